@@ -1,0 +1,1 @@
+//! Internal to Wikismith: Forgejo and Gitea wikis, by REST and by git.

@@ -1,0 +1,1 @@
+//! Internal to Wikismith: the tokenizer, search index and page catalog.

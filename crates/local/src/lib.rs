@@ -1,0 +1,1 @@
+//! Internal to Wikismith: a wiki in a folder of Markdown files.

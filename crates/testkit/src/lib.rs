@@ -1,0 +1,1 @@
+//! Internal to Wikismith: test clients, test servers and the behaviour suite.

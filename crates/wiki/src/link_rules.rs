@@ -1,0 +1,38 @@
+//! How one kind of wiki turns links into pages. Backlinks, lint and move all go by these rules.
+
+use wikismith_markup::{Link, Splice};
+
+use crate::{PageId, PageRef, Result};
+
+/// Links and pages meet through keys: opaque strings that both sides can compute alone.
+pub trait LinkRules: Send + Sync {
+    /// The keys that a page answers to.
+    fn page_keys(&self, page: &PageRef) -> Vec<String>;
+
+    /// The keys that a link asks for, best first. None if it is no link to a page of this wiki.
+    fn link_keys(&self, from: &PageId, link: &Link) -> Vec<String>;
+
+    /// What makes `link`, standing in `from`, lead to `to`, with its label and fragment kept.
+    /// `key` is the one by which it found its old target.
+    fn retarget(&self, from: &PageId, link: &Link, key: &str, to: &PageRef) -> Splice;
+
+    /// A page's title, given the `title` of its front matter and its first top-level heading.
+    fn title(&self, id: &PageId, front_matter: Option<&str>, heading: Option<&str>) -> String;
+
+    /// How lint names the page that a broken link asks for.
+    fn wanted(&self, _from: &PageId, link: &Link) -> String {
+        link.target.clone()
+    }
+
+    /// Brings the metadata in `text` in line with a move. `is_moved` tells the moved page from
+    /// those that link to it.
+    fn after_move(
+        &self,
+        text: String,
+        _from: &PageId,
+        _to: &PageRef,
+        _is_moved: bool,
+    ) -> Result<String> {
+        Ok(text)
+    }
+}

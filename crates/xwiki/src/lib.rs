@@ -1,0 +1,1 @@
+//! Internal to Wikismith: XWiki, by REST.
