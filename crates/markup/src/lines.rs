@@ -1,6 +1,7 @@
 //! Lines and line endings, and the one line-range routine.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// The number of pieces when `text` is split on LF.
 pub fn total_lines(text: &str) -> usize {
@@ -94,6 +95,40 @@ pub(crate) fn line_end(text: &str, at: usize) -> usize {
 pub(crate) fn next_line(text: &str, at: usize) -> usize {
     let end = line_end(text, at);
     if text[end..].starts_with("\r\n") { end + 2 } else { text.len().min(end + 1) }
+}
+
+pub(crate) fn bom_len(text: &str) -> usize {
+    if text.starts_with('\u{feff}') { 3 } else { 0 }
+}
+
+/// `span` without the blank lines at its ends and without its last line break.
+/// If it is all blank, the empty span at its start.
+pub(crate) fn trim_blank_lines(text: &str, span: Range<usize>) -> Range<usize> {
+    let piece = &text[span.clone()];
+    let is_text = |byte: u8| !matches!(byte, b' ' | b'\t' | b'\r' | b'\n');
+    match (piece.bytes().position(is_text), piece.bytes().rposition(is_text)) {
+        (Some(first), Some(last)) => {
+            span.start + line_start(piece, first)..span.start + line_end(piece, last)
+        }
+        _ => span.start..span.start,
+    }
+}
+
+/// `text` without the blank lines at its ends and without its last line break.
+pub fn trimmed(text: &str) -> &str {
+    &text[trim_blank_lines(text, 0..text.len())]
+}
+
+/// `text` as one line of at most `most` characters, with `…` where it was cut.
+pub fn one_line(text: &str, most: usize) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty());
+    let mut chars = words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let mut line: String = chars.by_ref().take(most).collect();
+    if chars.next().is_some() {
+        line.pop();
+        line.push('…');
+    }
+    line
 }
 
 #[cfg(test)]

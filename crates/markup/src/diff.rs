@@ -1,0 +1,90 @@
+//! Unified diffs whose size follows the change, not the page.
+
+use std::time::{Duration, Instant};
+
+use similar::udiff::UnifiedHunkHeader;
+use similar::{Algorithm, DiffTag};
+
+const CONTEXT_LINES: usize = 2;
+/// Lines up to this long are shown whole.
+const WHOLE_LINE: usize = 300;
+/// What a clipped line keeps on each side of the change, and of the change itself.
+const MARGIN: usize = 60;
+const CHANGE: usize = 2_000;
+/// After this the search for the shortest diff gives way to a coarser one.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// The diff from `old` to `new`, empty if they are equal. Long lines are clipped, with `…`.
+pub fn unified_diff(name: &str, old: &str, new: &str) -> String {
+    if old == new {
+        return String::new();
+    }
+    let old: Vec<&str> = old.split_inclusive('\n').collect();
+    let new: Vec<&str> = new.split_inclusive('\n').collect();
+    let deadline = Some(Instant::now() + PATIENCE);
+    let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
+    let mut diff = format!("--- a/{name}\n+++ b/{name}\n");
+    for hunk in similar::group_diff_ops(ops, CONTEXT_LINES) {
+        diff.push_str(&format!("{}\n", UnifiedHunkHeader::new(&hunk)));
+        for op in hunk {
+            let (tag, was, is) = op.as_tag_tuple();
+            let (was, is) = (&old[was], &new[is]);
+            if tag == DiffTag::Equal {
+                push_lines(&mut diff, ' ', was, was);
+            } else {
+                push_lines(&mut diff, '-', was, is);
+                push_lines(&mut diff, '+', is, was);
+            }
+        }
+    }
+    diff
+}
+
+fn push_lines(diff: &mut String, sign: char, lines: &[&str], counterparts: &[&str]) {
+    for (at, whole) in lines.iter().enumerate() {
+        let line = whole.strip_suffix('\n').unwrap_or(whole);
+        let other = counterparts.get(at).map_or("", |other| other.trim_end_matches('\n'));
+        diff.push(sign);
+        push_clipped(diff, line, other);
+        diff.push('\n');
+        if line.len() == whole.len() {
+            diff.push_str("\\ No newline at end of file\n");
+        }
+    }
+}
+
+fn push_clipped(diff: &mut String, line: &str, other: &str) {
+    if line.len() <= WHOLE_LINE {
+        return diff.push_str(line);
+    }
+    let same = |(a, b): &(u8, u8)| a == b;
+    let prefix =
+        if line == other { 0 } else { line.bytes().zip(other.bytes()).take_while(same).count() };
+    let suffix = line.bytes().rev().zip(other.bytes().rev()).take_while(same).count();
+    let change_end = (line.len() - suffix).clamp(prefix, prefix + CHANGE);
+    let start = line.floor_char_boundary(prefix.saturating_sub(MARGIN));
+    let end = line.floor_char_boundary(change_end + MARGIN);
+    diff.extend((start > 0).then_some('…'));
+    diff.push_str(&line[start..end]);
+    diff.extend((end < line.len()).then_some('…'));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_is_shown_with_its_context() {
+        let diff = unified_diff("p", "1\n2\n3\n4\n5", "1\n2\n3\n4\nfive\n");
+        let hunk = "@@ -3,3 +3,3 @@\n 3\n 4\n-5\n\\ No newline at end of file\n+five\n";
+        assert_eq!(diff, format!("--- a/p\n+++ b/p\n{hunk}"));
+    }
+
+    #[test]
+    fn a_long_line_is_clipped_around_the_change() {
+        let filler = "é".repeat(50_000);
+        let diff =
+            unified_diff("p", &format!("{filler}old{filler}\n"), &format!("{filler}new{filler}\n"));
+        assert!(diff.len() < 400 && diff.contains("éoldé") && diff.contains("énewé"), "{diff}");
+    }
+}

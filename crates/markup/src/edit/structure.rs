@@ -1,0 +1,125 @@
+//! The operations on whole sections: insert, move and delete.
+
+use std::collections::HashSet;
+
+use super::verify::{Spliced, expect_headings};
+use super::{EditError, Edited, Side, Target};
+use crate::lines::{trim_blank_lines, trimmed, with_line_ending};
+use crate::outline::fold;
+use crate::{Heading, Reach, SectionId};
+
+impl Target<'_> {
+    pub(super) fn insert(&self, side: Side, text: &str) -> Result<Edited, EditError> {
+        let at = self.place(side, self.section)?;
+        let text = with_line_ending(trimmed(text), self.eol);
+        let own = self.page.syntax().headings_from(&text, 0);
+        let own: Vec<&Heading> = own.iter().filter(|heading| !heading.nested).collect();
+        if own.first().is_none_or(|first| first.start > 0) {
+            return Err(EditError::NoLeadingHeading);
+        }
+        let blank_line = self.eol.repeat(2);
+        let gap = if self.text.contains(&blank_line) { self.eol } else { "" };
+        let has_gap = at == self.page.sections[0].start || self.text[..at].ends_with(&blank_line);
+        let before = if has_gap { "" } else { gap };
+        let after = if at < self.text.len() { gap } else { "" };
+        let lines = [self.missing_break(at), before, &text, self.eol, after].concat();
+        let spliced = self.splice_lines(at..at, &[&lines], |spliced| {
+            match spliced.fresh_headings().first() {
+                Some(_) if spliced.fresh.len() == own.len() => Ok(()),
+                _ => Err(EditError::DamagesHeading(own[0].text.clone())),
+            }
+        })?;
+        check_siblings(&spliced)?;
+        if self.section != SectionId::TOP {
+            check_adoption(spliced.fresh_headings(), spliced.page.sections.get(spliced.fresh.end))?;
+        }
+        let shift = if side == Side::Before { spliced.fresh.len() } else { 0 };
+        Ok(spliced.edited(Some(SectionId(self.section.0 + shift))))
+    }
+
+    pub(super) fn move_beside(&self, side: Side, target: SectionId) -> Result<Edited, EditError> {
+        self.require_heading()?;
+        let moved = self.section.0..self.section.0 + 1 + self.page.descendants(self.section).len();
+        if moved.contains(&target.0) {
+            return Err(EditError::TargetInside);
+        }
+        let (block, to) =
+            (self.page.span(self.section, Reach::Subsections), self.place(side, target)?);
+        if to == block.start || to == block.end {
+            return Ok(self.unchanged());
+        }
+        let sections = &self.page.sections;
+        let position = |at: usize| 1 + sections[1..].partition_point(|heading| heading.start < at);
+        check_adoption(&sections[moved.clone()], sections.get(position(to)))?;
+
+        // A move swaps two neighbouring runs of sections: start..middle and middle..end.
+        let upward = to < block.start;
+        let (start, middle, end) =
+            if upward { (to, block.start, block.end) } else { (block.start, block.end, to) };
+        let (mut first, mut second) =
+            (self.text[middle..end].to_owned(), self.text[start..middle].to_owned());
+        if end == self.text.len() {
+            // The page keeps its ending, and the run that was last takes the gap it now needs.
+            let tail = |run: &mut String| run.split_off(trim_blank_lines(run, 0..run.len()).end);
+            let (page_ending, gap) = (tail(&mut first), tail(&mut second));
+            first.push_str(&gap);
+            second.push_str(&page_ending);
+        }
+        let (a, b, c) = (position(start), position(middle), position(end));
+        let spliced = self.splice_lines(start..end, &[&first, &second], |spliced| {
+            let wanted = sections[b..c].iter().chain(&sections[a..b]);
+            expect_headings(
+                spliced.fresh_headings(),
+                wanted.map(|heading| (heading.level, heading.text.as_str())),
+            )
+        })?;
+        Ok(spliced.edited(Some(SectionId(if upward { a } else { c - moved.len() }))))
+    }
+
+    pub(super) fn delete(&self) -> Result<Edited, EditError> {
+        self.require_heading()?;
+        let children: Vec<&str> =
+            self.page.children(self.section).take(20).map(|child| child.anchor.as_str()).collect();
+        if self.reach == Reach::Body && !children.is_empty() {
+            return Err(EditError::HasSubsections(children.join(", ")));
+        }
+        let span = self.page.span(self.section, self.reach);
+        Ok(self.splice_lines(span, &[], |_| Ok(()))?.edited(None))
+    }
+
+    /// The offset beside a section and its subsections. After the top is before the first heading.
+    fn place(&self, side: Side, section: SectionId) -> Result<usize, EditError> {
+        match (side, section) {
+            (Side::Before, SectionId::TOP) => Err(EditError::TopHasNoHeading),
+            (Side::After, SectionId::TOP) => Ok(self.page.span(section, Reach::Body).end),
+            (Side::Before, _) => Ok(self.page.heading(section).start),
+            (Side::After, _) => Ok(self.page.span(section, Reach::Subsections).end),
+        }
+    }
+}
+
+/// Refusing a twin is also what stops a replayed insert from adding its text twice.
+fn check_siblings(spliced: &Spliced) -> Result<(), EditError> {
+    let (page, fresh) = (&spliced.page, spliced.fresh_headings());
+    let is_fresh =
+        |heading: &Heading| fresh.binary_search_by_key(&heading.start, |fresh| fresh.start).is_ok();
+    let first = SectionId(spliced.fresh.start);
+    for parent in std::iter::successors(page.parent(first), |&child| page.parent(child)) {
+        let (new, old): (Vec<_>, Vec<_>) = page.children(parent).partition(|child| is_fresh(child));
+        let old: HashSet<String> = old.iter().map(|child| fold(&child.text)).collect();
+        if let Some(twin) = new.iter().find(|child| old.contains(&fold(&child.text))) {
+            return Err(EditError::SiblingExists(twin.text.clone()));
+        }
+    }
+    Ok(())
+}
+
+/// Sections put above a deeper heading would take it from its parent.
+fn check_adoption(placed: &[Heading], next: Option<&Heading>) -> Result<(), EditError> {
+    match next {
+        Some(next) if placed.iter().any(|heading| heading.level < next.level) => {
+            Err(EditError::Adopts(next.text.clone()))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,123 @@
+//! Writing front matter. A change rewrites one key's value, and leaves comments and order alone.
+
+use std::ops::Range;
+
+use super::line_rules::{is_bare, quote, unquote};
+use super::{Block, Key, Metadata};
+use crate::lines::{bom_len, line_end, line_ending, next_line};
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("The front matter is laid out in a way that does not let `{0}` be changed alone")]
+pub struct Unwritable(pub &'static str);
+
+/// A whole block in RCS's format.
+pub fn render(fields: &[(Key, &[String])]) -> String {
+    let lines =
+        fields.iter().map(|(key, values)| format!("{}: {}\n", key.name(), value(*key, values)));
+    format!("---\n{}---\n", lines.collect::<String>())
+}
+
+fn value(key: Key, values: &[String]) -> String {
+    let quoted = || values.iter().map(|value| quote(value)).collect::<Vec<_>>().join(", ");
+    match values {
+        _ if key.is_list() => format!("[{}]", quoted()),
+        [word] if key != Key::Title && is_bare(word) => word.clone(),
+        _ => quoted(),
+    }
+}
+
+/// The page with `key` set. The key, or the whole block, is added where it is missing.
+pub fn set(page: &str, key: Key, values: &[String]) -> Result<String, Unwritable> {
+    let mut wanted = Metadata::parse(page);
+    if wanted.list(key) == values {
+        return Ok(page.to_owned());
+    }
+    wanted.put(key, values.to_vec());
+    let eol = line_ending(page);
+    let line = format!("{}: {}{eol}", key.name(), value(key, values));
+    let (span, text) = match Block::find(page) {
+        None => (bom_len(page)..bom_len(page), format!("---{eol}{line}---{eol}")),
+        Some(block) => match Entry::find(page, block.lines.clone(), key) {
+            Some(entry) => (entry.value.clone(), entry.rewritten(page, key, values)),
+            None => (block.lines.end..block.lines.end, line),
+        },
+    };
+    let page = [&page[..span.start], &text, &page[span.end..]].concat();
+    if Metadata::parse(&page).values == wanted.values {
+        Ok(page)
+    } else {
+        Err(Unwritable(key.name()))
+    }
+}
+
+/// A key's value: from after the colon to the end of its last line.
+struct Entry {
+    value: Range<usize>,
+}
+
+impl Entry {
+    fn find(page: &str, block: Range<usize>, key: Key) -> Option<Self> {
+        let starts = std::iter::successors(Some(block.start), |&at| Some(next_line(page, at)));
+        let lines: Vec<(usize, &str)> = starts
+            .take_while(|&at| at < block.end)
+            .map(|at| (at, &page[at..line_end(page, at)]))
+            .collect();
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let names_key = |line: &str| {
+            line.split_once(':').is_some_and(|(name, _)| Key::parse(&unquote(name)) == Some(key))
+        };
+        let is_filler = |line: &str| line.trim().is_empty() || line.trim_start().starts_with('#');
+        // The last of equal keys wins, and an indented one counts only where the line rules read it.
+        let margin = lines.iter().find(|(_, line)| !is_filler(line)).map(|(_, line)| indent(line));
+        let first = lines
+            .iter()
+            .rposition(|(_, line)| names_key(line) && Some(indent(line)) == margin)
+            .or_else(|| {
+                lines
+                    .iter()
+                    .rposition(|(_, line)| names_key(line))
+                    .filter(|_| Metadata::parse(page).has(key))
+            })?;
+        let (start, key_line) = lines[first];
+        let continues = |line: &str| {
+            indent(line) > indent(key_line) || line.trim_start().starts_with(['-', ']'])
+        };
+        let rest = lines[first + 1..].iter().filter(|(_, line)| !is_filler(line));
+        let (last_start, last) =
+            rest.take_while(|(_, line)| continues(line)).last().unwrap_or(&lines[first]);
+        Some(Self { value: start + key_line.find(':')? + 1..last_start + last.len() })
+    }
+
+    fn rewritten(&self, page: &str, key: Key, values: &[String]) -> String {
+        let lines: Vec<&str> = page[self.value.clone()].lines().collect();
+        let (own, comment) = split_comment(lines.first().unwrap_or(&""));
+        let item = |line: &str| {
+            line.trim_start().strip_prefix("- ").map(|item| unquote(split_comment(item).0))
+        };
+        let first_item = lines.iter().skip(1).find(|line| item(line).is_some());
+        let Some(first_item) = first_item.filter(|_| key.is_list() && own.trim().is_empty()) else {
+            return format!(" {}{comment}", value(key, values));
+        };
+        let present: Vec<String> = lines.iter().filter_map(|line| item(line)).collect();
+        let kept = lines.iter().filter(|line| item(line).is_none_or(|item| values.contains(&item)));
+        let indent = &first_item[..first_item.len() - first_item.trim_start().len()];
+        let added = values.iter().filter(|value| !present.contains(value));
+        let added = added.map(|value| format!("{indent}- {}", quote(value)));
+        kept.map(|line| (*line).to_owned()).chain(added).collect::<Vec<_>>().join(line_ending(page))
+    }
+}
+
+/// Cuts a line before the blanks that lead to its comment.
+fn split_comment(line: &str) -> (&str, &str) {
+    let (mut open_quote, mut previous) = (None, ' ');
+    for (at, c) in line.char_indices() {
+        match (open_quote, c) {
+            (None, '#') if previous == ' ' => return line.split_at(line[..at].trim_end().len()),
+            (None, '"' | '\'') if matches!(previous, ' ' | '[' | ',') => open_quote = Some(c),
+            (Some(quote), _) if c == quote && previous != '\\' => open_quote = None,
+            _ => {}
+        }
+        previous = if previous == '\\' { 'x' } else { c };
+    }
+    (line, "")
+}

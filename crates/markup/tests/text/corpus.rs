@@ -1,0 +1,67 @@
+//! Checks on the heading corpora, which run when `WIKISMITH_DATA` names the data folder.
+
+use serde_json::{Value, json};
+use wikismith_markup::{Outline, Reach, Syntax};
+
+use crate::properties::{check_replace, check_write_back};
+
+fn cases(file: &str) -> Option<Vec<Value>> {
+    let Some(data) = std::env::var_os("WIKISMITH_DATA") else {
+        eprintln!("SKIPPED: {file} needs WIKISMITH_DATA");
+        return None;
+    };
+    let lines =
+        std::fs::read_to_string(std::path::Path::new(&data).join("sections").join(file)).unwrap();
+    Some(lines.split_terminator('\n').map(|line| serde_json::from_str(line).unwrap()).collect())
+}
+
+#[test]
+fn markdown_outlines_equal_those_of_cmark_gfm() {
+    let Some(cases) = cases("markdown.jsonl") else { return };
+    let mut misses = 0;
+    for case in &cases {
+        let text = case["text"].as_str().unwrap();
+        let expected = case["headings"].as_array().unwrap();
+        let found = Syntax::Markdown.headings(text).into_iter().enumerate().map(|(at, heading)| {
+            let mut found = json!({"level": heading.level, "text": heading.text, "id": heading.anchor, "nested": heading.nested});
+            if expected.get(at).is_some_and(|heading| heading.get("line").is_some()) {
+                let before = text[..heading.open.start].replace("\r\n", "\n");
+                found["line"] = (before.matches(['\n', '\r']).count() + 1).into();
+            }
+            found
+        });
+        let found: Vec<Value> = found.collect();
+        if found != *expected {
+            misses += 1;
+            let first = found.iter().zip(expected).find(|(found, expected)| found != expected);
+            println!(
+                "{}: {} for {} headings; {}",
+                case["id"],
+                found.len(),
+                expected.len(),
+                json!(first)
+            );
+        }
+    }
+    println!("{misses} misses in {} cases", cases.len());
+    assert!(misses * 200 <= cases.len());
+}
+
+#[test]
+fn the_first_sections_of_every_page_can_be_edited() {
+    for (file, syntax) in [("markdown.jsonl", Syntax::Markdown), ("xwiki.jsonl", Syntax::XWiki)] {
+        let Some(cases) = cases(file) else { return };
+        let (mut tried, mut refused) = (0, 0);
+        for case in &cases {
+            let page = Outline::parse(case["text"].as_str().unwrap(), syntax);
+            for section in page.ids().take(4) {
+                check_write_back(&page, section);
+                tried += 1;
+                refused +=
+                    usize::from(!check_replace(&page, section, Reach::Body, "Plain new text."));
+            }
+        }
+        println!("{file}: {refused} of {tried} replacements refused");
+        assert!(refused * 20 < tried);
+    }
+}

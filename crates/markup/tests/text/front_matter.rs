@@ -1,0 +1,81 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use wikismith_markup::front_matter::{Key, Metadata, parse_date, render, set};
+
+fn strings(items: &[&str]) -> Vec<String> {
+    items.iter().map(|item| (*item).to_owned()).collect()
+}
+
+#[test]
+fn hand_written_forms_read_alike() {
+    for page in [
+        "---\ntitle: \"1.10\"\ntags: [\"a\", \"b\"]\n---\n",
+        "\u{feff}--- \r\nTitle : 1.10 # note\r\nTAGS:\r\n  - a\r\n  - 'b'\r\nother: {x: 1}\r\n...",
+        "---\ntitle: 1.10\ntags:\n- a\n- b\nbroken: a: b\n---\n",
+    ] {
+        let metadata = Metadata::parse(page);
+        assert_eq!(
+            (metadata.text(Key::Title), metadata.list(Key::Tags)),
+            (Some("1.10"), &strings(&["a", "b"])[..])
+        );
+        assert_eq!(metadata.problem.is_some(), page.contains("broken"), "{metadata:?}");
+    }
+}
+
+#[test]
+fn setting_a_key_rewrites_only_its_value() {
+    for (page, expected) in [
+        (
+            "---\r\ntags: [a] # mine\r\nz: 1\r\n---\r\n",
+            "---\r\ntags: [\"a\", \"b\"] # mine\r\nz: 1\r\n---\r\n",
+        ),
+        (
+            "---\nTags:\n  # why\n  - a # one\n  - c\n# next\nz: 1\n---\n",
+            "---\nTags:\n  # why\n  - a # one\n  - \"b\"\n# next\nz: 1\n---\n",
+        ),
+        ("---\nz:\n  tags: inner\n---\n", "---\nz:\n  tags: inner\ntags: [\"a\", \"b\"]\n---\n"),
+        ("\u{feff}hi", "\u{feff}---\ntags: [\"a\", \"b\"]\n---\nhi"),
+    ] {
+        assert_eq!(set(page, Key::Tags, &strings(&["a", "b"])).as_deref(), Ok(expected));
+    }
+}
+
+#[test]
+fn an_alias_bomb_is_a_problem_and_not_a_hang() {
+    let levels =
+        (1..30).map(|n| format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 9].join(",")));
+    let page = format!("---\ntitle: T\na0: &a0 x\n{}tags: *a29\n---\n", levels.collect::<String>());
+    let metadata = Metadata::parse(&page);
+    assert!(metadata.problem.is_some());
+    assert_eq!(metadata.text(Key::Title), Some("T"));
+}
+
+#[test]
+fn dates_are_read_unless_ambiguous() {
+    let expected = "2026-01-31T00:00:00Z".parse().ok();
+    for text in [
+        "2026-01-31",
+        "2026-01-31 00:00",
+        "2026/1/31",
+        "31.01.2026",
+        "January 31, 2026",
+        "31 Jan 2026",
+        "1/31/2026",
+        "2026-01-31T01:00:00+01:00",
+    ] {
+        assert_eq!(parse_date(text), expected, "{text}");
+    }
+    assert_eq!(parse_date("01/02/2026"), None);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_string_comes_back_equal(text in "[a-z]([\\\\\"'n:#,\\[\\]\r\n\t\u{7} -]|\\PC){0,12}") {
+        let values = vec![text];
+        let metadata = Metadata::parse(&render(&[(Key::Title, &values), (Key::Tags, &values)]));
+        prop_assert_eq!((metadata.list(Key::Title), metadata.list(Key::Tags)), (&values[..], &values[..]));
+        prop_assert_eq!(metadata.problem, None);
+    }
+}

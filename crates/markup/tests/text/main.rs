@@ -1,0 +1,7 @@
+//! Outlines, edits and front matter, through the crate's public interface.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod corpus;
+mod edits;
+mod front_matter;
+mod properties;
