@@ -10,6 +10,7 @@ pub mod lines;
 mod link;
 pub mod markdown;
 mod outline;
+pub mod xwiki;
 
 pub use diff::unified_diff;
 pub use heading::Heading;
@@ -35,7 +36,7 @@ impl Syntax {
     fn headings_from(self, text: &str, body_start: usize) -> Vec<Heading> {
         match self {
             Self::Markdown => markdown::headings(text, body_start),
-            Self::XWiki => Vec::new(),
+            Self::XWiki => xwiki::headings(text),
             Self::Other => Vec::new(),
         }
     }

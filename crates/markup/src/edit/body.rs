@@ -124,6 +124,11 @@ impl Target<'_> {
     }
 
     fn check_body(&self, spliced: &Spliced) -> Result<(), EditError> {
+        // An XWiki heading that ends in an unclosed macro would swallow its new body.
+        let own = self.page.heading(self.section);
+        if own.level > 0 && spliced.page.heading(self.section).title != own.title {
+            return Err(EditError::DamagesHeading(own.text.clone()));
+        }
         let staying: HashSet<String> = match self.reach {
             Reach::Body => {
                 self.page.children(self.section).map(|child| fold(&child.text)).collect()
@@ -131,7 +136,7 @@ impl Target<'_> {
             Reach::Subsections => HashSet::new(),
         };
         for heading in spliced.fresh_headings() {
-            if heading.level <= self.page.heading(self.section).level {
+            if heading.level <= own.level {
                 return Err(EditError::LeavesSection(heading.text.clone()));
             } else if staying.contains(&fold(&heading.text)) {
                 return Err(EditError::RepeatsSubsection(heading.text.clone()));

@@ -1,5 +1,3 @@
-use serde_json::{Value, json};
-
 use super::headings;
 
 /// Each heading as its anchor, with a `>` in front if it is nested.
@@ -67,32 +65,4 @@ fn pages_of_one_repeated_opener_are_scanned_to_the_end() {
         assert_eq!(headings(&page).len(), if hides_the_rest { 1 } else { 2 }, "{unit}");
     }
     assert_eq!(headings(&"= A =\n".repeat(60_000))[59_999].anchor, "HA-59999");
-}
-
-#[test]
-fn outlines_equal_those_of_xwikis_parser() {
-    let Some(data) = std::env::var_os("WIKISMITH_DATA") else {
-        return eprintln!("skipped: WIKISMITH_DATA is not set");
-    };
-    let cases = std::fs::read_to_string(std::path::Path::new(&data).join("sections/xwiki.jsonl"));
-    let (mut count, mut wrong) = (0, Vec::new());
-    for line in cases.unwrap().split_terminator('\n') {
-        let case: Value = serde_json::from_str(line).unwrap();
-        let text = case["text"].as_str().unwrap();
-        let describe = |h: crate::Heading| {
-            let mut value = json!({"level": h.level, "text": h.text, "id": h.anchor});
-            if !h.open.is_empty() {
-                let before = text[..h.open.start].replace("\r\n", "\n");
-                value["line"] = json!(before.matches(['\r', '\n']).count() + 1);
-            }
-            value["nested"] = json!(h.nested);
-            value
-        };
-        let found: Value = headings(text).into_iter().map(describe).collect();
-        if found != case["headings"] {
-            wrong.push(format!("{}\n found {found}\nwanted {}", case["id"], case["headings"]));
-        }
-        count += 1;
-    }
-    assert!(count > 0 && wrong.is_empty(), "{} of {count}:\n{}", wrong.len(), wrong.join("\n"));
 }

@@ -15,14 +15,13 @@ fn cases(file: &str) -> Option<Vec<Value>> {
     Some(lines.split_terminator('\n').map(|line| serde_json::from_str(line).unwrap()).collect())
 }
 
-#[test]
-fn markdown_outlines_equal_those_of_cmark_gfm() {
-    let Some(cases) = cases("markdown.jsonl") else { return };
+/// How many cases get another outline than the expected one.
+fn misses(cases: &[Value], syntax: Syntax) -> usize {
     let mut misses = 0;
-    for case in &cases {
+    for case in cases {
         let text = case["text"].as_str().unwrap();
         let expected = case["headings"].as_array().unwrap();
-        let found = Syntax::Markdown.headings(text).into_iter().enumerate().map(|(at, heading)| {
+        let found = syntax.headings(text).into_iter().enumerate().map(|(at, heading)| {
             let mut found = json!({"level": heading.level, "text": heading.text, "id": heading.anchor, "nested": heading.nested});
             if expected.get(at).is_some_and(|heading| heading.get("line").is_some()) {
                 let before = text[..heading.open.start].replace("\r\n", "\n");
@@ -44,7 +43,19 @@ fn markdown_outlines_equal_those_of_cmark_gfm() {
         }
     }
     println!("{misses} misses in {} cases", cases.len());
-    assert!(misses * 200 <= cases.len());
+    misses
+}
+
+#[test]
+fn markdown_outlines_equal_those_of_cmark_gfm() {
+    let Some(cases) = cases("markdown.jsonl") else { return };
+    assert!(misses(&cases, Syntax::Markdown) * 200 <= cases.len());
+}
+
+#[test]
+fn xwiki_outlines_equal_those_of_xwikis_parser() {
+    let Some(cases) = cases("xwiki.jsonl") else { return };
+    assert_eq!(misses(&cases, Syntax::XWiki), 0);
 }
 
 #[test]

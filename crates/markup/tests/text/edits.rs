@@ -46,6 +46,7 @@ fn unsafe_bodies_are_refused() {
     let damages = |heading: &str| Err(EditError::DamagesHeading(heading.into()));
     check("# A\nx\n# B\n", "a", Replace { text: "<!-- open" }, damages("B"));
     check("= A =\nx\n= B =\n", "A", Replace { text: "{{code}}" }, damages("B"));
+    check("= A{{code}}", "A", Replace { text: "x" }, damages("A"));
     check(
         "# A\nx\n## B\n",
         "a",
