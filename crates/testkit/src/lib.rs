@@ -1,1 +1,3 @@
 //! Internal to Wikismith: test clients, test servers and the behaviour suite.
+
+pub mod gitea;

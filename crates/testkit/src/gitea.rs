@@ -1,0 +1,173 @@
+//! A real Gitea on a loopback port, shared by the tests of one process.
+//!
+//! ```text
+//! let Some(gitea) = Gitea::shared() else { return };
+//! let repo = gitea.repo();
+//! repo.create_page("Home", "# Home\n");
+//! // Start the binary with `gitea.env()`, and call it with `wiki: repo.wiki()`.
+//! ```
+
+mod proxy;
+mod repo;
+mod server;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use reqwest::Method;
+use reqwest::blocking::{Client, RequestBuilder};
+use serde_json::{Value, json};
+
+pub use proxy::{Fault, Proxy};
+pub use repo::Repo;
+use server::Server;
+
+/// The account that owns every repository. It is no administrator.
+pub const OWNER: &str = "team";
+const ADMIN: &str = "operator";
+const PASSWORD: &str = "test-password-1";
+
+pub struct Gitea {
+    server: Server,
+    http: Client,
+    token: String,
+    names: AtomicUsize,
+}
+
+impl Gitea {
+    /// The server, started on first use. Where none is installed this says that the calling test
+    /// is skipped and returns `None`; under `CI=true` it panics.
+    pub fn shared() -> Option<&'static Self> {
+        static SHARED: OnceLock<Option<Gitea>> = OnceLock::new();
+        let gitea = SHARED.get_or_init(|| program().map(Self::start)).as_ref();
+        if gitea.is_none() {
+            let thread = std::thread::current();
+            let test = thread.name().unwrap_or("a test");
+            let problem = format!("{test} needs Gitea; scripts/test installs one");
+            assert!(std::env::var("CI").as_deref() != Ok("true"), "{problem}");
+            // The test harness would swallow `eprintln!`.
+            writeln!(std::io::stderr(), "SKIPPED: {problem}").expect("stderr is open");
+        }
+        gitea
+    }
+
+    fn start(program: PathBuf) -> Self {
+        let http = http_client();
+        let server = Server::start(&program, &http);
+        let mut gitea = Self { server, http, token: String::new(), names: AtomicUsize::new(1) };
+        gitea.add_user(OWNER);
+        gitea.token = gitea.new_token(OWNER, &["all"]);
+        gitea
+    }
+
+    /// Such as `http://127.0.0.1:41234`.
+    pub fn url(&self) -> &str {
+        &self.server.url
+    }
+
+    /// A token of [`OWNER`] with every scope.
+    pub fn token(&self) -> &str {
+        &self.token
+    }
+
+    /// The settings that point Wikismith at this server. Add an `XDG_CACHE_HOME` of your own.
+    pub fn env(&self) -> [(&'static str, &str); 2] {
+        [("FORGEJO_URL", self.url()), ("FORGEJO_ACCESS_TOKEN", self.token())]
+    }
+
+    /// A new private repository, with no wiki page yet.
+    pub fn repo(&'static self) -> Repo {
+        self.repo_with(json!({}))
+    }
+
+    /// Like [`Gitea::repo`], with other options of the API's "create a repository".
+    pub fn repo_with(&'static self, mut options: Value) -> Repo {
+        for (key, default) in [("name", json!(self.unique("repo"))), ("private", json!(true))] {
+            if options.get(key).is_none() {
+                options[key] = default;
+            }
+        }
+        let made = self.api("POST", "user/repos", &options);
+        Repo::new(self, made["name"].as_str().expect("a repository has a name"))
+    }
+
+    /// The name of a new account.
+    pub fn new_user(&self) -> String {
+        let name = self.unique("user");
+        self.add_user(&name);
+        name
+    }
+
+    pub fn new_token(&self, user: &str, scopes: &[&str]) -> String {
+        let body = json!({"name": self.unique("token"), "scopes": scopes});
+        let request = self.request("POST", &format!("users/{user}/tokens"), &body);
+        let made = succeed(request.basic_auth(user, Some(PASSWORD)));
+        made["sha1"].as_str().expect("a new token is shown").to_owned()
+    }
+
+    /// Calls `/api/v1/{path}` as [`OWNER`], and panics unless that succeeds.
+    pub fn api(&self, method: &str, path: &str, body: &Value) -> Value {
+        succeed(self.request(method, path, body).bearer_auth(&self.token))
+    }
+
+    /// Like [`Gitea::api`], for a call that may fail: the status and the body.
+    pub fn try_api(&self, method: &str, path: &str, body: &Value) -> (u16, Value) {
+        send(self.request(method, path, body).bearer_auth(&self.token))
+    }
+
+    fn add_user(&self, name: &str) {
+        let body = json!({
+            "username": name,
+            "email": format!("{name}@example.com"),
+            "password": PASSWORD,
+            "must_change_password": false,
+        });
+        succeed(self.request("POST", "admin/users", &body).basic_auth(ADMIN, Some(PASSWORD)));
+    }
+
+    fn request(&self, method: &str, path: &str, body: &Value) -> RequestBuilder {
+        let method = Method::from_bytes(method.as_bytes()).expect("an HTTP method");
+        let request = self.http.request(method, format!("{}/api/v1/{path}", self.url()));
+        if body.is_null() { request } else { request.json(body) }
+    }
+
+    fn unique(&self, kind: &str) -> String {
+        format!("{kind}{}", self.names.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+fn send(request: RequestBuilder) -> (u16, Value) {
+    let response = request.send().expect("Gitea answers");
+    let status = response.status().as_u16();
+    let text = response.text().expect("Gitea's answer is whole");
+    (status, serde_json::from_str(&text).unwrap_or(Value::String(text)))
+}
+
+fn succeed(request: RequestBuilder) -> Value {
+    let (status, body) = send(request);
+    assert!((200..300).contains(&status), "Gitea answered {status}: {body}");
+    body
+}
+
+fn http_client() -> Client {
+    // An error only says that a provider is installed already.
+    #[expect(deprecated, reason = "the tests speak plain HTTP")]
+    rustls::crypto::ring::default_provider().install_default().ok();
+    Client::builder()
+        .no_proxy()
+        .redirect(reqwest::redirect::Policy::none())
+        .timeout(std::time::Duration::from_secs(120))
+        .build()
+        .expect("an HTTP client")
+}
+
+fn program() -> Option<PathBuf> {
+    if let Some(named) = std::env::var_os("WIKISMITH_TEST_GITEA").filter(|name| !name.is_empty()) {
+        return Some(named.into());
+    }
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .flat_map(|folder| ["gitea", "forgejo"].map(|name| folder.join(name)))
+        .find(|path| path.is_file())
+}
