@@ -1,21 +1,37 @@
-//! The [`Store`] trait, and the operations written once above it.
+//! The [`Store`] trait, and the operations written once above it: see [`Wiki`].
 //!
 //! Internal to Wikismith.
 
+mod access;
+mod catalog;
+mod edit;
 mod error;
+mod history;
+mod lifecycle;
 pub mod limits;
 mod link_rules;
+mod lint;
 mod page;
+mod relocate;
+mod search;
+mod section;
 mod store;
+mod wiki;
+mod write;
 
+pub use access::Access;
+pub use catalog::{Catalog, Loaded, Progress};
+pub use edit::{Applied, Edit, check_shrink};
 pub use error::{Error, ErrorKind, Result};
+pub use history::Restore;
+pub use lifecycle::{Created, Deleted};
 pub use link_rules::LinkRules;
+pub use lint::{Issue, IssueKind, LintLimits, LintReport, LintStats, Severity};
 pub use page::{Page, PageId, PageRef, Revision, RevisionId, Version, decode, digest};
+pub use relocate::Moved;
+pub use search::{Hit, Search, SearchResults};
+pub use section::{SectionVersion, find_section};
 pub use store::{Capabilities, Change, Commit, Found, Outcome, Repair, Saved, Store};
-
-/// The searchable list of a store's pages and links.
-pub struct Catalog;
-
-/// The age and size above which lint reports a page.
-#[derive(Default)]
-pub struct LintLimits;
+pub use wiki::Wiki;
+pub use wikismith_index::{Entry, Index, Key, Stamp};
+pub use write::{Note, Written};

@@ -1,0 +1,62 @@
+//! What a caller may see and change.
+
+use std::sync::Arc;
+
+use globset::{Glob, GlobSet};
+
+use crate::{Error, ErrorKind, Result};
+
+/// By default, everything.
+#[derive(Debug, Clone, Default)]
+pub struct Access {
+    pub read_only: bool,
+    only_pages: Option<Arc<GlobSet>>,
+}
+
+impl Access {
+    /// `patterns` are globs over `WIKI:PAGE_ID`. With none, every page is in scope.
+    pub fn new(read_only: bool, patterns: &[String]) -> Result<Self> {
+        let invalid = |cause: String| {
+            let hint =
+                "Write each pattern as WIKI:PAGES, such as `local:guides/*` or `xwiki:Projects.*`.";
+            Error::invalid(format!("--only-pages: {cause}"), hint)
+        };
+        let globs = patterns.iter().map(|pattern| match Glob::new(pattern.trim()) {
+            Ok(_) if !pattern.contains(':') => Err(invalid(format!("{pattern:?} names no wiki"))),
+            glob => glob.map_err(|cause| invalid(cause.to_string())),
+        });
+        let set = GlobSet::new(globs.collect::<Result<Vec<_>>>()?)
+            .map_err(|cause| invalid(cause.to_string()))?;
+        Ok(Self { read_only, only_pages: (!patterns.is_empty()).then(|| Arc::new(set)) })
+    }
+
+    pub fn sees_all(&self) -> bool {
+        self.only_pages.is_none()
+    }
+
+    pub fn sees(&self, wiki: &str, page_id: &str) -> bool {
+        self.only_pages.as_ref().is_none_or(|set| set.is_match(format!("{wiki}:{page_id}")))
+    }
+
+    /// The refusal does not name the page, which the caller may have reached by another name.
+    pub fn check_read(&self, wiki: &str, page_id: &str) -> Result<()> {
+        if self.sees(wiki, page_id) {
+            return Ok(());
+        }
+        let message =
+            format!("That page is outside the part of the wiki {wiki:?} that --only-pages allows");
+        Err(Error::new(ErrorKind::Forbidden, message, "List the pages to see which are allowed."))
+    }
+
+    pub fn check_writable(&self) -> Result<()> {
+        if !self.read_only {
+            return Ok(());
+        }
+        let hint = "Ask the user to make the change, or to give this client write access.";
+        Err(Error::new(ErrorKind::Forbidden, "This access is read-only", hint))
+    }
+
+    pub fn check_write(&self, wiki: &str, page_id: &str) -> Result<()> {
+        self.check_writable().and_then(|()| self.check_read(wiki, page_id))
+    }
+}

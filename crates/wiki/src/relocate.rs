@@ -1,0 +1,153 @@
+//! Moving a page, and repairing the links to it.
+
+use wikismith_index::Index;
+use wikismith_markup::{Link, Splice, markdown, splice};
+
+use crate::catalog::keys;
+use crate::lifecycle::already_exists;
+use crate::section::Expected;
+use crate::wiki::page_ref;
+use crate::write::retry;
+use crate::{
+    Change, Error, ErrorKind, LinkRules, Note, Page, PageId, PageRef, Repair, Result, Version,
+    Wiki, limits,
+};
+
+#[derive(Debug, Clone)]
+pub struct Moved {
+    pub id: PageId,
+    pub version: Option<Version>,
+    /// The other pages whose links were changed.
+    pub links_repaired: Vec<PageId>,
+}
+
+impl Wiki {
+    /// Without a `space` the page stays in its own.
+    pub fn move_page(
+        &self,
+        name: &str,
+        title: &str,
+        space: Option<&str>,
+        expected_version: &str,
+    ) -> Result<Moved> {
+        let title = title.trim();
+        limits::check_title(title)?;
+        self.access.check_writable()?;
+        self.store.refresh()?;
+        self.store.catalog()?;
+        let found = self.find(name)?;
+        let spelled = found.clone().map_or_else(|| self.store.id(name), Ok)?;
+        let own_space =
+            spelled.as_str().rsplit_once('/').filter(|_| self.store.capabilities().spaces);
+        let space = self.space(space.unwrap_or(own_space.map_or("", |(space, _)| space)))?;
+        let to = PageRef { id: self.store.place(title, space)?, title: title.to_owned() };
+        self.access.check_write(&self.name, to.id.as_str())?;
+        let Some(id) = found else {
+            return self.finished_move(&spelled, &to.id)?.ok_or_else(|| self.not_found(name));
+        };
+        let note = Note::new("move", None, || move_message(&id, &to.id));
+        retry(|deadline| {
+            let page = self.read(&id)?;
+            Expected::parse(expected_version).check_page(&page)?;
+            let text = self.relinked(&page, &id, &to)?;
+            if to.id == id && text == page.text {
+                return Ok(Some(Moved {
+                    id: page.id,
+                    version: Some(page.version),
+                    links_repaired: Vec::new(),
+                }));
+            } else if to.id != id
+                && self.store.read(&to.id)?.is_some_and(|there| there.text != text)
+            {
+                return Err(already_exists(&to.id));
+            }
+            let repairs = self.repairs(&id, &to)?;
+            let saved = self.commit(
+                Change::Move { page: &page, to: &to, text: &text, repairs: &repairs },
+                &note,
+                deadline,
+            )?;
+            let links_repaired = repairs.into_iter().map(|repair| repair.page.id).collect();
+            Ok(saved.map(|saved| Moved {
+                id: to.id.clone(),
+                version: saved.version,
+                links_repaired,
+            }))
+        })
+    }
+
+    /// The answer to a move that was done although its reply never came.
+    fn finished_move(&self, from: &PageId, to: &PageId) -> Result<Option<Moved>> {
+        let Some(page) = self.store.read(to)?.filter(|_| self.sees(from.as_str())) else {
+            return Ok(None);
+        };
+        let is_done =
+            self.store.history(to, 0, 1)?.iter().any(|last| last.message == move_message(from, to));
+        Ok(is_done.then(|| Moved {
+            id: page.id,
+            version: Some(page.version),
+            links_repaired: Vec::new(),
+        }))
+    }
+
+    fn repairs(&self, from: &PageId, to: &PageRef) -> Result<Vec<Repair>> {
+        let mut repairs = Vec::new();
+        for id in self.all_backlinks(from)?.iter().filter(|id| **id != to.id) {
+            let Some(page) = self.store.read(id)? else { continue };
+            let text = self.relinked(&page, from, to)?;
+            if text == page.text {
+                continue;
+            } else if !self.sees(id.as_str()) {
+                let message = "The move would have to repair a page outside --only-pages";
+                return Err(Error::new(
+                    ErrorKind::Forbidden,
+                    message,
+                    "Ask the user to move the page.",
+                ));
+            }
+            self.vet(id, Some(&page), &text)?;
+            repairs.push(Repair { page, text });
+        }
+        Ok(repairs)
+    }
+
+    /// The text that `page` needs once `from`, which it may be itself, has moved.
+    fn relinked(&self, page: &Page, from: &PageId, to: &PageRef) -> Result<String> {
+        let catalog = self.store.catalog()?;
+        let (index, rules) = (catalog.index(), catalog.rules());
+        let home = if page.id == *from { &to.id } else { &page.id };
+        let mut splices: Vec<Splice> = Vec::new();
+        for link in markdown::survey(&page.text).links {
+            let Some((key, target)) = follow(&index, rules, &page.id, &link) else { continue };
+            let target = if target.id == *from {
+                to.clone()
+            } else if *home != page.id
+                && follow(&index, rules, home, &link).is_none_or(|(_, now)| now.id != target.id)
+            {
+                target
+            } else {
+                continue;
+            };
+            let repair = rules.retarget(home, &link, &key, &target);
+            if splices.last().is_none_or(|last| last.span.end <= repair.span.start) {
+                splices.push(repair);
+            }
+        }
+        rules.after_move(splice(&page.text, &splices), from, to, page.id == *from)
+    }
+}
+
+fn follow(
+    index: &Index,
+    rules: &dyn LinkRules,
+    from: &PageId,
+    link: &Link,
+) -> Option<(String, PageRef)> {
+    let mut names = rules.link_keys(from, link);
+    let (at, target) = index.resolve(&keys(&names))?;
+    Some((names.swap_remove(at), page_ref(target)))
+}
+
+fn move_message(from: &PageId, to: &PageId) -> String {
+    format!("Move {from} to {to}")
+}
