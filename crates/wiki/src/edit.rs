@@ -66,9 +66,8 @@ impl Wiki {
             Ok((finish(page, text)?, planned))
         })?;
         if planned.dropped_heading {
-            let dropped = "The new text began with the section's own heading, which was dropped.";
-            written.notice = Some(
-                written.notice.map_or(dropped.to_owned(), |other| format!("{dropped} {other}")),
+            written.add_notice(
+                "The new text began with the section's own heading, which was dropped.",
             );
         }
         Ok(Applied { written, section: planned.section })

@@ -3,7 +3,6 @@
 use wikismith_markup::edit::Operation;
 use wikismith_markup::{Outline, Reach, unified_diff};
 
-use crate::section::Expected;
 use crate::write::retry;
 use crate::{
     Applied, Change, Edit, Error, ErrorKind, Note, Page, PageId, PageRef, Result, Revision,
@@ -65,9 +64,7 @@ impl Wiki {
         }
         let Some(section) = restore.section else {
             let (written, ()) = self.rewrite(&id, note, |page| {
-                restore
-                    .expected_version
-                    .map_or(Ok(()), |version| Expected::parse(version).check_page(page))?;
+                restore.expected_version.map_or(Ok(()), |version| page.check_version(version))?;
                 Ok((old.text.clone(), ()))
             })?;
             return Ok(Applied { written, section: None });

@@ -1,6 +1,5 @@
 //! Creating and deleting pages.
 
-use crate::section::Expected;
 use crate::write::retry;
 use crate::{
     Change, Error, ErrorKind, Note, PageId, PageRef, Result, RevisionId, Version, Wiki, limits,
@@ -79,8 +78,7 @@ impl Wiki {
         let note = Note::new("delete", message, || format!("Delete {id}"));
         retry(|deadline| {
             let page = self.read(&id)?;
-            expected_version
-                .map_or(Ok(()), |version| Expected::parse(version).check_page(&page))?;
+            expected_version.map_or(Ok(()), |version| page.check_version(version))?;
             let broken_links = self.backlinks(&id)?;
             let saved = self.commit(Change::Delete { page: &page }, &note, deadline)?;
             Ok(saved.map(|saved| Deleted {

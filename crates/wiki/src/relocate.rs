@@ -5,8 +5,6 @@ use wikismith_markup::{Link, Splice, markdown, splice};
 
 use crate::catalog::keys;
 use crate::lifecycle::already_exists;
-use crate::section::Expected;
-use crate::wiki::page_ref;
 use crate::write::retry;
 use crate::{
     Change, Error, ErrorKind, LinkRules, Note, Page, PageId, PageRef, Repair, Result, Version,
@@ -19,6 +17,7 @@ pub struct Moved {
     pub version: Option<Version>,
     /// The other pages whose links were changed.
     pub links_repaired: Vec<PageId>,
+    pub notice: Option<String>,
 }
 
 impl Wiki {
@@ -48,13 +47,14 @@ impl Wiki {
         let note = Note::new("move", None, || move_message(&id, &to.id));
         retry(|deadline| {
             let page = self.read(&id)?;
-            Expected::parse(expected_version).check_page(&page)?;
+            page.check_version(expected_version)?;
             let text = self.relinked(&page, &id, &to)?;
             if to.id == id && text == page.text {
                 return Ok(Some(Moved {
                     id: page.id,
                     version: Some(page.version),
                     links_repaired: Vec::new(),
+                    notice: None,
                 }));
             } else if to.id != id
                 && self.store.read(&to.id)?.is_some_and(|there| there.text != text)
@@ -71,6 +71,7 @@ impl Wiki {
             Ok(saved.map(|saved| Moved {
                 id: to.id.clone(),
                 version: saved.version,
+                notice: saved.notice,
                 links_repaired,
             }))
         })
@@ -87,6 +88,7 @@ impl Wiki {
             id: page.id,
             version: Some(page.version),
             links_repaired: Vec::new(),
+            notice: None,
         }))
     }
 
@@ -145,7 +147,7 @@ fn follow(
 ) -> Option<(String, PageRef)> {
     let mut names = rules.link_keys(from, link);
     let (at, target) = index.resolve(&keys(&names))?;
-    Some((names.swap_remove(at), page_ref(target)))
+    Some((names.swap_remove(at), PageRef::from(&**target)))
 }
 
 fn move_message(from: &PageId, to: &PageId) -> String {

@@ -6,7 +6,7 @@ use wikismith_index::{Entry, Match, Query, is_similar_title};
 use wikismith_markup::lines::one_line;
 use wikismith_markup::{Outline, Reach, SectionId};
 
-use crate::wiki::{is_in_space, page_ref};
+use crate::wiki::is_in_space;
 use crate::{Error, Found, Page, PageId, PageRef, Result, Wiki, limits};
 
 const SNIPPET_BYTES: usize = 180;
@@ -108,7 +108,9 @@ impl Wiki {
         });
         let hits = hits.map_err(|cause| Error::io("search the index", &cause))?;
         Ok((
-            hits.iter().map(|hit| Found { page: page_ref(&hit.entry), score: hit.score }).collect(),
+            hits.iter()
+                .map(|hit| Found { page: PageRef::from(&*hit.entry), score: hit.score })
+                .collect(),
             Some(searched),
         ))
     }
@@ -128,7 +130,7 @@ impl Wiki {
         );
         let hits = hits.map_err(|cause| Error::io("search the index", &cause))?;
         let similar = hits.iter().filter(|hit| is_similar_title(&title, &hit.entry.title));
-        Ok(similar.take(SIMILAR_PAGES).map(|hit| page_ref(&hit.entry)).collect())
+        Ok(similar.take(SIMILAR_PAGES).map(|hit| PageRef::from(&*hit.entry)).collect())
     }
 }
 

@@ -51,7 +51,7 @@ impl<'a> Expected<'a> {
     }
 
     /// For a change to the page as a whole.
-    pub fn check_page(self, page: &Page) -> Result<()> {
+    fn check_page(self, page: &Page) -> Result<()> {
         if self.version == page.version.as_str() {
             return Ok(());
         }
@@ -104,6 +104,13 @@ impl<'a> Expected<'a> {
             .with("current_version", page.version.as_str())
             .with("section_version", current(reach).0)
             .with("current_text", outline.body(section, reach)))
+    }
+}
+
+impl Page {
+    /// Refuses unless `expected` is this page's version.
+    pub fn check_version(&self, expected: &str) -> Result<()> {
+        Expected::parse(expected).check_page(self)
     }
 }
 

@@ -160,10 +160,13 @@ fn only(name: &str, mut pages: Vec<PageId>) -> Result<Option<PageId>> {
         .with("candidates", json!(pages)))
 }
 
-pub(crate) fn is_in_space(id: &str, space: &str) -> bool {
+/// For stores whose ids are paths.
+pub fn is_in_space(id: &str, space: &str) -> bool {
     space.is_empty() || id.strip_prefix(space).is_some_and(|rest| rest.starts_with('/'))
 }
 
-pub(crate) fn page_ref(entry: &Entry) -> PageRef {
-    PageRef { id: PageId::new(&entry.id), title: entry.title.clone() }
+impl From<&Entry> for PageRef {
+    fn from(entry: &Entry) -> Self {
+        Self { id: PageId::new(&entry.id), title: entry.title.clone() }
+    }
 }

@@ -46,6 +46,16 @@ pub struct Written {
     pub notice: Option<String>,
 }
 
+impl Written {
+    pub fn add_notice(&mut self, notice: &str) {
+        self.notice = Some(
+            self.notice
+                .take()
+                .map_or_else(|| notice.to_owned(), |other| format!("{other} {notice}")),
+        );
+    }
+}
+
 impl Wiki {
     /// Rewrites a page by `compute`, which also does the version check. Without a note it is a dry
     /// run. Text that comes back the same makes no revision.

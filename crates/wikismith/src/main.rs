@@ -1,1 +1,20 @@
-fn main() {}
+//! Wikismith: an MCP server and command line that edits wikis one section at a time.
+
+mod app;
+mod audit;
+mod cli;
+mod mcp;
+mod settings;
+mod tools;
+mod wikis;
+
+fn main() -> std::process::ExitCode {
+    // Standard output belongs to the protocol, or to the command's result.
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(tracing::Level::WARN)
+        .without_time()
+        .with_target(false)
+        .init();
+    cli::main()
+}

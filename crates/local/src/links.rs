@@ -1,0 +1,194 @@
+//! How links find pages in a local wiki: `[[Title#fragment|label]]`, and Markdown links by path.
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use wikismith_markup::front_matter::{self, Key as Field, Metadata};
+use wikismith_markup::{Link, LinkStyle, Splice};
+use wikismith_wiki::{LinkRules, PageId, PageRef, Result};
+
+use crate::names::{
+    self, file_name, id_of_file, is_markdown, is_reserved, join, lower, nfc, normalise, slug, split,
+};
+use crate::page_format::set;
+
+/// What would end or change a Markdown destination.
+const DESTINATION: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'%')
+    .add(b'#')
+    .add(b'?')
+    .add(b'(')
+    .add(b')')
+    .add(b'<')
+    .add(b'>')
+    .add(b'\\')
+    .add(b':')
+    .add(b'&');
+const ATTACHMENTS: [&str; 8] = [".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", ".mp4"];
+
+pub(crate) fn path_key(id: &str) -> String {
+    format!("path:{}", nfc(id))
+}
+
+/// `name` is normalised. Without a folder, the key holds in the whole wiki.
+pub(crate) fn name_key(folder: Option<&str>, name: &str) -> String {
+    folder.map_or_else(|| format!("name:{name}"), |folder| format!("name in {folder}/:{name}"))
+}
+
+pub(crate) fn destination(path: &str) -> String {
+    let encode = |c: char| {
+        if c.is_ascii() {
+            utf8_percent_encode(&c.to_string(), DESTINATION).to_string()
+        } else {
+            c.to_string()
+        }
+    };
+    path.chars().map(encode).collect()
+}
+
+pub(crate) struct LocalLinks;
+
+impl LinkRules for LocalLinks {
+    fn page_keys(&self, page: &PageRef) -> Vec<String> {
+        let id = page.id.as_str();
+        let (folder, stem) = split(id);
+        // `c.md` is only the slug of `C++`, and no second name for it.
+        let own_name = (slug(&page.title) != stem).then(|| normalise(stem));
+        let names = [Some(normalise(&page.title)), own_name].into_iter().flatten();
+        let names = names.flat_map(|name| [name_key(Some(folder), &name), name_key(None, &name)]);
+        unique([path_key(id), path_key(&lower(&join(folder, stem)))].into_iter().chain(names))
+    }
+
+    fn link_keys(&self, from: &PageId, link: &Link) -> Vec<String> {
+        let folder = split(from.as_str()).0;
+        if link.style == LinkStyle::Markdown {
+            return unique(
+                markdown_target(folder, &link.target)
+                    .iter()
+                    .flat_map(|id| [path_key(id), path_key(&lower(id))]),
+            );
+        }
+        let (whole, name) = wiki_target(&link.target);
+        let id = id_of_file(name);
+        let lower_id = lower(id);
+        if name.is_empty()
+            || is_reserved(id)
+            || ATTACHMENTS.iter().any(|extension| lower_id.ends_with(extension))
+        {
+            return Vec::new();
+        }
+        let by_name = |name: &str| {
+            let name = normalise(name);
+            [name_key(Some(folder), &name), name_key(Some(""), &name), name_key(None, &name)]
+        };
+        // A `#` may belong to the title, as in `C# notes`, and so may `.md`.
+        let with_hash = (whole != name).then(|| by_name(whole)).into_iter().flatten();
+        let by_path = [path_key(&join(folder, id)), path_key(id)];
+        let with_extension = (id != name).then(|| by_name(name)).into_iter().flatten();
+        let loosely = [path_key(&lower_id), path_key(&slug(id))];
+        unique(with_hash.chain(by_path).chain(with_extension).chain(by_name(id)).chain(loosely))
+    }
+
+    fn retarget(&self, from: &PageId, link: &Link, key: &str, to: &PageRef) -> Splice {
+        let start = link.target_span.start;
+        if link.style == LinkStyle::Markdown {
+            let (path, rest) =
+                link.target.split_at(link.target.find(['#', '?']).unwrap_or(link.target.len()));
+            let file =
+                if is_markdown(path) { file_name(to.id.as_str()) } else { to.id.to_string() };
+            let text =
+                destination(&relative(split(from.as_str()).0, &file)) + &rest.replace(' ', "%20");
+            return Splice { span: link.target_span.clone(), text };
+        }
+        let (whole, name) = wiki_target(&link.target);
+        let matched = if key.ends_with(&format!(":{}", normalise(whole))) { whole } else { name };
+        let is_by_file = key == path_key(id_of_file(name)) && name == lower(name)
+            || name.contains('/') && key.starts_with("path:");
+        let title_works = !to.id.as_str().contains('/')
+            && !is_markdown(&to.title)
+            && !to.title.contains(['[', ']', '|', '#', '`', '<', '\\', '\n', '\r']);
+        let text = match (is_markdown(matched), is_by_file || !title_works) {
+            (true, _) => file_name(to.id.as_str()),
+            (false, true) => to.id.to_string(),
+            (false, false) => to.title.clone(),
+        };
+        let start = start + link.target.len() - link.target.trim_start().len();
+        Splice { span: start..start + matched.len(), text }
+    }
+
+    fn title(&self, id: &PageId, front_matter: Option<&str>, heading: Option<&str>) -> String {
+        front_matter
+            .or(heading.filter(|heading| !heading.is_empty()))
+            .unwrap_or(split(id.as_str()).1)
+            .trim()
+            .to_owned()
+    }
+
+    fn wanted(&self, from: &PageId, link: &Link) -> String {
+        file_name(&match link.style {
+            LinkStyle::Markdown => {
+                markdown_target(split(from.as_str()).0, &link.target).unwrap_or_default()
+            }
+            LinkStyle::Wiki => slug(id_of_file(wiki_target(&link.target).1)),
+        })
+    }
+
+    fn after_move(
+        &self,
+        mut text: String,
+        from: &PageId,
+        to: &PageRef,
+        is_moved: bool,
+    ) -> Result<String> {
+        let (old, new) = (file_name(from.as_str()), file_name(to.id.as_str()));
+        let mut links = Metadata::parse(&text).list(Field::Links).to_vec();
+        links.iter_mut().filter(|link| **link == old).for_each(|link| link.clone_from(&new));
+        text = set(&text, Field::Links, &links)?;
+        if is_moved && front_matter::has_block(&text) {
+            text = set(&text, Field::Title, std::slice::from_ref(&to.title))?;
+        }
+        Ok(text)
+    }
+}
+
+pub(crate) fn unique(items: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    items.filter(|item| seen.insert(item.clone())).collect()
+}
+
+/// What stands before the label: with any fragment, and without.
+fn wiki_target(inside: &str) -> (&str, &str) {
+    // In a table the bar is written `\|`.
+    let whole =
+        inside.split_once('|').map_or(inside, |(target, _)| target.trim_end_matches('\\')).trim();
+    (whole, whole.split_once('#').map_or(whole, |(name, _)| name.trim_end()))
+}
+
+/// The id that a relative destination spells, unless it leaves the wiki or is another kind of file.
+fn markdown_target(folder: &str, target: &str) -> Option<String> {
+    let path = target
+        .split(['#', '?'])
+        .next()
+        .filter(|path| !path.contains(':') && !path.starts_with('/'))?;
+    let path = percent_decode_str(path).decode_utf8().ok()?;
+    let name = path
+        .rsplit('/')
+        .next()
+        .filter(|name| is_markdown(name) || !(name.is_empty() || name.contains('.')))?;
+    let mut parts: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
+    for part in path[..path.len() - name.len()].split('/') {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    let id = names::parse_id(&join(&parts.join("/"), name)).ok()?;
+    (!is_reserved(id.as_str())).then(|| id.to_string())
+}
+
+fn relative(folder: &str, path: &str) -> String {
+    let from: Vec<&str> = folder.split('/').filter(|part| !part.is_empty()).collect();
+    let to: Vec<&str> = path.split('/').collect();
+    let shared = from.iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();
+    "../".repeat(from.len() - shared) + &to[shared..].join("/")
+}

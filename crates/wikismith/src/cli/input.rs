@@ -1,0 +1,60 @@
+//! A command's text: an argument, a file or standard input.
+
+use std::io::{IsTerminal, Read};
+use std::path::PathBuf;
+
+use wikismith_wiki::{Error, Result, decode, limits};
+
+#[derive(Debug, clap::Args)]
+pub struct Text {
+    /// The text; `-`, or none in a pipe, reads standard input
+    #[arg(allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Read the text from this file
+    #[arg(short, long, value_name = "PATH", conflicts_with = "text")]
+    file: Option<PathBuf>,
+}
+
+impl Text {
+    /// Standard input is read unasked only where `is_needed`. Then nothing in it is no text, so
+    /// that a script's closed input cannot empty a section.
+    pub fn read(self, is_needed: bool) -> Result<Option<String>> {
+        match (self.text, self.file) {
+            (Some(text), _) if text != "-" => Ok(Some(text)),
+            (_, Some(path)) if path.as_os_str() != "-" => {
+                let name = path.display().to_string();
+                let file = std::fs::File::open(&path)
+                    .map_err(|cause| Error::io(format_args!("read {name}"), &cause))?;
+                read_all(&name, file).map(Some)
+            }
+            (None, None) if !is_needed || std::io::stdin().is_terminal() => Ok(None),
+            (None, None) => {
+                Ok(Some(read_all("Standard input", std::io::stdin())?)
+                    .filter(|text| !text.is_empty()))
+            }
+            _ => read_all("Standard input", std::io::stdin()).map(Some),
+        }
+    }
+
+    pub fn require(self) -> Result<String> {
+        self.read(true)?.ok_or_else(|| {
+            Error::invalid(
+                "No text was given",
+                "Give it as an argument, with --file, or on standard input.",
+            )
+        })
+    }
+}
+
+fn read_all(name: &str, source: impl Read) -> Result<String> {
+    let mut bytes = Vec::new();
+    source
+        .take(limits::PAGE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|cause| Error::io(format_args!("read {name}"), &cause))?;
+    // A saved file's BOM and last line break are not a part of what it says.
+    Ok(decode(name, bytes)?
+        .trim_start_matches('\u{feff}')
+        .trim_end_matches(['\r', '\n'])
+        .to_owned())
+}

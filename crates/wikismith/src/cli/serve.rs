@@ -1,0 +1,37 @@
+//! `wikismith serve`.
+
+use std::sync::Arc;
+
+use wikismith_wiki::Result;
+
+use crate::app::App;
+use crate::mcp::{self, Server};
+use crate::tools::Toolset;
+
+#[derive(Debug, clap::Args)]
+pub struct Serve {
+    /// Offer only these toolsets [default: all whose wiki is configured]
+    #[arg(
+        long,
+        env = "WIKISMITH_TOOLSETS",
+        value_delimiter = ',',
+        ignore_case = true,
+        value_name = "LIST"
+    )]
+    toolsets: Vec<Toolset>,
+}
+
+impl Serve {
+    pub fn run(self, app: &Arc<App>) -> Result<()> {
+        let toolsets = if self.toolsets.is_empty() {
+            vec![Toolset::Local, Toolset::Pages]
+        } else {
+            self.toolsets
+        };
+        mcp::stdio::serve(Server {
+            app: Arc::clone(app),
+            toolsets: toolsets.into(),
+            caller: app.local_caller("stdio"),
+        })
+    }
+}
