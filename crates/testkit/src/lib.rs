@@ -1,3 +1,6 @@
 //! Internal to Wikismith: test clients, test servers and the behaviour suite.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+pub mod behaviour;
 pub mod gitea;
+pub mod mcp;

@@ -1,0 +1,164 @@
+//! Creating, finding, moving and deleting pages.
+
+use wikismith_markup::edit::Operation::Replace;
+use wikismith_wiki::ErrorKind::{AlreadyExists, Forbidden, NotFound, Unsupported};
+use wikismith_wiki::{Access, IssueKind, Restore, Search, Wiki};
+
+use super::{Subject, edit, refused};
+
+fn ids(wiki: &Wiki, space: &str, deleted: bool) -> Vec<String> {
+    wiki.list(space, deleted).unwrap().iter().map(|page| page.id.to_string()).collect()
+}
+
+pub fn a_page_is_found_by_id_and_title(subject: &Subject) {
+    let title = "Q&A: 100% 設計 v1.2?";
+    let id = subject.create(title, "text\n");
+    assert_eq!(ids(&subject.wiki, subject.space, false), [&*id]);
+    let page = subject.wiki.get(&id).unwrap();
+    assert!(page.title == title && page.text.ends_with("text\n"), "{page:?}");
+    assert_eq!(subject.wiki.get(title).unwrap(), page);
+    refused(NotFound, subject.wiki.get("Missing"));
+}
+
+pub fn create_never_overwrites(subject: &Subject) {
+    let id = subject.create("Diary", "first\n");
+    refused(AlreadyExists, subject.wiki.create("Diary", subject.space, "second\n", None));
+    assert!(subject.text(&id).ends_with("first\n"));
+}
+
+pub fn search_names_the_section(subject: &Subject) {
+    let id = subject.create("Zoo", "# Birds\n\nA heron.\n\n# Mammals\n\nAn okapi lives here.\n");
+    subject.create("Farm", "Cows.\n");
+    let found =
+        subject.wiki.search(&Search { query: "okapi", limit: 10, ..Search::default() }).unwrap();
+    let [hit] = &found.hits[..] else { panic!("{found:?}") };
+    assert_eq!((hit.page.id.as_str(), hit.snippet.as_str()), (&*id, "An okapi lives here."));
+    assert_eq!(subject.section_version(&id, &hit.section), subject.section_version(&id, "Mammals"));
+}
+
+pub fn history_comes_in_pages(subject: &Subject) {
+    let id = subject.create("Notes", "# A\n\n0\n");
+    for text in ["1", "2"] {
+        let message = format!("Set\n{text}");
+        subject
+            .wiki
+            .apply_edit(&id, &edit("A", Replace { text }, &subject.version(&id)), Some(&message))
+            .unwrap();
+    }
+    let (all, second) =
+        (subject.wiki.history(&id, 0, 9).unwrap().1, subject.wiki.history(&id, 1, 1).unwrap().1);
+    assert!(
+        all.len() == 3 && all[0].message.starts_with("Set 2") && second == all[1..2],
+        "{all:?}"
+    );
+    assert!(
+        subject.wiki.get_revision(&id, all[1].revision.as_str()).unwrap().text.ends_with("\n1\n")
+    );
+    refused(NotFound, subject.wiki.history("Missing", 0, 9));
+}
+
+pub fn a_deleted_page_comes_back(subject: &Subject) {
+    let id = subject.create("Notes", "text\r\n");
+    subject.create("Other", "stays\n");
+    let text = subject.text(&id);
+    let deleted = subject.wiki.delete(&id, Some(&subject.version(&id)), None).unwrap();
+    refused(NotFound, subject.wiki.get(&id));
+    if !subject.wiki.store.capabilities().keeps_deleted {
+        refused(Unsupported, subject.wiki.list("", true));
+        return;
+    }
+    assert_eq!(ids(&subject.wiki, "", true), [&*id]);
+    let revision = deleted.previous_revision.unwrap();
+    assert!(
+        subject.wiki.history(&id, 0, 9).unwrap().1.iter().any(|kept| kept.revision == revision)
+    );
+    let restore = Restore {
+        revision: revision.as_str(),
+        expected_version: None,
+        section: None,
+        dry_run: false,
+        message: None,
+    };
+    subject.wiki.restore(&id, &restore).unwrap();
+    assert_eq!(subject.text(&id), text);
+    assert!(ids(&subject.wiki, "", true).is_empty());
+}
+
+pub fn a_move_repairs_links(subject: &Subject) {
+    let id = subject.create("Old", "# Keys\n\ntext\n");
+    let linking = subject.create("Home page", &format!("[label]({id}#keys) and `[code]({id})`\n"));
+    let version = subject.version(&id);
+    if !subject.wiki.store.capabilities().catalog {
+        refused(Unsupported, subject.wiki.move_page(&id, "New", None, &version));
+        return;
+    }
+    refused(AlreadyExists, subject.wiki.move_page(&id, "Home page", None, &version));
+    let moved = subject.wiki.move_page(&id, "New", None, &version).unwrap();
+    assert_eq!(
+        moved.links_repaired.iter().map(|page| page.as_str()).collect::<Vec<_>>(),
+        [&*linking]
+    );
+    assert!(
+        subject
+            .text(&linking)
+            .ends_with(&format!("[label]({}#keys) and `[code]({id})`\n", moved.id))
+    );
+    refused(NotFound, subject.wiki.get(&id));
+    assert_eq!(subject.wiki.history(moved.id.as_str(), 0, 9).unwrap().1.len(), 2);
+    assert_eq!(subject.wiki.move_page(&id, "New", None, &version).unwrap().id, moved.id);
+}
+
+pub fn lint_finds_a_broken_link(subject: &Subject) {
+    let id = subject.create("Target", "text\n");
+    let linking = subject.create("Source", "See [[Target]].\n");
+    if !subject.wiki.store.capabilities().catalog {
+        refused(Unsupported, subject.wiki.lint(""));
+        return;
+    }
+    assert_eq!(subject.wiki.lint("").unwrap().stats.error_count, 0);
+    assert_eq!(subject.wiki.delete(&id, None, None).unwrap().broken_links[0].as_str(), linking);
+    let first = subject.wiki.lint("").unwrap().issues.remove(0);
+    assert_eq!((first.page.as_str(), first.kind), (&*linking, IssueKind::BrokenRef));
+}
+
+pub fn spaces_hold_pages(subject: &Subject) {
+    subject.create("Outside", "okapi\n");
+    let created = subject.wiki.create("Inside", "Team", "okapi\n", None);
+    if !subject.wiki.store.capabilities().spaces {
+        refused(Unsupported, created);
+        return;
+    }
+    let id = created.unwrap().id;
+    assert_eq!(ids(&subject.wiki, "Team", false), [id.as_str()]);
+    let found = subject
+        .wiki
+        .search(&Search { query: "okapi", space: "Team", limit: 10, ..Search::default() })
+        .unwrap();
+    assert_eq!(found.hits.iter().map(|hit| &hit.page.id).collect::<Vec<_>>(), [&id]);
+}
+
+pub fn access_is_enforced(subject: &Subject) {
+    let (open, secret) =
+        (subject.create("Open", "# A\n\nokapi\n"), subject.create("Secret", "# A\n\nokapi\n"));
+    let with = |read_only, patterns: &[String]| Wiki {
+        access: Access::new(read_only, patterns).unwrap(),
+        ..subject.wiki.clone()
+    };
+    let (reader, scoped) = (with(true, &[]), with(false, &[format!("test:{open}")]));
+    for (wiki, id) in [(&reader, &open), (&scoped, &secret)] {
+        let version = subject.version(id);
+        refused(Forbidden, wiki.apply_edit(id, &edit("A", Replace { text: "x" }, &version), None));
+        refused(Forbidden, wiki.delete(id, Some(&version), None));
+        refused(Forbidden, wiki.create("Another", subject.space, "x", None));
+    }
+    refused(Forbidden, scoped.get(&secret));
+    assert_eq!(ids(&scoped, subject.space, false), [&*open]);
+    assert_eq!(
+        scoped
+            .search(&Search { query: "okapi", limit: 10, ..Search::default() })
+            .unwrap()
+            .hits
+            .len(),
+        1
+    );
+}

@@ -1,0 +1,140 @@
+//! A scratch project, and the built binary running in it.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+use wikismith_testkit::mcp::Client;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_wikismith");
+
+/// A file of the repository.
+pub fn source(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// The strings of a JSON list, or with a key, that key of each item.
+pub fn strings<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item.pointer(key).unwrap().as_str().unwrap())
+        .collect()
+}
+
+/// Every file below `folder` but our own state, by relative path.
+pub fn files_in(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for entry in std::fs::read_dir(folder).into_iter().flatten().map(Result::unwrap) {
+        let (name, kind) = (PathBuf::from(entry.file_name()), entry.file_type().unwrap());
+        if kind.is_file() {
+            files.insert(name, std::fs::read(entry.path()).unwrap());
+        } else if kind.is_dir() && name != Path::new(".wikismith") {
+            files.extend(
+                files_in(&entry.path()).into_iter().map(|(path, bytes)| (name.join(path), bytes)),
+            );
+        }
+    }
+    files
+}
+
+pub struct Project {
+    scratch: TempDir,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        let project = Self { scratch: tempfile::tempdir().unwrap() };
+        std::fs::create_dir_all(project.root().join(".git")).unwrap();
+        std::fs::create_dir(project.home()).unwrap();
+        project
+    }
+
+    pub fn with(pages: &[(&str, &str)]) -> Self {
+        let project = Self::new();
+        pages.iter().for_each(|(file, text)| project.write(file, text));
+        project
+    }
+
+    pub fn root(&self) -> PathBuf {
+        self.scratch.path().join("project")
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.scratch.path().join("home")
+    }
+
+    /// A path in the wiki folder.
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.root().join(".rcs/wiki").join(file)
+    }
+
+    pub fn write(&self, file: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(file).parent().unwrap()).unwrap();
+        std::fs::write(self.path(file), bytes).unwrap();
+    }
+
+    pub fn read(&self, file: &str) -> String {
+        std::fs::read_to_string(self.path(file)).unwrap()
+    }
+
+    pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        files_in(&self.root())
+    }
+
+    /// Any program, in the project, with a scratch home and none of the user's settings.
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.root()).env_clear().env("HOME", self.home()).env("USER", "tester");
+        command.envs(
+            ["PATH", "SYSTEMROOT"]
+                .into_iter()
+                .filter_map(|name| Some((name, std::env::var_os(name)?))),
+        );
+        command
+    }
+
+    pub fn command(&self) -> Command {
+        self.program(BINARY)
+    }
+
+    pub fn serve(&self) -> Client {
+        self.serve_with(&[])
+    }
+
+    pub fn serve_with(&self, flags: &[&str]) -> Client {
+        Client::start(self.command().arg("serve").args(flags))
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        run(self.command().args(arguments), b"")
+    }
+}
+
+pub fn run(command: &mut Command, input: &[u8]) -> Output {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // A command that needs no input may have ended already.
+    drop(child.stdin.take().unwrap().write_all(input));
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Output {
+        code: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
+}
