@@ -181,20 +181,37 @@ impl Writer<'_> {
         if !is_copied {
             return Ok(None);
         }
+        let is_done = self.finish_move(page, to, text, repairs).map_err(|error| {
+            let hint = format!(
+                "{} The move is half done and no text is lost: the same call finishes it.",
+                error.hint
+            );
+            Error { hint, ..error }
+        })?;
+        Ok(if is_done { saved(Some(text), Some(previous)) } else { None })
+    }
+
+    fn finish_move(
+        &self,
+        page: &Page,
+        to: &PageRef,
+        text: &str,
+        repairs: &[Repair],
+    ) -> Result<bool> {
         for repair in repairs {
             if self.update(&repair.page, &repair.text)?.is_none() {
-                return Ok(None);
+                return Ok(false);
             }
         }
         if to.id == page.id {
-            return self.update(page, text);
+            return Ok(self.update(page, text)?.is_some());
         }
         let path = path_of(&self.store.state.history(), &to.id);
         self.history(&page.id)
             .and_then(|history| history.move_to(path, &self.lock))
             .map_err(failed(&to.id))?;
         self.record(&to.id, header(&to.id, &to.title, text, self.message), text);
-        Ok(if self.remove(page)? { saved(Some(text), Some(previous)) } else { None })
+        self.remove(page)
     }
 
     fn is(&self, id: &PageId, expected: Option<&str>) -> Result<bool> {

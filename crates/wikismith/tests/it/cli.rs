@@ -1,0 +1,70 @@
+//! The command line.
+
+use serde_json::Value;
+
+use crate::support::{Project, run};
+
+#[test]
+fn text_comes_from_an_argument_a_file_or_standard_input() {
+    let project = Project::new();
+    std::fs::write(project.root().join("text.md"), "\u{feff}- one\r\n- two\r\n").unwrap();
+    project.run(&["add", "A", "- one\n- two"]);
+    project.run(&["add", "B", "--file", "text.md"]);
+    run(project.command().args(["ingest", "C"]), b"- one\n- two\n");
+    for page in ["a", "b", "c"] {
+        assert_eq!(project.run(&["read", page, "--section", page]).stdout, "- one\n- two\n");
+    }
+    assert_eq!(
+        project.run(&["edit", "a", "--section", "a"]).code,
+        1,
+        "closed input must not empty a section"
+    );
+}
+
+#[test]
+fn a_dry_run_prints_the_diff_and_writes_nothing() {
+    let project = Project::with(&[("a.md", "# A\nold\n")]);
+    let output = project.run(&["edit", "a", "-s", "A", "new", "--dry-run", "--wiki", "local"]);
+    assert_eq!(
+        output.stdout,
+        "--- a/a\n+++ b/a\n@@ -1,2 +1,2 @@\n # A\n-old\n+new\nNothing was written.\n"
+    );
+    assert_eq!(project.read("a.md"), "# A\nold\n");
+    let coloured = run(
+        project.command().args(["edit", "a", "-s", "A", "new"]).env("CLICOLOR_FORCE", "1"),
+        b"",
+    );
+    assert!(coloured.stdout.contains("\x1b[32m+new"));
+}
+
+#[test]
+fn a_page_is_moved_deleted_and_restored() {
+    let project = Project::with(&[("a.md", "text")]);
+    assert_eq!(project.run(&["move", "a", "B"]).stdout, "Moved to b\n");
+    let deleted = project.run(&["delete", "b"]).stdout;
+    assert_eq!(project.run(&["history", "b"]).stdout.lines().count(), 3);
+    project
+        .run(&deleted.split_once("wikismith ").unwrap().1.split_whitespace().collect::<Vec<_>>());
+    assert_eq!(project.read("b.md"), "text");
+}
+
+#[test]
+fn lint_fails_only_on_errors() {
+    let project = Project::with(&[("a.md", "[[b]]")]);
+    assert_eq!([project.run(&["lint"]).code, project.run(&["lint", "--json"]).code], [1, 1]);
+    project.write("b.md", "text");
+    assert_eq!(project.run(&["lint"]).code, 0);
+}
+
+#[test]
+fn json_is_the_tools_reply_for_failures_too() {
+    let project = Project::with(&[("a.md", "okapi")]);
+    let json = |arguments: &[&str]| project.run(arguments).stdout.parse::<Value>().unwrap();
+    assert_eq!(json(&["query", "okapi", "--json"])["results"][0]["page_id"], "a");
+    assert_eq!(json(&["--json", "read", "missing"])["kind"], "not_found");
+    let failed = project.run(&["list", "--wiki", "nowhere"]);
+    assert!(
+        failed.code == 1 && failed.stdout.is_empty() && failed.stderr.contains("hint: "),
+        "{failed:?}"
+    );
+}

@@ -1,0 +1,107 @@
+//! The server as clients meet it: both eras, the schemas and the tool list.
+
+use serde_json::{Value, json};
+use wikismith_testkit::mcp::{Client, Era};
+
+use crate::support::{BINARY, Project, run, source};
+
+#[test]
+fn the_official_client_does_the_whole_round_in_both_eras() {
+    let Some(python) = std::env::var_os("WIKISMITH_TEST_PYTHON") else {
+        return eprintln!("SKIPPED: the official client is installed by scripts/test");
+    };
+    for (mode, version) in [("legacy", "2025-11-25"), ("auto", "2026-07-28")] {
+        let project = Project::new();
+        let script = source("crates/wikismith/tests/official_client.py");
+        let output = run(
+            project.program(&python).arg(script).arg(BINARY).arg(project.root()).arg(mode),
+            b"",
+        );
+        assert_eq!((output.code, output.stdout.trim()), (0, version), "{}", output.stderr);
+    }
+}
+
+#[test]
+fn the_instructions_name_the_wikis_and_nothing_is_created() {
+    let project = Project::new();
+    for era in [Era::Older, Era::Current] {
+        let mut client = Client::start_in(era, project.command().arg("serve"));
+        assert!(client.info["instructions"].as_str().unwrap().contains("The default is local"));
+        assert_eq!(client.ok("wiki_list", json!({})), json!({"pages": [], "index": null}));
+    }
+    assert!(!project.root().join(".rcs").exists());
+}
+
+#[test]
+fn the_seven_local_tools_fit_in_8_kb() {
+    let tools = Project::new().serve_with(&["--toolsets", "local"]).tools();
+    let size = |tool: &Value| {
+        json!([tool["name"], tool["description"], tool["inputSchema"]]).to_string().len()
+    };
+    assert_eq!(tools.len(), 7);
+    assert!(
+        json!(tools).to_string().len() <= 8_000,
+        "{:?}",
+        tools.iter().map(size).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn every_schema_is_flat_and_equals_its_snapshot() {
+    for tool in Project::new().serve().tools() {
+        assert!(
+            tool["description"].as_str().is_some_and(|text| (40..2_000).contains(&text.len())),
+            "{tool}"
+        );
+        for (name, field) in tool["inputSchema"]["properties"].as_object().unwrap() {
+            let keys = field.as_object().unwrap().keys();
+            assert!(
+                keys.into_iter()
+                    .all(|key| ["type", "enum", "items", "description"].contains(&key.as_str())),
+                "{name}"
+            );
+            assert!(
+                field["type"].is_string()
+                    && (field["type"] != "array" || field["items"]["type"] == "string"),
+                "{name}"
+            );
+        }
+        insta::assert_json_snapshot!(tool["name"].as_str().unwrap(), tool);
+    }
+}
+
+#[test]
+fn a_tool_outside_the_toolsets_is_unknown() {
+    let project = Project::new();
+    let call = json!({"name": "list_pages", "arguments": {}});
+    assert_eq!(
+        project.serve_with(&["--toolsets", "local"]).request("tools/call", call).unwrap_err()["code"],
+        -32602
+    );
+}
+
+#[test]
+fn the_root_is_found_upward_but_not_past_a_git_root() {
+    let project = Project::with(&[("a.md", "text")]);
+    let (inner, other) = (project.root().join("src/deep"), project.root().join("vendor/lib"));
+    for folder in [&inner, &other.join(".git")] {
+        std::fs::create_dir_all(folder).unwrap();
+    }
+    let listed = |folder| run(project.command().current_dir(folder).arg("list"), b"").stdout;
+    assert_eq!((listed(inner), listed(other)), ("a  a\n".to_owned(), String::new()));
+}
+
+#[test]
+fn working_directory_names_another_project_within_the_allowed_roots() {
+    let (project, other) = (Project::new(), Project::with(&[("theirs.md", "text")]));
+    let there = json!({"workingDirectory": other.root()});
+    assert_eq!(project.serve().ok("wiki_list", there.clone())["pages"], json!(["theirs.md"]));
+    project.serve().fails(
+        "invalid_argument",
+        "wiki_add",
+        json!({"title": "T", "content": "x", "workingDirectory": "missing"}),
+    );
+    Client::start(project.command().arg("serve").env("RCS_MCP_WORKDIR_ROOTS", project.root()))
+        .fails("forbidden", "wiki_list", there);
+    assert!(project.files().is_empty());
+}
