@@ -4,3 +4,4 @@
 pub mod behaviour;
 pub mod gitea;
 pub mod mcp;
+pub mod xwiki;

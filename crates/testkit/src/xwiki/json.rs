@@ -1,0 +1,79 @@
+//! The stand-in's replies, with the keys of XWiki 17.10.
+
+use serde_json::{Value, json};
+
+use super::Document;
+
+/// The escaped space and the plain name of a reference.
+pub fn split(id: &str) -> (&str, String) {
+    let mut is_escaped = false;
+    let dots = id.char_indices().filter(|(_, c)| {
+        let is_separator = *c == '.' && !is_escaped;
+        is_escaped = *c == '\\' && !is_escaped;
+        is_separator
+    });
+    let dot = dots.last().expect("a reference has a space").0;
+    (&id[..dot], id[dot + 1..].replace("\\.", ".").replace("\\\\", "\\"))
+}
+
+/// Stands for Velocity, so that a client which writes a rendered title back is found out.
+pub fn rendered_title(id: &str, page: &Document) -> String {
+    let (space, name) = split(id);
+    match page.title.as_str() {
+        "" if name == "WebHome" => space.rsplit('.').next().unwrap_or(space).to_owned(),
+        "" => name,
+        title => title.replace("$doc.name", &name),
+    }
+}
+
+fn join(mut first: Value, second: &Value) -> Value {
+    for (key, value) in second.as_object().into_iter().flatten() {
+        first[key] = value.clone();
+    }
+    first
+}
+
+pub fn summary(id: &str, page: &Document) -> Value {
+    let (space, name) = split(id);
+    json!({
+        "links": [], "id": format!("xwiki:{id}"), "fullName": id, "wiki": "xwiki", "space": space,
+        "name": name, "title": rendered_title(id, page), "rawTitle": page.title, "parent": "",
+        "parentId": "", "version": page.number(), "author": page.author, "authorName": null,
+        "xwikiRelativeUrl": "", "xwikiAbsoluteUrl": "", "syntax": page.syntax,
+        "translations": {"links": [], "translations": [], "default": ""},
+    })
+}
+
+pub fn page(id: &str, page: &Document) -> Value {
+    let rest = json!({
+        "language": "", "majorVersion": page.version.0, "minorVersion": page.version.1,
+        "hidden": page.hidden, "enforceRequiredRights": false, "created": page.created,
+        "creator": "XWiki.Other", "creatorName": null, "modified": page.modified,
+        "modifier": page.author, "modifierName": null, "comment": page.comment,
+        "originalMetadataAuthor": format!("xwiki:{}", page.author),
+        "originalMetadataAuthorName": null, "content": page.content, "clazz": null, "objects": null,
+        "attachments": null, "hierarchy": {"items": []},
+    });
+    join(summary(id, page), &rest)
+}
+
+pub fn history_entry(id: &str, page: &Document) -> Value {
+    let (space, name) = split(id);
+    json!({
+        "links": [], "pageId": format!("xwiki:{id}"), "wiki": "xwiki", "space": space, "name": name,
+        "version": page.number(), "majorVersion": page.version.0, "minorVersion": page.version.1,
+        "modified": page.modified, "modifier": format!("xwiki:{}", page.author),
+        "modifierName": null, "language": null, "comment": page.comment,
+    })
+}
+
+pub fn hit(wiki: &str, id: &str, page: &Document, score: usize) -> Value {
+    let (space, name) = split(id);
+    json!({
+        "links": [], "type": "page", "id": format!("{wiki}:{id}"), "pageFullName": id,
+        "title": rendered_title(id, page), "wiki": wiki, "space": space, "pageName": name,
+        "modified": page.modified, "author": format!("xwiki:{}", page.author), "authorName": null,
+        "version": page.number(), "language": null, "className": null, "objectNumber": null,
+        "filename": null, "score": score as f64, "object": null, "hierarchy": null,
+    })
+}

@@ -1,0 +1,176 @@
+//! A strict stand-in for XWiki's REST API, with the traps of the real one.
+//!
+//! ```text
+//! let xwiki = XWiki::start();
+//! xwiki.wiki().save("Team.WebHome", "= A =\ntext\n");
+//! xwiki.trap("PUT", Trap::before(|wiki| wiki.save("Team.WebHome", "a save that slips in")));
+//! // Start the binary with `xwiki.env()`.
+//! ```
+
+mod json;
+mod rest;
+mod wiki;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{HeaderMap, Method, StatusCode, Uri};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use tokio::runtime::Runtime;
+pub use wiki::{Document, Wiki};
+
+pub const USER: &str = "Service";
+pub const PASSWORD: &str = "stand-in pass:wörd";
+
+/// What becomes of one request.
+pub enum Trap {
+    /// Changes the wiki just before the request is served.
+    Before(Box<dyn FnOnce(&mut Wiki) + Send>),
+    /// Changes the wiki after the request is served, before its answer is sent.
+    After(Box<dyn FnOnce(&mut Wiki) + Send>),
+    /// Answers with this status and a web page that echoes the request's headers.
+    Page(u16),
+    /// Answers with this status, these headers and this body.
+    Answer(u16, Vec<(String, String)>, String),
+    LoginRedirect,
+    /// Neither serves the request nor answers.
+    Hang,
+    /// Serves the request, and never answers.
+    LoseAnswer,
+}
+
+impl Trap {
+    pub fn before(change: impl FnOnce(&mut Wiki) + Send + 'static) -> Self {
+        Self::Before(Box::new(change))
+    }
+
+    pub fn after(change: impl FnOnce(&mut Wiki) + Send + 'static) -> Self {
+        Self::After(Box::new(change))
+    }
+}
+
+#[derive(Default)]
+struct Shared {
+    context: &'static str,
+    wiki: Mutex<Wiki>,
+    traps: Mutex<VecDeque<(&'static str, Trap)>>,
+    requests: Mutex<Vec<String>>,
+}
+
+pub struct XWiki {
+    host: String,
+    shared: Arc<Shared>,
+    _runtime: Runtime,
+}
+
+fn lock<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
+    value.lock().expect("the stand-in has not panicked")
+}
+
+impl XWiki {
+    /// A stock install, below `/xwiki`.
+    pub fn start() -> Self {
+        Self::start_at("/xwiki")
+    }
+
+    pub fn start_at(context: &'static str) -> Self {
+        let shared = Arc::new(Shared { context, ..Shared::default() });
+        let app = axum::Router::new().fallback(handle).layer(DefaultBodyLimit::disable());
+        let runtime = Runtime::new().expect("a runtime");
+        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"));
+        let listener = listener.expect("a free port");
+        let host = format!("http://{}", listener.local_addr().expect("a bound port"));
+        runtime.spawn(axum::serve(listener, app.with_state(shared.clone())).into_future());
+        Self { host, shared, _runtime: runtime }
+    }
+
+    /// Such as `http://127.0.0.1:41234`.
+    pub fn host(&self) -> &str {
+        &self.host
+    }
+
+    pub fn url(&self) -> String {
+        format!("{}{}/rest", self.host, self.shared.context)
+    }
+
+    pub fn env(&self) -> Vec<(&'static str, String)> {
+        vec![
+            ("XWIKI_URL", self.url()),
+            ("XWIKI_MCP_SERVICE_USER", USER.to_owned()),
+            ("XWIKI_MCP_SERVICE_PASSWORD", PASSWORD.to_owned()),
+        ]
+    }
+
+    /// The wiki's data, for a test to set up and to check. Requests wait while it is held.
+    pub fn wiki(&self) -> MutexGuard<'_, Wiki> {
+        lock(&self.shared.wiki)
+    }
+
+    /// Sets a trap for the next request with `method` that has none yet.
+    pub fn trap(&self, method: &'static str, trap: Trap) {
+        lock(&self.shared.traps).push_back((method, trap));
+    }
+
+    /// The requests so far that start with `prefix`, each as its method, path and query.
+    pub fn requests(&self, prefix: &str) -> Vec<String> {
+        let requests = lock(&self.shared.requests);
+        requests.iter().filter(|request| request.starts_with(prefix)).cloned().collect()
+    }
+}
+
+async fn handle(
+    State(shared): State<Arc<Shared>>,
+    method: Method,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
+    lock(&shared.requests).push(format!("{method} {uri}"));
+    let trap = {
+        let mut traps = lock(&shared.traps);
+        let next = traps.iter().position(|(wanted, _)| *wanted == method.as_str());
+        next.and_then(|next| traps.remove(next)).map(|(_, trap)| trap)
+    };
+    let latency = lock(&shared.wiki).latency;
+    if latency > Duration::ZERO {
+        tokio::time::sleep(latency).await;
+    }
+    let request =
+        rest::Request { method: method.as_str(), uri: &uri, headers: &headers, body: &body };
+    let serve = |wiki: &mut Wiki| rest::serve(wiki, shared.context, &request);
+    match trap {
+        None => serve(&mut lock(&shared.wiki)),
+        Some(Trap::Before(change)) => {
+            let mut wiki = lock(&shared.wiki);
+            change(&mut wiki);
+            serve(&mut wiki)
+        }
+        Some(Trap::After(change)) => {
+            let mut wiki = lock(&shared.wiki);
+            let response = serve(&mut wiki);
+            change(&mut wiki);
+            response
+        }
+        Some(Trap::Page(status)) => {
+            let page = Html(format!("<html><body>{headers:?} {PASSWORD}</body></html>"));
+            (StatusCode::from_u16(status).expect("a status"), page).into_response()
+        }
+        Some(Trap::Answer(status, headers, body)) => {
+            let response = Response::builder().status(status);
+            let response =
+                headers.iter().fold(response, |all, (name, value)| all.header(name, value));
+            response.body(body.into()).expect("a valid answer")
+        }
+        Some(Trap::LoginRedirect) => {
+            Redirect::to("/xwiki/bin/login/XWiki/XWikiLogin").into_response()
+        }
+        Some(Trap::Hang) => std::future::pending().await,
+        Some(Trap::LoseAnswer) => {
+            drop(serve(&mut lock(&shared.wiki)));
+            std::future::pending().await
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! The [`Store`] over one wiki of an XWiki server.
+
+use wikismith_markup::Syntax;
+use wikismith_wiki::{
+    Capabilities, Change, Commit, Error, ErrorKind, Found, Outcome, Page, PageId, PageRef, Result,
+    Revision, RevisionId, Store, Version,
+};
+
+use crate::client::{Client, no_revision, quoted};
+use crate::ledger::Stamp;
+use crate::model::{Document, Fields, Summary};
+use crate::reference::{Reference, Space, local_part};
+use crate::write::Writer;
+use crate::{Config, scripts};
+
+const NEW_PAGE_SYNTAX: &str = "xwiki/2.1";
+/// A query travels in the URL, and Tomcat allows 8 KB for that and the headers together.
+const MOST_QUERY_BYTES: usize = 1_800;
+
+pub struct XWikiStore {
+    client: Client,
+}
+
+impl XWikiStore {
+    /// Checks the settings. No request is made before the first call.
+    pub fn new(config: Config) -> Result<Self> {
+        Ok(Self { client: Client::new(config)? })
+    }
+
+    fn reference(&self, name: &str) -> Result<Reference> {
+        Reference::parse(name, &self.client.config().wiki)
+    }
+
+    fn space(&self, name: &str) -> Result<Space> {
+        Space::parse(name.trim(), &self.client.config().wiki)
+    }
+
+    /// Those of `pages` that exist. XWiki answers 401 for a page that one may not view even if
+    /// there is none, so that counts only where no other is found.
+    fn existing(&self, pages: Vec<Reference>) -> Result<Vec<Page>> {
+        let (mut found, mut denied) = (Vec::new(), None);
+        for reference in pages {
+            match self.client.page(&reference) {
+                Ok(document) => found.extend(document.map(|document| page(&reference, document))),
+                Err(error) if error.kind == ErrorKind::Forbidden => denied = Some(error),
+                Err(error) => return Err(error),
+            }
+        }
+        denied.filter(|_| found.is_empty()).map_or(Ok(found), Err)
+    }
+
+    /// The page as it is now, if that is still as it was read.
+    fn unchanged(&self, reference: &Reference, read: &Page) -> Result<Option<Document>> {
+        // Numbers start again when a page is deleted and made anew.
+        let is_same = |now: &Document| {
+            now.version.to_string() == read.version.as_str() && now.content == read.text
+        };
+        Ok(self.client.page(reference)?.filter(is_same))
+    }
+}
+
+impl Store for XWikiStore {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { atomic_write: false, catalog: false, keeps_deleted: false, spaces: true }
+    }
+
+    fn id(&self, name: &str) -> Result<PageId> {
+        Ok(self.reference(name)?.id())
+    }
+
+    fn find(&self, name: &str) -> Result<Vec<PageId>> {
+        let wiki = &self.client.config().wiki;
+        let mut meanings = Space::parse(name, wiki).map_or(Vec::new(), |names| names.meanings());
+        // Tomcat refuses these in a path, which must not keep a title from being looked up.
+        let may_be_refused = name.contains(['/', '\\']);
+        // With its wiki in front, an id means just what it spells, as long as that exists.
+        if local_part(name, wiki).is_some() && meanings.len() > 1 {
+            let exact = self.existing(vec![meanings.remove(0)])?;
+            if let Some(page) = exact.into_iter().next() {
+                return Ok(vec![page.id]);
+            }
+        }
+        match self.existing(meanings) {
+            Ok(pages) if !pages.is_empty() => return Ok(pages.into_iter().map(|p| p.id).collect()),
+            Err(error) if !(may_be_refused && error.kind == ErrorKind::InvalidArgument) => {
+                return Err(error);
+            }
+            _ if name.trim().is_empty() || name.len() > MOST_QUERY_BYTES => return Ok(Vec::new()),
+            _ => {}
+        }
+        let hits = self.client.search(&format!("title:{}", quoted(name)), &self.space("")?, 100)?;
+        let titled = hits.into_iter().filter(|(_, hit)| hit.title == name);
+        Ok(titled.map(|(page, _)| page.id()).collect())
+    }
+
+    fn place(&self, title: &str, space: &str) -> Result<PageId> {
+        scripts::vet_title(title, self.client.config().allow_scripts)?;
+        let (space, title) = (self.space(space)?, title.trim());
+        let mut id = None;
+        for child in space.children_for(title) {
+            let meanings = child.meanings();
+            id = meanings.last().map(Reference::id);
+            let is_its_name = meanings.iter().any(|page| page.default_title() == title);
+            let taken = self.existing(meanings)?;
+            let is_same =
+                |page: &&Page| is_its_name || page.title.to_lowercase() == title.to_lowercase();
+            if let Some(page) = taken.iter().find(is_same) {
+                return Ok(page.id.clone());
+            }
+            if taken.is_empty() {
+                break;
+            }
+        }
+        id.ok_or_else(|| Error::invalid("The title gives no page name", "Use another title."))
+    }
+
+    fn read(&self, id: &PageId) -> Result<Option<Page>> {
+        let reference = self.reference(id.as_str())?;
+        Ok(self.client.page(&reference)?.map(|document| page(&reference, document)))
+    }
+
+    fn read_revision(&self, id: &PageId, revision: &RevisionId) -> Result<Page> {
+        const DEPTH: usize = 1_000;
+        let reference = self.reference(id.as_str())?;
+        let unknown = || no_revision(&reference, revision);
+        let version = revision.as_str().parse().map_err(|_| unknown())?;
+        match self.client.revision(&reference, version) {
+            Ok(document) => Ok(page(&reference, document)),
+            // XWiki answers 500 for a version that it does not have.
+            Err(error) if error.kind == ErrorKind::Unavailable => {
+                let history = self.client.history(&reference, 0, DEPTH)?;
+                let may_exist =
+                    history.len() == DEPTH || history.iter().any(|entry| entry.version == version);
+                Err(if may_exist { error } else { unknown() })
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn list(&self, space: &str) -> Result<Vec<PageRef>> {
+        let pages = self.client.list(&self.space(space)?)?;
+        Ok(pages.iter().map(|(page, summary)| page_ref(page, summary)).collect())
+    }
+
+    fn history(&self, id: &PageId, skip: usize, limit: usize) -> Result<Vec<Revision>> {
+        let entries = self.client.history(&self.reference(id.as_str())?, skip, limit.min(1_000))?;
+        let wiki = &self.client.config().wiki;
+        let revisions = entries.iter().map(|entry| Revision {
+            revision: RevisionId::new(entry.version.to_string()),
+            author: local_part(&entry.modifier, wiki).unwrap_or(&entry.modifier).to_owned(),
+            date: jiff::Timestamp::from_millisecond(entry.modified).unwrap_or_default(),
+            message: Stamp::split(&entry.comment).0.to_owned(),
+            bytes: None,
+            sections_changed: None,
+        });
+        Ok(revisions.collect())
+    }
+
+    fn vet(&self, old: Option<&Page>, new: &str) -> Result<Option<String>> {
+        let (text, syntax) = old.map_or(("", Syntax::XWiki), |page| (&page.text, page.syntax));
+        scripts::vet(text, new, syntax, self.client.config().allow_scripts)
+    }
+
+    fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
+        let id = match commit.change {
+            Change::Create { page, .. } => &page.id,
+            Change::Update { page, .. } | Change::Delete { page } => &page.id,
+            Change::Move { .. } => {
+                let hint = "Move it in XWiki's web interface, which also repairs links.";
+                return Err(Error::new(
+                    ErrorKind::Unsupported,
+                    "XWiki pages cannot be moved yet",
+                    hint,
+                ));
+            }
+        };
+        let reference = self.reference(id.as_str())?;
+        let writer = Writer::new(&self.client, &reference, commit.deadline)?;
+        match commit.change {
+            Change::Create { page, text } if self.client.page(&reference)?.is_none() => {
+                let (title, syntax) = (Some(page.title.as_str()), Some(NEW_PAGE_SYNTAX));
+                writer.write(
+                    None,
+                    Fields { content: text, hidden: false, title, syntax },
+                    commit.message,
+                )
+            }
+            Change::Update { page, text } => match self.unchanged(&reference, page)? {
+                Some(base) => {
+                    let fields =
+                        Fields { content: text, hidden: base.hidden, title: None, syntax: None };
+                    writer.write(Some(base), fields, commit.message)
+                }
+                None => Ok(Outcome::Stale),
+            },
+            Change::Delete { page } if self.unchanged(&reference, page)?.is_some() => {
+                writer.delete()
+            }
+            _ => Ok(Outcome::Stale),
+        }
+    }
+
+    fn search(&self, query: &str, space: &str, limit: usize) -> Result<Vec<Found>> {
+        // Between quotes stands a phrase, and outside them single words. Any of them may match.
+        let terms = query.split('"').enumerate().flat_map(|(index, part)| {
+            if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() }
+        });
+        let terms: Vec<String> = terms.filter(|term| !term.trim().is_empty()).map(quoted).collect();
+        if terms.is_empty() {
+            return Ok(Vec::new());
+        }
+        let expression = format!("({})", terms.join(" OR "));
+        if expression.len() > MOST_QUERY_BYTES {
+            let message = "The query is too long for XWiki's search";
+            return Err(Error::new(ErrorKind::TooLarge, message, "Search for fewer words."));
+        }
+        let hits = self.client.search(&expression, &self.space(space)?, limit)?;
+        Ok(hits
+            .iter()
+            .map(|(page, hit)| Found { page: page_ref(page, hit), score: hit.score })
+            .collect())
+    }
+}
+
+fn title(page: &Reference, title: &str) -> String {
+    if title.is_empty() { page.default_title() } else { title }.to_owned()
+}
+
+fn page_ref(page: &Reference, summary: &Summary) -> PageRef {
+    PageRef { id: page.id(), title: title(page, &summary.title) }
+}
+
+fn page(reference: &Reference, document: Document) -> Page {
+    let syntax = match document.syntax.as_str() {
+        "xwiki/2.0" | "xwiki/2.1" => Syntax::XWiki,
+        name if name.starts_with("markdown") => Syntax::Markdown,
+        _ => Syntax::Other,
+    };
+    Page {
+        id: reference.id(),
+        title: title(reference, &document.title),
+        syntax,
+        syntax_name: document.syntax,
+        text: document.content,
+        version: Version::new(document.version.to_string()),
+    }
+}

@@ -1,0 +1,166 @@
+//! Saves that come between our read and our write.
+
+use serde_json::json;
+use wikismith_testkit::xwiki::Trap;
+use wikismith_wiki::{Error, ErrorKind};
+
+use crate::*;
+
+/// Someone else's edit lands just before our next PUT.
+fn slip(xwiki: &XWiki, is_minor: bool, old: &'static str, new: &'static str) {
+    xwiki.trap("PUT", Trap::before(move |wiki| wiki.replace(ID, is_minor, old, new)));
+}
+
+#[track_caller]
+fn assert_displaced(error: &Error, revisions: &[&str]) {
+    assert_eq!(error.kind, ErrorKind::VersionConflict, "{error}");
+    assert_eq!(error.detail("written"), Some(&json!(true)));
+    assert_eq!(error.detail("displaced_revisions"), Some(&json!(revisions)));
+}
+
+#[test]
+fn a_save_in_another_section_is_merged() {
+    for (is_minor, version) in [(true, "1.4"), (false, "2.3")] {
+        let (xwiki, store) = start();
+        slip(&xwiki, is_minor, "gamma", "theirs");
+        let saved = saved(replace(&store, "alpha", "ours").unwrap());
+        let both = TEXT.replace("alpha", "ours").replace("gamma", "theirs");
+        assert_eq!((xwiki.wiki().text(ID), saved.merged_text), (both.clone(), Some(both)));
+        assert_eq!(saved.version.unwrap().as_str(), version);
+    }
+}
+
+#[test]
+fn a_save_in_our_section_wins() {
+    for (is_minor, theirs) in [(true, "1.2"), (false, "2.1")] {
+        let (xwiki, store) = start();
+        slip(&xwiki, is_minor, "alpha", "theirs");
+        assert_displaced(&replace(&store, "alpha", "ours").unwrap_err(), &[theirs]);
+        assert_eq!(xwiki.wiki().text(ID), TEXT.replace("alpha", "theirs"));
+    }
+}
+
+#[test]
+fn another_save_before_the_repair_is_kept_too() {
+    for (first, is_conflict) in [("beta", false), ("alpha", true)] {
+        for is_seen in [false, true] {
+            let (xwiki, store) = start();
+            if is_seen {
+                // It lands before we read the history.
+                xwiki.trap("PUT", Trap::before(move |wiki| wiki.replace(ID, true, first, "one")));
+                for _ in 0..2 {
+                    xwiki.trap("GET", Trap::before(|_| ()));
+                }
+                xwiki.trap("GET", Trap::before(|wiki| wiki.replace(ID, false, "gamma", "two")));
+            } else {
+                slip(&xwiki, true, first, "one");
+                slip(&xwiki, false, "gamma", "two");
+            }
+            assert_eq!(replace(&store, "alpha", "ours").is_err(), is_conflict);
+            let expected =
+                TEXT.replace(first, "one").replace("gamma", "two").replace("alpha", "ours");
+            assert_eq!(xwiki.wiki().text(ID), expected);
+        }
+    }
+}
+
+#[test]
+fn two_foreign_saves_of_one_line_are_both_kept_and_reported() {
+    let (xwiki, store) = start();
+    slip(&xwiki, true, "beta", "one");
+    slip(&xwiki, true, "beta", "two");
+    assert_displaced(&replace(&store, "alpha", "ours").unwrap_err(), &["1.2", "1.4"]);
+    assert_eq!(xwiki.wiki().text(ID), TEXT.replace("alpha", "ours").replace("beta", "one\ntwo"));
+}
+
+#[test]
+fn when_the_rounds_run_out_the_reply_says_so_and_the_next_writer_repairs() {
+    let (xwiki, store) = start();
+    let sections: String = (0..7).map(|n| format!("= S{n} =\n\nold{n}\n\n")).collect();
+    xwiki.wiki().save(ID, &format!("{TEXT}{sections}"));
+    for n in 0..6 {
+        xwiki.trap(
+            "PUT",
+            Trap::before(move |wiki| wiki.replace(ID, false, &format!("old{n}"), "new")),
+        );
+    }
+    assert_displaced(
+        &replace(&store, "alpha", "ours").unwrap_err(),
+        &["3.1", "4.1", "5.1", "6.1", "7.1", "8.1"],
+    );
+    assert_eq!(xwiki.requests("PUT").len(), 6);
+    assert_eq!(xwiki.wiki().text(ID).matches("new").count(), 5);
+    replace(&store, "beta", "later").unwrap();
+    assert_eq!(xwiki.wiki().text(ID).matches("new").count(), 6);
+}
+
+#[test]
+fn a_change_of_metadata_is_kept_and_costs_no_needless_repair() {
+    let (xwiki, store) = start();
+    xwiki.trap("PUT", Trap::before(|wiki| wiki.edit(ID, true, |page| page.tags.push("t".into()))));
+    assert_eq!(saved(replace(&store, "alpha", "ours").unwrap()).merged_text, None);
+    assert_eq!(xwiki.requests("PUT").len(), 1);
+    xwiki.trap("PUT", Trap::before(|wiki| wiki.edit(ID, true, |page| page.hidden = true)));
+    replace(&store, "beta", "more").unwrap();
+    assert!(xwiki.wiki().page(ID).unwrap().hidden);
+}
+
+#[test]
+fn a_page_made_just_before_our_create_is_put_back() {
+    let (xwiki, store) = start();
+    let id = "Team.New.WebHome";
+    xwiki.trap(
+        "PUT",
+        Trap::before(move |wiki| {
+            wiki.edit(id, false, |page| {
+                (page.content, page.title) = ("theirs".into(), "Theirs".into());
+                (page.syntax, page.hidden) = ("markdown/1.2".into(), true);
+            });
+        }),
+    );
+    assert_displaced(&create(&store, "New", "Team", "ours").unwrap_err(), &["1.1"]);
+    let now = xwiki.wiki().page(id).unwrap().clone();
+    assert_eq!(
+        (&*now.content, &*now.title, &*now.syntax, now.hidden),
+        ("theirs", "Theirs", "markdown/1.2", true)
+    );
+}
+
+#[test]
+fn a_delete_stays_and_so_does_a_page_made_in_its_place() {
+    let (xwiki, store) = start();
+    xwiki.trap(
+        "PUT",
+        Trap::before(|wiki| {
+            wiki.delete(ID);
+            wiki.save(ID, "anew");
+        }),
+    );
+    assert_displaced(&replace(&store, "alpha", "ours").unwrap_err(), &["1.1"]);
+    assert_eq!(xwiki.wiki().text(ID), "anew");
+    xwiki.trap("PUT", Trap::before(|wiki| wiki.delete(ID)));
+    assert_displaced(&replace(&store, "anew", "ours").unwrap_err(), &[]);
+    assert_eq!(xwiki.wiki().page(ID), None);
+}
+
+#[test]
+fn a_save_that_xwiki_acknowledged_and_lost_is_not_acknowledged() {
+    let (xwiki, store) = start();
+    xwiki.trap(
+        "PUT",
+        Trap::after(|wiki| {
+            wiki.pages.get_mut(ID).unwrap().pop();
+            wiki.replace(ID, true, "beta", "theirs");
+        }),
+    );
+    assert!(matches!(replace(&store, "alpha", "ours").unwrap(), Outcome::Stale));
+}
+
+#[test]
+fn without_a_history_a_collision_is_still_reported() {
+    let (xwiki, store) = start();
+    xwiki.wiki().keeps_no_history = true;
+    saved(replace(&store, "alpha", "ours").unwrap());
+    slip(&xwiki, true, "gamma", "theirs");
+    assert_displaced(&replace(&store, "beta", "more").unwrap_err(), &[]);
+}
