@@ -106,6 +106,11 @@ pub trait Store: Send + Sync {
     /// title of.
     fn find(&self, name: &str) -> Result<Vec<PageId>>;
 
+    /// A name that [`Store::find`] takes for this page alone, where its id can mean another too.
+    fn exact_name(&self, id: &PageId) -> String {
+        id.to_string()
+    }
+
     /// The id that a new page would get, or that of the page in `space` which has this title.
     fn place(&self, title: &str, space: &str) -> Result<PageId>;
 

@@ -92,7 +92,7 @@ impl Wiki {
             let mut deleted = self.store.list_deleted("")?;
             deleted
                 .retain(|page| page.title.to_lowercase() == title && self.sees(page.id.as_str()));
-            if let Some(id) = only(name, deleted.into_iter().map(|page| page.id).collect())? {
+            if let Some(id) = self.only(name, deleted.into_iter().map(|page| page.id).collect())? {
                 return Ok(id);
             }
         }
@@ -106,7 +106,7 @@ impl Wiki {
         }
         let mut pages = self.store.find(name)?;
         pages.retain(|id| self.sees(id.as_str()));
-        only(name, pages)
+        self.only(name, pages)
     }
 
     pub(crate) fn read(&self, id: &PageId) -> Result<Page> {
@@ -148,16 +148,17 @@ impl Wiki {
             Err(unsupported("hold pages in spaces"))
         }
     }
-}
 
-fn only(name: &str, mut pages: Vec<PageId>) -> Result<Option<PageId>> {
-    if pages.len() < 2 {
-        return Ok(pages.pop());
+    fn only(&self, name: &str, mut pages: Vec<PageId>) -> Result<Option<PageId>> {
+        if pages.len() < 2 {
+            return Ok(pages.pop());
+        }
+        pages.sort_unstable();
+        let names: Vec<String> = pages.iter().map(|id| self.store.exact_name(id)).collect();
+        let message = format!("{name:?} names {} pages", pages.len());
+        Err(Error::new(ErrorKind::Ambiguous, message, "Use one of the ids in `candidates`.")
+            .with("candidates", json!(names)))
     }
-    pages.sort_unstable();
-    let message = format!("{name:?} names {} pages", pages.len());
-    Err(Error::new(ErrorKind::Ambiguous, message, "Use one of the ids in `candidates`.")
-        .with("candidates", json!(pages)))
 }
 
 /// For stores whose ids are paths.

@@ -93,6 +93,11 @@ impl Store for XWikiStore {
         Ok(titled.map(|(page, _)| page.id()).collect())
     }
 
+    fn exact_name(&self, id: &PageId) -> String {
+        let is_exact = self.space(id.as_str()).is_ok_and(|names| names.meanings().len() == 1);
+        if is_exact { id.to_string() } else { format!("{}:{id}", self.client.config().wiki) }
+    }
+
     fn place(&self, title: &str, space: &str) -> Result<PageId> {
         scripts::vet_title(title, self.client.config().allow_scripts)?;
         let (space, title) = (self.space(space)?, title.trim());
