@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 pub mod behaviour;
+pub mod generated;
 pub mod gitea;
 pub mod mcp;
 pub mod xwiki;

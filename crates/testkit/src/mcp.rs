@@ -53,6 +53,21 @@ impl Client {
         client
     }
 
+    /// The most memory that the server has held, in bytes. Linux only.
+    pub fn peak_memory(&self) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        status
+            .split_once("VmHWM:")
+            .unwrap()
+            .1
+            .split_whitespace()
+            .next()
+            .unwrap()
+            .parse::<f64>()
+            .unwrap()
+            * 1024.0
+    }
+
     pub fn pid(&self) -> u32 {
         self.child.id()
     }

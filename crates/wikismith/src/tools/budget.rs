@@ -123,7 +123,7 @@ fn shrink_members(members: &mut Map<String, Value>, room: usize) {
             .iter()
             .filter(|(key, _)| !spent.contains(key))
             .map(|(key, value)| (size(value), key.clone()));
-        let Some((before, key)) = sizes.max() else { return };
+        let Some((before, key)) = sizes.max() else { return empty_objects(members) };
         let Some(value) = members.get_mut(&key) else { return };
         shrink(
             value,
@@ -134,5 +134,21 @@ fn shrink_members(members: &mut Map<String, Value>, room: usize) {
         } else if !value.is_object() {
             members.insert(format!("{key}_truncated"), true.into());
         }
+    }
+}
+
+/// The last resort under a tiny budget: an object that is all short strings goes as a whole.
+fn empty_objects(members: &mut Map<String, Value>) {
+    let can_go = |inner: &Map<String, Value>| {
+        !inner.is_empty() && !NEVER_CUT.iter().any(|key| inner.contains_key(*key))
+    };
+    let keys: Vec<String> = members
+        .iter()
+        .filter(|(_, value)| value.as_object().is_some_and(can_go))
+        .map(|(key, _)| key.clone())
+        .collect();
+    for key in keys {
+        members.insert(format!("{key}_truncated"), true.into());
+        members.insert(key, json!({}));
     }
 }

@@ -64,17 +64,18 @@ impl View {
         let reach = Reach::of(self.include_subsections);
         let section =
             self.section.as_deref().map(|name| find_section(&outline, name)).transpose()?;
-        let mut head = merge(head, json!({"version": page.version, "revision": self.revision}));
+        let anchor = section.map(|section| outline.anchor(section));
+        let mut head = merge(
+            head,
+            json!({"version": page.version, "revision": self.revision, "section": anchor}),
+        );
         shrink(&mut head, call.room() / 3);
         let range =
             LineRange { start_line: self.start_line, end_line: self.end_line, offset: self.offset };
         if let (Some(section), None) = (section, &self.find) {
             let body = outline.body(section, reach);
             let version = SectionVersion::of(&page.id, &outline, section, reach);
-            head = merge(
-                head,
-                json!({"section": outline.anchor(section), "section_version": version.clone().partial()}),
-            );
+            head = merge(head, json!({"section_version": version.clone().partial()}));
             let mut reply = call.with_content(head, select(range, body)?);
             if reply["content"].as_str().map(str::len) == Some(body.len()) {
                 reply["section_version"] = json!(version);
@@ -103,9 +104,13 @@ impl View {
         }
         // The text comes first: the outline gets a quarter of the room, or what the text leaves.
         let room = call.room().saturating_sub(size(&head) + WAY_ON_BYTES);
-        let (sections, next) =
-            rows_within(entries, (room / 4).max(room.saturating_sub(size(&excerpt.text))), 0);
-        let more = next.map(|line| {
+        let (sections, next) = rows_within(
+            entries,
+            (room / 4).max(room.saturating_sub(size(&start_within(excerpt.text, room)))),
+            0,
+        );
+        let has_room = room > 4 * WAY_ON_BYTES;
+        let more = next.filter(|_| has_room).map(|line| {
             format!("For the rest of the outline, set outline_only and start_line={line}.")
         });
         let head = merge(

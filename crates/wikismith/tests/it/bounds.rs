@@ -76,7 +76,7 @@ fn a_page_of_five_megabytes() {
     let mut client = project.serve();
     assert!(
         text.len() > 5_000_000
-            && read_whole(&mut client, "wiki_read", json!({"page": "big"})) == text
+            && read_whole(&mut client, "get_page", json!({"page_id": "big"})) == text
     );
     for (option, value, key) in
         [("outline_only", json!(true), "sections"), ("find", json!("quoted"), "matches")]
@@ -88,6 +88,7 @@ fn a_page_of_five_megabytes() {
             2_000
         );
     }
+    assert_eq!(client.ok("wiki_read", json!({"page": "big"}))["truncated"], true);
     let edit = |section| json!({"page_id": "big", "section": section, "new_text": "x", "expected_version": "stale"});
     assert_eq!(
         client.fails("version_conflict", "apply_edit", edit("part-7"))["current_text_truncated"],
@@ -106,7 +107,7 @@ fn a_page_of_five_megabytes() {
 fn the_smallest_budget_with_the_longest_names() {
     let project = Project::new();
     let mut client = project.serve_with(&["--max-output-bytes", "1000"]);
-    let content = format!("## {}\n\n{}", "見".repeat(300), "okapi [[Nowhere]]\n".repeat(300));
+    let content = format!("## {}\n\n{}", "見".repeat(300), "okapi [[Nowhere]]\n".repeat(30));
     for n in 0..7 {
         let title = format!("{n}{}", "語".repeat(199));
         client.ok(

@@ -166,8 +166,11 @@ fn a_git_checkout_while_we_run() {
     };
     let mut client = project.serve();
     assert_finds(&mut client, "okapi", &["old/a"]);
-    ["init -b one", "add .", "commit -m 1", "checkout -b two", "mv .rcs/wiki/old .rcs/wiki/new"]
-        .map(git);
+    for words in
+        ["init -b one", "add .", "commit -m 1", "checkout -b two", "mv .rcs/wiki/old .rcs/wiki/new"]
+    {
+        git(words);
+    }
     project.write("same.md", "other");
     git("commit -am 2");
     for (branch, page, word) in

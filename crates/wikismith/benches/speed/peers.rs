@@ -1,0 +1,174 @@
+//! Wikismith beside oh-my-codex and IWE, each on its own copy of one wiki.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+use wikismith_testkit::generated::Generator;
+use wikismith_testkit::mcp::Client;
+
+use crate::{figure, median, settle, timed, wikismith};
+
+const PAGES: usize = 10_000;
+const STARTS: usize = 3;
+const ROWS: [&str; 7] = [
+    "Query, ms",
+    "Add a page, ms",
+    "Add, then find it, ms",
+    "Start to handshake, ms",
+    "Start to first answer, index on disk, ms",
+    "The same, first time ever, ms",
+    "Peak memory, index on disk, MB",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Server {
+    Wikismith,
+    OhMyCodex,
+    Iwe,
+}
+
+/// Outside the source tree, and kept between runs.
+fn peers_folder() -> PathBuf {
+    dirs::cache_dir().unwrap().join("wikismith-peers")
+}
+
+impl Server {
+    fn program(self) -> PathBuf {
+        peers_folder().join(if self == Self::Iwe {
+            "bin/iwec"
+        } else {
+            "node_modules/oh-my-codex/dist/mcp/wiki-server.js"
+        })
+    }
+
+    fn install(self) {
+        let words = match self {
+            Self::Wikismith => return,
+            Self::OhMyCodex => {
+                ["npm", "install", "--ignore-scripts", "oh-my-codex@0.18.11", "--prefix"]
+            }
+            Self::Iwe => ["cargo", "install", "--quiet", "iwec@0.29.3", "--root"],
+        };
+        if !self.program().exists() {
+            assert!(
+                Command::new(words[0])
+                    .args(&words[1..])
+                    .arg(peers_folder())
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+        }
+    }
+
+    fn wiki(self, root: &Path) -> PathBuf {
+        root.join([".rcs/wiki", "omx_wiki", ""][self as usize])
+    }
+
+    fn start(self, root: &Path) -> Client {
+        let mut command = match self {
+            Self::Wikismith => wikismith(root),
+            Self::OhMyCodex => Command::new("node"),
+            Self::Iwe => Command::new(self.program()),
+        };
+        command.args((self == Self::OhMyCodex).then(|| self.program()));
+        Client::start(command.current_dir(root).env("HOME", root).stderr(Stdio::null()))
+    }
+
+    fn query(self, client: &mut Client, words: &str) -> String {
+        match self {
+            Self::Iwe => call(client, "iwe_find", json!({"lexical": words, "limit": 10})),
+            _ => call(client, "wiki_query", json!({"query": words, "limit": 10})),
+        }
+    }
+
+    fn add(self, client: &mut Client, name: &str, content: &str) {
+        match self {
+            Self::Iwe => call(
+                client,
+                "iwe_create",
+                json!({"key": name, "content": format!("# {name}\n\n{content}")}),
+            ),
+            _ => call(client, "wiki_add", json!({"title": name, "content": content})),
+        };
+    }
+
+    /// The figures of [`ROWS`], each a median.
+    fn measure(self) -> [f64; 7] {
+        let (scratch, mut generator) = (tempfile::tempdir().unwrap(), Generator::default());
+        let root = &scratch.path().join("project");
+        generator.write_wiki(&self.wiki(root), PAGES);
+        let mut start = |is_first: bool| {
+            let state = self.wiki(root).join(".wikismith");
+            if is_first && state.exists() {
+                std::fs::remove_dir_all(state).unwrap();
+            }
+            settle();
+            let (handshake, mut client) = timed(|| self.start(root));
+            let words = generator.words(5);
+            (handshake, handshake + timed(|| self.query(&mut client, &words)).0)
+        };
+        let first_ever = median([true; STARTS].map(|is_first| start(is_first).1));
+        let later = [false; STARTS].map(start);
+
+        let mut client = self.start(root);
+        let calls = if self == Self::Wikismith { 101 } else { 7 };
+        let query = median(
+            (0..calls)
+                .map(|_| generator.words(5))
+                .map(|words| timed(|| self.query(&mut client, &words)).0),
+        );
+        let adds: Vec<(f64, f64)> = (0..calls)
+            .map(|n| {
+                let (name, word) = (format!("added-{n}-page"), format!("zqx{n}j"));
+                let content = format!("{word}\n\n{}", generator.content(PAGES));
+                let add = timed(|| self.add(&mut client, &name, &content)).0;
+                let (find, found) = timed(|| self.query(&mut client, &word));
+                assert!(found.contains(&name), "the page just added was not found: {found}");
+                (add, add + find)
+            })
+            .collect();
+        let (add, add_and_find) =
+            (median(adds.iter().map(|times| times.0)), median(adds.iter().map(|times| times.1)));
+        let (handshake, first_answer) =
+            (median(later.map(|times| times.0)), median(later.map(|times| times.1)));
+        [query, add, add_and_find, handshake, first_answer, first_ever, client.peak_memory() / 1e6]
+    }
+}
+
+fn call(client: &mut Client, tool: &str, arguments: Value) -> String {
+    let mut result =
+        client.request("tools/call", json!({"name": tool, "arguments": arguments})).unwrap();
+    assert!(result["isError"] != true, "{result}");
+    result["content"][0]["text"].take().as_str().unwrap().to_owned()
+}
+
+pub fn run() {
+    let servers = [Server::Wikismith, Server::OhMyCodex, Server::Iwe];
+    servers.into_iter().for_each(Server::install);
+    let [ours, one, other] = servers.map(Server::measure);
+    println!(
+        "| Work | Wikismith | oh-my-codex | IWE | Better peer ÷ Wikismith |\n|---|--:|--:|--:|--:|"
+    );
+    let mut bars = String::new();
+    for (at, row) in ROWS.iter().enumerate() {
+        let ratio = one[at].min(other[at]) / ours[at];
+        println!("| {row} | {} |", [ours[at], one[at], other[at], ratio].map(figure).join(" | "));
+        let (label, y, width) =
+            (row.rsplit_once(',').unwrap().0, 36 + 28 * at, (ratio.log10() * 120.0).max(1.0));
+        bars += &format!(
+            "<text x=\"260\" y=\"{0}\" text-anchor=\"end\">{label}</text><rect x=\"270\" y=\"{y}\" width=\"{width:.0}\" height=\"20\" \
+            fill=\"#3b7dd8\"/><text x=\"{1:.0}\" y=\"{0}\">{2}×</text>\n",
+            y + 15,
+            276.0 + width,
+            figure(ratio)
+        );
+    }
+    let chart = Path::new(env!("CARGO_TARGET_TMPDIR")).join("speed.svg");
+    let head = "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"720\" height=\"240\" font-family=\"sans-serif\" font-size=\"13\">\n\
+        <rect width=\"720\" height=\"240\" fill=\"white\"/>\n\
+        <text x=\"10\" y=\"20\" font-weight=\"bold\">Better peer ÷ Wikismith on 10,000 pages (logarithmic; bars start at 1×)</text>\n";
+    std::fs::write(&chart, format!("{head}{bars}</svg>\n")).unwrap();
+    println!("\nThe chart is in {}\n", chart.display());
+}
