@@ -12,7 +12,6 @@ use wikismith_wiki::{
 };
 
 use crate::history::{Header, History, path_of};
-use crate::names::check_not_reserved;
 use crate::state::{Lock, busy, create_folders, sync_parent};
 use crate::{LocalStore, file_name};
 
@@ -27,15 +26,7 @@ struct Writer<'a> {
 
 impl LocalStore {
     pub(crate) fn write(&self, commit: &Commit<'_>) -> Result<Outcome> {
-        let mut pages = match commit.change {
-            Change::Create { page, .. } => vec![&page.id],
-            Change::Update { page, .. } | Change::Delete { page } => vec![&page.id],
-            Change::Move { page, to, repairs, .. } => [&page.id, &to.id]
-                .into_iter()
-                .chain(repairs.iter().map(|repair| &repair.page.id))
-                .collect(),
-        };
-        pages.dedup();
+        let pages = commit.change.pages();
         pages.iter().try_for_each(|id| self.check_writable(id))?;
         let until = commit.deadline.min(Instant::now() + self.options.lock_wait);
         // Threads queue here in order; only other processes have to be polled for.
@@ -61,8 +52,7 @@ impl LocalStore {
         Ok(Outcome::Saved(saved))
     }
 
-    fn check_writable(&self, id: &PageId) -> Result<()> {
-        check_not_reserved(id.as_str())?;
+    pub(crate) fn check_writable(&self, id: &PageId) -> Result<()> {
         let file = self.folder.file(&self.folder.real_id(id)?);
         // The mode bits count even for root, and even though a rename would pass them by.
         let folder = file.ancestors().skip(1).find(|folder| folder.exists());

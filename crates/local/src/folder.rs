@@ -120,7 +120,18 @@ impl Folder {
     }
 
     /// Every page with its stamp. `entering` is told of each folder before it is read.
-    pub fn scan(&self, mut entering: impl FnMut(&Path, &str)) -> Result<Vec<(String, Stamp)>> {
+    pub fn scan(&self, entering: impl FnMut(&Path, &str)) -> Result<Vec<(String, Stamp)>> {
+        self.walk(entering, |id, file| {
+            (id, file.metadata().map_or(Stamp::UNKNOWN, |state| stamp(&state)))
+        })
+    }
+
+    /// What `describe` makes of each page's id and file.
+    pub fn walk<T: Send>(
+        &self,
+        mut entering: impl FnMut(&Path, &str),
+        describe: impl Fn(String, &fs::DirEntry) -> T + Sync,
+    ) -> Result<Vec<T>> {
         let mut pages = Vec::new();
         let mut folders = vec![String::new()];
         while let Some(folder) = folders.pop() {
@@ -147,7 +158,7 @@ impl Folder {
             );
             pages.par_extend(files.par_iter().with_min_len(512).filter_map(|entry| {
                 let id = page_of(&folder, entry.file_name().to_str()?)?;
-                Some((id, entry.metadata().map_or(Stamp::UNKNOWN, |state| stamp(&state))))
+                Some(describe(id, entry))
             }));
         }
         Ok(pages)

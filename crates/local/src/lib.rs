@@ -11,8 +11,10 @@ mod ingest;
 mod links;
 mod log;
 mod names;
+mod overview;
 mod page_format;
 mod project;
+mod session;
 mod state;
 mod store;
 mod watch;
@@ -21,6 +23,10 @@ pub use config::Config;
 pub use index_page::render_index;
 pub use ingest::{Ingest, IngestText, Ingested};
 pub use names::file_name;
+pub use overview::{Glance, Overview};
 pub use page_format::{CATEGORIES, CONFIDENCES, FrontMatter, Labels, timestamp};
 pub use project::{WIKI_FOLDER, find_root};
 pub use store::{LocalStore, Options};
+
+/// What callers call this wiki.
+pub const NAME: &str = "local";

@@ -4,10 +4,14 @@ use std::fs::OpenOptions;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use wikismith_markup::lines::one_line;
-use wikismith_wiki::PageId;
+use wikismith_wiki::{Error, PageId, Result};
 
+use crate::folder::if_found;
+use crate::names::id_of_file;
 use crate::state::open;
 use crate::{LocalStore, file_name, timestamp};
+
+const TAIL_BYTES: u64 = 1 << 20;
 
 impl LocalStore {
     /// The write that is logged has been made, so a failure here does not fail the call.
@@ -21,6 +25,24 @@ impl LocalStore {
         )) {
             tracing::warn!("cannot append to log.md: {cause}");
         }
+    }
+
+    /// The ids of the pages that the end of the log shows as deleted after `since`.
+    pub(crate) fn deleted_since(&self, since: jiff::Timestamp) -> Result<Vec<String>> {
+        let mut tail = Vec::new();
+        let read = open(&self.folder.path.join("log.md"), OpenOptions::new().read(true)).and_then(
+            |mut file| {
+                file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+                file.read_to_end(&mut tail)
+            },
+        );
+        if_found(read).map_err(|cause| Error::io("read log.md", &cause))?;
+        let deletion = |entry: &str| {
+            let (time, rest) = entry.split_once("] delete\n- **Pages:** ")?;
+            (time.parse::<jiff::Timestamp>().ok()? > since)
+                .then_some(id_of_file(rest.lines().next()?).to_owned())
+        };
+        Ok(String::from_utf8_lossy(&tail).split("\n## [").filter_map(deletion).collect())
     }
 
     fn append_to_log(&self, entry: &str) -> io::Result<()> {

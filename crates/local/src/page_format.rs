@@ -148,11 +148,8 @@ pub(crate) fn first_body(title: &str, content: &str) -> String {
     if content.trim_start().lines().next().map(str::trim_end) == Some(&format!("# {title}")) {
         return format!("\n{content}\n");
     }
-    // The later lines of a title must not open a block of their own.
-    let lines = title.split(['\n', '\r']).map(str::trim).enumerate().map(|(at, line)| {
-        let is_marker = at > 0 && line.starts_with(|c: char| c.is_ascii_punctuation());
-        if is_marker { format!("\\{line}") } else { line.to_owned() }
-    });
+    let lines =
+        title.split(['\n', '\r']).enumerate().map(|(at, line)| as_text(line.trim(), at > 0));
     format!("\n# {}\n\n{content}\n", lines.collect::<Vec<_>>().join("\n"))
 }
 
@@ -164,4 +161,24 @@ pub(crate) fn with_update(text: &str, content: &str, now: Timestamp) -> String {
     let rule = if is_open { "***" } else { "---" };
     let update = format!("\n\n{rule}\n\n## Update ({})\n\n{content}\n", timestamp(now));
     [text.trim_end(), &with_line_ending(&update, line_ending(text))].concat()
+}
+
+/// A line of a title, escaped only where Markdown would read markup, so that a plain title is
+/// written as RCS writes it.
+fn as_text(line: &str, starts_a_line: bool) -> String {
+    let escaped = line.char_indices().flat_map(|(at, c)| {
+        let (before, after) = (&line[..at], &line[at + c.len_utf8()..]);
+        let is_markup = match c {
+            '[' | '<' | '`' | '*' => true,
+            _ if at == 0 && starts_a_line => c.is_ascii_punctuation(),
+            '\\' => after.starts_with(|next: char| next.is_ascii_punctuation()),
+            '_' => !before.ends_with(char::is_alphanumeric),
+            '#' => {
+                !before.ends_with(|c: char| c != ' ') && after.trim_start_matches('#').is_empty()
+            }
+            _ => false,
+        };
+        is_markup.then_some('\\').into_iter().chain([c])
+    });
+    escaped.collect()
 }

@@ -74,6 +74,19 @@ impl LocalStore {
         &self.folder.path
     }
 
+    /// Whether a page could be written, as far as that shows without writing one.
+    pub fn check_access(&self) -> Result<()> {
+        self.state.check()?;
+        self.check_writable(&PageId::new("page"))?;
+        #[cfg(unix)]
+        if let Some(folder) = self.folder.path.ancestors().find(|folder| folder.exists()) {
+            rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).map_err(|cause| {
+                Error::io(format_args!("write in {}", folder.display()), &cause.into())
+            })?;
+        }
+        Ok(())
+    }
+
     pub fn on_progress(&self, progress: Progress) {
         self.catalog.on_progress(progress);
     }
@@ -264,6 +277,7 @@ impl Store for LocalStore {
     }
 
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
+        commit.change.pages().iter().try_for_each(|id| names::check_not_reserved(id.as_str()))?;
         self.write(commit)
     }
 
@@ -301,6 +315,12 @@ impl Store for LocalStore {
 
     fn close(&self) {
         self.flush_index_page();
+        if self.catalog.is_loaded()
+            && self.options.creates_state
+            && let Err(error) = self.update_most_linked()
+        {
+            tracing::debug!("the list of the most linked pages stays as it is: {error}");
+        }
         self.catalog.close();
     }
 }

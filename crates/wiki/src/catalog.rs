@@ -53,6 +53,10 @@ impl Catalog {
         self.progress.get_or_init(|| progress);
     }
 
+    pub fn is_loaded(&self) -> bool {
+        self.shared.index.get().is_some()
+    }
+
     pub fn rules(&self) -> &dyn LinkRules {
         &*self.rules
     }

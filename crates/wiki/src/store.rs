@@ -46,6 +46,24 @@ pub enum Change<'a> {
     },
 }
 
+impl<'a> Change<'a> {
+    /// Every page that it touches.
+    pub fn pages(&self) -> Vec<&'a PageId> {
+        match *self {
+            Self::Create { page, .. } => vec![&page.id],
+            Self::Update { page, .. } | Self::Delete { page } => vec![&page.id],
+            Self::Move { page, to, repairs, .. } => {
+                let target = Some(&to.id).filter(|id| **id != page.id);
+                [&page.id]
+                    .into_iter()
+                    .chain(target)
+                    .chain(repairs.iter().map(|repair| &repair.page.id))
+                    .collect()
+            }
+        }
+    }
+}
+
 /// A page whose links follow a move.
 #[derive(Debug, Clone)]
 pub struct Repair {

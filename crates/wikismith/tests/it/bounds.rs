@@ -136,7 +136,7 @@ fn the_smallest_budget_with_the_longest_names() {
         ("search_pages", &query, "results", 7),
         ("wiki_list", &nothing, "pages", 7),
         ("list_pages", &nothing, "pages", 7),
-        ("lint_pages", &nothing, "issues", 21),
+        ("lint_pages", &nothing, "issues", 14),
     ] {
         assert_eq!(follow_cursor(&mut client, tool, arguments.clone(), key).len(), count, "{tool}");
         assert!(client.longest_reply <= 1_000, "{tool}: {}", client.longest_reply);

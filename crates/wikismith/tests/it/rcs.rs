@@ -178,10 +178,7 @@ fn the_transcript_replays_with_only_the_listed_differences() {
         .into_iter()
         .filter(but("session-log")))
     );
-    assert!(
-        index.contains("\n- [Two line title](two-line-title.md) — The title holds a line feed.\n"),
-        "{index}"
-    );
+    assert!(index.contains("\n- [Two line title](two-line-title.md) — title\n"), "{index}");
     assert!(ours.keys().eq(theirs.keys()));
     ours.iter().for_each(|(file, text)| assert_eq!(text, &theirs[file], "{file}"));
 }
