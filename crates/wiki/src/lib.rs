@@ -34,4 +34,4 @@ pub use section::{SectionVersion, find_section};
 pub use store::{Capabilities, Change, Commit, Found, Outcome, Repair, Saved, Store};
 pub use wiki::{Wiki, is_in_space};
 pub use wikismith_index::{Entry, Index, Key, Stamp};
-pub use write::{Note, Written};
+pub use write::{Note, PATIENCE, Written};

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Inside the 60 s after which clients give up on a call.
-const PATIENCE: Duration = Duration::from_secs(45);
+pub const PATIENCE: Duration = Duration::from_secs(45);
 const MESSAGE_CHARS: usize = 300;
 
 /// What a write leaves in the wiki's history.
@@ -33,6 +33,10 @@ impl Note {
             .map(|message| one_line(message, MESSAGE_CHARS))
             .filter(|message| !message.is_empty());
         Self { action, message: given.unwrap_or_else(|| one_line(&default(), MESSAGE_CHARS)) }
+    }
+
+    pub fn message(&self) -> &str {
+        &self.message
     }
 }
 
