@@ -19,6 +19,7 @@ mod write;
 
 pub use forge::{Config, Forge, RepoName};
 pub use rest::{
-    PageContent, PageName, PageSummary, Paged, Paging, RestWiki, RevisionSummary, Stored, Update,
+    PageContent, PageName, PageSummary, Paged, Paging, Removed, RestWiki, RevisionSummary, Stored,
+    Update,
 };
 pub use store::ForgejoStore;

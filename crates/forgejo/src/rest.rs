@@ -14,7 +14,7 @@ use wikismith_markup::lines::one_line;
 use wikismith_wiki::{Access, Error, ErrorKind, PageId, Result, decode};
 
 pub use paging::{PageSummary, Paged, Paging, RevisionSummary};
-pub use write::{Stored, Update};
+pub use write::{Removed, Stored, Update};
 
 use crate::api::{Api, WikiPage};
 use crate::git::{File, Tree};

@@ -8,7 +8,7 @@ use wikismith_markup::Syntax;
 use wikismith_markup::lines::one_line;
 use wikismith_wiki::{
     Capabilities, Catalog, Change, Commit, Error, ErrorKind, Outcome, Page, PageId, PageRef,
-    Result, Revision, RevisionId, Saved, Stamp, Store, Version, decode, digest,
+    Result, Revision, RevisionId, Saved, Stamp, Store, Version, decode, digest, sections_changed,
 };
 
 use crate::api::{Api, Author};
@@ -167,13 +167,17 @@ impl Store for ForgejoStore {
         let steps = log.of_page(&tree, id);
         // A version that is too large or not UTF-8 is listed all the same, without the extras.
         let text = |blob: Option<&str>| self.text(id, blob?).ok();
-        let revisions = steps.iter().skip(skip).take(limit).map(|step| Revision {
-            revision: RevisionId::new(&step.commit.id),
-            author: one_line(&step.commit.author, MESSAGE_CHARS),
-            date: step.commit.date,
-            message: one_line(without_trailer(&step.commit.message), MESSAGE_CHARS),
-            bytes: text(step.blob).map(|text| text.len() as u64),
-            sections_changed: None,
+        let revisions = steps.iter().enumerate().skip(skip).take(limit).map(|(at, step)| {
+            let new = text(step.blob);
+            let old = steps.get(at + 1).and_then(|before| text(before.blob));
+            Revision {
+                revision: RevisionId::new(&step.commit.id),
+                author: one_line(&step.commit.author, MESSAGE_CHARS),
+                date: step.commit.date,
+                message: one_line(without_trailer(&step.commit.message), MESSAGE_CHARS),
+                bytes: new.as_ref().map(|text| text.len() as u64),
+                sections_changed: old.zip(new).map(|(old, new)| sections_changed(&old, &new)),
+            }
         });
         Ok(revisions.collect())
     }

@@ -5,17 +5,15 @@ use std::io;
 use std::time::Instant;
 
 use jiff::Timestamp;
-use wikismith_markup::{Outline, Syntax, front_matter, markdown};
+use wikismith_markup::{front_matter, markdown};
 use wikismith_wiki::{
     Change, Commit, Error, ErrorKind, Outcome, Page, PageId, PageRef, Repair, Result, RevisionId,
-    Saved, Version, digest,
+    Saved, Version, digest, sections_changed,
 };
 
 use crate::history::{Header, History, path_of};
 use crate::state::{Lock, busy, create_folders, sync_parent};
 use crate::{LocalStore, file_name};
-
-const SECTIONS_NAMED: usize = 20;
 
 /// A commit that holds the lock.
 struct Writer<'a> {
@@ -122,14 +120,10 @@ impl Writer<'_> {
         if !self.save(&page.id, Some(&page.text), text, &page.id)? {
             return Ok(None);
         }
-        let mut changed = Outline::parse(text, Syntax::Markdown)
-            .changed_since(&Outline::parse(&*page.text, Syntax::Markdown));
-        changed.retain(|anchor| anchor.len() < 1_000);
-        changed.truncate(SECTIONS_NAMED);
         self.record(
             &page.id,
             Header {
-                sections_changed: Some(changed),
+                sections_changed: Some(sections_changed(&page.text, text)),
                 ..header(&page.id, &page.title, text, self.message)
             },
             text,

@@ -109,12 +109,11 @@ impl Gitea {
 
     /// Calls `/api/v1/{path}` as [`OWNER`], and panics unless that succeeds.
     pub fn api(&self, method: &str, path: &str, body: &Value) -> Value {
-        succeed(self.request(method, path, body).bearer_auth(&self.token))
+        self.api_as(&self.token, method, path, body)
     }
 
-    /// Like [`Gitea::api`], for a call that may fail: the status and the body.
-    pub fn try_api(&self, method: &str, path: &str, body: &Value) -> (u16, Value) {
-        send(self.request(method, path, body).bearer_auth(&self.token))
+    pub fn api_as(&self, token: &str, method: &str, path: &str, body: &Value) -> Value {
+        succeed(self.request(method, path, body).bearer_auth(token))
     }
 
     fn add_user(&self, name: &str) {

@@ -27,7 +27,9 @@ pub use history::Restore;
 pub use lifecycle::{Created, Deleted};
 pub use link_rules::LinkRules;
 pub use lint::{Issue, IssueKind, LintLimits, LintReport, LintStats, Severity};
-pub use page::{Page, PageId, PageRef, Revision, RevisionId, Version, decode, digest};
+pub use page::{
+    Page, PageId, PageRef, Revision, RevisionId, Version, decode, digest, sections_changed,
+};
 pub use relocate::Moved;
 pub use search::{Hit, Search, SearchResults};
 pub use section::{SectionVersion, find_section};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-use wikismith_markup::Syntax;
+use wikismith_markup::{Outline, Syntax};
 
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -78,6 +78,14 @@ pub struct Revision {
     pub bytes: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sections_changed: Option<Vec<String>>,
+}
+
+/// For a [`Revision`]: the anchors of the first sections in which two Markdown texts differ.
+pub fn sections_changed(old: &str, new: &str) -> Vec<String> {
+    const NAMED: usize = 20;
+    let changed =
+        Outline::parse(new, Syntax::Markdown).changed_since(&Outline::parse(old, Syntax::Markdown));
+    changed.into_iter().filter(|anchor| anchor.len() < 1_000).take(NAMED).collect()
 }
 
 /// A stored page's bytes as text.

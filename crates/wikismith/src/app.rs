@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use parking_lot::RwLock;
 use serde_json::Value;
+use wikismith_forgejo::{RepoName, RestWiki};
 use wikismith_wiki::{Access, Error, ErrorKind, Result};
 
 use crate::audit::{Attempt, AuditLog};
@@ -68,6 +69,12 @@ impl App {
         result
             .map(|reply| caller.budget.fit(reply))
             .map_err(|error| tools::failure(error, caller.budget))
+    }
+
+    /// A forge's wiki as `caller` may use it by REST.
+    pub fn rest_wiki(&self, caller: &Caller, repo: &RepoName) -> Result<RestWiki> {
+        let store = self.wikis.forge()?.store(repo);
+        Ok(RestWiki { store, access: caller.access.clone(), reply_bytes: caller.budget.bytes })
     }
 
     /// Waits for the calls under way, then writes what was put off.

@@ -1,9 +1,12 @@
 //! The wikis that this process can reach, each opened once.
 
+mod forgejo;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use wikismith_forgejo::{Forge, RepoName};
 use wikismith_local::{LocalStore, Options};
 use wikismith_wiki::{Error, ErrorKind, Result, Store};
 
@@ -16,6 +19,7 @@ const OPEN_PROJECTS: usize = 16;
 pub struct Wikis {
     default: String,
     local_options: Options,
+    forge: Option<Result<Forge>>,
     /// The one used last is at the end.
     projects: Mutex<Vec<(PathBuf, Arc<LocalStore>)>>,
 }
@@ -29,6 +33,7 @@ impl Wikis {
                 creates_state: !settings.access.read_only,
                 ..Options::default()
             },
+            forge: forgejo::from_env(),
             projects: Mutex::default(),
         };
         if wikis.default != LOCAL {
@@ -43,7 +48,15 @@ impl Wikis {
 
     /// The names that `wiki` can take.
     pub fn names(&self) -> Vec<&'static str> {
-        vec![LOCAL]
+        [Some(LOCAL), self.has_forge().then_some(forgejo::NAME)].into_iter().flatten().collect()
+    }
+
+    pub fn has_forge(&self) -> bool {
+        self.forge.is_some()
+    }
+
+    pub fn forge(&self) -> Result<&Forge> {
+        self.forge.as_ref().ok_or_else(forgejo::not_configured)?.as_ref().map_err(Error::clone)
     }
 
     pub fn local(&self, root: &Path) -> Arc<LocalStore> {
@@ -61,6 +74,9 @@ impl Wikis {
 
     /// Any wiki but the local one.
     pub fn remote(&self, name: &str) -> Result<Arc<dyn Store>> {
+        if let Some((owner, repo)) = name.split_once('/').filter(|_| self.has_forge()) {
+            return Ok(self.forge()?.store(&RepoName::new(owner, repo)?));
+        }
         let known = self.names().join(", ");
         let message = format!("There is no wiki {name:?}; the known ones are: {known}");
         Err(Error::new(
@@ -72,5 +88,6 @@ impl Wikis {
 
     pub fn close(&self) {
         self.projects.lock().iter().for_each(|(_, store)| store.close());
+        self.forge.iter().flatten().for_each(Forge::close);
     }
 }

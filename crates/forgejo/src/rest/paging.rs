@@ -49,10 +49,6 @@ impl Paging {
         Self { number: number.clamp(1, LAST_PART), size: size.max(1) }
     }
 
-    pub fn number(self) -> usize {
-        self.number
-    }
-
     /// How many rows come before this part.
     pub fn skip(self) -> usize {
         (self.number - 1) * self.size
@@ -115,14 +111,9 @@ impl RestWiki {
         Ok(false)
     }
 
-    /// The page's `sub_url`, and its revisions, newest first.
-    pub fn revisions(
-        &self,
-        name: PageName<'_>,
-        paging: Paging,
-    ) -> Result<(String, Paged<RevisionSummary>)> {
-        let page = self.locate(name)?;
-        let revisions = match &page {
+    /// Newest first.
+    pub fn revisions(&self, name: PageName<'_>, paging: Paging) -> Result<Paged<RevisionSummary>> {
+        Ok(match self.locate(name)? {
             Located::Rest(page) => self.revisions_by_rest(&page.sub_url, paging)?,
             Located::Mirror(page) => {
                 let log = self.store.mirror.log(&page.tree)?;
@@ -131,8 +122,7 @@ impl RestWiki {
                     revision(&step.commit.id, &step.commit.author, &step.commit.message)
                 }))
             }
-        };
-        Ok((page.id().to_owned(), revisions))
+        })
     }
 
     /// The server ignores `limit` here, so its first batch has to show how large its batches are.

@@ -39,6 +39,14 @@ pub struct Stored {
     pub notice: Option<String>,
 }
 
+#[derive(Debug, Clone, Serialize)]
+pub struct Removed {
+    pub page_name: String,
+    /// The revision that brings the page back.
+    pub previous_revision: String,
+    pub notice: Option<&'static str>,
+}
+
 impl RestWiki {
     pub fn create(&self, title: &str, content: &str, message: Option<&str>) -> Result<Stored> {
         let title = title.trim();
@@ -115,15 +123,17 @@ impl RestWiki {
         })
     }
 
-    /// The result's `commit_sha` and `previous_revision` are the page's last commit.
-    pub fn delete(&self, name: &str) -> Result<Stored> {
+    pub fn delete(&self, name: &str) -> Result<Removed> {
         self.access.check_writable()?;
         self.api().check_writable()?;
         match self.locate(PageName::Plain(name))? {
             Located::Rest(page) => {
                 self.api().delete(&page.sub_url)?;
-                let last = page.last_commit.sha.clone();
-                Ok(stored(page, Some(last)))
+                Ok(Removed {
+                    page_name: page.sub_url,
+                    previous_revision: page.last_commit.sha,
+                    notice: None,
+                })
             }
             Located::Mirror(page) => {
                 let old = self.mirrored_content(&page)?;
@@ -132,16 +142,10 @@ impl RestWiki {
                     None,
                     &Note::new("delete", None, || format!("Delete \"{}\"", old.title)),
                 )?;
-                let PageContent { title, page_name, commit_sha, .. } = old;
-                let (previous_revision, notice) =
-                    (Some(commit_sha.clone()), Some(BY_GIT.to_owned()));
-                Ok(Stored {
-                    title,
-                    page_name,
-                    commit_sha,
-                    changed: true,
-                    previous_revision,
-                    notice,
+                Ok(Removed {
+                    page_name: old.page_name,
+                    previous_revision: old.commit_sha,
+                    notice: Some(BY_GIT),
                 })
             }
         }

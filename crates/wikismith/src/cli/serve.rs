@@ -24,10 +24,14 @@ pub struct Serve {
 impl Serve {
     pub fn run(self, app: &Arc<App>) -> Result<()> {
         let toolsets = if self.toolsets.is_empty() {
-            vec![Toolset::Local, Toolset::Pages]
+            let forgejo = app.wikis.has_forge().then_some(Toolset::Forgejo);
+            [Toolset::Local, Toolset::Pages].into_iter().chain(forgejo).collect()
         } else {
             self.toolsets
         };
+        if toolsets.contains(&Toolset::Forgejo) {
+            app.wikis.forge()?;
+        }
         mcp::stdio::serve(Server {
             app: Arc::clone(app),
             toolsets: toolsets.into(),

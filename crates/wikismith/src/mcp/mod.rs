@@ -1,12 +1,15 @@
 //! The MCP server. Nothing else in the workspace knows the protocol.
 
+mod resource;
 pub mod stdio;
 
 use std::sync::Arc;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+    ListResourceTemplatesResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
+    ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -31,6 +34,10 @@ impl Server {
 
     fn listed(&self) -> impl Iterator<Item = &'static Tool> {
         self.tools().filter(|tool| !(tool.writes() && self.caller.access.read_only))
+    }
+
+    fn has_resources(&self) -> bool {
+        self.toolsets.contains(&Toolset::Forgejo)
     }
 
     fn instructions(&self) -> String {
@@ -69,7 +76,9 @@ fn describe(tool: &Tool) -> rmcp::model::Tool {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.resources = self.has_resources().then(Default::default);
+        ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("wikismith", env!("CARGO_PKG_VERSION")))
             .with_instructions(self.instructions())
     }
@@ -80,6 +89,35 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(self.listed().map(describe).collect()))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        let templates = self.has_resources().then(resource::template);
+        Ok(ListResourceTemplatesResult::with_all_items(templates.into_iter().collect()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let is_older_peer = context
+            .protocol_version()
+            .is_none_or(|version| version < ProtocolVersion::V_2026_07_28);
+        let refuse = |error| resource::protocol_error(error, &request.uri, is_older_peer);
+        if !self.has_resources() {
+            return Err(refuse(resource::none_offered()));
+        }
+        let (app, caller, uri) = (Arc::clone(&self.app), self.caller.clone(), request.uri.clone());
+        let contents =
+            tokio::task::spawn_blocking(move || resource::read(&app, &caller, &uri)).await;
+        let contents =
+            contents.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))?;
+        Ok(ReadResourceResult::new(contents.map_err(refuse)?).into())
     }
 
     async fn call_tool(

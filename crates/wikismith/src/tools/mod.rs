@@ -5,6 +5,7 @@ mod arguments;
 mod budget;
 mod call;
 mod edit;
+mod forgejo;
 mod local;
 mod pages;
 mod paging;
@@ -31,6 +32,7 @@ use crate::app::{App, Caller};
 pub enum Toolset {
     Local,
     Pages,
+    Forgejo,
 }
 
 /// What a tool can do at worst.
@@ -63,8 +65,9 @@ pub struct Tool {
 }
 
 /// In the order in which they are listed.
-pub static ALL: LazyLock<Vec<Tool>> =
-    LazyLock::new(|| [local::tools(), pages::tools()].into_iter().flatten().collect());
+pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    [local::tools(), pages::tools(), forgejo::tools()].into_iter().flatten().collect()
+});
 
 pub fn find(name: &str) -> Option<&'static Tool> {
     ALL.iter().find(|tool| tool.name == name)

@@ -9,6 +9,7 @@ mod concurrency;
 #[cfg(target_os = "linux")]
 mod faults;
 mod field_reports;
+mod forgejo;
 mod hand_written;
 #[cfg(unix)]
 mod kills;
