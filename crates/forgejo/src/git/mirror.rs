@@ -177,6 +177,10 @@ impl Mirror {
     /// Needs the lock.
     fn catch_up(&self, head: Option<&Head>) -> Attempt<()> {
         let Some(head) = head else {
+            // The answer may be older than the lock, and the wiki may have been started since.
+            if let Some(head) = Head::ask(&self.git.api)? {
+                return self.catch_up(Some(&head));
+            }
             *self.tree.write() = Arc::default();
             return Ok(());
         };

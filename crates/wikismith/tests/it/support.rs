@@ -138,3 +138,14 @@ pub fn run(command: &mut Command, input: &[u8]) -> Output {
         stderr: text(output.stderr),
     }
 }
+
+/// A Python with the official MCP client. Without one the test says that it is skipped.
+pub fn python() -> Option<std::ffi::OsString> {
+    let python = std::env::var_os("WIKISMITH_TEST_PYTHON");
+    if python.is_none() {
+        let problem = "a test needs the official MCP client; scripts/test installs it";
+        assert!(std::env::var("CI").as_deref() != Ok("true"), "{problem}");
+        writeln!(std::io::stderr(), "SKIPPED: {problem}").unwrap();
+    }
+    python
+}

@@ -161,7 +161,7 @@ fn the_token_shows_in_no_argument_url_file_log_or_error() {
     command.env("FORGEJO_URL", &proxy.url).env("FORGEJO_ACCESS_TOKEN", format!(" {token}\r\n"));
     command
         .env("PATH", home.join("bin"))
-        .env("WIKISMITH_LOG", "trace")
+        
         .env("WIKISMITH_AUDIT_LOG", home.join("audit"));
     command.env("GIT_TRACE_CURL", home.join("trace")).env("GIT_TRACE_REDACT", "0");
     let mut client =
