@@ -24,14 +24,25 @@ fn main() {
     repo.commit_files(&pages.collect::<Vec<_>>());
     let scratch = tempfile::tempdir().unwrap();
 
-    let first = median(5, |run| search(&mut serve(&repo, &scratch.path().join(run.to_string())), run));
+    let first =
+        median(5, |run| search(&mut serve(&repo, &scratch.path().join(run.to_string())), run));
     let cache = scratch.path().join("0");
     let restarted = median(9, |run| search(&mut serve(&repo, &cache), run));
     let mut client = serve(&repo, &cache);
     let later = median(21, |run| search(&mut client, run));
 
-    let git = |args: &[&str]| assert!(Command::new("git").current_dir(scratch.path()).args(args).status().unwrap().success());
-    git(&["clone", "--quiet", "--mirror", &format!("{}/{}.wiki.git", gitea.url(), repo.wiki()), "clone"]);
+    let git = |args: &[&str]| {
+        assert!(
+            Command::new("git").current_dir(scratch.path()).args(args).status().unwrap().success()
+        )
+    };
+    git(&[
+        "clone",
+        "--quiet",
+        "--mirror",
+        &format!("{}/{}.wiki.git", gitea.url(), repo.wiki()),
+        "clone",
+    ]);
     let fetch = median(21, |_| git(&["--git-dir=clone", "fetch", "--quiet"]));
     let rest = median(1, |_| read_all_by_rest(&repo));
 
@@ -51,7 +62,9 @@ fn main() {
 /// About 2 KB in five sections, with a few common words and many rare ones.
 fn page(number: usize, random: &mut fastrand::Rng) -> String {
     let mut word = || format!("word{} ", (random.f64().powi(3) * 20_000.0) as u32);
-    let sections = (1..=5).map(|part| format!("## Part {part}\n\n{}\n\n", (0..45).map(|_| word()).collect::<String>()));
+    let sections = (1..=5).map(|part| {
+        format!("## Part {part}\n\n{}\n\n", (0..45).map(|_| word()).collect::<String>())
+    });
     format!("# Page {number}\n\n{}", sections.collect::<String>())
 }
 
@@ -64,12 +77,16 @@ fn serve(repo: &Repo, cache: &Path) -> Client {
 
 fn search(client: &mut Client, run: usize) {
     let found = client.ok("search_pages", json!({"query": format!("word{run} word{}", run + 500)}));
-    assert_eq!((found["results"].as_array().unwrap().len(), &found["pages_searched"]), (10, &json!(PAGES)));
+    assert_eq!(
+        (found["results"].as_array().unwrap().len(), &found["pages_searched"]),
+        (10, &json!(PAGES))
+    );
 }
 
 fn read_all_by_rest(repo: &Repo) {
     for part in 1..=PAGES / PER_LIST {
-        let listed = repo.api("GET", &format!("/wiki/pages?page={part}&limit={PER_LIST}"), &Value::Null);
+        let listed =
+            repo.api("GET", &format!("/wiki/pages?page={part}&limit={PER_LIST}"), &Value::Null);
         assert_eq!(listed.as_array().unwrap().len(), PER_LIST);
         for page in listed.as_array().unwrap() {
             assert!(!repo.page_text(page["sub_url"].as_str().unwrap()).is_empty());

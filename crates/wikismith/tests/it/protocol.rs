@@ -3,13 +3,11 @@
 use serde_json::{Value, json};
 use wikismith_testkit::mcp::{Client, Era};
 
-use crate::support::{BINARY, Project, run, source};
+use crate::support::{BINARY, Project, python, run, source};
 
 #[test]
 fn the_official_client_does_the_whole_round_in_both_eras() {
-    let Some(python) = std::env::var_os("WIKISMITH_TEST_PYTHON") else {
-        return eprintln!("SKIPPED: the official client is installed by scripts/test");
-    };
+    let Some(python) = python() else { return };
     for (mode, version) in [("legacy", "2025-11-25"), ("auto", "2026-07-28")] {
         let project = Project::new();
         let script = source("crates/wikismith/tests/official_client.py");
@@ -48,7 +46,11 @@ fn the_seven_local_tools_fit_in_8_kb() {
 
 #[test]
 fn every_schema_is_flat_and_equals_its_snapshot() {
-    for tool in Project::new().serve().tools() {
+    let project = Project::new();
+    // Listing the tools makes no connection.
+    let mut client =
+        Client::start(project.command().env("FORGEJO_URL", "http://forge.invalid").arg("serve"));
+    for tool in client.tools() {
         assert!(
             tool["description"].as_str().is_some_and(|text| (40..2_000).contains(&text.len())),
             "{tool}"

@@ -145,7 +145,8 @@ pub fn python() -> Option<std::ffi::OsString> {
     if python.is_none() {
         let problem = "a test needs the official MCP client; scripts/test installs it";
         assert!(std::env::var("CI").as_deref() != Ok("true"), "{problem}");
-        writeln!(std::io::stderr(), "SKIPPED: {problem}").unwrap();
+        // The test harness would swallow `eprintln!`.
+        std::io::stderr().write_all(format!("SKIPPED: {problem}\n").as_bytes()).unwrap();
     }
     python
 }

@@ -159,10 +159,7 @@ fn the_token_shows_in_no_argument_url_file_log_or_error() {
 
     let mut command = site.command();
     command.env("FORGEJO_URL", &proxy.url).env("FORGEJO_ACCESS_TOKEN", format!(" {token}\r\n"));
-    command
-        .env("PATH", home.join("bin"))
-        
-        .env("WIKISMITH_AUDIT_LOG", home.join("audit"));
+    command.env("PATH", home.join("bin")).env("WIKISMITH_AUDIT_LOG", home.join("audit"));
     command.env("GIT_TRACE_CURL", home.join("trace")).env("GIT_TRACE_REDACT", "0");
     let mut client =
         Client::start(command.arg("serve").stderr(fs::File::create(home.join("log")).unwrap()));

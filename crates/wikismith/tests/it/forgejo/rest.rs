@@ -200,8 +200,7 @@ fn the_causes_of_a_404_are_told_apart() {
     }
     client.fails("invalid_argument", "list_wiki_pages", json!({"owner": "..", "repo": "x"}));
 
-    let external =
-        json!({"has_wiki": true, "external_wiki": {"external_wiki_url": "https://wiki.example.com/"}});
+    let external = json!({"has_wiki": true, "external_wiki": {"external_wiki_url": "https://wiki.example.com/"}});
     for (settings, cause) in [(json!({"has_wiki": false}), "turned off"), (external, "external")] {
         site.repo.api("PATCH", "", &settings);
         for (tool, arguments) in [
