@@ -150,7 +150,7 @@ fn succeed(request: RequestBuilder) -> Value {
     body
 }
 
-fn http_client() -> Client {
+pub(crate) fn http_client() -> Client {
     // An error only says that a provider is installed already.
     #[expect(deprecated, reason = "the tests speak plain HTTP")]
     rustls::crypto::ring::default_provider().install_default().ok();

@@ -4,5 +4,6 @@
 pub mod behaviour;
 pub mod generated;
 pub mod gitea;
+pub mod http;
 pub mod mcp;
 pub mod xwiki;

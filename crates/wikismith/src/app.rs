@@ -48,6 +48,12 @@ impl App {
         }
     }
 
+    /// Whether a call works on the local wiki, and so waits for no server.
+    pub fn is_local(&self, tool: &Tool, arguments: &Value) -> bool {
+        let wiki = arguments["wiki"].as_str().unwrap_or(self.wikis.default_name());
+        tool.toolset == Toolset::Local || tool.toolset == Toolset::Pages && wiki.trim() == LOCAL
+    }
+
     /// Runs a tool; blocks. A success and a failure are each one JSON object within the budget.
     pub fn call(
         &self,

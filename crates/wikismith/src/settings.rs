@@ -37,6 +37,9 @@ pub struct Flags {
     /// Load settings from this .env file; none is ever loaded unasked
     #[arg(long, global = true, env = "WIKISMITH_ENV_FILE", value_name = "PATH")]
     pub env_file: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub xwiki: crate::wikis::xwiki::Flags,
 }
 
 #[derive(Debug, Clone)]
@@ -47,6 +50,7 @@ pub struct Settings {
     pub access: Access,
     pub max_output_bytes: usize,
     pub audit_log: Option<PathBuf>,
+    pub xwiki: crate::wikis::xwiki::Flags,
 }
 
 impl Settings {
@@ -68,8 +72,14 @@ impl Settings {
                 .max_output_bytes
                 .map_or(DEFAULT_OUTPUT_BYTES, |bytes| bytes as usize),
             audit_log: flags.audit_log.clone(),
+            xwiki: flags.xwiki.clone(),
         })
     }
+}
+
+/// A setting that has no flag. A blank one is unset.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 /// A mistyped folder must not pass for a project with an empty wiki.

@@ -1,6 +1,7 @@
 //! The wikis that this process can reach, each opened once.
 
 mod forgejo;
+pub mod xwiki;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,6 +19,8 @@ const OPEN_PROJECTS: usize = 16;
 
 pub struct Wikis {
     default: String,
+    /// A fault in its settings is told to those who use it, and keeps no other wiki from working.
+    xwiki: Option<Result<Arc<dyn Store>>>,
     local_options: Options,
     forge: Option<Result<Forge>>,
     /// The one used last is at the end.
@@ -27,8 +30,11 @@ pub struct Wikis {
 impl Wikis {
     /// Connects to nothing.
     pub fn new(settings: &Settings) -> Result<Self> {
+        let xwiki = settings.xwiki.open();
+        let usual = if xwiki.is_some() { xwiki::NAME } else { LOCAL };
         let wikis = Self {
-            default: settings.default_wiki.clone().unwrap_or_else(|| LOCAL.to_owned()),
+            default: settings.default_wiki.clone().unwrap_or_else(|| usual.to_owned()),
+            xwiki,
             local_options: Options {
                 creates_state: !settings.access.read_only,
                 ..Options::default()
@@ -36,7 +42,7 @@ impl Wikis {
             forge: forgejo::from_env(),
             projects: Mutex::default(),
         };
-        if wikis.default != LOCAL {
+        if wikis.default != LOCAL && settings.default_wiki.is_some() {
             wikis.remote(&wikis.default)?;
         }
         Ok(wikis)
@@ -48,7 +54,11 @@ impl Wikis {
 
     /// The names that `wiki` can take.
     pub fn names(&self) -> Vec<&'static str> {
-        [Some(LOCAL), self.has_forge().then_some(forgejo::NAME)].into_iter().flatten().collect()
+        let xwiki = self.xwiki.as_ref().map(|_| xwiki::NAME);
+        [Some(LOCAL), xwiki, self.has_forge().then_some(forgejo::NAME)]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     pub fn has_forge(&self) -> bool {
@@ -76,6 +86,9 @@ impl Wikis {
     pub fn remote(&self, name: &str) -> Result<Arc<dyn Store>> {
         if let Some((owner, repo)) = name.split_once('/').filter(|_| self.has_forge()) {
             return Ok(self.forge()?.store(&RepoName::new(owner, repo)?));
+        }
+        if let Some(xwiki) = self.xwiki.as_ref().filter(|_| name == xwiki::NAME) {
+            return xwiki.clone();
         }
         let known = self.names().join(", ");
         let message = format!("There is no wiki {name:?}; the known ones are: {known}");

@@ -23,7 +23,7 @@ use tokio::runtime::Runtime;
 pub use wiki::{Document, Wiki};
 
 pub const USER: &str = "Service";
-pub const PASSWORD: &str = "stand-in pass:wörd";
+pub const PASSWORD: &str = "stand-in pa$s:wörd";
 
 /// What becomes of one request.
 pub enum Trap {
@@ -79,11 +79,7 @@ impl XWiki {
     pub fn start_at(context: &'static str) -> Self {
         let shared = Arc::new(Shared { context, ..Shared::default() });
         let app = axum::Router::new().fallback(handle).layer(DefaultBodyLimit::disable());
-        let runtime = Runtime::new().expect("a runtime");
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"));
-        let listener = listener.expect("a free port");
-        let host = format!("http://{}", listener.local_addr().expect("a bound port"));
-        runtime.spawn(axum::serve(listener, app.with_state(shared.clone())).into_future());
+        let (host, runtime) = crate::http::serve_on_loopback(app.with_state(shared.clone()));
         Self { host, shared, _runtime: runtime }
     }
 

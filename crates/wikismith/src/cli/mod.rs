@@ -1,5 +1,6 @@
 //! The command line. A command that works on a wiki is a thin caller of a tool.
 
+mod env_file;
 mod input;
 mod pages;
 mod render;
@@ -10,7 +11,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use wikismith_wiki::{Error, Result};
+use wikismith_wiki::Result;
 
 use crate::app::App;
 use crate::settings::{Flags, Settings};
@@ -44,7 +45,7 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    /// Serve MCP on standard input and output
+    /// Serve MCP on standard input and output, or over HTTP
     Serve(serve::Serve),
     #[command(flatten)]
     Pages(pages::Command),
@@ -69,18 +70,7 @@ fn load_env_file() -> Result<()> {
     else {
         return Ok(());
     };
-    dotenvy::from_path(path).map_err(|cause| {
-        // The library's message quotes the line, which may hold a secret.
-        let cause = if let dotenvy::Error::Io(cause) = cause {
-            cause.to_string()
-        } else {
-            "a line is not NAME=value".to_owned()
-        };
-        Error::invalid(
-            format!("Cannot load {}: {cause}", path.display()),
-            "Correct --env-file or the file. Quote values that hold spaces.",
-        )
-    })
+    env_file::load(path)
 }
 
 fn run(cli: Cli) -> std::result::Result<ExitCode, Failure> {

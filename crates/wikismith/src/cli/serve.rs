@@ -19,6 +19,9 @@ pub struct Serve {
         value_name = "LIST"
     )]
     toolsets: Vec<Toolset>,
+
+    #[command(flatten)]
+    http: mcp::http::Flags,
 }
 
 impl Serve {
@@ -32,10 +35,20 @@ impl Serve {
         if toolsets.contains(&Toolset::Forgejo) {
             app.wikis.forge()?;
         }
-        mcp::stdio::serve(Server {
+        if toolsets.contains(&Toolset::Pages)
+            && app.wikis.names().contains(&crate::wikis::xwiki::NAME)
+        {
+            app.wikis.remote(crate::wikis::xwiki::NAME)?;
+        }
+        let server = Server {
             app: Arc::clone(app),
             toolsets: toolsets.into(),
             caller: app.local_caller("stdio"),
-        })
+        };
+        if self.http.http {
+            mcp::http::serve(&server, &self.http)
+        } else {
+            mcp::stdio::serve(server)
+        }
     }
 }

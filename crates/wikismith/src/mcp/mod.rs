@@ -1,5 +1,6 @@
 //! The MCP server. Nothing else in the workspace knows the protocol.
 
+pub mod http;
 mod resource;
 pub mod stdio;
 
@@ -18,6 +19,10 @@ use wikismith_markup::lines::one_line;
 
 use crate::app::{App, Caller};
 use crate::tools::{self, Effect, Tool, Toolset};
+
+/// Half of the runtime's 512 threads for blocking work, so that a remote wiki which has stopped
+/// answering leaves the rest to the local one.
+static REMOTE_CALLS: tokio::sync::Semaphore = tokio::sync::Semaphore::const_new(256);
 
 #[derive(Clone)]
 pub struct Server {
@@ -136,7 +141,13 @@ impl ServerHandler for Server {
         };
         let (app, caller) = (Arc::clone(&self.app), self.caller.clone());
         let arguments = Value::Object(request.arguments.unwrap_or_default());
-        let reply = tokio::task::spawn_blocking(move || app.call(&caller, tool, arguments)).await;
+        let turn =
+            if app.is_local(tool, &arguments) { None } else { Some(REMOTE_CALLS.acquire().await) };
+        let reply = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            app.call(&caller, tool, arguments)
+        });
+        let reply = reply.await;
         Ok(CallToolResponse::Complete(
             match reply.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
                 Ok(result) => CallToolResult::structured(result),

@@ -8,7 +8,7 @@ pub const NAME: &str = "OWNER/REPO";
 
 /// `None` if no server is named. A fault in these settings fails only what needs them.
 pub fn from_env() -> Option<Result<Forge>> {
-    let url = std::env::var("FORGEJO_URL").ok().filter(|url| !url.trim().is_empty())?;
+    let url = crate::settings::variable("FORGEJO_URL")?;
     let token = std::env::var("FORGEJO_ACCESS_TOKEN").ok().map(Into::into);
     let chosen = std::env::var_os("XDG_CACHE_HOME").map(std::path::PathBuf::from);
     let cache =

@@ -6,11 +6,13 @@ mod bad_input;
 mod bounds;
 mod cli;
 mod concurrency;
+mod conformance;
 #[cfg(target_os = "linux")]
 mod faults;
 mod field_reports;
 mod forgejo;
 mod hand_written;
+mod http;
 #[cfg(unix)]
 mod kills;
 mod local_store;
@@ -18,3 +20,4 @@ mod model;
 mod protocol;
 mod rcs;
 mod support;
+mod xwiki;

@@ -1,0 +1,32 @@
+//! `--env-file`.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use wikismith_wiki::{Error, Result};
+
+/// Adds the file's settings to the environment, where that lacks them.
+pub fn load(path: &Path) -> Result<()> {
+    let refuse = |cause: &dyn std::fmt::Display| {
+        let hint = "Correct --env-file or the file. A value that has a quote goes in the other kind of quotes.";
+        Error::invalid(format!("Cannot load {}: {cause}", path.display()), hint)
+    };
+    let text = std::fs::read_to_string(path).map_err(|cause| refuse(&cause))?;
+    let lines: Vec<_> = text.lines().map(with_literal_value).collect();
+    // The library's message quotes the line, which may hold a secret.
+    dotenvy::from_read(lines.join("\n").as_bytes()).map_err(|_| refuse(&"a line is not NAME=value"))
+}
+
+/// The library reads a value as a shell would, and so drops the `$word` from `pa$word` in silence.
+/// In the files that people bring from Python and Docker, only `${NAME}` is a variable.
+fn with_literal_value(line: &str) -> Cow<'_, str> {
+    let literal = || {
+        let (name, value) = line.split_once('=')?;
+        let value = match value.trim_start().strip_prefix('"') {
+            Some(quoted) => quoted.split_once('"').filter(|(inner, _)| !inner.contains('\\'))?.0,
+            None => value.split(" #").next()?.trim(),
+        };
+        (!value.contains('\'') && !value.contains("${")).then(|| format!("{name}='{value}'"))
+    };
+    literal().map_or(Cow::Borrowed(line), Cow::Owned)
+}

@@ -1,0 +1,154 @@
+//! What a request must pass before it reaches a tool: its names, its token and its rate.
+
+use std::net::IpAddr;
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use governor::clock::Clock;
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+use wikismith_wiki::{Error, ErrorKind, Result};
+
+use crate::mcp::Server;
+use crate::settings::variable;
+use crate::tools::{self, Budget};
+
+/// Twice the largest text argument, which leaves room for JSON's escapes.
+const BODY_BYTES: usize = 2 * wikismith_wiki::limits::TEXT_BYTES;
+const SHORT_TOKEN: usize = 16;
+const MAKE_A_TOKEN: &str = "Make a token with `openssl rand -hex 32`.";
+
+pub struct Gate {
+    /// The names that pass beside those of loopback.
+    hosts: Vec<String>,
+    keys: Vec<Key>,
+}
+
+/// A token, and what it opens.
+struct Key {
+    /// Digests are all of one length, so comparing them does not even tell the token's.
+    digest: [u8; 32],
+    limiter: Option<DefaultDirectRateLimiter>,
+    service: StreamableHttpService<Server, NeverSessionManager>,
+}
+
+impl Key {
+    fn from_environment(
+        name: &str,
+        read_only: bool,
+        server: &Server,
+        rate: Option<NonZeroU32>,
+    ) -> Option<Self> {
+        let token = variable(name)?;
+        if token.len() < SHORT_TOKEN {
+            tracing::warn!("{name} is short enough to guess. {MAKE_A_TOKEN}");
+        }
+        let mut server = server.clone();
+        server.caller.who = format!("http:{name}");
+        server.caller.access.read_only |= read_only;
+        server.caller.is_confined = true;
+        // The gate checks the names itself, so that a foreign page cannot even try a token.
+        let config = StreamableHttpServerConfig::default()
+            .disable_allowed_hosts()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .with_max_request_body_bytes(BODY_BYTES);
+        Some(Self {
+            digest: Sha256::digest(token).into(),
+            limiter: rate.map(|rate| RateLimiter::direct(Quota::per_minute(rate))),
+            service: StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config),
+        })
+    }
+}
+
+impl Gate {
+    pub fn new<'a>(
+        server: &Server,
+        names: impl Iterator<Item = &'a String>,
+        rate: Option<NonZeroU32>,
+    ) -> Result<Self> {
+        let tokens = [("MCP_BEARER_TOKEN", false), ("MCP_READ_TOKEN", true)].into_iter();
+        let keys: Vec<Key> = tokens
+            .filter_map(|(name, read_only)| Key::from_environment(name, read_only, server, rate))
+            .collect();
+        match &keys[..] {
+            [] => {
+                let message =
+                    "serve --http needs MCP_BEARER_TOKEN, or MCP_READ_TOKEN for reading only";
+                return Err(Error::invalid(message, MAKE_A_TOKEN));
+            }
+            [full, read] if full.digest == read.digest => {
+                let message = "MCP_READ_TOKEN equals MCP_BEARER_TOKEN, so it could write";
+                return Err(Error::invalid(message, MAKE_A_TOKEN));
+            }
+            _ => {}
+        }
+        let hosts = names.map(|name| {
+            let hint = "Give each name that clients use, such as wiki.example.com. There are no wildcards.";
+            host_of(name.trim()).filter(|host| !host.contains('*')).ok_or_else(|| Error::invalid(format!("{name:?} is not a host's name"), hint))
+        });
+        Ok(Self { hosts: hosts.collect::<Result<_>>()?, keys })
+    }
+
+    fn is_addressed_to_us(&self, headers: &HeaderMap) -> bool {
+        let is_ours = |host: String| {
+            host == "localhost"
+                || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+                || self.hosts.contains(&host)
+        };
+        let mut names = headers.get_all(HOST).iter().chain(headers.get_all(ORIGIN));
+        headers.contains_key(HOST)
+            && names.all(|name| name.to_str().ok().and_then(host_of).is_some_and(is_ours))
+    }
+
+    fn key(&self, headers: &HeaderMap) -> Option<&Key> {
+        let (scheme, token) =
+            headers.get(AUTHORIZATION)?.as_bytes().split_at_checked("Bearer ".len())?;
+        let digest = Sha256::digest(token.trim_ascii());
+        let key = self.keys.iter().find(|key| key.digest.ct_eq(&digest[..]).into());
+        key.filter(|_| scheme.eq_ignore_ascii_case(b"Bearer "))
+    }
+}
+
+/// The host in a name, an address or an origin, without its port.
+fn host_of(name: &str) -> Option<String> {
+    if let Ok(ip) = name.parse::<IpAddr>() {
+        return Some(ip.to_string());
+    }
+    let uri: Uri = name.parse().ok().filter(|_| !name.contains('@'))?;
+    Some(uri.host()?.trim_matches(['[', ']']).to_ascii_lowercase())
+}
+
+pub async fn handle(State(gate): State<Arc<Gate>>, request: Request) -> Response {
+    let body = |kind, message: &str, hint: &str| {
+        Json(tools::failure(Error::new(kind, message, hint), Budget::UNBOUNDED))
+    };
+    if !gate.is_addressed_to_us(request.headers()) {
+        let hint = "Start the server with --allowed-host NAME for each name that clients use.";
+        let body = body(ErrorKind::Forbidden, "The Host or Origin is not this server's", hint);
+        return (StatusCode::FORBIDDEN, body).into_response();
+    }
+    let Some(key) = gate.key(request.headers()) else {
+        let hint = "Send the header `Authorization: Bearer TOKEN`.";
+        let body = body(ErrorKind::Unauthorized, "The token is missing or wrong", hint);
+        return (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], body).into_response();
+    };
+    if let Some(limiter) = &key.limiter
+        && let Err(refusal) = limiter.check()
+    {
+        let seconds = refusal.wait_time_from(limiter.clock().now()).as_secs() + 1;
+        let hint = format!("Wait {seconds} s, then retry.");
+        let body = body(ErrorKind::RateLimited, "This token has made too many requests", &hint);
+        return (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, seconds)], body).into_response();
+    }
+    key.service.handle(request).await.map(Body::new)
+}
