@@ -39,7 +39,9 @@ impl LocalStore {
         );
         access.check_write(NAME, id.as_str())?;
         let is_newer = |file: &std::fs::DirEntry| {
-            file.metadata().and_then(|file| file.modified()).is_ok_and(|time| time > since.into())
+            file.metadata()
+                .and_then(|file| file.modified())
+                .is_ok_and(|time| time > std::time::SystemTime::from(since))
         };
         let mut changed: Vec<String> = self
             .folder
