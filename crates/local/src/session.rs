@@ -41,7 +41,7 @@ impl LocalStore {
         let is_newer = |file: &std::fs::DirEntry| {
             file.metadata()
                 .and_then(|file| file.modified())
-                .is_ok_and(|time| time > std::time::SystemTime::from(since))
+                .is_ok_and(|time| Timestamp::try_from(time).is_ok_and(|time| time > since))
         };
         let mut changed: Vec<String> = self
             .folder
