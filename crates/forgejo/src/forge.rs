@@ -11,6 +11,7 @@ use wikismith_markup::lines::one_line;
 use wikismith_wiki::{Error, Result, Store};
 
 use crate::ForgejoStore;
+use crate::api::Api;
 use crate::http::Connection;
 
 /// Raised whenever the layout of a mirror's folder changes.
@@ -42,6 +43,19 @@ impl Forge {
 
     pub fn url(&self) -> &str {
         self.connection.base()
+    }
+
+    /// The server's version. A bad token fails this too.
+    pub fn version(&self) -> Result<String> {
+        let answer: serde_json::Value =
+            self.connection.parse(&self.connection.get("/api/v1/version")?)?;
+        Ok(one_line(answer["version"].as_str().unwrap_or("unknown"), 60))
+    }
+
+    /// Whether the account may read a wiki, or write to it. Touches neither wiki nor mirror.
+    pub fn check_access(&self, repo: &RepoName, write: bool) -> Result<()> {
+        let api = Api { connection: Arc::clone(&self.connection), repo: repo.clone() };
+        if write { api.check_pushable() } else { api.repository().map(drop) }
     }
 
     pub fn store(&self, repo: &RepoName) -> Arc<ForgejoStore> {

@@ -3,8 +3,10 @@
 mod app;
 mod audit;
 mod cli;
+mod hooks;
 mod mcp;
 mod settings;
+mod setup;
 mod tools;
 mod wikis;
 

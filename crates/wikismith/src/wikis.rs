@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use wikismith_forgejo::{Forge, RepoName};
+pub use wikismith_local::NAME as LOCAL;
 use wikismith_local::{LocalStore, Options};
 use wikismith_wiki::{Error, ErrorKind, Result, Store};
 
 use crate::settings::Settings;
 
-pub const LOCAL: &str = "local";
 /// Each open project holds an index in memory and a watcher.
 const OPEN_PROJECTS: usize = 16;
 

@@ -1,9 +1,10 @@
 //! Whole server processes, measured over standard input and output.
 //!
-//! `cargo bench --bench speed -- PART`, where PART is `peers`, `growth` or `relevance`.
+//! `cargo bench --bench speed -- PART`, where PART is `peers`, `growth`, `hooks` or `relevance`.
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
 mod growth;
+mod hooks;
 mod peers;
 mod relevance;
 
@@ -14,9 +15,12 @@ use std::time::Instant;
 fn main() {
     let asked: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, run) in
-        [("peers", peers::run as fn()), ("growth", growth::run), ("relevance", relevance::run)]
-    {
+    for (name, run) in [
+        ("peers", peers::run as fn()),
+        ("growth", growth::run),
+        ("hooks", hooks::run),
+        ("relevance", relevance::run),
+    ] {
         if asked.is_empty() || asked.iter().any(|word| word == name) {
             run();
         }

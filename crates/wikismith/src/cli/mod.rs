@@ -2,6 +2,7 @@
 
 mod env_file;
 mod input;
+mod manual;
 mod pages;
 mod render;
 mod serve;
@@ -14,7 +15,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 use wikismith_wiki::Result;
 
 use crate::app::App;
+use crate::hooks::{self, Hook};
 use crate::settings::{Flags, Settings};
+use crate::setup::{Setup, doctor};
 use crate::tools::{self, Budget};
 use session::{Failure, Session};
 
@@ -49,28 +52,52 @@ enum Command {
     Serve(serve::Serve),
     #[command(flatten)]
     Pages(pages::Command),
+    /// Register the server, the hooks and the skill with your coding agents
+    Setup(Setup),
+    /// Say what is configured, reachable and permitted, and how to fix what is not
+    Doctor,
+    /// Run a client's lifecycle hook, with the event's JSON on standard input
+    Hook { hook: Hook },
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
     /// Print the reference of all MCP tools, in Markdown
     Tools,
 }
 
 pub fn main() -> ExitCode {
-    let cli = match load_env_file() {
-        Ok(()) => Cli::parse(),
-        Err(error) => return render::failure(&Failure::from(error), false),
+    // Its exit code 2 for a usage error would make a client drop the user's prompt.
+    let is_hook = || {
+        let command = Cli::command();
+        let mut words = std::env::args_os().filter_map(|word| command.find_subcommand(word));
+        words.next().is_some_and(|named| named.get_name() == "hook")
     };
-    let json = cli.json;
-    run(cli).unwrap_or_else(|failure| render::failure(&failure, json))
+    let outcome = match parse() {
+        Ok(Ok(cli)) => {
+            let json = cli.json;
+            return run(cli).unwrap_or_else(|failure| render::failure(&failure, json));
+        }
+        Ok(Err(usage)) => {
+            usage.print().map_or(ExitCode::FAILURE, |()| ExitCode::from(usage.exit_code() as u8))
+        }
+        Err(error) => render::failure(&Failure::from(error), false),
+    };
+    if is_hook() { ExitCode::SUCCESS } else { outcome }
 }
 
-/// The file can set the twins of other flags, so it is loaded before those are parsed.
-fn load_env_file() -> Result<()> {
-    let matches = Cli::command().ignore_errors(true).try_get_matches().ok();
-    let Some(path) =
-        matches.as_ref().and_then(|matches| matches.get_one::<std::path::PathBuf>("env_file"))
-    else {
-        return Ok(());
+/// An `--env-file` can set the twins of other flags, so with one the flags are parsed again.
+fn parse() -> Result<clap::error::Result<Cli>> {
+    let first = Cli::try_parse();
+    let named = match &first {
+        Ok(cli) => cli.flags.env_file.clone(),
+        Err(_) => Cli::command()
+            .ignore_errors(true)
+            .try_get_matches()
+            .ok()
+            .and_then(|mut found| found.remove_one("env_file")),
     };
-    env_file::load(path)
+    named.map_or(Ok(first), |path| env_file::load(&path).map(|()| Cli::try_parse()))
 }
 
 fn run(cli: Cli) -> std::result::Result<ExitCode, Failure> {
@@ -83,6 +110,19 @@ fn run(cli: Cli) -> std::result::Result<ExitCode, Failure> {
         .map(Arc::new)
     };
     match cli.command {
+        Command::Setup(setup) => {
+            render::report(&setup.run(&Settings::new(&cli.flags)?.root)?, cli.json)
+        }
+        Command::Doctor => {
+            let named = cli.wiki.as_deref().or(cli.flags.default_wiki.as_deref());
+            render::report(&doctor::run(&Settings::new(&cli.flags)?, named)?, cli.json)
+        }
+        Command::Hook { hook } => {
+            hooks::run(hook, cli.flags);
+            Ok(ExitCode::SUCCESS)
+        }
+        Command::Completions { shell } => render::print(&manual::completions(shell)),
+        Command::Man => render::print(&manual::man_page()?),
         Command::Tools => render::print(&tools::reference()),
         Command::Serve(serve) => {
             let app = open()?;

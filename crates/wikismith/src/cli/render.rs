@@ -9,6 +9,7 @@ use wikismith_markup::lines::one_line;
 use wikismith_wiki::Error;
 
 use super::session::{Failure, Outcome};
+use crate::setup::Report;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -242,4 +243,25 @@ pub fn findings(reply: &Value) -> String {
 
 pub fn refreshed(reply: &Value) -> String {
     format!("index.md lists {}\n", counted(&reply["pages"], "page"))
+}
+
+/// Prints what `setup` or `doctor` found, and fails if that includes a problem.
+pub fn report(report: &Report, json: bool) -> Outcome {
+    let mut text = String::new();
+    for lines in report.lines.chunk_by(|a, b| a.subject == b.subject) {
+        text += &format!("{BOLD}{}{BOLD:#}\n", lines[0].subject);
+        for line in lines {
+            let style = if line.fix.is_some() { RED } else { CYAN };
+            text += &format!("  {style}{:<10}{style:#} {}\n", line.status, line.text);
+            text.extend(
+                line.fix.as_ref().map(|fix| format!("  {YELLOW}{:<10}{YELLOW:#} {fix}\n", "fix")),
+            );
+        }
+    }
+    if json {
+        print(&format!("{}\n", serde_json::json!(report)))
+    } else {
+        write(anstream::stdout(), &text)
+    }?;
+    Ok(if report.has_problem() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -7,11 +7,14 @@ mod bounds;
 mod cli;
 mod concurrency;
 mod conformance;
+mod docs;
 #[cfg(target_os = "linux")]
 mod faults;
 mod field_reports;
 mod forgejo;
+mod frozen;
 mod hand_written;
+mod hooks;
 mod http;
 #[cfg(unix)]
 mod kills;
@@ -19,5 +22,6 @@ mod local_store;
 mod model;
 mod protocol;
 mod rcs;
+mod setup;
 mod support;
 mod xwiki;

@@ -1,0 +1,47 @@
+//! Tells a new conversation that the wiki is there.
+
+use wikismith_local::{Config, LocalStore, NAME, file_name};
+use wikismith_markup::lines::one_line;
+use wikismith_wiki::{Access, Result};
+
+/// Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
+const CONTEXT_BYTES: usize = 8_000;
+const MOST_PAGES: usize = 200;
+const TITLE_CHARS: usize = 80;
+
+pub fn context(store: &LocalStore, access: &Access, config: Config) -> Result<Option<String>> {
+    if config.feed_project_memory_on_start
+        && let Err(error) = store.feed_project_memory(access)
+    {
+        tracing::warn!("environment.md was not updated: {error}");
+    }
+    let overview = store
+        .overview(config.max_context_lines.saturating_sub(1).min(MOST_PAGES), |id| {
+            access.sees(NAME, id)
+        })?;
+    let count = overview.page_count;
+    let head = format!(
+        "[Project wiki: {count} {} at .rcs/wiki/] Search it with wiki_query before you work something out again, read a \
+        section with wiki_read, and record or correct what you learn with wiki_ingest.",
+        if count == 1 { "page" } else { "pages" }
+    );
+    let pages = overview.pages.iter().map(|page| {
+        let (file, title) = (
+            one_line(&file_name(page.id.as_str()), usize::MAX),
+            one_line(&page.title, TITLE_CHARS),
+        );
+        format!(
+            "- {title} ({file}){}{}",
+            if page.summary.is_empty() { "" } else { ": " },
+            page.summary
+        )
+    });
+    let mut bytes = 0;
+    let lines =
+        std::iter::once(head).chain(pages).take(config.max_context_lines).take_while(|line| {
+            bytes += line.len() + 1;
+            bytes <= CONTEXT_BYTES
+        });
+    Ok(Some(lines.collect::<Vec<_>>().join("\n"))
+        .filter(|context| count > 0 && !context.is_empty()))
+}

@@ -1,0 +1,183 @@
+//! Where each coding agent keeps its configuration, and in what form.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+use wikismith_wiki::{Error, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Client {
+    Codex,
+    Claude,
+    Vscode,
+    Cursor,
+    Gemini,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Scope {
+    Project,
+    User,
+}
+
+/// The folders that all configuration is found from.
+pub struct Places {
+    pub root: PathBuf,
+    pub home: PathBuf,
+}
+
+/// A client's files in one scope.
+pub struct Files {
+    pub servers: PathBuf,
+    pub hooks: Option<PathBuf>,
+    pub skill: Option<PathBuf>,
+}
+
+impl Places {
+    pub fn new(root: &Path) -> Result<Self> {
+        let home = dirs::home_dir()
+            .ok_or_else(|| Error::invalid("This user has no home folder", "Set HOME."))?;
+        Ok(Self { root: root.to_owned(), home })
+    }
+
+    /// A path as short as it can be shown.
+    pub fn show(&self, path: &Path) -> String {
+        let in_home = || {
+            path.strip_prefix(&self.home)
+                .map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest))
+        };
+        path.strip_prefix(&self.root)
+            .map_or_else(|_| in_home(), Path::to_owned)
+            .display()
+            .to_string()
+    }
+}
+
+pub fn is_on_path(program: &str) -> bool {
+    which::which(program).is_ok()
+}
+
+impl Client {
+    pub fn title(self) -> &'static str {
+        ["Codex", "Claude Code", "VS Code", "Cursor", "Gemini CLI"][self as usize]
+    }
+
+    fn folder(self, places: &Places, scope: Scope) -> PathBuf {
+        let name = [".codex", ".claude", ".vscode", ".cursor", ".gemini"][self as usize];
+        let chosen = |variable| {
+            crate::settings::variable(variable)
+                .map_or_else(|| places.home.join(name), PathBuf::from)
+        };
+        match (scope, self) {
+            (Scope::Project, _) => places.root.join(name),
+            (_, Self::Codex) => chosen("CODEX_HOME"),
+            (_, Self::Claude) => chosen("CLAUDE_CONFIG_DIR"),
+            (_, Self::Vscode) => {
+                dirs::config_dir().unwrap_or_else(|| places.home.join(".config")).join("Code/User")
+            }
+            (_, Self::Cursor | Self::Gemini) => places.home.join(name),
+        }
+    }
+
+    pub fn files(self, places: &Places, scope: Scope) -> Files {
+        let (folder, base) = (
+            self.folder(places, scope),
+            if scope == Scope::Project { &places.root } else { &places.home },
+        );
+        let servers_only = |file| Files { servers: folder.join(file), hooks: None, skill: None };
+        match self {
+            Self::Codex => Files {
+                hooks: Some(folder.join("hooks.json")),
+                skill: Some(base.join(".agents/skills/wiki")),
+                ..servers_only("config.toml")
+            },
+            Self::Claude => {
+                let servers = match scope {
+                    Scope::Project => base.join(".mcp.json"),
+                    Scope::User if folder == base.join(".claude") => base.join(".claude.json"),
+                    Scope::User => folder.join(".claude.json"),
+                };
+                Files {
+                    servers,
+                    hooks: Some(folder.join("settings.json")),
+                    skill: Some(folder.join("skills/wiki")),
+                }
+            }
+            Self::Vscode | Self::Cursor => servers_only("mcp.json"),
+            Self::Gemini => servers_only("settings.json"),
+        }
+    }
+
+    pub fn is_found(self, places: &Places) -> bool {
+        let has_files = |scope| {
+            self.folder(places, scope).is_dir() || self.files(places, scope).servers.exists()
+        };
+        is_on_path(["codex", "claude", "code", "cursor", "gemini"][self as usize])
+            || has_files(Scope::Project)
+            || has_files(Scope::User)
+    }
+
+    pub fn servers_key(self) -> &'static str {
+        match self {
+            Self::Codex => "mcp_servers",
+            Self::Vscode => "servers",
+            Self::Claude | Self::Cursor | Self::Gemini => "mcpServers",
+        }
+    }
+
+    pub fn local_server(self) -> &'static str {
+        // Gemini CLI takes an underscore for the end of a server's name.
+        if self == Self::Gemini { "rcs-wiki" } else { "rcs_wiki" }
+    }
+
+    /// A server's entry. `variables` are passed on by name, never by value.
+    pub fn entry(
+        self,
+        launcher: &[String],
+        toolsets: &str,
+        variables: &[&str],
+    ) -> Map<String, Value> {
+        let mut words: Vec<&str> =
+            launcher.iter().map(String::as_str).chain(["serve", "--toolsets", toolsets]).collect();
+        if self == Self::Cursor {
+            // Cursor does not say in which folder it starts a server.
+            words.extend(["--root", "${workspaceFolder}"]);
+        }
+        let reference = |name: &&str| match self {
+            Self::Claude => format!("${{{name}:-}}"),
+            Self::Gemini => format!("${name}"),
+            _ => format!("${{env:{name}}}"),
+        };
+        let passed = match self {
+            Self::Codex => ("env_vars", json!(variables)),
+            _ => ("env", variables.iter().map(|name| (*name, reference(name))).collect()),
+        };
+        let keys = [
+            matches!(self, Self::Claude | Self::Vscode).then(|| ("type", json!("stdio"))),
+            Some(("command", json!(words[0]))),
+            Some(("args", json!(words[1..]))),
+            (self == Self::Codex).then(|| ("enabled", json!(true))),
+            Some(passed).filter(|_| !variables.is_empty()),
+        ];
+        keys.into_iter().flatten().map(|(key, value)| (key.to_owned(), value)).collect()
+    }
+
+    /// What only the user can do.
+    pub fn approval(self, scope: Scope) -> &'static str {
+        match (self, scope) {
+            (Self::Codex, Scope::Project) => {
+                "Start Codex here, trust the project, and approve the three hooks in /hooks."
+            }
+            (Self::Codex, Scope::User) => "Start Codex and approve the three hooks in /hooks.",
+            (Self::Claude, Scope::Project) => {
+                "Start Claude Code here, trust the folder, and approve the project's MCP servers."
+            }
+            (Self::Claude, Scope::User) => "Restart Claude Code.",
+            (Self::Vscode, _) => {
+                "Start the server from \"MCP: List Servers\", and confirm that you trust it."
+            }
+            (Self::Cursor, _) => "Turn the server on in Cursor's MCP settings.",
+            (Self::Gemini, _) => "Start Gemini CLI here and trust the folder.",
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Whether git tracks the wiki. That is the user's choice, so we only say how to change it.
+
+use std::path::Path;
+use std::process::Command;
+
+use wikismith_local::WIKI_FOLDER;
+
+pub fn tracking(root: &Path) -> String {
+    let git = |words: &[&str]| {
+        let output = Command::new("git")
+            .arg("-C")
+            .arg(root)
+            .args(words)
+            .output()
+            .ok()
+            .filter(|output| output.status.success())?;
+        Some(String::from_utf8_lossy(&output.stdout).into_owned())
+    };
+    let Some(tracked) = git(&["ls-files", "--", WIKI_FOLDER]) else {
+        return "The project is not in git, so the wiki stays on this machine. To share it: git init, then git add .rcs/wiki".to_owned();
+    };
+    let page = format!("{WIKI_FOLDER}/page.md");
+    match git(&["check-ignore", &page]).and_then(|_| git(&["check-ignore", "--verbose", &page])) {
+        Some(rule) => format!("Git ignores the wiki. To share it, delete this rule, then git add .rcs/wiki: {}", rule.split('\t').next().unwrap_or_default()),
+        None if tracked.is_empty() => "Git does not track the wiki yet. To share it: git add .rcs/wiki. To keep it private, put wiki/ in .rcs/.gitignore.".to_owned(),
+        None => "Git tracks the wiki. To keep it private: git rm -r --cached .rcs/wiki, and put wiki/ in .rcs/.gitignore.".to_owned(),
+    }
+}

@@ -1,0 +1,88 @@
+//! What version 0.1.0 stored and offered must keep working. These fixtures never change.
+
+use serde_json::{Value, json};
+
+use crate::support::{Project, files_in, source, strings};
+
+fn fixture(path: &str) -> std::path::PathBuf {
+    source("crates/wikismith/tests/fixtures/0.1.0").join(path)
+}
+
+#[test]
+fn a_stored_wiki_opens_whole_with_its_history() {
+    let project = Project::new();
+    // Under its real name, the state's own .gitignore would keep it out of the repository.
+    for (path, bytes) in files_in(&fixture("wiki")) {
+        project.write(&path.to_str().unwrap().replace("dot-", "."), bytes);
+    }
+    let mut client = project.serve();
+    assert_eq!(
+        strings(&client.ok("list_pages", json!({}))["pages"], "/page_id"),
+        ["by-hand", "ops/rollout", "認証"]
+    );
+    assert_eq!(
+        strings(&client.ok("search_pages", json!({"query": "443"}))["results"], "/section"),
+        ["ports"]
+    );
+    assert_eq!(client.ok("wiki_read", json!({"page": "Rollout"}))["backlinks"], json!(["認証.md"]));
+
+    let history = client.ok("page_history", json!({"page_id": "Rollout"}))["revisions"].take();
+    assert_eq!(
+        strings(&history, "/message"),
+        ["Move deploy to ops/rollout", "Use TLS", "Created new page \"Deploy\""]
+    );
+    let first = client.ok(
+        "get_page",
+        json!({"page_id": "Rollout", "revision": history[2]["revision"], "section": "ports"}),
+    );
+    assert_eq!(first["content"], "Port 80.");
+
+    assert_eq!(
+        strings(&client.ok("list_pages", json!({"deleted": true}))["pages"], "/page_id"),
+        ["scratch"]
+    );
+    let revision =
+        client.ok("page_history", json!({"page_id": "scratch"}))["revisions"][1]["revision"].take();
+    client.ok("restore_page", json!({"page_id": "scratch", "revision": revision}));
+    assert!(project.read("scratch.md").ends_with("Soon gone.\n"));
+}
+
+#[test]
+fn every_call_that_was_valid_still_is() {
+    let project = Project::new();
+    let now = wikismith_testkit::mcp::Client::start(
+        project.command().arg("serve").env("FORGEJO_URL", "http://127.0.0.1:9"),
+    )
+    .tools();
+    let frozen: Vec<Value> =
+        serde_json::from_slice(&std::fs::read(fixture("tools.json")).unwrap()).unwrap();
+    let within = |some: &Value, all: &Value| {
+        some.as_array()
+            .into_iter()
+            .flatten()
+            .all(|item| all.as_array().is_some_and(|all| all.contains(item)))
+    };
+    assert_eq!(frozen.len(), 24);
+    for old in frozen {
+        let new = now
+            .iter()
+            .find(|tool| tool["name"] == old["name"])
+            .unwrap_or_else(|| panic!("{} is gone", old["name"]));
+        assert!(
+            within(&new["inputSchema"]["required"], &old["inputSchema"]["required"]),
+            "{} requires more",
+            old["name"]
+        );
+        assert_eq!(new["annotations"]["readOnlyHint"], old["annotations"]["readOnlyHint"]);
+        for (name, was) in old["inputSchema"]["properties"].as_object().unwrap() {
+            let is = &new["inputSchema"]["properties"][name];
+            assert!(
+                is["type"] == was["type"]
+                    && (is["enum"].is_null()
+                        || was["enum"].is_array() && within(&was["enum"], &is["enum"])),
+                "{}: {name}",
+                old["name"]
+            );
+        }
+    }
+}
