@@ -197,7 +197,9 @@ fn compare(number: usize, ours: &Value, mut theirs: Value) {
         38 => {
             theirs = json!({"kind": "invalid_argument", "error": "Cannot write to reserved wiki file: log.md"})
         }
-        29..=33 | 35 => {
+        // The second place goes by BM25.
+        29 => return assert_eq!(hits(), ["token-refresh.md", "auth-architecture.md"]),
+        30..=33 | 35 => {
             let (mut found, mut expected) = (hits(), strings(&theirs, "/page/filename"));
             assert!(number == 31 || found.first() == expected.first(), "call {number}");
             found.sort_unstable();
