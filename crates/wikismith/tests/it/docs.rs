@@ -55,11 +55,9 @@ fn every_page_is_in_the_readme_and_every_link_leads_somewhere() {
             page == "README.md" || read("README.md").contains(&format!("]({page})")),
             "the README lacks {page}"
         );
-        for link in wikismith_markup::markdown::survey(&read(&page))
-            .links
-            .iter()
-            .filter(|link| link.style == wikismith_markup::LinkStyle::Markdown && !link.target.contains(':'))
-        {
+        for link in wikismith_markup::markdown::survey(&read(&page)).links.iter().filter(|link| {
+            link.style == wikismith_markup::LinkStyle::Markdown && !link.target.contains(':')
+        }) {
             let target = source(&page).with_file_name(link.target.split('#').next().unwrap());
             assert!(target.exists(), "{page} links to {}", link.target);
         }

@@ -4,7 +4,7 @@ use wikismith_local::{LocalStore, Options};
 use wikismith_markup::Syntax;
 use wikismith_testkit::behaviour::Subject;
 
-fn subject() -> Option<Subject> {
+pub fn subject() -> Option<Subject> {
     let project = tempfile::tempdir().unwrap();
     Some(Subject::new(
         LocalStore::open(project.path(), Options::default()),

@@ -22,6 +22,7 @@ mod local_store;
 mod model;
 mod protocol;
 mod rcs;
+mod round_trips;
 mod setup;
 mod support;
 mod xwiki;

@@ -16,14 +16,14 @@ use crate::support::{Project, run, source, strings};
 
 pub const ID: &str = "Team.WebHome";
 
-fn subject() -> Option<Subject> {
+pub fn subject(allow_scripts: bool) -> Option<Subject> {
     let (xwiki, locks) = (XWiki::start(), tempfile::tempdir().unwrap());
     let config = Config {
         url: xwiki.url(),
         user: USER.into(),
         password: PASSWORD.into(),
         wiki: "xwiki".into(),
-        allow_scripts: false,
+        allow_scripts,
         timeout: Duration::from_secs(15),
         lock_folder: Some(locks.path().to_owned()),
     };
@@ -31,7 +31,7 @@ fn subject() -> Option<Subject> {
     Some(Subject::new(store, Syntax::XWiki, (xwiki, locks)))
 }
 
-wikismith_testkit::behaviour_suite!(subject());
+wikismith_testkit::behaviour_suite!(subject(false));
 
 pub fn serve(project: &Project, xwiki: &XWiki) -> Command {
     let mut command = project.command();
