@@ -3,13 +3,15 @@
 use wikismith_forgejo::{Config, Forge};
 use wikismith_wiki::{Error, Result};
 
+use crate::settings::variable;
+
 /// Stands for any repository in the list of known wikis.
 pub const NAME: &str = "OWNER/REPO";
 
 /// `None` if no server is named. A fault in these settings fails only what needs them.
 pub fn from_env() -> Option<Result<Forge>> {
     let url = crate::settings::variable("FORGEJO_URL")?;
-    let token = std::env::var("FORGEJO_ACCESS_TOKEN").ok().map(Into::into);
+    let token = variable("FORGEJO_ACCESS_TOKEN").map(Into::into);
     let chosen = std::env::var_os("XDG_CACHE_HOME").map(std::path::PathBuf::from);
     let cache =
         chosen.filter(|folder| folder.is_absolute()).or_else(dirs::cache_dir).ok_or_else(|| {
