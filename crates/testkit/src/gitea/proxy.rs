@@ -47,11 +47,7 @@ impl Proxy {
             answer.unwrap_or_else(|| std::panic::resume_unwind(Box::new("cut")))
         };
         let app = axum::Router::new().fallback(handler).layer(DefaultBodyLimit::disable());
-        let runtime = Runtime::new().expect("a runtime");
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0"));
-        let listener = listener.expect("a free port");
-        let url = format!("http://{}", listener.local_addr().expect("a bound port"));
-        runtime.spawn(axum::serve(listener, app).into_future());
+        let (url, runtime) = crate::http::serve_on_loopback(app);
         Self { url, _runtime: runtime }
     }
 }
