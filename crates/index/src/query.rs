@@ -1,8 +1,11 @@
 //! A search as the user typed it. `"a phrase"` is the only syntax.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use crate::words::{Kind, Shape, Term, Word, composed, for_each_word};
+use crate::words::{
+    Initials, Kind, Shape, Term, Word, composed, for_each_word, for_each_word_with,
+};
 
 /// What a word that differs in its accents is worth, beside the exact form.
 const FOLDED_WEIGHT: f32 = 0.5;
@@ -56,6 +59,7 @@ pub struct Query {
     pub(crate) clauses: Vec<Clause>,
     pub(crate) phrases: Vec<Phrase>,
     pub(crate) tags: Vec<Term>,
+    initials: Initials,
     /// Nothing at all was asked, so every page matches.
     pub(crate) is_blank: bool,
 }
@@ -91,6 +95,7 @@ impl Query {
             words.retain(|word| !is_stop_word(&loose[word.span.clone()]));
         }
         query.clauses = clauses(&words, false);
+        words.iter().for_each(|word| query.initials.add(&loose[word.span.clone()]));
         query
     }
 
@@ -104,7 +109,8 @@ impl Query {
     pub fn matches(&self, text: &str) -> Vec<Match> {
         let mut found = Vec::new();
         let mut words = Vec::new();
-        for_each_word(text, |word| {
+        let initials = if self.phrases.is_empty() { self.initials } else { Initials::ALL };
+        for_each_word_with(text, initials, |word| {
             for (part, clause) in self.clauses.iter().enumerate() {
                 if clause.terms[0].0 == word.stem || Some(clause.terms[0].0) == word.exact {
                     found.push(Match { span: word.span.clone(), part, weight: clause.weight });
@@ -132,7 +138,8 @@ fn words(text: &str) -> Vec<Word> {
 }
 
 fn is_stop_word(word: &str) -> bool {
-    STOP_WORDS.split(' ').any(|stop| stop.eq_ignore_ascii_case(word))
+    static WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
+    WORDS.iter().any(|stop| stop.eq_ignore_ascii_case(word))
 }
 
 fn clauses(words: &[Word], in_phrase: bool) -> Vec<Clause> {
@@ -194,4 +201,19 @@ pub fn is_similar_title(one: &str, other: &str) -> bool {
     }
     let shared = one.iter().filter(|term| other.contains(term)).count();
     shared > 0 && 4 * shared >= one.len() + other.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Query;
+
+    #[test]
+    fn a_match_is_placed_whatever_its_case_accents_or_ending() {
+        let text = "Other Écoles, ecole, DYING 確認";
+        let found = Query::parse("école die 確認", &[]).matches(text);
+        assert_eq!(
+            found.into_iter().map(|found| &text[found.span]).collect::<Vec<_>>(),
+            ["Écoles", "ecole", "DYING", "確認"]
+        );
+    }
 }

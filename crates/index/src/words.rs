@@ -70,7 +70,29 @@ thread_local! {
 }
 
 /// Calls `found` for each word in order. Punctuation only separates.
-pub(crate) fn for_each_word(text: &str, mut found: impl FnMut(Word)) {
+pub(crate) fn for_each_word(text: &str, found: impl FnMut(Word)) {
+    for_each_word_with(text, Initials::ALL, found);
+}
+
+/// A set of first letters. Stemming keeps the first letter, so a word that starts with another
+/// cannot match and need not be analysed.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Initials(u128);
+
+impl Initials {
+    pub const ALL: Self = Self(u128::MAX);
+
+    pub fn add(&mut self, word: &str) {
+        let first = without_accents(&word.nfkc().collect::<String>().to_lowercase()).bytes().next();
+        self.0 |= first.filter(u8::is_ascii).map_or(0, |first| 1 << first);
+    }
+
+    fn may_hold(self, first: char) -> bool {
+        !first.is_ascii() || self.0 >> first.to_ascii_lowercase() as u32 & 1 == 1
+    }
+}
+
+pub(crate) fn for_each_word_with(text: &str, initials: Initials, mut found: impl FnMut(Word)) {
     let mut cache = FORMS.take();
     if cache.len() > CACHED_WORDS {
         cache.clear();
@@ -85,7 +107,7 @@ pub(crate) fn for_each_word(text: &str, mut found: impl FnMut(Word)) {
     while let Some(c) = text[at..].chars().next() {
         let start = at;
         at += c.len_utf8();
-        if is_unspaced(c) {
+        if !c.is_ascii() && is_unspaced(c) {
             at += run_length(&text[at..], |c| is_combining_mark(c) || matches!(c, 'ﾞ' | 'ﾟ'));
             emit(start..at, Shape::Character);
             if let Some(previous) = last_character.replace(start) {
@@ -108,7 +130,9 @@ pub(crate) fn for_each_word(text: &str, mut found: impl FnMut(Word)) {
                     .find(|sign| text[at..].starts_with(**sign))
                     .map_or(0, |sign| sign.len());
             }
-            emit(start..at, Shape::Word);
+            if initials.may_hold(c) {
+                emit(start..at, Shape::Word);
+            }
         }
     }
     FORMS.set(cache);
