@@ -16,6 +16,7 @@ mod relocate;
 mod search;
 mod section;
 mod store;
+mod turns;
 mod wiki;
 mod write;
 

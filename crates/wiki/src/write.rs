@@ -72,7 +72,7 @@ impl Wiki {
         if note.is_some() {
             self.access.check_write(&self.name, id.as_str())?;
         }
-        retry(|deadline| {
+        let mut attempt = |deadline| {
             let old = self.read(id)?;
             let (text, outcome) = compute(&old)?;
             let changed = text != old.text;
@@ -103,6 +103,10 @@ impl Wiki {
                     outcome,
                 )
             }))
+        };
+        retry(|deadline| match note {
+            Some(_) => self.in_turn(id, deadline, || attempt(deadline)).unwrap_or(Ok(None)),
+            None => attempt(deadline),
         })
     }
 
