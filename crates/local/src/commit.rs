@@ -5,13 +5,13 @@ use std::io;
 use std::time::Instant;
 
 use jiff::Timestamp;
-use wikismith_markup::{front_matter, markdown};
 use wikismith_wiki::{
     Change, Commit, Error, ErrorKind, Outcome, Page, PageId, PageRef, Repair, Result, RevisionId,
     Saved, Version, digest, sections_changed,
 };
 
 use crate::history::{Header, History, path_of};
+use crate::names::normalise;
 use crate::state::{Lock, busy, create_folders, sync_parent};
 use crate::{LocalStore, file_name};
 
@@ -36,9 +36,10 @@ impl LocalStore {
             Change::Update { page, text } => writer.update(page, text),
             Change::Delete { page } => writer.delete(page),
             Change::Move { page, to, text, repairs } => {
-                let keeps_heading = !front_matter::has_block(text)
-                    && markdown::survey(text).title.is_some_and(|title| title != to.title);
-                let notice = keeps_heading.then(|| "This page takes its title from its first heading; change that with the operation rename.".to_owned());
+                let title = crate::store::page(&to.id, text.to_owned()).title;
+                let notice = (normalise(&title) != normalise(&to.title)).then(|| {
+                    format!("The page has no front matter, so its title is {title:?}, from its first heading or its file's name.")
+                });
                 writer
                     .relocate(page, to, text, repairs)
                     .map(|saved| saved.map(|saved| Saved { notice, ..saved }))
@@ -192,7 +193,7 @@ impl Writer<'_> {
         }
         let path = path_of(&self.store.state.history(), &to.id);
         self.history(&page.id)
-            .and_then(|history| history.move_to(path, &self.lock))
+            .and_then(|history| history.move_to(&page.id, path, &self.lock))
             .map_err(failed(&to.id))?;
         self.record(&to.id, header(&to.id, &to.title, text, self.message), text);
         self.remove(page)

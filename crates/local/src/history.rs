@@ -181,15 +181,25 @@ impl History {
         sync_parent(&self.path)
     }
 
-    /// Hands all records to another page, after any that it has from an earlier life.
-    pub fn move_to(self, path: PathBuf, lock: &Lock) -> io::Result<()> {
-        if !path.exists() {
+    /// Hands the records of `page` to another file, after any that it has. Those of a deleted page
+    /// whose name `page` once took stay behind, so that it can still be restored.
+    pub fn move_to(self, page: &PageId, path: PathBuf, lock: &Lock) -> io::Result<()> {
+        let (mut start, mut came_from_elsewhere) = (0, false);
+        for record in self.newest_first() {
+            let Record { header, span } = record?;
+            if came_from_elsewhere && header.deleted && header.page == page.as_str() {
+                start = span.end;
+                break;
+            }
+            came_from_elsewhere = header.page != page.as_str();
+        }
+        if start == 0 && !path.exists() {
             return fs::rename(&self.path, &path).and_then(|()| sync_parent(&path));
         }
         let mut other = Self::write(path, lock)?;
-        other.append_bytes(&self.bytes(0..self.end)?)?;
+        other.append_bytes(&self.bytes(start..self.end)?)?;
         other.sync()?;
-        fs::remove_file(&self.path)
+        if start == 0 { fs::remove_file(&self.path) } else { self.file.set_len(start) }
     }
 
     /// Drops the records that are both old and beyond the last 50. That rewrites the file, so it

@@ -67,7 +67,10 @@ impl LocalStore {
             let store = self.me.clone();
             std::thread::spawn(move || {
                 std::thread::sleep(DELAY);
-                store.upgrade().inspect(|store| store.flush_index_page());
+                if let Some(store) = store.upgrade() {
+                    store.flush_index_page();
+                    store.save_overview();
+                }
             });
         }
     }

@@ -76,6 +76,9 @@ impl LinkRules for LocalLinks {
         {
             return Vec::new();
         }
+        if let Some(from_the_top) = id.strip_prefix('/') {
+            return vec![path_key(from_the_top), name_key(None, &normalise(name))];
+        }
         let by_name = |name: &str| {
             let name = normalise(name);
             [name_key(Some(folder), &name), name_key(Some(""), &name), name_key(None, &name)]
@@ -89,7 +92,6 @@ impl LinkRules for LocalLinks {
     }
 
     fn retarget(&self, from: &PageId, link: &Link, key: &str, to: &PageRef) -> Splice {
-        let start = link.target_span.start;
         if link.style == LinkStyle::Markdown {
             let (path, rest) =
                 link.target.split_at(link.target.find(['#', '?']).unwrap_or(link.target.len()));
@@ -99,8 +101,8 @@ impl LinkRules for LocalLinks {
                 destination(&relative(split(from.as_str()).0, &file)) + &rest.replace(' ', "%20");
             return Splice { span: link.target_span.clone(), text };
         }
-        let (whole, name) = wiki_target(&link.target);
-        let matched = if key.ends_with(&format!(":{}", normalise(whole))) { whole } else { name };
+        let name = wiki_target(&link.target).1;
+        let (span, matched) = matched_part(link, key);
         let is_by_file = key == path_key(id_of_file(name)) && name == lower(name)
             || name.contains('/') && key.starts_with("path:");
         let title_works = !to.id.as_str().contains('/')
@@ -111,8 +113,12 @@ impl LinkRules for LocalLinks {
             (false, true) => to.id.to_string(),
             (false, false) => to.title.clone(),
         };
-        let start = start + link.target.len() - link.target.trim_start().len();
-        Splice { span: start..start + matched.len(), text }
+        Splice { span, text }
+    }
+
+    fn retarget_exactly(&self, link: &Link, key: &str, to: &PageId) -> Option<Splice> {
+        (link.style == LinkStyle::Wiki)
+            .then(|| Splice { span: matched_part(link, key).0, text: format!("/{to}") })
     }
 
     fn title(&self, id: &PageId, front_matter: Option<&str>, heading: Option<&str>) -> String {
@@ -153,6 +159,14 @@ impl LinkRules for LocalLinks {
 pub(crate) fn unique(items: impl Iterator<Item = String>) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
     items.filter(|item| seen.insert(item.clone())).collect()
+}
+
+/// The part of a `[[link]]` that found a page by `key`, and its place.
+fn matched_part<'a>(link: &'a Link, key: &str) -> (std::ops::Range<usize>, &'a str) {
+    let (whole, name) = wiki_target(&link.target);
+    let matched = if key.ends_with(&format!(":{}", normalise(whole))) { whole } else { name };
+    let start = link.target_span.start + link.target.len() - link.target.trim_start().len();
+    (start..start + matched.len(), matched)
 }
 
 /// What stands before the label: with any fragment, and without.

@@ -5,16 +5,18 @@ use std::collections::HashMap;
 use std::fs::OpenOptions;
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
 use wikismith_markup::markdown;
-use wikismith_wiki::{Error, PageId, Result, Store};
+use wikismith_wiki::{Access, Error, PageId, Result, Store};
 
-use crate::LocalStore;
 use crate::names::parse_id;
 use crate::session::SESSION_LOG;
 use crate::state::open;
+use crate::{LocalStore, NAME};
 
-/// A JSON list of the ids of the pages with the most links to them. A cache.
-const FILE: &str = "most-linked.json";
+const FILE: &str = "overview.json";
+/// From this many pages on, counting them would be most of the work.
+const LARGE: usize = 2_000;
 const KEPT: usize = 200;
 const FRESH_FOR: Duration = Duration::from_secs(600);
 /// How many pages are looked at for the newest ones, where the list is missing or short.
@@ -22,8 +24,18 @@ const SAMPLED: usize = 2_000;
 /// Larger pages are named by their file alone.
 const DESCRIBED_BYTES: u64 = 1 << 20;
 
+/// What the last process to hold the index left behind. A cache.
+#[derive(Default, Serialize, Deserialize)]
+struct Saved {
+    page_count: usize,
+    /// The most linked pages, then the last updated.
+    ids: Vec<String>,
+}
+
 pub struct Overview {
     pub page_count: usize,
+    /// The count is that of when the index was last used.
+    pub is_estimate: bool,
     /// The most linked first, then the newest.
     pub pages: Vec<Glance>,
 }
@@ -35,18 +47,17 @@ pub struct Glance {
 }
 
 impl LocalStore {
-    /// Up to `most` of the pages that `is_visible` accepts. What is said of each is read from its file.
-    pub fn overview(&self, most: usize, is_visible: impl Fn(&str) -> bool) -> Result<Overview> {
-        let mut ids = self.folder.walk(|_, _| {}, |id, _| id)?;
-        ids.retain(|id| is_visible(id));
-        let exists = |id: &PageId| is_visible(id.as_str()) && self.folder.exists(id);
-        let mut chosen: Vec<PageId> = self
-            .most_linked()
-            .iter()
-            .filter_map(|id| parse_id(id).ok())
-            .filter(exists)
-            .take(most)
-            .collect();
+    /// Up to `most` pages. What is said of each is read from its file.
+    pub fn overview(&self, most: usize, access: &Access) -> Result<Overview> {
+        let saved = self.saved_overview();
+        let exists = |id: &PageId| access.sees(NAME, id.as_str()) && self.folder.exists(id);
+        let mut chosen: Vec<PageId> =
+            saved.ids.iter().filter_map(|id| parse_id(id).ok()).filter(exists).take(most).collect();
+        let is_estimate =
+            saved.page_count >= LARGE && access.sees_all() && most > 0 && chosen.len() == most;
+        let mut ids =
+            if is_estimate { Vec::new() } else { self.folder.walk(|_, _| {}, |id, _| id)? };
+        ids.retain(|id| access.sees(NAME, id));
         if chosen.len() < most {
             let others =
                 ids.iter().filter(|id| !id.starts_with(SESSION_LOG)).take(SAMPLED).map(PageId::new);
@@ -64,28 +75,47 @@ impl LocalStore {
                 _ => Glance { title: id.to_string(), id, summary: String::new() },
             }
         };
-        Ok(Overview { page_count: ids.len(), pages: chosen.into_iter().map(glance).collect() })
+        Ok(Overview {
+            page_count: if is_estimate { saved.page_count } else { ids.len() },
+            is_estimate,
+            pages: chosen.into_iter().map(glance).collect(),
+        })
     }
 
-    fn most_linked(&self) -> Vec<String> {
+    fn saved_overview(&self) -> Saved {
         let file = open(&self.state.path.join(FILE), OpenOptions::new().read(true));
         file.ok()
             .and_then(|file| serde_json::from_reader(std::io::BufReader::new(file)).ok())
             .unwrap_or_default()
     }
 
-    /// Counting links takes time in step with the wiki's size, so it is done only now and then.
-    pub(crate) fn update_most_linked(&self) -> Result<()> {
-        let path = self.state.path.join(FILE);
+    /// A cache, so a failure costs only time.
+    pub(crate) fn save_overview(&self) {
+        if self.catalog.is_loaded()
+            && self.options.creates_state
+            && let Err(error) = self.try_save_overview()
+        {
+            tracing::debug!("{FILE} stays as it is: {error}");
+        }
+    }
+
+    fn try_save_overview(&self) -> Result<()> {
+        if !self.state.check()? {
+            return Ok(());
+        }
+        let (path, old, index) =
+            (self.state.path.join(FILE), self.saved_overview(), self.catalog()?.index());
+        // Counting links takes time in step with the wiki's size, so it is done only now and then.
         let age = path
             .metadata()
             .and_then(|file| file.modified())
             .ok()
             .and_then(|time| time.elapsed().ok());
-        if age.is_some_and(|age| age < FRESH_FOR) || !self.state.check()? {
+        let is_fresh = age.is_some_and(|age| age < FRESH_FOR)
+            && old.page_count.abs_diff(index.len()) * 100 < index.len();
+        if is_fresh {
             return Ok(());
         }
-        let index = self.catalog()?.index();
         let mut counts: HashMap<&str, usize> = HashMap::new();
         for (_, target) in index
             .entries()
@@ -94,12 +124,18 @@ impl LocalStore {
         {
             *counts.entry(&target.id).or_default() += 1;
         }
-        let mut ids: Vec<&str> = counts.keys().copied().collect();
-        ids.sort_by_cached_key(|id| (Reverse(counts[id]), *id));
-        let list = serde_json::json!(ids[..ids.len().min(KEPT)]).to_string();
+        let mut pages: Vec<_> =
+            index.entries().filter(|page| !page.id.starts_with(SESSION_LOG)).collect();
+        pages.sort_by_cached_key(|page| (Reverse((counts.get(&*page.id), page.updated)), &page.id));
+        let saved = Saved {
+            page_count: index.len(),
+            ids: pages.iter().take(KEPT).map(|page| page.id.clone()).collect(),
+        };
         drop(index);
         let lock = self.state.lock("index", Instant::now())?;
-        let written = lock.stage(list.as_bytes(), None).and_then(|staged| staged.rename_to(&path));
+        let written = lock
+            .stage(serde_json::json!(saved).to_string().as_bytes(), None)
+            .and_then(|staged| staged.rename_to(&path));
         written.map_err(|cause| Error::io(format_args!("write {FILE}"), &cause))
     }
 }

@@ -15,7 +15,7 @@ use wikismith_wiki::{
 };
 
 use crate::folder::Folder;
-use crate::history::{Header, History, path_of};
+use crate::history::{Header, History, Record, path_of};
 use crate::index_page::IndexPage;
 use crate::links::{LocalLinks, name_key, path_key};
 use crate::names::{
@@ -47,7 +47,7 @@ pub struct LocalStore {
     pub(crate) index_page: IndexPage,
     pub(crate) turn: Mutex<()>,
     pub(crate) me: Weak<Self>,
-    catalog: Catalog,
+    pub(crate) catalog: Catalog,
     watcher: Mutex<Option<Watcher>>,
 }
 
@@ -113,7 +113,7 @@ impl LocalStore {
     }
 }
 
-fn page(id: &PageId, text: String) -> Page {
+pub(crate) fn page(id: &PageId, text: String) -> Page {
     let metadata = Metadata::parse(&text);
     let given = metadata.text(Field::Title);
     let heading = if given.is_none() { markdown::survey(&text).title } else { None };
@@ -127,6 +127,11 @@ fn page(id: &PageId, text: String) -> Page {
         text,
         version,
     }
+}
+
+/// `index.md` and `log.md` cannot even be read as pages.
+fn is_generated(id: &PageId) -> bool {
+    is_reserved(id.as_str()) && id.as_str() != ENVIRONMENT
 }
 
 fn check_space(space: &str) -> Result<()> {
@@ -146,8 +151,7 @@ impl Store for LocalStore {
         // A path is tried first and without the catalog, so a read never depends on an index.
         for id in [name, name.trim()].into_iter().filter_map(|name| parse_id(name).ok()) {
             let id = self.folder.real_id(&id)?;
-            if self.folder.exists(&id) && (!is_reserved(id.as_str()) || id.as_str() == ENVIRONMENT)
-            {
+            if self.folder.exists(&id) && !is_generated(&id) {
                 return Ok(vec![id]);
             }
         }
@@ -174,6 +178,15 @@ impl Store for LocalStore {
         names::check_not_reserved(plain.as_str())?;
         names::check_not_reserved(id_of_file(&join(space, title)))?;
         let folder = names::split(plain.as_str()).0;
+        // A deleted page keeps its name from other titles, so that it can still be restored.
+        let last = self.with_history(&plain, |history| {
+            Ok(history.map(History::last).transpose()?.flatten())
+        })?;
+        let is_held = last.is_some_and(|Record { header, .. }| {
+            header.deleted
+                && names::slug(&header.title) == names::slug(title)
+                && normalise(&header.title) != normalise(title)
+        });
         // One view of the catalog, so that a page made meanwhile is not taken for a rival's.
         let index = self.catalog()?.index();
         let same_title = index
@@ -181,8 +194,10 @@ impl Store for LocalStore {
             .min_by_key(|page| &page.id);
         Ok(match (same_title, index.named(Key::new(&path_key(&lower(plain.as_str())))).next()) {
             (Some(page), _) => PageId::new(&page.id),
-            (None, Some(_)) => PageId::new(join(folder, &names::distinct_slug(title))),
-            (None, None) => plain,
+            (None, rival) if rival.is_some() || is_held => {
+                PageId::new(join(folder, &names::distinct_slug(title)))
+            }
+            (None, _) => plain,
         })
     }
 
@@ -191,6 +206,9 @@ impl Store for LocalStore {
     }
 
     fn read(&self, id: &PageId) -> Result<Option<Page>> {
+        if is_generated(id) {
+            return Ok(None);
+        }
         Ok(self.folder.read(id)?.map(|text| page(id, text)))
     }
 
@@ -315,12 +333,7 @@ impl Store for LocalStore {
 
     fn close(&self) {
         self.flush_index_page();
-        if self.catalog.is_loaded()
-            && self.options.creates_state
-            && let Err(error) = self.update_most_linked()
-        {
-            tracing::debug!("the list of the most linked pages stays as it is: {error}");
-        }
+        self.save_overview();
         self.catalog.close();
     }
 }

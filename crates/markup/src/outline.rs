@@ -12,6 +12,8 @@ use crate::{Heading, Syntax};
 
 /// The anchor of the text before the first heading.
 pub const TOP: &str = "(top)";
+/// Telling equal headings apart costs a walk for each, so it stops somewhere.
+const MOST_TWINS: usize = 1_000;
 const UNTITLED: &str = "(untitled)";
 
 /// A section of the outline that it came from.
@@ -219,6 +221,31 @@ impl<'a> Outline<'a> {
             format!("{level} {position}/{count} {text:?}\n")
         });
         parts.collect()
+    }
+
+    /// The section of `other`, another state of this page, that is this one. Anchors cannot tell,
+    /// since they shift when a heading with the same text comes or goes.
+    pub fn counterpart(&self, section: SectionId, other: &Outline<'_>) -> Option<SectionId> {
+        let text = &self.heading(section).text;
+        let lineage = |outline: &Outline<'_>, id: SectionId| -> Vec<String> {
+            let ids = std::iter::successors(Some(id), |&child| outline.parent(child));
+            ids.map(|id| outline.heading(id).text.clone()).collect()
+        };
+        let twins = |outline: &Outline<'_>| -> Vec<SectionId> {
+            let is_twin = |id: &SectionId| {
+                (*id == SectionId::TOP) == (section == SectionId::TOP)
+                    && outline.heading(*id).text == *text
+            };
+            outline.ids().filter(is_twin).take(MOST_TWINS).collect()
+        };
+        let (mut ours, mut theirs) = (twins(self), twins(other));
+        if ours.len() > 1 || theirs.len() > 1 {
+            let own = lineage(self, section);
+            ours.retain(|&id| lineage(self, id) == own);
+            theirs.retain(|&id| lineage(other, id) == own);
+        }
+        let position = ours.iter().position(|&id| id == section)?;
+        (ours.len() == theirs.len()).then(|| theirs[position])
     }
 
     /// The anchors of the sections that are new, gone or different since `old`.

@@ -67,7 +67,7 @@ impl Wiki {
         })?;
         if planned.dropped_heading {
             written.add_notice(
-                "The new text began with the section's own heading, which was dropped.",
+                "The new text began with the section's own heading or the page's front matter, which was dropped.",
             );
         }
         Ok(Applied { written, section: planned.section })

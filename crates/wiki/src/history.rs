@@ -1,7 +1,7 @@
 //! History and undo. An old text comes back as a new revision, so an undo can be undone.
 
 use wikismith_markup::edit::Operation;
-use wikismith_markup::{Outline, Reach, unified_diff};
+use wikismith_markup::{FindError, Outline, Reach, unified_diff};
 
 use crate::write::retry;
 use crate::{
@@ -69,16 +69,54 @@ impl Wiki {
             })?;
             return Ok(Applied { written, section: None });
         };
-        let outline = Outline::parse(&*old.text, old.syntax);
-        let text = outline.body(find_section(&outline, section)?, Reach::Body);
+        self.restore_section(&old, section, restore.expected_version, note)
+    }
+
+    fn restore_section(
+        &self,
+        old: &Page,
+        name: &str,
+        expected_version: Option<&str>,
+        note: Option<&Note>,
+    ) -> Result<Applied> {
+        let page = self.read(&old.id)?;
+        let (now, then) =
+            (Outline::parse(&*page.text, page.syntax), Outline::parse(&*old.text, old.syntax));
+        let hint = "Restore the whole page, or read the section in that revision and write it with an edit.";
+        let section = find_section(&now, name).map_err(|miss| match miss.kind {
+            ErrorKind::NotFound => Error { hint: hint.to_owned(), ..miss },
+            _ => miss,
+        })?;
+        let Some(was) = now.counterpart(section, &then) else {
+            let kind = if then.find(name) == Err(FindError::Missing) {
+                ErrorKind::NotFound
+            } else {
+                ErrorKind::Ambiguous
+            };
+            return Err(Error::new(
+                kind,
+                format!("That revision has no section that is clearly {name:?}"),
+                hint,
+            ));
+        };
         let edit = Edit {
-            section,
-            operation: Operation::Replace { text },
+            section: now.anchor(section),
+            operation: Operation::Replace { text: then.body(was, Reach::Body) },
             reach: Reach::Body,
             allow_shrink: true,
-            expected_version: restore.expected_version,
+            expected_version,
         };
-        self.edit(&id, &edit, note, |_, text| Ok(text))
+        let mut applied = self.edit(&old.id, &edit, note, |_, text| Ok(text))?;
+        let below = |outline: &Outline<'_>, id| {
+            let span = outline.span(id, Reach::Body).end..outline.span(id, Reach::Subsections).end;
+            outline.text()[span].trim().to_owned()
+        };
+        if below(&now, section) != below(&then, was) {
+            applied.written.add_notice(
+                "Its subsections differ from that revision too, and were left as they are.",
+            );
+        }
+        Ok(applied)
     }
 
     fn undelete(&self, old: Page, note: Option<&Note>) -> Result<Written> {

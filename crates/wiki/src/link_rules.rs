@@ -16,6 +16,11 @@ pub trait LinkRules: Send + Sync {
     /// `key` is the one by which it found its old target.
     fn retarget(&self, from: &PageId, link: &Link, key: &str, to: &PageRef) -> Splice;
 
+    /// The same in a form that no other page can answer to, where the wiki has one.
+    fn retarget_exactly(&self, _link: &Link, _key: &str, _to: &PageId) -> Option<Splice> {
+        None
+    }
+
     /// A page's title, given the `title` of its front matter and its first top-level heading.
     fn title(&self, id: &PageId, front_matter: Option<&str>, heading: Option<&str>) -> String;
 

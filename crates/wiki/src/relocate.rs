@@ -1,6 +1,6 @@
 //! Moving a page, and repairing the links to it.
 
-use wikismith_index::Index;
+use wikismith_index::{Index, Key};
 use wikismith_markup::{Link, Splice, markdown, splice};
 
 use crate::catalog::keys;
@@ -39,7 +39,10 @@ impl Wiki {
         let own_space =
             spelled.as_str().rsplit_once('/').filter(|_| self.store.capabilities().spaces);
         let space = self.space(space.unwrap_or(own_space.map_or("", |(space, _)| space)))?;
-        let to = PageRef { id: self.store.place(title, space)?, title: title.to_owned() };
+        let to = PageRef {
+            id: self.destination(found.as_ref(), title, space)?,
+            title: title.to_owned(),
+        };
         self.access.check_write(&self.name, to.id.as_str())?;
         let Some(id) = found else {
             return self.finished_move(&spelled, &to.id)?.ok_or_else(|| self.not_found(name));
@@ -74,6 +77,20 @@ impl Wiki {
                 notice: saved.notice,
                 links_repaired,
             }))
+        })
+    }
+
+    /// A page that only changes its space keeps its name, which a person may have chosen.
+    fn destination(&self, page: Option<&PageId>, title: &str, space: &str) -> Result<PageId> {
+        let placed = self.store.place(title, space)?;
+        let Some(id) = page.filter(|_| self.store.capabilities().spaces) else { return Ok(placed) };
+        let name = id.as_str().rsplit('/').next().unwrap_or_default();
+        let kept = self.store.id(format!("{space}/{name}").trim_start_matches('/'))?;
+        let is_free = |id| self.store.read(id).map(|page| page.is_none());
+        Ok(if self.read(id)?.title == title && is_free(&placed)? && is_free(&kept)? {
+            kept
+        } else {
+            placed
         })
     }
 
@@ -130,7 +147,26 @@ impl Wiki {
             } else {
                 continue;
             };
-            let repair = rules.retarget(home, &link, &key, &target);
+            let leads_there = |repair: &Splice| {
+                let source = &splice(&page.text[link.span.clone()], &[within(repair, &link)]);
+                let repaired = markdown::survey(source).links.pop();
+                repaired.is_some_and(|new| {
+                    will_lead_to(&index, rules, &rules.link_keys(home, &new), from, &target)
+                })
+            };
+            let forms = [
+                Some(rules.retarget(home, &link, &key, &target)),
+                rules.retarget_exactly(&link, &key, &target.id),
+            ];
+            let Some(repair) = forms.into_iter().flatten().find(leads_there) else {
+                let message =
+                    format!("A link to {} cannot be written so that it leads there", target.id);
+                return Err(Error::new(
+                    ErrorKind::UnsafeEdit,
+                    message,
+                    "Choose a title or folder without `[`, `]`, `|` or `#`.",
+                ));
+            };
             if splices.last().is_none_or(|last| last.span.end <= repair.span.start) {
                 splices.push(repair);
             }
@@ -148,6 +184,34 @@ fn follow(
     let mut names = rules.link_keys(from, link);
     let (at, target) = index.resolve(&keys(&names))?;
     Some((names.swap_remove(at), PageRef::from(&**target)))
+}
+
+/// A splice of the page as one of the link alone.
+fn within(repair: &Splice, link: &Link) -> Splice {
+    Splice {
+        span: repair.span.start - link.span.start..repair.span.end - link.span.start,
+        text: repair.text.clone(),
+    }
+}
+
+/// Whether a link with these keys leads to `target`, once the page `moved` has left its place.
+fn will_lead_to(
+    index: &Index,
+    rules: &dyn LinkRules,
+    names: &[String],
+    moved: &PageId,
+    target: &PageRef,
+) -> bool {
+    let own = rules.page_keys(target);
+    let is_rivals = |name: &String| {
+        index
+            .named(Key::new(name))
+            .any(|page| page.id != moved.as_str() && page.id != target.id.as_str())
+    };
+    names
+        .iter()
+        .find(|name| own.contains(name) || is_rivals(name))
+        .is_some_and(|name| !is_rivals(name))
 }
 
 fn move_message(from: &PageId, to: &PageId) -> String {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::verify::Spliced;
 use super::{EditError, Edited, Target};
+use crate::front_matter::{Key, Metadata};
 use crate::lines::{line_start, next_line, trimmed, with_line_ending};
 use crate::outline::fold;
 use crate::{Reach, SectionId};
@@ -14,7 +15,11 @@ impl Target<'_> {
         let old = self.page.body(self.section, self.reach);
         let is_old = |text: &str| with_line_ending(text, "\n") == with_line_ending(old, "\n");
         let given = trimmed(text);
-        let text = if is_old(given) { given } else { self.without_own_heading(given) };
+        let text = match self.section {
+            _ if is_old(given) => given,
+            SectionId::TOP => self.without_own_front_matter(given)?,
+            _ => self.without_own_heading(given),
+        };
         let mut edited = if is_old(text) {
             self.unchanged()
         } else if old.is_empty() {
@@ -101,6 +106,21 @@ impl Target<'_> {
         let body = self.page.body_span(self.section, self.reach);
         let end = self.page.span(self.section, self.reach).end;
         if body.is_empty() { body } else { body.start..next_line(&self.text[..end], body.end) }
+    }
+
+    /// A read of the whole page includes its BOM and front matter, which are no part of the top.
+    fn without_own_front_matter<'t>(&self, text: &'t str) -> Result<&'t str, EditError> {
+        let (syntax, own) =
+            (self.page.syntax(), &self.text[..self.page.heading(SectionId::TOP).start]);
+        let (given, rest) = text.split_at(syntax.body_start(text));
+        let lines = |block: &'_ str| {
+            block.trim_start_matches('\u{feff}').lines().map(str::to_owned).collect::<Vec<_>>()
+        };
+        if lines(given) == lines(own) || lines(given).is_empty() {
+            return Ok(trimmed(rest));
+        }
+        let is_metadata = Key::ALL.into_iter().any(|key| Metadata::parse(text).has(key));
+        if is_metadata { Err(EditError::DamagesFrontMatter) } else { Ok(text) }
     }
 
     fn without_own_heading<'t>(&self, text: &'t str) -> &'t str {

@@ -78,7 +78,7 @@ pub enum EditError {
     Adopts(String),
     #[error("The heading {0:?} outside the target would vanish, appear or change")]
     DamagesHeading(String),
-    #[error("The edit would change where the page's front matter ends")]
+    #[error("The edit would add to the page's front matter, or change where it ends")]
     DamagesFrontMatter,
 }
 
@@ -90,7 +90,7 @@ pub struct Edited {
     pub section: Option<SectionId>,
     /// The span of the old page that was replaced. Every other byte is the same.
     pub replaced: Range<usize>,
-    /// The new text began with the section's own heading, which was left out.
+    /// The new text began with the section's own heading or the page's front matter, which was left out.
     pub dropped_heading: bool,
 }
 

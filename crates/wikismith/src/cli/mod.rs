@@ -111,7 +111,7 @@ fn run(cli: Cli) -> std::result::Result<ExitCode, Failure> {
     };
     match cli.command {
         Command::Setup(setup) => {
-            render::report(&setup.run(&Settings::new(&cli.flags)?.root)?, cli.json)
+            render::report(&setup.run(&Settings::new(&cli.flags)?.root, &cli.flags)?, cli.json)
         }
         Command::Doctor => {
             let named = cli.wiki.as_deref().or(cli.flags.default_wiki.as_deref());

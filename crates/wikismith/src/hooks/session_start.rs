@@ -1,6 +1,6 @@
 //! Tells a new conversation that the wiki is there.
 
-use wikismith_local::{Config, LocalStore, NAME, file_name};
+use wikismith_local::{Config, LocalStore, file_name};
 use wikismith_markup::lines::one_line;
 use wikismith_wiki::{Access, Result};
 
@@ -15,13 +15,12 @@ pub fn context(store: &LocalStore, access: &Access, config: Config) -> Result<Op
     {
         tracing::warn!("environment.md was not updated: {error}");
     }
-    let overview = store
-        .overview(config.max_context_lines.saturating_sub(1).min(MOST_PAGES), |id| {
-            access.sees(NAME, id)
-        })?;
+    let overview =
+        store.overview(config.max_context_lines.saturating_sub(1).min(MOST_PAGES), access)?;
+    let about = if overview.is_estimate { "about " } else { "" };
     let count = overview.page_count;
     let head = format!(
-        "[Project wiki: {count} {} at .rcs/wiki/] Search it with wiki_query before you work something out again, read a \
+        "[Project wiki: {about}{count} {} at .rcs/wiki/] Search it with wiki_query before you work something out again, read a \
         section with wiki_read, and record or correct what you learn with wiki_ingest.",
         if count == 1 { "page" } else { "pages" }
     );

@@ -26,6 +26,24 @@ pub struct Places {
     pub home: PathBuf,
 }
 
+/// How a client is to start Wikismith.
+pub struct Launcher {
+    pub command: Vec<String>,
+    pub flags: Vec<String>,
+}
+
+impl Launcher {
+    pub fn words<'a>(&'a self, arguments: &[&'a str]) -> Vec<&'a str> {
+        let flags = self.flags.iter().map(String::as_str);
+        self.command
+            .iter()
+            .map(String::as_str)
+            .chain(arguments.iter().copied())
+            .chain(flags)
+            .collect()
+    }
+}
+
 /// A client's files in one scope.
 pub struct Files {
     pub servers: PathBuf,
@@ -133,12 +151,11 @@ impl Client {
     /// A server's entry. `variables` are passed on by name, never by value.
     pub fn entry(
         self,
-        launcher: &[String],
+        launcher: &Launcher,
         toolsets: &str,
         variables: &[&str],
     ) -> Map<String, Value> {
-        let mut words: Vec<&str> =
-            launcher.iter().map(String::as_str).chain(["serve", "--toolsets", toolsets]).collect();
+        let mut words = launcher.words(&["serve", "--toolsets", toolsets]);
         if self == Self::Cursor {
             // Cursor does not say in which folder it starts a server.
             words.extend(["--root", "${workspaceFolder}"]);

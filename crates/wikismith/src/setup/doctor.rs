@@ -45,7 +45,7 @@ impl Report {
 fn check_local(settings: &Settings, report: &mut Report) {
     let (subject, store) =
         (format!("Wiki {LOCAL}"), LocalStore::open(&settings.root, Options::default()));
-    let pages = store.overview(0, |id| settings.access.sees(LOCAL, id));
+    let pages = store.overview(0, &settings.access);
     report.check(
         &subject,
         pages.map(|found| format!("{} holds {} pages", store.folder().display(), found.page_count)),

@@ -108,8 +108,8 @@ impl Json {
         let comma_before = at
             .checked_sub(1)
             .and_then(|previous| self.comma_after(container.members[previous].1.end));
-        let mut spans = vec![start..member.end];
-        spans.extend(self.comma_after(member.end).or(comma_before).map(|comma| comma..comma + 1));
+        let comma = self.comma_after(member.end).or(comma_before).map(|at| at..at + 1);
+        let mut spans: Vec<_> = comma.into_iter().chain(Some(start..member.end)).collect();
         spans.sort_by_key(|span| std::cmp::Reverse(span.start));
         spans.into_iter().for_each(|span| self.text.replace_range(span, ""));
         Ok(())

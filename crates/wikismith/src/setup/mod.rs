@@ -14,8 +14,8 @@ use clap::ValueEnum;
 use serde::Serialize;
 use wikismith_wiki::{Error, Result};
 
-use crate::settings::variable;
-use clients::{Client, Places, Scope, is_on_path};
+use crate::settings::{Flags, variable};
+use clients::{Client, Launcher, Places, Scope, is_on_path};
 use file::Effect;
 use json::Parsed;
 use parts::REMOTE_SERVER;
@@ -84,8 +84,23 @@ impl Report {
 }
 
 impl Setup {
-    pub fn run(&self, root: &Path) -> Result<Report> {
-        let (places, launcher) = (Places::new(root)?, self.launcher()?);
+    pub fn run(&self, root: &Path, flags: &Flags) -> Result<Report> {
+        let places = Places::new(root)?;
+        let launcher = Launcher { command: self.command()?, flags: access_flags(flags) };
+        if self.scope == Scope::Project
+            && launcher
+                .command
+                .iter()
+                .chain(&launcher.flags)
+                .any(|word| Path::new(word).is_absolute())
+        {
+            let message =
+                "A project's files are shared, so they cannot name a path of this machine";
+            return Err(Error::invalid(
+                message,
+                "Use --scope user, a command on PATH, or a relative path.",
+            ));
+        }
         let is_chosen = |client: &&Client| {
             if self.client.is_empty() {
                 client.is_found(&places)
@@ -102,10 +117,10 @@ impl Setup {
                 "No coding agent was found",
                 "Name one: --client codex, claude, vscode, cursor or gemini.",
             ));
-        } else if !self.remove && !is_on_path(&launcher[0]) {
+        } else if !self.remove && !is_on_path(&launcher.command[0]) {
             let text = format!(
                 "Clients will run `{}`, which is not on PATH. Put it there, or run setup with --command.",
-                launcher[0]
+                launcher.command[0]
             );
             report.say("Wikismith", "to do", text);
         }
@@ -124,8 +139,7 @@ impl Setup {
         Ok(report)
     }
 
-    /// A project's files are shared between machines, so they name no path of this one.
-    fn launcher(&self) -> Result<Vec<String>> {
+    fn command(&self) -> Result<Vec<String>> {
         let Some(command) = &self.command else {
             let own = || {
                 std::env::current_exe()
@@ -146,16 +160,10 @@ impl Setup {
                 "Give a command such as \"uvx wikismith\".",
             )
         })?;
-        if self.scope == Scope::Project && words.iter().any(|word| Path::new(word).is_absolute()) {
-            return Err(Error::invalid(
-                "--command names a path that works on this machine only",
-                "Use --scope user, or a command on PATH.",
-            ));
-        }
         Ok(words)
     }
 
-    fn servers(&self, client: Client, launcher: &[String], text: &str) -> Parsed<String> {
+    fn servers(&self, client: Client, launcher: &Launcher, text: &str) -> Parsed<String> {
         if self.remove {
             return parts::without_server(
                 client,
@@ -192,7 +200,7 @@ impl Setup {
         }
     }
 
-    fn configure(&self, client: Client, places: &Places, launcher: &[String], report: &mut Report) {
+    fn configure(&self, client: Client, places: &Places, launcher: &Launcher, report: &mut Report) {
         let files = client.files(places, self.scope);
         let mut outcomes = vec![(
             files.servers.clone(),
@@ -251,4 +259,17 @@ impl Setup {
             report.say(client.title(), "to do", client.approval(self.scope));
         }
     }
+}
+
+/// Limits that are given to `setup` are meant for what it sets up.
+fn access_flags(flags: &Flags) -> Vec<String> {
+    let scope = flags.only_pages.iter().map(|pattern| ["--only-pages".to_owned(), pattern.clone()]);
+    let audit =
+        flags.audit_log.iter().map(|path| ["--audit-log".to_owned(), path.display().to_string()]);
+    flags
+        .read_only
+        .then(|| "--read-only".to_owned())
+        .into_iter()
+        .chain(scope.chain(audit).flatten())
+        .collect()
 }

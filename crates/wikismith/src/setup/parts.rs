@@ -4,7 +4,7 @@
 use clap::ValueEnum;
 use serde_json::{Map, Value, json};
 
-use super::clients::Client;
+use super::clients::{Client, Launcher};
 use super::json::{Json, Parsed};
 use super::toml::Toml;
 use crate::hooks::Hook;
@@ -107,12 +107,13 @@ pub fn count_hooks(text: &str) -> Parsed<usize> {
 }
 
 /// Ours go last, since Codex asks for approval again when a hook changes its place.
-pub fn with_hooks(text: &str, launcher: &[String]) -> Parsed<String> {
-    let launcher =
-        shlex::try_join(launcher.iter().map(String::as_str)).map_err(|cause| cause.to_string())?;
+pub fn with_hooks(text: &str, launcher: &Launcher) -> Parsed<String> {
     let mut json = Json::parse(text)?;
     for &hook in Hook::value_variants() {
-        let command = format!("{launcher}{}", hook_words(hook));
+        let words = hook_words(hook);
+        let command =
+            shlex::try_join(launcher.words(&words.split_whitespace().collect::<Vec<_>>()))
+                .map_err(|cause| cause.to_string())?;
         let Some([group, handler]) = find_hook(&json, hook)? else {
             json.push(&["hooks", hook.event()], &json!({"hooks": [{"type": "command", "command": command, "timeout": HOOK_SECONDS}]}))?;
             continue;

@@ -25,4 +25,5 @@ mod rcs;
 mod round_trips;
 mod setup;
 mod support;
+mod undo_and_move;
 mod xwiki;

@@ -241,3 +241,15 @@ fn completions_and_the_man_page_know_every_command() {
         );
     }
 }
+
+#[test]
+fn limits_given_to_setup_reach_the_server_and_the_hooks() {
+    let project = Project::new();
+    wikismith(
+        &project,
+        &["setup", "--client", "claude", "--read-only", "--only-pages", "local:a/*"],
+        &[],
+    );
+    let files = shown(&project.root());
+    assert_eq!([files.matches("--read-only").count(), files.matches("local:a/*").count()], [4, 4]);
+}

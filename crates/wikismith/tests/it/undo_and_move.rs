@@ -1,0 +1,106 @@
+//! Undo and move where names shift or collide.
+
+use serde_json::{Value, json};
+use wikismith_testkit::mcp::Client;
+
+use crate::support::{Project, strings};
+
+/// A write to `page` as it is now.
+fn write(
+    client: &mut Client,
+    tool: &str,
+    page: &str,
+    mut arguments: Value,
+) -> Result<Value, Value> {
+    arguments["expected_version"] =
+        client.ok("get_page", json!({"page_id": page}))["version"].take();
+    arguments["page_id"] = page.into();
+    client.call(tool, arguments)
+}
+
+#[test]
+fn a_section_is_restored_from_itself_and_not_from_its_twin() {
+    let project = Project::with(&[("p.md", "# Linux\n## Install\napt\n# Mac\n## Install\nbrew\n")]);
+    let client = &mut project.serve();
+    let delete = json!({"section": "linux", "operation": "delete", "include_subsections": true});
+    let revision = write(client, "apply_edit", "p", delete).unwrap()["previous_revision"].take();
+    write(client, "apply_edit", "p", json!({"section": "install", "new_text": "port"})).unwrap();
+    let restore = json!({"section": "install", "revision": revision});
+    write(client, "restore_page", "p", restore.clone()).unwrap();
+    assert_eq!(project.read("p.md"), "# Mac\n## Install\nbrew\n");
+    project.write("p.md", "# Mac\n## Install\nnew\n## Install\nbrew\n");
+    assert_eq!(write(client, "restore_page", "p", restore).unwrap_err()["kind"], "ambiguous");
+}
+
+#[test]
+fn a_whole_page_can_be_written_back_with_its_front_matter() {
+    let text = "\u{feff}---\r\ntitle: P\r\n---\r\n\r\nbody\r\n";
+    let project = Project::with(&[("p.md", text)]);
+    let client = &mut project.serve();
+    let mut replace = |text: &str| {
+        write(
+            client,
+            "apply_edit",
+            "p",
+            json!({"section": "(top)", "include_subsections": true, "new_text": text}),
+        )
+    };
+    assert_eq!(replace(text).unwrap()["changed"], false);
+    assert_eq!(replace(&text.replace('P', "Q")).unwrap_err()["kind"], "unsafe_edit");
+    replace(&text.replace("body", "new")).unwrap();
+    assert_eq!(project.read("p.md"), text.replace("body", "new"));
+}
+
+#[test]
+fn a_repaired_link_leads_to_the_moved_page() {
+    let project =
+        Project::with(&[("old.md", "text"), ("team/setup.md", "other"), ("team/x.md", "[[Old]]")]);
+    let client = &mut project.serve();
+    let unlinkable = json!({"new_title": "A", "space": "C|D"});
+    assert_eq!(write(client, "move_page", "old", unlinkable).unwrap_err()["kind"], "unsafe_edit");
+    write(client, "move_page", "old", json!({"new_title": "Setup"})).unwrap();
+    assert_eq!(
+        client.ok("wiki_read", json!({"page": "setup.md"}))["backlinks"],
+        json!(["team/x.md"])
+    );
+}
+
+#[test]
+fn a_page_that_only_changes_its_folder_keeps_its_name() {
+    let project = Project::with(&[("README.md", "# Welcome")]);
+    let client = &mut project.serve();
+    for (space, id) in [("Docs", "Docs/README"), ("", "README")] {
+        assert_eq!(
+            write(client, "move_page", "Welcome", json!({"new_title": "Welcome", "space": space}))
+                .unwrap()["page_id"],
+            id
+        );
+    }
+}
+
+#[test]
+fn a_deleted_page_outlives_the_reuse_of_its_name() {
+    let project = Project::with(&[("a.md", "first"), ("b.md", "second"), ("c.md", "# C++")]);
+    let client = &mut project.serve();
+    let revisions = ["b", "c"].map(|page| {
+        write(client, "delete_page", page, json!({})).unwrap()["previous_revision"].take()
+    });
+    for (from, to) in [("a", "b"), ("b", "a")] {
+        write(client, "move_page", from, json!({"new_title": to})).unwrap();
+    }
+    client.ok("wiki_add", json!({"title": "C#", "content": "other"}));
+    assert_eq!(
+        strings(&client.ok("list_pages", json!({"deleted": true}))["pages"], "/title"),
+        ["b", "C++"]
+    );
+    for (page, revision) in ["b", "C++"].into_iter().zip(revisions) {
+        client.ok("restore_page", json!({"page_id": page, "revision": revision}));
+    }
+    assert_eq!(
+        ["a.md", "b.md", "c.md"].map(|file| project.read(file)),
+        ["first", "second", "# C++"]
+    );
+    assert!(
+        client.fails("not_found", "wiki_read", json!({"page": "log"})).get("revisions").is_none()
+    );
+}
