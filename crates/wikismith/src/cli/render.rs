@@ -62,7 +62,8 @@ pub fn failure(failure: &Failure, json: bool) -> ExitCode {
         .filter(|names| !names.is_empty())
         .map(|names| format!("one of: {names}\n"))
         .collect();
-    let (message, kind, hint) = (text(&error["error"]), text(&error["kind"]), text(&error["hint"]));
+    let (message, kind, hint) =
+        (text(&error["error"]), text(&error["kind"]), in_our_terms(text(&error["hint"])));
     let current = error["current_text"]
         .as_str()
         .map(|current| format!("current text:\n{current}\n"))
@@ -74,6 +75,23 @@ pub fn failure(failure: &Failure, json: bool) -> ExitCode {
     // There is nowhere left to report a failure to print this one.
     drop(if json { print(&format!("{error}\n")) } else { write(anstream::stderr(), &readable) });
     ExitCode::FAILURE
+}
+
+/// Hints are written for a caller of tools.
+fn in_our_terms(hint: String) -> String {
+    let terms = [
+        ("wiki_read", "`read`"),
+        ("wiki_ingest", "`ingest`"),
+        ("apply_edit", "`edit`"),
+        ("new_text", "the text"),
+        ("old_text", "--old-text"),
+        ("target_anchor", "--target"),
+        ("include_subsections", "--include-subsections"),
+        ("allow_shrink", "--allow-shrink"),
+        ("expected_version", "--expected-version"),
+        ("outline_only", "--outline"),
+    ];
+    terms.into_iter().fold(hint, |hint, (theirs, ours)| hint.replace(theirs, ours))
 }
 
 /// On one line and without control characters, since it may come from any page.

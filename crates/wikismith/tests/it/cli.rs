@@ -68,3 +68,14 @@ fn json_is_the_tools_reply_for_failures_too() {
         "{failed:?}"
     );
 }
+
+#[test]
+fn a_hint_names_flags_and_not_arguments() {
+    let project = Project::with(&[("a.md", "# A\n## B\n")]);
+    assert!(
+        project
+            .run(&["edit", "a", "-s", "a", "-o", "delete"])
+            .stderr
+            .contains("--include-subsections")
+    );
+}
