@@ -7,12 +7,13 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::blocking::Client;
 use reqwest::header::{self, HeaderMap};
-use reqwest::{Method, StatusCode, Url};
+use reqwest::{Method, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use wikismith_markup::lines::one_line;
+use wikismith_remote::{client, parse_address, root_cause};
 use wikismith_wiki::{Error, ErrorKind, Result, digest};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -39,21 +40,10 @@ pub struct Answer {
 
 impl Connection {
     pub fn new(url: &str, token: Option<SecretString>) -> Result<Self> {
-        // The address is not quoted, as it may hold a password.
-        let invalid = |problem: &str| {
+        let url = parse_address(url).map_err(|fault| {
             let hint = "Set it to the server's address alone, such as https://codeberg.org. The token goes in FORGEJO_ACCESS_TOKEN.";
-            Error::invalid(format!("FORGEJO_URL {problem}"), hint)
-        };
-        let url =
-            Url::parse(url.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or_else(|| invalid("is no http or https address"))?;
-        if !url.username().is_empty()
-            || url.password().is_some()
-            || url.query().is_some()
-            || url.fragment().is_some()
-        {
-            return Err(invalid("has a user name, a password, a query or a fragment"));
-        }
+            Error::invalid(format!("FORGEJO_URL {fault}"), hint)
+        })?;
         let token = token
             .as_ref()
             .map(|token| token.expose_secret().trim())
@@ -244,30 +234,8 @@ impl Connection {
         if is_write && cut.was_sent { uncertain(error) } else { error }
     }
 
-    /// Made on first use, since loading the system's certificates takes a while.
     fn client(&self) -> Result<&Client> {
-        let build = || {
-            // An error only says that a provider is installed already.
-            #[expect(
-                deprecated,
-                reason = "ring has no post-quantum key exchange, but builds anywhere"
-            )]
-            rustls::crypto::ring::default_provider().install_default().ok();
-            Client::builder()
-                .user_agent(concat!("wikismith/", env!("CARGO_PKG_VERSION")))
-                .redirect(reqwest::redirect::Policy::none())
-                .connect_timeout(CONNECT_TIMEOUT)
-                .timeout(SILENCE)
-                .build()
-                .map_err(|cause| {
-                    let message = format!("Cannot set up HTTPS: {}", root_cause(&cause));
-                    Error::new(
-                        ErrorKind::Unavailable,
-                        message,
-                        "Install the system's CA certificates.",
-                    )
-                })
-        };
+        let build = || client(|client| client.connect_timeout(CONNECT_TIMEOUT).timeout(SILENCE));
         self.client.get_or_init(build).as_ref().map_err(Error::clone)
     }
 }
@@ -289,10 +257,6 @@ struct Cut {
 pub fn uncertain(error: Error) -> Error {
     let hint = "The change may have been saved all the same. Read the page before you retry.";
     Error { hint: hint.to_owned(), ..error }
-}
-
-fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
 }
 
 #[cfg(test)]

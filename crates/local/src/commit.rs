@@ -78,15 +78,19 @@ impl LocalStore {
     }
 }
 
+/// Who started this process.
+pub fn user() -> Option<String> {
+    ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok())
+}
+
 fn header(id: &PageId, title: &str, text: &str, message: &str) -> Header {
-    let user = ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
     Header {
         number: 0,
         page: id.to_string(),
         title: title.to_owned(),
         version: digest(text),
         date: Timestamp::now(),
-        author: user.unwrap_or_else(|| "wikismith".to_owned()),
+        author: user().unwrap_or_else(|| "wikismith".to_owned()),
         message: message.to_owned(),
         bytes: text.len() as u64,
         sections_changed: None,

@@ -19,6 +19,7 @@ mod state;
 mod store;
 mod watch;
 
+pub use commit::user;
 pub use config::Config;
 pub use index_page::render_index;
 pub use ingest::{Ingest, IngestText, Ingested};

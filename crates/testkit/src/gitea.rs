@@ -151,15 +151,10 @@ fn succeed(request: RequestBuilder) -> Value {
 }
 
 pub(crate) fn http_client() -> Client {
-    // An error only says that a provider is installed already.
-    #[expect(deprecated, reason = "the tests speak plain HTTP")]
-    rustls::crypto::ring::default_provider().install_default().ok();
-    Client::builder()
-        .no_proxy()
-        .redirect(reqwest::redirect::Policy::none())
-        .timeout(std::time::Duration::from_secs(120))
-        .build()
-        .expect("an HTTP client")
+    wikismith_remote::client(|client| {
+        client.no_proxy().timeout(std::time::Duration::from_secs(120))
+    })
+    .expect("an HTTP client")
 }
 
 fn program() -> Option<PathBuf> {

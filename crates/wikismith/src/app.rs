@@ -39,9 +39,9 @@ impl App {
 
     /// The user who started the process, coming in by `way`.
     pub fn local_caller(&self, way: &str) -> Caller {
-        let user = ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
         Caller {
-            who: user.map_or_else(|| way.to_owned(), |user| format!("{way}:{user}")),
+            who: wikismith_local::user()
+                .map_or_else(|| way.to_owned(), |user| format!("{way}:{user}")),
             access: self.settings.access.clone(),
             budget: Budget::of(self.settings.max_output_bytes),
             is_confined: false,

@@ -7,10 +7,11 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use reqwest::blocking::{RequestBuilder, Response};
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
-use reqwest::{Method, StatusCode, Url};
+use reqwest::{Method, StatusCode};
 use secrecy::ExposeSecret;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use wikismith_remote::{client, parse_address, root_cause};
 use wikismith_wiki::{Error, ErrorKind, Result, limits};
 
 use crate::Config;
@@ -18,6 +19,8 @@ use crate::reference::segment;
 
 /// JSON may spend six bytes on one of a page's.
 const MOST_REPLY_BYTES: u64 = 7 * limits::PAGE_BYTES;
+/// Below Tomcat's, so that no write is sent into a closing connection.
+const KEEP_ALIVE: Duration = Duration::from_secs(4);
 const CHECK_URL: &str =
     "Set XWIKI_URL to the address of XWiki's REST API, such as https://HOST/xwiki/rest.";
 
@@ -69,17 +72,8 @@ pub(crate) struct Connection {
 
 impl Connection {
     pub fn new(config: Config) -> Result<Self> {
-        // The URL is not quoted, since a faulty one may hold a password.
-        let refuse = |fault: &str| Error::invalid(format!("XWIKI_URL {fault}"), CHECK_URL);
-        let url = Url::parse(config.url.trim()).ok();
-        let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or_else(|| refuse("is not an http or https URL"))?;
-        if !url.username().is_empty() || url.password().is_some() {
-            return Err(refuse("holds a login, which has settings of its own"));
-        }
-        if url.query().is_some() || url.fragment().is_some() {
-            return Err(refuse("has a query or a fragment"));
-        }
+        let url = parse_address(&config.url)
+            .map_err(|fault| Error::invalid(format!("XWIKI_URL {fault}"), CHECK_URL))?;
         let address = url.as_str().trim_end_matches('/').to_owned();
         let rest = match url.path().trim_end_matches('/') {
             path if path.ends_with("/rest") => OnceLock::from(address.clone()),
@@ -94,22 +88,7 @@ impl Connection {
     }
 
     fn request(&self, method: Method, url: String) -> Result<RequestBuilder> {
-        let http = self.http.get_or_init(|| {
-            // This fails only where a provider is installed already.
-            #[allow(
-                deprecated,
-                reason = "ring has no post-quantum key exchange, but builds anywhere"
-            )]
-            rustls::crypto::ring::default_provider().install_default().ok();
-            reqwest::blocking::Client::builder()
-                .user_agent(concat!("wikismith/", env!("CARGO_PKG_VERSION")))
-                .redirect(reqwest::redirect::Policy::none())
-                .retry(reqwest::retry::never())
-                // Below Tomcat's keep-alive, so that no write is sent into a closing connection.
-                .pool_idle_timeout(Duration::from_secs(4))
-                .build()
-                .map_err(|cause| self.unreachable("start an HTTP client", &cause))
-        });
+        let http = self.http.get_or_init(|| client(|client| client.pool_idle_timeout(KEEP_ALIVE)));
         let request = http.clone()?.request(method, url);
         Ok(request.timeout(self.config.timeout).header(ACCEPT, "application/json"))
     }
@@ -276,8 +255,7 @@ impl Connection {
         if cause.downcast_ref().is_some_and(reqwest::Error::is_timeout) {
             return self.silence(action);
         }
-        let root = std::iter::successors(Some(cause), |cause| cause.source()).last();
-        let message = format!("Cannot {action} at {}: {}", self.address, root.unwrap_or(cause));
+        let message = format!("Cannot {action} at {}: {}", self.address, root_cause(cause));
         Error::new(ErrorKind::Unavailable, message, "Check XWIKI_URL and that XWiki is running.")
     }
 }
