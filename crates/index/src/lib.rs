@@ -4,6 +4,7 @@
 //! stay in memory until the next save. One scorer reads both, so a page ranks the same in either.
 
 mod document;
+mod graph;
 mod index;
 mod postings;
 mod query;
@@ -12,6 +13,7 @@ mod snapshot;
 mod words;
 
 pub use document::{Document, Entry, Key, LinkRef, Problem, Stamp};
+pub use graph::{Linked, follow_links};
 pub use index::Index;
 pub use query::{Match, Phrase, Query, is_similar_title};
 pub use rank::Hit;

@@ -36,5 +36,5 @@ pub use search::{Hit, Search, SearchResults};
 pub use section::{SectionVersion, find_section};
 pub use store::{Capabilities, Change, Commit, Found, Outcome, Repair, Saved, Store};
 pub use wiki::{Wiki, is_in_space};
-pub use wikismith_index::{Entry, Index, Key, Stamp};
+pub use wikismith_index::{Entry, Index, Key, Stamp, follow_links};
 pub use write::{Note, PATIENCE, Written};

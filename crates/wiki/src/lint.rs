@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Serialize;
-use wikismith_index::{Entry, Index, Problem};
+use wikismith_index::{Entry, Linked, Problem, follow_links};
 
 use crate::wiki::is_in_space;
 use crate::{PageId, Result, Search, Wiki};
@@ -83,19 +83,15 @@ impl Wiki {
     pub fn lint(&self, space: &str) -> Result<LintReport> {
         let (space, limits) = (self.space(space)?, self.store.lint_limits()?);
         self.store.refresh()?;
-        let index = self.store.catalog()?.index();
-        let mut pages: Vec<&Entry> =
-            index.entries().map(|entry| &**entry).filter(|entry| self.sees(&entry.id)).collect();
-        let links = pages.iter().flat_map(|page| &page.links);
-        let linked: HashSet<&str> =
-            links.filter_map(|link| Some(index.resolve(&link.keys)?.1.id.as_str())).collect();
-        pages.retain(|page| is_in_space(&page.id, space));
-        pages.sort_unstable_by_key(|page| &page.id);
+        let entries: Vec<_> = self.store.catalog()?.index().entries().cloned().collect();
+        let mut pages = follow_links(&entries, |page| self.sees(&page.id));
+        pages.retain(|Linked { page, .. }| self.sees(&page.id) && is_in_space(&page.id, space));
+        pages.sort_by_cached_key(|linked| linked.page.id.as_str());
 
         let mut findings = Findings::default();
         let now = jiff::Timestamp::now().as_second();
         for page in &pages {
-            findings.check_page(&index, page, linked.contains(page.id.as_str()), limits, now);
+            findings.check_page(page, limits, now);
         }
         findings.check_groups(&pages);
         let mut issues = findings.0;
@@ -122,14 +118,8 @@ impl Findings {
         self.0.push(Issue { page: PageId::new(&page.id), severity, kind, message });
     }
 
-    fn check_page(
-        &mut self,
-        index: &Index,
-        page: &Entry,
-        is_linked: bool,
-        limits: LintLimits,
-        now: i64,
-    ) {
+    fn check_page(&mut self, linked: &Linked<'_>, limits: LintLimits, now: i64) {
+        let Linked { page, incoming, broken } = linked;
         let title = &page.title;
         let mut add = |severity, kind, message| self.add(page, severity, kind, message);
         match &page.problem {
@@ -145,7 +135,7 @@ impl Findings {
             }
             None => {}
         }
-        if !is_linked {
+        if *incoming == 0 {
             add(Severity::Info, IssueKind::Orphan, format!("No other pages link to \"{title}\""));
         }
         if let Some(age) = page
@@ -160,11 +150,7 @@ impl Findings {
             );
         }
         let mut reported = HashSet::new();
-        for link in page
-            .links
-            .iter()
-            .filter(|link| index.resolve(&link.keys).is_none() && reported.insert(&link.wanted))
-        {
+        for link in broken.iter().filter(|link| reported.insert(&link.wanted)) {
             add(
                 Severity::Error,
                 IssueKind::BrokenRef,
@@ -189,9 +175,9 @@ impl Findings {
     }
 
     /// Pages whose names start with the same two words should agree in confidence and category.
-    fn check_groups(&mut self, pages: &[&Entry]) {
+    fn check_groups(&mut self, pages: &[Linked<'_>]) {
         let mut groups: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
-        for page in pages {
+        for &Linked { page, .. } in pages {
             if let Some((end, _)) = page.id.match_indices('-').nth(1) {
                 groups.entry(&page.id[..end]).or_default().push(page);
             }
