@@ -97,6 +97,11 @@ impl Folder {
         modified.ok().and_then(|time| time.try_into().ok()).unwrap_or_else(jiff::Timestamp::now)
     }
 
+    /// `None` if there is no such page.
+    pub fn stamp(&self, id: &PageId) -> Option<Stamp> {
+        fs::metadata(self.file(id)).ok().filter(Metadata::is_file).map(|state| stamp(&state))
+    }
+
     /// A page for the catalog. A link to another page is not a page of its own.
     pub fn load(&self, id: &str) -> Loaded {
         let (id, started) = (PageId::new(id), SystemTime::now());

@@ -1,13 +1,13 @@
 //! A glance at the wiki for the start of a conversation. It takes no lock and loads no index.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::fs::OpenOptions;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
+use wikismith_markup::lines::one_line;
 use wikismith_markup::markdown;
-use wikismith_wiki::{Access, Error, PageId, Result, Store};
+use wikismith_wiki::{Access, Error, PageId, Result, Stamp, Store, follow_links, limits};
 
 use crate::names::parse_id;
 use crate::session::SESSION_LOG;
@@ -29,7 +29,16 @@ const DESCRIBED_BYTES: u64 = 1 << 20;
 struct Saved {
     page_count: usize,
     /// The most linked pages, then the last updated.
-    ids: Vec<String>,
+    pages: Vec<SavedPage>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedPage {
+    id: String,
+    /// The title and the summary hold while the file has this stamp.
+    stamp: Stamp,
+    title: String,
+    summary: String,
 }
 
 pub struct Overview {
@@ -47,12 +56,16 @@ pub struct Glance {
 }
 
 impl LocalStore {
-    /// Up to `most` pages. What is said of each is read from its file.
+    /// Up to `most` pages, each as its file is now.
     pub fn overview(&self, most: usize, access: &Access) -> Result<Overview> {
         let saved = self.saved_overview();
-        let exists = |id: &PageId| access.sees(NAME, id.as_str()) && self.folder.exists(id);
-        let mut chosen: Vec<PageId> =
-            saved.ids.iter().filter_map(|id| parse_id(id).ok()).filter(exists).take(most).collect();
+        let as_it_is = |SavedPage { id, stamp, title, summary }| {
+            let id = parse_id(&id).ok().filter(|id| access.sees(NAME, id.as_str()))?;
+            let is_same = self.folder.stamp(&id)? == stamp;
+            Some(if is_same { Glance { id, title, summary } } else { self.glance(id) })
+        };
+        let mut chosen: Vec<Glance> =
+            saved.pages.into_iter().filter_map(as_it_is).take(most).collect();
         let is_estimate =
             saved.page_count >= LARGE && access.sees_all() && most > 0 && chosen.len() == most;
         let mut ids =
@@ -61,32 +74,30 @@ impl LocalStore {
         if chosen.len() < most {
             let others =
                 ids.iter().filter(|id| !id.starts_with(SESSION_LOG)).take(SAMPLED).map(PageId::new);
-            let mut others: Vec<PageId> = others.filter(|id| !chosen.contains(id)).collect();
+            let mut others: Vec<PageId> =
+                others.filter(|id| chosen.iter().all(|page| page.id != *id)).collect();
             others.sort_by_cached_key(|id| (Reverse(self.folder.modified(id)), id.clone()));
-            chosen.extend(others.into_iter().take(most - chosen.len()));
+            chosen.extend(others.into_iter().take(most - chosen.len()).map(|id| self.glance(id)));
         }
-        let glance = |id: PageId| {
-            let is_small =
-                self.folder.file(&id).metadata().is_ok_and(|file| file.len() <= DESCRIBED_BYTES);
-            match is_small.then(|| self.read(&id)) {
-                Some(Ok(Some(page))) => {
-                    Glance { id, title: page.title, summary: markdown::survey(&page.text).summary }
-                }
-                _ => Glance { title: id.to_string(), id, summary: String::new() },
+        let page_count = if is_estimate { saved.page_count } else { ids.len() };
+        Ok(Overview { page_count, is_estimate, pages: chosen })
+    }
+
+    fn glance(&self, id: PageId) -> Glance {
+        let is_small =
+            self.folder.file(&id).metadata().is_ok_and(|file| file.len() <= DESCRIBED_BYTES);
+        match is_small.then(|| self.read(&id)) {
+            Some(Ok(Some(page))) => {
+                Glance { id, title: page.title, summary: markdown::survey(&page.text).summary }
             }
-        };
-        Ok(Overview {
-            page_count: if is_estimate { saved.page_count } else { ids.len() },
-            is_estimate,
-            pages: chosen.into_iter().map(glance).collect(),
-        })
+            _ => Glance { title: id.to_string(), id, summary: String::new() },
+        }
     }
 
     fn saved_overview(&self) -> Saved {
         let file = open(&self.state.path.join(FILE), OpenOptions::new().read(true));
-        file.ok()
-            .and_then(|file| serde_json::from_reader(std::io::BufReader::new(file)).ok())
-            .unwrap_or_default()
+        let text = file.and_then(std::io::read_to_string).ok();
+        text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
     }
 
     /// A cache, so a failure costs only time.
@@ -116,22 +127,20 @@ impl LocalStore {
         if is_fresh {
             return Ok(());
         }
-        let mut counts: HashMap<&str, usize> = HashMap::new();
-        for (_, target) in index
-            .entries()
-            .flat_map(|page| &page.links)
-            .filter_map(|link| index.resolve(&link.keys))
-        {
-            *counts.entry(&target.id).or_default() += 1;
-        }
-        let mut pages: Vec<_> =
-            index.entries().filter(|page| !page.id.starts_with(SESSION_LOG)).collect();
-        pages.sort_by_cached_key(|page| (Reverse((counts.get(&*page.id), page.updated)), &page.id));
-        let saved = Saved {
-            page_count: index.len(),
-            ids: pages.iter().take(KEPT).map(|page| page.id.clone()).collect(),
-        };
+        let entries: Vec<_> = index.entries().cloned().collect();
         drop(index);
+        let mut graph = follow_links(&entries, |_| true);
+        graph.retain(|linked| !linked.page.id.starts_with(SESSION_LOG));
+        graph.sort_by_cached_key(|linked| {
+            (Reverse((linked.incoming, linked.page.updated)), linked.page.id.as_str())
+        });
+        let pages = graph.iter().take(KEPT).map(|linked| SavedPage {
+            id: linked.page.id.clone(),
+            stamp: linked.page.stamp,
+            title: one_line(&linked.page.title, limits::TITLE_CHARS),
+            summary: linked.page.summary.clone(),
+        });
+        let saved = Saved { page_count: entries.len(), pages: pages.collect() };
         let lock = self.state.lock("index", Instant::now())?;
         let written = lock
             .stage(serde_json::json!(saved).to_string().as_bytes(), None)

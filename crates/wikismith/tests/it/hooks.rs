@@ -98,6 +98,9 @@ fn the_start_names_the_most_linked_pages_within_its_limits_and_writes_nothing() 
         (context.lines().count(), context.lines().nth(1)),
         (3, Some("- The Hub (hub.md): Start here."))
     );
+    project.write("hub.md", "# New Hub\n\nLook there. More.");
+    let context = hook(&project, "session-start", "").unwrap();
+    assert_eq!(context.lines().nth(1), Some("- New Hub (hub.md): Look there."));
     configure(&project, json!({"maxContextLines": 1_000}));
     assert!((5_000..10_000).contains(&hook(&project, "session-start", "").unwrap().len()));
 }
