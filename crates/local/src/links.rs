@@ -121,6 +121,17 @@ impl LinkRules for LocalLinks {
             .then(|| Splice { span: matched_part(link, key).0, text: format!("/{to}") })
     }
 
+    fn rebase(&self, from: &PageId, to: &PageId, source: &str) -> Option<String> {
+        let [old, new] = [from, to].map(|id| destination(split(id.as_str()).0));
+        let whole = relative_path(source).filter(|path| !path.is_empty() && old != new)?;
+        let (mut folder, mut path) = (&*old, whole.trim_start_matches("./"));
+        while let Some(above) = path.strip_prefix("../").filter(|_| !folder.is_empty()) {
+            (folder, path) = (folder.rsplit_once('/').map_or("", |(parent, _)| parent), above);
+        }
+        let path = relative(&new, &join(folder, path));
+        Some(format!("{}{}", if path.is_empty() { "./" } else { &path }, &source[whole.len()..]))
+    }
+
     fn title(&self, id: &PageId, front_matter: Option<&str>, heading: Option<&str>) -> String {
         front_matter
             .or(heading.filter(|heading| !heading.is_empty()))
@@ -177,13 +188,14 @@ fn wiki_target(inside: &str) -> (&str, &str) {
     (whole, whole.split_once('#').map_or(whole, |(name, _)| name.trim_end()))
 }
 
+/// A destination without its query and fragment, unless it is a URL or starts at the root.
+fn relative_path(target: &str) -> Option<&str> {
+    target.split(['#', '?']).next().filter(|path| !path.contains(':') && !path.starts_with('/'))
+}
+
 /// The id that a relative destination spells, unless it leaves the wiki or is another kind of file.
 fn markdown_target(folder: &str, target: &str) -> Option<String> {
-    let path = target
-        .split(['#', '?'])
-        .next()
-        .filter(|path| !path.contains(':') && !path.starts_with('/'))?;
-    let path = percent_decode_str(path).decode_utf8().ok()?;
+    let path = percent_decode_str(relative_path(target)?).decode_utf8().ok()?;
     let name = path
         .rsplit('/')
         .next()

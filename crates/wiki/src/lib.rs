@@ -12,6 +12,7 @@ pub mod limits;
 mod link_rules;
 mod lint;
 mod page;
+mod relink;
 mod relocate;
 mod search;
 mod section;

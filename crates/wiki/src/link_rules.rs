@@ -21,6 +21,12 @@ pub trait LinkRules: Send + Sync {
         None
     }
 
+    /// How a destination that is no page, such as an image's, has to be spelled once the page
+    /// that holds it has moved. `None` where it can stay.
+    fn rebase(&self, _from: &PageId, _to: &PageId, _destination: &str) -> Option<String> {
+        None
+    }
+
     /// A page's title, given the `title` of its front matter and its first top-level heading.
     fn title(&self, id: &PageId, front_matter: Option<&str>, heading: Option<&str>) -> String;
 

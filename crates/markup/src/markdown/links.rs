@@ -15,6 +15,8 @@ const WIKI_LINK_BYTES: usize = 1_000;
 pub struct Survey {
     /// In page order. Code, raw HTML blocks and front matter hold none.
     pub links: Vec<Link>,
+    /// Those with a destination of their own. The definition that others name is among `links`.
+    pub images: Vec<Link>,
     /// The text of the first heading, if that is of level 1.
     pub title: Option<String>,
     /// The text of all headings, a line each.
@@ -41,6 +43,9 @@ pub fn survey(page: &str) -> Survey {
         match event {
             Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. }) => {
                 survey.links.extend(markdown_link(&source, span, "](", &dest_url));
+            }
+            Event::Start(Tag::Image { link_type: LinkType::Inline, dest_url, .. }) => {
+                survey.images.extend(markdown_link(&source, span, "](", &dest_url));
             }
             Event::Start(Tag::Heading { .. }) => in_heading = true,
             Event::End(TagEnd::Heading(level)) => {
@@ -71,7 +76,7 @@ pub fn survey(page: &str) -> Survey {
     }
     survey.links.extend(wiki_links(&source, &opaque));
     survey.links.sort_by_key(|link| link.target_span.start);
-    for link in &mut survey.links {
+    for link in survey.links.iter_mut().chain(&mut survey.images) {
         link.span = link.span.start + body_start..link.span.end + body_start;
         link.target_span = link.target_span.start + body_start..link.target_span.end + body_start;
     }

@@ -79,6 +79,25 @@ fn a_page_that_only_changes_its_folder_keeps_its_name() {
 }
 
 #[test]
+fn images_and_other_files_are_still_found_from_another_folder() {
+    let text = |[image, code, defined, page, folder]: [&str; 5]| {
+        format!(
+            "# P\n\n[![i]({image})]({page}#k) [c](<{code}#L1> \"t\") ![d] [f]({folder})\n\n[d]: {defined}\n\n\
+            ![u](https://example.com/u.png) [r](/r.png) [s](#p) [e]() `![c](c.png)` [[w.png]]\n"
+        )
+    };
+    let at_the_top = text(["i.png", "../../src/a b.rs", "My%20Docs/d.svg", "q.md", "My%20Docs/"]);
+    let below = text(["../i.png", "../../../src/a b.rs", "d.svg", "../q.md", "./"]);
+    let project = Project::with(&[("p.md", &at_the_top), ("q.md", "")]);
+    let client = &mut project.serve();
+    for (space, file, expected) in [("My Docs", "My Docs/p.md", &below), ("", "p.md", &at_the_top)]
+    {
+        write(client, "move_page", "P", json!({"new_title": "P", "space": space})).unwrap();
+        assert_eq!(project.read(file), *expected);
+    }
+}
+
+#[test]
 fn a_deleted_page_outlives_the_reuse_of_its_name() {
     let project = Project::with(&[("a.md", "first"), ("b.md", "second"), ("c.md", "# C++")]);
     let client = &mut project.serve();
