@@ -72,6 +72,10 @@ impl Served {
         rustix::process::kill_process(pid, rustix::process::Signal::TERM).unwrap();
     }
 
+    pub fn next_log_line(&mut self) -> String {
+        self.log.by_ref().lines().next().unwrap().unwrap()
+    }
+
     /// Waits for a clean exit, and returns the log.
     pub fn finish(mut self) -> String {
         let mut log = String::new();

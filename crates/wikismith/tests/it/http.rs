@@ -206,3 +206,18 @@ fn two_replicas_used_in_turn_edit_one_gitea_wiki() {
     }
     assert_eq!(repo.page_text(&id), expected.join("\n"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_second_signal_ends_the_wait_for_a_client_that_hangs() {
+    let mut served = start(&Project::new(), &[]);
+    let address = served.url.trim_start_matches("http://").trim_end_matches("/mcp");
+    let mut client = std::net::TcpStream::connect(address).unwrap();
+    std::io::Write::write_all(&mut client, b"POST /mcp HTTP/1.1\r\n").unwrap();
+    // Connections are taken in order, so after this the first has been.
+    assert_eq!(status(&served, &[]), 401);
+    served.terminate();
+    assert!(served.next_log_line().contains("Another signal"));
+    served.terminate();
+    assert!(served.finish().contains("closing the connections"));
+}

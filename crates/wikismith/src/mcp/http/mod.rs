@@ -20,6 +20,7 @@ use crate::settings::variable;
 
 /// How long a stop waits for answers to reach their clients. Writes are finished in any case.
 const GRACE: Duration = Duration::from_secs(60);
+const QUIET: Duration = Duration::from_secs(3);
 
 #[derive(Debug, clap::Args)]
 #[group(id = "http_flags")]
@@ -83,15 +84,22 @@ pub fn serve(server: &Server, flags: &Flags) -> Result<()> {
         // Polled first, the handlers are in place before anyone learns that we are up.
         tokio::join!(biased; stop_signal(), async { announce(address) }).0?;
         drop(stop);
-        match tokio::time::timeout(GRACE, serving).await {
-            Ok(ended) => ended?,
-            Err(_) => {
-                tracing::warn!("closing the connections that are still open");
-                Ok(())
-            }
+        tokio::select! {
+            ended = serving => return ended?,
+            () = grace() => {}
+            again = stop_signal() => again?,
         }
+        tracing::warn!("closing the connections that are still open");
+        Ok(())
     });
     served.map_err(failed)
+}
+
+/// Says why the process lingers, unless it is about to end anyway.
+async fn grace() {
+    tokio::time::sleep(QUIET).await;
+    eprintln!("Waiting for open connections. Another signal closes them; writes still finish.");
+    tokio::time::sleep(GRACE - QUIET).await;
 }
 
 fn announce(address: SocketAddr) {
