@@ -92,11 +92,14 @@ impl Wikis {
         }
         let known = self.names().join(", ");
         let message = format!("There is no wiki {name:?}; the known ones are: {known}");
-        Err(Error::new(
-            ErrorKind::NotFound,
-            message,
-            "Set `wiki` to one of those, or leave it out.",
-        ))
+        let hint = match name {
+            xwiki::NAME => "Use one of those, or set XWIKI_URL and its account.",
+            _ if name.contains('/') => {
+                "Use one of those, or set FORGEJO_URL to reach a repository."
+            }
+            _ => "Set `wiki` to one of those, or leave it out.",
+        };
+        Err(Error::new(ErrorKind::NotFound, message, hint))
     }
 
     pub fn close(&self) {

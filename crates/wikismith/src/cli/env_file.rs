@@ -14,7 +14,16 @@ pub fn load(path: &Path) -> Result<()> {
     let text = std::fs::read_to_string(path).map_err(|cause| refuse(&cause))?;
     let lines: Vec<_> = text.lines().map(with_literal_value).collect();
     // The library's message quotes the line, which may hold a secret.
-    dotenvy::from_read(lines.join("\n").as_bytes()).map_err(|_| refuse(&"a line is not NAME=value"))
+    dotenvy::from_read(lines.join("\n").as_bytes())
+        .map_err(|_| refuse(&format_args!("line {} is not NAME=value", sound_lines(&lines) + 1)))
+}
+
+/// How many of the first lines can be read.
+fn sound_lines(lines: &[Cow<'_, str>]) -> usize {
+    let is_sound = |&count: &usize| {
+        dotenvy::from_read_iter(lines[..count].join("\n").as_bytes()).all(|pair| pair.is_ok())
+    };
+    (0..lines.len()).rev().find(is_sound).unwrap_or(0)
 }
 
 /// The library reads a value as a shell would, and so drops the `$word` from `pa$word` in silence.

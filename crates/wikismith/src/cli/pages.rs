@@ -237,16 +237,9 @@ impl Edit {
         let mut arguments = json!(self);
         arguments["new_text"] =
             json!(self.text.read(self.operation.is_none_or(OperationName::takes_text))?);
-        arguments["expected_version"] = session.version(
-            self.expected.version,
-            &self.page_id,
-            Some((&self.section, self.include_subsections)),
-        )?;
         arguments["message"] = json!(self.message.filter(|_| !self.dry_run));
-        session.show(
-            &session.call(if self.dry_run { "preview_edit" } else { "apply_edit" }, arguments)?,
-            render::written,
-        )
+        let tool = if self.dry_run { "preview_edit" } else { "apply_edit" };
+        session.show(&session.write(tool, arguments, self.expected.version)?, render::written)
     }
 }
 
@@ -314,28 +307,25 @@ impl Command {
                 ("wiki_ingest", arguments, render::ingested)
             }
             Self::Edit(edit) => return edit.run(session),
-            Self::Delete { page, expected } => (
-                "delete_page",
-                json!({"expected_version": session.version(expected.version, &page, None)?, "page_id": page}),
-                render::deleted,
-            ),
+            Self::Delete { page, expected } => {
+                let reply =
+                    session.write("delete_page", json!({"page_id": page}), expected.version)?;
+                return session.show(&reply, render::deleted);
+            }
             Self::History { page, paging: Paging { limit, cursor } } => (
                 "page_history",
                 json!({"page_id": page, "limit": limit, "cursor": cursor}),
                 render::revisions,
             ),
             Self::Restore { page, revision, section, dry_run, expected } => {
-                let version = unless_missing(session.version(expected.version, &page, None))?;
-                let arguments = json!({"page_id": page, "revision": revision, "section": section, "dry_run": dry_run, "expected_version": version});
-                ("restore_page", arguments, render::written)
+                let arguments = json!({"page_id": page, "revision": revision, "section": section, "dry_run": dry_run});
+                let reply = session.write("restore_page", arguments, expected.version)?;
+                return session.show(&reply, render::written);
             }
             Self::Move { page, new_title, space, expected } => {
-                let version = session.version(expected.version, &page, None)?;
-                (
-                    "move_page",
-                    json!({"page_id": page, "new_title": new_title, "space": space, "expected_version": version}),
-                    render::moved,
-                )
+                let arguments = json!({"page_id": page, "new_title": new_title, "space": space});
+                let reply = session.write("move_page", arguments, expected.version)?;
+                return session.show(&reply, render::moved);
             }
             Self::Lint { space, paging: Paging { limit, cursor } } => {
                 let report = session.call(
@@ -360,11 +350,4 @@ impl Command {
         };
         session.show(&session.call(tool, arguments)?, readable)
     }
-}
-
-/// A deleted page has no version, and needs none to be restored.
-fn unless_missing(version: Outcome<serde_json::Value>) -> Outcome<serde_json::Value> {
-    version.or_else(|failure| {
-        if failure.0["kind"] == "not_found" { Ok(serde_json::Value::Null) } else { Err(failure) }
-    })
 }

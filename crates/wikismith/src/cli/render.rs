@@ -68,8 +68,12 @@ pub fn failure(failure: &Failure, json: bool) -> ExitCode {
         .as_str()
         .map(|current| format!("current text:\n{current}\n"))
         .unwrap_or_default();
+    let version = error["section_version"]
+        .as_str()
+        .map(|version| format!("section_version: {version}\n"))
+        .unwrap_or_default();
     let readable = format!(
-        "{RED}error{RED:#}: {message} ({kind})\n{CYAN}hint{CYAN:#}: {hint}\n{choices}{}{current}",
+        "{RED}error{RED:#}: {message} ({kind})\n{CYAN}hint{CYAN:#}: {hint}\n{choices}{}{version}{current}",
         rows(error)
     );
     // There is nowhere left to report a failure to print this one.

@@ -1,10 +1,11 @@
 //! Calling tools on behalf of a command.
 
 use std::process::ExitCode;
+use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
-use wikismith_wiki::{Error, ErrorKind};
+use wikismith_wiki::{Error, ErrorKind, PATIENCE};
 
 use super::render;
 use crate::app::{App, Caller};
@@ -72,23 +73,50 @@ impl<'a> Session<'a> {
         self.app.call(caller, tools::find(tool).ok_or_else(missing)?, arguments).map_err(Failure)
     }
 
-    /// The version that a command goes by where the user gave none: that of this very moment.
-    pub fn version(
-        &self,
-        given: Option<String>,
-        page: &str,
-        section: Option<(&str, bool)>,
-    ) -> Outcome<Value> {
+    /// Calls a tool that takes `expected_version`. Where the user gave none, that is the version of
+    /// this very moment, and is read again if another writer comes between.
+    pub fn write(&self, tool: &str, mut arguments: Value, given: Option<String>) -> Outcome<Value> {
+        if let Some(version) = given {
+            arguments["expected_version"] = version.into();
+            return self.call(tool, arguments);
+        }
+        let deadline = Instant::now() + PATIENCE;
+        arguments["expected_version"] = self.version_now(tool, &arguments)?;
+        loop {
+            let conflict = match self.call(tool, arguments.clone()) {
+                Err(Failure(error))
+                    if error["kind"] == "version_conflict" && error["written"] != true =>
+                {
+                    Failure(error)
+                }
+                outcome => return outcome,
+            };
+            let version = self.version_now(tool, &arguments)?;
+            if version == arguments["expected_version"] || Instant::now() >= deadline {
+                return Err(conflict);
+            }
+            arguments["expected_version"] = version;
+        }
+    }
+
+    /// Of the section that an edit names, or else of the page.
+    fn version_now(&self, tool: &str, write: &Value) -> Outcome<Value> {
         let caller = Caller { budget: Budget::UNBOUNDED, ..self.caller.clone() };
-        let (key, arguments) = match (given, section) {
-            (Some(version), _) => return Ok(version.into()),
-            (None, Some((section, wide))) => (
+        let (page, wide) = (&write["page_id"], &write["include_subsections"]);
+        let (key, read) = match tool {
+            "apply_edit" | "preview_edit" => (
                 "section_version",
-                json!({"page_id": page, "section": section, "include_subsections": wide}),
+                json!({"page_id": page, "section": write["section"], "include_subsections": wide}),
             ),
-            (None, None) => ("version", json!({"page_id": page, "end_line": 1})),
+            _ => ("version", json!({"page_id": page, "end_line": 1})),
         };
-        Ok(self.call_as(&caller, "get_page", arguments)?[key].take())
+        match self.call_as(&caller, "get_page", read) {
+            // A deleted page has no version, and needs none to be restored.
+            Err(Failure(error)) if tool == "restore_page" && error["kind"] == "not_found" => {
+                Ok(Value::Null)
+            }
+            read => Ok(read?[key].take()),
+        }
     }
 
     pub fn show(&self, reply: &Value, readable: fn(&Value) -> String) -> Outcome {

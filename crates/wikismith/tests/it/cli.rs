@@ -79,3 +79,40 @@ fn a_hint_names_flags_and_not_arguments() {
             .contains("--include-subsections")
     );
 }
+
+#[test]
+fn edits_without_a_version_wait_for_one_another() {
+    let project = Project::with(&[("a.md", "# A\n- 0\n")]);
+    let append = |line: &str| project.run(&["edit", "a", "-s", "a", "-o", "append", line]).code;
+    std::thread::scope(|threads| {
+        for n in 1..=8 {
+            threads.spawn(move || assert_eq!(append(&format!("- {n}")), 0));
+        }
+    });
+    assert_eq!(project.read("a.md").lines().count(), 10);
+}
+
+#[test]
+fn a_conflict_prints_the_version_to_retry_with() {
+    let project = Project::with(&[("a.md", "# A\nold\n")]);
+    let edit = |version: &str| {
+        project.run(&["edit", "a", "-s", "a", "new", "--expected-version", version])
+    };
+    let conflict = edit("stale").stderr;
+    let version = conflict.lines().find_map(|line| line.strip_prefix("section_version: "));
+    assert_eq!(edit(version.unwrap()).code, 0);
+}
+
+#[test]
+fn a_fault_in_the_settings_is_named() {
+    let project = Project::new();
+    std::fs::write(project.root().join("env"), "A=1\n\nsecret words\nB=2\n").unwrap();
+    for (flag, value, named) in [
+        ("--wiki", "team/docs", "FORGEJO_URL"),
+        ("--wiki", "xwiki", "XWIKI_URL"),
+        ("--env-file", "env", "line 3"),
+    ] {
+        let said = project.run(&["list", flag, value]).stderr;
+        assert!(said.contains(named) && !said.contains("secret"), "{said}");
+    }
+}
