@@ -8,7 +8,7 @@ mod objects;
 mod push;
 mod tree;
 
-pub use log::{Log, TRAILER, without_trailer};
+pub use log::{Commit, Log, new_trailer, without_trailer};
 pub use mirror::{Lock, Mirror};
 pub use push::{Draft, Pushed};
 pub use tree::{File, Tree};

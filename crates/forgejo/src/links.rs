@@ -44,10 +44,9 @@ impl ForgeLinks {
         let is_elsewhere = match link.style {
             LinkStyle::Wiki => page.contains("://") || lower.starts_with("mailto:"),
             LinkStyle::Markdown => {
-                page.split('/')
-                    .next()
-                    .is_some_and(|first| first.contains(':') || ["..", "raw"].contains(&first))
-                    || (before == "/" && page.contains('/'))
+                page.split('/').next().is_some_and(|first| {
+                    first.contains(':') || first == ".." || names::RESERVED.contains(&first)
+                }) || (before == "/" && page.contains('/'))
             }
         };
         let is_file = ATTACHMENTS.iter().any(|extension| lower.ends_with(extension));
@@ -82,6 +81,14 @@ impl LinkRules for ForgeLinks {
                 vec![names::respell(page).unwrap_or_else(|| names::sub_url(page))]
             }
         }
+    }
+
+    fn files(&self, _from: &PageId, link: &Link) -> Vec<String> {
+        let path = self.parts(link).and_then(|Parts { page, .. }| match link.style {
+            LinkStyle::Wiki => page.contains('.').then(|| page.trim().to_owned()),
+            LinkStyle::Markdown => Some(names::unescape(page)),
+        });
+        path.into_iter().collect()
     }
 
     fn retarget(&self, _from: &PageId, link: &Link, key: &str, to: &PageRef) -> Splice {

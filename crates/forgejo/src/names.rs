@@ -10,7 +10,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'
 const MARKER: &str = ".-";
 pub const EXTENSION: &str = ".md";
 /// Routes of the server's web interface.
-const RESERVED: [&str; 4] = ["_pages", "_new", "_edit", "raw"];
+pub const RESERVED: [&str; 4] = ["_pages", "_new", "_edit", "raw"];
 
 /// The `sub_url` that the server gives a page with this title.
 pub fn sub_url(title: &str) -> String {

@@ -114,14 +114,15 @@ impl RestWiki {
         mirrored.map(Located::Mirror).ok_or_else(|| self.not_found(&plain))
     }
 
-    /// Looks for a page that REST has denied. Where git cannot be had, REST's word stands.
+    /// Where git cannot be had, REST's word stands.
+    fn tree_if_possible(&self) -> Option<Arc<Tree>> {
+        let tree = self.store.mirror.refresh(None);
+        tree.inspect_err(|cause| tracing::debug!("no second look by git: {cause}")).ok()
+    }
+
+    /// Looks for a page that REST has denied.
     fn mirrored_if_possible(&self, choose: impl Fn(&Tree) -> Option<PageId>) -> Option<Mirrored> {
-        let tree = self
-            .store
-            .mirror
-            .refresh(None)
-            .inspect_err(|cause| tracing::debug!("no second look by git: {cause}"))
-            .ok()?;
+        let tree = self.tree_if_possible()?;
         let id = choose(&tree)?;
         Some(Mirrored { file: tree.get(&id)?.clone(), id, tree })
     }
@@ -145,16 +146,19 @@ impl RestWiki {
                 ..cause
             })?);
         };
-        let bytes = BASE64_STANDARD.decode(encoded);
-        let bytes = bytes.map_err(|cause| {
-            self.api().connection.strange(&format!("the content is not base64: {cause}"))
-        })?;
         Ok(PageContent {
             title: page.title.clone(),
             page_name: page.sub_url.clone(),
             commit_sha: page.last_commit.sha.clone(),
-            text: decode(&page.sub_url, bytes)?,
+            text: self.decoded(&page.sub_url, encoded)?,
         })
+    }
+
+    fn decoded(&self, sub_url: &str, encoded: &str) -> Result<String> {
+        let bytes = BASE64_STANDARD.decode(encoded).map_err(|cause| {
+            self.api().connection.strange(&format!("the content is not base64: {cause}"))
+        })?;
+        decode(sub_url, bytes)
     }
 
     fn mirrored_content(&self, page: &Mirrored) -> Result<PageContent> {

@@ -12,7 +12,7 @@ use wikismith_wiki::{
 };
 
 use crate::api::{Api, Author};
-use crate::git::{File, Mirror, Tree, without_trailer};
+use crate::git::{self, File, Mirror, Tree, without_trailer};
 use crate::http::Connection;
 use crate::links::ForgeLinks;
 use crate::write::Write;
@@ -139,16 +139,17 @@ impl Store for ForgejoStore {
                 format!("The revision {:?} {problem} {id}", one_line(revision.as_str(), 80));
             Error::new(ErrorKind::NotFound, message, hint)
         };
-        let step = steps.iter().find(|step| names_commit(revision.as_str(), &step.commit.id));
-        let step = step.ok_or_else(|| {
-            not_found("is not in the history of", "Take a `revision` from page_history.")
-        })?;
-        self.page(
-            id,
-            step.blob.ok_or_else(|| {
+        let is_it = |commit: &git::Commit| names_commit(revision.as_str(), &commit.id);
+        let blob = match steps.iter().find(|step| is_it(step.commit)) {
+            Some(step) => step.blob.ok_or_else(|| {
                 not_found("deleted", "Take the revision before it from page_history.")
-            })?,
-        )
+            }),
+            // A deleted page's text, where another page has since moved to its name.
+            None => tree.get(id).and_then(|file| log.written(&file.path, is_it)).ok_or_else(|| {
+                not_found("is not in the history of", "Take a `revision` from page_history.")
+            }),
+        };
+        self.page(id, blob?)
     }
 
     fn list(&self, _space: &str) -> Result<Vec<PageRef>> {
@@ -183,6 +184,7 @@ impl Store for ForgejoStore {
     }
 
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
+        let before = self.mirror.tree();
         let (writes, text, made) = match commit.change {
             Change::Create { page, text } => (
                 vec![Write { id: &page.id, expected: None, text: Some(text) }],
@@ -194,9 +196,7 @@ impl Store for ForgejoStore {
             Change::Move { page, to, text, repairs } => {
                 let mut writes = vec![replacing(page, Some(text).filter(|_| to.id == page.id))];
                 if to.id != page.id {
-                    let expected =
-                        self.read(&to.id)?.is_some_and(|there| there.text == text).then_some(text);
-                    writes.push(Write { id: &to.id, expected, text: Some(text) });
+                    writes.push(Write { id: &to.id, expected: None, text: Some(text) });
                 }
                 writes.extend(
                     repairs.iter().map(|repair| replacing(&repair.page, Some(&repair.text))),
@@ -211,8 +211,15 @@ impl Store for ForgejoStore {
             version: text.map(version),
             previous_revision: landed.previous.map(RevisionId::new),
             merged_text: None,
-            notice: made.and_then(|id| long_name_notice(id.as_str())),
+            notice: match commit.change {
+                Change::Delete { page } => heir_notice(&before, &page.id),
+                _ => made.and_then(|id| long_name_notice(id.as_str())),
+            },
         }))
+    }
+
+    fn has_file(&self, path: &str) -> bool {
+        self.mirror.tree().has_other_file(path)
     }
 
     fn catalog(&self) -> Result<&Catalog> {
@@ -243,6 +250,17 @@ fn version(text: &str) -> Version {
 /// Whether `given` is the commit's id, or a start of it as git prints one.
 pub(crate) fn names_commit(given: &str, commit: &str) -> bool {
     given.len() >= SHORTEST_COMMIT_ID && commit.starts_with(&given.to_ascii_lowercase())
+}
+
+/// For the deletion of a page whose `sub_url` two files have.
+fn heir_notice(tree: &Tree, id: &PageId) -> Option<String> {
+    let own = &tree.get(id)?.path;
+    let sub_url = names::listed_as(own)?;
+    let is_twin = |path: &str| path != own && names::listed_as(path).as_ref() == Some(&sub_url);
+    tree.iter().any(|(_, file)| is_twin(&file.path)).then(|| {
+        let path = names::escaped_path(own);
+        format!("Another file now has the id {sub_url:?}, so restore this page as {path:?}.")
+    })
 }
 
 pub(crate) fn long_name_notice(sub_url: &str) -> Option<String> {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use wikismith_wiki::{Error, ErrorKind, PageId, Result};
 
 use crate::api::Author;
-use crate::git::{Draft, File, Lock, Pushed, TRAILER, Tree};
+use crate::git::{Draft, File, Lock, Pushed, Tree, new_trailer};
 use crate::http::uncertain;
 use crate::{ForgejoStore, names};
 
@@ -55,7 +55,7 @@ impl ForgejoStore {
         deadline: Instant,
     ) -> Result<Option<Landed>> {
         self.api.check_pushable()?;
-        let trailer = format!("{TRAILER}{:016x}{:08x}", fastrand::u64(..), std::process::id());
+        let trailer = new_trailer();
         let message = format!("{message}\n\n{trailer}\n");
         let author = self.author()?;
         Writer {

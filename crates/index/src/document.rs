@@ -37,6 +37,8 @@ pub struct LinkRef {
     pub keys: Vec<Key>,
     /// The page that it asks for, for messages.
     pub wanted: String,
+    /// The paths of files that it may mean, if it finds no page.
+    pub files: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

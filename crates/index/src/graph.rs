@@ -50,7 +50,11 @@ mod tests {
     #[test]
     fn links_lead_where_the_index_says() {
         let keys = |names: &str| names.split(' ').map(Key::new).collect();
-        let link = |names: &&str| LinkRef { keys: keys(names), wanted: names.to_string() };
+        let link = |names: &&str| LinkRef {
+            keys: keys(names),
+            wanted: names.to_string(),
+            files: Vec::new(),
+        };
         let mut index = Index::default();
         for (id, names, links) in [
             ("b", "b twin", &["none twin", "none"][..]),

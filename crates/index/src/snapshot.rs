@@ -12,7 +12,7 @@ use crate::document::Terms;
 use crate::postings::{Postings, Serial};
 
 /// Raise the number whenever the layout, the terms or the link keys change.
-const HEADER: &[u8] = b"wikismith index 1\n";
+const HEADER: &[u8] = b"wikismith index 2\n";
 const FILE: &str = "snapshot";
 const TEMPORARY: &str = "saving-";
 

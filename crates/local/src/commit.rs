@@ -11,6 +11,7 @@ use wikismith_wiki::{
 };
 
 use crate::history::{Header, History, path_of};
+use crate::move_mark::MoveMark;
 use crate::names::normalise;
 use crate::state::{Lock, busy, create_folders, sync_parent};
 use crate::{LocalStore, file_name};
@@ -164,11 +165,13 @@ impl Writer<'_> {
             }
         }
         let Some(previous) = self.keep(page)? else { return Ok(None) };
-        let is_copied = to.id == page.id
-            || self.is(&to.id, Some(text))?
-            || self.save(&to.id, None, text, &page.id)?;
-        if !is_copied {
-            return Ok(None);
+        let mark = MoveMark::of(&self.store.state, &page.id, &to.id);
+        if to.id != page.id && !(mark.is_set() && self.is(&to.id, Some(text))?) {
+            mark.set(&self.lock).map_err(failed(&to.id))?;
+            if !self.save(&to.id, None, text, &page.id)? {
+                mark.clear();
+                return Ok(None);
+            }
         }
         let is_done = self.finish_move(page, to, text, repairs).map_err(|error| {
             let hint = format!(
@@ -177,7 +180,11 @@ impl Writer<'_> {
             );
             Error { hint, ..error }
         })?;
-        Ok(if is_done { saved(Some(text), Some(previous)) } else { None })
+        if !is_done {
+            return Ok(None);
+        }
+        mark.clear();
+        Ok(saved(Some(text), Some(previous)))
     }
 
     fn finish_move(

@@ -10,6 +10,7 @@ mod index_page;
 mod ingest;
 mod links;
 mod log;
+mod move_mark;
 mod names;
 mod overview;
 mod page_format;

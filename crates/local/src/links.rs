@@ -91,6 +91,19 @@ impl LinkRules for LocalLinks {
         unique(with_hash.chain(by_path).chain(with_extension).chain(by_name(id)).chain(loosely))
     }
 
+    fn files(&self, from: &PageId, link: &Link) -> Vec<String> {
+        let folder = split(from.as_str()).0;
+        if link.style == LinkStyle::Markdown {
+            let is_bare = relative_path(&link.target).is_some_and(|path| !is_markdown(path));
+            return markdown_target(folder, &link.target).filter(|_| is_bare).into_iter().collect();
+        }
+        let name = wiki_target(&link.target).1;
+        if is_markdown(name) || !name.contains('.') {
+            return Vec::new();
+        }
+        unique([join(folder, name), name.trim_start_matches('/').to_owned()].into_iter())
+    }
+
     fn retarget(&self, from: &PageId, link: &Link, key: &str, to: &PageRef) -> Splice {
         if link.style == LinkStyle::Markdown {
             let (path, rest) =
@@ -129,7 +142,8 @@ impl LinkRules for LocalLinks {
             (folder, path) = (folder.rsplit_once('/').map_or("", |(parent, _)| parent), above);
         }
         let path = relative(&new, &join(folder, path));
-        Some(format!("{}{}", if path.is_empty() { "./" } else { &path }, &source[whole.len()..]))
+        let here = if path.is_empty() || has_scheme(&path) { "./" } else { "" };
+        Some(format!("{here}{path}{}", &source[whole.len()..]))
     }
 
     fn title(&self, id: &PageId, front_matter: Option<&str>, heading: Option<&str>) -> String {
@@ -190,7 +204,11 @@ fn wiki_target(inside: &str) -> (&str, &str) {
 
 /// A destination without its query and fragment, unless it is a URL or starts at the root.
 fn relative_path(target: &str) -> Option<&str> {
-    target.split(['#', '?']).next().filter(|path| !path.contains(':') && !path.starts_with('/'))
+    target.split(['#', '?']).next().filter(|path| !has_scheme(path) && !path.starts_with('/'))
+}
+
+fn has_scheme(path: &str) -> bool {
+    path.split('/').next().is_some_and(|first| first.contains(':'))
 }
 
 /// The id that a relative destination spells, unless it leaves the wiki or is another kind of file.

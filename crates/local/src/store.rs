@@ -18,6 +18,7 @@ use crate::folder::Folder;
 use crate::history::{Header, History, Record, path_of};
 use crate::index_page::IndexPage;
 use crate::links::{LocalLinks, name_key, path_key};
+use crate::move_mark::MoveMark;
 use crate::names::{
     self, ENVIRONMENT, climbs_out, id_of_file, is_reserved, join, lower, normalise, parse_id,
 };
@@ -218,13 +219,16 @@ impl Store for LocalStore {
         let kept = self.with_history(id, |history| {
             let Some(history) = history else { return Ok(None) };
             let texts = history.newest_first().map(|record| match record? {
-                record if record.header.version == version => history.text(&record),
+                record if record.header.version == version => {
+                    let then = PageId::new(&record.header.page);
+                    Ok(history.text(&record)?.map(|text| Page { id: then, ..page(id, text) }))
+                }
                 _ => Ok(None),
             });
             texts.filter_map(io::Result::transpose).next().transpose()
         })?;
         match kept {
-            Some(text) => Ok(page(id, text)),
+            Some(page) => Ok(page),
             None => self.read(id)?.filter(|page| page.version.as_str() == version).ok_or_else(|| {
                 let hint = "Take a `revision` from the page's history, or a write's `previous_revision`.";
                 Error::new(ErrorKind::NotFound, format!("{id} has no kept revision {:?}", revision.as_str()), hint)
@@ -297,6 +301,14 @@ impl Store for LocalStore {
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
         commit.change.pages().iter().try_for_each(|id| names::check_not_reserved(id.as_str()))?;
         self.write(commit)
+    }
+
+    fn is_half_moved(&self, from: &PageId, to: &PageId) -> bool {
+        MoveMark::of(&self.state, from, to).is_set()
+    }
+
+    fn has_file(&self, path: &str) -> bool {
+        self.id(path).is_ok() && self.folder.path.join(path).symlink_metadata().is_ok()
     }
 
     fn catalog(&self) -> Result<&Catalog> {

@@ -21,9 +21,11 @@ impl Access {
                 "Write each pattern as WIKI:PAGES, such as `local:guides/*` or `xwiki:Projects.*`.";
             Error::invalid(format!("--only-pages: {cause}"), hint)
         };
-        let globs = patterns.iter().map(|pattern| match Glob::new(pattern.trim()) {
-            Ok(_) if !pattern.contains(':') => Err(invalid(format!("{pattern:?} names no wiki"))),
-            glob => glob.map_err(|cause| invalid(cause.to_string())),
+        let globs = patterns.iter().map(|pattern| {
+            let named = pattern.trim().split_once(':');
+            let (wiki, pages) =
+                named.ok_or_else(|| invalid(format!("{pattern:?} names no wiki")))?;
+            Glob::new(&subject(wiki, pages)).map_err(|cause| invalid(cause.to_string()))
         });
         let set = GlobSet::new(globs.collect::<Result<Vec<_>>>()?)
             .map_err(|cause| invalid(cause.to_string()))?;
@@ -35,7 +37,7 @@ impl Access {
     }
 
     pub fn sees(&self, wiki: &str, page_id: &str) -> bool {
-        self.only_pages.as_ref().is_none_or(|set| set.is_match(format!("{wiki}:{page_id}")))
+        self.only_pages.as_ref().is_none_or(|set| set.is_match(subject(wiki, page_id)))
     }
 
     /// The refusal does not name the page, which the caller may have reached by another name.
@@ -59,4 +61,9 @@ impl Access {
     pub fn check_write(&self, wiki: &str, page_id: &str) -> Result<()> {
         self.check_writable().and_then(|()| self.check_read(wiki, page_id))
     }
+}
+
+/// A forge takes the names of owners and repositories in any letter case.
+fn subject(wiki: &str, page: &str) -> String {
+    format!("{}:{page}", wiki.to_ascii_lowercase())
 }

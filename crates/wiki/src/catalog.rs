@@ -196,7 +196,11 @@ fn document(rules: &dyn LinkRules, id: &str, stamp: Stamp, text: Result<String>)
     let mut seen = HashSet::new();
     let links = survey.links.iter().filter(|link| seen.insert(&link.target)).filter_map(|link| {
         let keys = keys(&rules.link_keys(&page.id, link));
-        (!keys.is_empty()).then(|| LinkRef { keys, wanted: rules.wanted(&page.id, link) })
+        (!keys.is_empty()).then(|| LinkRef {
+            keys,
+            wanted: rules.wanted(&page.id, link),
+            files: rules.files(&page.id, link),
+        })
     });
     let updated =
         metadata.text(Field::Updated).map(|date| front_matter::parse_date(date).ok_or(date));

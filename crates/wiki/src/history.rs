@@ -35,6 +35,18 @@ impl Wiki {
     pub fn restore(&self, name: &str, restore: &Restore<'_>) -> Result<Applied> {
         let id = self.locate_with_deleted(name)?;
         let old = self.store.read_revision(&id, &RevisionId::new(restore.revision.trim()))?;
+        let has_moved = old.id != id;
+        let mut applied = self.bring_back(Page { id, ..old }, restore)?;
+        if has_moved && applied.written.changed {
+            applied.written.add_notice(
+                "That revision is from before the page moved, so check its title and relative links.",
+            );
+        }
+        Ok(applied)
+    }
+
+    fn bring_back(&self, old: Page, restore: &Restore<'_>) -> Result<Applied> {
+        let id = old.id.clone();
         let note = Note::new("restore", restore.message, || match restore.section {
             Some(section) => {
                 format!("Restore the section {section:?} from revision {}", restore.revision)
@@ -50,10 +62,7 @@ impl Wiki {
                     hint,
                 ));
             }
-            return Ok(Applied {
-                written: self.undelete(Page { id, ..old }, note)?,
-                section: None,
-            });
+            return Ok(Applied { written: self.undelete(old, note)?, section: None });
         }
         if note.is_some() && restore.expected_version.is_none() {
             let hint = "Read the page, and pass its `version` as expected_version.";

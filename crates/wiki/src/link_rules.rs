@@ -12,6 +12,9 @@ pub trait LinkRules: Send + Sync {
     /// The keys that a link asks for, best first. None if it is no link to a page of this wiki.
     fn link_keys(&self, from: &PageId, link: &Link) -> Vec<String>;
 
+    /// The paths of other files than pages that a link with keys may mean.
+    fn files(&self, from: &PageId, link: &Link) -> Vec<String>;
+
     /// What makes `link`, standing in `from`, lead to `to`, with its label and fragment kept.
     /// `key` is the one by which it found its old target.
     fn retarget(&self, from: &PageId, link: &Link, key: &str, to: &PageRef) -> Splice;

@@ -90,7 +90,8 @@ impl Wiki {
 
         let mut findings = Findings::default();
         let now = jiff::Timestamp::now().as_second();
-        for page in &pages {
+        for page in &mut pages {
+            page.broken.retain(|link| !link.files.iter().any(|path| self.store.has_file(path)));
             findings.check_page(page, limits, now);
         }
         findings.check_groups(&pages);

@@ -55,7 +55,8 @@ impl Wiki {
                     notice: None,
                 }));
             } else if to.id != id
-                && self.store.read(&to.id)?.is_some_and(|there| there.text != text)
+                && let Some(there) = self.store.read(&to.id)?
+                && !(there.text == text && self.store.is_half_moved(&id, &to.id))
             {
                 return Err(already_exists(&to.id));
             }

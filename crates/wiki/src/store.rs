@@ -36,8 +36,8 @@ pub enum Change<'a> {
     Delete {
         page: &'a Page,
     },
-    /// Expects that `to` is free, or is `page` itself, or already has `text` because the same
-    /// move was interrupted. No interruption may lose text. History follows the page.
+    /// Expects that `to` is free, or is `page` itself, or has `text` as a [half-done
+    /// move](Store::is_half_moved) left it. No interruption may lose text. History follows the page.
     Move {
         page: &'a Page,
         to: &'a PageRef,
@@ -140,7 +140,8 @@ pub trait Store: Send + Sync {
     /// `None` if there is no such page. Text that cannot be had is an error, never a blank page.
     fn read(&self, id: &PageId) -> Result<Option<Page>>;
 
-    /// The page as it was. Its `version` is that of the old text. `not_found` if unknown.
+    /// The page as it was: its `version` is that of the old text, and its `id` may be one that it
+    /// has since moved from. `not_found` if unknown.
     fn read_revision(&self, id: &PageId, revision: &RevisionId) -> Result<Page>;
 
     /// The pages in `space` and below it, in any order. An empty space is the top.
@@ -162,6 +163,16 @@ pub trait Store: Send + Sync {
 
     /// Makes the change durable, if the pages are as expected.
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome>;
+
+    /// Whether a move between these two pages was begun and not finished.
+    fn is_half_moved(&self, _from: &PageId, _to: &PageId) -> bool {
+        false
+    }
+
+    /// Whether there is a file or folder at this path from the wiki's top.
+    fn has_file(&self, _path: &str) -> bool {
+        false
+    }
 
     /// The catalog, up to date with the pages. See [`Capabilities::catalog`].
     fn catalog(&self) -> Result<&Catalog> {

@@ -30,8 +30,9 @@ impl Wiki {
 
     /// The page as it was, even if it has been deleted since.
     pub fn get_revision(&self, name: &str, revision: &str) -> Result<Page> {
-        self.store
-            .read_revision(&self.locate_with_deleted(name)?, &RevisionId::new(revision.trim()))
+        let id = self.locate_with_deleted(name)?;
+        let old = self.store.read_revision(&id, &RevisionId::new(revision.trim()))?;
+        Ok(Page { id, ..old })
     }
 
     /// The pages in `space` and below it, by id.
@@ -76,18 +77,25 @@ impl Wiki {
         self.find(name)?.ok_or_else(|| self.not_found(name))
     }
 
-    /// Starts an operation on a page that may have been deleted.
+    /// Starts an operation on a page that may have been deleted. Its id wins over another's title.
     pub fn locate_with_deleted(&self, name: &str) -> Result<PageId> {
         self.store.refresh()?;
-        if let Some(id) = self.find(name)? {
+        let keeps_deleted = self.store.capabilities().keeps_deleted;
+        let found = self.find(name);
+        let spelled = self.store.id(name).ok().filter(|id| match &found {
+            Ok(None) => true,
+            Ok(Some(other)) => other != id && id.as_str() == name,
+            Err(_) => id.as_str() == name,
+        });
+        if let Some(id) = spelled.filter(|id| keeps_deleted && self.sees(id.as_str()))
+            && !self.store.history(&id, 0, 1)?.is_empty()
+        {
             return Ok(id);
         }
-        if self.store.capabilities().keeps_deleted {
-            if let Some(id) = self.store.id(name).ok().filter(|id| self.sees(id.as_str()))
-                && !self.store.history(&id, 0, 1)?.is_empty()
-            {
-                return Ok(id);
-            }
+        if let Some(id) = found? {
+            return Ok(id);
+        }
+        if keeps_deleted {
             let title = name.trim().to_lowercase();
             let mut deleted = self.store.list_deleted("")?;
             deleted
@@ -145,7 +153,8 @@ impl Wiki {
         if space.is_empty() || self.store.capabilities().spaces {
             Ok(space)
         } else {
-            Err(unsupported("hold pages in spaces"))
+            let hint = "Leave `space` out.".to_owned();
+            Err(Error { hint, ..unsupported("hold pages in spaces") })
         }
     }
 

@@ -11,8 +11,7 @@ use wikismith_wiki::PageId;
 use super::Tree;
 use crate::names;
 
-/// Ends the message of each commit that we make, before a value that no other commit has.
-pub const TRAILER: &str = "Wikismith-Id: ";
+const TRAILER: &str = "Wikismith-Id: ";
 
 pub(super) const ARGS: [&str; 8] = [
     "log",
@@ -52,6 +51,11 @@ pub struct Step<'a> {
     pub blob: Option<&'a str>,
 }
 
+/// A last line for a commit's message, which marks it as ours and which no other commit has.
+pub fn new_trailer() -> String {
+    format!("{TRAILER}{:016x}{:08x}", fastrand::u64(..), std::process::id())
+}
+
 /// A commit's message as its author gave it.
 pub fn without_trailer(message: &str) -> &str {
     message.rsplit_once(&format!("\n{TRAILER}")).map_or(message, |(given, _)| given).trim()
@@ -86,7 +90,7 @@ impl Log {
                 Some(change.path.as_str()) == path
                     || (change.blob.is_none()
                         && !present.contains(change.path.as_str())
-                        && former_id.is_some_and(|id| change.id() == *id))
+                        && former_id.is_some_and(|id| [change.id(), change.path_id()].contains(id)))
             };
             if let Some(change) = commit.changes.iter().find(is_the_page) {
                 steps.push(Step { commit, blob: change.blob.as_deref() });
@@ -102,20 +106,37 @@ impl Log {
         steps
     }
 
-    /// The pages that were deleted, and have neither come back nor been moved away since.
+    /// The file at `path` after a commit that wrote it, whichever page it then was.
+    pub fn written(&self, path: &str, is_it: impl Fn(&Commit) -> bool) -> Option<&str> {
+        let commit = self.0.iter().find(|commit| is_it(commit))?;
+        commit.changes.iter().find(|change| change.path == path)?.blob.as_deref()
+    }
+
+    /// The pages that were deleted and have not come back. One whose id has passed to another file
+    /// is listed under its path.
     pub fn deleted(&self, tree: &Tree) -> Vec<PageId> {
-        let mut seen: HashSet<&str> = tree.iter().map(|(_, file)| file.path.as_str()).collect();
+        // Going back in time: the paths whose page is accounted for, and the ids made anew.
+        let mut known: HashSet<&str> = tree.iter().map(|(_, file)| file.path.as_str()).collect();
+        let mut remade = HashSet::new();
         let mut deleted = Vec::new();
         for change in self.0.iter().flat_map(|commit| &commit.changes) {
-            if seen.insert(&change.path)
+            if let Some(from) = &change.moved_from {
+                known.remove(change.path.as_str());
+                known.insert(from);
+            } else if known.insert(&change.path)
                 && change.blob.is_none()
                 && change.path.ends_with(names::EXTENSION)
             {
-                deleted.push(change.id());
+                match (change.id(), tree.get(&change.id())) {
+                    (id, _) if remade.contains(&id) => {}
+                    (id, None) => deleted.push(id),
+                    (_, Some(heir)) if heir.path != change.path => deleted.push(change.path_id()),
+                    _ => {}
+                }
+            } else if change.is_new && tree.get(&change.id()).is_some() {
+                remade.insert(change.id());
             }
-            seen.extend(change.moved_from.as_deref());
         }
-        deleted.retain(|id| tree.get(id).is_none());
         deleted.sort_unstable();
         deleted.dedup();
         deleted
@@ -159,6 +180,10 @@ impl Change {
     }
 
     fn id(&self) -> PageId {
-        PageId::new(names::listed_as(&self.path).unwrap_or_else(|| names::escaped_path(&self.path)))
+        names::listed_as(&self.path).map_or_else(|| self.path_id(), PageId::new)
+    }
+
+    fn path_id(&self) -> PageId {
+        PageId::new(names::escaped_path(&self.path))
     }
 }

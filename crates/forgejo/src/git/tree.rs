@@ -1,6 +1,6 @@
 //! The wiki's pages at one commit.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use wikismith_wiki::{PageId, PageRef};
 
@@ -12,6 +12,8 @@ pub struct Tree {
     /// `None` if the wiki has never had a page.
     pub head: Option<Head>,
     pages: HashMap<PageId, File>,
+    /// The paths of the files that are no pages.
+    others: HashSet<String>,
     /// Paths that a page's file could collide with, though they are no page at the top.
     obstacles: Vec<String>,
 }
@@ -38,7 +40,7 @@ impl Tree {
                 tree.obstacles.push(top.to_owned());
             }
             match names::listed_as(&file.path) {
-                _ if !is_page => {}
+                _ if !is_page => drop(tree.others.insert(file.path)),
                 Some(sub_url) if names::file(&sub_url) == file.path => {
                     tree.pages.insert(PageId::new(sub_url), file);
                 }
@@ -70,6 +72,10 @@ impl Tree {
             .keys()
             .map(|id| PageRef { id: id.clone(), title: names::title(id.as_str()) })
             .collect()
+    }
+
+    pub fn has_other_file(&self, path: &str) -> bool {
+        self.others.contains(path)
     }
 
     /// Whether a folder, link or submodule stands where a new file would go.

@@ -7,6 +7,7 @@ use wikismith_wiki::{Error, ErrorKind, Note, PATIENCE, PageId, Result, check_shr
 
 use super::{Located, PageContent, PageName, RestWiki};
 use crate::api::WikiPage;
+use crate::git::new_trailer;
 use crate::names;
 use crate::store::{long_name_notice, names_commit};
 use crate::write::Write;
@@ -68,7 +69,7 @@ impl RestWiki {
         self.access.check_writable()?;
         limits::check_text("content", update.content)?;
         self.api().check_writable()?;
-        let page = self.locate(PageName::Plain(name))?;
+        let page = self.locate_to_write(name)?;
         let expected = update.last_commit_sha.map(str::trim);
         let old = match expected {
             Some(_) => self.mirrored_content(&self.mirrored(page.id())?)?,
@@ -109,7 +110,12 @@ impl RestWiki {
         // The server files the page under the title that it is sent, whatever the URL says.
         let rest_is_safe = matches!(page, Located::Rest(_)) && names::sub_url(title) == sub_url;
         if rest_is_safe && expected.is_none() {
-            let page = self.api().update(&old.page_name, title, update.content, note.message())?;
+            // By the trailer, history follows a rename that keeps none of the text.
+            let message = match new_title {
+                Some(_) => format!("{}\n\n{}", note.message(), new_trailer()),
+                None => note.message().to_owned(),
+            };
+            let page = self.api().update(&old.page_name, title, update.content, &message)?;
             return Ok(stored(page, Some(old.commit_sha)));
         }
         let commit_sha = self.push(&old, Some((&sub_url, update.content)), &note)?;
@@ -126,8 +132,12 @@ impl RestWiki {
     pub fn delete(&self, name: &str) -> Result<Removed> {
         self.access.check_writable()?;
         self.api().check_writable()?;
-        match self.locate(PageName::Plain(name))? {
+        match self.locate_to_write(name)? {
             Located::Rest(page) => {
+                // A text that we cannot read, we could not bring back.
+                if let Some(encoded) = &page.content_base64 {
+                    self.decoded(&page.sub_url, encoded)?;
+                }
                 self.api().delete(&page.sub_url)?;
                 Ok(Removed {
                     page_name: page.sub_url,
@@ -149,6 +159,23 @@ impl RestWiki {
                 })
             }
         }
+    }
+
+    /// These writes name no version, so a repeated one must not pass from a page that it deleted
+    /// to another whose title reads the same.
+    fn locate_to_write(&self, name: &str) -> Result<Located> {
+        let page = self.locate(PageName::Plain(name))?;
+        let is_sub_url = names::respell(name).is_some_and(|sub_url| sub_url == name);
+        if page.id() == name || !is_sub_url || !self.sees(name) {
+            return Ok(page);
+        }
+        let Some(tree) = self.tree_if_possible() else { return Ok(page) };
+        if !self.store.mirror.log(&tree)?.deleted(&tree).contains(&PageId::new(name)) {
+            return Ok(page);
+        }
+        let message = format!("{name:?} is the name of a deleted page, and the title of another");
+        let hint = format!("For the page that exists, give the page_name {:?}.", page.id());
+        Err(Error::new(ErrorKind::Ambiguous, message, hint))
     }
 
     /// Replaces `old` by a page of this name and text, or by none, if it is still as it was read.

@@ -93,6 +93,8 @@ pub fn a_move_repairs_links(subject: &Subject) {
         return;
     }
     refused(AlreadyExists, subject.wiki.move_page(&id, "Home page", None, &version));
+    let [one, _] = ["Stub one", "Stub two"].map(|title| subject.create(title, "to do\n"));
+    refused(AlreadyExists, subject.wiki.move_page(&one, "Stub two", None, &subject.version(&one)));
     let moved = subject.wiki.move_page(&id, "New", None, &version).unwrap();
     assert_eq!(
         moved.links_repaired.iter().map(|page| page.as_str()).collect::<Vec<_>>(),
@@ -144,7 +146,7 @@ pub fn access_is_enforced(subject: &Subject) {
         access: Access::new(read_only, patterns).unwrap(),
         ..subject.wiki.clone()
     };
-    let (reader, scoped) = (with(true, &[]), with(false, &[format!("test:{open}")]));
+    let (reader, scoped) = (with(true, &[]), with(false, &[format!("Test:{open}")]));
     for (wiki, id) in [(&reader, &open), (&scoped, &secret)] {
         let version = subject.version(id);
         refused(Forbidden, wiki.apply_edit(id, &edit("A", Replace { text: "x" }, &version), None));

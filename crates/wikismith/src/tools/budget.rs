@@ -6,7 +6,8 @@ use wikismith_wiki::Error;
 /// Strings up to this long are names and versions, which are of no use when cut.
 const SHORT: usize = 100;
 /// What other code has sized, or a caller needs whole in order to go on.
-const NEVER_CUT: [&str; 4] = ["content", "next_cursor", "page_id", "filename"];
+const NEVER_CUT: [&str; 6] =
+    ["content", "next_cursor", "page_id", "filename", "page_name", "sub_url"];
 const FLAG_BYTES: usize = r#","_truncated":true"#.len();
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -142,3 +142,14 @@ fn a_save_keeps_the_permissions() {
     project.serve().ok("wiki_ingest", json!({"title": "a", "content": "more"}));
     assert_eq!(project.path("a.md").metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn a_link_to_another_kind_of_file_is_broken_only_without_that_file() {
+    let links = "[dir](img) [make](Makefile) [[costs.xlsx]] [[img/a.drawio|plan]]";
+    let project = Project::with(&[("a.md", links)]);
+    let mut client = project.serve();
+    let mut broken = || client.ok("lint_pages", json!({}))["stats"]["brokenRefCount"].take();
+    assert_eq!(broken(), 4);
+    ["Makefile", "costs.xlsx", "img/a.drawio"].iter().for_each(|file| project.write(file, ""));
+    assert_eq!(broken(), 0);
+}

@@ -6,7 +6,7 @@ use wikismith_testkit::mcp::Client;
 use crate::support::{Project, strings};
 
 /// A write to `page` as it is now.
-fn write(
+pub fn write(
     client: &mut Client,
     tool: &str,
     page: &str,
@@ -122,4 +122,35 @@ fn a_deleted_page_outlives_the_reuse_of_its_name() {
     assert!(
         client.fails("not_found", "wiki_read", json!({"page": "log"})).get("revisions").is_none()
     );
+}
+
+#[test]
+fn a_move_never_merges_two_pages_with_the_same_text() {
+    let project = Project::with(&[("a.md", "to do"), ("b.md", "to do")]);
+    let refusal = write(&mut project.serve(), "move_page", "a", json!({"new_title": "b"}));
+    assert_eq!(refusal.unwrap_err()["kind"], "already_exists");
+    assert!(project.path("a.md").exists());
+}
+
+#[test]
+fn a_deleted_pages_id_wins_over_a_title_in_its_undo() {
+    let project = Project::with(&[("plan.md", "mine"), ("team/x.md", "# plan")]);
+    let client = &mut project.serve();
+    let revision =
+        write(client, "delete_page", "plan", json!({})).unwrap()["previous_revision"].take();
+    client.ok("restore_page", json!({"page_id": "plan", "revision": revision}));
+    assert_eq!(["plan.md", "team/x.md"].map(|file| project.read(file)), ["mine", "# plan"]);
+}
+
+#[test]
+fn restoring_from_before_a_move_says_that_paths_may_be_old() {
+    let project = Project::with(&[("p.md", "![i](img/10:30.png)")]);
+    let client = &mut project.serve();
+    let revision = client.ok("get_page", json!({"page_id": "p"}))["version"].take();
+    write(client, "move_page", "p", json!({"new_title": "p", "space": "img"})).unwrap();
+    assert_eq!(project.read("img/p.md"), "![i](./10:30.png)");
+    let restored = write(client, "restore_page", "img/p", json!({"revision": revision})).unwrap();
+    assert!(restored["notice"].as_str().unwrap().contains("before the page moved"));
+    assert_eq!(restored["page_id"], "img/p");
+    assert_eq!(project.read("img/p.md"), "![i](img/10:30.png)");
 }

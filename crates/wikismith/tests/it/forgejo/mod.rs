@@ -8,6 +8,7 @@ mod names;
 mod resource;
 mod rest;
 mod sections;
+mod undo;
 mod writers;
 
 use std::path::PathBuf;

@@ -89,3 +89,13 @@ fn without_git_only_the_rest_tools_work() {
     client.fails("not_found", "get_wiki_page", site.page("Nothing"));
     assert_eq!(site.text("New.md"), "two");
 }
+
+#[test]
+fn a_link_to_a_file_or_to_the_list_of_pages_is_not_broken() {
+    let Some(site) = Site::quick() else { return };
+    let links = "[a](run.sh) [b](img/a%20b.drawio) [[run.sh]] [c](_pages) [d](gone.sh)";
+    site.repo.commit_files(&[("Links.md", links), ("run.sh", ""), ("img/a b.drawio", "")]);
+    let report = site.serve().ok("lint_pages", json!({}));
+    assert_eq!(report["stats"]["brokenRefCount"], 1, "{report}");
+    super::assert_says(&report["issues"][0]["message"], "gone.sh");
+}
