@@ -37,10 +37,14 @@ pub fn respell(text: &str) -> Option<String> {
     Some(sub_url).filter(|sub_url| !matches!(sub_url.as_str(), "" | "." | ".."))
 }
 
+/// Whether `text` is a `sub_url` just as the server spells it.
+pub fn is_sub_url(text: &str) -> bool {
+    respell(text).is_some_and(|sub_url| sub_url == text)
+}
+
 /// The `sub_url`s that a caller's name can stand for, best first.
 pub fn readings(name: &str) -> Vec<String> {
-    let respelled = respell(name);
-    let exact = respelled.clone().filter(|sub_url| sub_url == name);
+    let exact = is_sub_url(name).then(|| name.to_owned());
     // A `+` that is not in an exact `sub_url` is a plus, and never a space.
     let loose = respell(&name.trim().replace('+', "%2B"));
     let mut readings = Vec::new();

@@ -80,7 +80,7 @@ impl RestWiki {
         let (exact, plain) = match name {
             PageName::Plain(name) => (None, name.to_owned()),
             PageName::Segment(text) => {
-                (names::respell(text).filter(|sub_url| sub_url == text), names::unescape(text))
+                (names::is_sub_url(text).then(|| text.to_owned()), names::unescape(text))
             }
         };
         if plain.trim().is_empty() {

@@ -114,7 +114,7 @@ impl Store for ForgejoStore {
     fn id(&self, name: &str) -> Result<PageId> {
         let is_path =
             name.ends_with(names::EXTENSION) && names::escaped_path(&names::unescape(name)) == name;
-        let is_id = is_path || names::respell(name).is_some_and(|sub_url| sub_url == name);
+        let is_id = is_path || names::is_sub_url(name);
         Ok(PageId::new(if is_id { name.to_owned() } else { names::sub_url(name) }))
     }
 
@@ -184,15 +184,16 @@ impl Store for ForgejoStore {
     }
 
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
-        let before = self.mirror.tree();
-        let (writes, text, made) = match commit.change {
+        let (writes, text, notice) = match commit.change {
             Change::Create { page, text } => (
                 vec![Write { id: &page.id, expected: None, text: Some(text) }],
                 Some(text),
-                Some(&page.id),
+                long_name_notice(page.id.as_str()),
             ),
             Change::Update { page, text } => (vec![replacing(page, Some(text))], Some(text), None),
-            Change::Delete { page } => (vec![replacing(page, None)], None, None),
+            Change::Delete { page } => {
+                (vec![replacing(page, None)], None, heir_notice(&self.mirror.tree(), &page.id))
+            }
             Change::Move { page, to, text, repairs } => {
                 let mut writes = vec![replacing(page, Some(text).filter(|_| to.id == page.id))];
                 if to.id != page.id {
@@ -201,7 +202,7 @@ impl Store for ForgejoStore {
                 writes.extend(
                     repairs.iter().map(|repair| replacing(&repair.page, Some(&repair.text))),
                 );
-                (writes, Some(text), Some(&to.id))
+                (writes, Some(text), long_name_notice(to.id.as_str()))
             }
         };
         let Some(landed) = self.write(&writes, commit.message, commit.deadline)? else {
@@ -211,10 +212,7 @@ impl Store for ForgejoStore {
             version: text.map(version),
             previous_revision: landed.previous.map(RevisionId::new),
             merged_text: None,
-            notice: match commit.change {
-                Change::Delete { page } => heir_notice(&before, &page.id),
-                _ => made.and_then(|id| long_name_notice(id.as_str())),
-            },
+            notice,
         }))
     }
 

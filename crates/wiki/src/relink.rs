@@ -13,10 +13,8 @@ impl Wiki {
         let (index, rules) = (catalog.index(), catalog.rules());
         let home = if page.id == *from { &to.id } else { &page.id };
         let rebased = |link: &Link| {
-            let source = &page.text[link.target_span.clone()];
-            let text = rules.rebase(&page.id, home, source)?;
-            (link.style == LinkStyle::Markdown)
-                .then(|| Splice { span: link.target_span.clone(), text })
+            let span = (link.style == LinkStyle::Markdown).then(|| link.target_span.clone())?;
+            Some(Splice { text: rules.rebase(&page.id, home, &page.text[span.clone()])?, span })
         };
         let survey = markdown::survey(&page.text);
         let mut splices: Vec<Splice> = survey.images.iter().filter_map(rebased).collect();

@@ -165,8 +165,7 @@ impl RestWiki {
     /// to another whose title reads the same.
     fn locate_to_write(&self, name: &str) -> Result<Located> {
         let page = self.locate(PageName::Plain(name))?;
-        let is_sub_url = names::respell(name).is_some_and(|sub_url| sub_url == name);
-        if page.id() == name || !is_sub_url || !self.sees(name) {
+        if page.id() == name || !names::is_sub_url(name) || !self.sees(name) {
             return Ok(page);
         }
         let Some(tree) = self.tree_if_possible() else { return Ok(page) };
