@@ -4,10 +4,12 @@
 //! the version that it was made from. Replaying the saves in order, each as the change from its own
 //! base, gives one text and one verdict per save, the same for every process that looks. So writers
 //! repair one another's collisions, and no change is made twice.
+//!
+//! That holds only if all start their replay at the same save. So the history alone decides where
+//! that is: never when a process looks, or how far back it reads.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::fmt;
 
 use wikismith_wiki::Result;
 
@@ -15,68 +17,31 @@ use crate::client::Client;
 use crate::merge::State;
 use crate::model::{HistoryEntry, Number};
 use crate::reference::Reference;
+use crate::stamp::{Origin, Stamp};
 
-/// A collision older than this has been reported, and is no longer repaired.
-const RECENT_MILLISECONDS: i64 = 60_000;
+/// A collision before a pause this long has been reported, and is no longer repaired.
+const CLOSING_PAUSE_MILLISECONDS: i64 = 60_000;
+/// A collision that this many saves follow, each made from the one before, is no longer repaired.
+/// It bounds how far back a replay reads on a page that never rests.
+const CLOSING_RUN: usize = 20;
 
-/// What a save was made from.
+/// Whether a replay starts at a save.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Origin {
-    /// There was no page.
-    Nothing,
-    Edit(Number),
-    /// A replay of the saves up to this version. It has no change of its own.
-    Repair(Number),
+enum Standing {
+    /// It holds all that the replay up to it would give.
+    Whole,
+    /// It is taken as it is, since a pause or a long run of saves closed the matter.
+    Closed,
+    /// It may lack an earlier change, or hold one that is dropped.
+    Open,
 }
 
-/// The end of each of our comments, such as `[wikismith 5f0c2a9e on 4.1]`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Stamp {
-    /// Tells this save from every other, should its answer be lost.
-    nonce: u32,
-    origin: Origin,
-}
-
-impl Stamp {
-    pub fn new(origin: Origin) -> Self {
-        Self { nonce: fastrand::u32(..), origin }
-    }
-
-    /// A comment's message and its stamp.
-    pub fn split(comment: &str) -> (&str, Option<Self>) {
-        let stamped = || {
-            let (message, stamp) = comment.strip_suffix(']')?.rsplit_once(" [wikismith ")?;
-            let (nonce, origin) = stamp.split_once(' ')?;
-            let origin = match origin.split_once(' ') {
-                None if origin == "new" => Origin::Nothing,
-                Some(("on", base)) => Origin::Edit(base.parse().ok()?),
-                Some(("repairs", base)) => Origin::Repair(base.parse().ok()?),
-                _ => return None,
-            };
-            Some((message, Some(Self { nonce: u32::from_str_radix(nonce, 16).ok()?, origin })))
-        };
-        stamped().unwrap_or((comment, None))
-    }
-}
-
-impl fmt::Display for Stamp {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[wikismith {:08x} ", self.nonce)?;
-        match self.origin {
-            Origin::Nothing => write!(f, "new]"),
-            Origin::Edit(base) => write!(f, "on {base}]"),
-            Origin::Repair(base) => write!(f, "repairs {base}]"),
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
 struct Save {
     version: Number,
     /// `None` for a foreign save, which is taken to be made from the version before it.
     origin: Option<Origin>,
-    /// It holds all that the replay up to it would give.
-    is_whole: bool,
+    standing: Standing,
 }
 
 /// A page's recent saves, oldest first.
@@ -92,29 +57,48 @@ pub(crate) struct Replay {
 }
 
 impl Ledger {
-    /// `None` unless `history`, newest first, has our save `own` and reaches back to its base.
-    pub fn new(history: &[HistoryEntry], own: Number, own_origin: Origin) -> Option<Self> {
-        let saved_at = history.iter().find(|entry| entry.version == own)?.modified;
-        let oldest = history.last()?.version;
-        match own_origin {
-            Origin::Edit(base) | Origin::Repair(base) if base < oldest => return None,
-            _ => {}
+    /// `history` is newest first, and `is_complete` if it goes back to the page's first save.
+    /// `None` unless it has our save `own`, its base, and a save before it for a replay to start at.
+    pub fn new(
+        history: &[HistoryEntry],
+        is_complete: bool,
+        own: Number,
+        own_origin: Origin,
+    ) -> Option<Self> {
+        // XWiki cuts the list by date, so the oldest second may have lost any of its saves.
+        let cut_at = history.last().filter(|_| !is_complete).map(|oldest| oldest.modified);
+        let mut entries =
+            history.iter().rev().skip_while(|entry| Some(entry.modified) == cut_at).peekable();
+        let oldest = entries.peek()?.version;
+        if matches!(own_origin, Origin::Edit(base) if base < oldest) {
+            return None;
         }
-        let mut saves: Vec<Save> = Vec::new();
-        for entry in history.iter().rev() {
-            let stamp = Stamp::split(&entry.comment).1;
-            let origin = stamp.map(|stamp| stamp.origin);
+        let (mut saves, mut run) = (Vec::<Save>::new(), 0);
+        while let Some(entry) = entries.next() {
+            let origin = Stamp::split(&entry.comment).1.map(Stamp::origin);
             let origin = if entry.version == own { Some(own_origin) } else { origin };
-            let is_old = entry.version < own && entry.modified < saved_at - RECENT_MILLISECONDS;
-            let is_whole = saves.last().filter(|_| !is_old).is_none_or(|before| match origin {
-                None => before.is_whole,
+            let made_from = saves.last().filter(|before| match origin {
+                None => true,
                 Some(Origin::Nothing) => false,
-                Some(Origin::Edit(base)) => base == before.version && before.is_whole,
-                Some(Origin::Repair(base)) => base == before.version,
+                Some(Origin::Edit(base) | Origin::Repair(base)) => base == before.version,
             });
-            saves.push(Save { version: entry.version, origin, is_whole });
+            run = if made_from.is_some() { run + 1 } else { 0 };
+            let is_whole = made_from.map_or(is_complete && saves.is_empty(), |before| {
+                before.standing != Standing::Open || matches!(origin, Some(Origin::Repair(_)))
+            });
+            let pause = entries.peek().map(|next| next.modified.saturating_sub(entry.modified));
+            let standing = if is_whole {
+                Standing::Whole
+            } else if run >= CLOSING_RUN || pause > Some(CLOSING_PAUSE_MILLISECONDS) {
+                Standing::Closed
+            } else {
+                Standing::Open
+            };
+            saves.push(Save { version: entry.version, origin, standing });
         }
-        Some(Self(saves))
+        let position = saves.iter().position(|save| save.version == own)?;
+        let has_start = saves[..position].iter().any(|save| save.standing != Standing::Open);
+        (has_start || is_complete).then_some(Self(saves))
     }
 
     pub fn head(&self) -> Option<Number> {
@@ -122,7 +106,7 @@ impl Ledger {
     }
 
     pub fn is_whole(&self, version: Number) -> bool {
-        self.0.iter().any(|save| save.version == version && save.is_whole)
+        self.0.iter().any(|save| save.version == version && save.standing == Standing::Whole)
     }
 
     /// The saves with a change of their own that our save `version` did not know of.
@@ -137,34 +121,56 @@ impl Ledger {
             .filter(move |other| Some(*other) > base && *other < version)
     }
 
-    /// Replays the saves up to `last`, from the latest whole one.
+    /// The page as it should be after the save `last`.
     pub fn replay(&self, last: Number, revisions: &mut Revisions<'_>) -> Result<Replay> {
-        let saves = &self.0[..self.0.partition_point(|save| save.version <= last)];
-        let saves = &saves[saves.iter().rposition(|save| save.is_whole).unwrap_or(0)..];
-        let state = revisions.get(saves.first().map_or(last, |save| save.version))?;
-        let mut replay = Replay { state, dropped: Vec::new(), doubled: Vec::new() };
-        for (before, save) in saves.iter().zip(saves.iter().skip(1)) {
-            let base = match save.origin {
-                None => before.version,
-                Some(Origin::Edit(base)) => base,
-                Some(Origin::Repair(_)) => continue,
-                Some(Origin::Nothing) => {
-                    replay.dropped.push(save.version);
-                    continue;
-                }
-            };
-            match replay.state.merge(&revisions.get(base)?, &revisions.get(save.version)?) {
-                Ok(merged) => replay.state = merged,
-                // Its writer learns this from its own replay, and tells its caller.
-                Err(_) if save.origin.is_some() => replay.dropped.push(save.version),
-                Err(both) => {
-                    replay.state = both;
-                    replay.doubled.push(save.version);
-                }
+        replay(self.stretch(|version| version <= last), last, revisions)
+    }
+
+    /// Whether a collision was closed without its repair, at our save `own` or after it.
+    pub fn closed_unrepaired(&self, own: Number, revisions: &mut Revisions<'_>) -> Result<bool> {
+        let is_closed = |save: &&Save| save.version >= own && save.standing == Standing::Closed;
+        for closed in self.0.iter().filter(is_closed) {
+            let mut saves = self.stretch(|version| version < closed.version).to_vec();
+            saves.push(*closed);
+            if replay(&saves, closed.version, revisions)?.state != revisions.get(closed.version)? {
+                return Ok(true);
             }
         }
-        Ok(replay)
+        Ok(false)
     }
+
+    /// The early saves, from the last of them that a replay starts at.
+    fn stretch(&self, is_early: impl Fn(Number) -> bool) -> &[Save] {
+        let saves = &self.0[..self.0.partition_point(|save| is_early(save.version))];
+        &saves[saves.iter().rposition(|save| save.standing != Standing::Open).unwrap_or(0)..]
+    }
+}
+
+/// Makes the change of each of `saves` on the text of the first.
+fn replay(saves: &[Save], last: Number, revisions: &mut Revisions<'_>) -> Result<Replay> {
+    let state = revisions.get(saves.first().map_or(last, |save| save.version))?;
+    let mut replay = Replay { state, dropped: Vec::new(), doubled: Vec::new() };
+    for (before, save) in saves.iter().zip(saves.iter().skip(1)) {
+        let base = match save.origin {
+            None => before.version,
+            Some(Origin::Edit(base)) => base,
+            Some(Origin::Repair(_)) => continue,
+            Some(Origin::Nothing) => {
+                replay.dropped.push(save.version);
+                continue;
+            }
+        };
+        match replay.state.merge(&revisions.get(base)?, &revisions.get(save.version)?) {
+            Ok(merged) => replay.state = merged,
+            // Its writer learns this from its own replay, and tells its caller.
+            Err(_) if save.origin.is_some() => replay.dropped.push(save.version),
+            Err(both) => {
+                replay.state = both;
+                replay.doubled.push(save.version);
+            }
+        }
+    }
+    Ok(replay)
 }
 
 /// The revisions of one page, each fetched once.
@@ -190,5 +196,56 @@ impl<'a> Revisions<'a> {
                 slot.insert(self.client.revision(self.page, version)?.into()).clone()
             }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Oldest first: calm runs, bursts of collisions, and a few pauses.
+    fn history(random: &mut fastrand::Rng) -> Vec<HistoryEntry> {
+        let number = |minor: u32| format!("1.{minor}").parse::<Number>().unwrap();
+        let (collision_odds, mut modified) = (random.u32(2..40), 0);
+        let entry = |minor: u32| {
+            let lag = if random.u32(..collision_odds) == 0 { random.u32(2..5) } else { 1 };
+            let base = number(minor.saturating_sub(lag).max(1));
+            let comment = match random.u32(..12) {
+                0 => String::new(),
+                1 => format!("Merge {}", Stamp::new(Origin::Repair(base))),
+                _ => format!("Edit {}", Stamp::new(Origin::Edit(base))),
+            };
+            modified += if random.u32(..60) == 0 { 90_000 } else { 1_000 * random.i64(0..2) };
+            HistoryEntry { version: number(minor), modified, modifier: String::new(), comment }
+        };
+        (1..=100).map(entry).collect()
+    }
+
+    #[test]
+    fn a_replay_starts_at_the_same_save_however_far_back_the_history_was_read() {
+        let (mut random, mut compared) = (fastrand::Rng::with_seed(5), 0);
+        for _ in 0..2_000 {
+            let mut all = history(&mut random);
+            let own = all[random.usize(80..100)].clone();
+            let Some(origin) = Stamp::split(&own.comment).1.map(Stamp::origin) else { continue };
+            // As XWiki does it: cut by date, with the saves of one second in any order.
+            random.shuffle(&mut all);
+            all.sort_by_key(|entry| std::cmp::Reverse(entry.modified));
+            let mut part = all[..random.usize(1..100)].to_vec();
+            for entries in [&mut all, &mut part] {
+                entries.sort_by_key(|entry| std::cmp::Reverse(entry.version));
+            }
+            let Some(part) = Ledger::new(&part, false, own.version, origin) else { continue };
+            let all = Ledger::new(&all, true, own.version, origin).unwrap();
+            for last in all.0.iter().filter(|save| save.version >= own.version) {
+                let versions = |ledger: &Ledger| -> Vec<Number> {
+                    let saves = ledger.stretch(|version| version <= last.version);
+                    saves.iter().map(|save| save.version).collect()
+                };
+                assert_eq!(versions(&part), versions(&all));
+            }
+            compared += 1;
+        }
+        assert!(compared > 1_000, "{compared}");
     }
 }

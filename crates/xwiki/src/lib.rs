@@ -9,6 +9,7 @@ mod merge;
 mod model;
 mod reference;
 mod scripts;
+mod stamp;
 mod store;
 mod write;
 

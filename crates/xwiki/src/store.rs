@@ -7,9 +7,9 @@ use wikismith_wiki::{
 };
 
 use crate::client::{Client, no_revision, quoted};
-use crate::ledger::Stamp;
 use crate::model::{Document, Fields, Summary};
 use crate::reference::{Reference, Space, local_part};
+use crate::stamp::Stamp;
 use crate::write::Writer;
 use crate::{Config, scripts};
 

@@ -10,9 +10,10 @@ use wikismith_wiki::{Error, ErrorKind, Outcome, Result, RevisionId, Saved, Versi
 
 use crate::client::{Client, Put};
 use crate::connection::Failure;
-use crate::ledger::{Ledger, Origin, Revisions, Stamp};
+use crate::ledger::{Ledger, Revisions};
 use crate::model::{Document, Fields, HistoryEntry, Number};
 use crate::reference::Reference;
+use crate::stamp::{Origin, Stamp};
 
 const MOST_REPAIRS: u32 = 5;
 /// How much of the history is read: the first nearly always reaches back far enough.
@@ -179,6 +180,10 @@ impl<'a> Writer<'a> {
                 (ledger.replay(head, &mut self.revisions)?, self.revisions.get(head)?);
             doubled.extend(replay.doubled);
             if replay.state == now {
+                if ledger.closed_unrepaired(own, &mut self.revisions)? {
+                    let message = "Too many saves, or too much time, came before the repair";
+                    return Err(Error::new(ErrorKind::Unavailable, message, ""));
+                }
                 return Ok(Some(Settled { version: head, content: now.content, doubled }));
             }
             if repairs == MOST_REPAIRS || Instant::now() > self.deadline {
@@ -219,9 +224,10 @@ impl<'a> Writer<'a> {
             {
                 return Ok(None);
             }
-            match Ledger::new(&history, own, origin) {
+            let is_complete = history.len() < depth;
+            match Ledger::new(&history, is_complete, own, origin) {
                 Some(ledger) => return Ok(Some(ledger)),
-                None if history.len() < depth => break,
+                None if is_complete => break,
                 None => {}
             }
         }

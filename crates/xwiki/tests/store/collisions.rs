@@ -1,7 +1,7 @@
 //! Saves that come between our read and our write.
 
 use serde_json::json;
-use wikismith_testkit::xwiki::Trap;
+use wikismith_testkit::xwiki::{Trap, Wiki};
 use wikismith_wiki::{Error, ErrorKind};
 
 use crate::*;
@@ -9,6 +9,28 @@ use crate::*;
 /// Someone else's edit lands just before our next PUT.
 fn slip(xwiki: &XWiki, is_minor: bool, old: &'static str, new: &'static str) {
     xwiki.trap("PUT", Trap::before(move |wiki| wiki.replace(ID, is_minor, old, new)));
+}
+
+/// Another Wikismith saves `content`, with a stamp that ends in `origin`.
+fn rival(wiki: &mut Wiki, origin: &str, content: &str) {
+    wiki.edit(ID, true, |page| content.clone_into(&mut page.content));
+    let save = wiki.pages.get_mut(ID).unwrap().last_mut().unwrap();
+    save.comment = format!("A message [wikismith 00000000 {origin}]");
+}
+
+/// 1.3 displaces 1.2, and 1.5 puts both back. It overwrites 1.4, so it is no proof of a repair.
+fn collide_and_repair(wiki: &mut Wiki) {
+    rival(wiki, "on 1.1", &TEXT.replace("beta", "one"));
+    rival(wiki, "on 1.1", &TEXT.replace("gamma", "two"));
+    rival(wiki, "repairs 1.2", &TEXT.replace("beta", "one"));
+    rival(wiki, "repairs 1.3", &TEXT.replace("beta", "one").replace("gamma", "two"));
+}
+
+/// Dates the saves so far, up to the first `count`, `seconds` earlier.
+fn age(wiki: &mut Wiki, count: usize, seconds: u64) {
+    for save in wiki.pages.get_mut(ID).unwrap().iter_mut().take(count) {
+        save.modified -= seconds * 1_000;
+    }
 }
 
 #[track_caller]
@@ -92,6 +114,60 @@ fn when_the_rounds_run_out_the_reply_says_so_and_the_next_writer_repairs() {
     assert_eq!(xwiki.wiki().text(ID).matches("new").count(), 5);
     replace(&store, "beta", "later").unwrap();
     assert_eq!(xwiki.wiki().text(ID).matches("new").count(), 6);
+}
+
+#[test]
+fn a_repaired_collision_stays_repaired_however_many_edits_follow() {
+    let (xwiki, store) = start();
+    collide_and_repair(&mut xwiki.wiki());
+    let mut expected = xwiki.wiki().text(ID);
+    for _ in 0..60 {
+        saved(replace(&store, "alpha", "alpha!").unwrap());
+        expected = expected.replace("alpha", "alpha!");
+        assert_eq!(xwiki.wiki().text(ID), expected);
+    }
+}
+
+#[test]
+fn a_repaired_collision_stays_repaired_as_it_ages() {
+    let (xwiki, store) = start();
+    collide_and_repair(&mut xwiki.wiki());
+    age(&mut xwiki.wiki(), 3, 40);
+    age(&mut xwiki.wiki(), 5, 40);
+    let expected = xwiki.wiki().text(ID).replace("alpha", "ours");
+    saved(replace(&store, "alpha", "ours").unwrap());
+    assert_eq!(xwiki.wiki().text(ID), expected);
+}
+
+#[test]
+fn a_collision_from_before_a_pause_is_left_alone() {
+    let (xwiki, store) = start();
+    rival(&mut xwiki.wiki(), "on 1.1", &TEXT.replace("beta", "one"));
+    rival(&mut xwiki.wiki(), "on 1.1", &TEXT.replace("gamma", "two"));
+    age(&mut xwiki.wiki(), 3, 70);
+    saved(replace(&store, "alpha", "ours").unwrap());
+    assert_eq!(xwiki.wiki().text(ID), TEXT.replace("alpha", "ours").replace("gamma", "two"));
+}
+
+#[test]
+fn a_collision_that_many_saves_bury_is_repaired_or_reported() {
+    for (saves, is_repaired) in [(19, true), (20, false), (60, false)] {
+        let (xwiki, store) = start();
+        slip(&xwiki, true, "beta", "theirs");
+        for _ in 0..2 {
+            xwiki.trap("GET", Trap::before(|_| ()));
+        }
+        let bury = move |wiki: &mut Wiki| {
+            (0..saves).for_each(|_| wiki.replace(ID, true, "gamma", "gamma!"));
+        };
+        xwiki.trap("GET", Trap::before(bury));
+        let reply = replace(&store, "alpha", "ours");
+        assert_eq!(xwiki.wiki().text(ID).contains("theirs"), is_repaired, "{saves}");
+        match reply {
+            Ok(_) => assert!(is_repaired),
+            Err(error) => assert_displaced(&error, &["1.2"]),
+        }
+    }
 }
 
 #[test]
