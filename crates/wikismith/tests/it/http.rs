@@ -141,21 +141,30 @@ fn too_many_requests_and_too_large_a_body() {
     assert_eq!(send(READ_TOKEN, 4 << 20).status(), 413, "each token has its own allowance");
 }
 
+/// The next save says that it has arrived and waits for its release. Then `meanwhile` comes first.
+#[cfg(unix)]
+fn hold_the_save(
+    xwiki: &XWiki,
+    meanwhile: fn(&mut wikismith_testkit::xwiki::Wiki),
+) -> (std::sync::mpsc::Receiver<()>, std::sync::mpsc::Sender<()>) {
+    let ((arrive, arrived), (release, released)) =
+        (std::sync::mpsc::channel(), std::sync::mpsc::channel());
+    let hold = wikismith_testkit::xwiki::Trap::before(move |wiki| {
+        arrive.send(()).unwrap();
+        released.recv_timeout(Duration::from_secs(60)).unwrap();
+        meanwhile(wiki);
+    });
+    xwiki.trap("PUT", hold);
+    (arrived, release)
+}
+
 #[cfg(unix)]
 #[test]
 fn a_stop_finishes_the_write_under_way_while_local_calls_go_on() {
     let (project, xwiki) = (Project::with(&[("a.md", "text")]), XWiki::start());
     xwiki.wiki().save(ID, "= A =\nold\n");
     let served = Served::start(&mut serve(&project, &xwiki));
-    let ((arrive, arrived), (release, released)) =
-        (std::sync::mpsc::channel(), std::sync::mpsc::channel());
-    xwiki.trap(
-        "PUT",
-        wikismith_testkit::xwiki::Trap::before(move |_| {
-            arrive.send(()).unwrap();
-            released.recv_timeout(Duration::from_secs(60)).unwrap()
-        }),
-    );
+    let (arrived, release) = hold_the_save(&xwiki, |_| ());
     std::thread::scope(|scope| {
         let edit = json!({"page_id": ID, "section_anchor": "A", "new_text": "new", "expected_version": "1.1"});
         let writer = scope.spawn(|| served.ok("apply_edit", edit));
@@ -171,10 +180,9 @@ fn a_stop_finishes_the_write_under_way_while_local_calls_go_on() {
         release.send(()).unwrap();
         assert_eq!(writer.join().unwrap()["version"], "1.2");
     });
-    assert_eq!(
-        (served.finish(), xwiki.wiki().text(ID)),
-        (String::new(), "= A =\nnew\n".to_owned())
-    );
+    let log = served.finish();
+    assert!(log.lines().all(|line| line.starts_with("Waiting for open connections")), "{log}");
+    assert_eq!(xwiki.wiki().text(ID), "= A =\nnew\n");
 }
 
 #[test]
@@ -220,4 +228,26 @@ fn a_second_signal_ends_the_wait_for_a_client_that_hangs() {
     assert!(served.next_log_line().contains("Another signal"));
     served.terminate();
     assert!(served.finish().contains("closing the connections"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_second_signal_lets_a_write_finish_its_repair() {
+    let (project, xwiki) = (Project::new(), XWiki::start());
+    xwiki.wiki().save(ID, "= A =\nold\n= B =\nbeta\n");
+    let mut served = Served::start(serve(&project, &xwiki).args(["--xwiki-timeout", "60"]));
+    let (arrived, release) = hold_the_save(&xwiki, |wiki| wiki.replace(ID, true, "beta", "theirs"));
+    let edit =
+        json!({"page_id": ID, "section_anchor": "A", "new_text": "new", "expected_version": "1.1"});
+    let call = served.request("tools/call", &json!({"name": "apply_edit", "arguments": edit}));
+    let client = std::thread::spawn(|| call.bearer_auth(TOKEN).send());
+    arrived.recv_timeout(Duration::from_secs(60)).unwrap();
+    for said in ["Another signal", "closing the connections"] {
+        served.terminate();
+        assert!(served.next_log_line().contains(said));
+    }
+    assert!(client.join().unwrap().is_err());
+    release.send(()).unwrap();
+    served.finish();
+    assert_eq!(xwiki.wiki().text(ID), "= A =\nnew\n= B =\ntheirs\n");
 }
