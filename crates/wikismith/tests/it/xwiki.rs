@@ -73,7 +73,7 @@ fn the_official_client_makes_the_six_calls_over_http() {
 /// Four processes append ten lines each, and the replies are checked against the page.
 fn race(projects: [&Project; 4], section: fn(usize) -> usize) -> usize {
     let xwiki = XWiki::start();
-    xwiki.wiki().save(ID, &(0..4).map(|n| format!("= S{n} =\n\n* start\n\n")).collect::<String>());
+    xwiki.wiki().save(ID, &(0..5).map(|n| format!("= S{n} =\n\n* start\n\n")).collect::<String>());
     xwiki.wiki().latency = Duration::from_millis(2);
     let replies = std::thread::scope(|scope| {
         let writers = [0, 1, 2, 3].map(|writer| {
@@ -86,6 +86,11 @@ fn race(projects: [&Project; 4], section: fn(usize) -> usize) -> usize {
         });
         writers.map(|writer| writer.join().unwrap()).concat()
     });
+    // A writer that has used up its repairs says so, and leaves the rest to the next edit.
+    let gave_up = |failure: &Value| failure["error"].as_str().unwrap().contains("may still lack");
+    if replies.iter().any(|(reply, _)| reply.as_ref().is_err_and(gave_up)) {
+        append(&mut Client::start(&mut serve(projects[0], &xwiki)), "S4", "* next").unwrap();
+    }
     let history = xwiki.wiki().pages[ID].clone();
     let text = &history.last().unwrap().content;
     for (reply, line) in &replies {
