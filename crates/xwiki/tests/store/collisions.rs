@@ -163,9 +163,10 @@ fn a_collision_that_many_saves_bury_is_repaired_or_reported() {
         xwiki.trap("GET", Trap::before(bury));
         let reply = replace(&store, "alpha", "ours");
         assert_eq!(xwiki.wiki().text(ID).contains("theirs"), is_repaired, "{saves}");
-        match reply {
-            Ok(_) => assert!(is_repaired),
-            Err(error) => assert_displaced(&error, &["1.2"]),
+        if is_repaired {
+            saved(reply.unwrap());
+        } else {
+            assert_displaced(&reply.unwrap_err(), &["1.2"]);
         }
     }
 }
