@@ -75,8 +75,7 @@ impl Ledger {
         }
         let (mut saves, mut run) = (Vec::<Save>::new(), 0);
         while let Some(entry) = entries.next() {
-            let origin = Stamp::split(&entry.comment).1.map(Stamp::origin);
-            let origin = if entry.version == own { Some(own_origin) } else { origin };
+            let origin = if entry.version == own { Some(own_origin) } else { origin_of(entry) };
             let made_from = saves.last().filter(|before| match origin {
                 None => true,
                 Some(Origin::Nothing) => false,
@@ -86,7 +85,10 @@ impl Ledger {
             let is_whole = made_from.map_or(is_complete && saves.is_empty(), |before| {
                 before.standing != Standing::Open || matches!(origin, Some(Origin::Repair(_)))
             });
-            let pause = entries.peek().map(|next| next.modified.saturating_sub(entry.modified));
+            // A repair that is slow to land was made from the replay, which must then go on.
+            let next =
+                entries.peek().filter(|next| !matches!(origin_of(next), Some(Origin::Repair(_))));
+            let pause = next.map(|next| next.modified.saturating_sub(entry.modified));
             let standing = if is_whole {
                 Standing::Whole
             } else if run >= CLOSING_RUN || pause > Some(CLOSING_PAUSE_MILLISECONDS) {
@@ -126,10 +128,18 @@ impl Ledger {
         replay(self.stretch(|version| version <= last), last, revisions)
     }
 
-    /// Whether a collision was closed without its repair, at our save `own` or after it.
-    pub fn closed_unrepaired(&self, own: Number, revisions: &mut Revisions<'_>) -> Result<bool> {
-        let is_closed = |save: &&Save| save.version >= own && save.standing == Standing::Closed;
-        for closed in self.0.iter().filter(is_closed) {
+    /// Whether a collision that may involve our save `own` was closed without its repair.
+    pub fn closed_unrepaired(
+        &self,
+        own: Number,
+        origin: Origin,
+        revisions: &mut Revisions<'_>,
+    ) -> Result<bool> {
+        // If our save closes one and displaced nothing, it holds our edit and took nobody's.
+        let has_displaced = self.displaced_by(own, origin).next().is_some();
+        let is_ours = |save: &&Save| save.version > own || (save.version == own && has_displaced);
+        for closed in self.0.iter().filter(is_ours).filter(|save| save.standing == Standing::Closed)
+        {
             let mut saves = self.stretch(|version| version < closed.version).to_vec();
             saves.push(*closed);
             if replay(&saves, closed.version, revisions)?.state != revisions.get(closed.version)? {
@@ -144,6 +154,10 @@ impl Ledger {
         let saves = &self.0[..self.0.partition_point(|save| is_early(save.version))];
         &saves[saves.iter().rposition(|save| save.standing != Standing::Open).unwrap_or(0)..]
     }
+}
+
+fn origin_of(entry: &HistoryEntry) -> Option<Origin> {
+    Stamp::split(&entry.comment).1.map(Stamp::origin)
 }
 
 /// Makes the change of each of `saves` on the text of the first.
@@ -227,7 +241,7 @@ mod tests {
         for _ in 0..2_000 {
             let mut all = history(&mut random);
             let own = all[random.usize(80..100)].clone();
-            let Some(origin) = Stamp::split(&own.comment).1.map(Stamp::origin) else { continue };
+            let Some(origin) = origin_of(&own) else { continue };
             // As XWiki does it: cut by date, with the saves of one second in any order.
             random.shuffle(&mut all);
             all.sort_by_key(|entry| std::cmp::Reverse(entry.modified));

@@ -11,6 +11,7 @@ mod reference;
 mod scripts;
 mod stamp;
 mod store;
+mod turn;
 mod write;
 
 use std::path::PathBuf;

@@ -1,12 +1,11 @@
 //! A write that XWiki cannot make conditional: save, check the history, repair what was displaced.
 
 use std::collections::BTreeSet;
-use std::fs::{File, TryLockError};
-use std::path::Path;
+use std::fs::File;
 use std::time::{Duration, Instant};
 
 use wikismith_markup::lines::one_line;
-use wikismith_wiki::{Error, ErrorKind, Outcome, Result, RevisionId, Saved, Version, digest};
+use wikismith_wiki::{Error, ErrorKind, Outcome, Result, RevisionId, Saved, Version};
 
 use crate::client::{Client, Put};
 use crate::connection::Failure;
@@ -14,6 +13,7 @@ use crate::ledger::{Ledger, Revisions};
 use crate::model::{Document, Fields, HistoryEntry, Number};
 use crate::reference::Reference;
 use crate::stamp::{Origin, Stamp};
+use crate::turn::take_turn;
 
 const MOST_REPAIRS: u32 = 5;
 /// How much of the history is read: the first nearly always reaches back far enough.
@@ -30,15 +30,24 @@ pub(crate) struct Writer<'a> {
     displaced: BTreeSet<Number>,
     /// The stamp of the edit itself.
     stamp: Option<Stamp>,
-    /// An earlier save changed the same lines as our edit, and wins.
-    is_dropped: bool,
     _turn: Option<File>,
+}
+
+/// What the page's history says of our save.
+enum Record {
+    Found(Ledger),
+    /// XWiki acknowledged it, and then gave its number to another.
+    Lost,
+    /// The wiki does not keep it, so nobody can replay it.
+    NotKept,
 }
 
 /// How the page stands once it holds every recent save that it can.
 struct Settled {
     version: Number,
     content: String,
+    /// An earlier save changed the same lines as our edit, and wins.
+    is_dropped: bool,
     doubled: Vec<Number>,
 }
 
@@ -50,16 +59,7 @@ impl<'a> Writer<'a> {
             None => None,
         };
         let (revisions, displaced) = (Revisions::new(client, page), BTreeSet::new());
-        Ok(Self {
-            client,
-            page,
-            deadline,
-            revisions,
-            displaced,
-            stamp: None,
-            is_dropped: false,
-            _turn: turn,
-        })
+        Ok(Self { client, page, deadline, revisions, displaced, stamp: None, _turn: turn })
     }
 
     /// Saves `fields` over `base`, which was read just now.
@@ -87,30 +87,38 @@ impl<'a> Writer<'a> {
         }
         self.revisions.remember(own, saved.clone().into());
 
-        let settled = match self.settle(own, origin) {
-            Ok(Some(settled)) => settled,
-            Ok(None) => return Ok(Outcome::Stale),
-            // The number alone shows that nothing came between, as where no history is kept.
-            Err(cause) if self.displaced.is_empty() && !self.is_dropped && follows(own, origin) => {
-                tracing::debug!("{} {own} was saved, but not checked: {cause}", self.page);
+        let settled = match self.look_up(own, origin) {
+            Ok(Record::NotKept) if follows(own, origin) => {
                 return Ok(outcome(own, saved.content, fields, previous));
             }
+            // Nothing came between, but the base may itself await a repair that drops this edit.
+            Err(cause) if follows(own, origin) => return Err(self.unchecked(own, &cause)),
+            record => record.and_then(|record| self.settle(own, origin, record)),
+        };
+        let settled = match settled {
+            Ok(Some(settled)) => settled,
+            Ok(None) => return Ok(Outcome::Stale),
             Err(cause) => {
-                let what = format!("and the page may still lack their changes. {cause}");
-                let hint = "Read the page and those revisions (get_page with `revision`), and put \
-                            back what is missing. Do not send this edit again before you look.";
+                let what = format!(
+                    "but collided with another save. The page may still lack this change or \
+                     theirs. {cause}"
+                );
+                let hint = "Compare the page with its last revisions (page_history, and get_page \
+                            with `revision`), and put back what is missing. Do not send this edit \
+                            again before you look.";
                 return Err(self.conflict(own, &what, hint));
             }
         };
-        if self.is_dropped {
-            let what = "which conflicts with this one. Their text is back, and this edit is not on the page";
+        if settled.is_dropped {
+            let what = "but an earlier save changed the same lines. Their text is back, and this \
+                        edit is not on the page";
             let error = self.conflict(own, what, "Read the page again, and redo the edit on it.");
             return Err(error.with("version", settled.version.to_string()));
         }
         if let Some(doubled) = settled.doubled.first() {
             let what = format!(
-                "which conflicts with {doubled}. This edit is on the page, and so are both versions \
-                 of the lines in conflict"
+                "and this edit is on the page. But {doubled} and an earlier save changed the same \
+                 lines, and both versions of those are on the page too"
             );
             let error =
                 self.conflict(own, &what, "Read the page and tidy it. Do not redo this edit.");
@@ -165,30 +173,45 @@ impl<'a> Writer<'a> {
 
     /// Repairs the page until it holds what its history adds up to. `None` if our save `own` is
     /// not in the history after all.
-    fn settle(&mut self, own: Number, origin: Origin) -> Result<Option<Settled>> {
+    fn settle(&mut self, own: Number, origin: Origin, first: Record) -> Result<Option<Settled>> {
         let mut ours = vec![(own, origin)];
         let (mut repairs, mut has_waited) = (0, true);
-        let mut doubled = Vec::new();
+        let (mut doubled, mut first) = (Vec::new(), Some(first));
         loop {
-            let Some(ledger) = self.ledger(own, origin)? else { return Ok(None) };
+            let ledger = match first.take().map_or_else(|| self.look_up(own, origin), Ok)? {
+                Record::Found(ledger) => ledger,
+                Record::Lost => return Ok(None),
+                Record::NotKept => {
+                    return Err(unsettled("The wiki keeps no history to repair from"));
+                }
+            };
             for (version, origin) in &ours {
                 self.displaced.extend(ledger.displaced_by(*version, *origin));
             }
             let head = if ledger.is_whole(own) { own } else { ledger.head().unwrap_or(own) };
-            self.is_dropped = ledger.replay(own, &mut self.revisions)?.dropped.contains(&own);
             let (replay, now) =
                 (ledger.replay(head, &mut self.revisions)?, self.revisions.get(head)?);
             doubled.extend(replay.doubled);
             if replay.state == now {
-                if ledger.closed_unrepaired(own, &mut self.revisions)? {
-                    let message = "Too many saves, or too much time, came before the repair";
-                    return Err(Error::new(ErrorKind::Unavailable, message, ""));
+                if ledger.closed_unrepaired(own, origin, &mut self.revisions)? {
+                    return Err(unsettled(
+                        "Too many saves, or too much time, came before the repair",
+                    ));
                 }
-                return Ok(Some(Settled { version: head, content: now.content, doubled }));
+                let is_dropped = ledger.replay(own, &mut self.revisions)?.dropped.contains(&own);
+                // What was mended in the text that we read has been reported by whoever mended it.
+                if let Origin::Edit(base) = origin
+                    && !doubled.is_empty()
+                    && ledger.replay(base, &mut self.revisions)?.state
+                        == self.revisions.get(base)?
+                {
+                    doubled.retain(|version| *version > base);
+                }
+                let content = now.content;
+                return Ok(Some(Settled { version: head, content, is_dropped, doubled }));
             }
             if repairs == MOST_REPAIRS || Instant::now() > self.deadline {
-                let message = "Other saves kept coming between the repairs";
-                return Err(Error::new(ErrorKind::Unavailable, message, ""));
+                return Err(unsettled("Other saves kept coming between the repairs"));
             }
             // Rivals that repair at once collide again. After a pause, one finds the work done.
             if !std::mem::replace(&mut has_waited, true) {
@@ -214,24 +237,37 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// `None` if XWiki acknowledged our save, and then gave its number to another.
-    fn ledger(&mut self, own: Number, origin: Origin) -> Result<Option<Ledger>> {
+    fn look_up(&mut self, own: Number, origin: Origin) -> Result<Record> {
         for depth in HISTORY_DEPTHS {
-            let history = self.client.history(self.page, 0, depth)?;
+            let history = self.history(depth)?;
             let entry = history.iter().find(|entry| entry.version == own);
             if entry.is_some_and(|entry| Stamp::split(&entry.comment).1 != self.stamp)
                 && self.client.revision(self.page, own)?.content != self.revisions.get(own)?.content
             {
-                return Ok(None);
+                return Ok(Record::Lost);
             }
             let is_complete = history.len() < depth;
             match Ledger::new(&history, is_complete, own, origin) {
-                Some(ledger) => return Ok(Some(ledger)),
-                None if is_complete => break,
+                Some(ledger) => return Ok(Record::Found(ledger)),
+                None if is_complete => return Ok(Record::NotKept),
                 None => {}
             }
         }
-        Err(Error::new(ErrorKind::Unavailable, "The page's history does not show them", ""))
+        Err(unsettled("Too many saves came before the check"))
+    }
+
+    /// Asks twice, since a save that is not checked cannot be acknowledged.
+    fn history(&self, depth: usize) -> Result<Vec<HistoryEntry>> {
+        match self.client.history(self.page, 0, depth) {
+            Err(cause)
+                if cause.kind == ErrorKind::Unavailable && Instant::now() < self.deadline =>
+            {
+                tracing::debug!("Asking again: {cause}");
+                std::thread::sleep(self.client.config().timeout / 30);
+                self.client.history(self.page, 0, depth)
+            }
+            answered => answered,
+        }
     }
 
     /// Our save brought back a page that someone had just deleted.
@@ -247,12 +283,27 @@ impl<'a> Writer<'a> {
         error.with("written", true).with("displaced_revisions", Vec::<String>::new())
     }
 
+    fn unchecked(&self, own: Number, cause: &Error) -> Error {
+        let message = format!(
+            "{} was saved as {own}, but could not be checked against other saves. {cause}",
+            self.page
+        );
+        let hint =
+            "Read the page to see that the edit is there. Do not send it again before you look.";
+        Error::new(cause.kind, message, hint).with("written", true).with("version", own.to_string())
+    }
+
     fn conflict(&self, own: Number, what: &str, hint: &str) -> Error {
-        let message = format!("{} was saved as {own} over someone else's save, {what}", self.page);
+        let message = format!("{} was saved as {own}, {what}", self.page);
         let displaced: Vec<String> = self.displaced.iter().map(Number::to_string).collect();
         let error = Error::new(ErrorKind::VersionConflict, message, hint);
         error.with("written", true).with("displaced_revisions", displaced)
     }
+}
+
+/// Why a collision is left as it is. It reaches the caller inside a conflict, which has the hint.
+fn unsettled(why: &str) -> Error {
+    Error::new(ErrorKind::Unavailable, why, "")
 }
 
 fn follows(own: Number, origin: Origin) -> bool {
@@ -274,31 +325,4 @@ fn outcome(
         }),
         merged_text,
     })
-}
-
-/// The lock only saves repairs, so a folder that cannot hold it is no reason to refuse a write.
-fn take_turn(folder: &Path, page: &Reference, deadline: Instant) -> Result<Option<File>> {
-    let path = folder.join(format!("{}.lock", &digest(page.to_string())[..2]));
-    let locked =
-        std::fs::create_dir_all(folder).and_then(|()| File::create(&path)).and_then(|file| {
-            loop {
-                match file.try_lock() {
-                    Ok(()) => return Ok(Some(file)),
-                    Err(TryLockError::Error(cause)) => return Err(cause),
-                    Err(TryLockError::WouldBlock) if Instant::now() > deadline => return Ok(None),
-                    Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(5)),
-                }
-            }
-        });
-    match locked {
-        Ok(None) => {
-            let message = format!("Other writes to XWiki kept {page} waiting; nothing was written");
-            Err(Error::new(ErrorKind::Locked, message, "Retry the edit."))
-        }
-        Ok(turn) => Ok(turn),
-        Err(cause) => {
-            tracing::warn!("Cannot lock {}: {cause}", path.display());
-            Ok(None)
-        }
-    }
 }

@@ -86,9 +86,24 @@ fn race(projects: [&Project; 4], section: fn(usize) -> usize) -> usize {
         });
         writers.map(|writer| writer.join().unwrap()).concat()
     });
-    // A writer that has used up its repairs says so, and leaves the rest to the next edit.
+    // A writer that has used up its repairs names what it overwrote, and the next edit mends that.
     let gave_up = |failure: &Value| failure["error"].as_str().unwrap().contains("may still lack");
-    if replies.iter().any(|(reply, _)| reply.as_ref().is_err_and(gave_up)) {
+    let failures = replies.iter().filter_map(|(reply, _)| reply.as_ref().err());
+    let named: Vec<_> = failures
+        .filter(|failure| gave_up(failure))
+        .flat_map(|failure| strings(&failure["displaced_revisions"], ""))
+        .collect();
+    let history = xwiki.wiki().pages[ID].clone();
+    let is_missing = |line: &&String| !history.last().unwrap().content.contains(*line);
+    let acknowledged: Vec<_> =
+        replies.iter().filter(|(reply, _)| reply.is_ok()).map(|(_, line)| line).collect();
+    let missing: Vec<_> = acknowledged.iter().copied().filter(is_missing).collect();
+    for line in &missing {
+        let save = history.iter().find(|save| save.content.contains(*line)).unwrap();
+        assert!(named.contains(&&*save.number()), "{line} is gone, and no reply says so");
+    }
+    if !missing.is_empty() {
+        println!("{} acknowledged edits await the next one", missing.len());
         append(&mut Client::start(&mut serve(projects[0], &xwiki)), "S4", "* next").unwrap();
     }
     let history = xwiki.wiki().pages[ID].clone();
@@ -105,10 +120,9 @@ fn race(projects: [&Project; 4], section: fn(usize) -> usize) -> usize {
             (&json!("version_conflict"), was_saved),
             "{failure}"
         );
-        let is_withdrawn = failure["error"].as_str().unwrap().contains("not on the page");
-        assert!(count <= usize::from(was_saved && !is_withdrawn), "{line}: {failure}\n{text}");
+        assert!(count <= usize::from(gave_up(failure)), "{line}: {failure}\n{text}");
     }
-    let acknowledged = replies.iter().filter(|(reply, _)| reply.is_ok()).count();
+    let acknowledged = acknowledged.len();
     println!("{acknowledged} of 40 acknowledged, in {} saves", history.len() - 1);
     acknowledged
 }

@@ -20,10 +20,20 @@ fn rival(wiki: &mut Wiki, origin: &str, content: &str) {
 
 /// 1.3 displaces 1.2, and 1.5 puts both back. It overwrites 1.4, so it is no proof of a repair.
 fn collide_and_repair(wiki: &mut Wiki) {
-    rival(wiki, "on 1.1", &TEXT.replace("beta", "one"));
-    rival(wiki, "on 1.1", &TEXT.replace("gamma", "two"));
+    collide(wiki);
     rival(wiki, "repairs 1.2", &TEXT.replace("beta", "one"));
     rival(wiki, "repairs 1.3", &TEXT.replace("beta", "one").replace("gamma", "two"));
+}
+
+/// 1.3 displaces 1.2, and nobody repairs that.
+fn collide(wiki: &mut Wiki) {
+    rival(wiki, "on 1.1", &TEXT.replace("beta", "one"));
+    rival(wiki, "on 1.1", &TEXT.replace("gamma", "two"));
+}
+
+/// Lets `count` requests through before the next trap.
+fn pass(xwiki: &XWiki, method: &'static str, count: usize) {
+    (0..count).for_each(|_| xwiki.trap(method, Trap::before(|_| ())));
 }
 
 /// Dates the saves so far, up to the first `count`, `seconds` earlier.
@@ -70,9 +80,7 @@ fn another_save_before_the_repair_is_kept_too() {
             if is_seen {
                 // It lands before we read the history.
                 xwiki.trap("PUT", Trap::before(move |wiki| wiki.replace(ID, true, first, "one")));
-                for _ in 0..2 {
-                    xwiki.trap("GET", Trap::before(|_| ()));
-                }
+                pass(&xwiki, "GET", 2);
                 xwiki.trap("GET", Trap::before(|wiki| wiki.replace(ID, false, "gamma", "two")));
             } else {
                 slip(&xwiki, true, first, "one");
@@ -142,8 +150,7 @@ fn a_repaired_collision_stays_repaired_as_it_ages() {
 #[test]
 fn a_collision_from_before_a_pause_is_left_alone() {
     let (xwiki, store) = start();
-    rival(&mut xwiki.wiki(), "on 1.1", &TEXT.replace("beta", "one"));
-    rival(&mut xwiki.wiki(), "on 1.1", &TEXT.replace("gamma", "two"));
+    collide(&mut xwiki.wiki());
     age(&mut xwiki.wiki(), 3, 70);
     saved(replace(&store, "alpha", "ours").unwrap());
     assert_eq!(xwiki.wiki().text(ID), TEXT.replace("alpha", "ours").replace("gamma", "two"));
@@ -154,9 +161,7 @@ fn a_collision_that_many_saves_bury_is_repaired_or_reported() {
     for (saves, is_repaired) in [(19, true), (20, false), (60, false)] {
         let (xwiki, store) = start();
         slip(&xwiki, true, "beta", "theirs");
-        for _ in 0..2 {
-            xwiki.trap("GET", Trap::before(|_| ()));
-        }
+        pass(&xwiki, "GET", 2);
         let bury = move |wiki: &mut Wiki| {
             (0..saves).for_each(|_| wiki.replace(ID, true, "gamma", "gamma!"));
         };
@@ -169,6 +174,107 @@ fn a_collision_that_many_saves_bury_is_repaired_or_reported() {
             assert_displaced(&reply.unwrap_err(), &["1.2"]);
         }
     }
+}
+
+#[test]
+fn our_edit_that_many_saves_bury_is_not_acknowledged() {
+    let (xwiki, store) = start();
+    collide(&mut xwiki.wiki());
+    let bury = |wiki: &mut Wiki| {
+        rival(wiki, "repairs 1.3", &TEXT.replace("beta", "one").replace("gamma", "two"));
+        (0..20).for_each(|_| wiki.replace(ID, true, "two", "two!"));
+    };
+    xwiki.trap("PUT", Trap::after(bury));
+    let error = replace(&store, "alpha", "ours").unwrap_err();
+    assert_displaced(&error, &[]);
+    assert!(error.message.contains("may still lack this change"), "{error}");
+    assert!(!xwiki.wiki().text(ID).contains("ours"));
+}
+
+#[test]
+fn an_edit_that_closes_the_collision_of_others_succeeds() {
+    let (xwiki, store) = start();
+    collide(&mut xwiki.wiki());
+    (0..19).for_each(|_| xwiki.wiki().replace(ID, true, "two", "two!"));
+    let expected = xwiki.wiki().text(ID).replace("alpha", "ours");
+    saved(replace(&store, "alpha", "ours").unwrap());
+    assert_eq!(xwiki.wiki().text(ID), expected);
+}
+
+#[test]
+fn a_repair_that_lands_after_a_pause_counts() {
+    for (ours, is_kept) in [("alpha", true), ("beta", false)] {
+        let (xwiki, store) = start();
+        collide(&mut xwiki.wiki());
+        pass(&xwiki, "PUT", 1);
+        xwiki.trap("PUT", Trap::before(|wiki| age(wiki, 4, 61)));
+        let reply = replace(&store, ours, "ours");
+        let expected = TEXT.replace("beta", "one").replace("gamma", "two").replace(ours, "ours");
+        assert_eq!(xwiki.wiki().text(ID), expected);
+        if is_kept {
+            saved(reply.unwrap());
+        } else {
+            assert!(reply.unwrap_err().message.contains("not on the page"));
+        }
+    }
+}
+
+#[test]
+fn a_collision_that_a_pause_and_a_save_close_is_reported() {
+    let (xwiki, store) = start();
+    slip(&xwiki, true, "beta", "theirs");
+    pass(&xwiki, "GET", 2);
+    let close = |wiki: &mut Wiki| {
+        age(wiki, 3, 61);
+        wiki.replace(ID, true, "gamma", "later");
+    };
+    xwiki.trap("GET", Trap::before(close));
+    assert_displaced(&replace(&store, "alpha", "ours").unwrap_err(), &["1.2"]);
+    assert_eq!(xwiki.wiki().text(ID), TEXT.replace("alpha", "ours").replace("gamma", "later"));
+}
+
+#[test]
+fn a_save_is_acknowledged_only_once_the_history_is_read() {
+    for failures in [1, 2] {
+        let (xwiki, store) = start();
+        pass(&xwiki, "GET", 2);
+        (0..failures).for_each(|_| xwiki.trap("GET", Trap::Page(500)));
+        let reply = replace(&store, "alpha", "ours");
+        assert_eq!(xwiki.wiki().text(ID), TEXT.replace("alpha", "ours"));
+        if failures == 1 {
+            saved(reply.unwrap());
+        } else {
+            let error = reply.unwrap_err();
+            assert_eq!(error.kind, ErrorKind::Unavailable);
+            assert_eq!(error.detail("written"), Some(&json!(true)));
+        }
+    }
+}
+
+#[test]
+fn a_repair_that_cannot_be_checked_is_reported() {
+    let (xwiki, store) = start();
+    collide(&mut xwiki.wiki());
+    pass(&xwiki, "PUT", 1);
+    slip(&xwiki, true, "= C =", "= Theirs =");
+    // The page twice, the history, and the two revisions that we have not seen.
+    pass(&xwiki, "GET", 5);
+    (0..2).for_each(|_| xwiki.trap("GET", Trap::Page(500)));
+    assert_displaced(&replace(&store, "alpha", "ours").unwrap_err(), &[]);
+    assert_eq!(xwiki.requests("PUT").len(), 2);
+}
+
+#[test]
+fn doubled_lines_that_the_page_already_had_are_no_conflict() {
+    let (xwiki, store) = start();
+    collide(&mut xwiki.wiki());
+    xwiki.wiki().replace(ID, true, "beta", "uno");
+    let text = TEXT.replace("gamma", "two");
+    rival(&mut xwiki.wiki(), "repairs 1.3", &text.replace("beta", "one"));
+    rival(&mut xwiki.wiki(), "repairs 1.4", &text.replace("beta", "one\nuno"));
+    saved(replace(&store, "alpha", "ours").unwrap());
+    slip(&xwiki, true, "two", "theirs");
+    saved(replace(&store, "ours", "more").unwrap());
 }
 
 #[test]

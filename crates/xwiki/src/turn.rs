@@ -1,0 +1,40 @@
+//! Writers on one machine take turns at a page, so that they do not collide.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use wikismith_wiki::{Error, ErrorKind, Result, digest};
+
+use crate::reference::Reference;
+
+/// The lock only saves repairs, so a folder that cannot hold it is no reason to refuse a write.
+pub(crate) fn take_turn(
+    folder: &Path,
+    page: &Reference,
+    deadline: Instant,
+) -> Result<Option<File>> {
+    let path = folder.join(format!("{}.lock", &digest(page.to_string())[..2]));
+    let locked =
+        std::fs::create_dir_all(folder).and_then(|()| File::create(&path)).and_then(|file| {
+            loop {
+                match file.try_lock() {
+                    Ok(()) => return Ok(Some(file)),
+                    Err(TryLockError::Error(cause)) => return Err(cause),
+                    Err(TryLockError::WouldBlock) if Instant::now() > deadline => return Ok(None),
+                    Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(5)),
+                }
+            }
+        });
+    match locked {
+        Ok(None) => {
+            let message = format!("Other writes to XWiki kept {page} waiting; nothing was written");
+            Err(Error::new(ErrorKind::Locked, message, "Retry the edit."))
+        }
+        Ok(turn) => Ok(turn),
+        Err(cause) => {
+            tracing::warn!("Cannot lock {}: {cause}", path.display());
+            Ok(None)
+        }
+    }
+}
