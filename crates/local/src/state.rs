@@ -1,11 +1,11 @@
 //! Our own folder, `.wikismith/`: its format version, its locks, and files on their way in.
 
-use std::fs::{self, File, OpenOptions, Permissions, TryLockError};
+use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use wikismith_wiki::{Error, ErrorKind, Result};
+use wikismith_wiki::{Error, ErrorKind, Result, lock_until};
 
 use crate::folder::if_found;
 
@@ -79,18 +79,13 @@ impl State {
         let path = self.path.join(format!("{name}.lock"));
         let failed = |cause| Error::io(format_args!("lock {}", path.display()), &cause);
         let file = open(&path, OpenOptions::new().write(true).create(true)).map_err(failed)?;
-        let mut pause = Duration::from_micros(100);
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Lock { _file: file, staging: path.with_extension("new") }),
-                Err(TryLockError::Error(cause)) => return Err(failed(cause)),
-                Err(TryLockError::WouldBlock) if Instant::now() < until => {
-                    std::thread::sleep(pause)
-                }
-                Err(TryLockError::WouldBlock) => return Err(busy()),
-            }
-            pause = LONGEST_PAUSE.min(pause * 2);
-        }
+        let mut next = Duration::from_micros(100);
+        let pause = || {
+            let doubled = LONGEST_PAUSE.min(next * 2);
+            std::mem::replace(&mut next, doubled)
+        };
+        let file = lock_until(file, until, pause).map_err(failed)?.ok_or_else(busy)?;
+        Ok(Lock { _file: file, staging: path.with_extension("new") })
     }
 }
 

@@ -1,10 +1,10 @@
 //! Writers on one machine take turns at a page, so that they do not collide.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use wikismith_wiki::{Error, ErrorKind, Result, digest};
+use wikismith_wiki::{Error, ErrorKind, Result, digest, lock_until};
 
 use crate::reference::Reference;
 
@@ -15,17 +15,9 @@ pub(crate) fn take_turn(
     deadline: Instant,
 ) -> Result<Option<File>> {
     let path = folder.join(format!("{}.lock", &digest(page.to_string())[..2]));
-    let locked =
-        std::fs::create_dir_all(folder).and_then(|()| File::create(&path)).and_then(|file| {
-            loop {
-                match file.try_lock() {
-                    Ok(()) => return Ok(Some(file)),
-                    Err(TryLockError::Error(cause)) => return Err(cause),
-                    Err(TryLockError::WouldBlock) if Instant::now() > deadline => return Ok(None),
-                    Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(5)),
-                }
-            }
-        });
+    let locked = std::fs::create_dir_all(folder)
+        .and_then(|()| File::create(&path))
+        .and_then(|file| lock_until(file, deadline, || Duration::from_millis(5)));
     match locked {
         Ok(None) => {
             let message = format!("Other writes to XWiki kept {page} waiting; nothing was written");

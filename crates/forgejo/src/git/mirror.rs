@@ -1,13 +1,13 @@
 //! Keeping the mirror in step with the server. It is only a cache: a damaged one is made anew.
 
-use std::fs::{self, TryLockError};
+use std::fs;
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock};
-use wikismith_wiki::{Error, ErrorKind, Result};
+use wikismith_wiki::{Error, ErrorKind, Result, lock_until};
 
 use super::command::{Git, LONGEST_RUN, Output};
 use super::head::Head;
@@ -103,20 +103,12 @@ impl Mirror {
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(folder).map_err(failed)?;
         let file = fs::File::create(folder.join("lock")).map_err(failed)?;
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Lock { _file: file }),
-                Err(TryLockError::Error(cause)) => return Err(failed(cause)),
-                Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
-                    std::thread::sleep(Duration::from_millis(fastrand::u64(2..20)));
-                }
-                Err(TryLockError::WouldBlock) => {
-                    let message =
-                        format!("Other calls kept the mirror of {} busy", self.git.api.repo);
-                    return Err(Error::new(ErrorKind::Locked, message, "Retry in a moment."));
-                }
-            }
-        }
+        let pause = || Duration::from_millis(fastrand::u64(2..20));
+        let Some(file) = lock_until(file, deadline, pause).map_err(failed)? else {
+            let message = format!("Other calls kept the mirror of {} busy", self.git.api.repo);
+            return Err(Error::new(ErrorKind::Locked, message, "Retry in a moment."));
+        };
+        Ok(Lock { _file: file })
     }
 
     /// Runs `work`, and if the mirror is at fault, runs it again on a new one.
