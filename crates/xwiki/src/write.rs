@@ -10,6 +10,7 @@ use wikismith_wiki::{Error, ErrorKind, Outcome, Result, RevisionId, Saved, Versi
 use crate::client::{Client, Put};
 use crate::connection::Failure;
 use crate::ledger::{Ledger, Revisions};
+use crate::merge::State;
 use crate::model::{Document, Fields, HistoryEntry, Number};
 use crate::reference::Reference;
 use crate::stamp::{Origin, Stamp};
@@ -173,12 +174,17 @@ impl<'a> Writer<'a> {
 
     /// Repairs the page until it holds what its history adds up to. `None` if our save `own` is
     /// not in the history after all.
-    fn settle(&mut self, own: Number, origin: Origin, first: Record) -> Result<Option<Settled>> {
+    fn settle(
+        &mut self,
+        own: Number,
+        origin: Origin,
+        mut record: Record,
+    ) -> Result<Option<Settled>> {
         let mut ours = vec![(own, origin)];
         let (mut repairs, mut has_waited) = (0, true);
-        let (mut doubled, mut first) = (Vec::new(), Some(first));
+        let mut doubled = Vec::new();
         loop {
-            let ledger = match first.take().map_or_else(|| self.look_up(own, origin), Ok)? {
+            let ledger = match record {
                 Record::Found(ledger) => ledger,
                 Record::Lost => return Ok(None),
                 Record::NotKept => {
@@ -213,27 +219,40 @@ impl<'a> Writer<'a> {
             if repairs == MOST_REPAIRS || Instant::now() > self.deadline {
                 return Err(unsettled("Other saves kept coming between the repairs"));
             }
-            // Rivals that repair at once collide again. After a pause, one finds the work done.
-            if !std::mem::replace(&mut has_waited, true) {
+            if has_waited {
+                ours.extend(self.repair(head, &now, &replay.state)?);
+                repairs += 1;
+            } else {
+                // Rivals that repair at once collide again. After a pause, one finds the work done.
                 std::thread::sleep(Duration::from_millis(fastrand::u64(..25 << repairs)));
-                continue;
             }
-            let wanted = &replay.state;
-            let fields = Fields {
-                content: &wanted.content,
-                hidden: wanted.hidden,
-                title: wanted.title.as_deref().filter(|_| wanted.title != now.title),
-                syntax: (wanted.syntax != now.syntax).then_some(&wanted.syntax),
-            };
-            match self.put(fields, "Merge saves made at the same time", Origin::Repair(head))? {
-                Put::Overlapped => {}
-                Put::Created(_) => return Err(self.delete_again()),
-                Put::Updated(saved) => {
-                    ours.push((saved.version, Origin::Repair(head)));
-                    self.revisions.remember(saved.version, saved.into());
-                }
+            has_waited = !has_waited;
+            record = self.look_up(own, origin)?;
+        }
+    }
+
+    /// Saves `wanted` over the version `head`, which holds `now`. `None` if XWiki saved nothing.
+    fn repair(
+        &mut self,
+        head: Number,
+        now: &State,
+        wanted: &State,
+    ) -> Result<Option<(Number, Origin)>> {
+        let fields = Fields {
+            content: &wanted.content,
+            hidden: wanted.hidden,
+            title: wanted.title.as_deref().filter(|_| wanted.title != now.title),
+            syntax: (wanted.syntax != now.syntax).then_some(&wanted.syntax),
+        };
+        let origin = Origin::Repair(head);
+        match self.put(fields, "Merge saves made at the same time", origin)? {
+            Put::Overlapped => Ok(None),
+            Put::Created(_) => Err(self.delete_again()),
+            Put::Updated(saved) => {
+                let version = saved.version;
+                self.revisions.remember(version, saved.into());
+                Ok(Some((version, origin)))
             }
-            (repairs, has_waited) = (repairs + 1, false);
         }
     }
 
