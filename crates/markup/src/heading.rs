@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::Splice;
+
 /// A heading as the wiki's own parser finds it. Offsets are bytes into the page, and
 /// `start <= open <= title <= close <= end` holds unless the heading is nested.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,4 +26,13 @@ pub struct Heading {
     pub close: Range<usize>,
     /// Where the body starts: after the line break, unless body text follows on the same line.
     pub end: usize,
+}
+
+impl Heading {
+    /// The changes that write `run` in place of the opening run, and of the closing run if any.
+    pub(crate) fn replace_runs(&self, run: &str) -> Vec<Splice> {
+        let runs = [self.open.clone(), self.close.clone()];
+        let present = runs.into_iter().filter(|span| !span.is_empty());
+        present.map(|span| Splice { span, text: run.to_owned() }).collect()
+    }
 }

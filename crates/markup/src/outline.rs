@@ -12,8 +12,9 @@ use crate::{Heading, Syntax};
 
 /// The anchor of the text before the first heading.
 pub const TOP: &str = "(top)";
-/// Telling equal headings apart costs a walk for each, so it stops somewhere.
-const MOST_TWINS: usize = 1_000;
+/// Telling headings with the same text apart costs a walk through the page for each of them, so
+/// only this many are compared.
+const MOST_NAMESAKES: usize = 1_000;
 const UNTITLED: &str = "(untitled)";
 
 /// A section of the outline that it came from.
@@ -70,7 +71,7 @@ impl<'a> Outline<'a> {
     pub fn parse(text: impl Into<Cow<'a, str>>, syntax: Syntax) -> Self {
         let text = text.into();
         let at = syntax.body_start(&text);
-        let mut sections = syntax.headings_from(&text, at);
+        let mut sections = syntax.dialect().headings(&text, at);
         let nested = sections.extract_if(.., |heading| heading.nested).collect();
         if let Some(untitled) = sections.iter_mut().find(|heading| heading.anchor.is_empty()) {
             untitled.anchor = UNTITLED.to_owned();
@@ -215,9 +216,9 @@ impl<'a> Outline<'a> {
         let lineage = std::iter::successors(Some(section), |&child| self.parent(child));
         let parts = lineage.map(|id| {
             let Heading { level, text, .. } = self.heading(id);
-            let twins =
+            let namesakes =
                 |among: &[Heading]| among.iter().filter(|other| other.text == *text).count();
-            let (position, count) = (twins(&self.sections[..id.0]), twins(&self.sections));
+            let (position, count) = (namesakes(&self.sections[..id.0]), namesakes(&self.sections));
             format!("{level} {position}/{count} {text:?}\n")
         });
         parts.collect()
@@ -231,14 +232,14 @@ impl<'a> Outline<'a> {
             let ids = std::iter::successors(Some(id), |&child| outline.parent(child));
             ids.map(|id| outline.heading(id).text.clone()).collect()
         };
-        let twins = |outline: &Outline<'_>| -> Vec<SectionId> {
-            let is_twin = |id: &SectionId| {
+        let namesakes = |outline: &Outline<'_>| -> Vec<SectionId> {
+            let is_namesake = |id: &SectionId| {
                 (*id == SectionId::TOP) == (section == SectionId::TOP)
                     && outline.heading(*id).text == *text
             };
-            outline.ids().filter(is_twin).take(MOST_TWINS).collect()
+            outline.ids().filter(is_namesake).take(MOST_NAMESAKES).collect()
         };
-        let (mut ours, mut theirs) = (twins(self), twins(other));
+        let (mut ours, mut theirs) = (namesakes(self), namesakes(other));
         if ours.len() > 1 || theirs.len() > 1 {
             let own = lineage(self, section);
             ours.retain(|&id| lineage(self, id) == own);

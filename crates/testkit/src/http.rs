@@ -5,7 +5,7 @@ use std::process::{Child, ChildStderr, Command, Stdio};
 
 use axum::body::Bytes;
 use axum::http::{HeaderMap, Method};
-use reqwest::blocking::RequestBuilder;
+use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
@@ -15,7 +15,7 @@ pub const READ_TOKEN: &str = "a-token-that-only-reads";
 pub struct Served {
     /// Ends in `/mcp`.
     pub url: String,
-    pub http: reqwest::blocking::Client,
+    pub http: Client,
     child: Child,
     log: BufReader<ChildStderr>,
 }
@@ -33,8 +33,7 @@ impl Served {
         let (mut log, mut line) = (BufReader::new(child.stderr.take().unwrap()), String::new());
         log.read_line(&mut line).unwrap();
         let url = line.trim().strip_prefix("Listening on ").map(str::to_owned);
-        let served =
-            Self { url: url.unwrap_or_default(), http: crate::gitea::http_client(), child, log };
+        let served = Self { url: url.unwrap_or_default(), http: http_client(), child, log };
         assert!(!served.url.is_empty(), "the server did not start: {line}");
         served
     }
@@ -106,6 +105,12 @@ impl Drop for Served {
         drop(self.child.kill());
         drop(self.child.wait());
     }
+}
+
+/// A client for servers on this machine, which goes through no proxy.
+pub fn http_client() -> Client {
+    let builder = wikismith_remote::client_builder().no_proxy();
+    builder.timeout(std::time::Duration::from_secs(120)).build().expect("an HTTP client")
 }
 
 /// Serves `app` at the URL returned, until the runtime is dropped.

@@ -6,4 +6,6 @@ pub mod generated;
 pub mod gitea;
 pub mod http;
 pub mod mcp;
+pub mod memory;
+pub mod skip;
 pub mod xwiki;

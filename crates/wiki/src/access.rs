@@ -1,10 +1,11 @@
-//! What a caller may see and change.
+//! What a caller may see and change, in all wikis.
 
 use std::sync::Arc;
 
 use globset::{Glob, GlobSet};
 
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::names::{PageId, WikiName};
 
 /// By default, everything.
 #[derive(Debug, Clone, Default)]
@@ -32,22 +33,13 @@ impl Access {
         Ok(Self { read_only, only_pages: (!patterns.is_empty()).then(|| Arc::new(set)) })
     }
 
-    pub fn sees_all(&self) -> bool {
+    pub(crate) fn sees_all(&self) -> bool {
         self.only_pages.is_none()
     }
 
-    pub fn sees(&self, wiki: &str, page_id: &str) -> bool {
-        self.only_pages.as_ref().is_none_or(|set| set.is_match(subject(wiki, page_id)))
-    }
-
-    /// The refusal does not name the page, which the caller may have reached by another name.
-    pub fn check_read(&self, wiki: &str, page_id: &str) -> Result<()> {
-        if self.sees(wiki, page_id) {
-            return Ok(());
-        }
-        let message =
-            format!("That page is outside the part of the wiki {wiki:?} that --only-pages allows");
-        Err(Error::new(ErrorKind::Forbidden, message, "List the pages to see which are allowed."))
+    pub(crate) fn sees(&self, wiki: &WikiName, page: &PageId) -> bool {
+        let is_match = |set: &Arc<GlobSet>| set.is_match(subject(wiki.as_str(), page.as_str()));
+        self.only_pages.as_ref().is_none_or(is_match)
     }
 
     pub fn check_writable(&self) -> Result<()> {
@@ -56,10 +48,6 @@ impl Access {
         }
         let hint = "Ask the user to make the change, or to give this client write access.";
         Err(Error::new(ErrorKind::Forbidden, "This access is read-only", hint))
-    }
-
-    pub fn check_write(&self, wiki: &str, page_id: &str) -> Result<()> {
-        self.check_writable().and_then(|()| self.check_read(wiki, page_id))
     }
 }
 

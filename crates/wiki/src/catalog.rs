@@ -1,51 +1,54 @@
-//! A store's index: kept in step with its pages, shared between threads and saved now and then.
+//! What is known of all pages of a wiki, kept in step with its store and shared between threads.
+
+mod analyse;
+mod cache;
+pub(crate) mod pages;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
-use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use parking_lot::{Mutex, RwLockReadGuard};
 use rayon::prelude::*;
-use wikismith_index::{
-    Document, Entry, Index, Key, LinkRef, Problem, Snapshot, SnapshotError, Stamp,
-};
-use wikismith_markup::front_matter::{self, Key as Field, Metadata};
-use wikismith_markup::markdown;
 
-use crate::{LinkRules, PageId, PageRef, Result};
+use self::analyse::analyse;
+use self::cache::Cache;
+use self::pages::Pages;
+use crate::error::Result;
+use crate::links::rules::LinkRules;
+use crate::names::PageId;
+use crate::store::{Changed, Feed, Stamp};
 
-/// A page's stamp and text, or `None` if it is gone.
-pub type Loaded = Option<(Stamp, Result<String>)>;
-
-/// Told how many pages are indexed, and of how many.
+/// Is told how many pages are indexed, and of how many.
 pub type Progress = Box<dyn Fn(usize, usize) + Send + Sync>;
 
-type Load<'a> = &'a (dyn Fn(&str) -> Loaded + Sync);
-
-/// Pages analysed between two reports of progress.
+/// How many pages are analysed between two reports of progress.
 const BATCH: usize = 1_024;
-/// Fewer changes than this are quicker to read again at the next start than to save.
-const WORTH_SAVING: usize = 64;
+/// Fewer pages than this are not worth handing to other threads.
+const SMALL_BATCH: usize = 16;
 
 pub struct Catalog {
-    shared: Arc<Shared>,
+    feed: Arc<dyn Feed>,
     rules: Arc<dyn LinkRules>,
+    cache: Arc<Cache>,
     progress: OnceLock<Progress>,
     /// Held through an update, so that an older reading never replaces a newer one.
-    saver: Mutex<Option<JoinHandle<()>>>,
+    updates: Mutex<Updates>,
 }
 
-struct Shared {
-    folder: Option<PathBuf>,
-    index: OnceLock<RwLock<Index>>,
+#[derive(Default)]
+struct Updates {
+    /// Whether the last update ran to its end, so that only later changes are missing.
+    is_in_step: bool,
+    saver: Option<JoinHandle<()>>,
 }
 
 impl Catalog {
-    /// The index is kept in `folder` whenever that can be made; its parent is never created.
-    pub fn new(folder: Option<PathBuf>, rules: Arc<dyn LinkRules>) -> Self {
-        let shared = Arc::new(Shared { folder, index: OnceLock::new() });
-        Self { shared, rules, progress: OnceLock::new(), saver: Mutex::default() }
+    /// The index is kept in `folder` whenever that can be made. Its parent is never created.
+    pub fn new(feed: Arc<dyn Feed>, rules: Arc<dyn LinkRules>, folder: Option<PathBuf>) -> Self {
+        let cache = Arc::new(Cache::new(folder));
+        Self { feed, rules, cache, progress: OnceLock::new(), updates: Mutex::default() }
     }
 
     /// The first listener stays.
@@ -53,180 +56,95 @@ impl Catalog {
         self.progress.get_or_init(|| progress);
     }
 
+    /// Whether this process has needed the catalog yet.
     pub fn is_loaded(&self) -> bool {
-        self.shared.index.get().is_some()
+        self.cache.is_loaded()
     }
 
-    pub fn rules(&self) -> &dyn LinkRules {
+    pub(crate) fn rules(&self) -> &dyn LinkRules {
         &*self.rules
     }
 
-    /// Do not call the store's `catalog` while holding this.
-    pub fn index(&self) -> RwLockReadGuard<'_, Index> {
-        self.shared.index().read()
+    pub(crate) fn feed(&self) -> &dyn Feed {
+        &*self.feed
     }
 
-    /// Makes the catalog list just the pages of `listing`, loading those whose stamp differs.
-    pub fn reconcile(&self, listing: Vec<(String, Stamp)>, load: Load<'_>) {
-        let mut saver = self.saver.lock();
-        let index = self.index();
-        let mut gone = Vec::new();
-        if listing.iter().filter(|(id, _)| index.get(id).is_some()).count() != index.len() {
-            let listed: HashSet<&str> = listing.iter().map(|(id, _)| id.as_str()).collect();
-            gone.extend(
-                index
-                    .entries()
-                    .filter(|entry| !listed.contains(&*entry.id))
-                    .map(|entry| entry.id.clone()),
-            );
+    /// The pages as they are now. Drop the result before calling this again.
+    pub fn pages(&self) -> Result<RwLockReadGuard<'_, Pages>> {
+        let mut updates = self.updates.lock();
+        let list_all = !std::mem::take(&mut updates.is_in_step);
+        let changed = std::thread::scope(|threads| {
+            if !self.cache.is_loaded() {
+                // The snapshot is read while the store lists its pages.
+                threads.spawn(|| self.cache.pages());
+            }
+            self.feed.changed(list_all)
+        })?;
+        self.reload(&match changed {
+            Changed::Pages(ids) => ids,
+            Changed::Listing(listing) => self.compare_with(listing),
+        })?;
+        updates.is_in_step = true;
+        let is_saving = updates.saver.as_ref().is_some_and(|saver| !saver.is_finished());
+        if !is_saving && self.cache.is_worth_saving_now() {
+            let cache = Arc::clone(&self.cache);
+            updates.saver = Some(std::thread::spawn(move || cache.save()));
         }
-        let is_current = |id: &str, stamp| {
-            stamp != Stamp::UNKNOWN && index.get(id).is_some_and(|entry| entry.stamp == stamp)
-        };
-        let changed: Vec<String> = listing
-            .into_iter()
-            .filter(|(id, stamp)| !is_current(id, *stamp))
-            .map(|(id, _)| id)
-            .collect();
-        drop(index);
-        self.reload(&gone, &|_| None);
-        self.reload(&changed, load);
-        self.save_in_background(&mut saver);
-    }
-
-    /// Loads these pages again.
-    pub fn update(&self, ids: &[String], load: Load<'_>) {
-        let mut saver = self.saver.lock();
-        self.reload(ids, load);
-        self.save_in_background(&mut saver);
+        drop(updates);
+        Ok(self.cache.pages().read())
     }
 
     /// Saves the index if that is worth the time.
-    pub fn close(&self) {
-        let mut saver = self.saver.lock();
-        if saver.take().is_some_and(|saver| saver.join().is_err()) {
+    pub(crate) fn close(&self) {
+        let mut updates = self.updates.lock();
+        if updates.saver.take().is_some_and(|saver| saver.join().is_err()) {
             tracing::warn!("saving the search index failed");
         }
-        let Some(index) = self.shared.index.get().map(RwLock::read) else { return };
-        let enough = if index.has_snapshot() { WORTH_SAVING } else { 1 };
-        if index.unsaved_count() >= enough {
-            drop(index);
-            self.shared.save();
+        if self.cache.is_worth_saving_at_exit() {
+            self.cache.save();
         }
     }
 
-    fn reload(&self, ids: &[String], load: Load<'_>) {
-        let analyse =
-            |id: &String| load(id).map(|(stamp, text)| document(&*self.rules, id, stamp, text));
+    /// Drops the pages that `listing` lacks, and returns those whose stamp differs.
+    fn compare_with(&self, listing: Vec<(PageId, Stamp)>) -> Vec<PageId> {
+        let pages = self.cache.pages().read();
+        let mut gone = Vec::new();
+        if listing.iter().filter(|(id, _)| pages.get(id).is_some()).count() != pages.count() {
+            let listed: HashSet<&PageId> = listing.iter().map(|(id, _)| id).collect();
+            let ids = pages.entries().map(|entry| &entry.id);
+            gone.extend(ids.filter(|id| !listed.contains(id)).cloned());
+        }
+        let is_current = |(id, stamp): &(PageId, Stamp)| {
+            *stamp != Stamp::UNKNOWN && pages.get(id).is_some_and(|entry| entry.stamp == *stamp)
+        };
+        let changed =
+            listing.into_iter().filter(|page| !is_current(page)).map(|(id, _)| id).collect();
+        drop(pages);
+        for id in gone {
+            self.cache.pages().write().remove(&id);
+        }
+        changed
+    }
+
+    fn reload(&self, ids: &[PageId]) -> Result<()> {
+        let load = |id: &PageId| Ok(analyse(&*self.rules, id, self.feed.load(id)?));
         for (done, batch) in (0..).step_by(BATCH).zip(ids.chunks(BATCH)) {
-            let documents: Vec<_> = match batch.len() {
-                ..16 => batch.iter().map(analyse).collect(),
-                _ => batch.par_iter().map(analyse).collect(),
+            let analysed: Vec<_> = if batch.len() < SMALL_BATCH {
+                batch.iter().map(load).collect::<Result<_>>()?
+            } else {
+                batch.par_iter().map(load).collect::<Result<_>>()?
             };
-            let mut index = self.shared.index().write();
-            for (id, document) in batch.iter().zip(documents) {
-                match document {
-                    Some(document) => index.put(document),
-                    None => index.remove(id),
+            let mut pages = self.cache.pages().write();
+            for (id, page) in batch.iter().zip(analysed) {
+                match page {
+                    Some((entry, document)) => pages.put(entry, document),
+                    None => pages.remove(id),
                 }
             }
             if let Some(progress) = self.progress.get().filter(|_| ids.len() > BATCH) {
                 progress(done + batch.len(), ids.len());
             }
         }
+        Ok(())
     }
-
-    /// A save takes time in step with the wiki's size, so a larger wiki waits for more changes.
-    fn save_in_background(&self, saver: &mut Option<JoinHandle<()>>) {
-        let index = self.index();
-        if index.unsaved_count() >= 4 * WORTH_SAVING + index.len() / 100
-            && saver.as_ref().is_none_or(JoinHandle::is_finished)
-        {
-            let shared = Arc::clone(&self.shared);
-            *saver = Some(std::thread::spawn(move || shared.save()));
-        }
-    }
-}
-
-impl Shared {
-    fn index(&self) -> &RwLock<Index> {
-        self.index.get_or_init(|| {
-            let snapshot =
-                self.folder.as_deref().filter(|folder| !folder.is_symlink()).and_then(|folder| {
-                    Snapshot::read(folder)
-                        .inspect_err(|cause| tracing::debug!("building the search index: {cause}"))
-                        .ok()
-                });
-            RwLock::new(snapshot.map(Index::from_snapshot).unwrap_or_default())
-        })
-    }
-
-    /// The index is a cache, so a failure costs only time at the next start.
-    fn save(&self) {
-        let save = || -> std::result::Result<(), SnapshotError> {
-            let unsaved = self.index().read().unsaved();
-            let snapshot = unsaved.build()?;
-            let written = self.folder.as_deref().map_or(Ok(()), |folder| snapshot.write(folder));
-            self.index().write().adopt(snapshot);
-            written
-        };
-        if let Err(cause) = save() {
-            tracing::debug!("the search index stays in memory: {cause}");
-        }
-    }
-}
-
-pub(crate) fn keys(names: &[String]) -> Vec<Key> {
-    names.iter().map(|name| Key::new(name)).collect()
-}
-
-fn document(rules: &dyn LinkRules, id: &str, stamp: Stamp, text: Result<String>) -> Document {
-    let (text, unreadable) = match text {
-        Ok(text) => (text, None),
-        Err(error) => {
-            (String::new(), Some(Problem::Unreadable(format!("{}. {}", error.message, error.hint))))
-        }
-    };
-    let (metadata, survey) = (Metadata::parse(&text), markdown::survey(&text));
-    let id = PageId::new(id);
-    let page = PageRef {
-        title: rules.title(&id, metadata.text(Field::Title), survey.title.as_deref()),
-        id,
-    };
-    let mut seen = HashSet::new();
-    let links = survey.links.iter().filter(|link| seen.insert(&link.target)).filter_map(|link| {
-        let keys = keys(&rules.link_keys(&page.id, link));
-        (!keys.is_empty()).then(|| LinkRef {
-            keys,
-            wanted: rules.wanted(&page.id, link),
-            files: rules.files(&page.id, link),
-        })
-    });
-    let updated =
-        metadata.text(Field::Updated).map(|date| front_matter::parse_date(date).ok_or(date));
-    let problem = match (&metadata.problem, updated) {
-        (Some(cause), _) => {
-            Some(format!("it is not valid YAML and was read line by line: {cause}"))
-        }
-        (_, Some(Err(date))) => Some(format!(
-            "`updated: {date}` is no date, or could be read in two ways; write it as 2026-01-31"
-        )),
-        _ => None,
-    };
-    let body = &text[front_matter::body_start(&text)..];
-    let entry = Entry {
-        links: links.collect(),
-        keys: keys(&rules.page_keys(&page)),
-        id: page.id.to_string(),
-        title: page.title,
-        stamp,
-        tags: metadata.list(Field::Tags).to_vec(),
-        category: metadata.word(Field::Category),
-        confidence: metadata.word(Field::Confidence),
-        updated: updated.and_then(|date| Some(date.ok()?.as_second())),
-        summary: survey.summary,
-        body_bytes: body.len() as u64,
-        problem: unreadable.or(problem.map(Problem::FrontMatter)),
-    };
-    Document::new(entry, &survey.headings, body)
 }

@@ -1,7 +1,10 @@
 //! The one error type that callers see.
 
 use serde::Serialize;
-use serde_json::Value;
+
+use crate::detail::Detail;
+use crate::hint::Hint;
+use crate::names::{BadName, PageId};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -26,29 +29,52 @@ pub enum ErrorKind {
     Internal,
 }
 
+/// What a call that failed has done to the wiki.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Written {
+    Nothing,
+    /// The request went out and no answer came back, so only a read can tell.
+    Perhaps,
+    /// The change, or a part of it, is saved. Repeating the call may repeat the change.
+    Something,
+}
+
 /// A failure with its cause and the next step. It never holds a secret.
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
-    pub hint: String,
-    /// More keys for the reply, such as the outline or the current text.
-    pub details: Vec<(&'static str, Value)>,
+    pub hint: Hint,
+    pub written: Written,
+    pub details: Vec<Detail>,
 }
 
 impl Error {
-    pub fn new(kind: ErrorKind, message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub fn new(kind: ErrorKind, message: impl Into<String>, hint: impl Into<Hint>) -> Self {
         let message = match kind {
             // Clients of xwiki-surgical-mcp look for this prefix.
             ErrorKind::VersionConflict => format!("VersionConflictError: {}", message.into()),
             _ => message.into(),
         };
-        Self { kind, message, hint: hint.into(), details: Vec::new() }
+        Self { kind, message, hint: hint.into(), written: Written::Nothing, details: Vec::new() }
     }
 
-    pub fn invalid(message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub fn invalid(message: impl Into<String>, hint: impl Into<Hint>) -> Self {
         Self::new(ErrorKind::InvalidArgument, message, hint)
+    }
+
+    /// `what` completes "This kind of wiki cannot …".
+    pub fn unsupported(what: &str) -> Self {
+        let message = format!("This kind of wiki cannot {what}");
+        Self::new(ErrorKind::Unsupported, message, "Use the wiki's own web interface for this.")
+    }
+
+    pub fn already_exists(id: &PageId) -> Self {
+        let message = format!("The page {:?} already exists", id.as_str());
+        let hint = "Read that page and change it with {apply_edit}, or choose another title.";
+        Self::new(ErrorKind::AlreadyExists, message, Hint::Naming(hint))
+            .with(Detail::PageId(id.clone()))
     }
 
     /// A failed file operation. `action` completes "Cannot …", as in "write notes.md".
@@ -74,12 +100,32 @@ impl Error {
     }
 
     #[must_use]
-    pub fn with(mut self, key: &'static str, value: impl Into<Value>) -> Self {
-        self.details.push((key, value.into()));
+    pub fn with(mut self, detail: Detail) -> Self {
+        self.details.push(detail);
         self
     }
 
-    pub fn detail(&self, key: &str) -> Option<&Value> {
-        self.details.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
+    #[must_use]
+    pub fn with_hint(self, hint: impl Into<Hint>) -> Self {
+        Self { hint: hint.into(), ..self }
+    }
+
+    /// Marks the failure of a write whose outcome is unknown.
+    #[must_use]
+    pub fn perhaps_written(self) -> Self {
+        let hint = "The change may have been saved all the same. Read the page before you retry.";
+        Self { written: Written::Perhaps, hint: hint.into(), ..self }
+    }
+
+    /// Marks a failure that came after the change, or a part of it, was saved.
+    #[must_use]
+    pub fn after_writing(self) -> Self {
+        Self { written: Written::Something, ..self }
+    }
+}
+
+impl From<BadName> for Error {
+    fn from(bad: BadName) -> Self {
+        Self::invalid(bad.to_string(), format!("Correct the {}, then retry.", bad.what))
     }
 }

@@ -1,43 +1,69 @@
-//! The [`Store`] trait, and the operations written once above it: see [`Wiki`].
+//! What a wiki must provide ([`Store`], [`Names`], [`Conventions`]), and the operations that are
+//! written once above that ([`Wiki`]).
 //!
 //! Internal to Wikismith.
 
 mod access;
+mod backend;
 mod catalog;
-mod edit;
+mod change;
+mod conventions;
+mod deadline;
+mod detail;
+mod entry;
 mod error;
-mod file_lock;
-mod history;
-mod lifecycle;
+mod hint;
+mod issue;
+mod layout;
 pub mod limits;
-mod link_rules;
-mod lint;
+mod links;
+mod names;
+mod ops;
 mod page;
-mod relink;
-mod relocate;
-mod search;
+mod permissions;
+mod refusal;
 mod section;
+mod snippet;
 mod store;
+mod text;
 mod turns;
+mod version;
 mod wiki;
 mod write;
 
 pub use access::Access;
-pub use catalog::{Catalog, Loaded, Progress};
-pub use edit::{Applied, Edit, check_shrink};
-pub use error::{Error, ErrorKind, Result};
-pub use file_lock::lock_until;
-pub use history::Restore;
-pub use lifecycle::{Created, Deleted};
-pub use link_rules::LinkRules;
-pub use lint::{Issue, IssueKind, LintLimits, LintReport, LintStats, Severity};
-pub use page::{
-    Page, PageId, PageRef, Revision, RevisionId, Version, decode, digest, sections_changed,
+pub use backend::Backend;
+pub use catalog::pages::Pages;
+pub use catalog::{Catalog, Progress};
+pub use change::{Change, ChangeSet, Note};
+pub use conventions::{Conventions, FollowLinks, LintRules, Names};
+pub use deadline::{Attempt, Cancel, Deadline, Pause, WRITE_TIMEOUT};
+pub use detail::{Detail, Section};
+pub use entry::{Entry, LinkKey, Properties};
+pub use error::{Error, ErrorKind, Result, Written};
+pub use hint::Hint;
+pub use issue::{Issue, IssueKind, Severity};
+pub use layout::Layout;
+pub use links::graph::follow_links;
+pub use links::rules::{LinkRules, is_attachment};
+pub use names::{Author, BadName, PageId, RevisionId, Space, Version, WikiName};
+pub use ops::create::Created;
+pub use ops::delete::Deleted;
+pub use ops::edit::{Applied, Edit};
+pub use ops::lint::LintReport;
+pub use ops::move_page::Moved;
+pub use ops::restore::Restore;
+pub use ops::rewrite::Rewritten;
+pub use ops::search::{Hit, Search, SearchResults};
+pub use page::{Page, PageRef, Revision, sections_changed};
+pub use permissions::{Caller, Permissions, Readable, Writable};
+pub use refusal::check_shrink;
+pub use section::find_section;
+pub use store::{
+    Capabilities, Changed, Commit, Feed, FileState, Found, History, Loaded, Outcome, Provider,
+    Queries, Reader, Saved, SavedPage, Stamp, Store, Writer,
 };
-pub use relocate::Moved;
-pub use search::{Hit, Search, SearchResults};
-pub use section::{SectionVersion, find_section};
-pub use store::{Capabilities, Change, Commit, Found, Outcome, Repair, Saved, Store};
-pub use wiki::{Wiki, is_in_space};
-pub use wikismith_index::{Entry, Index, Key, Stamp, follow_links};
-pub use write::{Note, PATIENCE, Written};
+pub use text::{decode, digest};
+pub use version::{ExpectedVersion, SectionVersion};
+pub use wiki::Wiki;
+pub use write::{Done, Mode, Notice};

@@ -1,6 +1,6 @@
 //! The size limits, each with its refusal.
 
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 pub const PAGE_BYTES: u64 = 16 << 20;
 pub const TEXT_BYTES: usize = 2 << 20;

@@ -1,53 +1,9 @@
-//! Pages, and the names of their states.
-
-use std::fmt;
+//! Pages and their revisions.
 
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 use wikismith_markup::{Outline, Syntax};
 
-use crate::{Error, ErrorKind, Result, limits};
-
-macro_rules! name_type {
-    ($(#[$doc:meta])* $name:ident) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-        pub struct $name(String);
-
-        impl $name {
-            pub fn new(text: impl Into<String>) -> Self {
-                Self(text.into())
-            }
-
-            pub fn as_str(&self) -> &str {
-                &self.0
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(&self.0)
-            }
-        }
-    };
-}
-
-name_type! {
-    /// A page's name in its store's own spelling. Stores make these; callers' text becomes one
-    /// only through [`Store::id`](crate::Store::id) or [`Store::find`](crate::Store::find).
-    PageId
-}
-
-name_type! {
-    /// Stands for the present state of a whole page. It never starts with `s:`, which marks a
-    /// section's version.
-    Version
-}
-
-name_type! {
-    /// Stands for one entry of a page's history.
-    RevisionId
-}
+use crate::names::{PageId, RevisionId, Version};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct PageRef {
@@ -68,6 +24,28 @@ pub struct Page {
     pub version: Version,
 }
 
+impl Page {
+    pub fn outline(&self) -> Outline<'_> {
+        Outline::parse(&*self.text, self.syntax)
+    }
+
+    /// A copy of all but the text, which may be large.
+    pub(crate) fn without_text(&self) -> Self {
+        Self {
+            id: self.id.clone(),
+            title: self.title.clone(),
+            syntax: self.syntax,
+            syntax_name: self.syntax_name.clone(),
+            text: String::new(),
+            version: self.version.clone(),
+        }
+    }
+
+    pub fn to_ref(&self) -> PageRef {
+        PageRef { id: self.id.clone(), title: self.title.clone() }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Revision {
     pub revision: RevisionId,
@@ -78,29 +56,15 @@ pub struct Revision {
     pub bytes: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sections_changed: Option<Vec<String>>,
+    /// The id that the page had before, if this revision moved it.
+    #[serde(skip)]
+    pub moved_from: Option<PageId>,
 }
 
-/// For a [`Revision`]: the anchors of the first sections in which two Markdown texts differ.
-pub fn sections_changed(old: &str, new: &str) -> Vec<String> {
-    const NAMED: usize = 20;
-    let changed =
-        Outline::parse(new, Syntax::Markdown).changed_since(&Outline::parse(old, Syntax::Markdown));
-    changed.into_iter().filter(|anchor| anchor.len() < 1_000).take(NAMED).collect()
-}
-
-/// A stored page's bytes as text.
-pub fn decode(name: &str, bytes: Vec<u8>) -> Result<String> {
-    limits::check_page(name, bytes.len() as u64)?;
-    String::from_utf8(bytes).map_err(|cause| {
-        Error::new(
-            ErrorKind::Unsupported,
-            format!("{name} has an encoding other than UTF-8 ({})", cause.utf8_error()),
-            "Save the page as UTF-8 in an editor, then retry.",
-        )
-    })
-}
-
-/// The first 16 hex digits of the SHA-256 of `bytes`.
-pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+/// For a [`Revision`]: the anchors of the first sections in which two texts differ.
+pub fn sections_changed(syntax: Syntax, old: &str, new: &str) -> Vec<String> {
+    const MOST_SECTIONS: usize = 20;
+    const LONGEST_ANCHOR: usize = 1_000;
+    let changed = Outline::parse(new, syntax).changed_since(&Outline::parse(old, syntax));
+    changed.into_iter().filter(|anchor| anchor.len() < LONGEST_ANCHOR).take(MOST_SECTIONS).collect()
 }

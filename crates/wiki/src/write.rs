@@ -1,164 +1,138 @@
-//! The guarded write: compute a change from the page as it is, save it if the page is still so,
-//! and otherwise compute it again.
+//! The one write loop: compute the changes from the pages as they are, save them if the pages
+//! are still so, and otherwise compute them again.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use wikismith_markup::lines::one_line;
-use wikismith_markup::unified_diff;
+use crate::change::{ChangeSet, Note};
+use crate::deadline::{Deadline, Pause, WRITE_TIMEOUT};
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits;
+use crate::names::PageId;
+use crate::store::{Commit, Outcome, SavedPage};
+use crate::wiki::Wiki;
 
-use crate::{
-    Change, Commit, Error, ErrorKind, Outcome, Page, PageId, Result, RevisionId, Saved, Wiki,
-    limits,
-};
-
-/// Inside the 60 s after which clients give up on a call.
-pub const PATIENCE: Duration = Duration::from_secs(45);
-const MESSAGE_CHARS: usize = 300;
-
-/// What a write leaves in the wiki's history.
-#[derive(Debug, Clone)]
-pub struct Note {
-    action: &'static str,
-    message: String,
+/// Whether a write is made or only shown. Both take the same path up to the commit.
+#[derive(Debug, Clone, Copy)]
+pub enum Mode<'a> {
+    Preview,
+    Save(&'a Note),
 }
 
-impl Note {
-    /// A caller's message becomes one line, so that it cannot forge an entry in any log.
-    pub fn new(
-        action: &'static str,
-        given: Option<&str>,
-        default: impl FnOnce() -> String,
-    ) -> Self {
-        let given = given
-            .map(|message| one_line(message, MESSAGE_CHARS))
-            .filter(|message| !message.is_empty());
-        Self { action, message: given.unwrap_or_else(|| one_line(&default(), MESSAGE_CHARS)) }
+impl<'a> Mode<'a> {
+    pub fn of(is_dry_run: bool, note: &'a Note) -> Self {
+        if is_dry_run { Self::Preview } else { Self::Save(note) }
     }
 
-    pub fn message(&self) -> &str {
-        &self.message
+    pub fn saves(self) -> bool {
+        matches!(self, Self::Save(_))
     }
 }
 
-#[derive(Debug, Clone)]
-pub struct Written {
-    /// The page as it now is, or after a dry run as it would be.
-    pub page: Page,
-    pub changed: bool,
-    pub previous_revision: Option<RevisionId>,
-    pub diff: String,
-    pub notice: Option<String>,
+/// What a write did, or in a preview would do.
+#[derive(Debug)]
+pub struct Done<T> {
+    pub changes: ChangeSet,
+    /// One for each change. There is none in a preview.
+    pub saved: Vec<SavedPage>,
+    pub notice: Notice,
+    /// What the operation computed beside its changes.
+    pub planned: T,
 }
 
-impl Written {
-    pub fn add_notice(&mut self, notice: &str) {
-        self.notice = Some(
-            self.notice
-                .take()
-                .map_or_else(|| notice.to_owned(), |other| format!("{other} {notice}")),
-        );
+impl<T> Done<T> {
+    /// What became of the page that the caller named.
+    pub fn first_saved(&self) -> SavedPage {
+        self.saved.first().cloned().unwrap_or_default()
+    }
+}
+
+/// What a caller should know about a call that succeeded, in whole sentences.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Notice(Vec<String>);
+
+impl Notice {
+    pub fn add(&mut self, sentence: impl Into<String>) {
+        let sentence = sentence.into();
+        if !self.0.contains(&sentence) {
+            self.0.push(sentence);
+        }
+    }
+
+    pub fn text(&self) -> Option<String> {
+        (!self.0.is_empty()).then(|| self.0.join(" "))
+    }
+}
+
+impl Extend<String> for Notice {
+    fn extend<I: IntoIterator<Item = String>>(&mut self, sentences: I) {
+        sentences.into_iter().for_each(|sentence| self.add(sentence));
     }
 }
 
 impl Wiki {
-    /// Rewrites a page by `compute`, which also does the version check. Without a note it is a dry
-    /// run. Text that comes back the same makes no revision.
-    pub fn rewrite<T>(
+    /// Saves what `plan` computes. It reads the pages and checks their versions itself, and runs
+    /// again whenever another writer came first. Writers that name the same `main_page` take turns.
+    pub fn write<T>(
         &self,
-        id: &PageId,
-        note: Option<&Note>,
-        mut compute: impl FnMut(&Page) -> Result<(String, T)>,
-    ) -> Result<(Written, T)> {
-        if note.is_some() {
-            self.access.check_write(&self.name, id.as_str())?;
+        mode: Mode<'_>,
+        main_page: Option<&PageId>,
+        mut plan: impl FnMut() -> Result<(ChangeSet, T)>,
+    ) -> Result<Done<T>> {
+        if mode.saves() {
+            self.permissions.check_writable()?;
         }
-        let mut attempt = |deadline| {
-            let old = self.read(id)?;
-            let (text, outcome) = compute(&old)?;
-            let changed = text != old.text;
-            let notice = if changed { self.vet(id, Some(&old), &text)? } else { None };
-            let saved = match note.filter(|_| changed) {
-                Some(note) => {
-                    self.commit(Change::Update { page: &old, text: &text }, note, deadline)?
-                }
-                None => Some(Saved::default()),
-            };
-            Ok(saved.map(|saved| {
-                let diff = unified_diff(id.as_str(), &old.text, &text);
-                let notice =
-                    [notice, saved.notice].into_iter().flatten().reduce(|a, b| format!("{a} {b}"));
-                let page = Page {
-                    text: saved.merged_text.unwrap_or(text),
-                    version: saved.version.unwrap_or(old.version),
-                    ..old
-                };
-                (
-                    Written {
-                        page,
-                        changed,
-                        previous_revision: saved.previous_revision,
-                        diff,
-                        notice,
-                    },
-                    outcome,
-                )
-            }))
+        let deadline = Deadline::after(WRITE_TIMEOUT).or_cancelled(&self.caller.cancel);
+        let mut attempt = || {
+            let (changes, planned) = plan()?;
+            self.try_once(mode, changes, planned, &deadline)
         };
-        retry(|deadline| match note {
-            Some(_) => self.in_turn(id, deadline, || attempt(deadline)).unwrap_or(Ok(None)),
-            None => attempt(deadline),
+        let done = deadline.retry(Pause::Random { shortest: Duration::ZERO }, || {
+            let done = match main_page.filter(|_| mode.saves()) {
+                Some(id) => {
+                    self.backend.turns.take(id, &deadline, &mut attempt).unwrap_or(Ok(None))
+                }
+                None => attempt(),
+            };
+            Ok(done?.into())
+        })?;
+        done.ok_or_else(|| {
+            let message = "Other writers kept changing the page, and nothing was written";
+            Error::new(ErrorKind::Locked, message, "Retry the same call in a moment.")
         })
     }
 
-    pub(crate) fn vet(
-        &self,
-        id: &PageId,
-        old: Option<&Page>,
-        text: &str,
-    ) -> Result<Option<String>> {
-        limits::check_page(id.as_str(), text.len() as u64)?;
-        self.store.vet(old, text)
-    }
-
     /// `None` if another writer came first.
-    pub(crate) fn commit(
+    fn try_once<T>(
         &self,
-        change: Change<'_>,
-        note: &Note,
-        deadline: Instant,
-    ) -> Result<Option<Saved>> {
-        self.access.check_writable()?;
-        Ok(
-            match self.store.commit(&Commit {
-                change,
-                action: note.action,
-                message: &note.message,
-                deadline,
-            })? {
-                Outcome::Saved(saved) => Some(saved),
-                Outcome::Stale => None,
-            },
-        )
+        mode: Mode<'_>,
+        changes: ChangeSet,
+        planned: T,
+        deadline: &Deadline,
+    ) -> Result<Option<Done<T>>> {
+        let mut notice = self.check(&changes)?;
+        let (Mode::Save(note), false) = (mode, changes.is_empty()) else {
+            return Ok(Some(Done { changes, saved: Vec::new(), notice, planned }));
+        };
+        deadline.check_not_cancelled()?;
+        let commit = Commit { changes: &changes, note, author: &self.caller.author, deadline };
+        let Outcome::Saved(saved) = self.backend.store.commit(&commit)? else { return Ok(None) };
+        self.backend.conventions.after_commit(&commit);
+        notice.extend(saved.notice);
+        Ok(Some(Done { changes, saved: saved.pages, notice, planned }))
     }
-}
 
-/// Runs `attempt` until it has an answer. The pauses are random, and in step with how long an
-/// attempt takes, which suits a disk and a distant server alike.
-pub(crate) fn retry<T>(mut attempt: impl FnMut(Instant) -> Result<Option<T>>) -> Result<T> {
-    let deadline = Instant::now() + PATIENCE;
-    let mut failures = 0.0_f32;
-    loop {
-        let started = Instant::now();
-        if let Some(answer) = attempt(deadline)? {
-            return Ok(answer);
+    /// Refuses the whole set if any page in it is out of scope, too large or unsafe.
+    fn check(&self, changes: &ChangeSet) -> Result<Notice> {
+        let mut notice = Notice::default();
+        for id in changes.ids() {
+            self.permissions.to_read(id)?;
         }
-        failures = (failures + 1.0).min(3.0);
-        let took = started.elapsed();
-        let pause = took.min(Duration::from_secs(1)).mul_f32(failures * fastrand::f32());
-        if Instant::now() + pause + took >= deadline {
-            let message = "Other writers kept changing the page, and nothing was written";
-            return Err(Error::new(ErrorKind::Locked, message, "Retry the same call in a moment."));
+        for change in changes.changes() {
+            let Some(text) = change.new_text() else { continue };
+            limits::check_page(change.id().as_str(), text.len() as u64)?;
+            notice.extend(self.backend.store.check_text(change.old(), text)?);
         }
-        std::thread::sleep(pause);
+        self.backend.conventions.check_changes(changes)?;
+        Ok(notice)
     }
 }

@@ -1,14 +1,9 @@
 //! Wikismith: an MCP server and command line that edits wikis one section at a time.
 
-mod app;
-mod audit;
 mod cli;
 mod hooks;
 mod mcp;
-mod settings;
 mod setup;
-mod tools;
-mod wikis;
 
 fn main() -> std::process::ExitCode {
     // Standard output belongs to the protocol, or to the command's result.

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::error::EditError;
+use super::operation::Edited;
+use super::target::Target;
 use super::verify::Spliced;
-use super::{EditError, Edited, Target};
-use crate::front_matter::{Key, Metadata};
 use crate::lines::{line_start, next_line, trimmed, with_line_ending};
 use crate::outline::fold;
 use crate::{Reach, SectionId};
@@ -119,13 +120,14 @@ impl Target<'_> {
         if lines(given) == lines(own) || lines(given).is_empty() {
             return Ok(trimmed(rest));
         }
-        let is_metadata = Key::ALL.into_iter().any(|key| Metadata::parse(text).has(key));
+        // Prose between two rules can hold a colon too, but rarely after a single word.
+        let is_metadata = syntax.metadata(text).iter().any(|(key, _)| !key.contains(' '));
         if is_metadata { Err(EditError::DamagesFrontMatter) } else { Ok(text) }
     }
 
     fn without_own_heading<'t>(&self, text: &'t str) -> &'t str {
         let own = self.page.heading(self.section);
-        match self.page.syntax().headings_from(text, 0).first() {
+        match self.page.syntax().dialect().headings(text, 0).first() {
             Some(first)
                 if first.start == 0
                     && !first.nested

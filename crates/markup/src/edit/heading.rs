@@ -1,16 +1,17 @@
 //! The operations on headings: `rename` and `set_level`.
 
+use super::error::EditError;
+use super::operation::Edited;
+use super::target::Target;
 use super::verify::expect_headings;
-use super::{EditError, Edited, Target};
-use crate::lines::one_line;
-use crate::{Heading, Reach, Splice, Syntax, splice};
+use crate::{Heading, Reach, splice};
 
 impl Target<'_> {
     pub(super) fn rename(&self, given: &str) -> Result<Edited, EditError> {
         self.require_heading()?;
         let (own, syntax) = (self.page.heading(self.section), self.page.syntax());
         let given = given.trim();
-        let title = match &syntax.headings_from(given, 0)[..] {
+        let title = match &syntax.dialect().headings(given, 0)[..] {
             [marked] if !marked.nested && marked.start == 0 => {
                 if marked.level != own.level || marked.end < given.len() {
                     return Err(EditError::BadHeadingText);
@@ -23,7 +24,7 @@ impl Target<'_> {
             return Err(EditError::BadHeadingText);
         }
         self.write_title(own, title)
-            .or_else(|_| self.write_title(own, &escape_markers(title, syntax)))
+            .or_else(|_| self.write_title(own, &syntax.dialect().escape_markers(title)))
     }
 
     fn write_title(&self, own: &Heading, title: &str) -> Result<Edited, EditError> {
@@ -57,40 +58,12 @@ impl Target<'_> {
                 return Err(EditError::LevelOutOfRange(heading.text.clone()));
             };
             wanted.push((level, heading.text.as_str()));
-            splices.extend(self.markers(heading, level));
+            splices.extend(self.page.syntax().dialect().markers(self.text, heading, level));
         }
         let span = self.page.span(self.section, Reach::Subsections);
         let text = splice(&self.text[..span.end], &splices);
         let spliced = self.splice(span.clone(), &text[span.start..])?;
         expect_headings(spliced.fresh_headings(), wanted.into_iter())?;
         Ok(spliced.edited(Some(self.section)))
-    }
-
-    fn markers(&self, heading: &Heading, level: u8) -> Vec<Splice> {
-        let Heading { open, title, close, .. } = heading.clone();
-        let run = if self.page.syntax() == Syntax::XWiki { "=" } else { "#" }.repeat(level.into());
-        if !open.is_empty() {
-            let runs = [open, close].into_iter().filter(|span| !span.is_empty());
-            runs.map(|span| Splice { span, text: run.clone() }).collect()
-        } else if level <= 2 {
-            vec![Splice {
-                text: if level == 1 { "=" } else { "-" }.repeat(close.len().max(2)),
-                span: close,
-            }]
-        } else {
-            // An underline has two levels only.
-            let text = format!("{run} {}", one_line(&self.text[title.clone()], usize::MAX));
-            vec![Splice { span: title.start..close.end, text }]
-        }
-    }
-}
-
-/// `title` with the characters hidden that would end a heading, or start another block.
-fn escape_markers(title: &str, syntax: Syntax) -> String {
-    match syntax {
-        Syntax::XWiki => {
-            title.replace('~', "~~").replace('=', "~=").replace('(', "~(").replace('{', "~{")
-        }
-        Syntax::Markdown | Syntax::Other => title.replace('#', "\\#"),
     }
 }

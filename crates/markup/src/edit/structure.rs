@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 
+use super::error::EditError;
+use super::operation::{Edited, Side};
+use super::target::Target;
 use super::verify::{Spliced, expect_headings};
-use super::{EditError, Edited, Side, Target};
 use crate::lines::{trim_blank_lines, trimmed, with_line_ending};
 use crate::outline::fold;
 use crate::{Heading, Reach, SectionId};
 
 impl Target<'_> {
     pub(super) fn insert(&self, side: Side, text: &str) -> Result<Edited, EditError> {
-        let at = self.place(side, self.section)?;
+        let at = self.offset_beside(side, self.section)?;
         let text = with_line_ending(trimmed(text), self.eol);
-        let own = self.page.syntax().headings_from(&text, 0);
+        let own = self.page.syntax().dialect().headings(&text, 0);
         let own: Vec<&Heading> = own.iter().filter(|heading| !heading.nested).collect();
         if own.first().is_none_or(|first| first.start > 0) {
             return Err(EditError::NoLeadingHeading);
@@ -44,7 +46,7 @@ impl Target<'_> {
             return Err(EditError::TargetInside);
         }
         let (block, to) =
-            (self.page.span(self.section, Reach::Subsections), self.place(side, target)?);
+            (self.page.span(self.section, Reach::Subsections), self.offset_beside(side, target)?);
         if to == block.start || to == block.end {
             return Ok(self.unchanged());
         }
@@ -88,7 +90,7 @@ impl Target<'_> {
     }
 
     /// The offset beside a section and its subsections. After the top is before the first heading.
-    fn place(&self, side: Side, section: SectionId) -> Result<usize, EditError> {
+    fn offset_beside(&self, side: Side, section: SectionId) -> Result<usize, EditError> {
         match (side, section) {
             (Side::Before, SectionId::TOP) => Err(EditError::TopHasNoHeading),
             (Side::After, SectionId::TOP) => Ok(self.page.span(section, Reach::Body).end),
@@ -98,7 +100,7 @@ impl Target<'_> {
     }
 }
 
-/// Refusing a twin is also what stops a replayed insert from adding its text twice.
+/// Refuses a heading that a sibling already has. That also stops a replayed insert from adding its text twice.
 fn check_siblings(spliced: &Spliced) -> Result<(), EditError> {
     let (page, fresh) = (&spliced.page, spliced.fresh_headings());
     let is_fresh =

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{EditError, Edited, Target};
+use super::error::EditError;
+use super::operation::Edited;
+use super::target::Target;
 use crate::{Heading, Outline, SectionId};
 
 /// A page after a splice that left every heading outside it alone.

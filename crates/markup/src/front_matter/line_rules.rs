@@ -1,28 +1,27 @@
-//! Front matter as RCS writes and reads it: a `key: value` on each line.
+//! Front matter read without a YAML parser, as a `key: value` on each line.
 
-use super::{Key, Metadata};
+use super::fields::Fields;
 
-/// Reads a block that has exactly the shape we write, which most have. Such a block may hold
-/// control characters that YAML forbids, since RCS knows no escape for them.
-pub(super) fn read_exact(lines: &str) -> Option<Metadata> {
-    let mut metadata = Metadata::default();
+/// Reads a block that has exactly the shape we write, which is much quicker than parsing YAML.
+/// Such a block may hold control characters that YAML forbids, since we write no escape for them.
+pub(super) fn read_exact(lines: &str) -> Option<Fields> {
+    let mut fields = Fields::default();
     for line in lines.lines() {
-        let (name, value) = line.split_once(": ")?;
-        let key = Key::ALL
-            .into_iter()
-            .find(|key| key.name() == name)
-            .filter(|&key| !metadata.has(key))?;
+        let (key, value) = line.split_once(": ")?;
+        if !is_bare(key) || fields.get(key).is_some() {
+            return None;
+        }
         let values = match value.strip_prefix('[') {
-            Some(items) if key.is_list() => quoted_items(items.strip_suffix(']')?)?,
-            _ if is_bare(value) => vec![value.to_owned()],
-            _ => quoted_items(value).filter(|items| items.len() == 1)?,
+            Some(items) => quoted_items(items.strip_suffix(']')?)?,
+            None if is_bare(value) => vec![value.to_owned()],
+            None => quoted_items(value).filter(|items| items.len() == 1)?,
         };
-        metadata.put(key, values);
+        fields.put(key, values, value.starts_with('[').then(|| value.to_owned()));
     }
-    Some(metadata)
+    Some(fields)
 }
 
-/// Whether a value means the same to YAML and to RCS without quotes.
+/// Whether a value means the same to YAML and to the line rules without quotes.
 pub(super) fn is_bare(value: &str) -> bool {
     let is_edge = |c: char| c.is_ascii_alphanumeric();
     value.starts_with(is_edge)
@@ -31,7 +30,7 @@ pub(super) fn is_bare(value: &str) -> bool {
         && !value.eq_ignore_ascii_case("null")
 }
 
-/// `"a", "b"`, with no other escapes than RCS's four.
+/// Reads `"a", "b"`, unless it has other escapes than the four that we write.
 fn quoted_items(mut rest: &str) -> Option<Vec<String>> {
     let mut items = Vec::new();
     while !rest.is_empty() {
@@ -46,29 +45,26 @@ fn quoted_items(mut rest: &str) -> Option<Vec<String>> {
     Some(items)
 }
 
-/// RCS's rules, which never fail. Unlike RCS we also read the items of a block list.
-pub(super) fn read(lines: &str) -> Metadata {
-    let mut metadata = Metadata::default();
+/// Reads a block that is not valid YAML. These rules never fail.
+pub(super) fn read(lines: &str) -> Fields {
+    let mut fields = Fields::default();
     let mut open_list = None;
-    for line in lines.split(['\n', '\r']).map(str::trim) {
+    for line in lines.split(['\n', '\r']).map(str::trim).filter(|line| !line.starts_with('#')) {
         if let (Some(key), Some(item)) = (open_list, line.strip_prefix("- ")) {
-            metadata.values[key as usize].get_or_insert_default().push(unquote(item));
-        } else if let Some((name, value)) = line.split_once(':') {
-            let (key, value) = (Key::parse(name), value.trim());
-            open_list = key.filter(|key: &Key| key.is_list() && value.is_empty());
-            let Some(key) = key else { continue };
+            fields.push(key, unquote(item));
+        } else if let Some((key, value)) = line.split_once(':') {
+            let (key, value) = (key.trim(), value.trim());
+            open_list = value.is_empty().then_some(key);
             match value.strip_prefix('[').and_then(|items| items.strip_suffix(']')) {
-                Some(items) if key.is_list() => {
-                    let items = items
-                        .split(',')
-                        .map(|item| unescape(item.trim().trim_matches(['"', '\''])));
-                    metadata.put(key, items.collect());
+                Some(items) => {
+                    let plain = |item: &str| unescape(item.trim().trim_matches(['"', '\'']));
+                    fields.put(key, items.split(',').map(plain).collect(), Some(value.to_owned()));
                 }
-                _ => metadata.put(key, vec![unquote(value)]),
+                None => fields.put(key, vec![unquote(value)], None),
             }
         }
     }
-    metadata
+    fields
 }
 
 pub(super) fn unquote(value: &str) -> String {
@@ -83,7 +79,7 @@ pub(super) fn quote(text: &str) -> String {
     format!("\"{escaped}\"")
 }
 
-/// One pass, so that `\\n` is a backslash and an `n`.
+/// Removes the escapes in one pass, so that `\\n` is a backslash and an `n`.
 fn unescape(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     let mut chars = text.chars().peekable();

@@ -2,52 +2,80 @@
 
 use std::ops::Range;
 
-use super::line_rules::{is_bare, quote, unquote};
-use super::{Block, Key, Metadata};
+use super::block::Block;
+use super::line_rules::{self, is_bare, quote, unquote};
+use super::metadata::Metadata;
 use crate::lines::{bom_len, line_end, line_ending, next_line};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("The front matter is laid out in a way that does not let `{0}` be changed alone")]
-pub struct Unwritable(pub &'static str);
+pub struct Unwritable(pub String);
 
-/// A whole block in RCS's format.
-pub fn render(fields: &[(Key, &[String])]) -> String {
-    let lines =
-        fields.iter().map(|(key, values)| format!("{}: {}\n", key.name(), value(*key, values)));
+/// A value to write.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Value<'a> {
+    /// Text, which is always quoted.
+    Text(&'a str),
+    /// A word, number or date, which is written bare where that is safe.
+    Word(&'a str),
+    List(&'a [String]),
+}
+
+impl Value<'_> {
+    fn source(self) -> String {
+        match self {
+            Self::Word(word) if is_bare(word) => word.to_owned(),
+            Self::Text(text) | Self::Word(text) => quote(text),
+            Self::List(items) => {
+                let quoted: Vec<String> = items.iter().map(|item| quote(item)).collect();
+                format!("[{}]", quoted.join(", "))
+            }
+        }
+    }
+
+    fn items(self) -> Vec<String> {
+        match self {
+            Self::Text(text) | Self::Word(text) => vec![text.to_owned()],
+            Self::List(items) => items.to_vec(),
+        }
+    }
+}
+
+/// A whole block, with a line for each key.
+pub fn render(fields: &[(&str, Value<'_>)]) -> String {
+    let lines = fields.iter().map(|(key, value)| format!("{key}: {}\n", value.source()));
     format!("---\n{}---\n", lines.collect::<String>())
 }
 
-fn value(key: Key, values: &[String]) -> String {
-    let quoted = || values.iter().map(|value| quote(value)).collect::<Vec<_>>().join(", ");
-    match values {
-        _ if key.is_list() => format!("[{}]", quoted()),
-        [word] if key != Key::Title && is_bare(word) => word.clone(),
-        _ => quoted(),
-    }
-}
-
 /// The page with `key` set. The key, or the whole block, is added where it is missing.
-pub fn set(page: &str, key: Key, values: &[String]) -> Result<String, Unwritable> {
+pub fn set(page: &str, key: &str, value: Value<'_>) -> Result<String, Unwritable> {
     let mut wanted = Metadata::parse(page);
-    if wanted.list(key) == values {
+    if wanted.list(key) == value.items() {
         return Ok(page.to_owned());
     }
-    wanted.put(key, values.to_vec());
+    wanted.fields.put(key, value.items(), None);
     let eol = line_ending(page);
-    let line = format!("{}: {}{eol}", key.name(), value(key, values));
+    let line = format!("{key}: {}{eol}", value.source());
     let (span, text) = match Block::find(page) {
         None => (bom_len(page)..bom_len(page), format!("---{eol}{line}---{eol}")),
         Some(block) => match Entry::find(page, block.lines.clone(), key) {
-            Some(entry) => (entry.value.clone(), entry.rewritten(page, key, values)),
+            Some(entry) => (entry.value.clone(), entry.rewritten(page, value)),
             None => (block.lines.end..block.lines.end, line),
         },
     };
     let page = [&page[..span.start], &text, &page[span.end..]].concat();
-    if Metadata::parse(&page).values == wanted.values {
-        Ok(page)
-    } else {
-        Err(Unwritable(key.name()))
-    }
+    if reads_as(&page, key, &wanted) { Ok(page) } else { Err(Unwritable(key.to_owned())) }
+}
+
+/// Whether `page` has the values `wanted`, of which `key` was just written.
+fn reads_as(page: &str, key: &str, wanted: &Metadata) -> bool {
+    let found = Metadata::parse(page);
+    // The change may have mended the YAML. The other keys are then compared under the line
+    // rules, by which they were read before.
+    let by_lines = || Block::find(page).map(|block| line_rules::read(&page[block.lines]));
+    let was_mended = wanted.problem.is_some() && found.list(key) == wanted.list(key);
+    found.fields.means_the_same(&wanted.fields)
+        || was_mended && by_lines().is_some_and(|fields| fields.means_the_same(&wanted.fields))
 }
 
 /// A key's value: from after the colon to the end of its last line.
@@ -56,7 +84,7 @@ struct Entry {
 }
 
 impl Entry {
-    fn find(page: &str, block: Range<usize>, key: Key) -> Option<Self> {
+    fn find(page: &str, block: Range<usize>, key: &str) -> Option<Self> {
         let starts = std::iter::successors(Some(block.start), |&at| Some(next_line(page, at)));
         let lines: Vec<(usize, &str)> = starts
             .take_while(|&at| at < block.end)
@@ -64,7 +92,7 @@ impl Entry {
             .collect();
         let indent = |line: &str| line.len() - line.trim_start().len();
         let names_key = |line: &str| {
-            line.split_once(':').is_some_and(|(name, _)| Key::parse(&unquote(name)) == Some(key))
+            line.split_once(':').is_some_and(|(name, _)| unquote(name).eq_ignore_ascii_case(key))
         };
         let is_filler = |line: &str| line.trim().is_empty() || line.trim_start().starts_with('#');
         // The last of equal keys wins, and an indented one counts only where the line rules read it.
@@ -88,15 +116,15 @@ impl Entry {
         Some(Self { value: start + key_line.find(':')? + 1..last_start + last.len() })
     }
 
-    fn rewritten(&self, page: &str, key: Key, values: &[String]) -> String {
+    fn rewritten(&self, page: &str, value: Value<'_>) -> String {
         let lines: Vec<&str> = page[self.value.clone()].lines().collect();
         let (own, comment) = split_comment(lines.first().unwrap_or(&""));
         let item = |line: &str| {
             line.trim_start().strip_prefix("- ").map(|item| unquote(split_comment(item).0))
         };
         let first_item = lines.iter().skip(1).find(|line| item(line).is_some());
-        let Some(first_item) = first_item.filter(|_| key.is_list() && own.trim().is_empty()) else {
-            return format!(" {}{comment}", value(key, values));
+        let (Value::List(values), Some(first_item), "") = (value, first_item, own.trim()) else {
+            return format!(" {}{comment}", value.source());
         };
         let present: Vec<String> = lines.iter().filter_map(|line| item(line)).collect();
         let kept = lines.iter().filter(|line| item(line).is_none_or(|item| values.contains(&item)));

@@ -6,7 +6,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Tag, TagEnd};
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use super::{lone_cr_as_lf, parser};
+use super::parser::{lone_cr_as_lf, parser};
 use crate::Heading;
 use crate::lines::{line_end, line_start, next_line};
 

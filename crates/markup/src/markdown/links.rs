@@ -4,32 +4,19 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Tag, TagEnd};
 
-use super::{lone_cr_as_lf, parser};
+use super::parser::{lone_cr_as_lf, parser};
 use crate::lines::one_line;
-use crate::{Link, LinkStyle, front_matter};
+use crate::{Link, LinkStyle, Survey, front_matter};
 
 const SUMMARY_CHARS: usize = 80;
 const WIKI_LINK_BYTES: usize = 1_000;
 
-#[derive(Debug, Default)]
-pub struct Survey {
-    /// In page order. Code, raw HTML blocks and front matter hold none.
-    pub links: Vec<Link>,
-    /// Those with a destination of their own. The definition that others name is among `links`.
-    pub images: Vec<Link>,
-    /// The text of the first heading, if that is of level 1.
-    pub title: Option<String>,
-    /// The text of all headings, a line each.
-    pub headings: String,
-    /// The first sentence of the first paragraph or list item.
-    pub summary: String,
-}
-
+/// The links, title and summary of a Markdown page.
 pub fn survey(page: &str) -> Survey {
     let body_start = front_matter::body_start(page);
     let source = lone_cr_as_lf(&page[body_start..]);
     let mut survey = Survey::default();
-    let mut opaque = Vec::new();
+    let mut code_spans = Vec::new();
     let mut prose = String::new();
     let (mut in_heading, mut in_prose, mut summarised) = (false, false, false);
     let mut events = parser(&source).into_offset_iter();
@@ -38,7 +25,7 @@ pub fn survey(page: &str) -> Survey {
         | Event::InlineHtml(_)
         | Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock) = event
         {
-            opaque.push(span.clone());
+            code_spans.push(span.clone());
         }
         match event {
             Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. }) => {
@@ -74,7 +61,7 @@ pub fn survey(page: &str) -> Survey {
             &definition.dest,
         ));
     }
-    survey.links.extend(wiki_links(&source, &opaque));
+    survey.links.extend(wiki_links(&source, &code_spans));
     survey.links.sort_by_key(|link| link.target_span.start);
     for link in survey.links.iter_mut().chain(&mut survey.images) {
         link.span = link.span.start + body_start..link.span.end + body_start;
@@ -126,8 +113,11 @@ fn destination(link: &str, from: usize) -> Range<usize> {
     start..length.map_or(link.len(), |length| start + length)
 }
 
-/// `[[…]]` within one line, outside the `opaque` spans, which are in page order.
-fn wiki_links<'a>(source: &'a str, opaque: &'a [Range<usize>]) -> impl Iterator<Item = Link> + 'a {
+/// `[[…]]` within one line, outside the `code_spans`, which are in page order.
+fn wiki_links<'a>(
+    source: &'a str,
+    code_spans: &'a [Range<usize>],
+) -> impl Iterator<Item = Link> + 'a {
     memchr::memmem::find_iter(source.as_bytes(), "]]").filter_map(move |end| {
         let open = source.as_bytes()[..end]
             .iter()
@@ -137,8 +127,8 @@ fn wiki_links<'a>(source: &'a str, opaque: &'a [Range<usize>]) -> impl Iterator<
         let start = end - open;
         let before = source[..start].strip_suffix("[[")?;
         let is_code = |at: usize| {
-            opaque
-                .get(opaque.partition_point(|span| span.end <= at))
+            code_spans
+                .get(code_spans.partition_point(|span| span.end <= at))
                 .is_some_and(|span| span.start <= at)
         };
         // `[[1]](url)` is a Markdown link whose label has brackets.

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::MOST_NESTING;
 use super::plain::{LinkParts, unescaped};
-use super::tokens::{Kind, Tokens};
+use super::tokens::{Kind, MOST_NESTING, Tokens};
 
 /// A macro call in a page.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,7 +1,6 @@
 //! The plain text of tokens, from which XWiki makes a heading's id.
 
-use super::MOST_NESTING;
-use super::tokens::{Kind, Token, Tokens};
+use super::tokens::{Kind, MOST_NESTING, Token, Tokens};
 
 /// The two sides of `[[label>>target||parameters]]`, each with one level of escapes removed.
 pub(super) struct LinkParts {

@@ -1,4 +1,4 @@
-use super::headings;
+use super::scanner::headings;
 
 /// Each heading as its anchor, with a `>` in front if it is nested.
 #[track_caller]

@@ -4,6 +4,10 @@ use std::ops::Range;
 
 use super::spans::{Call, Spans, is_blank, is_word};
 
+/// How far labels and macro bodies are followed into one another. Each level is a pass over its
+/// text, so this bounds both the time and the stack.
+pub(super) const MOST_NESTING: usize = 12;
+
 #[derive(Debug, Clone)]
 pub(super) enum Kind {
     /// Characters that stand for themselves, once the escaping `~` is removed.

@@ -1,5 +1,7 @@
 //! Checks on the heading corpora, which run when `WIKISMITH_DATA` names the data folder.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 use wikismith_markup::{Outline, Reach, Syntax};
 
@@ -7,7 +9,9 @@ use crate::properties::{check_replace, check_write_back};
 
 fn cases(file: &str) -> Option<Vec<Value>> {
     let Some(data) = std::env::var_os("WIKISMITH_DATA") else {
-        eprintln!("SKIPPED: {file} needs WIKISMITH_DATA");
+        // The test harness hides `eprintln!` when a test passes, but not a direct write.
+        let notice = format!("SKIPPED: {file} needs WIKISMITH_DATA\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
         return None;
     };
     let lines =
@@ -73,6 +77,6 @@ fn the_first_sections_of_every_page_can_be_edited() {
             }
         }
         println!("{file}: {refused} of {tried} replacements refused");
-        assert!(refused * 20 < tried);
+        assert!(refused * 150 < tried, "more than 1 in 150 replacements were refused");
     }
 }

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use wikismith_markup::front_matter::{Key, Metadata, parse_date, render, set};
+use wikismith_markup::front_matter::{Metadata, Value, parse_date, render, set};
 
 fn strings(items: &[&str]) -> Vec<String> {
     items.iter().map(|item| (*item).to_owned()).collect()
@@ -15,11 +15,23 @@ fn hand_written_forms_read_alike() {
     ] {
         let metadata = Metadata::parse(page);
         assert_eq!(
-            (metadata.text(Key::Title), metadata.list(Key::Tags)),
+            (metadata.text("title"), metadata.list("tags")),
             (Some("1.10"), &strings(&["a", "b"])[..])
         );
         assert_eq!(metadata.problem.is_some(), page.contains("broken"), "{metadata:?}");
     }
+}
+
+#[test]
+fn every_top_level_key_is_read_as_it_is_written() {
+    let page = "---\nZ: no\nm: {k: v}\ntitle: [Draft]\nl: [1.10, {k: v}, ~, x]\ne:\n---\n";
+    let metadata = Metadata::parse(page);
+    let found: Vec<String> =
+        metadata.iter().map(|(key, values)| format!("{key}={}", values.join("+"))).collect();
+    assert_eq!(found, ["Z=no", "m=", "title=Draft", "l=1.10+x", "e="]);
+    assert_eq!((metadata.text("title"), &metadata.problem), (Some("[Draft]"), &None));
+    assert_eq!(Metadata::parse("---\n# only a comment\n---\n"), Metadata::default());
+    assert!(Metadata::parse("---\njust prose\n---\n").problem.is_some());
 }
 
 #[test]
@@ -36,7 +48,7 @@ fn setting_a_key_rewrites_only_its_value() {
         ("---\nz:\n  tags: inner\n---\n", "---\nz:\n  tags: inner\ntags: [\"a\", \"b\"]\n---\n"),
         ("\u{feff}hi", "\u{feff}---\ntags: [\"a\", \"b\"]\n---\nhi"),
     ] {
-        assert_eq!(set(page, Key::Tags, &strings(&["a", "b"])).as_deref(), Ok(expected));
+        assert_eq!(set(page, "tags", Value::List(&strings(&["a", "b"]))).as_deref(), Ok(expected));
     }
 }
 
@@ -47,7 +59,7 @@ fn an_alias_bomb_is_a_problem_and_not_a_hang() {
     let page = format!("---\ntitle: T\na0: &a0 x\n{}tags: *a29\n---\n", levels.collect::<String>());
     let metadata = Metadata::parse(&page);
     assert!(metadata.problem.is_some());
-    assert_eq!(metadata.text(Key::Title), Some("T"));
+    assert_eq!(metadata.text("title"), Some("T"));
 }
 
 #[test]
@@ -74,8 +86,8 @@ proptest! {
     #[test]
     fn any_string_comes_back_equal(text in "[a-z]([\\\\\"'n:#,\\[\\]\r\n\t\u{7} -]|\\PC){0,12}") {
         let values = vec![text];
-        let metadata = Metadata::parse(&render(&[(Key::Title, &values), (Key::Tags, &values)]));
-        prop_assert_eq!((metadata.list(Key::Title), metadata.list(Key::Tags)), (&values[..], &values[..]));
+        let metadata = Metadata::parse(&render(&[("title", Value::Text(&values[0])), ("tags", Value::List(&values))]));
+        prop_assert_eq!((metadata.list("title"), metadata.list("tags")), (&values[..], &values[..]));
         prop_assert_eq!(metadata.problem, None);
     }
 }

@@ -1,12 +1,10 @@
 //! The five promises, for edits.
 
-use std::time::{Duration, Instant};
-
 use wikismith_markup::Reach;
 use wikismith_markup::edit::Operation::{Append, Insert, Rename, Replace, ReplaceText};
 use wikismith_markup::edit::Side;
 use wikismith_wiki::ErrorKind::{AlreadyExists, Ambiguous, NotFound, UnsafeEdit, VersionConflict};
-use wikismith_wiki::{Change, Commit, Edit, Outcome, Restore};
+use wikismith_wiki::{Detail, Edit, Mode, Note, Restore};
 
 use super::{Subject, edit, refused};
 
@@ -44,9 +42,9 @@ pub fn a_stale_version_writes_nothing(subject: &Subject) {
         let conflict =
             refused(VersionConflict, subject.apply(&id, "Two", Replace { text: "ours" }, version));
         assert!(conflict.message.starts_with("VersionConflictError"));
-        assert_eq!(conflict.detail("current_text").unwrap(), "theirs");
-        assert_eq!(conflict.detail("current_version").unwrap(), theirs.version.as_str());
-        refused(VersionConflict, subject.wiki.delete(&id, Some(version), None));
+        assert!(conflict.details.contains(&Detail::CurrentText("theirs".to_owned())));
+        assert!(conflict.details.contains(&Detail::CurrentVersion(theirs.version.clone())));
+        refused(VersionConflict, subject.wiki.delete(&id, &version.as_str().into(), None));
     }
     assert_eq!(subject.text(&id), theirs.text);
 }
@@ -108,47 +106,48 @@ pub fn unsafe_edits_write_nothing(subject: &Subject) {
 
 pub fn a_stale_commit_is_refused_or_repaired(subject: &Subject) {
     let id = subject.create("Notes", PAGE);
-    let (store, stale) = (&subject.wiki.store, subject.wiki.get(&id).unwrap());
+    let (stale, note) = (subject.wiki.get(&id).unwrap(), Note::new("edit", None, || "Late".into()));
     subject.change(&id, "Two", Replace { text: "theirs" });
-    let change = Change::Update { page: &stale, text: &stale.text.replace("intro", "ours") };
-    let deadline = Instant::now() + Duration::from_secs(30);
-    let outcome =
-        store.commit(&Commit { change, action: "edit", message: "Late", deadline }).unwrap();
-    let (is_saved, text) = (matches!(outcome, Outcome::Saved(_)), subject.text(&id));
-    assert!(!(is_saved && store.capabilities().atomic_write));
-    assert_eq!((text.contains("theirs"), text.contains("ours")), (true, is_saved));
+    let mut attempts = 0;
+    let written = subject.wiki.write(Mode::Save(&note), None, || {
+        attempts += 1;
+        let page = if attempts == 1 { stale.clone() } else { subject.wiki.get(&id)? };
+        let text = page.text.replace("intro", "ours");
+        Ok((wikismith_wiki::Change::Update { page, text }.into(), ()))
+    });
+    written.unwrap();
+    assert_eq!(attempts, 2, "the store must refuse the stale page");
+    assert_eq!(subject.text(&id), stale.text.replace("intro", "ours").replace("second", "theirs"));
+    if subject.wiki.capabilities().atomic_write {
+        return;
+    }
+
+    // Such a store cannot refuse a page that changes after its check, so it has to repair.
+    let (before, save_in_between) = (subject.text(&id), subject.save_in_between.as_ref().unwrap());
+    save_in_between(&id, "theirs", "in between");
+    let reported = subject.change(&id, "Inner", ReplaceText { old: "deep", new: "late" }).written;
+    let both = before.replace("theirs", "in between").replace("deep", "late");
+    assert_eq!((subject.text(&id), reported.page.text), (both.clone(), both));
 }
 
 pub fn parallel_writers_lose_nothing(subject: &Subject) {
     let id = subject.create("Notes", "# W0\n\n-\n\n# W1\n\n-\n\n# W2\n\n-\n");
-    let write = |writer: usize| -> Vec<String> {
+    let marks = |writer: usize| (0..3).map(move |round| format!("mark{writer}{round}"));
+    let write = |writer: usize| {
         let section = format!("W{writer}");
-        let attempts = (0..3).map(|round| format!("mark{writer}{round}")).filter(|text| {
-            let applied = subject.apply(
-                &id,
-                &section,
-                Append { text },
-                &subject.section_version(&id, &section),
-            );
-            assert!(
-                applied.is_ok() || !subject.wiki.store.capabilities().atomic_write,
-                "{applied:?}"
-            );
-            applied.is_ok()
-        });
-        attempts.collect()
+        for text in marks(writer) {
+            let version = subject.section_version(&id, &section);
+            subject.apply(&id, &section, Append { text: &text }, &version).unwrap();
+        }
     };
-    let acknowledged = std::thread::scope(|threads| {
-        [0, 1, 2]
-            .map(|writer| threads.spawn(move || write(writer)))
-            .map(|thread| thread.join().unwrap())
-    })
-    .concat();
+    std::thread::scope(|threads| {
+        for writer in 0..3 {
+            threads.spawn(move || write(writer));
+        }
+    });
     let text = subject.text(&id);
-    assert!(
-        !acknowledged.is_empty() && acknowledged.iter().all(|mark| text.matches(mark).count() == 1),
-        "{acknowledged:?} in {text}"
-    );
+    let found: Vec<&str> = text.lines().filter(|line| line.starts_with("mark")).collect();
+    assert_eq!(found, (0..3).flat_map(marks).collect::<Vec<_>>());
 }
 
 pub fn restore_gives_back_the_exact_bytes(subject: &Subject) {
@@ -159,7 +158,7 @@ pub fn restore_gives_back_the_exact_bytes(subject: &Subject) {
     subject.change(&id, "Two", Replace { text: "later" });
     let restore = |section, dry_run| {
         let version = subject.version(&id);
-        let expected_version = Some(version.as_str());
+        let expected_version = Some(version.as_str().into());
         subject
             .wiki
             .restore(

@@ -2,18 +2,18 @@
 
 use wikismith_markup::edit::Operation::Replace;
 use wikismith_wiki::ErrorKind::{AlreadyExists, Forbidden, NotFound, Unsupported};
-use wikismith_wiki::{Access, IssueKind, Restore, Search, Wiki};
+use wikismith_wiki::{ExpectedVersion, IssueKind, Provider, Restore, Search, Space, Wiki};
 
 use super::{Subject, edit, refused};
 
-fn ids(wiki: &Wiki, space: &str, deleted: bool) -> Vec<String> {
+fn ids(wiki: &Wiki, space: &Space, deleted: bool) -> Vec<String> {
     wiki.list(space, deleted).unwrap().iter().map(|page| page.id.to_string()).collect()
 }
 
 pub fn a_page_is_found_by_id_and_title(subject: &Subject) {
     let title = "Q&A: 100% 設計 v1.2?";
     let id = subject.create(title, "text\n");
-    assert_eq!(ids(&subject.wiki, subject.space, false), [&*id]);
+    assert_eq!(ids(&subject.wiki, &subject.space, false), [&*id]);
     let page = subject.wiki.get(&id).unwrap();
     assert!(page.title == title && page.text.ends_with("text\n"), "{page:?}");
     assert_eq!(subject.wiki.get(title).unwrap(), page);
@@ -22,7 +22,7 @@ pub fn a_page_is_found_by_id_and_title(subject: &Subject) {
 
 pub fn create_never_overwrites(subject: &Subject) {
     let id = subject.create("Diary", "first\n");
-    refused(AlreadyExists, subject.wiki.create("Diary", subject.space, "second\n", None));
+    refused(AlreadyExists, subject.wiki.create("Diary", &subject.space, "second\n", None));
     assert!(subject.text(&id).ends_with("first\n"));
 }
 
@@ -61,13 +61,13 @@ pub fn a_deleted_page_comes_back(subject: &Subject) {
     let id = subject.create("Notes", "text\r\n");
     subject.create("Other", "stays\n");
     let text = subject.text(&id);
-    let deleted = subject.wiki.delete(&id, Some(&subject.version(&id)), None).unwrap();
+    let deleted = subject.wiki.delete(&id, &subject.version(&id).as_str().into(), None).unwrap();
     refused(NotFound, subject.wiki.get(&id));
-    if !subject.wiki.store.capabilities().keeps_deleted {
-        refused(Unsupported, subject.wiki.list("", true));
+    if !subject.wiki.capabilities().keeps_deleted {
+        refused(Unsupported, subject.wiki.list(Space::TOP, true));
         return;
     }
-    assert_eq!(ids(&subject.wiki, "", true), [&*id]);
+    assert_eq!(ids(&subject.wiki, Space::TOP, true), [&*id]);
     let revision = deleted.previous_revision.unwrap();
     assert!(
         subject.wiki.history(&id, 0, 9).unwrap().1.iter().any(|kept| kept.revision == revision)
@@ -81,20 +81,23 @@ pub fn a_deleted_page_comes_back(subject: &Subject) {
     };
     subject.wiki.restore(&id, &restore).unwrap();
     assert_eq!(subject.text(&id), text);
-    assert!(ids(&subject.wiki, "", true).is_empty());
+    assert!(ids(&subject.wiki, Space::TOP, true).is_empty());
 }
 
 pub fn a_move_repairs_links(subject: &Subject) {
     let id = subject.create("Old", "# Keys\n\ntext\n");
     let linking = subject.create("Home page", &format!("[label]({id}#keys) and `[code]({id})`\n"));
-    let version = subject.version(&id);
-    if !subject.wiki.store.capabilities().catalog {
+    let version = ExpectedVersion::from(&*subject.version(&id));
+    if subject.wiki.capabilities().moves == Provider::Nobody {
         refused(Unsupported, subject.wiki.move_page(&id, "New", None, &version));
         return;
     }
     refused(AlreadyExists, subject.wiki.move_page(&id, "Home page", None, &version));
     let [one, _] = ["Stub one", "Stub two"].map(|title| subject.create(title, "to do\n"));
-    refused(AlreadyExists, subject.wiki.move_page(&one, "Stub two", None, &subject.version(&one)));
+    refused(
+        AlreadyExists,
+        subject.wiki.move_page(&one, "Stub two", None, &subject.version(&one).as_str().into()),
+    );
     let moved = subject.wiki.move_page(&id, "New", None, &version).unwrap();
     assert_eq!(
         moved.links_repaired.iter().map(|page| page.as_str()).collect::<Vec<_>>(),
@@ -113,28 +116,32 @@ pub fn a_move_repairs_links(subject: &Subject) {
 pub fn lint_finds_a_broken_link(subject: &Subject) {
     let id = subject.create("Target", "text\n");
     let linking = subject.create("Source", "See [[Target]].\n");
-    if !subject.wiki.store.capabilities().catalog {
-        refused(Unsupported, subject.wiki.lint(""));
+    if subject.wiki.capabilities().lint == Provider::Nobody {
+        refused(Unsupported, subject.wiki.lint(Space::TOP));
         return;
     }
-    assert_eq!(subject.wiki.lint("").unwrap().stats.error_count, 0);
-    assert_eq!(subject.wiki.delete(&id, None, None).unwrap().broken_links[0].as_str(), linking);
-    let first = subject.wiki.lint("").unwrap().issues.remove(0);
-    assert_eq!((first.page.as_str(), first.kind), (&*linking, IssueKind::BrokenRef));
+    assert_eq!(subject.wiki.lint(Space::TOP).unwrap().error_count(), 0);
+    assert_eq!(
+        subject.wiki.delete(&id, &ExpectedVersion::Latest, None).unwrap().broken_links[0].as_str(),
+        linking
+    );
+    let first = subject.wiki.lint(Space::TOP).unwrap().issues.remove(0);
+    assert_eq!((first.page.as_str(), first.kind), (&*linking, IssueKind::BROKEN_REF));
 }
 
 pub fn spaces_hold_pages(subject: &Subject) {
     subject.create("Outside", "okapi\n");
-    let created = subject.wiki.create("Inside", "Team", "okapi\n", None);
-    if !subject.wiki.store.capabilities().spaces {
+    let team = Space::new("Team").unwrap();
+    let created = subject.wiki.create("Inside", &team, "okapi\n", None);
+    if !subject.wiki.capabilities().spaces {
         refused(Unsupported, created);
         return;
     }
     let id = created.unwrap().id;
-    assert_eq!(ids(&subject.wiki, "Team", false), [id.as_str()]);
+    assert_eq!(ids(&subject.wiki, &team, false), [id.as_str()]);
     let found = subject
         .wiki
-        .search(&Search { query: "okapi", space: "Team", limit: 10, ..Search::default() })
+        .search(&Search { query: "okapi", space: &team, limit: 10, ..Search::default() })
         .unwrap();
     assert_eq!(found.hits.iter().map(|hit| &hit.page.id).collect::<Vec<_>>(), [&id]);
 }
@@ -142,19 +149,16 @@ pub fn spaces_hold_pages(subject: &Subject) {
 pub fn access_is_enforced(subject: &Subject) {
     let (open, secret) =
         (subject.create("Open", "# A\n\nokapi\n"), subject.create("Secret", "# A\n\nokapi\n"));
-    let with = |read_only, patterns: &[String]| Wiki {
-        access: Access::new(read_only, patterns).unwrap(),
-        ..subject.wiki.clone()
-    };
-    let (reader, scoped) = (with(true, &[]), with(false, &[format!("Test:{open}")]));
+    let reader = subject.with_access(true, &[]);
+    let scoped = subject.with_access(false, &[format!("Test:{open}")]);
     for (wiki, id) in [(&reader, &open), (&scoped, &secret)] {
         let version = subject.version(id);
         refused(Forbidden, wiki.apply_edit(id, &edit("A", Replace { text: "x" }, &version), None));
-        refused(Forbidden, wiki.delete(id, Some(&version), None));
-        refused(Forbidden, wiki.create("Another", subject.space, "x", None));
+        refused(Forbidden, wiki.delete(id, &version.as_str().into(), None));
+        refused(Forbidden, wiki.create("Another", &subject.space, "x", None));
     }
     refused(Forbidden, scoped.get(&secret));
-    assert_eq!(ids(&scoped, subject.space, false), [&*open]);
+    assert_eq!(ids(&scoped, &subject.space, false), [&*open]);
     assert_eq!(
         scoped
             .search(&Search { query: "okapi", limit: 10, ..Search::default() })

@@ -9,7 +9,8 @@ use axum::response::{IntoResponse, Response};
 use reqwest::blocking::Client;
 use tokio::runtime::Runtime;
 
-use super::{Gitea, http_client};
+use super::instance::Gitea;
+use crate::http::http_client;
 
 /// What becomes of one request.
 pub enum Fault {

@@ -7,7 +7,25 @@ use std::process::Stdio;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::{Gitea, OWNER};
+use super::instance::{Gitea, OWNER};
+
+impl Gitea {
+    /// A new private repository, with no wiki page yet.
+    pub fn repo(&'static self) -> Repo {
+        self.repo_with(json!({}))
+    }
+
+    /// Like [`Gitea::repo`], with other options of the API's "create a repository".
+    pub fn repo_with(&'static self, mut options: Value) -> Repo {
+        for (key, default) in [("name", json!(self.unique("repo"))), ("private", json!(true))] {
+            if options.get(key).is_none() {
+                options[key] = default;
+            }
+        }
+        let made = self.api("POST", "user/repos", &options);
+        Repo::new(self, made["name"].as_str().expect("a repository has a name"))
+    }
+}
 
 pub struct Repo {
     gitea: &'static Gitea,

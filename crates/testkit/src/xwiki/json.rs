@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Document;
+use super::wiki::Document;
 
 /// The escaped space and the plain name of a reference.
 pub fn split(id: &str) -> (&str, String) {

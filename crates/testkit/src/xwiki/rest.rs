@@ -10,7 +10,8 @@ use base64::Engine;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Document, PASSWORD, USER, Wiki, json as reply};
+use super::json as reply;
+use super::wiki::{Document, PASSWORD, USER, Wiki};
 
 pub struct Request<'a> {
     pub method: &'a str,

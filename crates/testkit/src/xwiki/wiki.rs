@@ -3,6 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, SystemTime};
 
+pub const USER: &str = "Service";
+pub const PASSWORD: &str = "stand-in pa$s:wörd";
+
 /// One version of a page.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Document {

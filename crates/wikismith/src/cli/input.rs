@@ -19,6 +19,12 @@ impl Text {
     /// Standard input is read unasked only where `is_needed`. Then nothing in it is no text, so
     /// that a script's closed input cannot empty a section.
     pub fn read(self, is_needed: bool) -> Result<Option<String>> {
+        let text = self.read_any_length(is_needed)?;
+        text.as_deref().map_or(Ok(()), |text| limits::check_text("text", text))?;
+        Ok(text)
+    }
+
+    fn read_any_length(self, is_needed: bool) -> Result<Option<String>> {
         match (self.text, self.file) {
             (Some(text), _) if text != "-" => Ok(Some(text)),
             (_, Some(path)) if path.as_os_str() != "-" => {

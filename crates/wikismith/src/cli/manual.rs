@@ -1,21 +1,18 @@
 //! Completions and the man page, generated from the command definitions.
 
-use clap::CommandFactory;
 use clap_mangen::Man;
 use wikismith_wiki::{Error, Result};
 
-use super::Cli;
-
-pub fn completions(shell: clap_complete::Shell) -> String {
+pub fn completions(shell: clap_complete::Shell, mut cli: clap::Command) -> String {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "wikismith", &mut script);
+    clap_complete::generate(shell, &mut cli, "wikismith", &mut script);
     String::from_utf8_lossy(&script).into_owned()
 }
 
 /// One page, with a section for each command.
-pub fn man_page() -> Result<String> {
+pub fn man_page(cli: &clap::Command) -> Result<String> {
     let render = || {
-        let (cli, mut page) = (Cli::command(), Vec::new());
+        let mut page = Vec::new();
         let man = Man::new(cli.clone());
         man.render_title(&mut page)?;
         man.render_name_section(&mut page)?;

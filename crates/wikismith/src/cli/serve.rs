@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use wikismith_service::wikis::forgejo::Forgejo;
+use wikismith_service::wikis::xwiki;
+use wikismith_service::{App, Toolset};
 use wikismith_wiki::Result;
 
-use crate::app::App;
-use crate::mcp::{self, Server};
-use crate::tools::Toolset;
+use crate::mcp::{self, server::Server};
 
 #[derive(Debug, clap::Args)]
 pub struct Serve {
@@ -26,24 +27,25 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self, app: &Arc<App>) -> Result<()> {
+        let forgejo = app.wikis.kind::<Forgejo>()?;
         let toolsets = if self.toolsets.is_empty() {
-            let forgejo = app.wikis.has_forge().then_some(Toolset::Forgejo);
-            [Toolset::Local, Toolset::Pages].into_iter().chain(forgejo).collect()
+            let offered = forgejo.is_configured().then_some(Toolset::Forgejo);
+            [Toolset::Local, Toolset::Pages].into_iter().chain(offered).collect()
         } else {
             self.toolsets
         };
         if toolsets.contains(&Toolset::Forgejo) {
-            app.wikis.forge()?;
+            forgejo.forge()?;
         }
         if toolsets.contains(&Toolset::Pages)
-            && app.wikis.names().contains(&crate::wikis::xwiki::NAME)
+            && app.wikis.names().iter().any(|name| name == xwiki::NAME)
         {
-            app.wikis.remote(crate::wikis::xwiki::NAME)?;
+            app.wikis.check(xwiki::NAME, &app.settings)?;
         }
         let server = Server {
             app: Arc::clone(app),
             toolsets: toolsets.into(),
-            caller: app.local_caller("stdio"),
+            client: app.local_client("stdio"),
         };
         if self.http.http {
             mcp::http::serve(&server, &self.http)

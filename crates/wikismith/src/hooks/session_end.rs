@@ -3,21 +3,22 @@
 use std::io::Read;
 
 use jiff::Timestamp;
-use wikismith_local::LocalStore;
-use wikismith_wiki::{Access, Result, Store};
+use wikismith_service::tools::local::CaptureSession;
+use wikismith_service::{Address, App};
+use wikismith_wiki::Result;
 
-use super::Event;
+use super::event::Event;
 
 const TRANSCRIPT_START_BYTES: u64 = 64 << 10;
 
-pub fn capture(store: &LocalStore, access: &Access, event: &Event) -> Result<()> {
+pub fn capture(app: &App, event: &Event) -> Result<()> {
     let (Some(session_id), Some(began), false) =
-        (&event.session_id, began(event), access.read_only)
+        (event.session_id.clone(), began(event), app.settings.access.read_only)
     else {
         return Ok(());
     };
-    store.capture_session(access, session_id, began)?;
-    store.close();
+    app.run(&app.local_client("hook"), &Address::default(), CaptureSession { session_id, began })?;
+    app.close();
     Ok(())
 }
 

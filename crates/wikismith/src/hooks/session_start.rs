@@ -1,22 +1,25 @@
 //! Tells a new conversation that the wiki is there.
 
-use wikismith_local::{Config, LocalStore, file_name};
 use wikismith_markup::lines::one_line;
-use wikismith_wiki::{Access, Result};
+use wikismith_rcs::{Config, file_name};
+use wikismith_service::tools::local::{FeedProjectMemory, GetOverview};
+use wikismith_service::{Address, App};
+use wikismith_wiki::Result;
 
 /// Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
 const CONTEXT_BYTES: usize = 8_000;
 const MOST_PAGES: usize = 200;
 const TITLE_CHARS: usize = 80;
 
-pub fn context(store: &LocalStore, access: &Access, config: Config) -> Result<Option<String>> {
+pub fn context(app: &App, config: Config) -> Result<Option<String>> {
+    let (client, address) = (app.local_client("hook"), Address::default());
     if config.feed_project_memory_on_start
-        && let Err(error) = store.feed_project_memory(access)
+        && let Err(error) = app.run(&client, &address, FeedProjectMemory)
     {
         tracing::warn!("environment.md was not updated: {error}");
     }
-    let overview =
-        store.overview(config.max_context_lines.saturating_sub(1).min(MOST_PAGES), access)?;
+    let most = config.max_context_lines.saturating_sub(1).min(MOST_PAGES);
+    let overview = app.run(&client, &address, GetOverview { most })?;
     let about = if overview.is_estimate { "about " } else { "" };
     let count = overview.page_count;
     let head = format!(

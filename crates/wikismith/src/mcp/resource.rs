@@ -3,11 +3,11 @@
 use rmcp::ErrorData;
 use rmcp::model::{ErrorCode, ResourceContents, ResourceTemplate};
 use serde_json::json;
-use wikismith_forgejo::{PageName, Paging, RepoName};
+use wikismith_forgejo::RepoName;
 use wikismith_markup::lines::{one_line, total_lines};
+use wikismith_service::tools::forgejo::{ReadResource, Resource};
+use wikismith_service::{Address, App, Client};
 use wikismith_wiki::{Error, ErrorKind, Result};
-
-use crate::app::{App, Caller};
 
 const TEMPLATE: &str = "forgejo://repo/{owner}/{repo}/wiki/{pageName}";
 /// A resource takes no range, so it has a cap of its own in place of the reply budget.
@@ -30,16 +30,15 @@ pub fn template() -> ResourceTemplate {
     ))
 }
 
-/// Blocks.
-pub fn read(app: &App, caller: &Caller, uri: &str) -> Result<Vec<ResourceContents>> {
+/// This waits for the server, so it must not run on the thread that serves the protocol.
+pub fn read(app: &App, client: &Client, uri: &str) -> Result<Vec<ResourceContents>> {
     let (repo, segment) = parse(uri)?;
-    let wiki = app.rest_wiki(caller, &repo)?;
-    let page = wiki.get(PageName::Segment(segment))?;
-    // The page is what was asked for, so it is served even where its history cannot be had.
-    let revisions =
-        wiki.revisions(PageName::Plain(&page.page_name), Paging::new(1, RECENT_REVISIONS));
-    let revisions =
-        revisions.inspect_err(|cause| tracing::warn!("no revisions for a resource: {cause}")).ok();
+    let request = ReadResource {
+        repo: repo.clone(),
+        segment: segment.to_owned(),
+        revisions: RECENT_REVISIONS,
+    };
+    let Resource { page, revisions } = app.run(client, &Address::default(), request)?;
     let is_whole = revisions.as_ref().is_some_and(|revisions| !revisions.has_next);
     let (text, is_cut) = within_cap(&page.text);
     let facts = json!({
@@ -78,7 +77,7 @@ pub fn protocol_error(error: Error, uri: &str, is_older_peer: bool) -> ErrorData
     ErrorData::new(
         code,
         error.message,
-        Some(json!({"kind": error.kind, "uri": uri, "hint": error.hint})),
+        Some(json!({"kind": error.kind, "uri": uri, "hint": error.hint.to_string()})),
     )
 }
 

@@ -4,7 +4,8 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use wikismith_wiki::{Error, ErrorKind, Result};
 
-use super::{Server, stop_signal};
+use super::server::Server;
+use super::signal::stop_signal;
 
 /// Serves until the input ends or the process is asked to stop.
 pub fn serve(server: Server) -> Result<()> {

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
+use wikismith_service::settings::variable;
 use wikismith_wiki::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -82,10 +83,8 @@ impl Client {
 
     fn folder(self, places: &Places, scope: Scope) -> PathBuf {
         let name = [".codex", ".claude", ".vscode", ".cursor", ".gemini"][self as usize];
-        let chosen = |variable| {
-            crate::settings::variable(variable)
-                .map_or_else(|| places.home.join(name), PathBuf::from)
-        };
+        let chosen =
+            |setting| variable(setting).map_or_else(|| places.home.join(name), PathBuf::from);
         match (scope, self) {
             (Scope::Project, _) => places.root.join(name),
             (_, Self::Codex) => chosen("CODEX_HOME"),
@@ -166,14 +165,14 @@ impl Client {
             _ => format!("${{env:{name}}}"),
         };
         let passed = match self {
-            Self::Codex => ("env_vars", json!(variables)),
+            Self::Codex => ("env_vars", Value::from(variables)),
             _ => ("env", variables.iter().map(|name| (*name, reference(name))).collect()),
         };
         let keys = [
-            matches!(self, Self::Claude | Self::Vscode).then(|| ("type", json!("stdio"))),
-            Some(("command", json!(words[0]))),
-            Some(("args", json!(words[1..]))),
-            (self == Self::Codex).then(|| ("enabled", json!(true))),
+            matches!(self, Self::Claude | Self::Vscode).then(|| ("type", Value::from("stdio"))),
+            Some(("command", Value::from(words[0]))),
+            Some(("args", Value::from(&words[1..]))),
+            (self == Self::Codex).then(|| ("enabled", Value::from(true))),
             Some(passed).filter(|_| !variables.is_empty()),
         ];
         keys.into_iter().flatten().map(|(key, value)| (key.to_owned(), value)).collect()

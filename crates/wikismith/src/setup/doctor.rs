@@ -3,57 +3,54 @@
 use clap::ValueEnum;
 use serde_json::Value;
 use wikismith_forgejo::RepoName;
-use wikismith_local::{Config, LocalStore, NAME as LOCAL, Options};
-use wikismith_wiki::{Error, Result};
+use wikismith_rcs::{Config, WIKI_FOLDER};
+use wikismith_service::settings::Settings;
+use wikismith_service::tools::local::{CheckLocal, GetOverview};
+use wikismith_service::tools::pages::GetPage;
+use wikismith_service::wikis::forgejo::Forgejo;
+use wikismith_service::wikis::{local, xwiki};
+use wikismith_service::{Address, App};
+use wikismith_wiki::{Error, ErrorKind, Result};
 
 use super::clients::{Client, Places, Scope, is_on_path};
 use super::parts::{self, REMOTE_SERVER};
+use super::report::{OFF, OK, Report};
 use super::toml::Toml;
-use super::{Report, file, git};
-use crate::settings::{Settings, variable};
-use crate::wikis::{Wikis, xwiki};
+use super::{file, git};
 
-const OK: &str = "ok";
-const OFF: &str = "off";
-
-/// `repository` is a Forgejo wiki to check, as OWNER/REPO.
-pub fn run(settings: &Settings, repository: Option<&str>) -> Result<Report> {
-    let wikis = Wikis::new(&Settings { default_wiki: None, ..settings.clone() })?;
+/// Where the default wiki is given as OWNER/REPO, the rights to that one are checked too.
+pub fn run(mut settings: Settings) -> Result<Report> {
+    let named = settings.default_wiki.take();
+    let app = App::new(Settings { audit_log: None, ..settings })?;
     let mut report = Report::default();
-    check_local(settings, &mut report);
-    check_forgejo(&wikis, repository.and_then(|name| name.split_once('/')), &mut report);
-    check_xwiki(&wikis, &mut report);
-    let places = Places::new(&settings.root)?;
+    check_local(&app, &mut report);
+    check_forgejo(
+        app.wikis.kind()?,
+        named.as_deref().and_then(|name| name.split_once('/')),
+        &mut report,
+    );
+    check_xwiki(&app, &mut report);
+    let places = Places::new(&app.settings.root)?;
     for &client in Client::value_variants() {
         check_client(client, &places, &mut report);
     }
     Ok(report)
 }
 
-impl Report {
-    /// Returns whether all is well.
-    fn check(&mut self, subject: &str, result: Result<impl Into<String>>) -> bool {
-        let is_ok = result.is_ok();
-        match result {
-            Ok(text) => self.say(subject, OK, text),
-            Err(error) => self.problem(subject, error.message, error.hint),
-        }
-        is_ok
-    }
-}
-
-fn check_local(settings: &Settings, report: &mut Report) {
-    let (subject, store) =
-        (format!("Wiki {LOCAL}"), LocalStore::open(&settings.root, Options::default()));
-    let pages = store.overview(0, &settings.access);
+fn check_local(app: &App, report: &mut Report) {
+    let (subject, settings) = (format!("Wiki {}", local::NAME), &app.settings);
+    let (client, address) = (app.local_client("doctor"), Address::default());
+    let folder = settings.root.join(WIKI_FOLDER);
+    let pages = app.run(&client, &address, GetOverview { most: 0 });
     report.check(
         &subject,
-        pages.map(|found| format!("{} holds {} pages", store.folder().display(), found.page_count)),
+        pages.map(|found| format!("{} holds {} pages", folder.display(), found.page_count)),
     );
     if settings.access.read_only {
         report.say(&subject, OFF, "Writing is turned off by --read-only");
     } else {
-        report.check(&subject, store.check_access().map(|()| "It can be written"));
+        report
+            .check(&subject, app.run(&client, &address, CheckLocal).map(|()| "It can be written"));
     }
     let hooks = |config: Config| {
         if config.enabled { "Its settings are in order" } else { "Its settings turn the hooks off" }
@@ -62,20 +59,20 @@ fn check_local(settings: &Settings, report: &mut Report) {
     report.say(&subject, "note", git::tracking(&settings.root));
 }
 
-fn check_forgejo(wikis: &Wikis, repository: Option<(&str, &str)>, report: &mut Report) {
+fn check_forgejo(forgejo: &Forgejo, repository: Option<(&str, &str)>, report: &mut Report) {
     let subject = "Forgejo";
-    if !wikis.has_forge() && repository.is_none() {
+    if !forgejo.is_configured() && repository.is_none() {
         return report.say(
             subject,
             OFF,
             "Not configured; to use it, set FORGEJO_URL and FORGEJO_ACCESS_TOKEN",
         );
     }
-    let reached = wikis
+    let reached = forgejo
         .forge()
         .and_then(|forge| Ok(format!("{} answers as version {}", forge.url(), forge.version()?)));
-    let (true, Ok(forge)) = (report.check(subject, reached), wikis.forge()) else { return };
-    let has_token = variable("FORGEJO_ACCESS_TOKEN").is_some();
+    let (true, Ok(forge)) = (report.check(subject, reached), forgejo.forge()) else { return };
+    let has_token = forgejo.has_token();
     if has_token {
         report.say(subject, OK, "It accepts the token");
     } else {
@@ -109,19 +106,24 @@ fn check_forgejo(wikis: &Wikis, repository: Option<(&str, &str)>, report: &mut R
     }
 }
 
-fn check_xwiki(wikis: &Wikis, report: &mut Report) {
-    if !wikis.names().contains(&xwiki::NAME) {
+fn check_xwiki(app: &App, report: &mut Report) {
+    if !app.wikis.names().iter().any(|name| name == xwiki::NAME) {
         return report.say(
             "XWiki",
             OFF,
             "Not configured; to use it, set XWIKI_URL and the service account's name and password",
         );
     }
-    // One request only, since three failed logins lock the account.
-    let read = wikis.remote(xwiki::NAME).and_then(|store| store.read(&store.id("Main.WebHome")?));
+    // The first refusal ends the call, which matters since three failed logins lock the account.
+    let address = Address { wiki: Some(xwiki::NAME.to_owned()), working_directory: None };
+    let home = GetPage { page_id: "Main.WebHome".to_owned(), ..GetPage::default() };
+    let read = match app.run(&app.local_client("doctor"), &address, home) {
+        Err(error) if error.kind != ErrorKind::NotFound => Err(error),
+        _ => Ok(()),
+    };
     report.check(
         "XWiki",
-        read.map(|_| "It answers and accepts the login; the right to edit shows only at a write"),
+        read.map(|()| "It answers and accepts the login; the right to edit shows only at a write"),
     );
 }
 

@@ -7,7 +7,7 @@ use jsonc_parser::ast::Value as Node;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner};
-use serde_json::{Value, json};
+use serde_json::Value;
 use wikismith_markup::lines::line_ending;
 
 /// The parser's message, or what is wrong with the file's shape.
@@ -55,7 +55,7 @@ impl Json {
     pub fn set(&mut self, path: &[&str], value: &Value) -> Parsed<()> {
         let Some((name, parent)) = path.split_last() else { return Ok(()) };
         let Some(object) = self.container(parent)? else {
-            return self.set(parent, &json!({*name: value}));
+            return self.set(parent, &Value::from_iter([(*name, value.clone())]));
         };
         match object.members.iter().rfind(|member| member.0 == *name) {
             _ if !object.is_object => {
@@ -64,7 +64,7 @@ impl Json {
             Some((_, whole, span)) => self
                 .text
                 .replace_range(span.clone(), &self.layout(value, self.indent_at(whole.start))),
-            None => self.add(&object, &format!("{}: ", json!(name)), value),
+            None => self.add(&object, &format!("{}: ", Value::from(*name)), value),
         }
         Ok(())
     }
@@ -75,7 +75,7 @@ impl Json {
                 return Err(format!("`{}` is not a list", path.join(".")));
             }
             Some(array) => self.add(&array, "", value),
-            None => self.set(path, &json!([value]))?,
+            None => self.set(path, &vec![value.clone()].into())?,
         }
         Ok(())
     }
@@ -228,6 +228,8 @@ impl Json {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]

@@ -2,12 +2,12 @@
 //! file's new text, which is empty where nothing is left of it.
 
 use clap::ValueEnum;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::clients::{Client, Launcher};
 use super::json::{Json, Parsed};
 use super::toml::Toml;
-use crate::hooks::Hook;
+use crate::hooks::event::Hook;
 
 pub const REMOTE_SERVER: &str = "wikismith";
 const OUR_MARK: &str = "Installed by `wikismith setup`";
@@ -18,9 +18,11 @@ pub type Entry = Map<String, Value>;
 /// Whether a server's entry, or a hook's handler, runs Wikismith.
 pub fn is_ours(entry: &Value) -> bool {
     let words = entry["args"].as_array().into_iter().flatten().chain([&entry["command"]]);
-    words.filter_map(Value::as_str).any(|word| {
-        word.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with("wikismith"))
-    })
+    words.filter_map(Value::as_str).any(names_wikismith)
+}
+
+pub fn names_wikismith(word: &str) -> bool {
+    word.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with("wikismith"))
 }
 
 /// What the user added to a list or a table of ours stays.
@@ -115,7 +117,13 @@ pub fn with_hooks(text: &str, launcher: &Launcher) -> Parsed<String> {
             shlex::try_join(launcher.words(&words.split_whitespace().collect::<Vec<_>>()))
                 .map_err(|cause| cause.to_string())?;
         let Some([group, handler]) = find_hook(&json, hook)? else {
-            json.push(&["hooks", hook.event()], &json!({"hooks": [{"type": "command", "command": command, "timeout": HOOK_SECONDS}]}))?;
+            let keys = [
+                ("type", Value::from("command")),
+                ("command", command.into()),
+                ("timeout", HOOK_SECONDS.into()),
+            ];
+            let group = Value::from_iter([("hooks", vec![Value::from_iter(keys)])]);
+            json.push(&["hooks", hook.event()], &group)?;
             continue;
         };
         let path = ["hooks", hook.event(), &group, "hooks", &handler, "command"];

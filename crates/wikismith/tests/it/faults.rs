@@ -24,7 +24,7 @@ fn serve_in_namespace(project: &Project, prepare: &str) -> Option<Client> {
         command
     };
     if !command(prepare).output().is_ok_and(|output| output.status.success()) {
-        eprintln!("SKIPPED: this system has no user namespaces");
+        wikismith_testkit::skip::show_skip("this system has no user namespaces");
         return None;
     }
     Some(Client::start(&mut command(&format!("{prepare}; exec \"$0\" serve"))))

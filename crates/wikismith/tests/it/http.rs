@@ -154,7 +154,7 @@ fn hold_the_save(
         released.recv_timeout(Duration::from_secs(60)).unwrap();
         meanwhile(wiki);
     });
-    xwiki.trap("PUT", hold);
+    xwiki.trap(wikismith_testkit::xwiki::Call::Edit, hold);
     (arrived, release)
 }
 

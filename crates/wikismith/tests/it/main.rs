@@ -24,6 +24,7 @@ mod protocol;
 mod rcs;
 mod round_trips;
 mod setup;
+mod shape;
 mod support;
 mod undo_and_move;
 mod xwiki;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use wikismith_markup::edit::{Operation, Side};
 use wikismith_markup::{Outline, Reach};
 use wikismith_testkit::behaviour::Subject;
-use wikismith_wiki::{Edit, ErrorKind, Note, Restore};
+use wikismith_wiki::{Edit, ErrorKind, Note, Restore, Space};
 
 const LINES: [&str; 16] = [
     "# A",
@@ -36,7 +36,7 @@ fn round_trip(
 ) -> usize {
     let (wiki, note) = (&subject.wiki, Note::new("add", None, || "Add".to_owned()));
     let id = wiki
-        .create_with(&format!("P{number}"), "", &note, |_| Ok(text.to_owned()))
+        .create_with(&format!("P{number}"), Space::TOP, &note, |_| Ok(text.to_owned()))
         .unwrap()
         .id
         .to_string();
@@ -48,7 +48,7 @@ fn round_trip(
             operation,
             reach: Reach::Body,
             allow_shrink: true,
-            expected_version: Some(version.as_str()),
+            expected_version: Some(version.as_str().into()),
         };
         let outcomes = [wiki.preview_edit(&id, &edit), wiki.apply_edit(&id, &edit, None)];
         let [preview, applied] = outcomes
@@ -63,7 +63,7 @@ fn round_trip(
             .and_then(|written| Some((written.previous_revision?, written.page.version)));
         if let Some((revision, version)) = &undo {
             assert_ne!(wiki.get(&id).unwrap().text, text);
-            let (revision, expected_version) = (revision.as_str(), Some(version.as_str()));
+            let (revision, expected_version) = (revision.as_str(), Some(version.as_str().into()));
             wiki.restore(
                 &id,
                 &Restore {
@@ -103,11 +103,8 @@ fn check(subject: &Subject, heading: &str, corpus: &str) {
     });
     assert!(generated.sum::<usize>() > 80);
 
-    let Some(data) = std::env::var_os("WIKISMITH_DATA") else {
-        return eprintln!("SKIPPED: {corpus} needs WIKISMITH_DATA");
-    };
-    let cases =
-        std::fs::read_to_string(std::path::Path::new(&data).join("sections").join(corpus)).unwrap();
+    let Some(data) = wikismith_testkit::skip::data_folder() else { return };
+    let cases = std::fs::read_to_string(data.join("sections").join(corpus)).unwrap();
     let cases: Vec<Value> =
         cases.split_terminator('\n').map(|case| case.parse().unwrap()).collect();
     let edits = (1_000..).zip(&cases).map(|(number, case)| {

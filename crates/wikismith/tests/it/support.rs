@@ -143,10 +143,9 @@ pub fn run(command: &mut Command, input: &[u8]) -> Output {
 pub fn python() -> Option<std::ffi::OsString> {
     let python = std::env::var_os("WIKISMITH_TEST_PYTHON");
     if python.is_none() {
-        let problem = "a test needs the official MCP client; scripts/test installs it";
-        assert!(std::env::var("CI").as_deref() != Ok("true"), "{problem}");
-        // The test harness would swallow `eprintln!`.
-        std::io::stderr().write_all(format!("SKIPPED: {problem}\n").as_bytes()).unwrap();
+        wikismith_testkit::skip::fail_or_skip(
+            "it needs the official MCP client; scripts/test installs it",
+        );
     }
     python
 }

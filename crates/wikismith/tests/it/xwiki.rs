@@ -9,15 +9,15 @@ use wikismith_markup::Syntax;
 use wikismith_testkit::behaviour::Subject;
 use wikismith_testkit::http::{Served, TOKEN};
 use wikismith_testkit::mcp::Client;
-use wikismith_testkit::xwiki::{PASSWORD, Trap, USER, XWiki};
-use wikismith_xwiki::{Config, XWikiStore};
+use wikismith_testkit::xwiki::{Call, PASSWORD, Trap, USER, XWiki};
+use wikismith_xwiki::Config;
 
 use crate::support::{Project, run, source, strings};
 
 pub const ID: &str = "Team.WebHome";
 
 pub fn subject(allow_scripts: bool) -> Option<Subject> {
-    let (xwiki, locks) = (XWiki::start(), tempfile::tempdir().unwrap());
+    let (xwiki, locks) = (Arc::new(XWiki::start()), tempfile::tempdir().unwrap());
     let config = Config {
         url: xwiki.url(),
         user: USER.into(),
@@ -27,8 +27,12 @@ pub fn subject(allow_scripts: bool) -> Option<Subject> {
         timeout: Duration::from_secs(15),
         lock_folder: Some(locks.path().to_owned()),
     };
-    let store = Arc::new(XWikiStore::new(config).unwrap());
-    Some(Subject::new(store, Syntax::XWiki, (xwiki, locks)))
+    let mut subject = Subject::new(wikismith_xwiki::open(config).unwrap(), Syntax::XWiki, locks);
+    subject.save_in_between = Some(Box::new(move |id, old, new| {
+        let id = id.to_owned();
+        xwiki.trap(Call::Edit, Trap::before(move |wiki| wiki.replace(&id, true, old, new)));
+    }));
+    Some(subject)
 }
 
 wikismith_testkit::behaviour_suite!(subject(false));
@@ -53,7 +57,7 @@ fn append(client: &mut Client, section: &str, text: &str) -> Result<Value, Value
 #[test]
 fn the_official_client_makes_the_six_calls_over_http() {
     let Some(python) = std::env::var_os("WIKISMITH_TEST_PYTHON") else {
-        return eprintln!("SKIPPED: the official client is installed by scripts/test");
+        return wikismith_testkit::skip::fail_or_skip("scripts/test installs the official client");
     };
     for (mode, version) in [("legacy", "2025-11-25"), ("auto", "2026-07-28")] {
         let (project, xwiki) = (Project::new(), XWiki::start());
@@ -211,7 +215,7 @@ fn the_password_shows_in_no_reply_or_log() {
         );
     };
     for trap in [Trap::Page(200), Trap::Page(500), Trap::LoginRedirect, Trap::Hang] {
-        xwiki.trap("GET", trap);
+        xwiki.trap(Call::Page, trap);
         create(PASSWORD);
     }
     create("wrong wörd");

@@ -16,11 +16,11 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
+use wikismith_service::settings::variable;
+use wikismith_service::{Budget, json};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
-use crate::mcp::Server;
-use crate::settings::variable;
-use crate::tools::{self, Budget};
+use crate::mcp::server::Server;
 
 /// Twice the largest text argument, which leaves room for JSON's escapes.
 const BODY_BYTES: usize = 2 * wikismith_wiki::limits::TEXT_BYTES;
@@ -30,18 +30,18 @@ const MAKE_A_TOKEN: &str = "Make a token with `openssl rand -hex 32`.";
 pub struct Gate {
     /// The names that pass beside those of loopback.
     hosts: Vec<String>,
-    keys: Vec<Key>,
+    keys: Vec<Token>,
 }
 
 /// A token, and what it opens.
-struct Key {
+struct Token {
     /// Digests are all of one length, so comparing them does not even tell the token's.
     digest: [u8; 32],
     limiter: Option<DefaultDirectRateLimiter>,
     service: StreamableHttpService<Server, NeverSessionManager>,
 }
 
-impl Key {
+impl Token {
     fn from_environment(
         name: &str,
         read_only: bool,
@@ -53,9 +53,9 @@ impl Key {
             tracing::warn!("{name} is short enough to guess. {MAKE_A_TOKEN}");
         }
         let mut server = server.clone();
-        server.caller.who = format!("http:{name}");
-        server.caller.access.read_only |= read_only;
-        server.caller.is_confined = true;
+        server.client.who = format!("http:{name}");
+        server.client.access.read_only |= read_only;
+        server.client.is_confined = true;
         // The gate checks the names itself, so that a foreign page cannot even try a token.
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
@@ -77,8 +77,8 @@ impl Gate {
         rate: Option<NonZeroU32>,
     ) -> Result<Self> {
         let tokens = [("MCP_BEARER_TOKEN", false), ("MCP_READ_TOKEN", true)].into_iter();
-        let keys: Vec<Key> = tokens
-            .filter_map(|(name, read_only)| Key::from_environment(name, read_only, server, rate))
+        let keys: Vec<Token> = tokens
+            .filter_map(|(name, read_only)| Token::from_environment(name, read_only, server, rate))
             .collect();
         match &keys[..] {
             [] => {
@@ -110,7 +110,7 @@ impl Gate {
             && names.all(|name| name.to_str().ok().and_then(host_of).is_some_and(is_ours))
     }
 
-    fn key(&self, headers: &HeaderMap) -> Option<&Key> {
+    fn key(&self, headers: &HeaderMap) -> Option<&Token> {
         let (scheme, token) =
             headers.get(AUTHORIZATION)?.as_bytes().split_at_checked("Bearer ".len())?;
         let digest = Sha256::digest(token.trim_ascii());
@@ -130,7 +130,7 @@ fn host_of(name: &str) -> Option<String> {
 
 pub async fn handle(State(gate): State<Arc<Gate>>, request: Request) -> Response {
     let body = |kind, message: &str, hint: &str| {
-        Json(tools::failure(Error::new(kind, message, hint), Budget::UNBOUNDED))
+        Json(json::failure(&Error::new(kind, message, hint), Budget::UNBOUNDED))
     };
     if !gate.is_addressed_to_us(request.headers()) {
         let hint = "Start the server with --allowed-host NAME for each name that clients use.";

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use wikismith_testkit::gitea::{Fault, Gitea, OWNER, Proxy, Repo};
 use wikismith_testkit::mcp::Client;
 
-use super::{HOME, Site, append, appending, assert_says};
+use super::site::{HOME, Site, append, appending, assert_says};
 use crate::support::{files_in, strings};
 
 /// Tries each way to write. All must fail with `kind`, and leave the wiki as it was.

@@ -10,8 +10,8 @@ fn subject() -> Option<Subject> {
     let cache = tempfile::tempdir().unwrap();
     let (url, token) = (gitea.url().to_owned(), Some(gitea.token().into()));
     let forge = Forge::new(Config { url, token, cache: cache.path().to_owned() }).unwrap();
-    let store = forge.store(&RepoName::new(OWNER, &gitea.repo().name).unwrap());
-    Some(Subject::new(store, Syntax::Markdown, cache))
+    let backend = forge.backend(&RepoName::new(OWNER, &gitea.repo().name).unwrap());
+    Some(Subject::new(backend, Syntax::Markdown, cache))
 }
 
 wikismith_testkit::behaviour_suite!(subject());

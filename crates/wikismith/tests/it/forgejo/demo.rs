@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use wikismith_testkit::gitea::Gitea;
 use wikismith_testkit::mcp::Client;
 
-use super::Site;
+use super::site::Site;
 use crate::support::source;
 
 const INTRODUCTION: &str = "# A Forgejo or Gitea wiki, call by call

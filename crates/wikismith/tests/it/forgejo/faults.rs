@@ -8,7 +8,7 @@ use serde_json::json;
 use wikismith_testkit::gitea::{Fault, Proxy};
 use wikismith_testkit::mcp::Client;
 
-use super::{HOME, Site, append, appending, assert_says};
+use super::site::{HOME, Site, append, appending, assert_says};
 use crate::support::files_in;
 
 const PUSH: &str = "/git-receive-pack";

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Site, append};
+use super::site::{Site, append};
 use crate::support::strings;
 
 fn cases() -> Vec<Value> {
@@ -85,7 +85,7 @@ fn a_push_names_files_as_the_server_does() {
     }
     client.fails("invalid_argument", "create_page", json!({"title": "_pages", "content": "text"}));
     let long = client.ok("create_page", json!({"title": "文".repeat(29), "content": "text"}));
-    super::assert_says(&long["notice"], "255 bytes");
+    super::site::assert_says(&long["notice"], "255 bytes");
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn files_pushed_under_other_names_are_edited_in_place() {
     client.fails("already_exists", "create_page", json!({"title": "Q&A", "content": "x"}));
     client.fails("ambiguous", "get_page", json!({"page_id": "Two Forms"}));
     assert_eq!(site.repo.files(), files);
-    super::assert_says(
+    super::site::assert_says(
         &client.fails("unavailable", "list_wiki_pages", site.at(json!({})))["hint"],
         "list_pages",
     );

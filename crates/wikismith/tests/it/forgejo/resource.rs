@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use wikismith_testkit::gitea::{Fault, Proxy};
 use wikismith_testkit::mcp::{Client, Era};
 
-use super::{HOME, Site, assert_says};
+use super::site::{HOME, Site, assert_says};
 use crate::support::{run, source, strings};
 
 const CAP: usize = 1 << 20;

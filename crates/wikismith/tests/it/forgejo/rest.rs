@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use wikismith_testkit::mcp::Client;
 
-use super::{HOME, Site, assert_says};
+use super::site::{HOME, Site, assert_says};
 use crate::support::strings;
 
 /// The values at `pointer` in all parts of a list. The last part must have a row.

@@ -3,7 +3,7 @@
 use serde_json::json;
 use wikismith_testkit::gitea::Gitea;
 
-use super::{HOME, Site, append};
+use super::site::{HOME, Site, append};
 use crate::support::{run, strings};
 
 #[test]
@@ -97,5 +97,5 @@ fn a_link_to_a_file_or_to_the_list_of_pages_is_not_broken() {
     site.repo.commit_files(&[("Links.md", links), ("run.sh", ""), ("img/a b.drawio", "")]);
     let report = site.serve().ok("lint_pages", json!({}));
     assert_eq!(report["stats"]["brokenRefCount"], 1, "{report}");
-    super::assert_says(&report["issues"][0]["message"], "gone.sh");
+    super::site::assert_says(&report["issues"][0]["message"], "gone.sh");
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use wikismith_testkit::mcp::Client;
 
-use super::{Site, assert_says};
+use super::site::{Site, assert_says};
 use crate::support::strings;
 use crate::undo_and_move::write;
 

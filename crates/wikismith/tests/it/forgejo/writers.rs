@@ -1,56 +1,78 @@
 //! Many processes writing to one page.
 
 use std::sync::Barrier;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde_json::{Value, json};
+use serde_json::json;
+use wikismith_testkit::gitea::{Fault, Proxy};
+use wikismith_testkit::mcp::Client;
 
-use super::{Site, append};
+use super::site::{HOME, Site, append};
 
-/// Each site's process appends to a section of its own. Returns the failures, after checking that
-/// the page holds each acknowledged edit once and no other.
-fn race(sites: &[&Site], edits: usize) -> Vec<Value> {
-    let page: String =
-        (0..sites.len()).map(|writer| format!("## W{writer}\n\nstart\n\n")).collect();
-    sites[0].repo.commit_files(&[("Shared.md", page)]);
-    let start = Barrier::new(sites.len());
-    let write = |writer: usize| {
-        let mut client = sites[writer].serve();
-        start.wait();
-        let lines = (0..edits).map(|edit| format!("edit-{writer}-{edit}."));
-        lines
-            .map(|line| (append(&mut client, "Shared", &format!("w{writer}"), &line), line))
-            .collect::<Vec<_>>()
+/// How often a writer takes the advice to retry an edit that ran out of time.
+const MOST_RETRIES: usize = 10;
+
+/// Returns how often the edit had to be repeated. On a slow machine it can run out of time while
+/// others write, and must then have written nothing.
+fn append_until_acknowledged(client: &mut Client, section: &str, line: &str) -> usize {
+    let is_acknowledged = |_: &usize| match append(client, "Shared", section, line) {
+        Ok(_) => true,
+        Err(failure) if failure["kind"] == "locked" => false,
+        Err(failure) => panic!("{line}: {failure}"),
     };
-    let outcomes: Vec<_> = std::thread::scope(|scope| {
-        let writers: Vec<_> =
-            (0..sites.len()).map(|writer| scope.spawn(move || write(writer))).collect();
-        writers.into_iter().flat_map(|writer| writer.join().unwrap()).collect()
-    });
-    let text = sites[0].repo.page_text("Shared");
-    for (outcome, line) in &outcomes {
-        assert_eq!(text.matches(line).count(), usize::from(outcome.is_ok()), "{line} {outcome:?}");
-    }
-    let failures: Vec<_> = outcomes.into_iter().filter_map(|(outcome, _)| outcome.err()).collect();
-    println!(
-        "{} of {} edits acknowledged",
-        sites.len() * edits - failures.len(),
-        sites.len() * edits
-    );
-    failures
+    (0..=MOST_RETRIES).find(is_acknowledged).expect("the edit gets through")
 }
 
-fn race_with_own_mirrors(site: &Site, writers: usize, edits: usize) -> Vec<Value> {
+/// Each site's process appends to a section of its own, and the page must then hold every edit
+/// once, in its place. Returns how many calls had to be repeated.
+fn race(sites: &[&Site], edits: usize) -> usize {
+    let lines = |writer: usize| (0..edits).map(move |edit| format!("edit-{writer}-{edit}."));
+    let heading = |writer: usize| format!("## W{writer}\n\nstart\n\n");
+    sites[0].repo.commit_files(&[("Shared.md", (0..sites.len()).map(heading).collect::<String>())]);
+    let start = Barrier::new(sites.len());
+    let write = |writer: usize| -> usize {
+        let (mut client, section) = (sites[writer].serve(), format!("w{writer}"));
+        start.wait();
+        lines(writer).map(|line| append_until_acknowledged(&mut client, &section, &line)).sum()
+    };
+    let repeated = std::thread::scope(|scope| {
+        let writers: Vec<_> =
+            (0..sites.len()).map(|writer| scope.spawn(move || write(writer))).collect();
+        writers.into_iter().map(|writer| writer.join().unwrap()).sum()
+    });
+    let text = sites[0].repo.page_text("Shared");
+    let found: Vec<&str> = text.lines().filter(|line| line.starts_with("edit-")).collect();
+    assert_eq!(found, (0..sites.len()).flat_map(lines).collect::<Vec<_>>());
+    println!("{} edits took {repeated} calls more than that", found.len());
+    repeated
+}
+
+fn race_with_own_mirrors(site: &Site, writers: usize, edits: usize) -> usize {
     let sites: Vec<Site> = (0..writers).map(|_| site.colleague()).collect();
     race(&sites.iter().collect::<Vec<_>>(), edits)
 }
 
 fn check_eight_writers(site: Option<Site>) {
     let Some(site) = site else { return };
-    let failures = race_with_own_mirrors(&site, 8, 10);
-    assert!(
-        failures.len() < 40 && failures.iter().all(|failure| failure["kind"] == "locked"),
-        "{failures:?}"
-    );
+    race_with_own_mirrors(&site, 8, 10);
+}
+
+#[test]
+fn an_edit_that_loses_three_races_lands_within_its_call() {
+    let Some(site) = Site::quick() else { return };
+    let (rival, pushes) = (site.colleague(), AtomicUsize::new(0));
+    let proxy = Proxy::start(site.repo.gitea(), move |method, path| {
+        if method == "POST" && path.ends_with("/git-receive-pack") {
+            let number = pushes.fetch_add(1, Ordering::SeqCst);
+            if number < 3 {
+                rival.repo.commit_files(&[("Home.md", format!("{HOME}rival {number}\n"))]);
+            }
+        }
+        Fault::None
+    });
+    append(&mut site.serve_with(&[("FORGEJO_URL", &proxy.url)]), "Home", "one", "ours").unwrap();
+    let text = site.text("Home.md");
+    assert!(text.matches("ours").count() == 1 && text.ends_with("rival 2\n"), "{text}");
 }
 
 #[test]
@@ -66,7 +88,7 @@ fn eight_writers_lose_nothing_with_the_servers_hooks() {
 
 fn check_four_writers(site: Option<Site>) {
     let Some(site) = site else { return };
-    assert_eq!(race_with_own_mirrors(&site, 4, 4), [Value::Null; 0]);
+    assert_eq!(race_with_own_mirrors(&site, 4, 4), 0);
 }
 
 #[test]
@@ -83,7 +105,7 @@ fn four_writers_all_get_through_with_the_servers_hooks() {
 #[test]
 fn writers_that_share_a_mirror_all_get_through() {
     let Some(site) = Site::quick() else { return };
-    assert_eq!(race(&[&site; 4], 3), [Value::Null; 0]);
+    assert_eq!(race(&[&site; 4], 3), 0);
 }
 
 #[test]

@@ -1,0 +1,36 @@
+//! Section edits. An edit is one splice, and its result is parsed again before it is accepted.
+
+mod body;
+mod error;
+mod heading;
+mod operation;
+mod structure;
+mod target;
+mod verify;
+
+pub use error::EditError;
+pub use operation::{Edited, Operation, Side};
+use target::Target;
+
+use crate::lines::line_ending;
+use crate::{Outline, Reach, SectionId};
+
+/// The page after `operation` on one of its sections, or the reason why that is not safe.
+pub fn apply(
+    page: &Outline<'_>,
+    section: SectionId,
+    reach: Reach,
+    operation: Operation<'_>,
+) -> Result<Edited, EditError> {
+    let target = Target { page, text: page.text(), section, reach, eol: line_ending(page.text()) };
+    match operation {
+        Operation::Replace { text } => target.replace(text),
+        Operation::ReplaceText { old, new } => target.replace_text(old, new),
+        Operation::Append { text } => target.append(text),
+        Operation::Insert { side, text } => target.insert(side, text),
+        Operation::Rename { text } => target.rename(text),
+        Operation::Move { side, target: beside } => target.move_beside(side, beside),
+        Operation::SetLevel { level } => target.set_level(level),
+        Operation::Delete => target.delete(),
+    }
+}

@@ -1,0 +1,36 @@
+//! The reasons for refusing an edit.
+
+/// Why an edit was refused. Headings are named by their text.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum EditError {
+    #[error("`old_text` is empty")]
+    EmptyOldText,
+    #[error("`old_text` is not in the section's body")]
+    OldTextMissing,
+    #[error("`old_text` is in the section's body more than once")]
+    OldTextRepeated,
+    #[error("The top of a page has no heading to rename, move, delete or insert before")]
+    TopHasNoHeading,
+    #[error("The new text does not start with a heading")]
+    NoLeadingHeading,
+    #[error("The new text is not one line that can be this heading's text")]
+    BadHeadingText,
+    #[error("The heading {0:?} would get a level outside 1 to 6")]
+    LevelOutOfRange(String),
+    #[error("The target is the section itself or one of its subsections")]
+    TargetInside,
+    #[error("A section named {0:?} is already there")]
+    SiblingExists(String),
+    #[error("The section has subsections: {0}")]
+    HasSubsections(String),
+    #[error("The heading {0:?} in the new text would end the section")]
+    LeavesSection(String),
+    #[error("The new text repeats the subsection {0:?}, which stays in place")]
+    RepeatsSubsection(String),
+    #[error("The section {0:?} would become a subsection of the one put before it")]
+    Adopts(String),
+    #[error("The heading {0:?} outside the target would vanish, appear or change")]
+    DamagesHeading(String),
+    #[error("The edit would add to the page's front matter, or change where it ends")]
+    DamagesFrontMatter,
+}

@@ -1,0 +1,14 @@
+//! The block of metadata at the top of a Markdown page.
+
+mod block;
+mod dates;
+mod fields;
+mod line_rules;
+mod metadata;
+mod write;
+mod yaml;
+
+pub use block::{body_start, has_block};
+pub use dates::parse_date;
+pub use metadata::Metadata;
+pub use write::{Unwritable, Value, render, set};

@@ -1,0 +1,57 @@
+//! Reading front matter.
+
+use super::block::Block;
+use super::fields::Fields;
+use super::{line_rules, yaml};
+
+/// No real front matter is this long, so a longer block is not given to the YAML parser.
+const YAML_BYTES: usize = 256 << 10;
+
+/// The top-level keys of a page's front matter, which are matched in any letter case.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Metadata {
+    pub(super) fields: Fields,
+    /// Why the block is not valid YAML, in which case it was read line by line.
+    pub problem: Option<String>,
+}
+
+impl Metadata {
+    pub fn parse(page: &str) -> Self {
+        let Some(block) = Block::find(page) else { return Self::default() };
+        let lines = &page[block.lines];
+        let parsed = match line_rules::read_exact(lines) {
+            Some(fields) => Ok(fields),
+            None if lines.len() > YAML_BYTES => Err("it is over 256 KiB".to_owned()),
+            None => yaml::read(lines),
+        };
+        match parsed {
+            Ok(fields) => Self { fields, problem: None },
+            Err(problem) => Self { fields: line_rules::read(lines), problem: Some(problem) },
+        }
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.fields.get(key).is_some()
+    }
+
+    /// A single value is a list of one, and a nested mapping is an empty list.
+    pub fn list(&self, key: &str) -> &[String] {
+        self.fields.get(key).map_or(&[], |field| &field.values)
+    }
+
+    pub fn text(&self, key: &str) -> Option<&str> {
+        let field = self.fields.get(key)?;
+        field.bracketed.as_ref().or(field.values.first()).map(String::as_str)
+    }
+
+    /// The text in lower case, for keys with a fixed set of values.
+    pub fn word(&self, key: &str) -> Option<String> {
+        self.text(key).map(|word| word.trim().to_lowercase())
+    }
+
+    /// Each key as the page spells it, with its values, in the page's order.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &[String])> {
+        let fields = self.fields.in_page_order().into_iter();
+        fields.map(|field| (field.key.as_str(), field.values.as_slice()))
+    }
+}

@@ -1,0 +1,52 @@
+//! The list of markup languages, and the one place that picks the rules for each.
+
+use crate::dialect::{Dialect, PlainText};
+use crate::front_matter::Metadata;
+use crate::markdown::Markdown;
+use crate::xwiki::XWiki;
+use crate::{Heading, Survey};
+
+/// The markup language of a page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Markdown,
+    /// XWiki Syntax 2.0 and 2.1.
+    XWiki,
+    /// A syntax that we cannot outline: the page is one section.
+    Other,
+}
+
+impl Syntax {
+    pub(crate) fn dialect(&self) -> &dyn Dialect {
+        match self {
+            Self::Markdown => &Markdown,
+            Self::XWiki => &XWiki,
+            Self::Other => &PlainText,
+        }
+    }
+
+    /// Every heading of a page, nested ones too.
+    pub fn headings(self, text: &str) -> Vec<Heading> {
+        self.dialect().headings(text, self.body_start(text))
+    }
+
+    /// Where the text proper starts: after a BOM and front matter.
+    pub fn body_start(self, text: &str) -> usize {
+        self.dialect().body_start(text)
+    }
+
+    /// The page's links, title and summary. It is empty for a syntax whose links we do not read.
+    pub fn survey(self, text: &str) -> Survey {
+        self.dialect().survey(text)
+    }
+
+    /// The values in the page's front matter. There are none in a syntax without front matter.
+    pub fn metadata(self, text: &str) -> Metadata {
+        self.dialect().metadata(text)
+    }
+
+    /// `text` as source that shows just that text.
+    pub fn escape(self, text: &str) -> String {
+        self.dialect().escape(text)
+    }
+}

@@ -1,0 +1,122 @@
+//! Opening a project's wiki, and what RCS expects to happen around each write.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use wikismith_folder::FolderStore;
+use wikismith_markup::Syntax;
+use wikismith_markup::front_matter::{Value, has_block};
+use wikismith_markup::lines::{line_ending, with_line_ending};
+use wikismith_wiki::{
+    Backend, Catalog, ChangeSet, Commit, Conventions, FollowLinks, Layout, LinkRules, LintRules,
+    PageId, PageRef, Result,
+};
+
+use crate::config::Config;
+use crate::derived::Derived;
+use crate::finder::Finder;
+use crate::front_matter::{set, unique};
+use crate::labels::Labels;
+use crate::layout::LocalLayout;
+use crate::links::LocalLinks;
+use crate::log::Log;
+use crate::names::{ENVIRONMENT, check_not_reserved, file_name, normalise};
+use crate::project::WIKI_FOLDER;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options {
+    pub store: wikismith_folder::Options,
+    /// Only the session-start hook may write `environment.md`.
+    pub writes_environment: bool,
+}
+
+/// The wiki of the project at `root`. Nothing is read or created yet.
+pub fn open(root: &Path, options: Options) -> Arc<Backend> {
+    let folder = root.join(WIKI_FOLDER);
+    let log = Log::of_wiki(&folder);
+    let store = Arc::new(FolderStore::open(folder, Arc::new(LocalLayout), options.store));
+    let index_folder = store.state().index_folder();
+    let catalog = Arc::new(Catalog::new(store.clone(), Arc::new(LocalLinks), index_folder));
+    let finder = Finder { store: Arc::clone(&store), catalog: Arc::clone(&catalog) };
+    let derived = Derived::new(Arc::clone(&store), Arc::clone(&catalog));
+    let conventions = Rcs { root: root.to_owned(), log, derived, options };
+    let backend = Backend::new(store, Arc::new(finder)).with_catalog(catalog);
+    Arc::new(backend.with_conventions(Arc::new(conventions)))
+}
+
+pub(crate) struct Rcs {
+    root: PathBuf,
+    pub log: Log,
+    pub derived: Arc<Derived>,
+    options: Options,
+}
+
+impl Conventions for Rcs {
+    fn new_page(&self, page: &PageRef, content: &str, links: &dyn FollowLinks) -> Result<String> {
+        new_page(page, &Labels::default(), content, links)
+    }
+
+    fn check_changes(&self, changes: &ChangeSet) -> Result<()> {
+        let is_allowed = |id: &str| self.options.writes_environment && id == ENVIRONMENT;
+        let ids = changes.ids().map(PageId::as_str);
+        ids.filter(|id| !is_allowed(id)).try_for_each(check_not_reserved)
+    }
+
+    fn title_notice(&self, moved: &PageRef, text: &str) -> Option<String> {
+        let title = LocalLayout.title(&moved.id, text);
+        (normalise(&title) != normalise(&moved.title)).then(|| {
+            format!(
+                "The page has no front matter, so its title is {title:?}, from its first heading \
+                 or its file's name."
+            )
+        })
+    }
+
+    fn after_commit(&self, commit: &Commit<'_>) {
+        self.log.add(commit.note.action(), commit.changes.ids(), commit.note.message());
+        self.derived.update_soon();
+    }
+
+    fn lint_rules(&self) -> Result<Option<Box<dyn LintRules>>> {
+        Ok(Some(Box::new(Config::load(&self.root)?.lint)))
+    }
+
+    fn close(&self) {
+        self.derived.update();
+    }
+}
+
+/// A new page's source. Content that brings front matter of its own keeps that.
+pub(crate) fn new_page(
+    page: &PageRef,
+    labels: &Labels,
+    body: &str,
+    links: &dyn FollowLinks,
+) -> Result<String> {
+    if has_block(body) {
+        return set(body, "title", Value::Text(&page.title));
+    }
+    let block = labels.block(&page.title, &linked_files(&page.id, body, links)?, Timestamp::now());
+    let body = body.trim_start_matches('\u{feff}');
+    Ok([&*with_line_ending(&block, line_ending(body)), body].concat())
+}
+
+/// The value of the key `links`: the files that the text links to, whether or not they exist.
+pub(crate) fn linked_files(
+    from: &PageId,
+    text: &str,
+    wiki: &dyn FollowLinks,
+) -> Result<Vec<String>> {
+    let links = Syntax::Markdown.survey(text).links;
+    if links.is_empty() {
+        return Ok(Vec::new());
+    }
+    let files =
+        links.iter().zip(wiki.targets(from, &links)?).filter_map(|(link, target)| match target {
+            Some(page) => Some(file_name(page.as_str())),
+            None if LocalLinks.link_keys(from, link).is_empty() => None,
+            None => Some(LocalLinks.wanted(from, link)),
+        });
+    Ok(unique(files))
+}

@@ -1,0 +1,70 @@
+//! `log.md`, which is only ever appended to.
+
+use std::fs::OpenOptions;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use wikismith_folder::files::{if_found, open};
+use wikismith_markup::lines::one_line;
+use wikismith_wiki::{Error, PageId, Result};
+
+use crate::front_matter::timestamp;
+use crate::names::{file_name, parse_id};
+
+const TAIL_BYTES: u64 = 1 << 20;
+
+pub(crate) struct Log(PathBuf);
+
+impl Log {
+    pub fn of_wiki(folder: &Path) -> Self {
+        Self(folder.join("log.md"))
+    }
+
+    /// The write that is logged has been made, so a failure here does not fail the call.
+    pub fn add<'a>(
+        &self,
+        operation: &str,
+        pages: impl IntoIterator<Item = &'a PageId>,
+        summary: &str,
+    ) {
+        let pages: Vec<String> = pages.into_iter().map(|id| file_name(id.as_str())).collect();
+        let (pages, summary) =
+            (one_line(&pages.join(", "), usize::MAX), one_line(summary, usize::MAX));
+        let time = timestamp(jiff::Timestamp::now());
+        if let Err(cause) = self.append(&format!(
+            "## [{time}] {operation}\n- **Pages:** {pages}\n- **Summary:** {summary}\n\n"
+        )) {
+            tracing::warn!("cannot append to log.md: {cause}");
+        }
+    }
+
+    /// The ids of the pages that the end of the log shows as deleted after `since`.
+    pub fn deleted_since(&self, since: jiff::Timestamp) -> Result<Vec<PageId>> {
+        let mut tail = Vec::new();
+        let read = open(&self.0, OpenOptions::new().read(true)).and_then(|mut file| {
+            file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+            file.read_to_end(&mut tail)
+        });
+        if_found(read).map_err(|cause| Error::io("read log.md", &cause))?;
+        let deletion = |entry: &str| {
+            let (time, rest) = entry.split_once("] delete\n- **Pages:** ")?;
+            (time.parse::<jiff::Timestamp>().ok()? > since)
+                .then_some(parse_id(rest.lines().next()?).ok()?)
+        };
+        Ok(String::from_utf8_lossy(&tail).split("\n## [").filter_map(deletion).collect())
+    }
+
+    fn append(&self, entry: &str) -> io::Result<()> {
+        let mut file = open(&self.0, OpenOptions::new().read(true).append(true).create(true))?;
+        let mut last = [0];
+        let lead = if file.metadata()?.len() == 0 {
+            "# Wiki Log\n\n"
+        } else {
+            file.seek(SeekFrom::End(-1))?;
+            file.read_exact(&mut last)?;
+            if last == *b"\n" { "" } else { "\n\n" }
+        };
+        // One call, so that entries of several processes do not mix.
+        file.write_all([lead, entry].concat().as_bytes())
+    }
+}

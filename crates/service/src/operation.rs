@@ -1,0 +1,31 @@
+//! An operation is defined once, as the type of its request. The doc comment is the tool's
+//! description, and the fields are its schema and the flags of its command.
+
+use serde::Serialize;
+use wikismith_wiki::Result;
+
+use crate::audit::{Outcome, Target};
+use crate::call::Call;
+use crate::toolset::{Effect, Toolset};
+
+pub trait Operation: Sized {
+    const NAME: &str;
+    const TOOLSET: Toolset;
+    const EFFECT: Effect;
+
+    /// Whatever in it grows with the data needs a way on, so it goes through `paging` or
+    /// `tools::read`. The rest is cut to the budget as a last resort.
+    type Reply: Serialize;
+
+    fn run(self, call: &Call<'_>) -> Result<Self::Reply>;
+
+    /// For the audit log: what a write names.
+    fn target(&self) -> Target {
+        Target::default()
+    }
+
+    /// For the audit log: what a write has done.
+    fn outcome(_reply: &Self::Reply) -> Outcome {
+        Outcome::default()
+    }
+}

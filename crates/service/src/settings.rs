@@ -1,0 +1,176 @@
+//! The flags that every command takes, and the checked settings made from them. A flag's one
+//! definition here also gives its variable, and the entry that `setup` writes for it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::FalseyValueParser;
+use clap::parser::ValueSource;
+use wikismith_wiki::{Access, Author, Error, Result};
+
+const DEFAULT_OUTPUT_BYTES: usize = 30_000;
+
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Settings")]
+pub struct Flags {
+    /// The project's folder [default: the nearest one upward with a wiki or a git root]
+    #[arg(long, global = true, env = "WIKISMITH_ROOT", value_name = "DIR")]
+    pub root: Option<PathBuf>,
+
+    /// The wiki to use where none is named [default: xwiki where configured, else local]
+    #[arg(long, global = true, env = "WIKISMITH_DEFAULT_WIKI", value_name = "NAME")]
+    pub default_wiki: Option<String>,
+
+    #[command(flatten)]
+    pub limits: Limits,
+
+    /// The most bytes of JSON in one reply [default: 30000]
+    #[arg(long, global = true, env = "WIKISMITH_MAX_OUTPUT_BYTES", value_name = "N", value_parser = clap::value_parser!(u32).range(1_000..))]
+    pub max_output_bytes: Option<u32>,
+
+    /// Load settings from this .env file; none is ever loaded unasked
+    #[arg(long, global = true, env = "WIKISMITH_ENV_FILE", value_name = "PATH")]
+    pub env_file: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub xwiki: XWikiFlags,
+}
+
+impl Flags {
+    pub fn output_bytes(&self) -> usize {
+        self.max_output_bytes.map_or(DEFAULT_OUTPUT_BYTES, |bytes| bytes as usize)
+    }
+}
+
+/// The flags that limit an agent. Given to `setup`, they are meant for what it sets up.
+#[derive(Debug, Clone, clap::Args)]
+pub struct Limits {
+    /// Hide and refuse everything that writes
+    #[arg(long, global = true, env = "WIKISMITH_READ_ONLY", value_parser = FalseyValueParser::new())]
+    pub read_only: bool,
+
+    /// Allow only the pages that match this glob over WIKI:PAGE_ID (repeatable)
+    #[arg(long, global = true, env = "WIKISMITH_ONLY_PAGES", value_name = "PATTERN")]
+    pub only_pages: Vec<String>,
+
+    /// Append a line of JSON to this file for each attempt to write
+    #[arg(long, global = true, env = "WIKISMITH_AUDIT_LOG", value_name = "FILE")]
+    pub audit_log: Option<PathBuf>,
+}
+
+impl Limits {
+    /// The words that set these flags as they were given to this process.
+    pub fn as_words(given: &clap::ArgMatches) -> Vec<String> {
+        let definition = <Self as clap::Args>::augment_args(clap::Command::new("limits"));
+        let mut words = Vec::new();
+        for argument in definition.get_arguments() {
+            let (id, flag) = (argument.get_id().as_str(), argument.get_long().unwrap_or_default());
+            if given.value_source(id).is_none_or(|source| source == ValueSource::DefaultValue) {
+                continue;
+            } else if !argument.get_action().takes_values() {
+                words.extend(given.get_flag(id).then(|| format!("--{flag}")));
+                continue;
+            }
+            for value in given.get_raw(id).into_iter().flatten() {
+                words.extend([format!("--{flag}"), value.to_string_lossy().into_owned()]);
+            }
+        }
+        words
+    }
+}
+
+#[derive(Debug, Clone, clap::Args)]
+pub struct XWikiFlags {
+    /// Let edits add or change XWiki script macros, which run with the service account's rights
+    #[arg(long, global = true, env = "WIKISMITH_ALLOW_SCRIPTS", value_parser = FalseyValueParser::new())]
+    pub allow_scripts: bool,
+
+    /// How long one request to XWiki may take
+    #[arg(
+        long,
+        global = true,
+        env = "WIKISMITH_XWIKI_TIMEOUT",
+        value_name = "SECONDS",
+        default_value_t = 15,
+        value_parser = clap::value_parser!(u64).range(1..=600)
+    )]
+    pub xwiki_timeout: u64,
+}
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    /// The project's folder, as a canonical path.
+    pub root: PathBuf,
+    pub default_wiki: Option<String>,
+    pub access: Access,
+    pub max_output_bytes: usize,
+    pub audit_log: Option<PathBuf>,
+    /// How long a write to a folder waits for its lock.
+    pub lock_wait: Duration,
+    /// Whether this process is a client's hook, which alone may write the hooks' own pages.
+    pub is_hook: bool,
+    pub xwiki: XWikiFlags,
+}
+
+impl Settings {
+    pub fn new(flags: &Flags) -> Result<Self> {
+        let root = match &flags.root {
+            Some(root) => existing_folder("--root", root)?,
+            None => wikismith_rcs::find_root(&existing_folder("The current folder", ".".as_ref())?)
+                .to_owned(),
+        };
+        let patterns: Vec<String> =
+            flags.limits.only_pages.iter().flat_map(|list| split_patterns(list)).collect();
+        Ok(Self {
+            root,
+            default_wiki: flags.default_wiki.clone(),
+            access: Access::new(flags.limits.read_only, &patterns)?,
+            max_output_bytes: flags.output_bytes(),
+            audit_log: flags.limits.audit_log.clone(),
+            lock_wait: wikismith_folder::Options::default().lock_wait,
+            is_hook: false,
+            xwiki: flags.xwiki.clone(),
+        })
+    }
+}
+
+/// Who started this process.
+pub fn user() -> Option<Author> {
+    ["USER", "USERNAME"].into_iter().find_map(|name| Author::new(&variable(name)?).ok())
+}
+
+/// A setting that has no flag. A blank one is unset.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// Wikismith's own folder in the user's cache.
+pub fn cache_folder() -> Result<PathBuf> {
+    let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    let cache = chosen.filter(|folder| folder.is_absolute()).or_else(dirs::cache_dir);
+    let missing = || Error::invalid("This user has no cache folder", "Set XDG_CACHE_HOME.");
+    Ok(cache.ok_or_else(missing)?.join("wikismith"))
+}
+
+/// A mistyped folder must not pass for a project with an empty wiki.
+pub fn existing_folder(what: &str, path: &std::path::Path) -> Result<PathBuf> {
+    let found = path.canonicalize().and_then(|real| {
+        if real.is_dir() { Ok(real) } else { Err(std::io::ErrorKind::NotADirectory.into()) }
+    });
+    found.map_err(|cause| {
+        Error::invalid(
+            format!("{what} {path:?} is not a folder: {cause}"),
+            "Name the project's folder, which must exist.",
+        )
+    })
+}
+
+/// One variable has to hold several patterns. A comma inside `{a,b}` belongs to the glob.
+fn split_patterns(list: &str) -> Vec<String> {
+    let mut depth = 0_usize;
+    let is_separator = |c| {
+        depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
+        c == ',' && depth == 0
+    };
+    list.split(is_separator).map(str::to_owned).collect()
+}

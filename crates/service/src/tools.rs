@@ -1,0 +1,8 @@
+//! The operations, by toolset, and the arguments and replies that several of them share.
+
+pub mod content;
+pub mod edit;
+pub mod forgejo;
+pub mod local;
+pub mod pages;
+pub mod read;

@@ -1,0 +1,197 @@
+//! The arguments and the reply of a section edit, for every tool that makes one.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use wikismith_markup::Reach;
+use wikismith_markup::edit::{Operation, Side};
+use wikismith_wiki::{
+    Applied, Edit, Error, ExpectedVersion, Hint, Result, RevisionId, SectionVersion, Version,
+};
+
+use crate::audit::{Outcome, Status};
+
+/// The command line's help for the arguments that many writes share.
+pub(crate) const PAGE_HELP: &str = "A page's id or title";
+pub(crate) const VERSION_HELP: &str =
+    "Refuse unless the page or section is still at this version [default: as it is now]";
+
+/// The transport holds an agent to the schema, so only a front end's own fault can fail this.
+pub(crate) fn required(version: Option<&ExpectedVersion>) -> Result<&ExpectedVersion> {
+    version.ok_or_else(|| {
+        let hint = Hint::Naming("Read the page, and pass its `version` as {expected_version}.");
+        Error::invalid("The argument `expected_version` is missing", hint)
+    })
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+#[value(rename_all = "snake_case")]
+pub enum OperationName {
+    Replace,
+    ReplaceText,
+    Append,
+    InsertBefore,
+    InsertAfter,
+    Rename,
+    MoveBefore,
+    MoveAfter,
+    SetLevel,
+    Delete,
+}
+
+impl std::fmt::Display for OperationName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let value = clap::ValueEnum::to_possible_value(self);
+        f.write_str(value.as_ref().map_or("", |value| value.get_name()))
+    }
+}
+
+impl OperationName {
+    pub fn takes_text(self) -> bool {
+        !matches!(self, Self::MoveBefore | Self::MoveAfter | Self::SetLevel | Self::Delete)
+    }
+
+    fn options(self) -> &'static [&'static str] {
+        match self {
+            Self::Replace => &["include_subsections", "allow_shrink"],
+            Self::ReplaceText => &["old_text", "include_subsections"],
+            Self::Append | Self::Delete => &["include_subsections"],
+            Self::InsertBefore | Self::InsertAfter | Self::Rename => &[],
+            Self::MoveBefore | Self::MoveAfter => &["target_anchor"],
+            Self::SetLevel => &["level"],
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
+pub struct EditOptions {
+    /// Default: replace (the body), or replace_text if old_text is given. Inserted text starts
+    /// with a heading. move_*, set_level and delete take no text
+    #[arg(short, long, help = "[default: replace, or replace_text with --old-text]")]
+    pub operation: Option<OperationName>,
+    /// Literal text that occurs once in the body
+    #[arg(long, visible_alias = "old", allow_hyphen_values = true, value_name = "TEXT")]
+    pub old_text: Option<String>,
+    /// For move_*
+    #[arg(long = "target", value_name = "SECTION", help = "The section to move beside")]
+    pub target_anchor: Option<String>,
+    /// For set_level
+    #[arg(long)]
+    pub level: Option<usize>,
+    #[serde(default)]
+    #[arg(long, help = "Work on the subsections too")]
+    pub include_subsections: bool,
+    /// Allow a replace that drops much of a long text
+    #[serde(default)]
+    #[arg(long)]
+    pub allow_shrink: bool,
+}
+
+impl EditOptions {
+    /// The names of the options that are set.
+    pub(crate) fn given(&self) -> impl Iterator<Item = &'static str> {
+        let options = [
+            ("operation", self.operation.is_some()),
+            ("old_text", self.old_text.is_some()),
+            ("target_anchor", self.target_anchor.is_some()),
+            ("level", self.level.is_some()),
+            ("include_subsections", self.include_subsections),
+            ("allow_shrink", self.allow_shrink),
+        ];
+        options.into_iter().filter_map(|(name, is_given)| is_given.then_some(name))
+    }
+
+    /// `text_name` is what the tool calls its new text.
+    pub(crate) fn edit<'a>(
+        &'a self,
+        section: &'a str,
+        (text_name, text): (&'static str, Option<&'a str>),
+        expected_version: Option<ExpectedVersion>,
+    ) -> Result<Edit<'a>> {
+        use OperationName as Name;
+        let name = self.operation.unwrap_or(if self.old_text.is_some() {
+            Name::ReplaceText
+        } else {
+            Name::Replace
+        });
+        let refuse = |problem: &str, argument: &str| {
+            let text_argument = name.takes_text().then_some(text_name);
+            let takes = text_argument.into_iter().chain(name.options().iter().copied()).collect();
+            let message = format!("The operation \"{name}\" {problem} `{argument}`");
+            Error::invalid(message, Hint::Takes(takes))
+        };
+        let ignored =
+            self.given().find(|option| *option != "operation" && !name.options().contains(option));
+        if let Some(ignored) = ignored.or(text.filter(|_| !name.takes_text()).map(|_| text_name)) {
+            return Err(refuse("would ignore", ignored));
+        }
+        let text = || text.ok_or_else(|| refuse("needs", text_name));
+        let target =
+            || self.target_anchor.as_deref().ok_or_else(|| refuse("needs", "target_anchor"));
+        let operation = match name {
+            Name::Replace => Operation::Replace { text: text()? },
+            Name::ReplaceText => Operation::ReplaceText {
+                old: self.old_text.as_deref().ok_or_else(|| refuse("needs", "old_text"))?,
+                new: text()?,
+            },
+            Name::Append => Operation::Append { text: text()? },
+            Name::InsertBefore => Operation::Insert { side: Side::Before, text: text()? },
+            Name::InsertAfter => Operation::Insert { side: Side::After, text: text()? },
+            Name::Rename => Operation::Rename { text: text()? },
+            Name::MoveBefore => Operation::Move { side: Side::Before, target: target()? },
+            Name::MoveAfter => Operation::Move { side: Side::After, target: target()? },
+            Name::SetLevel => {
+                Operation::SetLevel { level: self.level.ok_or_else(|| refuse("needs", "level"))? }
+            }
+            Name::Delete => Operation::Delete,
+        };
+        Ok(Edit {
+            section,
+            operation,
+            reach: Reach::of(self.include_subsections),
+            allow_shrink: self.allow_shrink,
+            expected_version,
+        })
+    }
+}
+
+/// What an edit did. A dry run has no version: one only comes with text that was read.
+#[derive(Debug, Serialize)]
+pub struct Edited {
+    pub changed: bool,
+    pub dry_run: Option<bool>,
+    pub version: Option<Version>,
+    pub section_anchor: Option<String>,
+    pub section_version: Option<SectionVersion>,
+    pub previous_revision: Option<RevisionId>,
+    pub notice: Option<String>,
+    pub diff: String,
+}
+
+impl Edited {
+    pub(crate) fn new(Applied { written, section }: Applied, is_saved: bool) -> Self {
+        let (section_anchor, section_version) = section.filter(|_| is_saved).unzip();
+        Self {
+            changed: written.changed,
+            dry_run: (!is_saved).then_some(true),
+            version: is_saved.then_some(written.page.version),
+            section_anchor,
+            section_version,
+            previous_revision: written.previous_revision,
+            notice: written.notice.text(),
+            diff: written.diff,
+        }
+    }
+
+    pub(crate) fn outcome(&self, page: impl ToString) -> Outcome {
+        let status = match (self.dry_run, self.changed) {
+            (Some(true), _) => Status::DryRun,
+            (_, false) => Status::Unchanged,
+            (_, true) => Status::Ok,
+        };
+        Outcome {
+            status,
+            ..Outcome::saved(page, self.version.as_ref(), self.previous_revision.as_ref())
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! `search_pages`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use wikismith_wiki::{PageId, Result, Search};
+
+use super::space::Within;
+use crate::budget::{Rows, Whole};
+use crate::call::Call;
+use crate::operation::Operation;
+use crate::paging::{Cursor, Paging, SEARCH_LIMIT, counting_from};
+use crate::toolset::{Effect, Toolset};
+
+/// Search a wiki. Each hit names its best section, ready for get_page. Any word may match;
+/// "a phrase" is the only syntax. Bounded by limit (10, at most 50) and cursor.
+#[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
+pub struct SearchPages {
+    #[arg(skip)]
+    pub query: String,
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub within: Within,
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub paging: Paging,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Hits<H> {
+    pub results: Rows<H>,
+    pub pages_searched: Option<usize>,
+    pub notice: Option<String>,
+    pub next_cursor: Option<Cursor>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Hit {
+    pub page_id: PageId,
+    pub title: String,
+    pub section: String,
+    pub snippet: String,
+    pub score: f64,
+}
+
+/// Three decimals say all that a score can.
+pub(crate) fn rounded(score: f32) -> f64 {
+    (f64::from(score) * 1_000.0).round() / 1_000.0
+}
+
+impl<H: Serialize> Hits<H> {
+    /// `self` with as many of `hits` as fit. They come after the first `skip`.
+    pub(crate) fn filled(self, call: &Call<'_>, hits: Vec<H>, skip: usize, has_more: bool) -> Self {
+        let (limit, end) = (hits.len(), skip + hits.len());
+        let (results, cut_at) = call.rows(hits, limit, &self, counting_from(skip));
+        let next_cursor = cut_at.or_else(|| has_more.then(|| Whole(end.to_string())));
+        Self { results, next_cursor, ..self }
+    }
+
+    pub(crate) fn none(pages_searched: Option<usize>, notice: Option<String>) -> Self {
+        Self { results: Rows::default(), pages_searched, notice, next_cursor: None }
+    }
+}
+
+impl Operation for SearchPages {
+    const NAME: &str = "search_pages";
+    const TOOLSET: Toolset = Toolset::Pages;
+    const EFFECT: Effect = Effect::Reads;
+    type Reply = Hits<Hit>;
+
+    fn run(self, call: &Call<'_>) -> Result<Hits<Hit>> {
+        let (skip, limit) = (self.paging.skip()?, call.limit(self.paging.limit, SEARCH_LIMIT)?);
+        let space = &self.within.space()?;
+        let found = call.wiki()?.search(&Search {
+            query: &self.query,
+            space,
+            skip,
+            limit,
+            ..Search::default()
+        })?;
+        let hits = found.hits.into_iter().map(|hit| Hit {
+            page_id: hit.page.id,
+            title: hit.page.title,
+            section: hit.section,
+            snippet: hit.snippet,
+            score: rounded(hit.score),
+        });
+        Ok(Hits::none(found.pages_searched, None).filled(
+            call,
+            hits.collect(),
+            skip,
+            found.has_more,
+        ))
+    }
+}

@@ -1,0 +1,23 @@
+//! What an operation declares about itself. Annotations, read-only mode and the audit log follow.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Toolset {
+    Local,
+    Pages,
+    Forgejo,
+}
+
+/// What an operation can do at worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    /// Makes a new page, and touches no other.
+    Adds,
+    Changes,
+}
+
+impl Effect {
+    pub fn writes(self) -> bool {
+        self != Self::Reads
+    }
+}

@@ -1,0 +1,98 @@
+//! The registry of the wikis that this process can reach, by name.
+
+pub mod forgejo;
+mod kind;
+pub mod local;
+pub mod xwiki;
+
+use std::any::Any;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use kind::Kind;
+use wikismith_wiki::{Backend, Error, ErrorKind, Result, WikiName};
+
+use crate::settings::Settings;
+
+pub struct Wikis {
+    kinds: Vec<Box<dyn Kind>>,
+    default: String,
+}
+
+impl Wikis {
+    /// Connects to nothing. A fault in one kind's settings is told to those who use it, and keeps
+    /// no other wiki from working.
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let kinds: Vec<Box<dyn Kind>> = vec![
+            Box::new(local::Local::new(settings)),
+            Box::new(xwiki::XWiki::new(settings)),
+            Box::new(forgejo::Forgejo::new()),
+        ];
+        let mut wikis = Self { kinds, default: local::NAME.to_owned() };
+        if let Some(named) = &settings.default_wiki {
+            wikis.check(named, settings)?;
+            wikis.default.clone_from(named);
+        } else if wikis.kind_of(xwiki::NAME).is_some() {
+            wikis.default = xwiki::NAME.to_owned();
+        }
+        Ok(wikis)
+    }
+
+    pub fn default_name(&self) -> &str {
+        &self.default
+    }
+
+    /// The names that `wiki` can take.
+    pub fn names(&self) -> Vec<String> {
+        self.kinds.iter().flat_map(|kind| kind.names()).collect()
+    }
+
+    pub fn kinds(&self) -> impl Iterator<Item = &dyn Kind> {
+        self.kinds.iter().map(|kind| &**kind)
+    }
+
+    /// One kind, for what only it can do.
+    pub fn kind<K: Kind>(&self) -> Result<&K> {
+        let found = self.kinds().find_map(|kind| (kind as &dyn Any).downcast_ref());
+        found.ok_or_else(|| Error::unsupported("be used in this build"))
+    }
+
+    /// Fails if there is no such wiki, or its settings are at fault.
+    pub fn check(&self, name: &str, settings: &Settings) -> Result<()> {
+        self.open(name, || Ok(settings.root.clone())).map(drop)
+    }
+
+    pub(crate) fn is_remote(&self, name: &str) -> bool {
+        self.kind_of(name).is_some_and(|(_, kind)| kind.is_remote())
+    }
+
+    /// `project` gives the project's folder, for the kinds of wiki that lie in one.
+    pub(crate) fn open(
+        &self,
+        name: &str,
+        project: impl Fn() -> Result<PathBuf>,
+    ) -> Result<(WikiName, Arc<Backend>)> {
+        let (name, kind) = self.kind_of(name).ok_or_else(|| self.unknown(name))?;
+        kind.open(&name, &project).map(|backend| (name, backend))
+    }
+
+    pub(crate) fn close(&self) {
+        self.kinds().for_each(Kind::close);
+    }
+
+    fn kind_of(&self, name: &str) -> Option<(WikiName, &dyn Kind)> {
+        let name = WikiName::new(name).ok()?;
+        let kind = self.kinds().find(|kind| kind.has(&name))?;
+        Some((name, kind))
+    }
+
+    fn unknown(&self, name: &str) -> Error {
+        let known = self.names().join(", ");
+        let message = format!("There is no wiki {name:?}; the known ones are: {known}");
+        let hint = match self.kinds().find_map(|kind| kind.how_to_configure(name)) {
+            Some(how) => format!("Use one of those, or {how}."),
+            None => "Set `wiki` to one of those, or leave it out.".to_owned(),
+        };
+        Error::new(ErrorKind::NotFound, message, hint)
+    }
+}

@@ -1,0 +1,74 @@
+//! The wikis of the Forgejo or Gitea server that the environment names.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use wikismith_forgejo::{Config, Forge, RepoName};
+use wikismith_wiki::{Backend, Error, Result, WikiName};
+
+use super::kind::Kind;
+use crate::settings::{cache_folder, variable};
+
+const URL: &str = "FORGEJO_URL";
+const TOKEN: &str = "FORGEJO_ACCESS_TOKEN";
+
+/// Holds `None` if no server is named.
+pub struct Forgejo(Option<Result<Forge>>);
+
+impl Forgejo {
+    pub(super) fn new() -> Self {
+        let token = variable(TOKEN).map(Into::into);
+        Self(variable(URL).map(|url| Forge::new(Config { url, token, cache: cache_folder()? })))
+    }
+
+    pub fn is_configured(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn has_token(&self) -> bool {
+        variable(TOKEN).is_some()
+    }
+
+    pub fn forge(&self) -> Result<&Forge> {
+        let forge = self.0.as_ref().ok_or_else(|| {
+            let hint = format!("Set {URL}, and {TOKEN} for private wikis and for writing.");
+            Error::invalid("No Forgejo or Gitea server is configured", hint)
+        })?;
+        forge.as_ref().map_err(Error::clone)
+    }
+}
+
+impl Kind for Forgejo {
+    fn names(&self) -> Vec<String> {
+        self.0.iter().map(|_| "OWNER/REPO".to_owned()).collect()
+    }
+
+    fn has(&self, name: &WikiName) -> bool {
+        self.is_configured() && name.as_str().contains('/')
+    }
+
+    fn open(
+        &self,
+        name: &WikiName,
+        _project: &dyn Fn() -> Result<PathBuf>,
+    ) -> Result<Arc<Backend>> {
+        let (owner, repo) = name.as_str().split_once('/').unwrap_or_default();
+        Ok(self.forge()?.backend(&RepoName::new(owner, repo)?))
+    }
+
+    fn is_remote(&self) -> bool {
+        true
+    }
+
+    fn variables(&self) -> &'static [&'static str] {
+        &[URL, TOKEN]
+    }
+
+    fn how_to_configure(&self, name: &str) -> Option<&'static str> {
+        name.contains('/').then_some("set FORGEJO_URL to reach a repository")
+    }
+
+    fn close(&self) {
+        self.0.iter().flatten().for_each(Forge::close);
+    }
+}

@@ -1,0 +1,66 @@
+//! The wiki `local`, of which each project has its own.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+pub use wikismith_rcs::NAME;
+use wikismith_rcs::{Options, open};
+use wikismith_wiki::{Backend, Result, WikiName};
+
+use super::kind::Kind;
+use crate::settings::Settings;
+
+/// Each open project holds an index in memory and a watcher.
+const OPEN_PROJECTS: usize = 16;
+
+pub(super) struct Local {
+    options: Options,
+    /// The one used last is at the end.
+    projects: Mutex<Vec<(PathBuf, Arc<Backend>)>>,
+}
+
+impl Local {
+    pub fn new(settings: &Settings) -> Self {
+        let store = wikismith_folder::Options {
+            lock_wait: settings.lock_wait,
+            creates_state: !settings.access.read_only,
+        };
+        Self {
+            options: Options { store, writes_environment: settings.is_hook },
+            projects: Mutex::default(),
+        }
+    }
+}
+
+impl Kind for Local {
+    fn names(&self) -> Vec<String> {
+        vec![NAME.to_owned()]
+    }
+
+    fn open(
+        &self,
+        _name: &WikiName,
+        project: &dyn Fn() -> Result<PathBuf>,
+    ) -> Result<Arc<Backend>> {
+        let root = project()?;
+        let mut projects = self.projects.lock();
+        let backend = match projects.iter().position(|(open, _)| *open == root) {
+            Some(at) => projects.remove(at).1,
+            None => open(&root, self.options),
+        };
+        projects.push((root, Arc::clone(&backend)));
+        if projects.len() > OPEN_PROJECTS {
+            projects.remove(0).1.close();
+        }
+        Ok(backend)
+    }
+
+    fn is_remote(&self) -> bool {
+        false
+    }
+
+    fn close(&self) {
+        self.projects.lock().iter().for_each(|(_, backend)| backend.close());
+    }
+}

@@ -1,0 +1,241 @@
+//! Creating, replacing and deleting whole pages.
+
+use serde::Serialize;
+use wikismith_git::{Write, long_name_notice, names_commit, new_trailer};
+use wikismith_wiki::{
+    Deadline, Detail, Error, ErrorKind, Hint, Note, PageId, Readable, Result, WRITE_TIMEOUT,
+    Writable, check_shrink, limits,
+};
+
+use super::read::{Located, PageContent, PageName, RestWiki, Source};
+use crate::model::WikiPage;
+use crate::names;
+
+const BY_GIT: &str =
+    "REST cannot write this page safely, so it was pushed with git, which fires no webhook.";
+
+#[derive(Debug, Clone, Copy)]
+pub struct Update<'a> {
+    pub content: &'a str,
+    /// Renames the page.
+    pub title: Option<&'a str>,
+    pub message: Option<&'a str>,
+    /// Makes the write conditional, and with that a push.
+    pub last_commit_sha: Option<&'a str>,
+    pub allow_shrink: bool,
+}
+
+/// A page after a write.
+#[derive(Debug, Clone, Serialize)]
+pub struct Stored {
+    pub title: String,
+    pub page_name: String,
+    pub commit_sha: String,
+    pub changed: bool,
+    /// The revision that undoes the write.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous_revision: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Removed {
+    pub page_name: String,
+    /// The revision that brings the page back.
+    pub previous_revision: String,
+    pub notice: Option<&'static str>,
+}
+
+impl RestWiki {
+    pub fn create(&self, title: &str, content: &str, message: Option<&str>) -> Result<Stored> {
+        let title = title.trim();
+        limits::check_text("content", content)?;
+        let target = self.permit_for_title(title)?;
+        self.client.writable_repository()?;
+        // Some versions of Forgejo are reported to overwrite here.
+        self.check_free(target.readable())?;
+        let note = Note::new("create", message, || format!("Create \"{title}\""));
+        let page = self.client.create(&target, content, note.message())?;
+        let page = page.ok_or_else(|| already_exists(target.id()))?;
+        let notice = long_name_notice(&names::file(page.sub_url.as_str()));
+        Ok(Stored { notice, ..stored(page, None) })
+    }
+
+    /// Never creates a page, renames one unasked, or renames one onto another.
+    pub fn update(&self, name: &str, update: &Update<'_>) -> Result<Stored> {
+        self.permissions.check_writable()?;
+        limits::check_text("content", update.content)?;
+        let (permit, page) = self.locate_to_write(name)?;
+        let old = self.content_to_replace(&page, update)?;
+
+        // A caller that sends back the page's name or title asks for no new one.
+        let is_new = |title: &&str| ![old.title.trim(), &old.page_name, ""].contains(title);
+        let new_title = update.title.map(str::trim).filter(is_new);
+        let target = match new_title {
+            Some(title) => self.permit_for_title(title)?,
+            None => permit.clone(),
+        };
+        if target != permit {
+            self.check_free(target.readable())?;
+        } else if update.content == old.text {
+            return Ok(unchanged(old));
+        }
+
+        let title = new_title.unwrap_or(&old.title);
+        let note = Note::new("update", update.message, || format!("Update \"{title}\""));
+        let is_conditional = update.last_commit_sha.is_some();
+        // The server files the page under the title that it is sent, whatever the URL says.
+        let keeps_its_name = names::sub_url(title) == target.id().as_str();
+        if matches!(page.source, Source::Rest(_)) && keeps_its_name && !is_conditional {
+            // By the trailer, history follows a rename that keeps none of the text.
+            let message = match new_title {
+                Some(_) => format!("{}\n\n{}", note.message(), new_trailer()),
+                None => note.message().to_owned(),
+            };
+            let page = self.client.update(&permit, &target, update.content, &message)?;
+            return Ok(stored(page, Some(old.commit_sha)));
+        }
+        let commit_sha = self.push(&permit, &old.text, Some((&target, update.content)), &note)?;
+        Ok(Stored {
+            title: title.to_owned(),
+            page_name: target.id().to_string(),
+            commit_sha,
+            changed: true,
+            previous_revision: Some(old.commit_sha),
+            notice: (!is_conditional).then(|| BY_GIT.to_owned()),
+        })
+    }
+
+    pub fn delete(&self, name: &str) -> Result<Removed> {
+        self.permissions.check_writable()?;
+        let (permit, page) = self.locate_to_write(name)?;
+        let page_name = permit.id().to_string();
+        if let Source::Rest(found) = page.source {
+            // A text that we cannot read, we could not bring back.
+            self.text_by_rest(&found)?;
+            self.client.delete(&permit)?;
+            return Ok(Removed {
+                page_name,
+                previous_revision: found.last_commit.sha,
+                notice: None,
+            });
+        }
+        let old = self.content(&page)?;
+        let note = Note::new("delete", None, || format!("Delete \"{}\"", old.title));
+        self.push(&permit, &old.text, None, &note)?;
+        Ok(Removed { page_name, previous_revision: old.commit_sha, notice: Some(BY_GIT) })
+    }
+
+    fn locate_to_write(&self, name: &str) -> Result<(Writable, Located)> {
+        self.client.writable_repository()?;
+        let page = self.locate(PageName::Plain(name))?;
+        let permit = self.permissions.to_write(page.permit.id())?;
+        // These writes name no version, so a repeated one must not pass from a page that it
+        // deleted to another whose title reads the same.
+        if permit.id().as_str() != name && self.is_id_of_deleted_page(name)? {
+            let message =
+                format!("{name:?} is the name of a deleted page, and the title of another");
+            let existing = permit.id().as_str();
+            let hint = format!("For the page that exists, give the page_name {existing:?}.");
+            return Err(Error::new(ErrorKind::Ambiguous, message, hint));
+        }
+        Ok((permit, page))
+    }
+
+    fn is_id_of_deleted_page(&self, name: &str) -> Result<bool> {
+        let id = PageId::new(name)
+            .ok()
+            .filter(|id| names::is_sub_url(name) && self.permissions.sees(id));
+        let Some(id) = id else { return Ok(false) };
+        let Some(tree) = self.tree_if_possible() else { return Ok(false) };
+        Ok(self.store.log(&tree)?.deleted(&tree).contains(&id))
+    }
+
+    /// The page as it is now, unless the update expects another commit or would drop much of it.
+    fn content_to_replace(&self, page: &Located, update: &Update<'_>) -> Result<PageContent> {
+        let expected = update.last_commit_sha.map(str::trim);
+        let old = match expected {
+            Some(_) => self.content_by_git(&page.permit)?,
+            None => self.content(page)?,
+        };
+        if expected.is_some_and(|sha| !names_commit(sha, &old.commit_sha)) {
+            return Err(conflict(&old));
+        }
+        if !update.allow_shrink {
+            let hint = "To change a part, use {apply_edit} with operation replace_text. If the rest \
+                        is meant to go, set {allow_shrink}.";
+            check_shrink(&old.text, update.content, self.reply_bytes)
+                .map_err(|refusal| refusal.with_hint(Hint::Naming(hint)))?;
+        }
+        Ok(old)
+    }
+
+    /// Replaces a page that still has `old_text` by a page of this name and text, or by none.
+    /// Returns the commit's id.
+    fn push(
+        &self,
+        page: &Writable,
+        old_text: &str,
+        new: Option<(&Writable, &str)>,
+        note: &Note,
+    ) -> Result<String> {
+        let mut writes = vec![Write { id: page.id(), expected: Some(old_text), text: None }];
+        match new {
+            Some((to, text)) if to == page => writes[0].text = Some(text),
+            Some((to, text)) => {
+                writes.push(Write { id: to.id(), expected: None, text: Some(text) })
+            }
+            None => {}
+        }
+        let deadline = Deadline::after(WRITE_TIMEOUT).or_cancelled(&self.cancel);
+        match self.store.write(&writes, note.message(), &deadline)? {
+            Some(landed) => Ok(landed.commit),
+            None => Err(conflict(&self.content_by_git(page.readable())?)),
+        }
+    }
+
+    fn permit_for_title(&self, title: &str) -> Result<Writable> {
+        limits::check_title(title)?;
+        self.permissions.to_write(&names::new_sub_url(title)?)
+    }
+
+    fn check_free(&self, page: &Readable) -> Result<()> {
+        let is_taken = self.client.page(page)?.is_some()
+            || self.tree_if_possible().is_some_and(|tree| tree.get(page.id()).is_some());
+        if is_taken { Err(already_exists(page.id())) } else { Ok(()) }
+    }
+}
+
+fn stored(page: WikiPage, previous_revision: Option<String>) -> Stored {
+    Stored {
+        title: page.title,
+        page_name: page.sub_url.to_string(),
+        commit_sha: page.last_commit.sha,
+        changed: true,
+        previous_revision,
+        notice: None,
+    }
+}
+
+fn unchanged(page: PageContent) -> Stored {
+    let PageContent { title, page_name, commit_sha, .. } = page;
+    Stored { title, page_name, commit_sha, changed: false, previous_revision: None, notice: None }
+}
+
+fn already_exists(id: &PageId) -> Error {
+    let message = format!("The page {:?} already exists", id.as_str());
+    let hint = "Change that page with update_wiki_page or {apply_edit}, or choose another title.";
+    Error::new(ErrorKind::AlreadyExists, message, Hint::Naming(hint))
+        .with(Detail::PageName(id.clone()))
+}
+
+fn conflict(now: &PageContent) -> Error {
+    let PageContent { page_name, commit_sha, .. } = now;
+    let message =
+        format!("{page_name} has changed since it was read; its last commit is {commit_sha}");
+    let hint = "Nothing was written. Read the page again with get_wiki_page, and retry with its \
+                `commit_sha`.";
+    Error::new(ErrorKind::VersionConflict, message, hint)
+        .with(Detail::CurrentCommitSha(commit_sha.clone()))
+}

@@ -1,0 +1,177 @@
+//! Running git so that nothing of the user's own setup changes what it does.
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use secrecy::ExposeSecret;
+use wikismith_remote::StatusCode;
+use wikismith_wiki::{Error, ErrorKind};
+
+use crate::fault::{Fault, MirrorResult};
+use crate::host::Host;
+use crate::remote::Remote;
+
+/// How long a transfer may stand still.
+pub(crate) const LONGEST_SILENCE: Duration = Duration::from_secs(20);
+/// How long any command may run. It is long, since the first fetch of a wiki may be large.
+pub(crate) const LONGEST_RUN: Duration = Duration::from_secs(600);
+
+/// Variables that say where git's parts and the trusted certificates are.
+const KEPT_VARIABLES: [&str; 3] = ["GIT_EXEC_PATH", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH"];
+
+const SETTINGS: [&str; 6] = [
+    "core.hooksPath=/dev/null",
+    // After a rename, a wiki's old address can redirect to the code repository.
+    "http.followRedirects=false",
+    "http.lowSpeedLimit=1",
+    "gc.autoDetach=false",
+    "maintenance.auto=false",
+    "gc.pruneExpire=1.day.ago",
+];
+
+pub(crate) struct Git {
+    pub remote: Remote,
+    pub host: Arc<dyn Host>,
+    /// Holds the repository, its lock and its search index.
+    pub folder: PathBuf,
+}
+
+pub(crate) struct Output {
+    pub succeeded: bool,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+}
+
+impl Git {
+    pub fn repository(&self) -> PathBuf {
+        self.folder.join("git")
+    }
+
+    /// The output of a command that stays on this machine.
+    pub fn local(&self, args: &[&str], input: Vec<u8>) -> MirrorResult<Vec<u8>> {
+        let output = finish(self.spawn(self.command(args))?, input, LONGEST_RUN)?;
+        if output.succeeded { Ok(output.stdout) } else { Err(Fault::Mirror(output.stderr)) }
+    }
+
+    /// Runs a command that talks to the server.
+    pub fn transfer(&self, args: &[&str], timeout: Duration) -> Result<Output, Error> {
+        let mut command = self.command(args);
+        // In the environment, the token shows in no list of processes and lands in no file.
+        if let Some(credential) = &self.remote.credential {
+            let header = format!("Authorization: {}", credential.header().expose_secret());
+            command
+                .env("GIT_CONFIG_COUNT", "1")
+                .env("GIT_CONFIG_KEY_0", format!("http.{}.extraHeader", self.remote.url))
+                .env("GIT_CONFIG_VALUE_0", header);
+        }
+        finish(self.spawn(command)?, Vec::new(), timeout)
+    }
+
+    pub fn spawn(&self, mut command: Command) -> Result<Child, Error> {
+        command.spawn().map_err(|cause| {
+            if cause.kind() != io::ErrorKind::NotFound {
+                return Error::io("start git", &cause);
+            }
+            let hint =
+                ["Install git 2.31 or later."].into_iter().chain(self.host.advice_without_git());
+            let message = "This needs the git program, and there is none on PATH";
+            Error::new(ErrorKind::Unsupported, message, hint.collect::<Vec<_>>().join(" "))
+        })
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        isolate(&mut command, &self.folder);
+        if let Some(name) = &self.remote.credential_variable {
+            command.env_remove(name);
+        }
+        for setting in SETTINGS {
+            command.args(["-c", setting]);
+        }
+        command.arg("-c").arg(format!("http.lowSpeedTime={}", LONGEST_SILENCE.as_secs()));
+        command.arg("--git-dir").arg(self.repository()).args(args);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+}
+
+fn isolate(command: &mut Command, home: &Path) {
+    for (name, _) in std::env::vars_os() {
+        if name
+            .to_str()
+            .is_some_and(|name| name.starts_with("GIT_") && !KEPT_VARIABLES.contains(&name))
+        {
+            command.env_remove(name);
+        }
+    }
+    for name in ["XDG_CONFIG_HOME", "SSH_ASKPASS", "NETRC"] {
+        command.env_remove(name);
+    }
+    // Git then trusts the certificates that our own requests trust.
+    for (ours, gits) in [("SSL_CERT_FILE", "GIT_SSL_CAINFO"), ("SSL_CERT_DIR", "GIT_SSL_CAPATH")] {
+        let path = std::env::var_os(gits).or_else(|| std::env::var_os(ours));
+        command.envs(path.map(|path| (gits, path)));
+    }
+    // Another home hides `.netrc` as well as `.gitconfig`.
+    command.env("HOME", home).envs([
+        ("GIT_CONFIG_NOSYSTEM", "1"),
+        ("GIT_TERMINAL_PROMPT", "0"),
+        ("GIT_LITERAL_PATHSPECS", "1"),
+        ("LC_ALL", "C"),
+    ]);
+}
+
+/// Feeds the child and collects its output. One that outlasts `timeout` is killed.
+fn finish(mut child: Child, input: Vec<u8>, timeout: Duration) -> Result<Output, Error> {
+    let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    if !input.is_empty() {
+        // A child that stops reading fails, and says why.
+        thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
+    } else {
+        drop(stdin);
+    }
+    let complaint = thread::spawn(move || read_all(stderr));
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send((read_all(stdout), complaint.join())));
+    let failed = |cause: io::Error| Error::io("run git", &cause);
+    let Ok((stdout, Ok(stderr))) = receiver.recv_timeout(timeout) else {
+        child.kill().and_then(|()| child.wait()).map_err(failed)?;
+        let stderr = format!("git timed out after {} s", timeout.as_secs());
+        return Ok(Output { succeeded: false, stdout: Vec::new(), stderr });
+    };
+    Ok(Output {
+        succeeded: child.wait().map_err(failed)?.success(),
+        stdout: stdout.map_err(failed)?,
+        stderr: String::from_utf8_lossy(&stderr.map_err(failed)?).into_owned(),
+    })
+}
+
+fn read_all(pipe: Option<impl Read>) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    pipe.map_or(Ok(0), |mut pipe| pipe.read_to_end(&mut bytes))?;
+    Ok(bytes)
+}
+
+impl Output {
+    /// The HTTP status that made the command fail.
+    pub fn http_status(&self) -> Option<StatusCode> {
+        if self.stderr.contains("could not read Username")
+            || self.stderr.contains("Authentication failed")
+        {
+            return Some(StatusCode::UNAUTHORIZED);
+        }
+        let (_, rest) = self.stderr.split_once("returned error: ")?;
+        rest.get(..3)?.parse().ok()
+    }
+
+    /// Whether the command failed on the way to the server, rather than in the mirror.
+    pub fn is_network_failure(&self) -> bool {
+        ["unable to access", "RPC failed", "timed out", "' not found"]
+            .iter()
+            .any(|sign| self.stderr.contains(sign))
+    }
+}

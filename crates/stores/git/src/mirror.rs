@@ -1,0 +1,251 @@
+//! Keeping the mirror in step with the server. It is only a cache: a damaged one is made anew.
+
+use std::fs;
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::{Mutex, RwLock};
+use wikismith_wiki::{Deadline, Error, ErrorKind, PageId, Pause, Result, WRITE_TIMEOUT, decode};
+
+use crate::command::{Git, LONGEST_RUN, Output};
+use crate::fault::{Fault, MirrorResult};
+use crate::head::Head;
+use crate::host::Host;
+use crate::log::{self, Log};
+use crate::objects::Objects;
+use crate::remote::Remote;
+use crate::tree::Tree;
+
+/// The mirror's copy of the wiki's branch, whatever the server calls that.
+const TRACKING: &str = "refs/heads/wiki";
+const LOCK_PAUSE: Pause = Pause::Random { shortest: Duration::from_millis(7) };
+
+pub(crate) struct Mirror {
+    pub git: Git,
+    /// Replaced only under the lock, so it never goes back to an older fetch.
+    tree: RwLock<Arc<Tree>>,
+    objects: Mutex<Option<Objects>>,
+    /// With the commit that it leads up to.
+    log: Mutex<Option<(String, Arc<Log>)>>,
+}
+
+/// The right to change the mirror, among threads and processes. A crash releases it.
+pub(crate) struct Lock {
+    _file: fs::File,
+}
+
+impl Mirror {
+    pub fn new(remote: Remote, host: Arc<dyn Host>, folder: PathBuf) -> Self {
+        Self {
+            tree: RwLock::new(Arc::new(Tree::empty(host.naming()))),
+            git: Git { remote, host, folder },
+            objects: Mutex::default(),
+            log: Mutex::default(),
+        }
+    }
+
+    /// The pages as of the last fetch.
+    pub fn tree(&self) -> Arc<Tree> {
+        Arc::clone(&self.tree.read())
+    }
+
+    /// Catches up with the server. A caller that holds the lock passes it, here and below.
+    pub fn refresh(&self, lock: Option<&Lock>) -> Result<Arc<Tree>> {
+        let head = self.git.host.head()?;
+        let tree = self.tree();
+        if tree.head == head {
+            return Ok(tree);
+        }
+        self.with_lock(lock, |lock| self.or_rebuild(Some(lock), || self.catch_up(head.as_ref())))?;
+        Ok(self.tree())
+    }
+
+    pub fn text(&self, page: &PageId, blob: &str) -> Result<String> {
+        decode(page.as_str(), self.blob(None, page, blob)?)
+    }
+
+    /// `page` names the blob in errors.
+    pub fn blob(&self, lock: Option<&Lock>, page: &PageId, blob: &str) -> Result<Vec<u8>> {
+        self.or_rebuild(lock, || {
+            let mut slot = self.objects.lock();
+            let mut objects = slot.take().map_or_else(|| Objects::open(&self.git), Ok)?;
+            let bytes = objects.read(page.as_str(), blob)?;
+            *slot = Some(objects);
+            Ok(bytes)
+        })
+    }
+
+    /// The history up to `tree`.
+    pub fn log(&self, tree: &Tree) -> Result<Arc<Log>> {
+        let Some(commit) = tree.commit() else { return Ok(Arc::default()) };
+        if let Some((_, log)) = self.log.lock().as_ref().filter(|(known, _)| known == commit) {
+            return Ok(Arc::clone(log));
+        }
+        let args = [&log::ARGS[..], &[commit, "--"]].concat();
+        let log =
+            Arc::new(Log::parse(&self.or_rebuild(None, || self.git.local(&args, Vec::new()))?));
+        *self.log.lock() = Some((commit.to_owned(), Arc::clone(&log)));
+        Ok(log)
+    }
+
+    /// The newest commit up to `tree` that `filter`, in the words of `git rev-list`, lets through.
+    pub fn newest(
+        &self,
+        lock: Option<&Lock>,
+        tree: &Tree,
+        filter: &[&str],
+    ) -> Result<Option<String>> {
+        let Some(commit) = tree.commit() else { return Ok(None) };
+        let args = [&["rev-list", "-1", commit], filter].concat();
+        Ok(Some(self.or_rebuild(lock, || self.output_line(&args))?)
+            .filter(|found| !found.is_empty()))
+    }
+
+    pub fn lock(&self, deadline: &Deadline) -> Result<Lock> {
+        let folder = &self.git.folder;
+        let failed = |cause: io::Error| self.folder_error(&cause);
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder).map_err(failed)?;
+        let file = fs::File::create(folder.join("lock")).map_err(failed)?;
+        let name = format!("the mirror of {}", self.git.remote.name);
+        let Some(file) = deadline.lock(file, &name, LOCK_PAUSE)? else {
+            let message = format!("Other calls kept {name} busy");
+            return Err(Error::new(ErrorKind::Locked, message, "Retry in a moment."));
+        };
+        Ok(Lock { _file: file })
+    }
+
+    /// Runs `work`, and if the mirror is at fault, runs it again on a new one.
+    pub fn or_rebuild<T>(
+        &self,
+        lock: Option<&Lock>,
+        work: impl Fn() -> MirrorResult<T>,
+    ) -> Result<T> {
+        let result = match work() {
+            // Another thread or process may have mended it by the time that we have the lock.
+            Err(Fault::Mirror(_)) => self.with_lock(lock, |lock| {
+                Ok(match work() {
+                    Err(Fault::Mirror(said)) => self.rebuild(lock, &said).and_then(|()| work()),
+                    result => result,
+                })
+            })?,
+            result => result,
+        };
+        result.map_err(|fault| self.to_error(fault))
+    }
+
+    pub fn to_error(&self, fault: Fault) -> Error {
+        let said = match fault {
+            Fault::Other(error) => return error,
+            Fault::Mirror(said) => self.git.remote.quote(&said),
+        };
+        let message = format!("Git failed on the mirror of {}: {said}", self.git.remote.name);
+        let folder = self.git.folder.display();
+        let hint = format!("Check that the disk of {folder} has room, then retry.");
+        Error::new(ErrorKind::Unavailable, message, hint)
+    }
+
+    pub fn rebuild(&self, _lock: &Lock, said: &str) -> MirrorResult<()> {
+        let remote = &self.git.remote;
+        tracing::debug!("making the mirror of {} anew: {}", remote.name, remote.quote(said));
+        *self.objects.lock() = None;
+        match fs::remove_dir_all(self.git.repository()) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                Err(self.folder_error(&cause).into())
+            }
+            _ => self.catch_up(self.git.host.head()?.as_ref()),
+        }
+    }
+
+    /// Needs the lock.
+    fn catch_up(&self, head: Option<&Head>) -> MirrorResult<()> {
+        let Some(head) = head else {
+            // The answer may be older than the lock, and the wiki may have been started since.
+            if let Some(head) = self.git.host.head()? {
+                return self.catch_up(Some(&head));
+            }
+            *self.tree.write() = Arc::new(Tree::empty(self.git.host.naming()));
+            return Ok(());
+        };
+        if !self.git.repository().exists() {
+            let format = if head.commit.len() == 64 {
+                "--object-format=sha256"
+            } else {
+                "--object-format=sha1"
+            };
+            self.git.local(&["init", "--quiet", "--bare", "--template=", format], Vec::new())?;
+        }
+        let tracked = || self.output_line(&["for-each-ref", "--format=%(objectname)", TRACKING]);
+        let mut commit = tracked()?;
+        if commit != head.commit {
+            // The `+` follows a branch that was rewritten.
+            let refspec = format!("+{}:{TRACKING}", head.branch);
+            let (url, options) = (&self.git.remote.url, ["--no-tags", "--no-write-fetch-head"]);
+            let args = [&["fetch", "--quiet"][..], &options, &[url, &refspec]].concat();
+            let output = self.git.transfer(&args, LONGEST_RUN)?;
+            if !output.succeeded {
+                return Err(self.transfer_fault(output));
+            }
+            commit = tracked()?;
+        }
+        self.load_tree(Head { branch: head.branch.clone(), commit })
+    }
+
+    /// Takes a commit that we have pushed for the server's newest, which saves a fetch.
+    pub fn advance(&self, _lock: &Lock, head: Head) -> MirrorResult<()> {
+        self.git.local(&["update-ref", TRACKING, &head.commit], Vec::new())?;
+        self.load_tree(head)
+    }
+
+    /// Needs the lock.
+    fn load_tree(&self, head: Head) -> MirrorResult<()> {
+        let listing = self.git.local(&["ls-tree", "-r", "-z", &head.commit], Vec::new())?;
+        *self.tree.write() = Arc::new(Tree::parse(self.git.host.naming(), head, &listing));
+        // Git does nothing until thousands of objects lie loose, so it need seldom be asked.
+        if fastrand::u8(..32) == 0 {
+            self.git.local(&["gc", "--auto", "--quiet"], Vec::new())?;
+        }
+        Ok(())
+    }
+
+    pub fn transfer_fault(&self, output: Output) -> Fault {
+        if let Some(status) = output.http_status() {
+            self.git.host.explain_status(status, &output.stderr).into()
+        } else if output.is_network_failure() {
+            let (url, said) = (&self.git.remote.url, self.git.remote.quote(&output.stderr));
+            let message = format!("Git did not get through to {url}: {said}");
+            let hint = "Check that the server is up, then retry.";
+            Error::new(ErrorKind::Unavailable, message, hint).into()
+        } else {
+            Fault::Mirror(output.stderr)
+        }
+    }
+
+    fn with_lock<T>(
+        &self,
+        held: Option<&Lock>,
+        work: impl FnOnce(&Lock) -> Result<T>,
+    ) -> Result<T> {
+        match held {
+            Some(lock) => work(lock),
+            None => work(&self.lock(&Deadline::after(WRITE_TIMEOUT))?),
+        }
+    }
+
+    fn output_line(&self, args: &[&str]) -> MirrorResult<String> {
+        Ok(String::from_utf8_lossy(&self.git.local(args, Vec::new())?).trim().to_owned())
+    }
+
+    fn folder_error(&self, cause: &io::Error) -> Error {
+        let message = format!("Cannot keep a mirror in {}: {cause}", self.git.folder.display());
+        Error::new(
+            ErrorKind::Unavailable,
+            message,
+            "Set XDG_CACHE_HOME to a folder that this user can write to.",
+        )
+    }
+}

@@ -1,0 +1,116 @@
+//! What XWiki's REST API sends and takes.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// XWiki's `major.minor`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Number(u32, u32);
+
+impl Number {
+    pub const FIRST: Self = Self(1, 1);
+
+    /// What a minor save makes of this version, when no other save comes between.
+    pub fn next_minor(self) -> Self {
+        Self(self.0, self.1.saturating_add(1))
+    }
+}
+
+impl FromStr for Number {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parts = text.split_once('.');
+        let number = parts.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
+        number.map(|(major, minor)| Self(major, minor)).ok_or("a version is two numbers, as in 4.1")
+    }
+}
+
+impl TryFrom<String> for Number {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.0, self.1)
+    }
+}
+
+fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    value: D,
+) -> Result<T, D::Error> {
+    Ok(Option::deserialize(value)?.unwrap_or_default())
+}
+
+/// A page, or one revision of it.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Document {
+    pub id: String,
+    /// Rendered, so never written back.
+    #[serde(default, deserialize_with = "or_default")]
+    pub title: String,
+    pub raw_title: Option<String>,
+    pub syntax: String,
+    pub content: String,
+    pub version: Number,
+    #[serde(default, deserialize_with = "or_default")]
+    pub hidden: bool,
+    #[serde(default, deserialize_with = "or_default")]
+    pub created: i64,
+}
+
+/// The body of a PUT.
+#[derive(Serialize)]
+pub(crate) struct SaveBody<'a> {
+    #[serde(flatten)]
+    pub fields: Fields<'a>,
+    pub comment: &'a str,
+}
+
+/// What a save sets. XWiki keeps what is left out, except for `hidden`.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(crate) struct Fields<'a> {
+    pub content: &'a str,
+    pub hidden: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub syntax: Option<&'a str>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct HistoryEntry {
+    pub version: Number,
+    /// Milliseconds since the epoch.
+    #[serde(default, deserialize_with = "or_default")]
+    pub modified: i64,
+    #[serde(default, deserialize_with = "or_default")]
+    pub modifier: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub comment: String,
+}
+
+/// A page in a list, or a search hit.
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Summary {
+    /// With its wiki's prefix.
+    pub id: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub title: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub score: f32,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Batch<Item> {
+    #[serde(rename = "historySummaries", alias = "pageSummaries", alias = "searchResults")]
+    pub items: Vec<Item>,
+}

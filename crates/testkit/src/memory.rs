@@ -1,0 +1,205 @@
+//! A wiki in memory. It is the least that a kind of wiki must be, and it makes tests quick.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use wikismith_markup::{Link, Splice, Syntax};
+use wikismith_wiki::{
+    Backend, Capabilities, Catalog, Change, Changed, Commit, Error, ErrorKind, Feed, History,
+    LinkRules, Loaded, Names, Outcome, Page, PageId, PageRef, Provider, Queries, Reader, Result,
+    Revision, RevisionId, Saved, SavedPage, Space, Stamp, Store, Version, Writer, digest,
+};
+
+use crate::behaviour::Subject;
+
+pub fn subject() -> Subject {
+    let store = Arc::new(MemoryStore::default());
+    let catalog = Catalog::new(store.clone(), Arc::new(LinksById), None);
+    let backend = Backend::new(store.clone(), store).with_catalog(Arc::new(catalog));
+    Subject::new(Arc::new(backend), Syntax::Markdown, ())
+}
+
+/// Each page's revisions, oldest first, with the page as each left it. `None` is a deletion.
+type Pages = BTreeMap<PageId, Vec<(Revision, Option<Page>)>>;
+
+#[derive(Default)]
+struct MemoryStore(Mutex<Pages>);
+
+fn current<'a>(pages: &'a Pages, id: &PageId) -> Option<&'a Page> {
+    pages.get(id)?.last()?.1.as_ref()
+}
+
+fn slug(title: &str) -> String {
+    title.trim().to_lowercase().replace(|c: char| !c.is_alphanumeric() && c != '/', "-")
+}
+
+impl MemoryStore {
+    fn pages(&self) -> MutexGuard<'_, Pages> {
+        self.0.lock().unwrap()
+    }
+}
+
+impl Store for MemoryStore {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            atomic_write: true,
+            keeps_deleted: true,
+            spaces: true,
+            list: Provider::Store,
+            search: Provider::Catalog,
+            backlinks: Provider::Catalog,
+            lint: Provider::Catalog,
+            moves: Provider::Catalog,
+        }
+    }
+}
+
+impl Reader for MemoryStore {
+    fn read(&self, id: &PageId) -> Result<Option<Page>> {
+        Ok(current(&self.pages(), id).cloned())
+    }
+}
+
+impl Queries for MemoryStore {
+    fn list(&self, space: &Space) -> Result<Vec<PageRef>> {
+        let pages = self.pages();
+        let ids = pages.keys().filter(|id| space.contains(id));
+        Ok(ids.filter_map(|id| current(&pages, id)).map(Page::to_ref).collect())
+    }
+}
+
+impl History for MemoryStore {
+    fn revisions(&self, id: &PageId, skip: usize, limit: usize) -> Result<Vec<Revision>> {
+        let pages = self.pages();
+        let newest_first = pages.get(id).into_iter().flatten().rev();
+        Ok(newest_first.skip(skip).take(limit).map(|(revision, _)| revision.clone()).collect())
+    }
+
+    fn read_revision(&self, id: &PageId, wanted: &RevisionId) -> Result<Page> {
+        let pages = self.pages();
+        let found = pages.get(id).into_iter().flatten().find(|(kept, _)| kept.revision == *wanted);
+        let missing = || Error::new(ErrorKind::NotFound, "No such revision", "See the history.");
+        found.and_then(|(_, page)| page.clone()).ok_or_else(missing)
+    }
+
+    fn list_deleted(&self, space: &Space) -> Result<Vec<PageRef>> {
+        let pages = self.pages();
+        let gone =
+            pages.iter().filter(|(id, _)| space.contains(id) && current(&pages, id).is_none());
+        let last_texts =
+            gone.filter_map(|(_, past)| past.iter().rev().find_map(|(_, page)| page.as_ref()));
+        Ok(last_texts.map(Page::to_ref).collect())
+    }
+}
+
+impl Writer for MemoryStore {
+    fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
+        let mut pages = self.pages();
+        for change in commit.changes.changes() {
+            if matches!(change, Change::Rename { to, .. } if current(&pages, &to.id).is_some()) {
+                return Err(Error::already_exists(change.id()));
+            } else if current(&pages, change.old().map_or(change.id(), |old| &old.id))
+                != change.old()
+            {
+                return Ok(Outcome::Stale);
+            }
+        }
+        let saved = commit.changes.changes().iter().map(|change| apply(&mut pages, change, commit));
+        Ok(Outcome::Saved(Saved { pages: saved.collect(), notice: None }))
+    }
+}
+
+fn apply(pages: &mut Pages, change: &Change, commit: &Commit<'_>) -> SavedPage {
+    let moved_from = change.old().map(|old| old.id.clone()).filter(|old| old != change.id());
+    let brought = moved_from.as_ref().and_then(|old| pages.remove(old)).unwrap_or_default();
+    let past = pages.entry(change.id().clone()).or_default();
+    past.extend(brought);
+    let title = match change {
+        Change::Create { page, .. } | Change::Rename { to: page, .. } => &page.title,
+        Change::Update { page, .. } | Change::Delete { page } => &page.title,
+    };
+    let page = change.new_text().map(|text| Page {
+        id: change.id().clone(),
+        title: title.clone(),
+        syntax: Syntax::Markdown,
+        syntax_name: "markdown".to_owned(),
+        text: text.to_owned(),
+        version: Version::new(digest(text)),
+    });
+    let saved = SavedPage {
+        version: page.as_ref().map(|page| page.version.clone()),
+        previous_revision: change.old().and(past.last()).map(|(last, _)| last.revision.clone()),
+        merged_text: None,
+    };
+    let revision = Revision {
+        revision: RevisionId::new((past.len() + 1).to_string()),
+        author: commit.author.to_string(),
+        date: jiff::Timestamp::now(),
+        message: commit.note.message().to_owned(),
+        bytes: None,
+        sections_changed: None,
+        moved_from,
+    };
+    past.push((revision, page));
+    saved
+}
+
+impl Feed for MemoryStore {
+    fn changed(&self, _list_all: bool) -> Result<Changed> {
+        Ok(Changed::Listing(self.ids()?.into_iter().map(|id| (id, Stamp::UNKNOWN)).collect()))
+    }
+
+    fn load(&self, id: &PageId) -> Result<Loaded> {
+        let as_loaded =
+            |Page { syntax, text, .. }| Loaded::Text { stamp: Stamp::UNKNOWN, syntax, text };
+        Ok(self.read(id)?.map_or(Loaded::Gone, as_loaded))
+    }
+
+    fn ids(&self) -> Result<Vec<PageId>> {
+        Ok(self.list(Space::TOP)?.into_iter().map(|page| page.id).collect())
+    }
+}
+
+impl Names for MemoryStore {
+    fn parse_id(&self, name: &str) -> Result<PageId> {
+        Ok(PageId::new(slug(name))?)
+    }
+
+    fn find(&self, name: &str) -> Result<Vec<PageId>> {
+        Ok(self.read(&self.parse_id(name)?)?.map(|page| page.id).into_iter().collect())
+    }
+
+    fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId> {
+        Ok(PageId::new(space.join(&slug(title)))?)
+    }
+}
+
+/// A link names a page by its whole id.
+struct LinksById;
+
+fn without_fragment(link: &Link) -> &str {
+    link.target.split('#').next().unwrap_or_default()
+}
+
+impl LinkRules for LinksById {
+    fn page_keys(&self, page: &PageRef) -> Vec<String> {
+        vec![slug(page.id.as_str())]
+    }
+
+    fn link_keys(&self, _from: &PageId, link: &Link) -> Vec<String> {
+        vec![slug(without_fragment(link))]
+    }
+
+    fn files(&self, _from: &PageId, _link: &Link) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn retarget(&self, _from: &PageId, link: &Link, _key: &str, to: &PageRef) -> Splice {
+        let start = link.target_span.start;
+        Splice { span: start..start + without_fragment(link).len(), text: to.id.to_string() }
+    }
+
+    fn title(&self, id: &PageId, _front_matter: Option<&str>, _heading: Option<&str>) -> String {
+        id.to_string()
+    }
+}

@@ -1,0 +1,18 @@
+//! A strict stand-in for XWiki's REST API, with the traps of the real one.
+//!
+//! ```text
+//! let xwiki = XWiki::start();
+//! xwiki.wiki().save("Team.WebHome", "= A =\ntext\n");
+//! xwiki.trap(Call::Edit, Trap::before(|wiki| wiki.save("Team.WebHome", "a save that slips in")));
+//! // Start the binary with `xwiki.env()`.
+//! ```
+
+mod json;
+mod rest;
+mod server;
+mod trap;
+mod wiki;
+
+pub use server::XWiki;
+pub use trap::{Call, Trap};
+pub use wiki::{Document, PASSWORD, USER, Wiki};

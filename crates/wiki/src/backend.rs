@@ -1,0 +1,60 @@
+//! One wiki, opened once and shared by all callers. Only [`Wiki`](crate::Wiki) can use it.
+
+use std::sync::Arc;
+
+use crate::catalog::{Catalog, Progress};
+use crate::conventions::{Conventions, Names, NoConventions};
+use crate::error::{Error, Result};
+use crate::store::{Capabilities, Store};
+use crate::turns::Turns;
+
+pub struct Backend {
+    pub(crate) store: Arc<dyn Store>,
+    pub(crate) names: Arc<dyn Names>,
+    pub(crate) conventions: Arc<dyn Conventions>,
+    catalog: Option<Arc<Catalog>>,
+    pub(crate) turns: Turns,
+}
+
+impl Backend {
+    pub fn new(store: Arc<dyn Store>, names: Arc<dyn Names>) -> Self {
+        let conventions = Arc::new(NoConventions);
+        Self { store, names, conventions, catalog: None, turns: Turns::default() }
+    }
+
+    /// Needed where the store's capabilities leave a job to the catalog.
+    #[must_use]
+    pub fn with_catalog(self, catalog: Arc<Catalog>) -> Self {
+        Self { catalog: Some(catalog), ..self }
+    }
+
+    #[must_use]
+    pub fn with_conventions(self, conventions: Arc<dyn Conventions>) -> Self {
+        Self { conventions, ..self }
+    }
+
+    pub fn capabilities(&self) -> Capabilities {
+        self.store.capabilities()
+    }
+
+    pub(crate) fn catalog(&self) -> Result<&Catalog> {
+        self.catalog.as_deref().ok_or_else(no_links)
+    }
+
+    /// Asks to be told of a long build of the index, where the wiki has one.
+    pub fn on_progress(&self, progress: Progress) {
+        if let Some(catalog) = &self.catalog {
+            catalog.on_progress(progress);
+        }
+    }
+
+    /// Called before the process ends, to write what was put off.
+    pub fn close(&self) {
+        self.conventions.close();
+        self.catalog.iter().for_each(|catalog| catalog.close());
+    }
+}
+
+pub(crate) fn no_links() -> Error {
+    Error::unsupported("follow links between pages, which move and lint need")
+}

@@ -1,0 +1,68 @@
+//! The catalog's pages in memory, and their snapshot on disk. That is only a cache, so a failure
+//! to read or write it costs nothing but time.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use parking_lot::RwLock;
+use wikismith_search::{Index, Snapshot, SnapshotError};
+
+use super::pages::Pages;
+
+/// Fewer changes than this are quicker to read again at the next start than to save.
+const WORTH_SAVING: usize = 64;
+
+pub(super) struct Cache {
+    folder: Option<PathBuf>,
+    pages: OnceLock<RwLock<Pages>>,
+}
+
+impl Cache {
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        Self { folder, pages: OnceLock::new() }
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.pages.get().is_some()
+    }
+
+    /// The first call reads the snapshot.
+    pub fn pages(&self) -> &RwLock<Pages> {
+        self.pages.get_or_init(|| {
+            let read = |folder| {
+                let snapshot = Snapshot::read(folder);
+                snapshot.inspect_err(|cause| tracing::debug!("building the search index: {cause}"))
+            };
+            let folder = self.folder.as_deref().filter(|folder| !folder.is_symlink());
+            let index = folder.and_then(|folder| read(folder).ok()).map(Index::from_snapshot);
+            RwLock::new(index.map(Pages::new).unwrap_or_default())
+        })
+    }
+
+    /// A save takes time in step with the wiki's size, so a larger wiki waits for more changes.
+    pub fn is_worth_saving_now(&self) -> bool {
+        let index = &self.pages().read().index;
+        index.unsaved_count() >= 4 * WORTH_SAVING + index.len() / 100
+    }
+
+    pub fn is_worth_saving_at_exit(&self) -> bool {
+        self.pages.get().is_some_and(|pages| {
+            let index = &pages.read().index;
+            index.unsaved_count() >= if index.has_snapshot() { WORTH_SAVING } else { 1 }
+        })
+    }
+
+    pub fn save(&self) {
+        if let Err(cause) = self.try_save() {
+            tracing::debug!("the search index stays in memory: {cause}");
+        }
+    }
+
+    fn try_save(&self) -> Result<(), SnapshotError> {
+        let unsaved = self.pages().read().index.unsaved();
+        let snapshot = unsaved.build()?;
+        let written = self.folder.as_deref().map_or(Ok(()), |folder| snapshot.write(folder));
+        self.pages().write().index.adopt(snapshot);
+        written
+    }
+}

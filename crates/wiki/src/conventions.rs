@@ -1,0 +1,82 @@
+//! What a kind of wiki adds to its store: how pages are named, and its habits around a write.
+
+use std::any::Any;
+
+use wikismith_markup::Link;
+
+use crate::change::ChangeSet;
+use crate::entry::Entry;
+use crate::error::Result;
+use crate::issue::Issue;
+use crate::names::{PageId, Space};
+use crate::page::PageRef;
+use crate::store::Commit;
+
+/// How callers' names become ids.
+pub trait Names: Send + Sync {
+    /// The id that `name` spells, whether or not such a page exists.
+    fn parse_id(&self, name: &str) -> Result<PageId>;
+
+    /// The existing pages that `name` can mean: those it is an id of, or else those it is the
+    /// title of.
+    fn find(&self, name: &str) -> Result<Vec<PageId>>;
+
+    /// A name that [`Names::find`] takes for this page alone, where its id can mean another too.
+    fn exact_name(&self, id: &PageId) -> String {
+        id.to_string()
+    }
+
+    /// The id that a new page would get, or that of the page in `space` which has this title.
+    fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId>;
+
+    /// Refuses a space that this wiki cannot have.
+    fn check_space(&self, _space: &Space) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// By default a wiki has none of these habits.
+pub trait Conventions: Any + Send + Sync {
+    /// The source of a new page.
+    fn new_page(&self, _page: &PageRef, content: &str, _links: &dyn FollowLinks) -> Result<String> {
+        Ok(content.to_owned())
+    }
+
+    /// Refuses changes that the wiki forbids.
+    fn check_changes(&self, _changes: &ChangeSet) -> Result<()> {
+        Ok(())
+    }
+
+    /// A notice if a page with this text will not show the title that a move has asked for.
+    fn title_notice(&self, _moved: &PageRef, _text: &str) -> Option<String> {
+        None
+    }
+
+    /// Brings up to date what is derived from the pages. The commit is saved, so this cannot fail.
+    fn after_commit(&self, _commit: &Commit<'_>) {}
+
+    /// More rules for lint, with their settings as they are now.
+    fn lint_rules(&self) -> Result<Option<Box<dyn LintRules>>> {
+        Ok(None)
+    }
+
+    /// Called before the process ends, to write what was put off.
+    fn close(&self) {}
+}
+
+/// The wiki's links, as far as the caller of a write may follow them.
+pub trait FollowLinks {
+    /// For each link in the page `from`, the page that it leads to, if there is one.
+    fn targets(&self, from: &PageId, links: &[Link]) -> Result<Vec<Option<PageId>>>;
+}
+
+pub trait LintRules {
+    fn check_page(&self, page: &Entry) -> Vec<Issue>;
+
+    /// Findings about several pages at once. They come in the order of their ids.
+    fn check_together(&self, pages: &[&Entry]) -> Vec<Issue>;
+}
+
+pub(crate) struct NoConventions;
+
+impl Conventions for NoConventions {}

@@ -1,0 +1,58 @@
+//! The facts that an error carries for a program, beside its message.
+
+use serde::Serialize;
+use wikismith_markup::OutlineEntry;
+
+use crate::names::{PageId, RevisionId, Version};
+use crate::page::{PageRef, Revision};
+
+/// Each becomes one more key of the error's reply. The names are public contract.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Detail {
+    /// The wiki that the call named, which need not exist.
+    Wiki(String),
+    /// The page that is in the way.
+    PageId(PageId),
+    /// The same, in the words of the `forgejo` toolset.
+    PageName(PageId),
+    /// The version that a failed write left.
+    Version(Version),
+    CurrentVersion(Version),
+    CurrentCommitSha(String),
+    SectionVersion(String),
+    CurrentText(String),
+    Sections(Vec<Section>),
+    Anchors(Vec<String>),
+    Candidates(Vec<String>),
+    SimilarPages(Vec<PageRef>),
+    Revisions(Vec<Revision>),
+    /// Other people's revisions whose changes our write took off the page.
+    DisplacedRevisions(Vec<RevisionId>),
+    RetryAfterSeconds(u64),
+    /// The name that a repository has now.
+    MovedTo(String),
+}
+
+/// A line of a page's outline.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Section {
+    pub anchor: String,
+    pub heading: String,
+    pub level: u8,
+    pub line: usize,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub duplicate: bool,
+}
+
+impl From<OutlineEntry<'_>> for Section {
+    fn from(entry: OutlineEntry<'_>) -> Self {
+        Self {
+            anchor: entry.anchor.to_owned(),
+            heading: entry.heading.to_owned(),
+            level: entry.level,
+            line: entry.line,
+            duplicate: entry.duplicate,
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! Which files of a tree are pages. A store of files takes this, and so knows no wiki's habits.
+
+use wikismith_markup::Syntax;
+
+use crate::names::PageId;
+
+/// Paths are relative to the wiki's top, with `/` between their parts.
+pub trait Layout: Send + Sync {
+    /// The id of the page that the file at `path` is, or `None` if it is not listed as one.
+    fn page_of(&self, path: &str) -> Option<PageId>;
+
+    /// The paths that the page's file may have, best first. A new page gets the first. There is
+    /// none for an id that cannot be a page.
+    fn files_of(&self, id: &PageId) -> Vec<String>;
+
+    /// The syntax of the page at `path`.
+    fn syntax(&self, path: &str) -> Syntax;
+
+    /// The title of the page with this text.
+    fn title(&self, id: &PageId, text: &str) -> String;
+}

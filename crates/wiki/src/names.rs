@@ -1,0 +1,171 @@
+//! The names that pass between callers and stores. Each is checked once, when it is made.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use wikismith_markup::lines::one_line;
+
+const AUTHOR_CHARS: usize = 100;
+
+/// Why a text cannot be a name.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("The {what} {fault}")]
+pub struct BadName {
+    pub what: &'static str,
+    fault: &'static str,
+}
+
+fn check_filled(what: &'static str, text: &str) -> Result<(), BadName> {
+    if text.is_empty() { Err(BadName { what, fault: "is empty" }) } else { Ok(()) }
+}
+
+/// No file system, URL or command line can carry a NUL character.
+fn check_no_nul(what: &'static str, text: &str) -> Result<(), BadName> {
+    if text.contains('\0') { Err(BadName { what, fault: "holds a NUL character" }) } else { Ok(()) }
+}
+
+macro_rules! shown_as_text {
+    ($($name:ident),*) => {$(
+        impl $name {
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(&self.0)
+            }
+        }
+    )*};
+}
+
+shown_as_text!(PageId, WikiName, Space, Author, Version, RevisionId);
+
+/// A page's name in its wiki's own spelling. A caller's text becomes one only through
+/// [`Names`](crate::Names), which adds the rules of that wiki.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct PageId(String);
+
+impl PageId {
+    pub fn new(text: impl Into<String>) -> Result<Self, BadName> {
+        let text = text.into();
+        check_filled("page's name", &text)?;
+        check_no_nul("page's name", &text)?;
+        Ok(Self(text))
+    }
+}
+
+impl TryFrom<String> for PageId {
+    type Error = BadName;
+
+    fn try_from(text: String) -> Result<Self, BadName> {
+        Self::new(text)
+    }
+}
+
+/// What callers call a wiki. It has no `:`, since `--only-pages` puts one after it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct WikiName(String);
+
+impl WikiName {
+    pub fn new(text: &str) -> Result<Self, BadName> {
+        let (what, text) = ("wiki's name", text.trim());
+        check_filled(what, text)?;
+        if text.contains(|c: char| c == ':' || c.is_control()) {
+            return Err(BadName { what, fault: "holds a colon or a control character" });
+        }
+        Ok(Self(text.to_owned()))
+    }
+}
+
+/// A folder, XWiki space or namespace. The empty one is the top, which holds every page.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Space(String);
+
+impl Space {
+    pub const TOP: &Self = &Self(String::new());
+
+    pub fn new(text: &str) -> Result<Self, BadName> {
+        check_no_nul("space", text)?;
+        Ok(Self(text.trim().trim_end_matches('/').to_owned()))
+    }
+
+    /// The folder that a page is in, where ids are paths.
+    pub fn of(page: &PageId) -> Self {
+        Self(page.0.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned())
+    }
+
+    pub fn is_top(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether a page is in this folder or below it, where ids are paths.
+    pub fn contains(&self, page: &PageId) -> bool {
+        self.is_top() || page.0.strip_prefix(&self.0).is_some_and(|rest| rest.starts_with('/'))
+    }
+
+    /// The path of `name` inside this folder.
+    pub fn join(&self, name: &str) -> String {
+        if self.is_top() { name.to_owned() } else { format!("{}/{name}", self.0) }
+    }
+}
+
+/// Who makes a change. It is one short line, so that it cannot forge an entry in any history.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Author(String);
+
+impl Author {
+    pub fn new(text: &str) -> Result<Self, BadName> {
+        let line = one_line(text, AUTHOR_CHARS);
+        check_filled("author's name", &line)?;
+        Ok(Self(line))
+    }
+}
+
+impl Default for Author {
+    fn default() -> Self {
+        Self("wikismith".to_owned())
+    }
+}
+
+/// Stands for the present state of a whole page. It never starts with `s:`, which marks a
+/// section's version.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Version(String);
+
+impl Version {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self(text.into())
+    }
+}
+
+/// Stands for one entry of a page's history. Only the store that gave it can judge it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct RevisionId(String);
+
+impl RevisionId {
+    pub fn new(text: impl AsRef<str>) -> Self {
+        Self(text.as_ref().trim().to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_that_could_mislead_is_refused() {
+        assert!(PageId::new("").is_err() && PageId::new("a\0b").is_err());
+        assert!(WikiName::new("a:b").is_err() && WikiName::new(" ").is_err());
+        assert_eq!(Author::new("a\nb").unwrap().as_str(), "a b");
+    }
+
+    #[test]
+    fn a_space_holds_the_pages_below_it_and_no_namesake() {
+        let space = Space::new(" guides/ ").unwrap();
+        let holds = |id| space.contains(&PageId::new(id).unwrap());
+        assert!(holds("guides/a/b") && !holds("guides") && !holds("guides-old/a"));
+    }
+}

@@ -1,0 +1,13 @@
+//! The operations of a [`Wiki`](crate::Wiki). Each is written once, for every store.
+
+pub(crate) mod backlinks;
+pub(crate) mod create;
+pub(crate) mod delete;
+pub(crate) mod edit;
+pub(crate) mod history;
+pub(crate) mod lint;
+pub(crate) mod list;
+pub(crate) mod move_page;
+pub(crate) mod restore;
+pub(crate) mod rewrite;
+pub(crate) mod search;

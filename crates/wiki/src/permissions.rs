@@ -1,0 +1,86 @@
+//! One caller's access to one wiki. Every check of access is made here.
+
+use crate::access::Access;
+use crate::deadline::Cancel;
+use crate::error::{Error, ErrorKind, Result};
+use crate::names::{Author, PageId, WikiName};
+
+/// Who makes a call, and on what terms.
+#[derive(Debug, Clone)]
+pub struct Caller {
+    pub access: Access,
+    pub author: Author,
+    /// The caller's reply budget. It cannot have read a larger text in one piece.
+    pub reply_bytes: usize,
+    pub cancel: Cancel,
+}
+
+#[derive(Debug, Clone)]
+pub struct Permissions {
+    wiki: WikiName,
+    access: Access,
+}
+
+/// Proof that the caller may read a page. Code that reaches a wiki without [`Wiki`](crate::Wiki)
+/// asks for one in place of an id, so that it cannot forget the check.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Readable(PageId);
+
+/// Proof that the caller may change a page.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Writable(Readable);
+
+impl Readable {
+    pub fn id(&self) -> &PageId {
+        &self.0
+    }
+}
+
+impl Writable {
+    pub fn id(&self) -> &PageId {
+        self.0.id()
+    }
+
+    pub fn readable(&self) -> &Readable {
+        &self.0
+    }
+}
+
+impl Permissions {
+    pub fn new(wiki: WikiName, access: Access) -> Self {
+        Self { wiki, access }
+    }
+
+    pub fn wiki(&self) -> &WikiName {
+        &self.wiki
+    }
+
+    pub fn sees_all(&self) -> bool {
+        self.access.sees_all()
+    }
+
+    pub fn sees(&self, page: &PageId) -> bool {
+        self.access.sees(&self.wiki, page)
+    }
+
+    pub fn check_writable(&self) -> Result<()> {
+        self.access.check_writable()
+    }
+
+    /// The refusal does not name the page, which the caller may have reached by another name.
+    pub fn to_read(&self, page: &PageId) -> Result<Readable> {
+        if self.sees(page) {
+            return Ok(Readable(page.clone()));
+        }
+        let message = format!(
+            "That page is outside the part of the wiki {:?} that --only-pages allows",
+            self.wiki.as_str()
+        );
+        Err(Error::new(ErrorKind::Forbidden, message, "List the pages to see which are allowed."))
+    }
+
+    pub fn to_write(&self, page: &PageId) -> Result<Writable> {
+        self.check_writable()?;
+        self.to_read(page).map(Writable)
+    }
+}

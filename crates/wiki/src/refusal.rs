@@ -1,0 +1,86 @@
+//! Why an edit is refused, and what to do instead.
+
+use wikismith_markup::edit::EditError;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::hint::Hint;
+
+/// Room for the keys that come with a text in a reply.
+const REPLY_OVERHEAD: usize = 800;
+const SMALL_TEXT: usize = 2_048;
+
+/// Guards a whole replacement: a model that read a part of a text tends to write that part back.
+pub fn check_shrink(old: &str, new: &str, reply_bytes: usize) -> Result<()> {
+    let is_over_a_reply =
+        || serde_json::Value::from(old).to_string().len() + REPLY_OVERHEAD > reply_bytes;
+    let cause = if old.len() > SMALL_TEXT && new.len() * 2 < old.len() {
+        "drops over half of the text"
+    } else if new.len() < old.len() && is_over_a_reply() {
+        "shortens a text that did not come whole in one reply"
+    } else {
+        return Ok(());
+    };
+    let message = format!("The replacement {cause} ({} bytes for {})", new.len(), old.len());
+    let hint = "To change a part, use replace_text with `{old_text}`. If the rest is meant to go, \
+                set {allow_shrink}.";
+    Err(Error::new(ErrorKind::UnsafeEdit, message, Hint::Naming(hint)))
+}
+
+pub(crate) fn refusal(error: EditError) -> Error {
+    use ErrorKind::{AlreadyExists, Ambiguous, InvalidArgument, NotFound, UnsafeEdit};
+    let (kind, hint) = match &error {
+        EditError::EmptyOldText => {
+            (InvalidArgument, "Give the text to replace, or use the operation append.")
+        }
+        EditError::OldTextMissing => (
+            NotFound,
+            "Read the section and copy the text exactly. For text in a subsection, name that one or set {include_subsections}.",
+        ),
+        EditError::OldTextRepeated => {
+            (Ambiguous, "Add some of the text around it to `{old_text}`, so that it occurs once.")
+        }
+        EditError::TopHasNoHeading => (
+            InvalidArgument,
+            "Name a section with a heading. To empty the top, replace it with an empty text.",
+        ),
+        EditError::NoLeadingHeading => (
+            InvalidArgument,
+            "Start the text with the new section's heading, or use the operation append.",
+        ),
+        EditError::BadHeadingText => (
+            InvalidArgument,
+            "Give the heading's text alone, on one line. The operation set_level changes its level.",
+        ),
+        EditError::LevelOutOfRange(_) => (
+            InvalidArgument,
+            "Choose a level that keeps the section and its subsections within 1 to 6.",
+        ),
+        EditError::TargetInside => (InvalidArgument, "Name another section as `{target_anchor}`."),
+        EditError::SiblingExists(_) => {
+            (AlreadyExists, "Read that section and edit it, or choose another heading.")
+        }
+        EditError::HasSubsections(_) => (
+            UnsafeEdit,
+            "To delete them too, read the section with {include_subsections} and set it here as well.",
+        ),
+        EditError::LeavesSection(_) => {
+            (UnsafeEdit, "Make that heading deeper, or add it with the operation insert_after.")
+        }
+        EditError::RepeatsSubsection(_) => (
+            UnsafeEdit,
+            "Leave that subsection out, or read and replace with {include_subsections}.",
+        ),
+        EditError::Adopts(_) => (
+            UnsafeEdit,
+            "Put it beside a section of its own level, or change its level first with set_level.",
+        ),
+        EditError::DamagesHeading(_) => (
+            UnsafeEdit,
+            "Close every code fence, macro, comment and group that the new text opens, then retry.",
+        ),
+        EditError::DamagesFrontMatter => {
+            (UnsafeEdit, "Leave front matter out of the text, and write a rule as `***`.")
+        }
+    };
+    Error::new(kind, error.to_string(), Hint::Naming(hint))
+}

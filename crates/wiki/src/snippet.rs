@@ -1,0 +1,83 @@
+//! Where in a page a query matches best.
+
+use std::collections::BTreeMap;
+
+use wikismith_markup::lines::one_line;
+use wikismith_markup::{Outline, Reach, SectionId};
+use wikismith_search::{Match, Query};
+
+const SNIPPET_BYTES: usize = 180;
+/// How much of a snippet comes before its first match.
+const SNIPPET_LEAD: usize = 50;
+
+/// The section that matches the most of the query, and a line of its text.
+pub(crate) fn best_passage(outline: &Outline<'_>, query: &Query) -> (SectionId, String) {
+    let (text, body_start) = (outline.text(), outline.heading(SectionId::TOP).start);
+    let mut matches = query.matches(&text[body_start..]);
+    for found in &mut matches {
+        found.span = found.span.start + body_start..found.span.end + body_start;
+    }
+    weigh_by_rarity(&mut matches);
+    let section_of = |found: &Match| outline.section_at(found.span.start);
+    let has_text = |section: SectionId| !outline.body(section, Reach::Body).is_empty();
+    let by_section = matches.chunk_by(|a, b| section_of(a) == section_of(b));
+    // A title that matches is no reason to point to the empty section under it.
+    let best = best_of(by_section.filter(|run| has_text(section_of(&run[0])))).unwrap_or_default();
+    let section = best.first().map(section_of).or_else(|| {
+        let first = matches.first().map_or(SectionId::TOP, section_of);
+        outline.ids().find(|&section| section >= first && has_text(section)).or(Some(first))
+    });
+    let section = section.unwrap_or(SectionId::TOP);
+    let body = outline.body_span(section, Reach::Body);
+    let in_body = &best[best.partition_point(|found| found.span.start < body.start)..];
+    let windows = (0..in_body.len()).map(|at| {
+        let reach = in_body[at].span.start + SNIPPET_BYTES - SNIPPET_LEAD;
+        &in_body[at..in_body.partition_point(|found| found.span.start <= reach)]
+    });
+    let focus = best_of(windows).map_or(body.start, |window| window[0].span.start);
+    (section, snippet(&text[body.clone()], focus.min(body.end) - body.start))
+}
+
+/// A word that is all over the page says little about where to look.
+fn weigh_by_rarity(matches: &mut [Match]) {
+    let mut counts: BTreeMap<usize, f32> = BTreeMap::new();
+    matches.iter().for_each(|found| *counts.entry(found.part).or_default() += 1.0);
+    matches.iter_mut().for_each(|found| found.weight /= 1.0 + counts[&found.part].ln());
+}
+
+/// The first of the runs that match the most of the query. Repeats count for little.
+fn best_of<'a>(runs: impl Iterator<Item = &'a [Match]>) -> Option<&'a [Match]> {
+    let mut parts = Vec::new();
+    let scored = runs.map(|run| {
+        parts.clear();
+        let mut score = 0.01 * (run.len() as f32).ln();
+        for found in run {
+            if !parts.contains(&found.part) {
+                parts.push(found.part);
+                score += found.weight;
+            }
+        }
+        (score, run)
+    });
+    scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, run)| run)
+}
+
+fn snippet(text: &str, focus: usize) -> String {
+    let mut start = text.floor_char_boundary(
+        focus.saturating_sub(SNIPPET_LEAD).min(text.len().saturating_sub(SNIPPET_BYTES)),
+    );
+    let mut end = text.floor_char_boundary(start + SNIPPET_BYTES);
+    if start > 0 {
+        start += text[start..focus].find(char::is_whitespace).unwrap_or(0);
+    }
+    if end < text.len() {
+        end = text[focus..end].rfind(char::is_whitespace).map_or(end, |blank| focus + blank);
+    }
+    let mark = |is_cut: bool| if is_cut { "…" } else { "" };
+    format!(
+        "{}{}{}",
+        mark(start > 0),
+        one_line(&text[start..end], usize::MAX),
+        mark(end < text.len())
+    )
+}

@@ -1,0 +1,22 @@
+//! A stored page's bytes: as text, and as a short digest.
+
+use sha2::{Digest, Sha256};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits;
+
+pub fn decode(name: &str, bytes: Vec<u8>) -> Result<String> {
+    limits::check_page(name, bytes.len() as u64)?;
+    String::from_utf8(bytes).map_err(|cause| {
+        Error::new(
+            ErrorKind::Unsupported,
+            format!("{name} has an encoding other than UTF-8 ({})", cause.utf8_error()),
+            "Save the page as UTF-8 in an editor, then retry.",
+        )
+    })
+}
+
+/// The first 16 hex digits of the SHA-256 of `bytes`.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}

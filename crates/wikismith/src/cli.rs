@@ -1,0 +1,164 @@
+//! The command line. A command that works on a wiki is a thin caller of an operation.
+
+mod commands;
+mod env_file;
+mod input;
+mod manual;
+mod output;
+mod render;
+mod serve;
+mod session;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use wikismith_service::settings::{Flags, Limits, Settings};
+use wikismith_service::{App, Budget, json};
+use wikismith_wiki::{Error, Result};
+
+use self::output::{print, print_aside};
+use self::session::{Format, Session};
+use crate::hooks::{self, event::Hook};
+use crate::setup::{Setup, doctor};
+
+/// Read, search and edit wikis one section at a time, as an MCP server or from here.
+#[derive(Debug, Parser)]
+#[command(name = "wikismith", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// The wiki: local, xwiki or OWNER/REPO
+    #[arg(
+        long,
+        global = true,
+        env = "WIKISMITH_WIKI",
+        value_name = "NAME",
+        help_heading = "Settings"
+    )]
+    wiki: Option<String>,
+
+    /// Print the result as the tool's JSON
+    #[arg(long, global = true, env = "WIKISMITH_JSON", value_parser = clap::builder::FalseyValueParser::new(), help_heading = "Settings")]
+    json: bool,
+
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Serve MCP on standard input and output, or over HTTP
+    Serve(serve::Serve),
+    #[command(flatten)]
+    Pages(commands::Command),
+    /// Register the server, the hooks and the skill with your coding agents
+    Setup(Setup),
+    /// Say what is configured, reachable and permitted, and how to fix what is not
+    Doctor,
+    /// Run a client's lifecycle hook, with the event's JSON on standard input
+    Hook { hook: Hook },
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+    /// Print the reference of all MCP tools, in Markdown
+    Tools,
+}
+
+pub fn main() -> ExitCode {
+    // Its exit code 2 for a usage error would make a client drop the user's prompt.
+    let is_hook = || {
+        let command = Cli::command();
+        let mut words = std::env::args_os().filter_map(|word| command.find_subcommand(word));
+        words.next().is_some_and(|named| named.get_name() == "hook")
+    };
+    let outcome = match parse() {
+        Ok(Ok((cli, given))) => {
+            let format = cli.format();
+            return run(cli, &given).unwrap_or_else(|error| fail(&error, format));
+        }
+        Ok(Err(usage)) => {
+            usage.print().map_or(ExitCode::FAILURE, |()| ExitCode::from(usage.exit_code() as u8))
+        }
+        Err(error) => fail(&error, Format { is_json: false, budget: Budget::UNBOUNDED }),
+    };
+    if is_hook() { ExitCode::SUCCESS } else { outcome }
+}
+
+/// An `--env-file` can set the twins of other flags, so with one the flags are parsed again.
+fn parse() -> Result<clap::error::Result<(Cli, ArgMatches)>> {
+    let attempt = || {
+        let given = Cli::command().try_get_matches()?;
+        Ok((Cli::from_arg_matches(&given)?, given))
+    };
+    let first: clap::error::Result<(Cli, ArgMatches)> = attempt();
+    let named = match &first {
+        Ok((cli, _)) => cli.flags.env_file.clone(),
+        Err(_) => {
+            let given = Cli::command().ignore_errors(true).try_get_matches().ok();
+            given.and_then(|mut given| given.remove_one("env_file"))
+        }
+    };
+    named.map_or(Ok(first), |path| env_file::load(&path).map(|()| attempt()))
+}
+
+impl Cli {
+    /// A person at a terminal gets a whole result, unless they ask for a budget.
+    fn format(&self) -> Format {
+        let is_bounded = self.json || self.flags.max_output_bytes.is_some();
+        let budget =
+            if is_bounded { Budget::of(self.flags.output_bytes()) } else { Budget::UNBOUNDED };
+        Format { is_json: self.json, budget }
+    }
+}
+
+fn fail(error: &Error, format: Format) -> ExitCode {
+    let printed = if format.is_json {
+        print(&format!("{}\n", json::failure(error, format.budget)))
+    } else {
+        print_aside(&render::failure::text(error, &Cli::command()))
+    };
+    // There is nowhere left to report a failure to print this one.
+    drop(printed);
+    ExitCode::FAILURE
+}
+
+fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
+    let format = cli.format();
+    let whole = Format { budget: Budget::UNBOUNDED, ..format };
+    let settings = || {
+        let settings = Settings::new(&cli.flags)?;
+        Ok::<_, Error>(Settings {
+            default_wiki: cli.wiki.clone().or(settings.default_wiki),
+            ..settings
+        })
+    };
+    let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
+    match cli.command {
+        Command::Setup(setup) => {
+            whole.print(&setup.run(&settings()?, Limits::as_words(given))?, "", false)
+        }
+        Command::Doctor => whole.print(&doctor::run(settings()?)?, "", false),
+        Command::Hook { hook } => {
+            hooks::run(hook, cli.flags);
+            Ok(ExitCode::SUCCESS)
+        }
+        Command::Completions { shell } => done(print(&manual::completions(shell, Cli::command()))),
+        Command::Man => done(print(&manual::man_page(&Cli::command())?)),
+        Command::Tools => done(print(&json::reference())),
+        Command::Serve(serve) => {
+            let app = Arc::new(App::new(settings()?)?);
+            let served = serve.run(&app);
+            app.close();
+            done(served)
+        }
+        Command::Pages(command) => {
+            let app = App::new(settings()?)?;
+            let outcome = command.run(&Session::new(&app, format));
+            app.close();
+            outcome
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The commands that work on a wiki's pages. Each takes its flags from its tool's request, and
+//! adds only what a terminal has: text from a file or a pipe, and "as it is now" for a version.
+
+use std::process::ExitCode;
+
+use wikismith_rcs::{Topic, TopicFilter};
+use wikismith_service::tools::edit::OperationName;
+use wikismith_service::tools::local::{Refresh, WikiAdd, WikiIngest, WikiQuery};
+use wikismith_service::tools::pages::{
+    ApplyEdit, CreatePage, DeletePage, GetPage, LintPages, ListPages, MovePage, PageHistory,
+    PreviewEdit, RestorePage, SearchPages,
+};
+use wikismith_wiki::{ExpectedVersion, Result};
+
+use super::input::Text;
+use super::session::Session;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// Search for pages; "a phrase" is the only syntax
+    #[command(visible_alias = "query", mut_arg("space", not_with_topic))]
+    Search {
+        /// The words to look for
+        #[arg(required_unless_present_any = ["tags", "category"])]
+        words: Vec<String>,
+        #[command(flatten)]
+        request: SearchPages,
+        #[command(flatten)]
+        topic: TopicFilter,
+    },
+    /// List pages
+    List(ListPages),
+    /// Print a page, a section or the outline
+    Read(GetPage),
+    /// Create a page; never overwrites
+    #[command(mut_arg("space", not_with_topic))]
+    Add {
+        #[command(flatten)]
+        request: CreatePage,
+        #[command(flatten)]
+        text: Text,
+        #[command(flatten)]
+        topic: Topic,
+    },
+    /// Create a local page, or add a dated update or metadata to it
+    Ingest {
+        #[command(flatten)]
+        request: WikiIngest,
+        #[command(flatten)]
+        text: Text,
+    },
+    /// Change one section, and print the diff
+    Edit {
+        #[command(flatten)]
+        request: ApplyEdit,
+        #[command(flatten)]
+        text: Text,
+        /// Print the diff and write nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Delete a page; `restore` brings it back
+    Delete(DeletePage),
+    /// List a page's revisions, newest first
+    History(PageHistory),
+    /// Bring back an old revision, one section of it, or a deleted page
+    Restore(RestorePage),
+    /// Give a page another title or folder, and repair the links to it
+    Move(MovePage),
+    /// Report broken links and other findings; exits with 1 if there are errors
+    Lint(LintPages),
+    /// Rebuild the local wiki's index.md
+    Refresh,
+}
+
+/// The tools that take tags and a category know no spaces.
+fn not_with_topic(space: clap::Arg) -> clap::Arg {
+    space.conflicts_with_all(["tags", "category"])
+}
+
+fn or_latest(given: Option<ExpectedVersion>) -> Option<ExpectedVersion> {
+    given.or(Some(ExpectedVersion::Latest))
+}
+
+impl Command {
+    pub fn run(self, session: &Session<'_>) -> Result<ExitCode> {
+        match self {
+            Self::Search { words, request, topic } if topic == TopicFilter::default() => {
+                session.run(SearchPages { query: words.join(" "), ..request })
+            }
+            Self::Search { words, request, topic } => {
+                session.require_local("tags and categories")?;
+                session.run(WikiQuery { query: words.join(" "), topic, paging: request.paging })
+            }
+            Self::List(request) => session.run(request),
+            Self::Read(request) => session.run(request),
+            Self::Add { request, text, topic } => {
+                if topic == Topic::default() && (request.space.is_some() || !session.is_local()) {
+                    return session.run(CreatePage { content: text.require()?, ..request });
+                }
+                session.require_local("tags and categories")?;
+                session.run(WikiAdd { title: request.title, content: text.require()?, topic })
+            }
+            Self::Ingest { request, text } => {
+                session.require_local("`ingest`")?;
+                session
+                    .run(WikiIngest { content: text.read(!request.replace_metadata)?, ..request })
+            }
+            Self::Edit {
+                request: ApplyEdit { mut edit, expected_version, message },
+                text,
+                dry_run,
+            } => {
+                edit.new_text =
+                    text.read(edit.options.operation.is_none_or(OperationName::takes_text))?;
+                if dry_run {
+                    return session.run(PreviewEdit { edit, expected_version });
+                }
+                session.run(ApplyEdit {
+                    edit,
+                    expected_version: or_latest(expected_version),
+                    message,
+                })
+            }
+            Self::Delete(request) => session.run(DeletePage {
+                expected_version: or_latest(request.expected_version),
+                ..request
+            }),
+            Self::History(request) => session.run(request),
+            Self::Restore(request) => session.run(RestorePage {
+                expected_version: or_latest(request.expected_version),
+                ..request
+            }),
+            Self::Move(request) => session
+                .run(MovePage { expected_version: or_latest(request.expected_version), ..request }),
+            Self::Lint(request) => session.run(request),
+            Self::Refresh => {
+                session.require_local("an index.md")?;
+                session.run(Refresh)
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Writing to the terminal. Colours reach only a terminal.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use wikismith_markup::lines::one_line;
+use wikismith_wiki::{Error, Result};
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+
+fn write(mut out: impl Write, text: &str) -> Result<()> {
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        // A broken pipe means that the reader has seen enough, as `head` does.
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::io("print the result", &cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints the text as it is, with no colour added or taken away.
+pub fn print(text: &str) -> Result<()> {
+    write(io::stdout(), text)
+}
+
+pub fn print_styled(text: &str) -> Result<()> {
+    write(anstream::stdout(), text)
+}
+
+/// For what is no part of the result, so that it stays out of a pipe.
+pub fn print_aside(text: &str) -> Result<()> {
+    write(anstream::stderr(), text)
+}
+
+/// On one line and without control characters, since it may come from any page.
+pub fn plain(text: impl ToString) -> String {
+    one_line(&text.to_string(), usize::MAX)
+}
+
+/// A line with a label and some names, or nothing if there are none.
+pub fn listed(label: &str, names: impl IntoIterator<Item = impl ToString>) -> String {
+    let names: Vec<String> = names.into_iter().map(plain).collect();
+    if names.is_empty() { String::new() } else { format!("{label}: {}\n", names.join(", ")) }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,114 @@
+//! Hits, pages, revisions and findings.
+
+use wikismith_service::tools::local::{LocalHit, Refreshed};
+use wikismith_service::tools::pages::{Findings, Hit, Hits, PageList, Revisions};
+use wikismith_wiki::{Issue, Revision, Severity};
+
+use super::readable::Readable;
+use crate::cli::output::{BOLD, CYAN, DIM, RED, YELLOW, counted, plain};
+
+trait HitLines {
+    fn lines(&self) -> String;
+}
+
+fn hit_lines(page: &str, section: &str, title: &str, snippet: &str) -> String {
+    let [page, section, title, snippet] = [page, section, title, snippet].map(plain);
+    format!("{BOLD}{page}{BOLD:#} {CYAN}#{section}{CYAN:#}  {title}\n    {snippet}\n")
+}
+
+impl HitLines for Hit {
+    fn lines(&self) -> String {
+        hit_lines(self.page_id.as_str(), &self.section, &self.title, &self.snippet)
+    }
+}
+
+impl HitLines for LocalHit {
+    fn lines(&self) -> String {
+        hit_lines(&self.page.filename, &self.section, &self.page.frontmatter.title, &self.snippet)
+    }
+}
+
+impl<H: HitLines> Readable for Hits<H> {
+    fn text(&self, _wiki: &str) -> String {
+        match self.pages_searched {
+            _ if !self.results.is_empty() => self.results.iter().map(H::lines).collect(),
+            Some(count) => format!("No match in {}.\n", counted(count, "page")),
+            None => "No match.\n".to_owned(),
+        }
+    }
+
+    fn notice(&self) -> Option<&str> {
+        self.notice.as_deref()
+    }
+
+    fn next_cursor(&self) -> Option<&str> {
+        Some(self.next_cursor.as_ref()?)
+    }
+}
+
+impl Readable for PageList {
+    fn text(&self, _wiki: &str) -> String {
+        let line = |id, title| format!("{BOLD}{id}{BOLD:#}  {title}\n");
+        self.pages.iter().map(|page| line(plain(&page.id), plain(&page.title))).collect()
+    }
+
+    fn next_cursor(&self) -> Option<&str> {
+        Some(self.next_cursor.as_ref()?)
+    }
+}
+
+impl Readable for Revisions {
+    fn text(&self, _wiki: &str) -> String {
+        let line = |entry: &Revision| {
+            let (id, date) = (plain(&entry.revision), entry.date.strftime("%F %T"));
+            format!(
+                "{YELLOW}{id}{YELLOW:#}  {date}  {}  {}\n",
+                plain(&entry.author),
+                plain(&entry.message)
+            )
+        };
+        self.revisions.iter().map(line).collect()
+    }
+
+    fn next_cursor(&self) -> Option<&str> {
+        Some(self.next_cursor.as_ref()?)
+    }
+}
+
+impl Readable for Findings {
+    fn text(&self, _wiki: &str) -> String {
+        let line = |issue: &Issue| {
+            let (style, severity) = match issue.severity {
+                Severity::Error => (RED, "error"),
+                Severity::Warning => (YELLOW, "warning"),
+                Severity::Info => (DIM, "info"),
+            };
+            let (page, message) = (plain(&issue.page), plain(&issue.message));
+            format!(
+                "{style}{severity}{style:#}  {BOLD}{page}{BOLD:#}  {}: {message}\n",
+                issue.kind.0
+            )
+        };
+        let issues: String = self.issues.iter().map(line).collect();
+        let pages = self.stats.total_pages.map(|count| counted(count, "page") + ", ");
+        format!(
+            "{issues}{}{}\n",
+            pages.unwrap_or_default(),
+            counted(self.stats.error_count, "error")
+        )
+    }
+
+    fn next_cursor(&self) -> Option<&str> {
+        Some(self.next_cursor.as_ref()?)
+    }
+
+    fn is_failure(&self) -> bool {
+        self.stats.error_count > 0
+    }
+}
+
+impl Readable for Refreshed {
+    fn text(&self, _wiki: &str) -> String {
+        format!("index.md lists {}\n", counted(self.pages, "page"))
+    }
+}

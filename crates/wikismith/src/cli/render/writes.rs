@@ -1,0 +1,106 @@
+//! What a write has done, and how to undo it.
+
+use anstyle::Style;
+use wikismith_service::tools::edit::Edited;
+use wikismith_service::tools::local::Ingested;
+use wikismith_service::tools::pages::{PageCreated, PageDeleted, PageEdited, PageMoved};
+use wikismith_service::wikis::local;
+use wikismith_wiki::RevisionId;
+
+use super::readable::Readable;
+use crate::cli::output::{BOLD, CYAN, DIM, GREEN, RED, listed, plain};
+
+fn undo_line(wiki: &str, page: &str, revision: Option<&RevisionId>) -> String {
+    let Some(revision) = revision else { return String::new() };
+    let page = plain(page);
+    let is_one_word = page.chars().all(|c| c.is_alphanumeric() || "-_./%+".contains(c));
+    let page = if is_one_word { page } else { format!("'{}'", page.replace('\'', "'\\''")) };
+    let wiki = if wiki == local::NAME { String::new() } else { format!(" --wiki {}", plain(wiki)) };
+    format!("{DIM}To undo: wikismith restore {page} {}{wiki}{DIM:#}\n", plain(revision))
+}
+
+fn coloured(diff: &str) -> String {
+    let line = |(at, line): (usize, &str)| {
+        let style = match line.chars().next() {
+            _ if at < 2 => BOLD,
+            Some('+') => GREEN,
+            Some('-') => RED,
+            Some('@') => CYAN,
+            _ => Style::new(),
+        };
+        format!("{style}{}{style:#}\n", line.replace(|c: char| c.is_control() && c != '\t', ""))
+    };
+    diff.lines().enumerate().map(line).collect()
+}
+
+fn edited(wiki: &str, page: &str, edit: &Edited) -> String {
+    if !edit.changed {
+        "Unchanged.\n".to_owned()
+    } else if edit.dry_run.is_some() {
+        coloured(&edit.diff) + "Nothing was written.\n"
+    } else {
+        coloured(&edit.diff) + &undo_line(wiki, page, edit.previous_revision.as_ref())
+    }
+}
+
+fn created(page: &str, similar: impl IntoIterator<Item = impl ToString>) -> String {
+    format!("Created {BOLD}{}{BOLD:#}\n{}", plain(page), listed("Similar pages", similar))
+}
+
+impl Readable for PageEdited {
+    fn text(&self, wiki: &str) -> String {
+        edited(wiki, self.page_id.as_str(), &self.edited)
+    }
+
+    fn notice(&self) -> Option<&str> {
+        self.edited.notice.as_deref()
+    }
+}
+
+impl Readable for PageCreated {
+    fn text(&self, _wiki: &str) -> String {
+        created(self.page_id.as_str(), self.similar_pages.iter().map(|page| &page.id))
+    }
+
+    fn notice(&self) -> Option<&str> {
+        self.notice.as_deref()
+    }
+}
+
+impl Readable for Ingested {
+    fn text(&self, wiki: &str) -> String {
+        let similar = self.new_page.iter().flat_map(|page| &page.similar_pages);
+        match &self.edited {
+            Some(edit) => edited(wiki, self.file(), edit),
+            None => created(self.file(), similar.map(|file| file.as_str())),
+        }
+    }
+
+    fn notice(&self) -> Option<&str> {
+        let of_edit = self.edited.as_ref().and_then(|edit| edit.notice.as_deref());
+        of_edit.or_else(|| self.new_page.as_ref()?.notice.as_deref())
+    }
+}
+
+impl Readable for PageDeleted {
+    fn text(&self, wiki: &str) -> String {
+        let broken = listed("Links now broken in", &self.broken_links);
+        let undo = undo_line(wiki, self.page_id.as_str(), self.previous_revision.as_ref());
+        format!("Deleted {BOLD}{}{BOLD:#}\n{broken}{undo}", plain(&self.page_id))
+    }
+
+    fn notice(&self) -> Option<&str> {
+        self.notice.as_deref()
+    }
+}
+
+impl Readable for PageMoved {
+    fn text(&self, _wiki: &str) -> String {
+        let repaired = listed("Links repaired in", &self.links_repaired);
+        format!("Moved to {BOLD}{}{BOLD:#}\n{repaired}", plain(&self.page_id))
+    }
+
+    fn notice(&self) -> Option<&str> {
+        self.notice.as_deref()
+    }
+}

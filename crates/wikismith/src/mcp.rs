@@ -1,0 +1,7 @@
+//! The MCP server. Nothing else in the workspace knows the protocol.
+
+pub mod http;
+mod resource;
+pub mod server;
+mod signal;
+pub mod stdio;

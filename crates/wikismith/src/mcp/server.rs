@@ -1,0 +1,160 @@
+//! The answers to an MCP client, whatever the transport.
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListResourceTemplatesResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
+    ServerConfig, ToolAnnotations,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use wikismith_markup::lines::one_line;
+use wikismith_service::json::{self, Tool};
+use wikismith_service::{App, Client, Effect, Toolset};
+
+use super::resource;
+
+/// Half of the runtime's 512 threads for blocking work, so that a remote wiki which has stopped
+/// answering leaves the rest to the local one.
+static REMOTE_CALLS: tokio::sync::Semaphore = tokio::sync::Semaphore::const_new(256);
+
+#[derive(Clone)]
+pub struct Server {
+    pub app: Arc<App>,
+    pub toolsets: Arc<[Toolset]>,
+    pub client: Client,
+}
+
+impl Server {
+    /// Write tools are among these even in read-only mode, where a call to one is refused by name.
+    fn tools(&self) -> impl Iterator<Item = &'static Tool> {
+        json::ALL.iter().filter(|tool| self.toolsets.contains(&tool.toolset))
+    }
+
+    fn listed(&self) -> impl Iterator<Item = &'static Tool> {
+        self.tools().filter(|tool| !(tool.effect.writes() && self.client.access.read_only))
+    }
+
+    fn has_resources(&self) -> bool {
+        self.toolsets.contains(&Toolset::Forgejo)
+    }
+
+    fn instructions(&self) -> String {
+        let mut text = "Wikis for lasting knowledge. Search before you add. Read one section, not a whole page, and correct \
+            it in place with the version that the read gave. Every write can be undone with its previous_revision."
+            .to_owned();
+        if self.toolsets.contains(&Toolset::Local) {
+            text += " The wiki_* tools work on the wiki `local`, this project's .rcs/wiki/.";
+        }
+        if self.toolsets.contains(&Toolset::Pages) {
+            let (names, default) =
+                (self.app.wikis.names().join(", "), self.app.wikis.default_name());
+            text += &format!(" Tools that take `wiki` work on: {names}. The default is {default}.");
+        }
+        if self.client.access.read_only {
+            text += " This access is read-only.";
+        }
+        text
+    }
+}
+
+fn describe(tool: &Tool) -> rmcp::model::Tool {
+    let definition = tool.definition();
+    let mut annotations = ToolAnnotations::new()
+        .read_only(!tool.effect.writes())
+        .open_world(tool.toolset != Toolset::Local);
+    if tool.effect.writes() {
+        annotations = annotations.destructive(tool.effect == Effect::Changes).idempotent(false);
+    }
+    rmcp::model::Tool::new(
+        tool.name,
+        definition.description.clone(),
+        Arc::clone(&definition.schema),
+    )
+    .with_annotations(annotations)
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.resources = self.has_resources().then(Default::default);
+        ServerConfig::new(capabilities)
+            .with_server_info(Implementation::new("wikismith", env!("CARGO_PKG_VERSION")))
+            .with_instructions(self.instructions())
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.listed().map(describe).collect()))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        let templates = self.has_resources().then(resource::template);
+        Ok(ListResourceTemplatesResult::with_all_items(templates.into_iter().collect()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let is_older_peer = context
+            .protocol_version()
+            .is_none_or(|version| version < ProtocolVersion::V_2026_07_28);
+        let refuse = |error| resource::protocol_error(error, &request.uri, is_older_peer);
+        if !self.has_resources() {
+            return Err(refuse(resource::none_offered()));
+        }
+        let (app, client, uri) = (Arc::clone(&self.app), self.client.clone(), request.uri.clone());
+        let contents =
+            tokio::task::spawn_blocking(move || resource::read(&app, &client, &uri)).await;
+        let contents =
+            contents.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))?;
+        Ok(ReadResourceResult::new(contents.map_err(refuse)?).into())
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = self.tools().find(|tool| tool.name == request.name) else {
+            let names: Vec<&str> = self.listed().map(|tool| tool.name).collect();
+            let message = format!(
+                "Unknown tool: {}. The tools are: {}",
+                one_line(&request.name, 80),
+                names.join(", ")
+            );
+            return Err(ErrorData::invalid_params(message, None));
+        };
+        let (app, client) = (Arc::clone(&self.app), self.client.clone());
+        let arguments = request.arguments.unwrap_or_default();
+        let turn = if tool.is_remote(&app, &arguments) {
+            Some(REMOTE_CALLS.acquire().await)
+        } else {
+            None
+        };
+        let reply = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            tool.call(&app, &client, arguments)
+        });
+        let reply = reply.await;
+        Ok(CallToolResponse::Complete(
+            match reply.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
+                Ok(result) => CallToolResult::structured(result),
+                Err(failure) => {
+                    CallToolResult::error(vec![ContentBlock::text(failure.to_string())])
+                }
+            },
+        ))
+    }
+}

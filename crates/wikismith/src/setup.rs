@@ -1,0 +1,242 @@
+//! `wikismith setup`: registers the server, the hooks and the skill with coding agents.
+
+mod clients;
+pub mod doctor;
+mod file;
+mod git;
+mod json;
+mod parts;
+pub mod report;
+mod toml;
+
+use std::path::Path;
+
+use clap::ValueEnum;
+use wikismith_service::settings::{Settings, variable};
+use wikismith_service::wikis::Wikis;
+use wikismith_service::wikis::forgejo::Forgejo;
+use wikismith_wiki::{Error, Result};
+
+use self::clients::{Client, Launcher, Places, Scope, is_on_path};
+use self::file::Effect;
+use self::json::Parsed;
+use self::parts::REMOTE_SERVER;
+use self::report::Report;
+
+#[derive(Debug, clap::Args)]
+pub struct Setup {
+    /// A client to configure (repeatable) [default: those that are found]
+    #[arg(long, env = "WIKISMITH_CLIENT", value_delimiter = ',', ignore_case = true)]
+    client: Vec<Client>,
+    /// Configure this project, or every project of this user
+    #[arg(long, env = "WIKISMITH_SCOPE", default_value = "project")]
+    scope: Scope,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Take out what setup put in; the wiki stays
+    #[arg(long)]
+    remove: bool,
+    /// Also register the server `wikismith` with the other toolsets [default: if a remote wiki is configured]
+    #[arg(long, visible_alias = "pages")]
+    remote: bool,
+    /// How clients start Wikismith, such as "uvx wikismith" [default: `wikismith`; for a user, its full path]
+    #[arg(long, env = "WIKISMITH_COMMAND")]
+    command: Option<String>,
+}
+
+impl Setup {
+    /// `limits` are the flags that the server and the hooks are to be started with.
+    pub fn run(&self, settings: &Settings, limits: Vec<String>) -> Result<Report> {
+        let root = &settings.root;
+        let wikis = Wikis::new(&Settings { default_wiki: None, ..settings.clone() })?;
+        let places = Places::new(root)?;
+        let launcher = Launcher { command: self.command()?, flags: limits };
+        if self.scope == Scope::Project
+            && launcher
+                .command
+                .iter()
+                .chain(&launcher.flags)
+                .any(|word| Path::new(word).is_absolute())
+        {
+            let message =
+                "A project's files are shared, so they cannot name a path of this machine";
+            return Err(Error::invalid(
+                message,
+                "Use --scope user, a command on PATH, or a relative path.",
+            ));
+        }
+        let is_chosen = |client: &&Client| {
+            if self.client.is_empty() {
+                client.is_found(&places)
+            } else {
+                self.client.contains(client)
+            }
+        };
+        let mut report = Report::default();
+        for &client in Client::value_variants().iter().filter(is_chosen) {
+            self.configure(client, &places, &launcher, &wikis, &mut report);
+        }
+        if report.lines.is_empty() && !self.remove {
+            return Err(Error::invalid(
+                "No coding agent was found",
+                "Name one: --client codex, claude, vscode, cursor or gemini.",
+            ));
+        } else if !self.remove && !is_on_path(&launcher.command[0]) {
+            let text = format!(
+                "Clients will run `{}`, which is not on PATH. Put it there, or run setup with --command.",
+                launcher.command[0]
+            );
+            report.say("Wikismith", "to do", text);
+        }
+        report.say(
+            "Wikismith",
+            "note",
+            if self.remove {
+                "The wiki's pages were left as they are.".to_owned()
+            } else {
+                git::tracking(root)
+            },
+        );
+        if self.dry_run {
+            report.say("Wikismith", "note", "This was a dry run: nothing was written.");
+        }
+        Ok(report)
+    }
+
+    fn command(&self) -> Result<Vec<String>> {
+        let Some(command) = &self.command else {
+            let own = || {
+                std::env::current_exe()
+                    .map(|path| path.display().to_string())
+                    .map_err(|cause| Error::io("find this program's path", &cause))
+            };
+            return Ok(vec![if self.scope == Scope::Project {
+                "wikismith".to_owned()
+            } else {
+                own()?
+            }]);
+        };
+        let words = shlex::split(command)
+            .filter(|words| words.iter().any(|word| parts::names_wikismith(word)));
+        let words = words.ok_or_else(|| {
+            Error::invalid(
+                format!("--command {command:?} does not run wikismith"),
+                "Give a command such as \"uvx wikismith\".",
+            )
+        })?;
+        Ok(words)
+    }
+
+    fn servers(
+        &self,
+        client: Client,
+        launcher: &Launcher,
+        wikis: &Wikis,
+        text: &str,
+    ) -> Parsed<String> {
+        if self.remove {
+            return parts::without_server(
+                client,
+                &parts::without_server(client, text, REMOTE_SERVER)?,
+                client.local_server(),
+            );
+        }
+        let mut text = parts::with_server(
+            client,
+            text,
+            client.local_server(),
+            &client.entry(launcher, "local", &[]),
+        )?;
+        if client == Client::Gemini {
+            text = parts::without_rcs_server(&text)?;
+        }
+        let is_wanted =
+            |names: &&[&str]| self.remote || names.first().and_then(|url| variable(url)).is_some();
+        let mut variables: Vec<&[&str]> =
+            wikis.kinds().map(|kind| kind.variables()).filter(is_wanted).collect();
+        variables.sort_unstable();
+        let variables = variables.concat();
+        let has_forge = wikis.kind().is_ok_and(Forgejo::is_configured);
+        let toolsets = if has_forge { "pages,forgejo" } else { "pages" };
+        if variables.is_empty() {
+            Ok(text)
+        } else {
+            parts::with_server(
+                client,
+                &text,
+                REMOTE_SERVER,
+                &client.entry(launcher, toolsets, &variables),
+            )
+        }
+    }
+
+    fn configure(
+        &self,
+        client: Client,
+        places: &Places,
+        launcher: &Launcher,
+        wikis: &Wikis,
+        report: &mut Report,
+    ) {
+        let files = client.files(places, self.scope);
+        let mut outcomes = vec![(
+            files.servers.clone(),
+            file::update(&files.servers, self.dry_run, |text| {
+                self.servers(client, launcher, wikis, text)
+            }),
+        )];
+        if let Some(path) = files.hooks {
+            let hooks = |text: &str| {
+                if self.remove {
+                    parts::without_hooks(text)
+                } else {
+                    parts::with_hooks(text, launcher)
+                }
+            };
+            outcomes.push((path.clone(), file::update(&path, self.dry_run, hooks)));
+        }
+        for (path, ours) in files.skill.iter().flat_map(|folder| {
+            parts::skill_files(client).map(|(name, text)| (folder.join(name), text))
+        }) {
+            if file::read(&path).is_ok_and(|text| parts::is_foreign(&text.unwrap_or_default())) {
+                report.say(client.title(), "kept", format!("{} is your own", places.show(&path)));
+                break;
+            }
+            let skill = |text: &str| {
+                Ok(if self.remove {
+                    ""
+                } else if text.lines().eq(ours.lines()) {
+                    text
+                } else {
+                    ours
+                }
+                .to_owned())
+            };
+            outcomes.push((path.clone(), file::update(&path, self.dry_run, skill)));
+        }
+        let is_changed = outcomes
+            .iter()
+            .any(|(_, outcome)| matches!(outcome, Ok(Effect::Created | Effect::Updated)));
+        for (path, outcome) in outcomes {
+            let statuses = if self.dry_run {
+                ["to create", "to update", "to delete", "unchanged"]
+            } else {
+                ["created", "updated", "deleted", "unchanged"]
+            };
+            match outcome {
+                Ok(effect) => {
+                    report.say(client.title(), statuses[effect as usize], places.show(&path))
+                }
+                Err(error) => report.problem(
+                    client.title(),
+                    format!("{} was left alone: {error}", places.show(&path)),
+                    error.hint,
+                ),
+            }
+        }
+        if is_changed && !self.remove {
+            report.say(client.title(), "to do", client.approval(self.scope));
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Forgejo and Gitea wikis, on a real Gitea.
+
+mod access;
+mod behaviour;
+mod demo;
+mod faults;
+mod names;
+mod resource;
+mod rest;
+mod sections;
+mod site;
+mod undo;
+mod writers;
