@@ -39,6 +39,10 @@ impl Address {
         self.0.as_str().trim_end_matches('/')
     }
 
+    pub fn is_https(&self) -> bool {
+        self.0.scheme() == "https"
+    }
+
     pub fn host(&self) -> &str {
         self.0.host_str().unwrap_or_default()
     }

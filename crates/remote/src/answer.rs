@@ -4,7 +4,11 @@ use std::error::Error;
 
 use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
+use rustls::CertificateError;
 use wikismith_wiki::ErrorKind;
+
+pub const CERTIFICATE_HINT: &str = "Pass the server's certificate, or that of its authority, with \
+    --ca-file. It must be in date, and have the server's name as a subjectAltName.";
 
 /// A whole answer, of any status.
 #[derive(Debug)]
@@ -48,6 +52,8 @@ pub struct NoAnswer {
 pub enum Cause {
     /// The request could not be prepared, as on a system that has no certificates.
     Setup,
+    /// The server showed a certificate that we do not accept.
+    Certificate,
     /// No connection came about.
     Unreachable,
     /// The server had the request, and was silent for too long.
@@ -60,8 +66,20 @@ pub enum Cause {
 
 impl NoAnswer {
     pub(crate) fn new(cause: Cause, error: &(dyn Error + 'static)) -> Self {
-        let innermost = std::iter::successors(Some(error), |&error| error.source()).last();
-        Self { cause, detail: innermost.unwrap_or(error).to_string() }
+        let innermost = std::iter::successors(Some(error), |&error| inner(error)).last();
+        let innermost = innermost.unwrap_or(error);
+        let Some(rustls::Error::InvalidCertificate(fault)) = innermost.downcast_ref() else {
+            return Self { cause, detail: innermost.to_string() };
+        };
+        let detail = match fault {
+            CertificateError::UnknownIssuer | CertificateError::BadSignature => {
+                "no authority that we trust has signed it".to_owned()
+            }
+            CertificateError::Other(other) => format!("it may be self-signed ({other})"),
+            fault => fault.to_string(),
+        };
+        let detail = format!("its certificate is not accepted: {detail}");
+        Self { cause: Cause::Certificate, detail }
     }
 
     pub(crate) fn too_large(limit: u64) -> Self {
@@ -75,7 +93,10 @@ impl NoAnswer {
     /// The error to show, given a wiki's own words for a server that does not answer.
     pub fn to_error(&self, message: String, hint: &str) -> wikismith_wiki::Error {
         let (kind, hint) = match self.cause {
-            Cause::Setup => (ErrorKind::Unavailable, "Install the system's CA certificates."),
+            Cause::Setup => {
+                (ErrorKind::Unavailable, "Install the system's CA certificates, or pass --ca-file.")
+            }
+            Cause::Certificate => (ErrorKind::Unavailable, CERTIFICATE_HINT),
             Cause::TooLarge => (ErrorKind::TooLarge, "Split the text over several pages."),
             Cause::Unreachable | Cause::Timeout | Cause::Cut => (ErrorKind::Unavailable, hint),
         };
@@ -85,5 +106,13 @@ impl NoAnswer {
     /// Whether a write that ended like this may have been made all the same.
     pub fn leaves_outcome_unknown(&self) -> bool {
         matches!(self.cause, Cause::Timeout | Cause::Cut | Cause::TooLarge)
+    }
+}
+
+/// An I/O error's `source` skips the error that it wraps, which is the one that says why.
+fn inner<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'static)> {
+    match error.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref) {
+        Some(wrapped) => Some(wrapped),
+        None => error.source(),
     }
 }

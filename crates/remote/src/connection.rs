@@ -1,7 +1,7 @@
 //! Sending a request, and sending a read again.
 
 use std::io::Read;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use reqwest::blocking::{Client, ClientBuilder, RequestBuilder};
@@ -14,6 +14,7 @@ use wikismith_wiki::{Attempt, Deadline, Pause, WRITE_TIMEOUT};
 use crate::address::Address;
 use crate::answer::{Answer, Cause, NoAnswer};
 use crate::credential::Credential;
+use crate::trust::{CaFile, cryptography};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Shorter than servers keep an idle connection, so that no write is sent into one that is closing.
@@ -33,6 +34,7 @@ pub struct Limits {
 pub struct Connection {
     address: Address,
     limits: Limits,
+    ca_file: Option<CaFile>,
     /// Made on first use, since loading the system's certificates takes a while.
     client: OnceLock<Result<Client, NoAnswer>>,
 }
@@ -47,8 +49,7 @@ pub struct Request {
 /// A client that names us, follows no redirect, and sends no request again by itself.
 pub fn client_builder() -> ClientBuilder {
     // An error only says that a provider is installed already.
-    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
-    rustls::crypto::ring::default_provider().install_default().ok();
+    Arc::unwrap_or_clone(cryptography()).install_default().ok();
     Client::builder()
         .user_agent(concat!("wikismith/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
@@ -56,12 +57,16 @@ pub fn client_builder() -> ClientBuilder {
 }
 
 impl Connection {
-    pub fn new(address: Address, limits: Limits) -> Self {
-        Self { address, limits, client: OnceLock::new() }
+    pub fn new(address: Address, limits: Limits, ca_file: Option<CaFile>) -> Self {
+        Self { address, limits, ca_file, client: OnceLock::new() }
     }
 
     pub fn address(&self) -> &Address {
         &self.address
+    }
+
+    pub fn ca_file(&self) -> Option<&CaFile> {
+        self.ca_file.as_ref()
     }
 
     /// `path` is encoded already, starts with a slash, and follows the address as it stands.
@@ -86,11 +91,20 @@ impl Connection {
     }
 
     fn new_client(&self) -> Result<Client, NoAnswer> {
-        let builder = client_builder()
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(self.limits.timeout)
-            .pool_idle_timeout(KEEP_ALIVE);
-        builder.build().map_err(|error| NoAnswer::new(Cause::Setup, &error))
+        let builder = || {
+            let builder = client_builder().timeout(self.limits.timeout);
+            builder.connect_timeout(CONNECT_TIMEOUT).pool_idle_timeout(KEEP_ALIVE)
+        };
+        let client = match &self.ca_file {
+            Some(file) => builder().tls_backend_preconfigured(file.tls_config()).build(),
+            None => builder().build(),
+        };
+        let client = match client {
+            // Plain HTTP needs the system's certificates only for a proxy, and there may be none.
+            Err(_) if !self.address.is_https() => builder().tls_certs_only([]).build(),
+            client => client,
+        };
+        client.map_err(|error| NoAnswer::new(Cause::Setup, &error))
     }
 }
 

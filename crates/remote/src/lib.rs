@@ -8,9 +8,11 @@ mod address;
 mod answer;
 mod connection;
 mod credential;
+mod trust;
 
 pub use address::{Address, AddressError};
-pub use answer::{Answer, Cause, NoAnswer};
+pub use answer::{Answer, CERTIFICATE_HINT, Cause, NoAnswer};
 pub use connection::{Connection, Limits, Request, client_builder};
 pub use credential::Credential;
 pub use reqwest::{Method, StatusCode};
+pub use trust::{CaFile, cryptography};

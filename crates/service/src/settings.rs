@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::builder::FalseyValueParser;
 use clap::parser::ValueSource;
+use wikismith_remote::CaFile;
 use wikismith_wiki::{Access, Author, Error, Result};
 
 const DEFAULT_OUTPUT_BYTES: usize = 30_000;
@@ -31,6 +32,10 @@ pub struct Flags {
     /// Load settings from this .env file; none is ever loaded unasked
     #[arg(long, global = true, env = "WIKISMITH_ENV_FILE", value_name = "PATH")]
     pub env_file: Option<PathBuf>,
+
+    /// Trust the certificates in this PEM file, in place of the system's
+    #[arg(long, global = true, env = "WIKISMITH_CA_FILE", value_name = "PATH")]
+    pub ca_file: Option<PathBuf>,
 
     #[command(flatten)]
     pub xwiki: XWikiFlags,
@@ -85,6 +90,10 @@ pub struct XWikiFlags {
     #[arg(long, global = true, env = "WIKISMITH_ALLOW_SCRIPTS", value_parser = FalseyValueParser::new())]
     pub allow_scripts: bool,
 
+    /// Save XWiki edits as major versions, since minor ones may notify no watcher
+    #[arg(long, global = true, env = "WIKISMITH_XWIKI_MAJOR_VERSIONS", value_parser = FalseyValueParser::new())]
+    pub xwiki_major_versions: bool,
+
     /// How long one request to XWiki may take
     #[arg(
         long,
@@ -109,6 +118,7 @@ pub struct Settings {
     pub lock_wait: Duration,
     /// Whether this process is a client's hook, which alone may write the hooks' own pages.
     pub is_hook: bool,
+    pub ca_file: Option<PathBuf>,
     pub xwiki: XWikiFlags,
 }
 
@@ -129,8 +139,14 @@ impl Settings {
             audit_log: flags.limits.audit_log.clone(),
             lock_wait: wikismith_folder::Options::default().lock_wait,
             is_hook: false,
+            ca_file: flags.ca_file.clone(),
             xwiki: flags.xwiki.clone(),
         })
+    }
+
+    /// Only a remote wiki reads the file, so that a fault in it stops no other.
+    pub(crate) fn read_ca_file(&self) -> Result<Option<CaFile>> {
+        self.ca_file.as_deref().map(CaFile::read).transpose()
     }
 }
 

@@ -26,7 +26,7 @@ impl Wikis {
         let kinds: Vec<Box<dyn Kind>> = vec![
             Box::new(local::Local::new(settings)),
             Box::new(xwiki::XWiki::new(settings)),
-            Box::new(forgejo::Forgejo::new()),
+            Box::new(forgejo::Forgejo::new(settings)),
         ];
         let mut wikis = Self { kinds, default: local::NAME.to_owned() };
         if let Some(named) = &settings.default_wiki {
@@ -60,6 +60,11 @@ impl Wikis {
     /// Fails if there is no such wiki, or its settings are at fault.
     pub fn check(&self, name: &str, settings: &Settings) -> Result<()> {
         self.open(name, || Ok(settings.root.clone())).map(drop)
+    }
+
+    /// The server that keeps a wiki, with its version. `None` for a wiki on this machine.
+    pub fn server(&self, name: &str) -> Result<Option<String>> {
+        self.kind_of(name).ok_or_else(|| self.unknown(name))?.1.server()
     }
 
     pub(crate) fn is_remote(&self, name: &str) -> bool {

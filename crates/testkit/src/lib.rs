@@ -8,4 +8,5 @@ pub mod http;
 pub mod mcp;
 pub mod memory;
 pub mod skip;
+pub mod tunnel;
 pub mod xwiki;

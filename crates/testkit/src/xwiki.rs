@@ -8,6 +8,8 @@
 //! ```
 
 mod json;
+mod queries;
+mod request;
 mod rest;
 mod server;
 mod trap;

@@ -20,7 +20,7 @@ use wikismith_wiki::{Error, Result};
 use self::output::{print, print_aside};
 use self::session::{Format, Session};
 use crate::hooks::{self, event::Hook};
-use crate::setup::{Setup, doctor};
+use crate::setup::{Setup, doctor, trial};
 
 /// Read, search and edit wikis one section at a time, as an MCP server or from here.
 #[derive(Debug, Parser)]
@@ -56,7 +56,14 @@ enum Command {
     /// Register the server, the hooks and the skill with your coding agents
     Setup(Setup),
     /// Say what is configured, reachable and permitted, and how to fix what is not
-    Doctor,
+    Doctor {
+        /// Test one wiki instead: create a page, list, search, edit and restore it, and delete it
+        #[arg(long)]
+        try_writing: bool,
+        /// The folder or XWiki space for that page
+        #[arg(long, requires = "try_writing")]
+        space: Option<String>,
+    },
     /// Run a client's lifecycle hook, with the event's JSON on standard input
     Hook { hook: Hook },
     /// Print completions for a shell
@@ -140,7 +147,10 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
         Command::Setup(setup) => {
             whole.print(&setup.run(&settings()?, Limits::as_words(given))?, "", false)
         }
-        Command::Doctor => whole.print(&doctor::run(settings()?)?, "", false),
+        Command::Doctor { try_writing: true, space } => {
+            whole.print(&trial::run(settings()?, space)?, "", false)
+        }
+        Command::Doctor { .. } => whole.print(&doctor::run(settings()?)?, "", false),
         Command::Hook { hook } => {
             hooks::run(hook, cli.flags);
             Ok(ExitCode::SUCCESS)

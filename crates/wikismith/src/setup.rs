@@ -8,6 +8,7 @@ mod json;
 mod parts;
 pub mod report;
 mod toml;
+pub mod trial;
 
 use std::path::Path;
 

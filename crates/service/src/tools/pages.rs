@@ -21,3 +21,4 @@ pub use list::{ListPages, PageList};
 pub use move_page::{MovePage, PageMoved};
 pub(crate) use search::rounded;
 pub use search::{Hit, Hits, SearchPages};
+pub use space::Within;

@@ -7,7 +7,7 @@ use wikismith_forgejo::{Config, Forge, RepoName};
 use wikismith_wiki::{Backend, Error, Result, WikiName};
 
 use super::kind::Kind;
-use crate::settings::{cache_folder, variable};
+use crate::settings::{Settings, cache_folder, variable};
 
 const URL: &str = "FORGEJO_URL";
 const TOKEN: &str = "FORGEJO_ACCESS_TOKEN";
@@ -16,9 +16,11 @@ const TOKEN: &str = "FORGEJO_ACCESS_TOKEN";
 pub struct Forgejo(Option<Result<Forge>>);
 
 impl Forgejo {
-    pub(super) fn new() -> Self {
-        let token = variable(TOKEN).map(Into::into);
-        Self(variable(URL).map(|url| Forge::new(Config { url, token, cache: cache_folder()? })))
+    pub(super) fn new(settings: &Settings) -> Self {
+        Self(variable(URL).map(|url| {
+            let (token, ca_file) = (variable(TOKEN).map(Into::into), settings.read_ca_file()?);
+            Forge::new(Config { url, token, cache: cache_folder()?, ca_file })
+        }))
     }
 
     pub fn is_configured(&self) -> bool {
@@ -58,6 +60,10 @@ impl Kind for Forgejo {
 
     fn is_remote(&self) -> bool {
         true
+    }
+
+    fn server(&self) -> Result<Option<String>> {
+        Ok(Some(format!("Forgejo or Gitea {}", self.forge()?.version()?)))
     }
 
     fn variables(&self) -> &'static [&'static str] {

@@ -21,6 +21,11 @@ pub trait Kind: Any + Send + Sync {
     /// Whether its calls wait for a server.
     fn is_remote(&self) -> bool;
 
+    /// Asks its server what it is, and answers such as "XWiki 17.10".
+    fn server(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// The environment variables that configure it, with its address first. `setup` passes them on.
     fn variables(&self) -> &'static [&'static str] {
         &[]

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use wikismith_wiki::{Backend, Error, Result, WikiName};
-use wikismith_xwiki::Config;
+use wikismith_xwiki::{Config, XWikiStore};
 
 use super::kind::Kind;
-use crate::settings::{Settings, XWikiFlags, cache_folder, variable};
+use crate::settings::{Settings, cache_folder, variable};
 
 pub const NAME: &str = "xwiki";
 const URL: &str = "XWIKI_URL";
@@ -17,31 +17,49 @@ const PASSWORD: &str = "XWIKI_MCP_SERVICE_PASSWORD";
 const WIKI: &str = "XWIKI_WIKI";
 
 /// Holds `None` if no server is named.
-pub(super) struct XWiki(Option<Result<Arc<Backend>>>);
+pub(super) struct XWiki(Option<Result<OpenWiki>>);
+
+struct OpenWiki {
+    store: Arc<XWikiStore>,
+    backend: Arc<Backend>,
+}
 
 impl XWiki {
     pub fn new(settings: &Settings) -> Self {
-        Self(variable(URL).map(|url| open(url, &settings.xwiki)))
+        Self(variable(URL).map(|url| open(url, settings)))
+    }
+
+    fn opened(&self) -> Result<&OpenWiki> {
+        let wiki = self
+            .0
+            .as_ref()
+            .ok_or_else(|| Error::invalid(format!("{URL} is not set"), "Set it."))?;
+        wiki.as_ref().map_err(Error::clone)
     }
 }
 
-fn open(url: String, flags: &XWikiFlags) -> Result<Arc<Backend>> {
+fn open(url: String, settings: &Settings) -> Result<OpenWiki> {
+    let flags = &settings.xwiki;
     let required = |name: &str| {
         variable(name).ok_or_else(|| {
             let hint = format!("Set {USER} and {PASSWORD} to an XWiki account.");
             Error::invalid(format!("{URL} is set, but {name} is not"), hint)
         })
     };
-    wikismith_xwiki::open(Config {
+    let config = Config {
         url,
         user: required(USER)?,
         password: required(PASSWORD)?.into(),
         wiki: variable(WIKI).unwrap_or_else(|| "xwiki".to_owned()),
         allow_scripts: flags.allow_scripts,
+        major_versions: flags.xwiki_major_versions,
+        ca_file: settings.read_ca_file()?,
         timeout: Duration::from_secs(flags.xwiki_timeout),
         // Without a cache folder, writers on one machine only lose their queue.
         lock_folder: cache_folder().ok().map(|cache| cache.join("xwiki-locks-1")),
-    })
+    };
+    let store = Arc::new(XWikiStore::new(config)?);
+    Ok(OpenWiki { backend: Arc::new(store.backend()), store })
 }
 
 impl Kind for XWiki {
@@ -54,13 +72,15 @@ impl Kind for XWiki {
         _name: &WikiName,
         _project: &dyn Fn() -> Result<PathBuf>,
     ) -> Result<Arc<Backend>> {
-        self.0
-            .clone()
-            .unwrap_or_else(|| Err(Error::invalid(format!("{URL} is not set"), "Set it.")))
+        Ok(Arc::clone(&self.opened()?.backend))
     }
 
     fn is_remote(&self) -> bool {
         true
+    }
+
+    fn server(&self) -> Result<Option<String>> {
+        Ok(Some(format!("XWiki {}", self.opened()?.store.server_version()?)))
     }
 
     fn variables(&self) -> &'static [&'static str] {

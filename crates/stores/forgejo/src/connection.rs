@@ -5,7 +5,7 @@ use std::time::Duration;
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use wikismith_markup::lines::one_line;
-use wikismith_remote::{Address, Answer, Credential, Limits, Method, NoAnswer, StatusCode};
+use wikismith_remote::{Address, Answer, CaFile, Credential, Limits, Method, NoAnswer, StatusCode};
 use wikismith_wiki::{Detail, Error, ErrorKind, Result, digest};
 
 use crate::model::{ErrorBody, PageBody};
@@ -43,7 +43,7 @@ impl Token {
 }
 
 impl Connection {
-    pub fn new(url: &str, token: Option<SecretString>) -> Result<Self> {
+    pub fn new(url: &str, token: Option<SecretString>, ca_file: Option<CaFile>) -> Result<Self> {
         let address = Address::parse(url).map_err(|fault| {
             let hint = "Set it to the server's address alone, such as https://codeberg.org. The \
                         token goes in FORGEJO_ACCESS_TOKEN.";
@@ -51,11 +51,18 @@ impl Connection {
         })?;
         let token = token.as_ref().map(|token| token.expose_secret().trim());
         let token = token.filter(|token| !token.is_empty()).map(Token::new).transpose()?;
-        Ok(Self { http: wikismith_remote::Connection::new(address.without(API), LIMITS), token })
+        Ok(Self {
+            http: wikismith_remote::Connection::new(address.without(API), LIMITS, ca_file),
+            token,
+        })
     }
 
     pub fn address(&self) -> &Address {
         self.http.address()
+    }
+
+    pub fn ca_file(&self) -> Option<&CaFile> {
+        self.http.ca_file()
     }
 
     pub fn has_token(&self) -> bool {
@@ -189,7 +196,7 @@ mod tests {
             "https://example.com/git/api/v1/",
         ] {
             assert_eq!(
-                Connection::new(url, None).unwrap().address().as_str(),
+                Connection::new(url, None, None).unwrap().address().as_str(),
                 "https://example.com/git"
             );
         }
@@ -200,7 +207,7 @@ mod tests {
         for url in
             ["https://me:hunter2@example.com", "https://example.com?token=hunter2", "hunter2"]
         {
-            let error = Connection::new(url, None).err().unwrap();
+            let error = Connection::new(url, None, None).err().unwrap();
             assert!(!error.message.contains("hunter2"), "{error}");
         }
     }

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use secrecy::SecretString;
 use wikismith_git::{GitStore, Host};
 use wikismith_markup::lines::one_line;
+use wikismith_remote::CaFile;
 use wikismith_wiki::{Backend, Caller, Result};
 
 use crate::client::Client;
@@ -26,6 +27,7 @@ pub struct Config {
     pub token: Option<SecretString>,
     /// Wikismith's own folder in the user's cache.
     pub cache: PathBuf,
+    pub ca_file: Option<CaFile>,
 }
 
 /// Making one opens no connection and writes nothing.
@@ -44,7 +46,7 @@ struct OpenWiki {
 impl Forge {
     pub fn new(config: Config) -> Result<Self> {
         Ok(Self {
-            connection: Arc::new(Connection::new(&config.url, config.token)?),
+            connection: Arc::new(Connection::new(&config.url, config.token, config.ca_file)?),
             mirrors: config.cache.join(CACHE_FORMAT),
             wikis: Mutex::default(),
         })

@@ -25,7 +25,15 @@ impl ForgeHost {
             name: repo.to_string(),
             credential: connection.git_credential().cloned(),
             credential_variable: Some(TOKEN_VARIABLE.to_owned()),
+            ca_file: connection.ca_file().cloned(),
         }
+    }
+
+    /// Asking the server costs a request, which is spent only where there is a choice.
+    fn wiki_branch<'a>(&self, branches: &'a Branches) -> Result<Option<&'a Head>> {
+        let name =
+            if branches.has_several() { self.client.repository()?.wiki_branch } else { None };
+        Ok(name.and_then(|name| branches.named(&name)).or_else(|| branches.default_branch()))
     }
 }
 
@@ -46,7 +54,9 @@ impl Host for ForgeHost {
             return Err(connection.refusal(&answer));
         }
         let branches = Branches::parse(&answer.body).filter(|_| answer.status.is_success());
-        if let Some(head) = branches.as_ref().and_then(Branches::default_branch) {
+        if let Some(branches) = &branches
+            && let Some(head) = self.wiki_branch(branches)?
+        {
             return Ok(Some(head.clone()));
         }
         // Git's answer for a new wiki is that for a broken one, and its refusals name no cause.
@@ -77,7 +87,7 @@ impl Host for ForgeHost {
     /// The server checks a push to a wiki less strictly than a REST write, so we check too.
     fn check_push(&self) -> Result<()> {
         let repository = self.client.writable_repository()?;
-        let may_push = repository.permissions.is_some_and(|may| may.push);
+        let may_push = repository.permissions.is_some_and(|may| may.push || may.admin);
         if may_push || repository.globally_editable_wiki {
             return Ok(());
         }

@@ -19,12 +19,17 @@ pub(crate) struct Repository {
     /// Only Forgejo has this. It lets anyone who is signed in write.
     #[serde(default)]
     pub globally_editable_wiki: bool,
+    /// Only Forgejo has this. It need not be the branch that `HEAD` names.
+    pub wiki_branch: Option<String>,
 }
 
 /// What the token's account may do in a repository.
 #[derive(Deserialize)]
 pub(crate) struct Rights {
+    /// This is about the code, so it is false for everyone where that is turned off.
     pub push: bool,
+    #[serde(default)]
+    pub admin: bool,
 }
 
 #[derive(Deserialize)]

@@ -1,18 +1,17 @@
 //! Running git so that nothing of the user's own setup changes what it does.
 
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, mpsc};
-use std::thread;
+use std::sync::Arc;
 use std::time::Duration;
 
 use secrecy::ExposeSecret;
-use wikismith_remote::StatusCode;
 use wikismith_wiki::{Error, ErrorKind};
 
 use crate::fault::{Fault, MirrorResult};
 use crate::host::Host;
+use crate::process::{Output, finish, in_own_group};
 use crate::remote::Remote;
 
 /// How long a transfer may stand still.
@@ -23,11 +22,13 @@ pub(crate) const LONGEST_RUN: Duration = Duration::from_secs(600);
 /// Variables that say where git's parts and the trusted certificates are.
 const KEPT_VARIABLES: [&str; 3] = ["GIT_EXEC_PATH", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH"];
 
-const SETTINGS: [&str; 6] = [
+const SETTINGS: [&str; 7] = [
     "core.hooksPath=/dev/null",
     // After a rename, a wiki's old address can redirect to the code repository.
     "http.followRedirects=false",
     "http.lowSpeedLimit=1",
+    // Git for Windows would otherwise ignore a file of certificates.
+    "http.schannelUseSSLCAInfo=true",
     "gc.autoDetach=false",
     "maintenance.auto=false",
     "gc.pruneExpire=1.day.ago",
@@ -38,12 +39,6 @@ pub(crate) struct Git {
     pub host: Arc<dyn Host>,
     /// Holds the repository, its lock and its search index.
     pub folder: PathBuf,
-}
-
-pub(crate) struct Output {
-    pub succeeded: bool,
-    pub stdout: Vec<u8>,
-    pub stderr: String,
 }
 
 impl Git {
@@ -68,6 +63,8 @@ impl Git {
                 .env("GIT_CONFIG_KEY_0", format!("http.{}.extraHeader", self.remote.url))
                 .env("GIT_CONFIG_VALUE_0", header);
         }
+        command.envs(self.remote.ca_file.as_ref().map(|file| ("GIT_SSL_CAINFO", file.path())));
+        in_own_group(&mut command);
         finish(self.spawn(command)?, Vec::new(), timeout)
     }
 
@@ -111,7 +108,8 @@ fn isolate(command: &mut Command, home: &Path) {
     for name in ["XDG_CONFIG_HOME", "SSH_ASKPASS", "NETRC"] {
         command.env_remove(name);
     }
-    // Git then trusts the certificates that our own requests trust.
+    // Git then uses the certificates and the proxy that our own requests use.
+    command.envs(std::env::var_os("HTTP_PROXY").map(|proxy| ("http_proxy", proxy)));
     for (ours, gits) in [("SSL_CERT_FILE", "GIT_SSL_CAINFO"), ("SSL_CERT_DIR", "GIT_SSL_CAPATH")] {
         let path = std::env::var_os(gits).or_else(|| std::env::var_os(ours));
         command.envs(path.map(|path| (gits, path)));
@@ -123,55 +121,4 @@ fn isolate(command: &mut Command, home: &Path) {
         ("GIT_LITERAL_PATHSPECS", "1"),
         ("LC_ALL", "C"),
     ]);
-}
-
-/// Feeds the child and collects its output. One that outlasts `timeout` is killed.
-fn finish(mut child: Child, input: Vec<u8>, timeout: Duration) -> Result<Output, Error> {
-    let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-    if !input.is_empty() {
-        // A child that stops reading fails, and says why.
-        thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
-    } else {
-        drop(stdin);
-    }
-    let complaint = thread::spawn(move || read_all(stderr));
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || sender.send((read_all(stdout), complaint.join())));
-    let failed = |cause: io::Error| Error::io("run git", &cause);
-    let Ok((stdout, Ok(stderr))) = receiver.recv_timeout(timeout) else {
-        child.kill().and_then(|()| child.wait()).map_err(failed)?;
-        let stderr = format!("git timed out after {} s", timeout.as_secs());
-        return Ok(Output { succeeded: false, stdout: Vec::new(), stderr });
-    };
-    Ok(Output {
-        succeeded: child.wait().map_err(failed)?.success(),
-        stdout: stdout.map_err(failed)?,
-        stderr: String::from_utf8_lossy(&stderr.map_err(failed)?).into_owned(),
-    })
-}
-
-fn read_all(pipe: Option<impl Read>) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    pipe.map_or(Ok(0), |mut pipe| pipe.read_to_end(&mut bytes))?;
-    Ok(bytes)
-}
-
-impl Output {
-    /// The HTTP status that made the command fail.
-    pub fn http_status(&self) -> Option<StatusCode> {
-        if self.stderr.contains("could not read Username")
-            || self.stderr.contains("Authentication failed")
-        {
-            return Some(StatusCode::UNAUTHORIZED);
-        }
-        let (_, rest) = self.stderr.split_once("returned error: ")?;
-        rest.get(..3)?.parse().ok()
-    }
-
-    /// Whether the command failed on the way to the server, rather than in the mirror.
-    pub fn is_network_failure(&self) -> bool {
-        ["unable to access", "RPC failed", "timed out", "' not found"]
-            .iter()
-            .any(|sign| self.stderr.contains(sign))
-    }
 }

@@ -34,6 +34,15 @@ impl Branches {
         Some(Self { heads: lines.iter().filter_map(head).collect(), default })
     }
 
+    pub fn has_several(&self) -> bool {
+        self.heads.len() > 1
+    }
+
+    /// `name` is such as `main`.
+    pub fn named(&self, name: &str) -> Option<&Head> {
+        self.heads.iter().find(|head| head.branch.strip_prefix("refs/heads/") == Some(name))
+    }
+
     /// The branch that a clone would check out.
     pub fn default_branch(&self) -> Option<&Head> {
         match (&self.default, &self.heads[..]) {

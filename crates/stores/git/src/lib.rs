@@ -14,6 +14,7 @@ mod log;
 mod mirror;
 mod names;
 mod objects;
+mod process;
 mod push;
 mod remote;
 mod store;

@@ -7,14 +7,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
+use wikismith_remote::CERTIFICATE_HINT;
 use wikismith_wiki::{Deadline, Error, ErrorKind, PageId, Pause, Result, WRITE_TIMEOUT, decode};
 
-use crate::command::{Git, LONGEST_RUN, Output};
+use crate::command::{Git, LONGEST_RUN};
 use crate::fault::{Fault, MirrorResult};
 use crate::head::Head;
 use crate::host::Host;
 use crate::log::{self, Log};
 use crate::objects::Objects;
+use crate::process::Output;
 use crate::remote::Remote;
 use crate::tree::Tree;
 
@@ -218,7 +220,11 @@ impl Mirror {
         } else if output.is_network_failure() {
             let (url, said) = (&self.git.remote.url, self.git.remote.quote(&output.stderr));
             let message = format!("Git did not get through to {url}: {said}");
-            let hint = "Check that the server is up, then retry.";
+            let hint = if output.is_certificate_failure() {
+                CERTIFICATE_HINT
+            } else {
+                "Check that the server is up, then retry."
+            };
             Error::new(ErrorKind::Unavailable, message, hint).into()
         } else {
             Fault::Mirror(output.stderr)

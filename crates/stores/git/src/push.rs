@@ -8,11 +8,12 @@ use crate::head::Head;
 use crate::host::{Committer, Pushed};
 use crate::mirror::{Lock, Mirror};
 
-/// What the server says when the branch was not where the lease expected it.
-const LOST_RACE: [&str; 6] = [
+/// Git's reasons for a refusal when the branch was not where the lease expected it.
+const LOST_RACE: [&str; 7] = [
     "stale info",
     "fetch first",
     "failed to update ref",
+    "failed to lock",
     "cannot lock ref",
     "incorrect old value",
     "reference already exists",
@@ -62,6 +63,7 @@ pub(crate) fn push(
     let import = || git.local(&["fast-import", "--quiet", "--force", "--done"], script.clone());
     let commit = String::from_utf8_lossy(&mirror.or_rebuild(Some(lock), import)?).trim().to_owned();
 
+    deadline.check_not_cancelled()?;
     let Head { branch, commit: base } = &draft.base;
     let lease = format!("--force-with-lease={branch}:{base}");
     let refspec = format!("{commit}:{branch}");
@@ -76,10 +78,12 @@ pub(crate) fn push(
         return Ok(Pushed::Landed(commit));
     }
 
-    let said = format!("{}{}", output.stderr, String::from_utf8_lossy(&output.stdout));
-    if LOST_RACE.iter().any(|sign| said.contains(sign)) {
+    let porcelain = String::from_utf8_lossy(&output.stdout);
+    let refusal = refusal(&porcelain).unwrap_or_default();
+    let said = format!("{refusal} {}", output.stderr);
+    if LOST_RACE.iter().any(|reason| refusal.contains(reason)) {
         return Ok(Pushed::LostRace);
-    } else if said.contains("declined") {
+    } else if refusal.contains("declined") {
         let message = format!("The server declined the push: {}", git.remote.quote(&said));
         let hint = "Nothing was written. Ask the server's operator.";
         return Err(Error::new(ErrorKind::Forbidden, message, hint));
@@ -93,6 +97,11 @@ pub(crate) fn push(
             Ok(Pushed::Unknown(mirror.to_error(fault)))
         }
     }
+}
+
+/// Git's verdict on the branch if it was not updated, such as `[rejected] (stale info)`.
+fn refusal(porcelain: &str) -> Option<&str> {
+    porcelain.lines().find_map(|line| line.strip_prefix("!\t")?.rsplit('\t').next())
 }
 
 fn quoted(path: &str) -> String {

@@ -1,7 +1,7 @@
 //! Where a wiki's repository is.
 
 use wikismith_markup::lines::one_line;
-use wikismith_remote::Credential;
+use wikismith_remote::{CaFile, Credential};
 
 const QUOTE_CHARS: usize = 300;
 
@@ -14,6 +14,7 @@ pub struct Remote {
     pub credential: Option<Credential>,
     /// The variable that the credential came from, which git does not inherit.
     pub credential_variable: Option<String>,
+    pub ca_file: Option<CaFile>,
 }
 
 impl Remote {

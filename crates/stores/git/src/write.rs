@@ -12,6 +12,8 @@ use crate::tree::{File, Tree};
 
 /// How many attempts may end without an answer before the server counts as down.
 const MOST_UNANSWERED: usize = 3;
+/// How long the last look for our commit waits for the mirror.
+const LAST_LOOK: Duration = Duration::from_secs(10);
 const PAUSE: Pause = Pause::Random { shortest: Duration::from_millis(100) };
 
 /// What one commit does to one page. `None` stands for no page.
@@ -51,8 +53,15 @@ struct PendingCommit<'a> {
     committer: &'a Committer,
     deadline: &'a Deadline,
     previous: Option<String>,
-    /// The failures since the first push whose outcome was unknown.
+    offered: Option<Offered>,
+    /// The failures of pushes whose outcome is unknown.
     unanswered: Vec<Error>,
+}
+
+/// The commit has been sent to the server at least once.
+struct Offered {
+    /// What the first attempt was made on, unless that was an empty wiki.
+    on: Option<String>,
 }
 
 /// `None` if a page was not as expected.
@@ -65,7 +74,6 @@ pub(crate) fn commit(
 ) -> Result<Option<Landed>> {
     let trailer = new_trailer();
     let message = format!("{message}\n\n{trailer}\n");
-    let (previous, unanswered) = (None, Vec::new());
     let mut pending = PendingCommit {
         mirror,
         writes,
@@ -73,39 +81,37 @@ pub(crate) fn commit(
         message,
         committer,
         deadline,
-        previous,
-        unanswered,
+        previous: None,
+        offered: None,
+        unanswered: Vec::new(),
     };
     Ok(pending.land()?.map(|commit| Landed { commit, previous: pending.previous }))
 }
 
 impl PendingCommit<'_> {
     /// The id of our commit, or `None` if a page was not as expected.
+    ///
+    /// No refusal proves that a push has not landed: git sends a request again when its answer is
+    /// lost, and is then refused because of the first. So after any push that did not plainly
+    /// succeed, nothing is reported before our commit has been looked for.
     fn land(&mut self) -> Result<Option<String>> {
-        // A cancelled call still has to find out what became of a push that is already out.
-        let time = Deadline::after(self.deadline.remaining());
-        let outcome = time.retry(PAUSE, || match self.attempt() {
-            Err(error) if self.unanswered.is_empty() => Err(error),
-            Err(error) if self.unanswered.len() >= MOST_UNANSWERED => Err(error.perhaps_written()),
-            Err(error) => {
-                self.unanswered.push(error);
-                Ok(Attempt::Again)
-            }
-            progress => progress,
-        })?;
-        outcome.map_or_else(|| self.give_up(), Ok)
-    }
-
-    /// Time has run out, but the last push may have landed.
-    fn give_up(&self) -> Result<Option<String>> {
-        let Some(failure) = self.unanswered.last() else {
-            let message = "Other writers kept changing the wiki, and nothing was written";
-            return Err(Error::new(ErrorKind::Locked, message, "Retry the same call in a moment."));
+        let failure = match self.deadline.retry(PAUSE, || self.attempt()) {
+            Ok(Some(outcome)) => return Ok(outcome),
+            Ok(None) => crowded_out(),
+            Err(error) => error,
         };
-        let found = self.mirror.refresh(None).and_then(|tree| self.find_ours(None, &tree));
-        match found.map_err(Error::perhaps_written)? {
-            Some(commit) => Ok(Some(commit)),
-            None => Err(failure.clone().perhaps_written()),
+        if self.offered.is_none() {
+            return Err(failure);
+        }
+        // This look is made even if the call is cancelled or out of time.
+        let found = self
+            .mirror
+            .lock(&Deadline::after(LAST_LOOK))
+            .and_then(|lock| self.find_ours(&lock, &*self.mirror.refresh(Some(&lock))?));
+        match (found.map_err(Error::perhaps_written)?, self.unanswered.pop()) {
+            (Some(commit), _) => Ok(Some(commit)),
+            (None, Some(unanswered)) => Err(unanswered.perhaps_written()),
+            (None, None) => Err(failure),
         }
     }
 
@@ -113,9 +119,7 @@ impl PendingCommit<'_> {
         let lock = self.mirror.lock(self.deadline)?;
         let tree = self.mirror.refresh(Some(&lock))?;
         // A push that is still under way is safe too: its lease and the next cannot both hold.
-        if !self.unanswered.is_empty()
-            && let Some(commit) = self.find_ours(Some(&lock), &tree)?
-        {
+        if let Some(commit) = self.find_ours(&lock, &tree)? {
             return Ok(Attempt::Done(Some(commit)));
         }
         if !self.is_as_expected(&lock, &tree)? {
@@ -127,6 +131,7 @@ impl PendingCommit<'_> {
         if self.deadline.has_passed() {
             return Ok(Attempt::Again);
         }
+        self.offered.get_or_insert_with(|| Offered { on: tree.commit().map(str::to_owned) });
         match self.send(&lock, &tree)? {
             Pushed::Landed(commit) => return Ok(Attempt::Done(Some(commit))),
             Pushed::LostRace => {}
@@ -135,8 +140,13 @@ impl PendingCommit<'_> {
         Ok(Attempt::Again)
     }
 
-    fn find_ours(&self, lock: Option<&Lock>, tree: &Tree) -> Result<Option<String>> {
-        self.mirror.newest(lock, tree, &["--fixed-strings", "--grep", &self.trailer])
+    fn find_ours(&self, lock: &Lock, tree: &Tree) -> Result<Option<String>> {
+        let Some(Offered { on }) = &self.offered else { return Ok(None) };
+        // A mirror that was made anew after a forced push may lack the commit that we started from.
+        let since = on.as_ref().map(|commit| format!("^{commit}"));
+        let mut filter = vec!["--ignore-missing", "--fixed-strings", "--grep", &self.trailer];
+        filter.extend(since.as_deref());
+        self.mirror.newest(Some(lock), tree, &filter)
     }
 
     fn is_as_expected(&self, lock: &Lock, tree: &Tree) -> Result<bool> {
@@ -175,6 +185,7 @@ impl PendingCommit<'_> {
                 "Create one first.",
             ));
         };
+        self.deadline.check_not_cancelled()?;
         let pushed = self.mirror.git.host.start_wiki(id, text, &self.message)?;
         if matches!(pushed, Pushed::Landed(_))
             && let Err(cause) = self.mirror.refresh(Some(lock))
@@ -183,6 +194,11 @@ impl PendingCommit<'_> {
         }
         Ok(pushed)
     }
+}
+
+fn crowded_out() -> Error {
+    let message = "Other writers kept changing the wiki, and nothing was written";
+    Error::new(ErrorKind::Locked, message, "Retry the same call in a moment.")
 }
 
 fn new_path(tree: &Tree, id: &PageId) -> Result<String> {

@@ -39,7 +39,8 @@ impl Bare {
 
     fn store(&self, mirror: PathBuf) -> GitStore {
         let (url, name) = (self.0.display().to_string(), "docs".to_owned());
-        let remote = Remote { url, name, credential: None, credential_variable: None };
+        let remote =
+            Remote { url, name, credential: None, credential_variable: None, ca_file: None };
         GitStore::new(remote, Arc::new(self.clone()), mirror)
     }
 }

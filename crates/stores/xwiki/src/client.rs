@@ -1,6 +1,6 @@
 //! The REST resources that we use.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use serde::de::DeserializeOwned;
 use wikismith_remote::{Method, StatusCode};
@@ -34,6 +34,10 @@ impl Client {
 
     pub fn config(&self) -> &Config {
         &self.config
+    }
+
+    pub fn server_version(&self) -> Result<String> {
+        self.connection.server_version()
     }
 
     fn get<T: DeserializeOwned>(
@@ -86,10 +90,16 @@ impl Client {
         Ok(entries)
     }
 
-    /// Saves as a minor version, whose number shows any save that came between.
-    pub fn put(&self, page: &Reference, fields: Fields<'_>, comment: &str) -> Result<Put> {
+    pub fn put(
+        &self,
+        page: &Reference,
+        fields: Fields<'_>,
+        comment: &str,
+        is_minor: bool,
+    ) -> Result<Put> {
         let (path, action) = (&page.path(), &format!("save {page}"));
-        let (query, body) = (&[("minorRevision", "true")], Some(&SaveBody { fields, comment }));
+        let query = &[("minorRevision", if is_minor { "true" } else { "false" })];
+        let body = Some(&SaveBody { fields, comment });
         let request = Request { method: Method::PUT, path, query, body, action };
         let answer = self.connection.send(&request)?;
         let saved = || {
@@ -111,13 +121,11 @@ impl Client {
         Ok(self.connection.send(&request)?.status.is_success())
     }
 
-    /// Every page in `space` and below it.
+    /// Every page in `space` and below it that the search index knows. XWiki's own list of pages
+    /// is no use: it has no order to page by, takes in hidden pages, and misreads nested spaces.
     pub fn list(&self, space: &SpacePath) -> Result<Vec<(Reference, Summary)>> {
-        // The server's filter is an SQL pattern, in which a backslash would escape.
-        let name = space.to_string();
-        let filter = name.split('\\').next().filter(|part| !part.is_empty());
-        let query = Vec::from_iter(filter.map(|part| ("space", part)));
-        self.collect("/pages", &query, "list pages", space, usize::MAX)
+        let query = [("q", &*self.filter(space)), ("orderField", "id")];
+        self.collect(&query, "list pages", space, usize::MAX)
     }
 
     /// The best `most` pages for a Solr expression.
@@ -127,37 +135,56 @@ impl Client {
         space: &SpacePath,
         most: usize,
     ) -> Result<Vec<(Reference, Summary)>> {
-        let mut text = format!("type:DOCUMENT AND {expression}");
-        if !space.is_top() {
-            text = format!("{text} AND space_prefix:{}", quoted(&space.to_string()));
+        let text = format!("{} AND {expression}", self.filter(space));
+        self.collect(&[("q", &text)], "search", space, most)
+    }
+
+    /// Solr holds all of a server's wikis, and shows hidden pages to an account that may program.
+    fn filter(&self, space: &SpacePath) -> String {
+        let pages =
+            format!("type:DOCUMENT AND hidden:false AND wiki:{}", quoted(&self.config.wiki));
+        if space.is_top() {
+            return pages;
         }
-        self.collect("/query", &[("type", "solr"), ("q", &text)], "search", space, most)
+        format!("{pages} AND space_prefix:{}", quoted(&space.to_string()))
     }
 
     /// Rights are applied after paging, so neither a short batch nor one empty batch is the end.
-    /// Batches may repeat pages, and hold some of other spaces and wikis.
+    /// Each translation of a page is a hit of its own.
     fn collect(
         &self,
-        path: &str,
         query: &[(&str, &str)],
         action: &str,
         space: &SpacePath,
         most: usize,
     ) -> Result<Vec<(Reference, Summary)>> {
         let size = most.saturating_mul(2).clamp(100, LIST_BATCH);
-        let (mut pages, mut seen) = (Vec::new(), HashSet::new());
+        let mut pages: Vec<(Reference, Summary)> = Vec::new();
+        // For each id that has come, its place in `pages`, if it belongs there.
+        let mut places: HashMap<String, Option<usize>> = HashMap::new();
         let (mut start, mut idle_batches) = (0, 0);
-        while pages.len() < most && idle_batches < 2 {
+        // Pages that we may not view lie together in a list, and are spread out among hits.
+        let most_idle_batches = if most == usize::MAX { 5 } else { 2 };
+        while pages.len() < most && idle_batches < most_idle_batches {
             let range = [("start", &*start.to_string()), ("number", &size.to_string())];
-            let batch: Option<Batch<Summary>> =
-                self.get(path, &[query, &range].concat(), action)?;
+            let query = [&[("type", "solr")], query, &range].concat();
+            let batch: Option<Batch<Summary>> = self.get("/query", &query, action)?;
             let batch =
                 batch.ok_or_else(|| self.connection.refusal(action, StatusCode::NOT_FOUND))?;
             idle_batches += 1;
-            for summary in batch.items.into_iter().filter(|item| seen.insert(item.id.clone())) {
-                idle_batches = 0;
-                let page = self.reference(&summary.id).filter(|page| space.holds(page));
-                pages.extend(page.map(|page| (page, summary)));
+            for hit in batch.items {
+                match places.get(&hit.id) {
+                    Some(Some(place)) if hit.language.is_empty() => {
+                        pages[*place].1.title = hit.title
+                    }
+                    Some(_) => {}
+                    None => {
+                        idle_batches = 0;
+                        let page = self.reference(&hit.id).filter(|page| space.holds(page));
+                        places.insert(hit.id.clone(), page.is_some().then_some(pages.len()));
+                        pages.extend(page.map(|page| (page, hit)));
+                    }
+                }
             }
             start += size;
         }

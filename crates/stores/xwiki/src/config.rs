@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use secrecy::SecretString;
+use wikismith_remote::CaFile;
 
 #[derive(Debug, Clone)]
 pub struct Config {
@@ -14,6 +15,9 @@ pub struct Config {
     /// The wiki's id: `xwiki` for the main one.
     pub wiki: String,
     pub allow_scripts: bool,
+    /// Saves edits as major versions, of which watchers are told. Repairs are always minor.
+    pub major_versions: bool,
+    pub ca_file: Option<CaFile>,
     /// How long the server may be silent.
     pub timeout: Duration,
     /// Where this machine's writers queue, so that they do not collide with one another.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
+use wikismith_markup::lines::one_line;
 use wikismith_remote::{Address, Answer, Cause, Credential, Limits, Method, NoAnswer, StatusCode};
 use wikismith_wiki::{Error, ErrorKind, Result, limits};
 
@@ -55,10 +56,10 @@ impl Connection {
             path if path.ends_with("/xwiki") => OnceLock::from("/rest"),
             _ => OnceLock::new(),
         };
-        let Config { user, password, wiki, timeout, .. } = config.clone();
+        let Config { user, password, wiki, timeout, ca_file, .. } = config.clone();
         let limits = Limits { timeout, answer_bytes: MOST_ANSWER_BYTES };
         Ok(Self {
-            http: wikismith_remote::Connection::new(address, limits),
+            http: wikismith_remote::Connection::new(address, limits, ca_file),
             credential: Credential::Basic { user: user.clone(), password },
             user,
             wiki,
@@ -84,6 +85,17 @@ impl Connection {
 
     pub fn refusal(&self, action: &str, status: StatusCode) -> Error {
         refusal(self.http.address(), action, status)
+    }
+
+    /// Needs no login.
+    pub fn server_version(&self) -> Result<String> {
+        let root = self.get_root(self.rest_path()?)?;
+        Ok(one_line(root.header("xwiki-version").unwrap_or("of unknown version"), 60))
+    }
+
+    fn get_root(&self, path: &str) -> Result<Answer> {
+        let answer = self.http.request(Method::GET, &format!("{path}/")).accept_json().send();
+        answer.map_err(|failure| self.no_answer("reach XWiki", &failure))
     }
 
     fn send_logged_in(&self, request: &Request<'_>) -> Result<Answer> {
@@ -140,8 +152,7 @@ impl Connection {
 
     /// The root answers anyone, so the password goes to no other application on the host.
     fn is_rest_root(&self, path: &str) -> Result<bool> {
-        let answer = self.http.request(Method::GET, &format!("{path}/")).accept_json().send();
-        let answer = answer.map_err(|failure| self.no_answer("reach XWiki", &failure))?;
+        let answer = self.get_root(path)?;
         match answer.status {
             StatusCode::OK => Ok(answer.is_json()),
             StatusCode::UNAUTHORIZED => Ok(answer.has_header("xwiki-version")),

@@ -19,4 +19,4 @@ mod store;
 mod write;
 
 pub use config::Config;
-pub use store::{XWikiStore, open};
+pub use store::XWikiStore;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize};
+use wikismith_markup::Syntax;
 
 /// XWiki's `major.minor`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
@@ -16,6 +17,11 @@ impl Number {
     /// What a minor save makes of this version, when no other save comes between.
     pub fn next_minor(self) -> Self {
         Self(self.0, self.1.saturating_add(1))
+    }
+
+    /// What a major save makes of this version, even if minor ones come between.
+    pub fn next_major(self) -> Self {
+        Self(self.0.saturating_add(1), 1)
     }
 }
 
@@ -54,9 +60,9 @@ fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Document {
     pub id: String,
-    /// Rendered, so never written back.
+    /// Rendered as HTML, so never written back.
     #[serde(default, deserialize_with = "or_default")]
-    pub title: String,
+    title: String,
     pub raw_title: Option<String>,
     pub syntax: String,
     pub content: String,
@@ -65,6 +71,25 @@ pub(crate) struct Document {
     pub hidden: bool,
     #[serde(default, deserialize_with = "or_default")]
     pub created: i64,
+}
+
+impl Document {
+    /// The title as a reader sees it. The stored one is exact, unless it is empty or Velocity.
+    pub fn plain_title(&self) -> String {
+        match &self.raw_title {
+            Some(raw) if !raw.is_empty() && !raw.contains(['$', '#']) => raw.clone(),
+            _ => html_escape::decode_html_entities(&self.title).into_owned(),
+        }
+    }
+}
+
+/// `name` is such as `xwiki/2.1`.
+pub(crate) fn syntax_of(name: &str) -> Syntax {
+    match name {
+        "xwiki/2.0" | "xwiki/2.1" => Syntax::XWiki,
+        name if name.starts_with("markdown") => Syntax::Markdown,
+        _ => Syntax::Other,
+    }
 }
 
 /// The body of a PUT.
@@ -98,7 +123,7 @@ pub(crate) struct HistoryEntry {
     pub comment: String,
 }
 
-/// A page in a list, or a search hit.
+/// A search hit. Its title is plain text.
 #[derive(Debug, Clone, Deserialize)]
 pub(crate) struct Summary {
     /// With its wiki's prefix.
@@ -107,6 +132,9 @@ pub(crate) struct Summary {
     pub title: String,
     #[serde(default, deserialize_with = "or_default")]
     pub score: f32,
+    /// Empty but for a translation.
+    #[serde(default, deserialize_with = "or_default")]
+    pub language: String,
 }
 
 #[derive(Debug, Deserialize)]

@@ -17,5 +17,6 @@ mod replay;
 mod simulation;
 
 pub(crate) use ledger::{Ledger, OwnSave};
+pub(crate) use merge::State;
 pub(crate) use plan::{Repair, Settled, Verdict, plan};
 pub(crate) use replay::{Missing, Texts};

@@ -7,9 +7,10 @@ use wikismith_wiki::{
 };
 
 use crate::client::{Client, Put};
+use crate::collision;
 use crate::model::{Fields, HistoryEntry, Number};
 use crate::names::Reference;
-use crate::stamp::Stamp;
+use crate::stamp::{Origin, Stamp};
 
 /// XWiki's column holds 1,023 UTF-16 units, and the stamp must fit behind the message.
 const MESSAGE_CHARS: usize = 480;
@@ -25,7 +26,8 @@ pub(crate) fn save(
     stamp: Stamp,
 ) -> Result<Put> {
     let comment = format!("{} {stamp}", one_line(message, MESSAGE_CHARS));
-    let cause = match client.put(page, fields, &comment) {
+    let is_minor = !client.config().major_versions || matches!(stamp.origin(), Origin::Repair(_));
+    let cause = match client.put(page, fields, &comment, is_minor) {
         Err(cause) if cause.written == Written::Perhaps => cause,
         answered => return answered,
     };
@@ -35,7 +37,9 @@ pub(crate) fn save(
         let hint = "It may yet land: look at {page_history} before you repeat the edit.";
         return Err(Error { message, ..cause }.with_hint(Hint::Naming(hint)));
     };
-    let saved = client.revision(page, version).map_err(Error::after_writing)?;
+    let saved = client
+        .revision(page, version)
+        .map_err(|cause| collision::unchecked(page, version, &cause))?;
     Ok(if version == Number::FIRST { Put::Created(saved) } else { Put::Updated(saved) })
 }
 

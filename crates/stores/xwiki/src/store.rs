@@ -12,7 +12,7 @@ use wikismith_wiki::{
 use crate::client::{Client, no_revision, quoted};
 use crate::config::Config;
 use crate::lock::lock_page;
-use crate::model::{Document, Fields, Summary};
+use crate::model::{Document, Fields, Summary, syntax_of};
 use crate::names::{Reference, SpacePath, local_part};
 use crate::stamp::Stamp;
 use crate::{save, scripts, write};
@@ -25,16 +25,19 @@ pub struct XWikiStore {
     client: Client,
 }
 
-/// The wiki as a whole. No request is made before the first call.
-pub fn open(config: Config) -> Result<Arc<Backend>> {
-    let store = Arc::new(XWikiStore::new(config)?);
-    Ok(Arc::new(Backend::new(store.clone(), store)))
-}
-
 impl XWikiStore {
     /// Checks the settings. No request is made before the first call.
     pub fn new(config: Config) -> Result<Self> {
         Ok(Self { client: Client::new(config)? })
+    }
+
+    /// This store as a whole wiki.
+    pub fn backend(self: &Arc<Self>) -> Backend {
+        Backend::new(self.clone(), self.clone())
+    }
+
+    pub fn server_version(&self) -> Result<String> {
+        self.client.server_version()
     }
 
     fn reference(&self, name: &str) -> Result<Reference> {
@@ -225,6 +228,7 @@ impl Writer for XWikiStore {
         if !is_as_read(base.as_ref(), change.old()) {
             return Ok(Outcome::Stale);
         }
+        commit.deadline.check_not_cancelled()?;
         let Some(content) = change.new_text() else { return save::delete(client, &reference) };
         let hidden = base.as_ref().is_some_and(|base| base.hidden);
         let (title, syntax) = match change {
@@ -254,15 +258,10 @@ fn page_ref(page: &Reference, summary: &Summary) -> Result<PageRef> {
 }
 
 fn page(reference: &Reference, document: Document) -> Result<Page> {
-    let syntax = match document.syntax.as_str() {
-        "xwiki/2.0" | "xwiki/2.1" => Syntax::XWiki,
-        name if name.starts_with("markdown") => Syntax::Markdown,
-        _ => Syntax::Other,
-    };
     Ok(Page {
         id: reference.id()?,
-        title: title(reference, &document.title),
-        syntax,
+        title: title(reference, &document.plain_title()),
+        syntax: syntax_of(&document.syntax),
         syntax_name: document.syntax,
         text: document.content,
         version: Version::new(document.version.to_string()),

@@ -11,10 +11,11 @@ use wikismith_wiki::{
 
 use crate::client::{Client, Put};
 use crate::collision::{self, Collision};
-use crate::model::{Document, Fields, HistoryEntry, Number};
+use crate::model::{Document, Fields, HistoryEntry, Number, syntax_of};
 use crate::names::Reference;
-use crate::repair::{Ledger, Missing, OwnSave, Repair, Settled, Texts, Verdict, plan};
+use crate::repair::{Ledger, Missing, OwnSave, Repair, Settled, State, Texts, Verdict, plan};
 use crate::save::{history_pause, save};
+use crate::scripts;
 use crate::stamp::{Origin, Stamp};
 
 const MOST_REPAIRS: u32 = 5;
@@ -88,11 +89,19 @@ impl SavedEdit<'_> {
     /// `None` if the edit is not in the history after all.
     fn check(mut self) -> Result<Option<(Number, String)>> {
         let (page, version) = (self.page, self.edit.version);
-        let settled = match (self.look_up(), self.edit.follows_its_base()) {
-            (Ok(Lookup::NoHistory), true) => return Ok(Some((version, self.content))),
-            // Nothing came between, but the base may itself await a repair that drops this edit.
-            (Err(cause), true) => return Err(collision::unchecked(page, version, &cause)),
-            (lookup, _) => lookup.and_then(|lookup| self.settle(lookup)),
+        let follows = self.edit.follows_its_base();
+        let may_follow = self.client.config().major_versions && self.edit.is_next_major();
+        let settled = match self.look_up() {
+            Ok(Lookup::NoHistory) if follows => return Ok(Some((version, self.content))),
+            Ok(Lookup::NoHistory) if may_follow => {
+                let why = "The wiki keeps no history, which --xwiki-major-versions needs";
+                return Err(collision::unchecked(page, version, &unrepaired(why)));
+            }
+            // Even if nothing came between, the base may await a repair that drops this edit.
+            Err(cause) if follows || may_follow => {
+                return Err(collision::unchecked(page, version, &cause));
+            }
+            lookup => lookup.and_then(|lookup| self.settle(lookup)),
         };
         let collision = Collision { page, version, displaced: self.displaced };
         match settled {
@@ -166,6 +175,9 @@ impl SavedEdit<'_> {
             title: wanted.title.as_deref().filter(|_| wanted.title != current.title),
             syntax: (wanted.syntax != current.syntax).then_some(&wanted.syntax),
         };
+        if !self.client.config().allow_scripts {
+            self.check_scripts(wanted, fields.title)?;
+        }
         let (origin, message) = (Origin::Repair(repair.base), "Merge saves made at the same time");
         match save(self.client, self.page, fields, message, Stamp::new(origin))? {
             Put::Overlapped => {}
@@ -176,6 +188,26 @@ impl SavedEdit<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A repair saves other people's text under our account. So it may have only the scripts of
+    /// the page that our caller read, or of the one that it wrote.
+    fn check_scripts(&self, wanted: &State, new_title: Option<&str>) -> Result<()> {
+        let base = match self.edit.origin {
+            Origin::Edit(base) => base,
+            _ => self.edit.version,
+        };
+        let check_against = |version| {
+            // In another syntax, the same text can be a script that it was not before.
+            let known = self.texts.get(version).ok().filter(|known| known.syntax == wanted.syntax);
+            let old = known.map_or("", |known| &known.content);
+            scripts::check_text(old, &wanted.content, syntax_of(&wanted.syntax), false)
+        };
+        let text = check_against(base).or_else(|_| check_against(self.edit.version));
+        let title = new_title.map_or(Ok(()), |title| scripts::check_title(title, false));
+        text.and(title).map_err(|refusal| {
+            unrepaired(&format!("A repair was refused as an edit would be: {refusal}"))
+        })
     }
 
     fn look_up(&self) -> Result<Lookup> {

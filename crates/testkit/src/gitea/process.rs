@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::net::TcpListener;
+#[cfg(unix)]
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -13,6 +14,7 @@ pub(super) const ADMIN: &str = "operator";
 pub(super) const PASSWORD: &str = "test-password-1";
 
 /// Gitea refuses to run as root, so root runs it as `nobody`.
+#[cfg(unix)]
 const NOBODY: u32 = 65534;
 
 /// A static is never dropped and a test run can be killed, so a shell cleans up: its `read`
@@ -48,23 +50,20 @@ impl Server {
         fs::create_dir_all(home.join("custom/conf")).expect("the settings folder is made");
         fs::write(home.join("custom/conf/app.ini"), settings(&home, &url, port))
             .expect("the settings are written");
-        if is_root() {
-            for path in ["", "gitea", "custom", "custom/conf", "custom/conf/app.ini"] {
-                std::os::unix::fs::chown(home.join(path), Some(NOBODY), Some(NOBODY))
-                    .expect("root can give files away");
-            }
-        }
+        #[cfg(unix)]
+        give_away(&home);
 
         let log = File::create(home.join("log.txt")).expect("a log file");
-        let supervisor = command(&home, "sh")
+        let mut supervisor = command(&home, "sh");
+        supervisor
             .args(["-c", SUPERVISOR, "supervisor", ADMIN, PASSWORD])
             .stdin(Stdio::piped())
             .stdout(log.try_clone().expect("a second handle on the log"))
-            .stderr(log)
-            // Ctrl-C must not reach it before it has cleaned up.
-            .process_group(0)
-            .spawn()
-            .expect("sh starts");
+            .stderr(log);
+        // Ctrl-C must not reach it before it has cleaned up.
+        #[cfg(unix)]
+        supervisor.process_group(0);
+        let supervisor = supervisor.spawn().expect("sh starts");
         let server = Self { url, home, _supervisor: supervisor };
         server.wait_until_healthy(http);
         server
@@ -89,6 +88,17 @@ impl Server {
     }
 }
 
+#[cfg(unix)]
+fn give_away(home: &Path) {
+    if is_root() {
+        for path in ["", "gitea", "custom", "custom/conf", "custom/conf/app.ini"] {
+            std::os::unix::fs::chown(home.join(path), Some(NOBODY), Some(NOBODY))
+                .expect("root can give files away");
+        }
+    }
+}
+
+#[cfg(unix)]
 fn is_root() -> bool {
     rustix::process::geteuid().is_root()
 }
@@ -103,6 +113,7 @@ fn command(home: &Path, program: &str) -> Command {
         .env("GITEA_WORK_DIR", home)
         // Gitea compares this with its RUN_USER setting.
         .env("USER", "gitea");
+    #[cfg(unix)]
     if is_root() {
         command.uid(NOBODY).gid(NOBODY);
     }
@@ -125,6 +136,8 @@ SQLITE_JOURNAL_MODE = WAL
 SQLITE_TIMEOUT = 30000
 [repository]
 ROOT = {home}/repositories
+; The API cannot turn a repository's code off, so a test makes a template to get one without.
+DEFAULT_TEMPLATE_REPO_UNITS = repo.wiki
 [security]
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1

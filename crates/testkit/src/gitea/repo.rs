@@ -108,6 +108,12 @@ impl Repo {
         std::fs::remove_dir_all(self.git_dir().join("hooks")).expect("the wiki has hooks");
     }
 
+    /// Has the server run this shell script before it takes a push.
+    pub fn set_pre_receive_hook(&self, script: &str) {
+        let hook = self.git_dir().join("hooks/pre-receive");
+        std::fs::write(&hook, format!("#!/bin/sh\n{script}\n")).expect("the wiki has hooks");
+    }
+
     /// The server's own copy of the wiki.
     pub fn git_dir(&self) -> PathBuf {
         self.gitea.server.home.join(format!("repositories/{}.wiki.git", self.wiki()))

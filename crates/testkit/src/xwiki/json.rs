@@ -26,6 +26,12 @@ pub fn rendered_title(id: &str, page: &Document) -> String {
     }
 }
 
+/// A page's `title` is HTML, while a hit's is plain text.
+fn html_title(id: &str, page: &Document) -> String {
+    let title = rendered_title(id, page).replace('&', "&amp;").replace('{', "&#123;");
+    title.replace('<', "&lt;").replace('>', "&gt;").replace("  ", " &nbsp;")
+}
+
 fn join(mut first: Value, second: &Value) -> Value {
     for (key, value) in second.as_object().into_iter().flatten() {
         first[key] = value.clone();
@@ -37,7 +43,7 @@ pub fn summary(id: &str, page: &Document) -> Value {
     let (space, name) = split(id);
     json!({
         "links": [], "id": format!("xwiki:{id}"), "fullName": id, "wiki": "xwiki", "space": space,
-        "name": name, "title": rendered_title(id, page), "rawTitle": page.title, "parent": "",
+        "name": name, "title": html_title(id, page), "rawTitle": page.title, "parent": "",
         "parentId": "", "version": page.number(), "author": page.author, "authorName": null,
         "xwikiRelativeUrl": "", "xwikiAbsoluteUrl": "", "syntax": page.syntax,
         "translations": {"links": [], "translations": [], "default": ""},

@@ -1,26 +1,16 @@
 //! The stand-in's REST resources. What XWiki might refuse, it refuses.
 
-use std::collections::HashMap;
-
 use axum::Json;
-use axum::extract::Query;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
+use axum::http::{HeaderValue, StatusCode};
 use axum::response::{Html, IntoResponse, Response};
 use base64::Engine;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::json as reply;
+use super::queries::{decode, list, search};
+use super::request::{Answer, Request};
 use super::wiki::{Document, PASSWORD, USER, Wiki};
-
-pub struct Request<'a> {
-    pub method: &'a str,
-    pub uri: &'a Uri,
-    pub headers: &'a HeaderMap,
-    pub body: &'a [u8],
-}
-
-type Answer = Result<(StatusCode, Value), StatusCode>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,28 +23,6 @@ struct Fields {
     #[serde(default)]
     comment: String,
     objects: Option<Value>,
-}
-
-impl Request<'_> {
-    fn header(&self, name: &str) -> &str {
-        self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
-    }
-
-    fn parameter(&self, name: &str) -> Option<String> {
-        Query::<HashMap<String, String>>::try_from_uri(self.uri).ok()?.0.remove(name)
-    }
-
-    /// The part of `items` that `start` and `number` ask for.
-    fn batch<T>(
-        &self,
-        items: impl Iterator<Item = T>,
-    ) -> Result<impl Iterator<Item = T>, StatusCode> {
-        let number = |name, default| self.parameter(name).map_or(Some(default), |n| n.parse().ok());
-        match (number("start", 0), number("number", 1_000)) {
-            (Some(start), Some(most @ ..=1_000)) => Ok(items.skip(start).take(most)),
-            _ => Err(StatusCode::BAD_REQUEST),
-        }
-    }
 }
 
 fn error_page(status: StatusCode) -> Response {
@@ -108,11 +76,6 @@ pub fn serve(wiki: &mut Wiki, context: &str, request: &Request<'_>) -> Response 
 }
 
 fn route(wiki: &mut Wiki, path: &str, request: &Request<'_>) -> Answer {
-    let decode = |segment: &str| {
-        percent_encoding::percent_decode_str(&segment.replace('+', " "))
-            .decode_utf8_lossy()
-            .into_owned()
-    };
     let path = path.strip_prefix("/wikis/xwiki/").ok_or(StatusCode::NOT_FOUND)?;
     let segments: Vec<String> = path.split('/').map(decode).collect();
     let segments: Vec<&str> = segments.iter().map(String::as_str).collect();
@@ -186,76 +149,4 @@ fn put(wiki: &mut Wiki, id: &str, request: &Request<'_>) -> Answer {
         }
     });
     Ok((status, reply::page(id, wiki.page(id).ok_or(StatusCode::NOT_FOUND)?)))
-}
-
-fn shown(wiki: &Wiki) -> impl Iterator<Item = (&str, &Document)> {
-    let pages =
-        wiki.pages.iter().filter_map(|(id, versions)| Some((id.as_str(), versions.last()?)));
-    pages.filter(|(_, page)| !page.hidden)
-}
-
-/// The filter is a substring, home pages come twice, and rights are applied after paging.
-fn list(wiki: &Wiki, request: &Request<'_>) -> Answer {
-    let filter = request.parameter("space").unwrap_or_default().to_lowercase();
-    let pages = shown(wiki).filter(|(id, _)| reply::split(id).0.to_lowercase().contains(&filter));
-    let pages = pages.flat_map(|entry| vec![entry; 1 + usize::from(entry.0.ends_with(".WebHome"))]);
-    let batch = request.batch(pages)?.filter(|(id, _)| wiki.may_view(id));
-    let summaries: Value = batch.map(|(id, page)| reply::summary(id, page)).collect();
-    Ok((StatusCode::OK, json!({"links": [], "pageSummaries": summaries})))
-}
-
-/// A Solr expression's phrases, each with its field. Unquoted words could be operators, so any but
-/// our own are a syntax error.
-fn phrases(query: &str) -> Option<Vec<(String, String)>> {
-    let (mut phrases, mut chars) = (Vec::new(), query.chars());
-    loop {
-        let between: String = chars.by_ref().take_while(|c| *c != '"').collect();
-        let mut words = between.split([' ', '(', ')']);
-        let field = words.next_back()?;
-        let is_ours = |word| matches!(word, "" | "AND" | "OR" | "type:DOCUMENT");
-        if !words.all(is_ours) || !matches!(field, "" | "title:" | "space_prefix:") {
-            return None;
-        } else if chars.as_str().is_empty() {
-            return Some(phrases);
-        }
-        let mut phrase = String::new();
-        while let Some(c) = Some(chars.next()?).filter(|c| *c != '"') {
-            phrase.push(if c == '\\' { chars.next()? } else { c });
-        }
-        phrases.push((field.to_owned(), phrase));
-    }
-}
-
-/// Each hit comes again as a translation, and again from another wiki.
-fn search(wiki: &Wiki, request: &Request<'_>) -> Answer {
-    let phrases = match request.parameter("type").as_deref() {
-        None => Vec::new(),
-        Some("solr") => {
-            request.parameter("q").and_then(|q| phrases(&q)).ok_or(StatusCode::BAD_REQUEST)?
-        }
-        Some(_) => return Err(StatusCode::BAD_REQUEST),
-    };
-    let score = |id: &str, page: &Document| {
-        let (title, content) =
-            (reply::rendered_title(id, page).to_lowercase(), page.content.to_lowercase());
-        let scores = phrases.iter().map(|(field, phrase)| match field.as_str() {
-            "space_prefix:" => id.starts_with(&format!("{phrase}.")).then_some(0),
-            "title:" => Some(title.matches(&phrase.to_lowercase()).count()),
-            _ => Some(
-                [&title, &title, &content]
-                    .map(|text| text.matches(&phrase.to_lowercase()).count())
-                    .iter()
-                    .sum(),
-            ),
-        });
-        scores.sum::<Option<usize>>().filter(|score| *score > 0)
-    };
-    let mut hits: Vec<_> =
-        shown(wiki).filter_map(|(id, page)| Some((score(id, page)?, id, page))).collect();
-    hits.sort_by_key(|(score, ..)| std::cmp::Reverse(*score));
-    let hits = hits.into_iter().flat_map(|hit| ["xwiki", "xwiki", "other"].map(|name| (name, hit)));
-    let batch = request.batch(hits)?.filter(|(_, (_, id, _))| wiki.may_view(id));
-    let results: Value =
-        batch.map(|(name, (score, id, page))| reply::hit(name, id, page, score)).collect();
-    Ok((StatusCode::OK, json!({"links": [], "searchResults": results, "template": ""})))
 }

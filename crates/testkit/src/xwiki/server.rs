@@ -9,6 +9,7 @@ use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use tokio::runtime::Runtime;
 
+use super::request::Request;
 use super::rest;
 use super::trap::{Call, Trap};
 use super::wiki::{PASSWORD, USER, Wiki};
@@ -117,8 +118,7 @@ async fn handle(
     if latency > Duration::ZERO {
         tokio::time::sleep(latency).await;
     }
-    let request =
-        rest::Request { method: method.as_str(), uri: &uri, headers: &headers, body: &body };
+    let request = Request { method: method.as_str(), uri: &uri, headers: &headers, body: &body };
     let serve = |wiki: &mut Wiki| rest::serve(wiki, shared.context, &request);
     match trap {
         None => serve(&mut lock(&shared.wiki)),

@@ -44,6 +44,10 @@ pub struct Wiki {
     /// From the third on, the right password is a guest too.
     pub failed_logins: u32,
     pub keeps_no_history: bool,
+    /// How many hits of another wiki, which the account may not view, outrank this wiki's.
+    pub hits_in_other_wiki: usize,
+    /// How many of the next queries find nothing, as when the index lags behind the saves.
+    pub lagging_queries: usize,
     /// How long each request takes.
     pub latency: Duration,
     /// Moves the clock, so that a page made anew differs from its namesake.

@@ -1,4 +1,4 @@
-//! `wikismith doctor`: what is configured, reachable and permitted. It writes to no wiki.
+//! `wikismith doctor`: what is configured, reachable and permitted. These checks write to no wiki.
 
 use clap::ValueEnum;
 use serde_json::Value;

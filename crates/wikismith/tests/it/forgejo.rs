@@ -5,6 +5,8 @@ mod behaviour;
 mod demo;
 mod faults;
 mod names;
+mod network;
+mod pushes;
 mod resource;
 mod rest;
 mod sections;

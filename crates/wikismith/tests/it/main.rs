@@ -26,5 +26,6 @@ mod round_trips;
 mod setup;
 mod shape;
 mod support;
+mod trial;
 mod undo_and_move;
 mod xwiki;

@@ -9,8 +9,9 @@ use wikismith_markup::Syntax;
 use wikismith_testkit::behaviour::Subject;
 use wikismith_testkit::http::{Served, TOKEN};
 use wikismith_testkit::mcp::Client;
+use wikismith_testkit::tunnel::{SelfSigned, Tunnel};
 use wikismith_testkit::xwiki::{Call, PASSWORD, Trap, USER, XWiki};
-use wikismith_xwiki::Config;
+use wikismith_xwiki::{Config, XWikiStore};
 
 use crate::support::{Project, run, source, strings};
 
@@ -24,10 +25,13 @@ pub fn subject(allow_scripts: bool) -> Option<Subject> {
         password: PASSWORD.into(),
         wiki: "xwiki".into(),
         allow_scripts,
+        major_versions: false,
+        ca_file: None,
         timeout: Duration::from_secs(15),
         lock_folder: Some(locks.path().to_owned()),
     };
-    let mut subject = Subject::new(wikismith_xwiki::open(config).unwrap(), Syntax::XWiki, locks);
+    let store = Arc::new(XWikiStore::new(config).unwrap());
+    let mut subject = Subject::new(Arc::new(store.backend()), Syntax::XWiki, locks);
     subject.save_in_between = Some(Box::new(move |id, old, new| {
         let id = id.to_owned();
         xwiki.trap(Call::Edit, Trap::before(move |wiki| wiki.replace(&id, true, old, new)));
@@ -266,13 +270,7 @@ fn round_trip(env_file: &std::path::Path) {
 }
 
 #[test]
-#[ignore = "writes to the XWiki of the .env file that WIKISMITH_LIVE_ENV names"]
-fn live_xwiki() {
-    round_trip(std::env::var_os("WIKISMITH_LIVE_ENV").expect("WIKISMITH_LIVE_ENV is set").as_ref());
-}
-
-#[test]
-fn the_live_round_works_on_the_stand_in_from_an_env_file_as_people_save_it() {
+fn a_pages_whole_life_works_on_the_stand_in_from_an_env_file_as_people_save_it() {
     let (project, xwiki) = (Project::new(), XWiki::start());
     let example = std::fs::read_to_string(source(".env.example")).unwrap();
     let settings = format!(
@@ -285,4 +283,35 @@ fn the_live_round_works_on_the_stand_in_from_an_env_file_as_people_save_it() {
         std::fs::write(project.home().join("env"), text.replace('\n', "\r\n")).unwrap();
         round_trip(&project.home().join("env"));
     }
+}
+
+#[test]
+fn edits_can_be_major_versions_and_a_minor_save_in_between_is_still_merged() {
+    let (project, xwiki) = (Project::new(), XWiki::start());
+    xwiki.wiki().save(ID, "= A =\n\nalpha\n\n= B =\n\nbeta\n");
+    let mut client = Client::start(serve(&project, &xwiki).arg("--xwiki-major-versions"));
+    assert_eq!(append(&mut client, "A", "one").unwrap()["version"], "2.1");
+    xwiki.trap(Call::Edit, Trap::before(|wiki| wiki.replace(ID, true, "beta", "theirs")));
+    assert_eq!(append(&mut client, "A", "two").unwrap()["version"], "3.2");
+    assert!(["one", "two", "theirs"].iter().all(|word| xwiki.wiki().text(ID).contains(word)));
+
+    xwiki.wiki().keeps_no_history = true;
+    let failure = append(&mut client, "A", "three").unwrap_err();
+    assert_eq!((&failure["kind"], &failure["written"]), (&json!("unavailable"), &json!(true)));
+}
+
+#[test]
+fn ca_file_is_checked_and_serves_for_xwiki_too() {
+    let (project, xwiki) = (Project::new(), XWiki::start());
+    let certificate = SelfSigned::new("127.0.0.1", true, 2999);
+    let tunnel = Tunnel::tls(xwiki.host(), &certificate);
+    let list = |pem: &str| {
+        std::fs::write(project.root().join("ca.pem"), pem).unwrap();
+        let mut command = project.command();
+        command.envs(xwiki.env()).env("XWIKI_URL", &tunnel.url);
+        run(command.args(["list", "--ca-file", "ca.pem"]), b"")
+    };
+    assert_eq!(list(&certificate.pem).code, 0);
+    let refused = list("no certificate");
+    assert!(refused.code != 0 && refused.stderr.contains("PEM"), "{refused:?}");
 }

@@ -56,6 +56,7 @@ impl RestWiki {
         // Some versions of Forgejo are reported to overwrite here.
         self.check_free(target.readable())?;
         let note = Note::new("create", message, || format!("Create \"{title}\""));
+        self.deadline().check_not_cancelled()?;
         let page = self.client.create(&target, content, note.message())?;
         let page = page.ok_or_else(|| already_exists(target.id()))?;
         let notice = long_name_notice(&names::file(page.sub_url.as_str()));
@@ -93,6 +94,7 @@ impl RestWiki {
                 Some(_) => format!("{}\n\n{}", note.message(), new_trailer()),
                 None => note.message().to_owned(),
             };
+            self.deadline().check_not_cancelled()?;
             let page = self.client.update(&permit, &target, update.content, &message)?;
             return Ok(stored(page, Some(old.commit_sha)));
         }
@@ -114,6 +116,7 @@ impl RestWiki {
         if let Source::Rest(found) = page.source {
             // A text that we cannot read, we could not bring back.
             self.text_by_rest(&found)?;
+            self.deadline().check_not_cancelled()?;
             self.client.delete(&permit)?;
             return Ok(Removed {
                 page_name,
@@ -188,11 +191,14 @@ impl RestWiki {
             }
             None => {}
         }
-        let deadline = Deadline::after(WRITE_TIMEOUT).or_cancelled(&self.cancel);
-        match self.store.write(&writes, note.message(), &deadline)? {
+        match self.store.write(&writes, note.message(), &self.deadline())? {
             Some(landed) => Ok(landed.commit),
             None => Err(conflict(&self.content_by_git(page.readable())?)),
         }
+    }
+
+    fn deadline(&self) -> Deadline {
+        Deadline::after(WRITE_TIMEOUT).or_cancelled(&self.cancel)
     }
 
     fn permit_for_title(&self, title: &str) -> Result<Writable> {

@@ -21,6 +21,11 @@ impl OwnSave {
     pub fn follows_its_base(self) -> bool {
         matches!(self.origin, Origin::Edit(base) if base.next_minor() == self.version)
     }
+
+    /// Whether its number shows no other save, although a minor one may have come between.
+    pub fn is_next_major(self) -> bool {
+        matches!(self.origin, Origin::Edit(base) if base.next_major() == self.version)
+    }
 }
 
 /// A replay can start at any save that is not open.

@@ -111,7 +111,7 @@ fn the_stand_in_answers_in_the_shape_of_the_captures() {
         (&format!("{page}/history"), "page-changelog-history.json"),
         (&format!("{page}/history/1.1"), "page-changelog-history-2.1.json"),
         ("/wikis/xwiki/pages", "spaces-Tidewater-Engineering-StandupProtocols-pages.json"),
-        ("/wikis/xwiki/query?type=solr&q=%22beta%22", "query-solr-modified-since.json"),
+        ("/wikis/xwiki/query?type=solr&q=%22beta%22&start=1", "query-solr-modified-since.json"),
     ] {
         let request = http.get(format!("{}{path}", xwiki.url())).basic_auth(USER, Some(PASSWORD));
         let ours: Value =

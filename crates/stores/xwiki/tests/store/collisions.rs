@@ -2,6 +2,7 @@
 
 use wikismith_testkit::xwiki::{Call, Trap, Wiki, XWiki};
 use wikismith_wiki::{Detail, Error, ErrorKind, Outcome, RevisionId, Written};
+use wikismith_xwiki::{Config, XWikiStore};
 
 use crate::support::*;
 
@@ -331,4 +332,41 @@ fn without_a_history_a_collision_is_still_reported() {
     saved(replace(&store, "alpha", "ours").unwrap());
     slip(&xwiki, Call::Edit, true, "gamma", "theirs");
     assert_displaced(&replace(&store, "beta", "more").unwrap_err(), &[]);
+}
+
+#[test]
+fn a_repair_does_not_save_someone_elses_script_under_our_account() {
+    for allow_scripts in [false, true] {
+        let (xwiki, _) = start();
+        let store = XWikiStore::new(Config { allow_scripts, ..config(&xwiki) }).unwrap();
+        slip(&xwiki, Call::Edit, true, "gamma", "{{groovy}}1{{/groovy}}");
+        let reply = replace(&store, "alpha", "ours");
+        assert_eq!(xwiki.wiki().text(ID).contains("{{"), allow_scripts);
+        if allow_scripts {
+            saved(reply.unwrap());
+        } else {
+            let error = reply.unwrap_err();
+            assert_displaced(&error, &["1.2"]);
+            assert!(error.message.contains("`groovy`"), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_repair_keeps_a_script_that_the_page_had() {
+    let (xwiki, store) = start();
+    xwiki.wiki().replace(ID, true, "beta", "{{groovy}}1{{/groovy}}");
+    slip(&xwiki, Call::Edit, true, "gamma", "theirs");
+    saved(replace(&store, "alpha", "ours").unwrap());
+    assert!(["ours", "groovy", "theirs"].iter().all(|word| xwiki.wiki().text(ID).contains(word)));
+}
+
+#[test]
+fn a_repair_does_not_put_back_a_title_that_is_code() {
+    let (xwiki, store) = start();
+    let (id, code) = ("Team.New.WebHome", "$xwiki.getDocument('A')");
+    let make = move |wiki: &mut Wiki| wiki.edit(id, false, |page| page.title = code.into());
+    xwiki.trap(Call::Edit, Trap::before(make));
+    assert_displaced(&create(&store, "New", "Team", "ours").unwrap_err(), &["1.1"]);
+    assert_eq!(xwiki.wiki().page(id).unwrap().title, "New");
 }

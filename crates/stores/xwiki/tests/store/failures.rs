@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use wikismith_testkit::xwiki::{Call, Trap, XWiki};
-use wikismith_wiki::{Error, ErrorKind, Names, Reader, Result};
+use wikismith_wiki::{
+    Cancel, Change, Deadline, Error, ErrorKind, Names, Reader, Result, WRITE_TIMEOUT, Written,
+};
 use wikismith_xwiki::{Config, XWikiStore};
 
 use crate::support::*;
@@ -108,4 +110,28 @@ fn a_put_that_times_out_is_looked_up_and_not_sent_again() {
     let saved = saved(replace(&impatient(&xwiki), "alpha", "ours").unwrap());
     assert_eq!((saved.version.unwrap().as_str(), xwiki.requests("PUT").len()), ("1.2", 1));
     assert_eq!(xwiki.wiki().text(ID), TEXT.replace("alpha", "ours"));
+}
+
+#[test]
+fn a_failure_after_a_save_warns_against_sending_it_again() {
+    let (xwiki, _) = start();
+    xwiki.trap(Call::Edit, Trap::LoseAnswer);
+    xwiki.trap(Call::Revision, Trap::Page(200));
+    let error = replace(&impatient(&xwiki), "alpha", "ours").unwrap_err();
+    assert_eq!(error.written, Written::Something);
+    assert!(error.hint.to_string().contains("Do not send it again"), "{error:?}");
+}
+
+#[test]
+fn a_call_that_is_cancelled_during_its_last_read_writes_nothing() {
+    let (xwiki, store) = start();
+    let page = store.read(&page_id(ID)).unwrap().unwrap();
+    for change in [Change::Update { page: page.clone(), text: "x".into() }, Change::Delete { page }]
+    {
+        let cancel = Cancel::default();
+        let deadline = Deadline::after(WRITE_TIMEOUT).or_cancelled(&cancel);
+        xwiki.trap(Call::Page, Trap::before(move |_| cancel.cancel()));
+        check(commit_by(&store, change, &deadline), ErrorKind::Unavailable, "cancelled");
+        assert_eq!(xwiki.wiki().text(ID), TEXT);
+    }
 }

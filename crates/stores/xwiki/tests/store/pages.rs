@@ -150,3 +150,38 @@ fn the_url_may_end_at_the_host_the_context_or_rest() {
         }
     }
 }
+
+#[test]
+fn a_list_has_no_hidden_page_and_takes_any_name_for_a_space() {
+    let (xwiki, store) = start();
+    for id in ["C++.Notes", "Projects.Alpha.Plan", "Projects.Alpha.Code"] {
+        xwiki.wiki().save(id, "");
+    }
+    xwiki.wiki().edit("Projects.Alpha.Code", false, |page| page.hidden = true);
+    let titles = |within| -> Vec<String> {
+        store.list(&space(within)).unwrap().into_iter().map(|page| page.title).collect()
+    };
+    assert_eq!(titles("Projects.Alpha"), ["Plan"]);
+    assert_eq!(titles("C++"), ["Notes"]);
+    assert_eq!(titles(""), ["Notes", "Plan", "Team"]);
+}
+
+#[test]
+fn a_title_is_read_as_text_and_cannot_be_created_twice() {
+    let (xwiki, store) = start();
+    for title in ["Q&A", "a < {b}", "R&amp;D", "two  & spaces", "C# & F#"] {
+        let (id, _) = create(&store, title, "Team", "first").unwrap();
+        assert_eq!(store.read(&id).unwrap().unwrap().title, title);
+        assert_eq!(store.id_for_title(title, &space("Team")).unwrap(), id);
+        assert_eq!(find(&store, title), [id.as_str()]);
+    }
+    xwiki.wiki().edit(ID, false, |page| page.title = "$doc.name & co".into());
+    assert_eq!(store.read(&page_id(ID)).unwrap().unwrap().title, "WebHome & co");
+}
+
+#[test]
+fn another_wikis_hits_crowd_out_none_of_ours() {
+    let (xwiki, store) = start();
+    xwiki.wiki().hits_in_other_wiki = 1_000;
+    assert_eq!(store.search("beta", Space::TOP, 10).unwrap().len(), 1);
+}

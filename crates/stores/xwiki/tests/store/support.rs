@@ -21,6 +21,8 @@ pub fn config(xwiki: &XWiki) -> Config {
         allow_scripts: false,
         timeout: Duration::from_secs(20),
         lock_folder: None,
+        major_versions: false,
+        ca_file: None,
     }
 }
 
@@ -41,11 +43,15 @@ pub fn space(text: &str) -> Space {
 }
 
 pub fn commit(store: &XWikiStore, change: Change) -> Result<Outcome> {
+    commit_by(store, change, &Deadline::after(WRITE_TIMEOUT))
+}
+
+pub fn commit_by(store: &XWikiStore, change: Change, deadline: &Deadline) -> Result<Outcome> {
     store.commit(&Commit {
         changes: &change.into(),
         note: &Note::new("edit", Some("A message"), String::new),
         author: &Author::default(),
-        deadline: &Deadline::after(WRITE_TIMEOUT),
+        deadline,
     })
 }
 

@@ -6,29 +6,9 @@ use std::sync::{Arc, Mutex, mpsc};
 
 use serde_json::json;
 use wikismith_testkit::gitea::{Fault, Proxy};
-use wikismith_testkit::mcp::Client;
 
-use super::site::{HOME, Site, append, appending, assert_says};
+use super::site::{HOME, PUSH, Site, append, appending, assert_says, behind};
 use crate::support::files_in;
-
-const PUSH: &str = "/git-receive-pack";
-
-/// A client behind a proxy that does `fault` to the first `times` requests whose method and path
-/// hold `sign`.
-fn behind(
-    site: &Site,
-    sign: &'static str,
-    times: usize,
-    fault: impl Fn() -> Fault + Send + Sync + 'static,
-) -> (Client, Proxy) {
-    let seen = AtomicUsize::new(0);
-    let proxy = Proxy::start(site.repo.gitea(), move |method, path| {
-        let is_hit = format!("{method} {path}").contains(sign)
-            && seen.fetch_add(1, Ordering::SeqCst) < times;
-        if is_hit { fault() } else { Fault::None }
-    });
-    (site.serve_with(&[("FORGEJO_URL", &proxy.url)]), proxy)
-}
 
 #[test]
 fn a_push_whose_answer_is_lost_is_applied_once() {

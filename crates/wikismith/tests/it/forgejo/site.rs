@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
-use wikismith_testkit::gitea::{Gitea, OWNER, Repo};
+use wikismith_testkit::gitea::{Fault, Gitea, OWNER, Proxy, Repo};
 use wikismith_testkit::mcp::Client;
 
 use crate::support::Project;
@@ -106,4 +107,23 @@ pub fn append(client: &mut Client, page: &str, section: &str, text: &str) -> Res
 #[track_caller]
 pub fn assert_says(text: &Value, part: &str) {
     assert!(text.as_str().is_some_and(|text| text.contains(part)), "{text} lacks {part:?}");
+}
+
+pub const PUSH: &str = "/git-receive-pack";
+
+/// A client behind a proxy that does `fault` to the first `times` requests whose method and path
+/// hold `sign`.
+pub fn behind(
+    site: &Site,
+    sign: &'static str,
+    times: usize,
+    fault: impl Fn() -> Fault + Send + Sync + 'static,
+) -> (Client, Proxy) {
+    let seen = AtomicUsize::new(0);
+    let proxy = Proxy::start(site.repo.gitea(), move |method, path| {
+        let is_hit = format!("{method} {path}").contains(sign)
+            && seen.fetch_add(1, Ordering::SeqCst) < times;
+        if is_hit { fault() } else { Fault::None }
+    });
+    (site.serve_with(&[("FORGEJO_URL", &proxy.url)]), proxy)
 }
