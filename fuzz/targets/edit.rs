@@ -27,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (operation, target) = match choice % 8 {
         0 => (Operation::Replace { text: new }, body),
         1 => (Operation::ReplaceText { old, new }, body),
-        2 => (Operation::Append { text: new }, page.body_span(section, reach).end..body.end),
+        2 => (Operation::Append { text: new }, body),
         3 => (Operation::Insert { side, text: new }, beside(section)..beside(section)),
         4 => (Operation::Rename { text: new }, heading.title.clone()),
         5 => {

@@ -1,8 +1,10 @@
 //! What each markup language must tell the rest of this crate.
 
+use std::ops::Range;
+
 use crate::front_matter::Metadata;
 use crate::lines::bom_len;
-use crate::{Heading, Splice, Survey};
+use crate::{Heading, Meaning, Splice, Survey};
 
 /// The rules of one markup language. The defaults describe plain text, which has no headings,
 /// links or front matter.
@@ -10,6 +12,12 @@ pub trait Dialect {
     /// Where the text proper starts: after a BOM and any front matter.
     fn body_start(&self, page: &str) -> usize {
         bom_len(page)
+    }
+
+    /// The lines between the fences of the page's front matter, or the empty span where they
+    /// would go. `None` in a syntax that has no front matter.
+    fn front_matter(&self, _page: &str) -> Option<Range<usize>> {
+        None
     }
 
     /// The values in the page's front matter.
@@ -25,6 +33,21 @@ pub trait Dialect {
     /// The page's links, title and summary.
     fn survey(&self, _page: &str) -> Survey {
         Survey::default()
+    }
+
+    /// What in one of the page's sections can change the meaning of another.
+    fn meaning(&self, _page: &str) -> Meaning {
+        Meaning::default()
+    }
+
+    /// The page's tables, each up to the end of its last row. Those in lists and quotes are left out.
+    fn tables(&self, _page: &str) -> Vec<Range<usize>> {
+        Vec::new()
+    }
+
+    /// Splits a heading's text from the id that its author wrote after it, if there is one.
+    fn explicit_id<'t>(&self, _title: &'t str) -> Option<(&'t str, &'t str)> {
+        None
     }
 
     /// The changes to the markers of `heading` that give it another level.

@@ -1,14 +1,18 @@
 //! Section edits. An edit is one splice, and its result is parsed again before it is accepted.
 
+mod append;
 mod body;
 mod error;
+mod front_matter;
 mod heading;
+mod meaning;
+mod old_text;
 mod operation;
 mod structure;
 mod target;
 mod verify;
 
-pub use error::EditError;
+pub use error::{EditError, NearestText};
 pub use operation::{Edited, Operation, Side};
 use target::Target;
 
@@ -23,7 +27,12 @@ pub fn apply(
     operation: Operation<'_>,
 ) -> Result<Edited, EditError> {
     let target = Target { page, text: page.text(), section, reach, eol: line_ending(page.text()) };
-    match operation {
+    let moves_beside_front_matter =
+        matches!(operation, Operation::Move { target: SectionId::FRONT_MATTER, .. });
+    if section == SectionId::FRONT_MATTER || moves_beside_front_matter {
+        return target.edit_front_matter(operation);
+    }
+    let edited = match operation {
         Operation::Replace { text } => target.replace(text),
         Operation::ReplaceText { old, new } => target.replace_text(old, new),
         Operation::Append { text } => target.append(text),
@@ -32,5 +41,6 @@ pub fn apply(
         Operation::Move { side, target: beside } => target.move_beside(side, beside),
         Operation::SetLevel { level } => target.set_level(level),
         Operation::Delete => target.delete(),
-    }
+    };
+    target.keep_meaning(operation, edited?)
 }

@@ -5,9 +5,11 @@ mod dates;
 mod fields;
 mod line_rules;
 mod metadata;
+mod toml;
 mod write;
 mod yaml;
 
+pub(crate) use block::lines;
 pub use block::{body_start, has_block};
 pub use dates::parse_date;
 pub use metadata::Metadata;

@@ -29,6 +29,13 @@ pub struct Heading {
 }
 
 impl Heading {
+    /// Stands for a section that has no heading, and whose body starts at `at`.
+    pub(crate) fn empty(anchor: &str, at: usize) -> Self {
+        let (open, title, close) = (at..at, at..at, at..at);
+        let (text, anchor) = (String::new(), anchor.to_owned());
+        Self { level: 0, text, anchor, nested: false, start: at, open, title, close, end: at }
+    }
+
     /// The changes that write `run` in place of the opening run, and of the closing run if any.
     pub(crate) fn replace_runs(&self, run: &str) -> Vec<Splice> {
         let runs = [self.open.clone(), self.close.clone()];

@@ -2,6 +2,7 @@
 //!
 //! Internal to Wikismith. Nothing here does I/O, and parsing never fails.
 
+mod compare;
 mod dialect;
 mod diff;
 pub mod edit;
@@ -10,6 +11,7 @@ mod heading;
 pub mod lines;
 mod link;
 pub mod markdown;
+mod meaning;
 mod outline;
 mod survey;
 mod syntax;
@@ -18,7 +20,8 @@ pub mod xwiki;
 pub use dialect::Dialect;
 pub use diff::unified_diff;
 pub use heading::Heading;
-pub use link::{Link, LinkStyle, Splice, splice};
-pub use outline::{FindError, Outline, OutlineEntry, Reach, SectionId, TOP};
-pub use survey::Survey;
+pub use link::{Link, LinkRole, LinkStyle, Splice, splice};
+pub use meaning::{Definition, Marker, Meaning};
+pub use outline::{FRONT_MATTER, FindError, Outline, OutlineEntry, Reach, SectionId, TOP};
+pub use survey::{Anchor, Survey};
 pub use syntax::Syntax;

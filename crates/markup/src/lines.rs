@@ -8,6 +8,11 @@ pub fn total_lines(text: &str) -> usize {
     memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1
 }
 
+/// The number of the line that holds the byte at `offset`, counted from 1.
+pub fn line_number(text: &str, offset: usize) -> usize {
+    total_lines(&text[..offset])
+}
+
 /// The lines that a caller asks for: 1-based, inclusive and clamped.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct LineRange {

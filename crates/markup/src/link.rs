@@ -2,26 +2,56 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 /// How a link is written.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LinkStyle {
     /// `[[…]]`. Wikis disagree on which side of a `|` is the label, so it is not split here.
     Wiki,
     /// `[label](destination)`, or the definition `[label]: destination`.
     Markdown,
+    /// The `href` or `src` of an HTML tag.
+    Html,
+    /// The argument of Hugo's `ref` or `relref`.
+    Ref,
+    /// The path in an include or an import, which brings another file into the page.
+    Include,
+}
+
+/// What a link does on its page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LinkRole {
+    /// A reader follows it.
+    Link,
+    /// It shows its target in place, as an image does.
+    Embed,
+    /// It is a value in the front matter.
+    Property,
+    /// It is a definition that no link names, so no reader sees it.
+    Unused,
 }
 
 /// A link outside code. What it points to is for each kind of wiki to say.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Link {
     pub style: LinkStyle,
+    pub role: LinkRole,
     /// All that is between the double brackets, or the destination with its fragment and with
     /// Markdown's escapes removed.
     pub target: String,
-    /// The source of `target`, without any `<>` around it.
+    /// The source of `target`, without any `<>` or quotes around it.
     pub target_span: Range<usize>,
     /// The source of the whole link.
     pub span: Range<usize>,
+}
+
+impl Link {
+    /// A link whose target has no escapes, and so is just its source.
+    pub(crate) fn verbatim(style: LinkStyle, source: &str, target_span: Range<usize>) -> Self {
+        let target = source[target_span.clone()].to_owned();
+        Self { style, role: LinkRole::Link, target, span: target_span.clone(), target_span }
+    }
 }
 
 /// Text to put in place of a span of a page.

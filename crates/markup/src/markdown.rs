@@ -1,22 +1,40 @@
-//! Markdown, as CommonMark with GitHub's tables, strikethrough and task lists.
+//! Markdown, as CommonMark with GitHub's tables, footnotes and math, and what builders add to it.
 
+mod directives;
 mod escape;
 mod headings;
+mod hidden;
+mod html;
+mod ids;
+mod indentation;
 mod links;
+mod meaning;
+mod options;
 mod parser;
+mod source;
+mod survey;
+
+use std::ops::Range;
 
 pub use escape::{escape, escape_heading};
-pub use links::survey;
+pub use options::{Extension, HeadingIds, Markdown};
 
 use crate::front_matter::{self, Metadata};
 use crate::lines::one_line;
-use crate::{Dialect, Heading, Splice, Survey};
+use crate::{Dialect, Heading, Meaning, Splice, Survey};
 
-pub(crate) struct Markdown;
+/// The links, anchors, title and summary of a wiki's Markdown page.
+pub fn survey(page: &str) -> Survey {
+    Markdown::WIKI.survey(page)
+}
 
 impl Dialect for Markdown {
     fn body_start(&self, page: &str) -> usize {
         front_matter::body_start(page)
+    }
+
+    fn front_matter(&self, page: &str) -> Option<Range<usize>> {
+        Some(front_matter::lines(page))
     }
 
     fn metadata(&self, page: &str) -> Metadata {
@@ -24,11 +42,23 @@ impl Dialect for Markdown {
     }
 
     fn headings(&self, page: &str, body_start: usize) -> Vec<Heading> {
-        headings::headings(page, body_start)
+        headings::headings(page, body_start, *self)
     }
 
     fn survey(&self, page: &str) -> Survey {
-        survey(page)
+        survey::survey(page, *self)
+    }
+
+    fn meaning(&self, page: &str) -> Meaning {
+        meaning::meaning(page, *self)
+    }
+
+    fn tables(&self, page: &str) -> Vec<Range<usize>> {
+        meaning::tables(page, *self)
+    }
+
+    fn explicit_id<'t>(&self, title: &'t str) -> Option<(&'t str, &'t str)> {
+        ids::split_attributes(title).filter(|(_, id)| self.explicit_ids || !id.is_empty())
     }
 
     fn markers(&self, page: &str, heading: &Heading, level: u8) -> Vec<Splice> {

@@ -12,9 +12,9 @@ use crate::{Heading, Syntax};
 
 /// The anchor of the text before the first heading.
 pub const TOP: &str = "(top)";
-/// Telling headings with the same text apart costs a walk through the page for each of them, so
-/// only this many are compared.
-const MOST_NAMESAKES: usize = 1_000;
+/// The anchor of the lines between the fences of the front matter.
+pub const FRONT_MATTER: &str = "(front matter)";
+const WAYS_TO_NAME: usize = 6;
 const UNTITLED: &str = "(untitled)";
 
 /// A section of the outline that it came from.
@@ -23,6 +23,8 @@ pub struct SectionId(pub(crate) usize);
 
 impl SectionId {
     pub const TOP: Self = Self(0);
+    /// It can be found by its anchor, but is none of the outline's ids or entries.
+    pub const FRONT_MATTER: Self = Self(usize::MAX);
 }
 
 /// How far a section's body runs.
@@ -65,6 +67,8 @@ pub struct Outline<'a> {
     /// The top first, as an empty heading of level 0.
     pub(crate) sections: Vec<Heading>,
     pub(crate) nested: Vec<Heading>,
+    /// An empty heading where the front matter's lines start, and the offset where they end.
+    front_matter: Option<(Heading, usize)>,
 }
 
 impl<'a> Outline<'a> {
@@ -76,19 +80,11 @@ impl<'a> Outline<'a> {
         if let Some(untitled) = sections.iter_mut().find(|heading| heading.anchor.is_empty()) {
             untitled.anchor = UNTITLED.to_owned();
         }
-        let top = Heading {
-            level: 0,
-            text: String::new(),
-            anchor: TOP.to_owned(),
-            nested: false,
-            start: at,
-            open: at..at,
-            title: at..at,
-            close: at..at,
-            end: at,
-        };
-        sections.insert(0, top);
-        Self { text, syntax, sections, nested }
+        sections.insert(0, Heading::empty(TOP, at));
+        let lines = syntax.dialect().front_matter(&text);
+        let front_matter =
+            lines.map(|lines| (Heading::empty(FRONT_MATTER, lines.start), lines.end));
+        Self { text, syntax, sections, nested, front_matter }
     }
 
     pub fn text(&self) -> &str {
@@ -104,7 +100,10 @@ impl<'a> Outline<'a> {
     }
 
     pub fn heading(&self, section: SectionId) -> &Heading {
-        &self.sections[section.0]
+        match &self.front_matter {
+            Some((heading, _)) if section == SectionId::FRONT_MATTER => heading,
+            _ => &self.sections[section.0],
+        }
     }
 
     pub fn anchor(&self, section: SectionId) -> &str {
@@ -138,22 +137,18 @@ impl<'a> Outline<'a> {
         if let Some(section) = self.ids().find(|&section| self.anchor(section) == name) {
             return Ok(section);
         }
+        let names_front_matter = fold(name).replace(['-', '_', ' '], "") == "(frontmatter)";
+        if names_front_matter && self.front_matter.is_some() {
+            return Ok(SectionId::FRONT_MATTER);
+        }
         // People also copy a heading with its markers, or an anchor with its `#`.
         let unmarked = name.trim().trim_matches('=').trim_start_matches('#');
         for wanted in [fold(name), fold(unmarked)].iter().filter(|wanted| !wanted.is_empty()) {
-            let by = |part: &dyn Fn(&Heading) -> &str| -> Vec<SectionId> {
-                self.ids().filter(|&section| fold(part(self.heading(section))) == *wanted).collect()
+            let named_by = |way: usize| -> Vec<SectionId> {
+                self.ids().filter(|&section| fold(self.names(section)[way]) == *wanted).collect()
             };
-            let mut matches = by(&|heading| &heading.text);
-            if matches.is_empty() {
-                matches = by(&|heading| &heading.anchor);
-            }
-            if matches.is_empty() {
-                matches = self
-                    .ids()
-                    .filter(|&id| fold(&self.text[self.heading(id).title.clone()]) == *wanted)
-                    .collect();
-            }
+            let matches = (0..WAYS_TO_NAME).map(named_by).find(|found| !found.is_empty());
+            let matches = matches.unwrap_or_default();
             match matches[..] {
                 [] => {}
                 [section] => return Ok(section),
@@ -166,8 +161,20 @@ impl<'a> Outline<'a> {
         Err(FindError::Missing)
     }
 
+    /// What a caller may call a section, best first. A name that it lacks is empty.
+    fn names(&self, section: SectionId) -> [&str; WAYS_TO_NAME] {
+        let Heading { text, anchor, title, .. } = self.heading(section);
+        let (dialect, source) = (self.syntax.dialect(), &self.text[title.clone()]);
+        let (source_alone, id) = dialect.explicit_id(source).unwrap_or_default();
+        let (text_alone, _) = dialect.explicit_id(text).unwrap_or_default();
+        [text, anchor, source, id, text_alone, source_alone]
+    }
+
     /// The section whose heading or own body holds the byte at `offset`.
     pub fn section_at(&self, offset: usize) -> SectionId {
+        if self.front_matter.as_ref().is_some_and(|(_, end)| offset < *end) {
+            return SectionId::FRONT_MATTER;
+        }
         SectionId(
             self.sections.partition_point(|heading| heading.start <= offset).saturating_sub(1),
         )
@@ -188,12 +195,16 @@ impl<'a> Outline<'a> {
     }
 
     fn end(&self, section: SectionId, reach: Reach) -> usize {
+        if let (SectionId::FRONT_MATTER, Some((_, end))) = (section, &self.front_matter) {
+            return *end;
+        }
         let inside = if reach == Reach::Body { 0 } else { self.descendants(section).len() };
         self.sections.get(section.0 + 1 + inside).map_or(self.text.len(), |next| next.start)
     }
 
     pub(crate) fn descendants(&self, section: SectionId) -> &[Heading] {
-        let (level, later) = (self.heading(section).level, &self.sections[section.0 + 1..]);
+        let level = self.heading(section).level;
+        let later = self.sections.get(section.0.saturating_add(1)..).unwrap_or_default();
         &later[..later.iter().take_while(|heading| heading.level > level).count()]
     }
 
@@ -207,62 +218,8 @@ impl<'a> Outline<'a> {
 
     pub(crate) fn parent(&self, section: SectionId) -> Option<SectionId> {
         let level = self.heading(section).level;
-        self.sections[..section.0].iter().rposition(|heading| heading.level < level).map(SectionId)
-    }
-
-    /// What tells this section from every other that the page has or could come to have: its
-    /// heading and its parents', each with its position and count among equal headings.
-    pub fn identity(&self, section: SectionId) -> String {
-        let lineage = std::iter::successors(Some(section), |&child| self.parent(child));
-        let parts = lineage.map(|id| {
-            let Heading { level, text, .. } = self.heading(id);
-            let namesakes =
-                |among: &[Heading]| among.iter().filter(|other| other.text == *text).count();
-            let (position, count) = (namesakes(&self.sections[..id.0]), namesakes(&self.sections));
-            format!("{level} {position}/{count} {text:?}\n")
-        });
-        parts.collect()
-    }
-
-    /// The section of `other`, another state of this page, that is this one. Anchors cannot tell,
-    /// since they shift when a heading with the same text comes or goes.
-    pub fn counterpart(&self, section: SectionId, other: &Outline<'_>) -> Option<SectionId> {
-        let text = &self.heading(section).text;
-        let lineage = |outline: &Outline<'_>, id: SectionId| -> Vec<String> {
-            let ids = std::iter::successors(Some(id), |&child| outline.parent(child));
-            ids.map(|id| outline.heading(id).text.clone()).collect()
-        };
-        let namesakes = |outline: &Outline<'_>| -> Vec<SectionId> {
-            let is_namesake = |id: &SectionId| {
-                (*id == SectionId::TOP) == (section == SectionId::TOP)
-                    && outline.heading(*id).text == *text
-            };
-            outline.ids().filter(is_namesake).take(MOST_NAMESAKES).collect()
-        };
-        let (mut ours, mut theirs) = (namesakes(self), namesakes(other));
-        if ours.len() > 1 || theirs.len() > 1 {
-            let own = lineage(self, section);
-            ours.retain(|&id| lineage(self, id) == own);
-            theirs.retain(|&id| lineage(other, id) == own);
-        }
-        let position = ours.iter().position(|&id| id == section)?;
-        (ours.len() == theirs.len()).then(|| theirs[position])
-    }
-
-    /// The anchors of the sections that are new, gone or different since `old`.
-    pub fn changed_since(&self, old: &Outline<'_>) -> Vec<String> {
-        let texts = |outline: &'_ Outline<'_>| -> HashMap<String, Range<usize>> {
-            let span = |id| trim_blank_lines(outline.text(), outline.span(id, Reach::Body));
-            outline.ids().map(|id| (outline.anchor(id).to_owned(), span(id))).collect()
-        };
-        let (before, after) = (texts(old), texts(self));
-        let differs = |anchor: &str| {
-            before.get(anchor).map(|span| &old.text[span.clone()])
-                != after.get(anchor).map(|span| &self.text[span.clone()])
-        };
-        let gone = old.sections.iter().filter(|heading| !after.contains_key(&heading.anchor));
-        let changed = self.sections.iter().filter(|heading| differs(&heading.anchor));
-        changed.chain(gone).map(|heading| heading.anchor.clone()).collect()
+        let earlier = self.sections.get(..section.0)?;
+        earlier.iter().rposition(|heading| heading.level < level).map(SectionId)
     }
 }
 

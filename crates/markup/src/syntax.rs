@@ -9,7 +9,10 @@ use crate::{Heading, Survey};
 /// The markup language of a page.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
+    /// Markdown as wikis read it: with GitHub's heading ids, and `[[links]]`.
     Markdown,
+    /// Markdown as one site builder or editor reads it.
+    MarkdownWith(Markdown),
     /// XWiki Syntax 2.0 and 2.1.
     XWiki,
     /// A syntax that we cannot outline: the page is one section.
@@ -19,7 +22,8 @@ pub enum Syntax {
 impl Syntax {
     pub(crate) fn dialect(&self) -> &dyn Dialect {
         match self {
-            Self::Markdown => &Markdown,
+            Self::Markdown => &Markdown::WIKI,
+            Self::MarkdownWith(markdown) => markdown,
             Self::XWiki => &XWiki,
             Self::Other => &PlainText,
         }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use wikismith_folder::FolderStore;
-use wikismith_markup::Syntax;
 use wikismith_markup::front_matter::{Value, has_block};
 use wikismith_markup::lines::{line_ending, with_line_ending};
+use wikismith_markup::{Link, LinkRole, Syntax};
 use wikismith_wiki::{
-    Backend, Catalog, ChangeSet, Commit, Conventions, FollowLinks, Layout, LinkRules, LintRules,
+    AimKind, Backend, Catalog, ChangeSet, Commit, Conventions, FollowLinks, Layout, LintRules,
     PageId, PageRef, Result,
 };
 
@@ -19,7 +19,7 @@ use crate::finder::Finder;
 use crate::front_matter::{set, unique};
 use crate::labels::Labels;
 use crate::layout::LocalLayout;
-use crate::links::LocalLinks;
+use crate::links::{LocalLinks, aim};
 use crate::log::Log;
 use crate::names::{ENVIRONMENT, check_not_reserved, file_name, normalise};
 use crate::project::WIKI_FOLDER;
@@ -61,6 +61,10 @@ impl Conventions for Rcs {
         let is_allowed = |id: &str| self.options.writes_environment && id == ENVIRONMENT;
         let ids = changes.ids().map(PageId::as_str);
         ids.filter(|id| !is_allowed(id)).try_for_each(check_not_reserved)
+    }
+
+    fn retitle(&self, text: String, title: &str) -> Result<String> {
+        if has_block(&text) { set(&text, "title", Value::Text(title)) } else { Ok(text) }
     }
 
     fn title_notice(&self, moved: &PageRef, text: &str) -> Option<String> {
@@ -108,15 +112,18 @@ pub(crate) fn linked_files(
     text: &str,
     wiki: &dyn FollowLinks,
 ) -> Result<Vec<String>> {
-    let links = Syntax::Markdown.survey(text).links;
+    let mut links = Syntax::Markdown.survey(text).links;
+    let asks_for_a_page =
+        |link: &Link| aim(from, link).is_some_and(|aim| aim.kind == AimKind::Page);
+    links.retain(|link| link.role != LinkRole::Property && asks_for_a_page(link));
     if links.is_empty() {
         return Ok(Vec::new());
     }
     let files =
         links.iter().zip(wiki.targets(from, &links)?).filter_map(|(link, target)| match target {
             Some(page) => Some(file_name(page.as_str())),
-            None if LocalLinks.link_keys(from, link).is_empty() => None,
-            None => Some(LocalLinks.wanted(from, link)),
+
+            None => aim(from, link)?.wanted,
         });
     Ok(unique(files))
 }

@@ -31,6 +31,19 @@ pub struct FrontMatter {
 }
 
 impl FrontMatter {
+    /// In the order in which RCS writes them.
+    pub const KEYS: [&str; 9] = [
+        "title",
+        "tags",
+        "created",
+        "updated",
+        "sources",
+        "links",
+        "category",
+        "confidence",
+        "schemaVersion",
+    ];
+
     /// `modified` stands in for a missing date.
     pub(crate) fn read(title: &str, text: &str, modified: impl Fn() -> Timestamp) -> Self {
         let metadata = Metadata::parse(text);

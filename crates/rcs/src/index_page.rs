@@ -11,8 +11,8 @@ use wikismith_markup::markdown::escape;
 use wikismith_wiki::{Catalog, Deadline, Entry, Error, Result, digest};
 
 use crate::front_matter::{category_of, timestamp};
-use crate::links::destination;
 use crate::names::file_name;
+use wikismith_wiki::paths;
 
 const HEADING: &str = "# Wiki Index";
 
@@ -28,7 +28,7 @@ pub fn render_index(pages: &[Arc<Entry>], total: usize) -> String {
         for (_, file, page) in category {
             let (title, summary) = (escape(&page.title), escape(&page.summary));
             let dash = if summary.is_empty() { "" } else { " — " };
-            text.extend(["- [", &title, "](", &destination(file), ")", dash, &summary, "\n"]);
+            text.extend(["- [", &title, "](", &paths::encode(file), ")", dash, &summary, "\n"]);
         }
     }
     text

@@ -37,6 +37,8 @@ pub struct LintStats {
     pub orphan_count: usize,
     pub stale_count: usize,
     pub broken_ref_count: usize,
+    pub broken_anchor_count: usize,
+    pub broken_file_count: usize,
     pub low_confidence_count: usize,
     pub oversized_count: usize,
     pub contradiction_count: usize,
@@ -46,12 +48,17 @@ pub struct LintStats {
 }
 
 impl LintStats {
+    /// The rules that only the local wiki has.
+    pub const OWN_KINDS: [IssueKind; 4] = [STALE, LOW_CONFIDENCE, OVERSIZED, CONTRADICTION];
+
     pub fn of(report: &LintReport) -> Self {
         Self {
             total_pages: report.total_pages,
             orphan_count: report.count(IssueKind::ORPHAN),
             stale_count: report.count(STALE),
             broken_ref_count: report.count(IssueKind::BROKEN_REF),
+            broken_anchor_count: report.count(IssueKind::BROKEN_ANCHOR),
+            broken_file_count: report.count(IssueKind::BROKEN_FILE),
             low_confidence_count: report.count(LOW_CONFIDENCE),
             oversized_count: report.count(OVERSIZED),
             contradiction_count: report.count(CONTRADICTION),

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use wikismith_folder::State;
 use wikismith_folder::files::open;
 use wikismith_markup::lines::one_line;
-use wikismith_wiki::{Catalog, Deadline, Error, Result, Stamp, follow_links, limits};
+use wikismith_wiki::{Catalog, Deadline, Error, Result, Stamp, limits};
 
 use crate::names::SESSION_LOG;
 
@@ -53,19 +53,19 @@ pub(crate) fn save(state: &State, catalog: &Catalog) -> Result<()> {
     if is_recent && load(state).page_count.abs_diff(count) * 100 < count {
         return Ok(());
     }
-    let entries: Vec<_> = catalog.pages()?.entries().cloned().collect();
-    let mut graph = follow_links(&entries, |_| true);
-    graph.retain(|linked| !linked.page.id.as_str().starts_with(SESSION_LOG));
-    graph.sort_by_cached_key(|linked| {
-        (Reverse((linked.incoming, linked.page.updated)), &linked.page.id)
+    let mut ranked = catalog.pages()?.with_incoming_counts();
+    let page_count = ranked.len();
+    ranked.retain(|(page, _)| !page.id.as_str().starts_with(SESSION_LOG));
+    ranked.sort_by_cached_key(|(page, incoming)| {
+        (Reverse((*incoming, page.updated)), page.id.clone())
     });
-    let pages = graph.iter().take(KEPT_PAGES).map(|linked| SavedSummary {
-        id: linked.page.id.to_string(),
-        stamp: linked.page.stamp,
-        title: one_line(&linked.page.title, limits::TITLE_CHARS),
-        summary: linked.page.summary.clone(),
+    let pages = ranked.iter().take(KEPT_PAGES).map(|(page, _)| SavedSummary {
+        id: page.id.to_string(),
+        stamp: page.stamp,
+        title: one_line(&page.title, limits::TITLE_CHARS),
+        summary: page.summary.clone(),
     });
-    let saved = SavedOverview { page_count: entries.len(), pages: pages.collect() };
+    let saved = SavedOverview { page_count, pages: pages.collect() };
     let lock = state.lock("index", &Deadline::after(Duration::ZERO))?;
     let write = || lock.stage(&serde_json::to_vec(&saved)?, None)?.rename_to(&path);
     write().map_err(|cause| Error::io(format_args!("write {FILE}"), &cause))

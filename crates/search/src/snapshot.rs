@@ -11,7 +11,7 @@ use crate::document::{Indexed, Terms};
 use crate::postings::{Postings, Serial};
 
 /// Raise the number whenever the layout, the terms or what users keep of a page changes.
-const HEADER: &[u8] = b"wikismith index 3\n";
+const HEADER: &[u8] = b"wikismith index 4\n";
 const FILE: &str = "snapshot";
 const TEMPORARY: &str = "saving-";
 

@@ -144,6 +144,7 @@ pub fn edit<'a>(section: &'a str, operation: Operation<'a, &'a str>, version: &s
         operation,
         reach: Reach::Body,
         allow_shrink: false,
+        repair_links: false,
         expected_version: Some(version.into()),
     }
 }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use wikismith_markup::{Link, Splice, Syntax};
+use wikismith_markup::front_matter::Metadata;
+use wikismith_markup::{Link, Syntax};
+use wikismith_wiki::{Aim, Destination, Node, Spelling};
 use wikismith_wiki::{
     Backend, Capabilities, Catalog, Change, Changed, Commit, Error, ErrorKind, Feed, History,
     LinkRules, Loaded, Names, Outcome, Page, PageId, PageRef, Provider, Queries, Reader, Result,
@@ -182,21 +184,18 @@ fn without_fragment(link: &Link) -> &str {
 }
 
 impl LinkRules for LinksById {
-    fn page_keys(&self, page: &PageRef) -> Vec<String> {
+    fn page_keys(&self, page: Node<'_>, _: &Metadata) -> Vec<String> {
         vec![slug(page.id.as_str())]
     }
 
-    fn link_keys(&self, _from: &PageId, link: &Link) -> Vec<String> {
-        vec![slug(without_fragment(link))]
+    fn aim(&self, _from: Node<'_>, link: &Link) -> Option<Aim> {
+        Some(Aim { keys: vec![slug(without_fragment(link))], ..Aim::default() })
     }
 
-    fn files(&self, _from: &PageId, _link: &Link) -> Vec<String> {
-        Vec::new()
-    }
-
-    fn retarget(&self, _from: &PageId, link: &Link, _key: &str, to: &PageRef) -> Splice {
-        let start = link.target_span.start;
-        Splice { span: start..start + without_fragment(link).len(), text: to.id.to_string() }
+    fn spellings(&self, _: Node<'_>, link: &Link, _: &str, to: Destination<'_>) -> Vec<Spelling> {
+        let Destination::Page(page) = to else { return Vec::new() };
+        let fragment = link.target.find('#').map_or("", |at| &link.target[at..]);
+        vec![Spelling::Target(format!("{}{fragment}", page.id))]
     }
 
     fn title(&self, id: &PageId, _front_matter: Option<&str>, _heading: Option<&str>) -> String {

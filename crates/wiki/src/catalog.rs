@@ -11,10 +11,12 @@ use std::thread::JoinHandle;
 
 use parking_lot::{Mutex, RwLockReadGuard};
 use rayon::prelude::*;
+use wikismith_markup::Syntax;
 
-use self::analyse::analyse;
+use self::analyse::{Analysis, describe, under_rules};
 use self::cache::Cache;
 use self::pages::Pages;
+use crate::entry::Entry;
 use crate::error::Result;
 use crate::links::rules::LinkRules;
 use crate::names::PageId;
@@ -27,6 +29,9 @@ pub type Progress = Box<dyn Fn(usize, usize) + Send + Sync>;
 const BATCH: usize = 1_024;
 /// Fewer pages than this are not worth handing to other threads.
 const SMALL_BATCH: usize = 16;
+
+/// Up to this many pages, following their links is quicker without building the search index.
+const SMALL_WIKI: usize = 5_000;
 
 pub struct Catalog {
     feed: Arc<dyn Feed>,
@@ -94,6 +99,33 @@ impl Catalog {
         Ok(self.cache.pages().read())
     }
 
+    /// The entries of all pages as they are now, for a job that needs no search.
+    pub fn entries(&self) -> Result<Vec<Arc<Entry>>> {
+        if !self.cache.is_loaded() && !self.cache.is_stored() {
+            let ids = self.feed.ids()?;
+            if ids.len() <= SMALL_WIKI {
+                let entry = |id| Ok(self.analyse(id)?.map(|page| Arc::new(page.entry)));
+                return ids.par_iter().filter_map(|id| entry(id).transpose()).collect();
+            }
+        }
+        Ok(self.pages()?.entries().cloned().collect())
+    }
+
+    /// The entry that a page would have with this text. `old_id` is its id before a move.
+    pub(crate) fn entry_for(&self, id: &PageId, old_id: Option<&PageId>, text: &str) -> Entry {
+        let (path, syntax) = self.feed.file_of(id, old_id);
+        describe(&*self.rules, id, &path, syntax, text).0
+    }
+
+    pub(crate) fn syntax_for(&self, id: &PageId, old_id: Option<&PageId>) -> Syntax {
+        self.feed.file_of(id, old_id).1
+    }
+
+    fn analyse(&self, id: &PageId) -> Result<Option<Analysis>> {
+        let (path, _) = self.feed.file_of(id, None);
+        Ok(Analysis::of(&*self.rules, id, &path, self.feed.load(id)?))
+    }
+
     /// Saves the index if that is worth the time.
     pub(crate) fn close(&self) {
         let mut updates = self.updates.lock();
@@ -115,7 +147,10 @@ impl Catalog {
             gone.extend(ids.filter(|id| !listed.contains(id)).cloned());
         }
         let is_current = |(id, stamp): &(PageId, Stamp)| {
-            *stamp != Stamp::UNKNOWN && pages.get(id).is_some_and(|entry| entry.stamp == *stamp)
+            *stamp != Stamp::UNKNOWN
+                && pages
+                    .get(id)
+                    .is_some_and(|entry| entry.stamp == under_rules(*stamp, &*self.rules))
         };
         let changed =
             listing.into_iter().filter(|page| !is_current(page)).map(|(id, _)| id).collect();
@@ -127,7 +162,7 @@ impl Catalog {
     }
 
     fn reload(&self, ids: &[PageId]) -> Result<()> {
-        let load = |id: &PageId| Ok(analyse(&*self.rules, id, self.feed.load(id)?));
+        let load = |id: &PageId| Ok(self.analyse(id)?.map(Analysis::with_words));
         for (done, batch) in (0..).step_by(BATCH).zip(ids.chunks(BATCH)) {
             let analysed: Vec<_> = if batch.len() < SMALL_BATCH {
                 batch.iter().map(load).collect::<Result<_>>()?

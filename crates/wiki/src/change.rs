@@ -52,6 +52,15 @@ impl Change {
         }
     }
 
+    pub(crate) fn new_text_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Create { text, .. } | Self::Update { text, .. } | Self::Rename { text, .. } => {
+                Some(text)
+            }
+            _ => None,
+        }
+    }
+
     /// The page's id after the change, or its last one if it is deleted.
     pub fn id(&self) -> &PageId {
         match self {
@@ -62,7 +71,13 @@ impl Change {
 
     pub fn diff(&self) -> String {
         let old = self.old().map_or("", |page| &page.text);
-        unified_diff(self.id().as_str(), old, self.new_text().unwrap_or_default())
+        let diff = unified_diff(self.id().as_str(), old, self.new_text().unwrap_or_default());
+        match self {
+            Self::Rename { page, to, .. } => {
+                format!("rename from {}\nrename to {}\n{diff}", page.id, to.id)
+            }
+            _ => diff,
+        }
     }
 }
 

@@ -42,6 +42,26 @@ pub trait Conventions: Any + Send + Sync {
         Ok(content.to_owned())
     }
 
+    /// The text of the [listing](crate::LinkRules::listing), with a line for a new page.
+    fn list_page(&self, listing: &str, _page: &PageRef) -> String {
+        listing.to_owned()
+    }
+
+    /// The text of a page that a move gives another title.
+    fn retitle(&self, text: String, _title: &str) -> Result<String> {
+        Ok(text)
+    }
+
+    /// What moves call for in files that are no pages. Each is an old path and a new one.
+    fn navigation(&self, _moves: &[(String, String)]) -> Navigation {
+        Navigation::default()
+    }
+
+    /// The path and the text of each Markdown file outside the wiki that may link into it.
+    fn outside_pages(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
     /// Refuses changes that the wiki forbids.
     fn check_changes(&self, _changes: &ChangeSet) -> Result<()> {
         Ok(())
@@ -62,6 +82,21 @@ pub trait Conventions: Any + Send + Sync {
 
     /// Called before the process ends, to write what was put off.
     fn close(&self) {}
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Navigation {
+    pub edits: Vec<FileEdit>,
+    /// A sentence for each file that names what has moved, and that cannot be repaired.
+    pub notices: Vec<String>,
+}
+
+/// A new text for a file that is no page. The path starts at the wiki's top, and may leave it.
+#[derive(Debug, Clone)]
+pub struct FileEdit {
+    pub path: String,
+    pub old: String,
+    pub new: String,
 }
 
 /// The wiki's links, as far as the caller of a write may follow them.

@@ -25,6 +25,12 @@ pub enum Detail {
     Sections(Vec<Section>),
     Anchors(Vec<String>),
     Candidates(Vec<String>),
+    /// The lines of the page on which an ambiguous `old_text` starts.
+    Lines(Vec<usize>),
+    /// The text that is most like an `old_text` which was not found, and its place.
+    NearestText(String),
+    NearestLine(usize),
+    NearestSection(String),
     SimilarPages(Vec<PageRef>),
     Revisions(Vec<Revision>),
     /// Other people's revisions whose changes our write took off the page.

@@ -2,35 +2,64 @@
 
 use serde::{Deserialize, Serialize};
 use wikismith_markup::front_matter::Metadata;
+use wikismith_markup::{Link, LinkRole, LinkStyle};
 use wikismith_search::Indexed;
-use xxhash_rust::xxh3::xxh3_64;
 
+use crate::links::aim::{Aim, LinkKey};
+use crate::links::rules::Node;
 use crate::names::PageId;
 use crate::page::PageRef;
 use crate::store::Stamp;
 
-/// The hash of a name by which a link finds a page.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct LinkKey(u64);
-
-impl LinkKey {
-    pub fn new(name: &str) -> Self {
-        Self(xxh3_64(name.as_bytes()))
-    }
-
-    pub fn all(names: &[String]) -> Vec<Self> {
-        names.iter().map(|name| Self::new(name)).collect()
-    }
-}
-
+/// A link in a page.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LinkRef {
-    /// The best comes first.
-    pub keys: Vec<LinkKey>,
-    /// The page that it asks for, for messages.
-    pub wanted: String,
-    /// The paths of files that it may mean, if it finds no page.
-    pub files: Vec<String>,
+    pub aim: Aim<LinkKey>,
+    pub style: LinkStyle,
+    pub role: LinkRole,
+    /// The target as it is written, without any label.
+    pub target: String,
+    pub line: usize,
+    /// The anchor of the section that holds it.
+    pub section: String,
+}
+
+impl LinkRef {
+    /// Its line and section are left for the caller to fill in.
+    pub(crate) fn new(link: &Link, aim: Aim) -> Self {
+        let target = aim.written.as_ref().unwrap_or(&link.target).clone();
+        let aim = Aim { written: None, ..aim.hashed() };
+        Self { aim, style: link.style, role: link.role, target, line: 0, section: String::new() }
+    }
+
+    /// Whether this is `link`, or another one that is written the same.
+    pub(crate) fn is(&self, link: &Link, aim: &Aim) -> bool {
+        self.target == *aim.written.as_ref().unwrap_or(&link.target)
+    }
+
+    /// The link as it would be on a page of its own, with no label.
+    pub(crate) fn to_link(&self) -> Link {
+        let (style, role, span) = (self.style, self.role, 0..self.target.len());
+        Link { style, role, target: self.target.clone(), target_span: span.clone(), span }
+    }
+
+    /// The anchor that it names, given the position of the key that found its page.
+    pub(crate) fn fragment(&self, key: Option<usize>) -> Option<&str> {
+        self.aim
+            .fragment
+            .as_deref()
+            .filter(|_| key.is_none_or(|key| key >= self.aim.keys_with_hash))
+    }
+
+    /// How lint names its target when that is missing.
+    pub(crate) fn wanted(&self) -> &str {
+        self.aim.wanted.as_ref().unwrap_or(&self.target)
+    }
+
+    /// Whether a reader can follow it.
+    pub(crate) fn is_followed(&self) -> bool {
+        self.role != LinkRole::Unused && self.style != LinkStyle::Include
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +75,19 @@ pub struct Entry {
     pub title: String,
     /// The names that the page answers to.
     pub keys: Vec<LinkKey>,
+    /// In page order.
     pub links: Vec<LinkRef>,
+    /// The keys of the fragments that name a place in it, sorted.
+    pub anchors: Vec<String>,
+    /// The path of its file from the wiki's top.
+    pub path: String,
+    /// Where a site serves it. It is empty in most wikis.
+    pub address: String,
+    pub is_published: bool,
+    /// Whether an include or a plugin may give it more anchors.
+    pub has_generated_text: bool,
+    /// Where the markers of an unfinished merge start.
+    pub conflict_line: Option<usize>,
     pub tags: Vec<String>,
     pub properties: Properties,
     /// Seconds since 1970.
@@ -57,6 +98,20 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn node(&self) -> Node<'_> {
+        Node { id: &self.id, title: &self.title, path: &self.path, address: &self.address }
+    }
+
+    pub(crate) fn has_anchor(&self, key: &str) -> bool {
+        self.anchors.binary_search_by(|anchor| anchor.as_str().cmp(key)).is_ok()
+    }
+
+    /// The other names that its front matter gives it, in lower case.
+    pub(crate) fn aliases(&self) -> impl Iterator<Item = &str> {
+        let named = self.properties.iter().filter(|(key, _)| matches!(*key, "aliases" | "alias"));
+        named.map(|(_, alias)| alias)
+    }
+
     pub fn to_ref(&self) -> PageRef {
         PageRef { id: self.id.clone(), title: self.title.clone() }
     }
@@ -81,7 +136,8 @@ impl Properties {
 
     pub(crate) fn of(metadata: &Metadata) -> Self {
         let mut packed = String::new();
-        for (key, values) in metadata.iter() {
+        for (key, _) in metadata.iter() {
+            let values = metadata.list(key);
             let key = key.to_lowercase();
             if Self::KEPT_ELSEWHERE.contains(&&*key) || key.contains('\0') {
                 continue;

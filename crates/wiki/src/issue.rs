@@ -19,8 +19,23 @@ pub struct IssueKind(pub &'static str);
 impl IssueKind {
     pub const ORPHAN: Self = Self("orphan");
     pub const BROKEN_REF: Self = Self("broken-ref");
+    pub const BROKEN_ANCHOR: Self = Self("broken-anchor");
+    pub const BROKEN_FILE: Self = Self("broken-file");
+    pub const AMBIGUOUS_LINK: Self = Self("ambiguous-link");
+    pub const CONFLICT_MARKERS: Self = Self("conflict-markers");
     pub const UNREADABLE: Self = Self("unreadable");
     pub const BROKEN_FRONT_MATTER: Self = Self("broken-front-matter");
+    /// The rules that every wiki with a catalog has.
+    pub const COMMON: [Self; 8] = [
+        Self::BROKEN_REF,
+        Self::BROKEN_ANCHOR,
+        Self::BROKEN_FILE,
+        Self::AMBIGUOUS_LINK,
+        Self::CONFLICT_MARKERS,
+        Self::UNREADABLE,
+        Self::BROKEN_FRONT_MATTER,
+        Self::ORPHAN,
+    ];
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -30,10 +45,34 @@ pub struct Issue {
     #[serde(rename = "type")]
     pub kind: IssueKind,
     pub message: String,
+    pub line: Option<usize>,
+    /// The anchor of the section that holds the link.
+    pub section: Option<String>,
+    /// The link's target as it is written.
+    pub target: Option<String>,
+    /// What the target was probably meant to be.
+    pub suggestion: Option<String>,
+    /// The page's file, from the wiki's top, where the wiki has files.
+    #[serde(skip)]
+    pub path: Option<String>,
+    /// Whether the suggestion is so evident that `lint --fix` applies it.
+    #[serde(skip)]
+    pub is_fixable: bool,
 }
 
 impl Issue {
     pub fn new(page: &PageId, severity: Severity, kind: IssueKind, message: String) -> Self {
-        Self { page: page.clone(), severity, kind, message }
+        Self {
+            page: page.clone(),
+            severity,
+            kind,
+            message,
+            line: None,
+            section: None,
+            target: None,
+            suggestion: None,
+            path: None,
+            is_fixable: false,
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use wikismith_markup::Syntax;
 
+use crate::links::paths;
 use crate::names::PageId;
 
 /// Paths are relative to the wiki's top, with `/` between their parts.
@@ -12,6 +13,13 @@ pub trait Layout: Send + Sync {
     /// The paths that the page's file may have, best first. A new page gets the first. There is
     /// none for an id that cannot be a page.
     fn files_of(&self, id: &PageId) -> Vec<String>;
+
+    /// The path that a page gets which was in the file `old`. It keeps its kind of file.
+    fn file_after_move(&self, id: &PageId, old: &str) -> Option<String> {
+        let mut files = self.files_of(id);
+        let alike = files.iter().position(|file| paths::extension(file) == paths::extension(old));
+        (!files.is_empty()).then(|| files.swap_remove(alike.unwrap_or(0)))
+    }
 
     /// The syntax of the page at `path`.
     fn syntax(&self, path: &str) -> Syntax;

@@ -1,5 +1,13 @@
-//! Links between pages: each wiki's rules, the graph that they give, and repairs after a move.
+//! Links between pages: where they lead, what is wrong with them, and how they are repaired.
 
+pub(crate) mod aim;
+pub(crate) mod faults;
+pub(crate) mod files;
 pub(crate) mod graph;
-pub(crate) mod repair;
+pub(crate) mod overlay;
+pub mod paths;
+pub(crate) mod relink;
+pub(crate) mod relocations;
 pub(crate) mod rules;
+pub(crate) mod suggest;
+pub(crate) mod warnings;

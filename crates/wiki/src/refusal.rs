@@ -2,6 +2,7 @@
 
 use wikismith_markup::edit::EditError;
 
+use crate::detail::Detail;
 use crate::error::{Error, ErrorKind, Result};
 use crate::hint::Hint;
 
@@ -32,11 +33,15 @@ pub(crate) fn refusal(error: EditError) -> Error {
         EditError::EmptyOldText => {
             (InvalidArgument, "Give the text to replace, or use the operation append.")
         }
-        EditError::OldTextMissing => (
+        EditError::OldTextMissing(Some(_)) => (
+            NotFound,
+            "Copy `{old_text}` exactly from `nearest_text`, and name `nearest_section` as the section.",
+        ),
+        EditError::OldTextMissing(None) => (
             NotFound,
             "Read the section and copy the text exactly. For text in a subsection, name that one or set {include_subsections}.",
         ),
-        EditError::OldTextRepeated => {
+        EditError::OldTextRepeated(_) => {
             (Ambiguous, "Add some of the text around it to `{old_text}`, so that it occurs once.")
         }
         EditError::TopHasNoHeading => (
@@ -78,9 +83,43 @@ pub(crate) fn refusal(error: EditError) -> Error {
             UnsafeEdit,
             "Close every code fence, macro, comment and group that the new text opens, then retry.",
         ),
-        EditError::DamagesFrontMatter => {
-            (UnsafeEdit, "Leave front matter out of the text, and write a rule as `***`.")
+        EditError::DamagesFrontMatter => (
+            UnsafeEdit,
+            "Leave front matter out of the text, and change it in the section (front matter). Write a rule as `***`.",
+        ),
+        EditError::BadFrontMatter(_) => (
+            UnsafeEdit,
+            "Read the section (front matter), and give lines in its format, each key once.",
+        ),
+        EditError::FrontMatterHasNoHeading => {
+            (InvalidArgument, "Use the operation replace, replace_text or append on it.")
+        }
+        EditError::ShadowsDefinition(_) => (
+            UnsafeEdit,
+            "Choose another label. To change the definition itself, use replace_text on it.",
+        ),
+        EditError::RemovesDefinition(_) => {
+            (UnsafeEdit, "Keep the definition, or first change the links that use it.")
+        }
+        EditError::Unbalanced(_) => (
+            UnsafeEdit,
+            "Close what the new text opens, and keep any marker whose partner is in another section.",
+        ),
+        EditError::SeveralTables(_) => {
+            (Ambiguous, "Use replace_text, with the table's last row as `{old_text}`.")
         }
     };
-    Error::new(kind, error.to_string(), Hint::Naming(hint))
+    let refusal = Error::new(kind, error.to_string(), Hint::Naming(hint));
+    match error {
+        EditError::OldTextRepeated(lines) => {
+            let numbers: Vec<String> = lines.iter().map(usize::to_string).collect();
+            let message = format!("{} (on line {})", refusal.message, numbers.join(", "));
+            Error { message, ..refusal }.with(Detail::Lines(lines))
+        }
+        EditError::OldTextMissing(Some(nearest)) => refusal
+            .with(Detail::NearestText(nearest.text))
+            .with(Detail::NearestLine(nearest.line))
+            .with(Detail::NearestSection(nearest.section)),
+        _ => refusal,
+    }
 }

@@ -55,6 +55,16 @@ pub trait Reader {
     /// `None` if there is no such page. Text that cannot be had is an error, never a blank page.
     fn read(&self, id: &PageId) -> Result<Option<Page>>;
 
+    /// The paths from the wiki's top of all files in `folder` and below it, pages too.
+    fn list_files(&self, _folder: &str) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// The wiki's top, if it is a folder on this machine.
+    fn folder(&self) -> Option<&std::path::Path> {
+        None
+    }
+
     /// Whether there is a file or folder at this path from the wiki's top.
     fn has_file(&self, _path: &str) -> bool {
         false
@@ -165,6 +175,12 @@ pub trait Feed: Send + Sync {
 
     /// Every page's id, in any order. No page is read for this.
     fn ids(&self) -> Result<Vec<PageId>>;
+
+    /// The path from the wiki's top and the syntax of the file that a page has, or would get. A
+    /// page that is moved keeps the kind of file that it had under its old id.
+    fn file_of(&self, id: &PageId, _old_id: Option<&PageId>) -> (String, wikismith_markup::Syntax) {
+        (format!("{id}.md"), wikismith_markup::Syntax::Markdown)
+    }
 
     /// What a store of files knows of a page without reading it. `None` if there is no such file.
     fn file_state(&self, _id: &PageId) -> Option<FileState> {

@@ -37,6 +37,11 @@ impl Wiki {
         self.backend.capabilities()
     }
 
+    /// The wiki's top, if it is a folder on this machine. It is for naming files to a person.
+    pub fn folder(&self) -> Option<std::path::PathBuf> {
+        self.backend.store.folder().map(ToOwned::to_owned)
+    }
+
     /// The wiki's conventions, for the tools that belong to them.
     pub fn conventions<C: Conventions>(&self) -> Option<Arc<C>> {
         let conventions: Arc<dyn Any + Send + Sync> = self.backend.conventions.clone();
@@ -45,6 +50,11 @@ impl Wiki {
 
     pub fn sees(&self, page: &PageId) -> bool {
         self.permissions.sees(page)
+    }
+
+    /// The same for an id or a file's path that is about to be named in a reply.
+    pub(crate) fn sees_name(&self, name: &str) -> bool {
+        PageId::new(name).is_ok_and(|id| self.sees(&id))
     }
 
     /// The page with this id or title.
@@ -65,6 +75,13 @@ impl Wiki {
         }
         let mut pages = self.backend.names.find(name)?;
         pages.retain(|id| self.sees(id));
+        if pages.is_empty() && self.capabilities().backlinks == Provider::Catalog {
+            if let Some(inner) = page_in_link(name) {
+                return self.find(inner);
+            }
+            pages = self.backend.catalog()?.pages()?.with_alias(name);
+            pages.retain(|id| self.sees(id));
+        }
         self.the_only(name, pages)
     }
 
@@ -123,4 +140,18 @@ impl Wiki {
             Error::new(ErrorKind::Ambiguous, message, "Use one of the ids in `candidates`.");
         Err(error.with(Detail::Candidates(names)))
     }
+}
+
+/// The page's name in `[[Page|label]]` or `Page#anchor`, which people copy from links.
+fn page_in_link(name: &str) -> Option<&str> {
+    let bracketed = name.trim().strip_prefix("[[").and_then(|rest| rest.strip_suffix("]]"));
+    let inner = match bracketed {
+        Some(inside) => inside.split('|').next()?,
+        None => {
+            name.split_once('#')
+                .filter(|(_, anchor)| anchor.starts_with(|c: char| c != ' ' && c != '#'))?
+                .0
+        }
+    };
+    Some(inner).filter(|inner| !inner.trim().is_empty())
 }

@@ -7,7 +7,9 @@ use crate::change::{ChangeSet, Note};
 use crate::deadline::{Deadline, Pause, WRITE_TIMEOUT};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
+use crate::links::warnings::{LinkWarning, link_warnings};
 use crate::names::PageId;
+use crate::store::Provider;
 use crate::store::{Commit, Outcome, SavedPage};
 use crate::wiki::Wiki;
 
@@ -35,6 +37,8 @@ pub struct Done<T> {
     /// One for each change. There is none in a preview.
     pub saved: Vec<SavedPage>,
     pub notice: Notice,
+    /// The links that the changes break, or send elsewhere.
+    pub link_warnings: Vec<LinkWarning>,
     /// What the operation computed beside its changes.
     pub planned: T,
 }
@@ -110,15 +114,25 @@ impl Wiki {
         deadline: &Deadline,
     ) -> Result<Option<Done<T>>> {
         let mut notice = self.check(&changes)?;
+        let link_warnings = self.link_warnings(&changes)?;
         let (Mode::Save(note), false) = (mode, changes.is_empty()) else {
-            return Ok(Some(Done { changes, saved: Vec::new(), notice, planned }));
+            return Ok(Some(Done { changes, saved: Vec::new(), notice, link_warnings, planned }));
         };
         deadline.check_not_cancelled()?;
         let commit = Commit { changes: &changes, note, author: &self.caller.author, deadline };
         let Outcome::Saved(saved) = self.backend.store.commit(&commit)? else { return Ok(None) };
         self.backend.conventions.after_commit(&commit);
         notice.extend(saved.notice);
-        Ok(Some(Done { changes, saved: saved.pages, notice, planned }))
+        Ok(Some(Done { changes, saved: saved.pages, notice, link_warnings, planned }))
+    }
+
+    fn link_warnings(&self, changes: &ChangeSet) -> Result<Vec<LinkWarning>> {
+        if self.capabilities().backlinks != Provider::Catalog {
+            return Ok(Vec::new());
+        }
+        link_warnings(self.backend.catalog()?, &*self.backend.store, changes, &|name| {
+            self.sees_name(name)
+        })
     }
 
     /// Refuses the whole set if any page in it is out of scope, too large or unsafe.

@@ -1,4 +1,4 @@
-//! The operations on a section's body: `replace`, `replace_text` and `append`.
+//! The operations on a section's body: `replace` and `replace_text`.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -7,7 +7,7 @@ use super::error::EditError;
 use super::operation::Edited;
 use super::target::Target;
 use super::verify::Spliced;
-use crate::lines::{line_start, next_line, trimmed, with_line_ending};
+use crate::lines::{next_line, trimmed, with_line_ending};
 use crate::outline::fold;
 use crate::{Reach, SectionId};
 
@@ -36,53 +36,13 @@ impl Target<'_> {
     }
 
     pub(super) fn replace_text(&self, old: &str, new: &str) -> Result<Edited, EditError> {
-        if old.is_empty() {
-            return Err(EditError::EmptyOldText);
-        }
         let lines = self.body_lines();
-        let body = &self.text[lines.clone()];
-        // A caller that writes LF means the page's line ending.
-        let as_in_page = with_line_ending(old, self.eol);
-        let found = if body.contains(&*as_in_page) { &as_in_page } else { old };
-        let at = body.find(found).ok_or(EditError::OldTextMissing)?;
-        if body.rfind(found) != Some(at) {
-            return Err(EditError::OldTextRepeated);
-        }
-        if old == new {
-            return Ok(self.unchanged());
-        }
-        let mut text =
-            [&body[..at], &with_line_ending(new, self.eol), &body[at + found.len()..]].concat();
-        if body.ends_with(['\n', '\r']) && !text.is_empty() && !text.ends_with(['\n', '\r']) {
-            text.push_str(self.eol);
-        }
-        self.write_body(lines, &text)
-    }
-
-    pub(super) fn append(&self, given: &str) -> Result<Edited, EditError> {
-        let text = trimmed(given);
-        let body = self.page.body_span(self.section, self.reach);
-        if text.is_empty() {
-            return Ok(self.unchanged());
-        } else if body.is_empty() {
-            return self.fill(text);
-        }
-        let at = self.body_lines().end;
-        let last_line = &self.text[line_start(self.text, body.end)..body.end];
-        let has_blank_lines = body.start > self.page.heading(self.section).end
-            || at < self.page.span(self.section, self.reach).end
-            || self.text[body].lines().any(str::is_empty);
-        let new_paragraph = given.starts_with(['\n', '\r'])
-            || (has_blank_lines && !(is_item(last_line) && is_item(text)));
-        let gap = if new_paragraph { self.eol } else { "" };
-        self.write_body(
-            at..at,
-            &self.as_lines_at(at, &[gap, &with_line_ending(text, self.eol)].concat()),
-        )
+        let text = self.with_text_replaced(lines.clone(), old, new)?;
+        if old == new { Ok(self.unchanged()) } else { self.write_body(lines, &text) }
     }
 
     /// Gives text to an empty body, after the blank line below the heading if there is one.
-    fn fill(&self, text: &str) -> Result<Edited, EditError> {
+    pub(super) fn fill(&self, text: &str) -> Result<Edited, EditError> {
         let (start, end) =
             (self.page.heading(self.section).end, self.page.span(self.section, self.reach).end);
         let at = next_line(&self.text[..end], start);
@@ -94,7 +54,7 @@ impl Target<'_> {
     }
 
     /// `text` with the line break it needs: after it, or before it where the page ends in none.
-    fn as_lines_at(&self, at: usize, text: &str) -> String {
+    pub(super) fn as_lines_at(&self, at: usize, text: &str) -> String {
         match self.missing_break(at) {
             "" => [text, self.eol].concat(),
             missing if at == self.text.len() => [missing, text].concat(),
@@ -103,7 +63,7 @@ impl Target<'_> {
     }
 
     /// The body with its last line break.
-    fn body_lines(&self) -> Range<usize> {
+    pub(super) fn body_lines(&self) -> Range<usize> {
         let body = self.page.body_span(self.section, self.reach);
         let end = self.page.span(self.section, self.reach).end;
         if body.is_empty() { body } else { body.start..next_line(&self.text[..end], body.end) }
@@ -140,7 +100,7 @@ impl Target<'_> {
         }
     }
 
-    fn write_body(&self, span: Range<usize>, lines: &str) -> Result<Edited, EditError> {
+    pub(super) fn write_body(&self, span: Range<usize>, lines: &str) -> Result<Edited, EditError> {
         let spliced = self.splice_lines(span, &[lines], |spliced| self.check_body(spliced))?;
         Ok(spliced.edited(Some(self.section)))
     }
@@ -166,14 +126,4 @@ impl Target<'_> {
         }
         Ok(())
     }
-}
-
-/// Whether a line is a list item, a table row or an item's indented rest, which a blank line
-/// would cut off from the one before.
-fn is_item(line: &str) -> bool {
-    let marker = line.split(' ').next().unwrap_or_default();
-    let number = marker.strip_suffix(['.', ')']).unwrap_or("x");
-    line.starts_with(['|', ' ', '\t'])
-        || marker.bytes().all(|byte| b"-*+;:".contains(&byte)) && marker != "---"
-        || number.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -5,10 +5,12 @@
 pub enum EditError {
     #[error("`old_text` is empty")]
     EmptyOldText,
+    /// With the text of the page that is most like it, if any is close.
     #[error("`old_text` is not in the section's body")]
-    OldTextMissing,
+    OldTextMissing(Option<NearestText>),
+    /// With the first lines of the page on which it starts.
     #[error("`old_text` is in the section's body more than once")]
-    OldTextRepeated,
+    OldTextRepeated(Vec<usize>),
     #[error("The top of a page has no heading to rename, move, delete or insert before")]
     TopHasNoHeading,
     #[error("The new text does not start with a heading")]
@@ -33,4 +35,25 @@ pub enum EditError {
     DamagesHeading(String),
     #[error("The edit would add to the page's front matter, or change where it ends")]
     DamagesFrontMatter,
+    #[error("The front matter would not parse: {0}")]
+    BadFrontMatter(String),
+    #[error("The front matter has no heading, and no place among the sections")]
+    FrontMatterHasNoHeading,
+    #[error("The edit would change what `[{0}]` stands for in other sections")]
+    ShadowsDefinition(String),
+    #[error("The edit would remove the definition of `[{0}]`, which other sections use")]
+    RemovesDefinition(String),
+    #[error("The edit would part a {0} from the marker that pairs with it")]
+    Unbalanced(String),
+    #[error("The section has {0} tables, and the row could belong to any of them")]
+    SeveralTables(usize),
+}
+
+/// Whole lines of a page that resemble a text which was not found.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct NearestText {
+    pub text: String,
+    pub line: usize,
+    /// The anchor of the section that holds them.
+    pub section: String,
 }

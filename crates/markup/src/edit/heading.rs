@@ -23,8 +23,12 @@ impl Target<'_> {
         if title.is_empty() || title.contains(['\n', '\r']) {
             return Err(EditError::BadHeadingText);
         }
-        self.write_title(own, title)
-            .or_else(|_| self.write_title(own, &syntax.dialect().escape_markers(title)))
+        // Links rely on an explicit id, so it stays unless the new text brings its own.
+        let (dialect, old) = (syntax.dialect(), &self.text[own.title.clone()]);
+        let id = dialect.explicit_id(old).filter(|_| dialect.explicit_id(title).is_none());
+        let id = id.map_or("", |(text, _)| &old[text.len()..]);
+        self.write_title(own, &[title, id].concat())
+            .or_else(|_| self.write_title(own, &(dialect.escape_markers(title) + id)))
     }
 
     fn write_title(&self, own: &Heading, title: &str) -> Result<Edited, EditError> {

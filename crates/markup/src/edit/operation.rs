@@ -51,4 +51,26 @@ pub struct Edited {
     pub replaced: Range<usize>,
     /// The new text began with the section's own heading or the page's front matter, which was left out.
     pub dropped_heading: bool,
+    /// The labels of the definitions that were kept, because other sections use them.
+    pub kept_definitions: Vec<String>,
+    /// The labels of the definitions that other sections use, and that `replace_text` changed.
+    pub changed_definitions: Vec<String>,
+}
+
+impl Edited {
+    pub(super) fn new(
+        page: Outline<'static>,
+        section: Option<SectionId>,
+        replaced: Range<usize>,
+    ) -> Self {
+        let (kept_definitions, changed_definitions) = (Vec::new(), Vec::new());
+        Self {
+            page,
+            section,
+            replaced,
+            dropped_heading: false,
+            kept_definitions,
+            changed_definitions,
+        }
+    }
 }

@@ -17,7 +17,7 @@ pub(super) struct Target<'a> {
 impl Target<'_> {
     pub fn unchanged(&self) -> Edited {
         let page = Outline::parse(self.text.to_owned(), self.page.syntax());
-        Edited { page, section: Some(self.section), replaced: 0..0, dropped_heading: false }
+        Edited::new(page, Some(self.section), 0..0)
     }
 
     pub fn require_heading(&self) -> Result<(), EditError> {

@@ -21,7 +21,7 @@ impl Spliced {
     }
 
     pub fn edited(self, section: Option<SectionId>) -> Edited {
-        Edited { page: self.page, section, replaced: self.replaced, dropped_heading: false }
+        Edited::new(self.page, section, self.replaced)
     }
 }
 

@@ -13,7 +13,19 @@ pub fn has_block(page: &str) -> bool {
     Block::find(page).is_some()
 }
 
+/// The lines between the fences, or the empty span where a block would go.
+pub(crate) fn lines(page: &str) -> Range<usize> {
+    Block::find(page).map_or(bom_len(page)..bom_len(page), |block| block.lines)
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    Yaml,
+    Toml,
+}
+
 pub(super) struct Block {
+    pub format: Format,
     /// The lines between the fences.
     pub lines: Range<usize>,
     /// The offset after the closing fence's line.
@@ -23,14 +35,48 @@ pub(super) struct Block {
 impl Block {
     pub fn find(page: &str) -> Option<Self> {
         let line = |at: usize| page[at..line_end(page, at)].trim_end_matches([' ', '\t']);
-        if !page[bom_len(page)..].starts_with("---") || line(bom_len(page)) != "---" {
-            return None;
-        }
+        let (format, closers) = match line(bom_len(page)) {
+            "---" => (Format::Yaml, &["---", "..."][..]),
+            "+++" => (Format::Toml, &["+++"][..]),
+            _ => return None,
+        };
         let start = next_line(page, 0);
         let starts = std::iter::successors(Some(start), |&at| Some(next_line(page, at)));
-        let fence = starts
-            .take_while(|&at| at < page.len())
-            .find(|&at| matches!(line(at), "---" | "..."))?;
-        Some(Self { lines: start..fence, end: next_line(page, fence) })
+        let fence =
+            starts.take_while(|&at| at < page.len()).find(|&at| closers.contains(&line(at)))?;
+        let block = Self { format, lines: start..fence, end: next_line(page, fence) };
+        (format == Format::Toml || !is_prose(&page[start..fence])).then_some(block)
     }
+}
+
+/// Whether the text between two lines of `---` is a part of the page, with a rule on each side.
+/// Front matter with a mistake in it must still count as front matter, so this goes by its looks.
+fn is_prose(between: &str) -> bool {
+    let lines = || between.lines().flat_map(|line| line.split('\r'));
+    let is_comment = |line: &&str| line.trim_start().starts_with('#');
+    let mut entries = lines().filter(|line| !line.trim().is_empty() && !is_comment(line));
+    let has_blank_line = lines().any(|line| line.trim().is_empty());
+    let Some(first) = entries.next() else {
+        return has_blank_line && lines().any(|line| is_comment(&line));
+    };
+    if !is_key(first) {
+        return !first.starts_with('{');
+    }
+    let opening = lines().next().unwrap_or_default();
+    let has_sentence =
+        entries.any(|line| line.starts_with(char::is_alphabetic) && !line.contains(':'));
+    if opening.trim().is_empty() {
+        has_sentence || lines().any(|line| line.starts_with('#'))
+    } else {
+        has_sentence
+            && (is_comment(&opening) || has_blank_line && first.starts_with(char::is_uppercase))
+    }
+}
+
+fn is_key(line: &str) -> bool {
+    const MOST_WORDS: usize = 3;
+    line.split_once(':').is_some_and(|(key, value)| {
+        let is_markup = key.trim_start().starts_with(['*', '-', '>', '[', '!', '|', '`', '<']);
+        !is_markup && key.split_whitespace().count() <= MOST_WORDS && !value.starts_with("//")
+    })
 }

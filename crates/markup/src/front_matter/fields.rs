@@ -14,6 +14,8 @@ pub(super) struct Field {
     pub values: Vec<String>,
     /// A list with its brackets, for a caller that expects text: `title: [Draft]` is a title.
     pub bracketed: Option<String>,
+    /// The items of a list that was typed as one value, such as `a, b` or `#a #b`.
+    pub items: Option<Vec<String>>,
     position: usize,
 }
 
@@ -26,7 +28,9 @@ impl Fields {
         values.retain(|value| !value.trim().is_empty());
         let folded = key.to_ascii_lowercase();
         let position = self.0.get(&folded).map_or(self.0.len(), |field| field.position);
-        self.0.insert(folded, Field { key: key.to_owned(), values, bracketed, position });
+        let items =
+            values.first().filter(|_| bracketed.is_none()).and_then(|text| typed_items(text));
+        self.0.insert(folded, Field { key: key.to_owned(), values, bracketed, items, position });
     }
 
     /// Adds an item to the list of a key that is already there.
@@ -47,4 +51,13 @@ impl Fields {
         let ours = self.0.iter().map(|(key, field)| (key, &field.values));
         ours.eq(other.0.iter().map(|(key, field)| (key, &field.values)))
     }
+}
+
+fn typed_items(text: &str) -> Option<Vec<String>> {
+    let words = || text.split([' ', ',']).filter(|word| !word.is_empty());
+    if words().all(|word| word.len() > 1 && word.starts_with('#')) {
+        return Some(words().map(|word| word[1..].to_owned()).collect());
+    }
+    let items = text.split(',').map(str::trim).filter(|item| !item.is_empty());
+    text.contains(',').then(|| items.map(str::to_owned).collect())
 }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::block::Block;
+use super::block::{Block, Format};
 use super::line_rules::{self, is_bare, quote, unquote};
 use super::metadata::Metadata;
-use crate::lines::{bom_len, line_end, line_ending, next_line};
+use super::toml;
+use crate::lines::{bom_len, line_end, line_ending, next_line, with_line_ending};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("The front matter is laid out in a way that does not let `{0}` be changed alone")]
@@ -50,7 +51,9 @@ pub fn render(fields: &[(&str, Value<'_>)]) -> String {
 /// The page with `key` set. The key, or the whole block, is added where it is missing.
 pub fn set(page: &str, key: &str, value: Value<'_>) -> Result<String, Unwritable> {
     let mut wanted = Metadata::parse(page);
-    if wanted.list(key) == value.items() {
+    let is_list = matches!(value, Value::List(_));
+    let present = wanted.fields.get(key).map_or(&[][..], |field| &field.values);
+    if value.items() == if is_list { wanted.list(key) } else { present } {
         return Ok(page.to_owned());
     }
     wanted.fields.put(key, value.items(), None);
@@ -58,6 +61,11 @@ pub fn set(page: &str, key: &str, value: Value<'_>) -> Result<String, Unwritable
     let line = format!("{key}: {}{eol}", value.source());
     let (span, text) = match Block::find(page) {
         None => (bom_len(page)..bom_len(page), format!("---{eol}{line}---{eol}")),
+        Some(block) if block.format == Format::Toml => {
+            let lines = toml::set(&page[block.lines.clone()], key, &value.items(), is_list);
+            let lines = lines.ok_or_else(|| Unwritable(key.to_owned()))?;
+            (block.lines, with_line_ending(&lines, eol).into_owned())
+        }
         Some(block) => match Entry::find(page, block.lines.clone(), key) {
             Some(entry) => (entry.value.clone(), entry.rewritten(page, value)),
             None => (block.lines.end..block.lines.end, line),
@@ -70,10 +78,11 @@ pub fn set(page: &str, key: &str, value: Value<'_>) -> Result<String, Unwritable
 /// Whether `page` has the values `wanted`, of which `key` was just written.
 fn reads_as(page: &str, key: &str, wanted: &Metadata) -> bool {
     let found = Metadata::parse(page);
+    let values = |metadata: &Metadata| metadata.fields.get(key).map(|field| field.values.clone());
     // The change may have mended the YAML. The other keys are then compared under the line
     // rules, by which they were read before.
     let by_lines = || Block::find(page).map(|block| line_rules::read(&page[block.lines]));
-    let was_mended = wanted.problem.is_some() && found.list(key) == wanted.list(key);
+    let was_mended = wanted.problem.is_some() && values(&found) == values(wanted);
     found.fields.means_the_same(&wanted.fields)
         || was_mended && by_lines().is_some_and(|fields| fields.means_the_same(&wanted.fields))
 }

@@ -1,54 +1,152 @@
-//! Markdown headings, with GitHub's ids.
+//! Markdown headings.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
-use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use super::parser::{lone_cr_as_lf, parser};
+use super::ids::{Ids, split_attributes};
+use super::options::{HeadingIds, Markdown};
+use super::parser::parser;
+use super::source::Source;
 use crate::Heading;
-use crate::lines::{line_end, line_start, next_line};
+use crate::lines::{bom_len, line_end, line_start, next_line};
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
-pub(crate) fn headings(page: &str, body_start: usize) -> Vec<Heading> {
-    let source = lone_cr_as_lf(&page[body_start..]);
-    let mut found = Vec::new();
-    let mut slugs = Slugs::default();
-    let (mut containers, mut images) = (0_usize, 0_usize);
-    let mut open: Option<String> = None;
-    for (event, span) in parser(&source).into_offset_iter() {
-        match (event, open.as_mut()) {
-            (Event::Start(Tag::BlockQuote(_) | Tag::Item), _) => containers += 1,
-            (Event::End(TagEnd::BlockQuote(_) | TagEnd::Item), _) => containers -= 1,
-            (Event::Start(Tag::Image { .. }), _) => images += 1,
-            (Event::End(TagEnd::Image), _) => images -= 1,
-            (Event::Start(Tag::Heading { .. }), _) => open = Some(String::new()),
-            (Event::Text(piece) | Event::Code(piece), Some(text)) if images == 0 => {
-                text.push_str(&piece);
+pub(super) fn headings(page: &str, body_start: usize, markdown: Markdown) -> Vec<Heading> {
+    let source = Source::new(page, body_start, markdown);
+    let mut collector = Collector::new(page, &source, markdown);
+    for (event, span) in parser(&source.text).into_offset_iter() {
+        collector.see(&event, &span);
+    }
+    collector.finish()
+}
+
+/// Gathers the headings from the parser's events.
+pub(super) struct Collector<'a> {
+    page: &'a str,
+    source: &'a Source<'a>,
+    markdown: Markdown,
+    /// Each heading's `anchor` holds the text that its id will be made from.
+    found: Vec<Heading>,
+    open: Option<Texts>,
+    containers: usize,
+    images: usize,
+}
+
+#[derive(Default)]
+struct Texts {
+    shown: String,
+    for_id: String,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(page: &'a str, source: &'a Source<'a>, markdown: Markdown) -> Self {
+        Self { page, source, markdown, found: Vec::new(), open: None, containers: 0, images: 0 }
+    }
+
+    pub fn see(&mut self, event: &Event<'_>, span: &Range<usize>) {
+        match event {
+            Event::Start(Tag::BlockQuote(_) | Tag::Item | Tag::FootnoteDefinition(_)) => {
+                self.containers += 1;
             }
-            (Event::SoftBreak | Event::HardBreak, Some(text)) if images == 0 => text.push('\n'),
-            (Event::End(TagEnd::Heading(level)), _) => {
-                let text = open.take().unwrap_or_default().replace('\0', "\u{fffd}");
-                let parts = Parts::of(&source, span);
-                let shift = |span: Range<usize>| span.start + body_start..span.end + body_start;
-                found.push(Heading {
-                    level: level as u8,
-                    anchor: slugs.next(&text),
-                    text,
-                    nested: containers > 0,
-                    start: body_start + line_start(&source, parts.open.start),
-                    end: body_start + next_line(&source, parts.close.end),
-                    open: shift(parts.open),
-                    title: shift(parts.title),
-                    close: shift(parts.close),
-                });
+            Event::End(TagEnd::BlockQuote(_) | TagEnd::Item | TagEnd::FootnoteDefinition) => {
+                self.containers -= 1;
             }
+            Event::Start(Tag::Image { .. }) => self.images += 1,
+            Event::End(TagEnd::Image) => self.images -= 1,
+            Event::Start(Tag::Heading { .. }) => self.open = Some(Texts::default()),
+            Event::End(TagEnd::Heading(level)) => self.close(*level as u8, span.clone()),
+            _ if self.images == 0 => self.add_text(event, span),
             _ => {}
         }
     }
-    found
+
+    fn add_text(&mut self, event: &Event<'_>, span: &Range<usize>) {
+        let Some(texts) = &mut self.open else { return };
+        let piece = match event {
+            Event::Text(prose) => {
+                texts.shown.push_str(prose);
+                return texts.for_id.push_str(&prose_for_id(prose, self.markdown));
+            }
+            Event::Code(code) => code,
+            Event::InlineMath(_) | Event::DisplayMath(_) => &self.source.text[span.clone()],
+            Event::SoftBreak | Event::HardBreak => "\n",
+            _ => return,
+        };
+        texts.shown.push_str(piece);
+        texts.for_id.push_str(piece);
+    }
+
+    fn close(&mut self, level: u8, span: Range<usize>) {
+        let Texts { shown, for_id } = self.open.take().unwrap_or_default();
+        let parts = Parts::of(&self.source.text, span);
+        let [open, title, close] =
+            [parts.open, parts.title, parts.close].map(|span| self.source.span(span));
+        self.found.push(Heading {
+            level,
+            anchor: for_id,
+            text: shown.replace('\0', "\u{fffd}"),
+            nested: self.containers > 0,
+            start: line_start(self.page, open.start).max(bom_len(self.page).min(open.start)),
+            end: next_line(self.page, close.end),
+            open,
+            title,
+            close,
+        });
+    }
+
+    pub fn finish(mut self) -> Vec<Heading> {
+        let mut ids = Ids::new(self.markdown.ids);
+        let (page, markdown) = (self.page, self.markdown);
+        let written_id = |heading: &Heading| {
+            let attributes = split_attributes(&page[heading.title.clone()]);
+            attributes.filter(|_| markdown.explicit_ids).map(|(_, id)| id)
+        };
+        if ids.is_python() {
+            self.found.iter().filter_map(written_id).for_each(|id| ids.reserve(id));
+        }
+        for heading in &mut self.found {
+            let written = written_id(heading);
+            if written.is_some() {
+                for text in [&mut heading.text, &mut heading.anchor] {
+                    let length =
+                        text.rfind('{').map_or(text.len(), |at| text[..at].trim_end().len());
+                    text.truncate(length);
+                }
+            }
+            heading.anchor = match written.filter(|id| !id.is_empty()) {
+                Some(id) => id.to_owned(),
+                None => ids.next(&heading.anchor),
+            };
+            if markdown.ids == HeadingIds::Hugo {
+                ids.reserve(&heading.anchor);
+            }
+        }
+        self.found
+    }
+}
+
+/// `prose` without what the builder turns into dashes and pictures before it makes an id.
+fn prose_for_id(prose: &str, markdown: Markdown) -> String {
+    let mut text = prose.to_owned();
+    if markdown.smart_dashes {
+        text = text.replace("---", "—").replace("--", "–");
+    }
+    if markdown.emoji {
+        let is_name = |name: &str| {
+            name.starts_with(|c: char| c.is_ascii_lowercase())
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-+".contains(c))
+        };
+        let parts: Vec<&str> = text.split(':').collect();
+        let is_between_colons = |at: usize| at > 0 && at + 1 < parts.len();
+        let kept = parts
+            .iter()
+            .enumerate()
+            .filter(|(at, part)| !(is_between_colons(*at) && is_name(part)));
+        text = kept.map(|(_, part)| *part).collect();
+    }
+    text
 }
 
 struct Parts {
@@ -84,35 +182,4 @@ impl Parts {
             close: close..end,
         }
     }
-}
-
-/// The ids given so far, each with the last suffix tried for it.
-#[derive(Default)]
-struct Slugs(HashMap<String, usize>);
-
-impl Slugs {
-    fn next(&mut self, text: &str) -> String {
-        let kept = text.to_lowercase().replace(|c| c != ' ' && !is_slug_char(c), "");
-        let base = kept.replace(' ', "-");
-        let mut slug = base.clone();
-        while self.0.contains_key(&slug) {
-            let tried = self.0.entry(base.clone()).or_default();
-            *tried += 1;
-            slug = format!("{base}-{tried}");
-        }
-        self.0.insert(slug.clone(), 0);
-        slug
-    }
-}
-
-fn is_slug_char(c: char) -> bool {
-    if c.is_ascii() {
-        return c.is_ascii_alphanumeric() || c == '-' || c == '_';
-    }
-    c.is_alphabetic()
-        || c.general_category_group() == GeneralCategoryGroup::Mark
-        || matches!(
-            c.general_category(),
-            GeneralCategory::DecimalNumber | GeneralCategory::ConnectorPunctuation
-        )
 }

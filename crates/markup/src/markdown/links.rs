@@ -1,98 +1,38 @@
-//! One pass over a Markdown page for its links and for what describes it.
+//! The places of links in Markdown's source.
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, HeadingLevel, LinkType, Tag, TagEnd};
+use super::html::run;
+use super::parser::Spans;
+use crate::{Link, LinkRole, LinkStyle};
 
-use super::parser::{lone_cr_as_lf, parser};
-use crate::lines::one_line;
-use crate::{Link, LinkStyle, Survey, front_matter};
-
-const SUMMARY_CHARS: usize = 80;
 const WIKI_LINK_BYTES: usize = 1_000;
-
-/// The links, title and summary of a Markdown page.
-pub fn survey(page: &str) -> Survey {
-    let body_start = front_matter::body_start(page);
-    let source = lone_cr_as_lf(&page[body_start..]);
-    let mut survey = Survey::default();
-    let mut code_spans = Vec::new();
-    let mut prose = String::new();
-    let (mut in_heading, mut in_prose, mut summarised) = (false, false, false);
-    let mut events = parser(&source).into_offset_iter();
-    for (event, span) in events.by_ref() {
-        if let Event::Code(_)
-        | Event::InlineHtml(_)
-        | Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock) = event
-        {
-            code_spans.push(span.clone());
-        }
-        match event {
-            Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. }) => {
-                survey.links.extend(markdown_link(&source, span, "](", &dest_url));
-            }
-            Event::Start(Tag::Image { link_type: LinkType::Inline, dest_url, .. }) => {
-                survey.images.extend(markdown_link(&source, span, "](", &dest_url));
-            }
-            Event::Start(Tag::Heading { .. }) => in_heading = true,
-            Event::End(TagEnd::Heading(level)) => {
-                if level == HeadingLevel::H1 && !survey.headings.contains('\n') {
-                    survey.title = Some(survey.headings.trim().to_owned());
-                }
-                survey.headings.push('\n');
-                in_heading = false;
-            }
-            Event::Start(Tag::Paragraph | Tag::Item) => in_prose = !summarised,
-            Event::End(TagEnd::Paragraph | TagEnd::Item) => {
-                (in_prose, summarised) = (false, !prose.is_empty());
-            }
-            Event::Text(text) | Event::Code(text) if in_heading => survey.headings.push_str(&text),
-            Event::Text(text) | Event::Code(text) if in_prose => prose.push_str(&text),
-            Event::SoftBreak | Event::HardBreak if in_heading => survey.headings.push(' '),
-            Event::SoftBreak | Event::HardBreak if in_prose => prose.push(' '),
-            _ => {}
-        }
-    }
-    for (_, definition) in events.reference_definitions().iter() {
-        survey.links.extend(markdown_link(
-            &source,
-            definition.span.clone(),
-            "]:",
-            &definition.dest,
-        ));
-    }
-    survey.links.extend(wiki_links(&source, &code_spans));
-    survey.links.sort_by_key(|link| link.target_span.start);
-    for link in survey.links.iter_mut().chain(&mut survey.images) {
-        link.span = link.span.start + body_start..link.span.end + body_start;
-        link.target_span = link.target_span.start + body_start..link.target_span.end + body_start;
-    }
-    survey.summary = one_line(first_sentence(&prose), SUMMARY_CHARS);
-    survey
-}
-
-fn first_sentence(prose: &str) -> &str {
-    let end = prose.char_indices().find_map(|(at, c)| {
-        let after = at + c.len_utf8();
-        let stops = matches!(c, '.' | '!' | '?') && prose[after..].starts_with(' ');
-        (stops || matches!(c, '。' | '！' | '？')).then_some(after)
-    });
-    &prose[..end.unwrap_or(prose.len())]
-}
+/// Some wikis write a table of contents like a link.
+const MACROS: [&str; 2] = ["_TOC_", "_TOSP_"];
 
 /// The parser gives a destination's value but not its place, so that is found after `opener`.
-fn markdown_link(source: &str, span: Range<usize>, opener: &str, target: &str) -> Option<Link> {
+pub(super) fn markdown_link(
+    source: &str,
+    span: Range<usize>,
+    opener: &str,
+    target: &str,
+    role: LinkRole,
+) -> Option<Link> {
     let whole = &source[span.clone()];
     // A label or a title can hold the opener too, so prefer the place that spells the target.
     let places = || whole.rmatch_indices(opener).take(8).map(|(at, _)| destination(whole, at + 2));
     let place =
         places().find(|place| &whole[place.clone()] == target).or_else(|| places().next())?;
     let target_span = span.start + place.start..span.start + place.end;
-    Some(Link { style: LinkStyle::Markdown, target: target.to_owned(), target_span, span })
+    Some(Link { style: LinkStyle::Markdown, role, target: target.to_owned(), target_span, span })
 }
 
 fn destination(link: &str, from: usize) -> Range<usize> {
-    let start = link.len() - link[from..].trim_start().len();
+    let mut start = run(link, from, char::is_whitespace);
+    if link[from..start].contains('\n') {
+        // In a quote, the next line starts with the quote's markers.
+        start = run(link, start, |c| c.is_whitespace() || c == '>');
+    }
     let angled = link[start..].starts_with('<');
     let start = start + usize::from(angled);
     let (mut depth, mut escaped) = (0_usize, false);
@@ -113,69 +53,39 @@ fn destination(link: &str, from: usize) -> Range<usize> {
     start..length.map_or(link.len(), |length| start + length)
 }
 
-/// `[[…]]` within one line, outside the `code_spans`, which are in page order.
-fn wiki_links<'a>(
-    source: &'a str,
-    code_spans: &'a [Range<usize>],
-) -> impl Iterator<Item = Link> + 'a {
+/// Each `[[…]]` within one line, outside `code`.
+pub(super) fn wiki_links<'a>(source: &'a str, code: &'a Spans) -> impl Iterator<Item = Link> + 'a {
     memchr::memmem::find_iter(source.as_bytes(), "]]").filter_map(move |end| {
-        let open = source.as_bytes()[..end]
-            .iter()
-            .rev()
-            .take(WIKI_LINK_BYTES)
-            .position(|byte| matches!(byte, b'[' | b']' | b'\n'))?;
-        let start = end - open;
+        let mut earlier = source.as_bytes()[..end].iter().rev().take(WIKI_LINK_BYTES);
+        let start = end - earlier.position(|byte| matches!(byte, b'[' | b']' | b'\n'))?;
         let before = source[..start].strip_suffix("[[")?;
-        let is_code = |at: usize| {
-            code_spans
-                .get(code_spans.partition_point(|span| span.end <= at))
-                .is_some_and(|span| span.start <= at)
-        };
         // `[[1]](url)` is a Markdown link whose label has brackets.
         let is_label = source[end + 2..].starts_with('(');
-        let target = &source[start..end];
-        if before.ends_with('\\')
-            || is_label
-            || is_code(start - 1)
-            || is_code(end)
-            || target.trim().is_empty()
-        {
-            return None;
-        }
-        let (target, target_span, span) = (target.to_owned(), start..end, start - 2..end + 2);
-        Some(Link { style: LinkStyle::Wiki, target, target_span, span })
+        let is_code = code.contains(start - 1) || code.contains(end);
+        let target = source[start..end].trim();
+        let is_text = before.ends_with('\\') || target.is_empty() || MACROS.contains(&target);
+        let role = if before.ends_with('!') { LinkRole::Embed } else { LinkRole::Link };
+        (!is_label && !is_code && !is_text).then(|| Link {
+            role,
+            span: start - 2..end + 2,
+            ..Link::verbatim(LinkStyle::Wiki, source, start..end)
+        })
     })
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// The values in front matter that are one quoted `[[link]]`.
+pub(super) fn property_links(front_matter: &str) -> Vec<Link> {
+    let is_quoted = |link: &Link| {
+        front_matter[..link.span.start].ends_with(['"', '\''])
+            && front_matter[link.span.end..].starts_with(['"', '\''])
+    };
+    let no_code = Spans::default();
+    let quoted = wiki_links(front_matter, &no_code).filter(is_quoted);
+    quoted.map(|link| Link { role: LinkRole::Property, ..link }).collect()
+}
 
-    fn targets(page: &str) -> Vec<&str> {
-        survey(page).links.into_iter().map(|link| &page[link.target_span]).collect()
-    }
-
-    #[test]
-    fn every_link_form_is_found_with_its_place() {
-        let page =
-            "---\nx: [[no]]\n---\n[[A|b]] [t](a(1).md#k \"](x\") [u](<b c.md>) [r]\n\n[r]: r.md\n";
-        assert_eq!(targets(page), ["A|b", "a(1).md#k", "b c.md", "r.md"]);
-    }
-
-    #[test]
-    fn code_holds_no_links() {
-        assert_eq!(
-            targets("`[[a]]` \\[[b]] [[c]]\n\n```\n[[d]] [e](f)\n```\n\n    [[g]]\n"),
-            ["c"]
-        );
-    }
-
-    #[test]
-    fn the_summary_is_a_sentence_of_prose() {
-        let found = survey("# Title\n\n```\ncode\n```\n\nUse **v1.2** now. Then more.\n");
-        assert_eq!(
-            (found.title.as_deref(), found.summary.as_str()),
-            (Some("Title"), "Use v1.2 now.")
-        );
-    }
+/// Whether a builder fills in a part of this destination, so that we cannot know it.
+pub(super) fn is_template(destination: &str) -> bool {
+    destination.starts_with('{')
+        || ["{{", "{%", "${", "<%"].iter().any(|mark| destination.contains(mark))
 }

@@ -1,12 +1,16 @@
 //! The Markdown parser, set up the same way for every pass over a page.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use pulldown_cmark::{Options, Parser};
+use pulldown_cmark::{Event, Options, Parser, Tag};
 
 pub(super) fn parser(source: &str) -> Parser<'_> {
-    let options =
-        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_MATH;
     Parser::new_ext(source, options)
 }
 
@@ -19,4 +23,30 @@ pub(super) fn lone_cr_as_lf(text: &str) -> Cow<'_, str> {
     }
     let lines: Vec<String> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
     Cow::Owned(lines.join("\r\n"))
+}
+
+/// Spans in page order that do not overlap.
+#[derive(Default)]
+pub(super) struct Spans(pub Vec<Range<usize>>);
+
+impl Spans {
+    /// The code blocks, inline code and HTML comments of a text.
+    pub fn of_code(source: &str) -> Self {
+        let code = parser(source).into_offset_iter().filter(|(event, span)| match event {
+            Event::Code(_) | Event::Start(Tag::CodeBlock(_)) => true,
+            Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock) => is_raw(&source[span.clone()]),
+            _ => false,
+        });
+        Self(code.map(|(_, span)| span).collect())
+    }
+
+    pub fn contains(&self, at: usize) -> bool {
+        let next = self.0.get(self.0.partition_point(|span| span.end <= at));
+        next.is_some_and(|span| span.start <= at)
+    }
+}
+
+/// Whether a piece of HTML holds a comment or code, in which nothing is markup.
+pub(super) fn is_raw(html: &str) -> bool {
+    ["<!--", "<pre", "<code", "<script", "<style"].iter().any(|opener| html.contains(opener))
 }

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use serde_json::{Value, json};
+use wikismith_markup::edit::{EditError, Operation, apply};
 use wikismith_markup::{Outline, Reach, Syntax};
 
 use crate::properties::{check_replace, check_write_back};
@@ -52,7 +53,11 @@ fn misses(cases: &[Value], syntax: Syntax) -> usize {
 
 #[test]
 fn markdown_outlines_equal_those_of_cmark_gfm() {
-    let Some(cases) = cases("markdown.jsonl") else { return };
+    let Some(mut cases) = cases("markdown.jsonl") else { return };
+    // The corpus knows only YAML front matter, and takes a comment in TOML for a heading.
+    cases.retain(|case| {
+        !case["text"].as_str().unwrap().trim_start_matches('\u{feff}').starts_with("+++")
+    });
     assert!(misses(&cases, Syntax::Markdown) * 200 <= cases.len());
 }
 
@@ -71,6 +76,15 @@ fn the_first_sections_of_every_page_can_be_edited() {
             let page = Outline::parse(case["text"].as_str().unwrap(), syntax);
             for section in page.ids().take(4) {
                 check_write_back(&page, section);
+                // Many random pages have a `<div>` or the like that closes in another section.
+                let plain = Operation::Replace { text: "Plain new text." };
+                if let Err(EditError::Unbalanced(name)) = apply(&page, section, Reach::Body, plain)
+                {
+                    assert!(
+                        page.body(section, Reach::Body).contains(name.trim_matches(['<', '>']))
+                    );
+                    continue;
+                }
                 tried += 1;
                 refused +=
                     usize::from(!check_replace(&page, section, Reach::Body, "Plain new text."));

@@ -3,12 +3,12 @@
 use wikismith_markup::edit::Operation::{
     Append, Delete, Insert, Move, Rename, Replace, ReplaceText, SetLevel,
 };
-use wikismith_markup::edit::{EditError, Operation, Side, apply};
+use wikismith_markup::edit::{EditError, NearestText, Operation, Side, apply};
 use wikismith_markup::{FindError, Outline, Reach, Syntax};
 
 /// A page that starts with `=`, `(` or `{` is XWiki. An anchor that ends in `+` takes subsections.
 #[track_caller]
-fn check(
+pub fn check(
     text: &str,
     anchor: &str,
     operation: Operation<'_, &str>,
@@ -54,7 +54,15 @@ fn unsafe_bodies_are_refused() {
         Err(EditError::RepeatsSubsection("b".into())),
     );
     check("## A\nx\n", "a", Append { text: "# Up" }, Err(EditError::LeavesSection("Up".into())));
-    check("---\n\n# A\nx\n", "a", Replace { text: "---" }, Err(EditError::DamagesFrontMatter));
+    check("---\nk: v\n# A\nx\n", "a", Replace { text: "---" }, Err(EditError::DamagesFrontMatter));
+}
+
+fn nearest(text: &str, line: usize, section: &str) -> EditError {
+    EditError::OldTextMissing(Some(NearestText {
+        text: text.into(),
+        line,
+        section: section.into(),
+    }))
 }
 
 #[test]
@@ -65,13 +73,21 @@ fn replace_text() {
         ReplaceText { old: "1\n2\n", new: "3" },
         Ok("# A\r\n3\r\n# B"),
     );
-    check("# A\naaa\n", "a", ReplaceText { old: "aa", new: "b" }, Err(EditError::OldTextRepeated));
     check(
-        "# A\nx\n# B\ny\n",
+        "# A\naaa\n",
         "a",
-        ReplaceText { old: "y", new: "z" },
-        Err(EditError::OldTextMissing),
+        ReplaceText { old: "aa", new: "b" },
+        Err(EditError::OldTextRepeated(vec![2])),
     );
+    check("# A\nx\n# B\ny\n", "a", ReplaceText { old: "y", new: "z" }, Err(nearest("y", 4, "b")));
+    check(
+        "# A\nOne.\nThe *quick* fox jumps.\nTwo.\n",
+        "a",
+        ReplaceText { old: "the quick fox jumped", new: "z" },
+        Err(nearest("The *quick* fox jumps.", 3, "a")),
+    );
+    let unlike = ReplaceText { old: "nothing like it", new: "z" };
+    check("# A\nOne.\n", "a", unlike, Err(EditError::OldTextMissing(None)));
 }
 
 #[test]
@@ -137,4 +153,53 @@ fn a_heading_is_found_by_its_text_only_if_unique() {
         Err(FindError::Ambiguous(vec!["notes".into(), "notes-1".into()]))
     );
     assert_eq!(page.find(""), Err(FindError::Missing));
+}
+
+#[test]
+fn a_row_joins_the_only_table_and_a_table_stands_alone() {
+    let (table, row) = ("| a |\n|---|\n| 1 |\n", Append { text: "| 2 |" });
+    for rest in ["\nA sentence.\n", "A sentence.\n", "\n[g]: url\n", ""] {
+        check(&format!("# A\n{table}{rest}"), "a", row, Ok(&format!("# A\n{table}| 2 |\n{rest}")));
+    }
+    check(&format!("# A\n{table}\n{table}\nEnd.\n"), "a", row, Err(EditError::SeveralTables(2)));
+    for above in ["- item\n", table] {
+        let expected = format!("# A\n{above}\n{table}");
+        check(&format!("# A\n{above}"), "a", Append { text: table }, Ok(&expected));
+    }
+    check(
+        &format!("# A\n{table}"),
+        "a",
+        Append { text: "End." },
+        Ok(&format!("# A\n{table}\nEnd.\n")),
+    );
+}
+
+#[test]
+fn an_explicit_id_names_its_section_and_survives_a_rename() {
+    for name in ["install", "Setup", "setup-install"] {
+        check("## Setup {#install}\n", name, Rename { text: "Start" }, Ok("## Start {#install}\n"));
+    }
+    check("## Setup {#install}\n", "install", Rename { text: "Go {#go}" }, Ok("## Go {#go}\n"));
+}
+
+#[test]
+fn front_matter_is_a_section() {
+    let name = "(front matter)";
+    let done = ReplaceText { old: "draft", new: "done" };
+    check("---\r\ns: draft\r\n---\r\n# A\r\n", name, done, Ok("---\r\ns: done\r\n---\r\n# A\r\n"));
+    check("+++\ns = 'draft'\n+++\nx", name, done, Ok("+++\ns = 'done'\n+++\nx"));
+    check("\u{feff}# A\n", name, Append { text: "k: v" }, Ok("\u{feff}---\nk: v\n---\n# A\n"));
+    check("---\nk: v\n---\n", name, Replace { text: "---\nk: w\n---" }, Ok("---\nk: w\n---\n"));
+    check("---\nk: v\n---\n", name, Delete, Err(EditError::FrontMatterHasNoHeading));
+    check("+++\n# note\n+++\nx\n", "(top)", Replace { text: "y" }, Ok("+++\n# note\n+++\ny\n"));
+    let whole = Replace { text: "---\ns: done\n---\nx" };
+    check("---\ns: draft\n---\nx\n", "(top)+", whole, Err(EditError::DamagesFrontMatter));
+
+    let page = Outline::parse("---\nk: v\n---\n# A\n", Syntax::Markdown);
+    assert_eq!(page.entries().count(), 1);
+    for text in ["k: [", "k: again", "---", "Some prose."] {
+        let edited = apply(&page, page.find(name).unwrap(), Reach::Body, Append { text });
+        assert!(matches!(edited, Err(EditError::BadFrontMatter(_))), "{text}");
+    }
+    assert_eq!(Outline::parse("x", Syntax::XWiki).find(name), Err(FindError::Missing));
 }

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use wikismith_markup::front_matter::{Metadata, Value, parse_date, render, set};
+use wikismith_markup::front_matter::{Metadata, Value, has_block, parse_date, render, set};
 
 fn strings(items: &[&str]) -> Vec<String> {
     items.iter().map(|item| (*item).to_owned()).collect()
@@ -12,6 +12,9 @@ fn hand_written_forms_read_alike() {
         "---\ntitle: \"1.10\"\ntags: [\"a\", \"b\"]\n---\n",
         "\u{feff}--- \r\nTitle : 1.10 # note\r\nTAGS:\r\n  - a\r\n  - 'b'\r\nother: {x: 1}\r\n...",
         "---\ntitle: 1.10\ntags:\n- a\n- b\nbroken: a: b\n---\n",
+        "---\ntitle: 1.10\ntags: a, b\n---\n",
+        "---\ntitle: 1.10\ntags: #a #b\n---\n",
+        "+++\n# note\ntitle = '1.10'\ntags = ['a', 'b']\n+++\n",
     ] {
         let metadata = Metadata::parse(page);
         assert_eq!(
@@ -31,7 +34,23 @@ fn every_top_level_key_is_read_as_it_is_written() {
     assert_eq!(found, ["Z=no", "m=", "title=Draft", "l=1.10+x", "e="]);
     assert_eq!((metadata.text("title"), &metadata.problem), (Some("[Draft]"), &None));
     assert_eq!(Metadata::parse("---\n# only a comment\n---\n"), Metadata::default());
-    assert!(Metadata::parse("---\njust prose\n---\n").problem.is_some());
+}
+
+#[test]
+fn text_between_two_rules_is_no_front_matter() {
+    for between in [
+        "Just prose.\n",
+        "\n# Title\n\nText.\n\n",
+        "# Title\n\n- a list\n",
+        "\n## Notes\n\nStatus: open\n\n",
+        "Note: read this.\n\nThen go on.\n",
+        "See https://example.com\n",
+    ] {
+        assert!(!has_block(&format!("---\n{between}---\nMore.\n")), "{between:?}");
+    }
+    for between in ["", "\ntitle: T\n", "# why\nk: v\n", "date created: x\r\nbroken\r\n"] {
+        assert!(has_block(&format!("---\n{between}---\nMore.\n")), "{between:?}");
+    }
 }
 
 #[test]
@@ -46,6 +65,10 @@ fn setting_a_key_rewrites_only_its_value() {
             "---\nTags:\n  # why\n  - a # one\n  - \"b\"\n# next\nz: 1\n---\n",
         ),
         ("---\nz:\n  tags: inner\n---\n", "---\nz:\n  tags: inner\ntags: [\"a\", \"b\"]\n---\n"),
+        (
+            "+++\r\ntags = ['a'] # mine\r\n[t]\r\n+++\r\n",
+            "+++\r\ntags = [\"a\", \"b\"] # mine\r\n[t]\r\n+++\r\n",
+        ),
         ("\u{feff}hi", "\u{feff}---\ntags: [\"a\", \"b\"]\n---\nhi"),
     ] {
         assert_eq!(set(page, "tags", Value::List(&strings(&["a", "b"]))).as_deref(), Ok(expected));
@@ -87,7 +110,7 @@ proptest! {
     fn any_string_comes_back_equal(text in "[a-z]([\\\\\"'n:#,\\[\\]\r\n\t\u{7} -]|\\PC){0,12}") {
         let values = vec![text];
         let metadata = Metadata::parse(&render(&[("title", Value::Text(&values[0])), ("tags", Value::List(&values))]));
-        prop_assert_eq!((metadata.list("title"), metadata.list("tags")), (&values[..], &values[..]));
+        prop_assert_eq!((metadata.text("title"), metadata.list("tags")), (Some(&*values[0]), &values[..]));
         prop_assert_eq!(metadata.problem, None);
     }
 }

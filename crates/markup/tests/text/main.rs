@@ -4,4 +4,6 @@
 mod corpus;
 mod edits;
 mod front_matter;
+mod meaning;
 mod properties;
+mod survey;

@@ -47,6 +47,11 @@ const FRAGMENTS: &[&str] = &[
     "]]",
     "~",
     "* item",
+    "$$",
+    "%%",
+    "!!! note",
+    "#Tight",
+    "  <Tab>",
 ];
 const ENDINGS: &[&str] = &["\n", "\n", "\n\n", "\r\n", "\r", "\u{85}", "\u{2028}"];
 
@@ -65,10 +70,18 @@ fn text(most: usize) -> impl Strategy<Value = String> {
     })
 }
 
+fn syntax() -> impl Strategy<Value = Syntax> {
+    use markdown::Extension::{MdBook, Mdx, Obsidian, PythonMarkdown, Shortcodes};
+    let with = |extension| {
+        Syntax::MarkdownWith(markdown::Markdown { extension, ..markdown::Markdown::MDX })
+    };
+    let builders = [Obsidian, PythonMarkdown, MdBook, Mdx, Shortcodes].map(with);
+    prop_oneof![Just(Syntax::Markdown), Just(Syntax::XWiki), select(builders.to_vec())]
+}
+
 fn page() -> impl Strategy<Value = (String, Syntax)> {
     let start = select(&["", "", "\u{feff}", "---\nk: v\n---\n", "\u{feff}---\r\nk: v\r\n---"][..]);
-    (start, text(14), select(&[Syntax::Markdown, Syntax::XWiki][..]))
-        .prop_map(|(start, text, syntax)| (format!("{start}{text}"), syntax))
+    (start, text(14), syntax()).prop_map(|(start, text, syntax)| (format!("{start}{text}"), syntax))
 }
 
 fn pick(page: &Outline<'_>, index: Index) -> SectionId {
@@ -95,12 +108,9 @@ pub fn check_replace(page: &Outline<'_>, section: SectionId, reach: Reach, text:
     let Ok(edited) = apply(page, section, reach, Operation::Replace { text }) else { return false };
     let target = page.heading(section).end..page.span(section, reach).end;
     assert_same_outside(page.text(), target, edited.page.text());
-    assert_eq!(
-        edited.page.body(edited.section.unwrap(), Reach::Body),
-        text,
-        "in {:?}",
-        page.text()
-    );
+    let body = edited.page.body(edited.section.unwrap(), Reach::Body);
+    let own = if edited.kept_definitions.is_empty() { body } else { body.lines().next().unwrap() };
+    assert_eq!(own, text, "in {:?}", page.text());
     true
 }
 
@@ -136,7 +146,7 @@ proptest! {
         let (operation, target) = match kind {
             0 => (Operation::Replace { text: &new }, body),
             1 => (Operation::ReplaceText { old, new: &new }, body),
-            2 => (Operation::Append { text: &new }, page.body_span(section, reach).end..body.end),
+            2 => (Operation::Append { text: &new }, body),
             3 => (Operation::Insert { side, text: &new }, beside(section)..beside(section)),
             4 => (Operation::Rename { text: old }, heading.title.clone()),
             5 => (Operation::Move { side, target: other }, tree.start.min(beside(other))..tree.end.max(beside(other))),
@@ -152,10 +162,10 @@ proptest! {
     }
 
     #[test]
-    fn any_text_is_cut_into_sections_that_cover_it(text in "(\\PC|[#=\\[\\](){}%~<>`\r\n\t -]){0,120}", syntax in select(&[Syntax::Markdown, Syntax::XWiki][..])) {
+    fn any_text_is_cut_into_sections_that_cover_it(text in "(\\PC|[#=\\[\\](){}%$*!~<>`\r\n\t -]){0,120}", syntax in syntax()) {
         let page = Outline::parse(&*text, syntax);
         let joined: String = page.ids().map(|section| &text[page.span(section, Reach::Body)]).collect();
         prop_assert_eq!(joined, &text[syntax.body_start(&text)..]);
-        prop_assert!(markdown::survey(&text).links.iter().all(|link| text.get(link.target_span.clone()).is_some()));
+        prop_assert!(syntax.survey(&text).links.iter().all(|link| text.get(link.target_span.clone()).is_some()));
     }
 }

@@ -7,6 +7,7 @@ use wikismith_markup::edit::{Operation, Side};
 use wikismith_wiki::{
     Applied, Edit, Error, ExpectedVersion, Hint, Result, RevisionId, SectionVersion, Version,
 };
+use wikismith_wiki::{LinkWarning, PageId};
 
 use crate::audit::{Outcome, Status};
 
@@ -56,7 +57,8 @@ impl OperationName {
             Self::Replace => &["include_subsections", "allow_shrink"],
             Self::ReplaceText => &["old_text", "include_subsections"],
             Self::Append | Self::Delete => &["include_subsections"],
-            Self::InsertBefore | Self::InsertAfter | Self::Rename => &[],
+            Self::InsertBefore | Self::InsertAfter => &[],
+            Self::Rename => &["repair_links"],
             Self::MoveBefore | Self::MoveAfter => &["target_anchor"],
             Self::SetLevel => &["level"],
         }
@@ -85,6 +87,10 @@ pub struct EditOptions {
     #[serde(default)]
     #[arg(long)]
     pub allow_shrink: bool,
+    /// For rename: also repair the links to the old anchor
+    #[serde(default)]
+    #[arg(long)]
+    pub repair_links: bool,
 }
 
 impl EditOptions {
@@ -97,6 +103,7 @@ impl EditOptions {
             ("level", self.level.is_some()),
             ("include_subsections", self.include_subsections),
             ("allow_shrink", self.allow_shrink),
+            ("repair_links", self.repair_links),
         ];
         options.into_iter().filter_map(|(name, is_given)| is_given.then_some(name))
     }
@@ -150,6 +157,7 @@ impl EditOptions {
             operation,
             reach: Reach::of(self.include_subsections),
             allow_shrink: self.allow_shrink,
+            repair_links: self.repair_links,
             expected_version,
         })
     }
@@ -165,6 +173,10 @@ pub struct Edited {
     pub section_version: Option<SectionVersion>,
     pub previous_revision: Option<RevisionId>,
     pub notice: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links_repaired: Vec<PageId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub link_warnings: Vec<LinkWarning>,
     pub diff: String,
 }
 
@@ -179,6 +191,8 @@ impl Edited {
             section_version,
             previous_revision: written.previous_revision,
             notice: written.notice.text(),
+            links_repaired: written.links_repaired,
+            link_warnings: written.link_warnings,
             diff: written.diff,
         }
     }

@@ -16,7 +16,7 @@ pub use delete::{DeletePage, PageDeleted};
 pub use edit::{ApplyEdit, PageEdited, PreviewEdit, RestorePage, SectionEdit};
 pub use get::{AboutPage, GetPage};
 pub use history::{PageHistory, Revisions};
-pub use lint::{Findings, LintPages};
+pub use lint::{Findings, FixLinks, IssueFilter, LinksFixed, LintPages};
 pub use list::{ListPages, PageList};
 pub use move_page::{MovePage, PageMoved};
 pub(crate) use search::rounded;

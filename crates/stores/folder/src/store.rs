@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use wikismith_markup::Syntax;
 use wikismith_wiki::{
     Capabilities, Changed, Commit, Error, Feed, FileState, History, Layout, Loaded, Outcome, Page,
     PageId, PageRef, Provider, Queries, Reader, Result, Revision, RevisionId, Space, Stamp, Store,
@@ -137,6 +138,10 @@ impl Reader for FolderStore {
         self.tree.read(id)
     }
 
+    fn folder(&self) -> Option<&Path> {
+        Some(self.path())
+    }
+
     fn has_file(&self, path: &str) -> bool {
         let is_inside = |id| self.tree.real_id(&id).is_ok();
         paths::inside(path).is_ok()
@@ -190,6 +195,16 @@ impl Feed for FolderStore {
 
     fn ids(&self) -> Result<Vec<PageId>> {
         self.tree.walk(|_, _| {}, |id, _| id)
+    }
+
+    fn file_of(&self, id: &PageId, old_id: Option<&PageId>) -> (String, Syntax) {
+        let path = match old_id.filter(|old| *old != id).and_then(|old| self.tree.file_name(old)) {
+            Some(old) => self.tree.layout.file_after_move(id, &old),
+            None => self.tree.file_name(id),
+        };
+        let path = path.unwrap_or_default();
+        let syntax = self.tree.layout.syntax(&path);
+        (path, syntax)
     }
 
     fn file_state(&self, id: &PageId) -> Option<FileState> {

@@ -1,7 +1,8 @@
 //! Links as the forge's own renderer follows them, so that lint calls broken what readers find so.
 
-use wikismith_markup::{Link, LinkStyle, Splice, Syntax};
-use wikismith_wiki::{LinkRules, PageId, PageRef, is_attachment};
+use wikismith_markup::front_matter::Metadata;
+use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle, Syntax};
+use wikismith_wiki::{Aim, AimKind, Destination, LinkRules, Node, PageId, Spelling, paths};
 
 use crate::names;
 
@@ -20,12 +21,12 @@ struct Parts<'a> {
 }
 
 impl ForgeLinks {
-    /// `None` if the link leads out of the wiki, or stays on its page.
+    /// `None` if the link leads out of the wiki.
     fn parts<'a>(&self, link: &'a Link) -> Option<Parts<'a>> {
         let target = link.target.as_str();
         let (start, ends): (_, &[char]) = match link.style {
             LinkStyle::Wiki => (target.rfind('|').map_or(0, |bar| bar + 1), &['#']),
-            LinkStyle::Markdown => {
+            _ => {
                 let prefix = [&self.address, "./", "/"]
                     .into_iter()
                     .find(|prefix| target.starts_with(prefix));
@@ -37,87 +38,99 @@ impl ForgeLinks {
         let lower = page.trim().to_lowercase();
         let is_elsewhere = match link.style {
             LinkStyle::Wiki => page.contains("://") || lower.starts_with("mailto:"),
-            LinkStyle::Markdown => {
+            _ => {
                 page.split('/').next().is_some_and(|first| {
                     first.contains(':') || first == ".." || names::RESERVED.contains(&first)
                 }) || (before == "/" && page.contains('/'))
             }
         };
-        (!is_elsewhere && !is_attachment(page) && !lower.is_empty()).then_some(Parts {
-            before,
-            page,
-            after,
-        })
+        (!is_elsewhere).then_some(Parts { before, page, after })
     }
 }
 
 impl LinkRules for ForgeLinks {
-    fn page_keys(&self, page: &PageRef) -> Vec<String> {
+    fn page_keys(&self, page: Node<'_>, _metadata: &Metadata) -> Vec<String> {
         vec![page.id.to_string()]
     }
 
-    fn link_keys(&self, _from: &PageId, link: &Link) -> Vec<String> {
-        let Some(Parts { page, after, .. }) = self.parts(link) else { return Vec::new() };
-        match link.style {
-            // To the server a `#` is part of the title, as in `[[C# notes]]`.
-            LinkStyle::Wiki => {
-                let mut keys: Vec<_> =
-                    [&format!("{page}{after}"), page].into_iter().filter_map(wiki_key).collect();
-                keys.dedup();
-                keys
-            }
-            LinkStyle::Markdown if page.ends_with(names::EXTENSION) => {
-                let path = names::unescape(page);
-                let as_page = names::respell(page.trim_end_matches(names::EXTENSION));
-                [Some(names::escaped_path(&path)), as_page, names::listed_as(&path)]
-                    .into_iter()
-                    .flatten()
-                    .collect()
-            }
-            LinkStyle::Markdown => {
-                vec![names::respell(page).unwrap_or_else(|| names::sub_url(page))]
-            }
-        }
-    }
-
-    fn files(&self, _from: &PageId, link: &Link) -> Vec<String> {
-        let path = self.parts(link).and_then(|Parts { page, .. }| match link.style {
-            LinkStyle::Wiki => page.contains('.').then(|| page.trim().to_owned()),
-            LinkStyle::Markdown => Some(names::unescape(page)),
-        });
-        path.into_iter().collect()
-    }
-
-    fn retarget(&self, _from: &PageId, link: &Link, key: &str, to: &PageRef) -> Splice {
+    fn aim(&self, _from: Node<'_>, link: &Link) -> Option<Aim> {
+        // The server shows front matter as a table of plain text.
         let Parts { before, page, after } =
-            self.parts(link).unwrap_or(Parts { before: "", page: "", after: "" });
-        let in_target = |text| Splice { span: link.target_span.clone(), text };
-        if link.style == LinkStyle::Markdown {
-            return in_target(format!("{before}{}{}", to.id, in_destination(after)));
+            self.parts(link).filter(|_| link.role != LinkRole::Property)?;
+        let is_wiki = link.style == LinkStyle::Wiki;
+        let fragment = after.split_once('#').map(|(_, fragment)| paths::decode(fragment.trim()));
+        let fragment = fragment.filter(|fragment| !["", "top"].contains(&&**fragment));
+        let written = (is_wiki && !before.is_empty()).then(|| [page, after].concat());
+        let aim = Aim { fragment, written, ..Aim::default() };
+        let file = if is_wiki { page.trim().to_owned() } else { names::unescape(page) };
+        if page.trim().is_empty() {
+            return (is_wiki || before.is_empty()).then_some(Aim { kind: AimKind::OwnPage, ..aim });
+        } else if paths::is_attachment(page) || link.role == LinkRole::Embed && !is_wiki {
+            return Some(Aim { kind: AimKind::File, files: vec![file], ..aim });
         }
-        let fragment = if wiki_key(page).is_some_and(|alone| alone == key) { after } else { "" };
-        let is_spellable = wiki_key(&to.title).is_some_and(|key| key == to.id.as_str())
+        let mut keys: Vec<String> = if is_wiki {
+            // To the server a `#` is part of the title, as in `[[C# notes]]`.
+            [&format!("{page}{after}"), page].into_iter().filter_map(wiki_key).collect()
+        } else if let Some(stem) = page.strip_suffix(names::EXTENSION) {
+            let spellings =
+                [Some(names::escaped_path(&file)), names::respell(stem), names::listed_as(&file)];
+            spellings.into_iter().flatten().collect()
+        } else {
+            vec![names::respell(page).unwrap_or_else(|| names::sub_url(page))]
+        };
+        keys.dedup();
+        let keys_with_hash = usize::from(is_wiki && keys.len() > 1);
+        let files = Vec::from_iter((!is_wiki || file.contains('.')).then_some(file));
+        Some(Aim { wanted: Some(keys.last()?.clone()), keys, keys_with_hash, files, ..aim })
+    }
+
+    fn spellings(
+        &self,
+        _from: Node<'_>,
+        link: &Link,
+        key: &str,
+        to: Destination<'_>,
+    ) -> Vec<Spelling> {
+        let Some(Parts { before, page, after }) = self.parts(link) else { return Vec::new() };
+        let to = match to {
+            Destination::Page(page) => page,
+            Destination::File(path) => {
+                return vec![Spelling::Target(format!("{before}{}{after}", paths::encode(path)))];
+            }
+        };
+        if link.style != LinkStyle::Wiki {
+            return vec![Spelling::Target(format!("{before}{}{}", to.id, in_destination(after)))];
+        }
+        let is_in_title = !after.is_empty()
+            && wiki_key(&[page, after].concat()).is_some_and(|whole| whole == key);
+        let fragment = if is_in_title { "" } else { after };
+        let is_spellable = wiki_key(to.title).is_some_and(|key| key == to.id.as_str())
             && !to.title.contains(|c: char| c.is_control() || "[]|#`*<>\\&".contains(c));
         if is_spellable {
-            return in_target(format!("{before}{}{fragment}", to.title));
+            return vec![Spelling::Target(format!("{before}{}{fragment}", to.title))];
         }
         // Double brackets cannot name this page: a dash in them stands for a space.
         let label = match before.trim_end_matches(['|', '\\']) {
-            "" => Syntax::Markdown.escape(&to.title),
+            "" => Syntax::Markdown.escape(to.title),
             label => label.to_owned(),
         };
-        Splice {
-            span: link.span.clone(),
-            text: format!("[{label}]({}{})", to.id, in_destination(fragment)),
-        }
+        vec![Spelling::WholeLink(format!("[{label}]({}{})", to.id, in_destination(fragment)))]
     }
 
     fn title(&self, id: &PageId, _front_matter: Option<&str>, _heading: Option<&str>) -> String {
         names::title(id.as_str())
     }
 
-    fn wanted(&self, from: &PageId, link: &Link) -> String {
-        self.link_keys(from, link).pop().unwrap_or_else(|| link.target.clone())
+    /// Servers differ in whether punctuation in a heading leaves a dash, so both forms count.
+    fn anchor_names(&self, anchor: &Anchor) -> Vec<String> {
+        let dashed = anchor.heading.as_deref().map(|heading| self.anchor_key(heading));
+        [anchor.id.clone()].into_iter().chain(dashed).collect()
+    }
+
+    fn anchor_key(&self, fragment: &str) -> String {
+        let own = fragment.strip_prefix("user-content-").unwrap_or(fragment).to_lowercase();
+        let words = own.split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
     }
 }
 
@@ -135,7 +148,7 @@ fn in_destination(fragment: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use wikismith_markup::{markdown, splice};
+    use wikismith_markup::{Splice, markdown, splice};
 
     use super::*;
 
@@ -143,11 +156,16 @@ mod tests {
         ForgeLinks { address: "https://example.com/o/r/wiki/".to_owned() }
     }
 
+    fn node<'a>(id: &'a PageId, title: &'a str) -> Node<'a> {
+        Node { id, title, path: "", address: "" }
+    }
+
     fn keys(source: &str) -> Vec<String> {
-        let links = markdown::survey(source).links;
+        let (links, home) = (markdown::survey(source).links, PageId::new("Home").unwrap());
         links
             .iter()
-            .flat_map(|link| rules().link_keys(&PageId::new("Home").unwrap(), link))
+            .filter_map(|link| rules().aim(node(&home, ""), link))
+            .flat_map(|aim| aim.keys)
             .collect()
     }
 
@@ -183,10 +201,15 @@ mod tests {
             ("[[see|Old#a b]]", "C++", "[see](C%2B%2B#a%20b)"),
             ("[see](./Old#part \"tip\")", "a/b", "[see](./a%2Fb#part \"tip\")"),
         ] {
-            let to = PageRef { id: names::new_sub_url(title).unwrap(), title: title.to_owned() };
-            let repair = rules().retarget(&to.id, &markdown::survey(source).links[0], "Old", &to);
+            let id = PageId::new(names::sub_url(title)).unwrap();
+            let (to, link) = (node(&id, title), markdown::survey(source).links.remove(0));
+            let repair = match rules().spellings(to, &link, "Old", Destination::Page(to)).remove(0)
+            {
+                Spelling::Target(text) => Splice { span: link.target_span, text },
+                Spelling::WholeLink(text) => Splice { span: link.span, text },
+            };
             assert_eq!(splice(source, &[repair]), repaired);
-            assert!(keys(repaired).contains(&to.id.to_string()));
+            assert!(keys(repaired).contains(&id.to_string()));
         }
     }
 }

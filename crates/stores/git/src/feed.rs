@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use wikismith_markup::Syntax;
 use wikismith_wiki::{Changed, ErrorKind, Feed, Loaded, PageId, Result, Stamp};
 
 use crate::mirror::Mirror;
@@ -43,6 +44,15 @@ impl Feed for MirrorFeed {
             }
             Err(cause) => Ok(Loaded::Unreadable { stamp, cause }),
         }
+    }
+
+    fn file_of(&self, id: &PageId, old_id: Option<&PageId>) -> (String, Syntax) {
+        let tree = self.mirror.tree();
+        let old = old_id.and_then(|old| tree.get(old)).map_or("", |file| &file.path);
+        let path = tree.get(id).map(|file| file.path.clone());
+        let path = path.or_else(|| tree.naming.file_after_move(id, old)).unwrap_or_default();
+        let syntax = tree.naming.syntax(&path);
+        (path, syntax)
     }
 
     fn ids(&self) -> Result<Vec<PageId>> {

@@ -6,8 +6,10 @@ use std::process::Command;
 use std::sync::Arc;
 
 use wikismith_git::{GitStore, Head, Host, Naming, Pushed, Remote};
-use wikismith_markup::{Link, Splice, Syntax};
+use wikismith_markup::front_matter::Metadata;
+use wikismith_markup::{Link, Syntax};
 use wikismith_remote::StatusCode;
+use wikismith_wiki::{Aim, Destination, Node, Spelling};
 use wikismith_wiki::{
     Author, Change, ChangeSet, Commit, Deadline, Error, History, Layout, LinkRules, Note, Outcome,
     PageId, PageRef, Queries, Reader, Result, Space, WRITE_TIMEOUT, Writer,
@@ -111,20 +113,18 @@ impl Naming for Paths {
 }
 
 impl LinkRules for Paths {
-    fn page_keys(&self, page: &PageRef) -> Vec<String> {
+    fn page_keys(&self, page: Node<'_>, _: &Metadata) -> Vec<String> {
         vec![page.id.to_string()]
     }
 
-    fn link_keys(&self, _: &PageId, link: &Link) -> Vec<String> {
-        vec![link.target.clone()]
+    fn aim(&self, _from: Node<'_>, link: &Link) -> Option<Aim> {
+        Some(Aim { keys: vec![link.target.clone()], ..Aim::default() })
     }
 
-    fn files(&self, _: &PageId, _: &Link) -> Vec<String> {
-        Vec::new()
-    }
-
-    fn retarget(&self, _: &PageId, link: &Link, _: &str, to: &PageRef) -> Splice {
-        Splice { span: link.target_span.clone(), text: to.id.to_string() }
+    fn spellings(&self, _: Node<'_>, link: &Link, _: &str, to: Destination<'_>) -> Vec<Spelling> {
+        let Destination::Page(page) = to else { return Vec::new() };
+        let fragment = link.target.find('#').map_or("", |at| &link.target[at..]);
+        vec![Spelling::Target(format!("{}{fragment}", page.id))]
     }
 
     fn title(&self, id: &PageId, _: Option<&str>, _: Option<&str>) -> String {

@@ -26,6 +26,12 @@ impl Cache {
         self.pages.get().is_some()
     }
 
+    /// Whether an earlier process seems to have left a snapshot.
+    pub fn is_stored(&self) -> bool {
+        let files = self.folder.as_deref().and_then(|folder| folder.read_dir().ok());
+        files.is_some_and(|mut files| files.next().is_some())
+    }
+
     /// The first call reads the snapshot.
     pub fn pages(&self) -> &RwLock<Pages> {
         self.pages.get_or_init(|| {

@@ -1,14 +1,15 @@
 //! The entries of all pages, found by id, by name, by the links in them, or by their words.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use wikismith_markup::lines::one_line;
 use wikismith_search::{Document, Index, Query, Slot, is_similar_title};
 
-use crate::entry::{Entry, LinkKey};
+use crate::entry::Entry;
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::links::aim::LinkKey;
 use crate::names::PageId;
 use crate::page::PageRef;
 
@@ -26,7 +27,7 @@ fn own_keys(slot: Slot, entry: &Entry) -> impl Iterator<Item = (LinkKey, Slot)> 
 }
 
 fn link_keys(slot: Slot, entry: &Entry) -> impl Iterator<Item = (LinkKey, Slot)> {
-    entry.links.iter().flat_map(|link| &link.keys).map(move |&key| (key, slot))
+    entry.links.iter().flat_map(|link| &link.aim.keys).map(move |&key| (key, slot))
 }
 
 impl Pages {
@@ -80,9 +81,15 @@ impl Pages {
         self.with_key(&self.by_key, key)
     }
 
+    /// The pages with a link that asks for `key`, whether or not it leads by that one.
+    pub(crate) fn asking_for(&self, key: LinkKey) -> impl Iterator<Item = &Arc<Entry>> {
+        self.with_key(&self.by_link, key)
+    }
+
     /// Where a link leads: by which of its keys, and to which page. Among equals, the first by id.
     pub fn resolve(&self, keys: &[LinkKey]) -> Option<(usize, &Arc<Entry>)> {
-        let first_named = |key| self.named(key).min_by_key(|entry| &entry.id);
+        let first_named =
+            |key| self.named(key).min_by_key(|entry| (!entry.is_published, &entry.id));
         keys.iter().enumerate().find_map(|(at, &key)| Some((at, first_named(key)?)))
     }
 
@@ -96,9 +103,27 @@ impl Pages {
         asking.dedup_by_key(|entry| &entry.id);
         let leads_here = |keys| self.resolve(keys).is_some_and(|(_, target)| target.id == *id);
         asking.retain(|entry| {
-            entry.id != *id && entry.links.iter().any(|link| leads_here(&link.keys))
+            entry.id != *id && entry.links.iter().any(|link| leads_here(&link.aim.keys))
         });
         asking.into_iter().map(|entry| entry.id.clone()).collect()
+    }
+
+    /// The pages whose front matter gives them this other name, in any letter case.
+    pub(crate) fn with_alias(&self, name: &str) -> Vec<PageId> {
+        let name = name.trim().to_lowercase();
+        let named = self.entries().filter(|entry| entry.aliases().any(|alias| alias == name));
+        named.map(|entry| entry.id.clone()).collect()
+    }
+
+    /// Each page, with the number of links that lead to it.
+    pub fn with_incoming_counts(&self) -> Vec<(Arc<Entry>, usize)> {
+        let mut counts: HashMap<&PageId, usize> = HashMap::new();
+        let links = self.entries().flat_map(|entry| &entry.links);
+        for (_, target) in links.filter_map(|link| self.resolve(&link.aim.keys)) {
+            *counts.entry(&target.id).or_default() += 1;
+        }
+        let count = |entry: &Entry| counts.get(&entry.id).copied().unwrap_or_default();
+        self.entries().map(|entry| (Arc::clone(entry), count(entry))).collect()
     }
 
     /// A few pages whose titles are close to `title`, among those that `is_wanted` accepts.

@@ -1,93 +1,120 @@
-//! All links followed at once. It works on a copy of the catalog, so it holds up no write.
+//! Following a link to its page or file.
 
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
 
-use crate::entry::{Entry, LinkKey, LinkRef};
+use super::aim::{Aim, AimKind, LinkKey};
+use super::files::{Files, ends_with};
+use crate::catalog::pages::Pages;
+use crate::entry::Entry;
 
-/// A page, and how it is linked.
-#[derive(Debug)]
-pub struct Linked<'a> {
-    pub page: &'a Entry,
-    /// The links that lead to it, its own among them.
-    pub incoming: usize,
-    /// Its links that lead to no page.
-    pub broken: Vec<&'a LinkRef>,
+/// Where a link leads.
+#[derive(Debug, Clone)]
+pub(crate) enum Target<'a> {
+    Page {
+        entry: &'a Entry,
+        /// The position of the key that found it. `None` for a link within its page.
+        key: Option<usize>,
+        /// Another page that answers to that key.
+        rival: Option<&'a Entry>,
+    },
+    File {
+        path: String,
+        rival: Option<String>,
+    },
+    Missing,
 }
 
-/// Follows the links of the pages that `is_source` accepts, as [`Pages::resolve`](crate::Pages::resolve)
-/// would one by one, but in linear time.
-pub fn follow_links(pages: &[Arc<Entry>], is_source: impl Fn(&Entry) -> bool) -> Vec<Linked<'_>> {
-    let mut targets: HashMap<LinkKey, usize> =
-        HashMap::with_capacity(pages.iter().map(|page| page.keys.len()).sum());
-    for (at, page) in pages.iter().enumerate() {
-        for &key in &page.keys {
-            let best = targets.entry(key).or_insert(at);
-            if page.id < pages[*best].id {
-                *best = at;
+/// One state of a wiki's pages and files.
+pub(crate) trait Graph {
+    /// The pages that answer to `key`, in any order.
+    fn named(&self, key: LinkKey) -> Vec<&Entry>;
+
+    fn has_file(&self, path: &str) -> bool;
+
+    /// The files with the same name as `path`, in any folder and letter case.
+    fn files_named_like(&self, path: &str) -> Vec<String>;
+
+    /// Among pages that answer to the same key, a published one wins, and then the first by id.
+    fn follow<'a>(&'a self, from: &'a Entry, aim: &Aim<LinkKey>) -> Target<'a> {
+        if aim.kind == AimKind::OwnPage {
+            return Target::Page { entry: from, key: None, rival: None };
+        }
+        for (position, key) in aim.keys.iter().enumerate() {
+            let mut named = self.named(*key);
+            named.sort_unstable_by_key(|entry| (!entry.is_published, &entry.id));
+            if let Some(entry) = named.first() {
+                let rival = named.get(1).copied().filter(|rival| rival.is_published);
+                return Target::Page { entry, key: Some(position), rival };
             }
         }
-    }
-    let mut graph: Vec<Linked<'_>> =
-        pages.iter().map(|page| Linked { page, incoming: 0, broken: Vec::new() }).collect();
-    for (at, page) in pages.iter().enumerate().filter(|(_, page)| is_source(page)) {
-        for link in &page.links {
-            match link.keys.iter().find_map(|key| targets.get(key)) {
-                Some(&target) => graph[target].incoming += 1,
-                None => graph[at].broken.push(link),
-            }
+        if let Some(path) = aim.files.iter().find(|path| self.has_file(path)) {
+            return Target::File { path: path.clone(), rival: None };
         }
+        let Some(ending) = &aim.file_ending else { return Target::Missing };
+        let mut found = self.files_named_like(ending);
+        found.retain(|path| ends_with(path, ending));
+        found.sort_unstable();
+        let mut found = found.into_iter();
+        found.next().map_or(Target::Missing, |path| Target::File { path, rival: found.next() })
     }
-    graph
 }
 
-#[cfg(test)]
-mod tests {
-    use wikismith_search::{Document, Text};
+/// The wiki as its catalog has it.
+pub(crate) struct Present<'a> {
+    pub pages: &'a Pages,
+    pub files: Files<'a>,
+}
 
-    use super::*;
-    use crate::{PageId, Pages, Properties, Stamp};
+impl Graph for Present<'_> {
+    fn named(&self, key: LinkKey) -> Vec<&Entry> {
+        self.pages.named(key).map(|entry| &**entry).collect()
+    }
 
-    #[test]
-    fn links_lead_where_the_index_says() {
-        let keys = |names: &str| names.split(' ').map(LinkKey::new).collect();
-        let link = |names: &&str| LinkRef {
-            keys: keys(names),
-            wanted: names.to_string(),
-            files: Vec::new(),
-        };
-        let mut index = Pages::default();
-        for (id, names, links) in [
-            ("b", "b twin", &["none twin", "none"][..]),
-            ("a", "a twin", &["b twin"]),
-            ("c", "c", &["twin", "c"]),
-        ] {
-            let entry = Entry {
-                id: PageId::new(id).unwrap(),
-                keys: keys(names),
-                links: links.iter().map(link).collect(),
-                stamp: Stamp::UNKNOWN,
-                title: String::new(),
-                tags: Vec::new(),
-                properties: Properties::default(),
-                updated: None,
-                summary: String::new(),
-                body_bytes: 0,
-                problem: None,
-            };
-            index.put(entry, Document::new(Text::default()));
+    fn has_file(&self, path: &str) -> bool {
+        self.files.has(path)
+    }
+
+    fn files_named_like(&self, path: &str) -> Vec<String> {
+        self.files.named_like(path).to_vec()
+    }
+}
+
+/// A copy of all entries. It follows every link of a wiki quickly, and holds up no write.
+pub(crate) struct Whole<'a> {
+    pub entries: &'a [Arc<Entry>],
+    pub files: Files<'a>,
+    /// The first page that answers to each key, and any further ones.
+    by_key: HashMap<LinkKey, (&'a Entry, Vec<&'a Entry>)>,
+}
+
+impl<'a> Whole<'a> {
+    pub fn new(entries: &'a [Arc<Entry>], files: Files<'a>) -> Self {
+        let count = entries.iter().map(|entry| entry.keys.len()).sum();
+        let mut by_key: HashMap<_, (&Entry, Vec<&Entry>)> = HashMap::with_capacity(count);
+        for entry in entries {
+            for key in &entry.keys {
+                by_key
+                    .entry(*key)
+                    .and_modify(|(_, more)| more.push(entry))
+                    .or_insert((entry, Vec::new()));
+            }
         }
-        assert_eq!(index.resolve(&keys("none twin")).unwrap().1.id.as_str(), "a");
-        let pages: Vec<_> = index.entries().cloned().collect();
-        let counts = |is_source: fn(&Entry) -> bool| -> Vec<_> {
-            let graph = follow_links(&pages, is_source);
-            graph
-                .iter()
-                .map(|node| (node.page.id.as_str(), node.incoming, node.broken.len()))
-                .collect()
-        };
-        assert_eq!(counts(|_| true), [("b", 1, 1), ("a", 2, 0), ("c", 1, 0)]);
-        assert_eq!(counts(|page| page.id.as_str() == "a"), [("b", 1, 0), ("a", 0, 0), ("c", 0, 0)]);
+        Self { entries, files, by_key }
+    }
+}
+
+impl Graph for Whole<'_> {
+    fn named(&self, key: LinkKey) -> Vec<&Entry> {
+        self.by_key.get(&key).map_or_else(Vec::new, |(first, more)| [&[*first], &more[..]].concat())
+    }
+
+    fn has_file(&self, path: &str) -> bool {
+        self.files.has(path)
+    }
+
+    fn files_named_like(&self, path: &str) -> Vec<String> {
+        self.files.named_like(path).to_vec()
     }
 }

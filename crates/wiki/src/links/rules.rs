@@ -1,66 +1,115 @@
-//! How one kind of wiki turns links into pages. Backlinks, lint and move all go by these rules.
+//! How one kind of wiki reads and writes links. Backlinks, lint and move all go by these rules.
 
-use wikismith_markup::{Link, Splice};
+use std::collections::HashMap;
 
+use wikismith_markup::front_matter::Metadata;
+use wikismith_markup::{Anchor, Link};
+
+use super::aim::Aim;
 use crate::error::Result;
 use crate::names::PageId;
-use crate::page::PageRef;
 
-const ATTACHMENT_TYPES: [&str; 16] = [
-    "png", "jpg", "jpeg", "gif", "svg", "webp", "avif", "bmp", "ico", "mp4", "webm", "pdf", "zip",
-    "gz", "csv", "txt",
-];
-
-/// Whether a link to this name means a file beside the pages, and not a page.
-pub fn is_attachment(name: &str) -> bool {
-    let is_known =
-        |given: &str| ATTACHMENT_TYPES.iter().any(|known| given.eq_ignore_ascii_case(known));
-    name.trim().rsplit_once('.').is_some_and(|(_, extension)| is_known(extension))
+/// A page, as far as links care.
+#[derive(Debug, Clone, Copy)]
+pub struct Node<'a> {
+    pub id: &'a PageId,
+    pub title: &'a str,
+    /// The path of its file from the wiki's top.
+    pub path: &'a str,
+    /// What [`LinkRules::address`] gave for it.
+    pub address: &'a str,
 }
 
-/// Links and pages meet through keys: opaque strings that both sides can compute alone.
+/// What a link is to lead to.
+#[derive(Debug, Clone, Copy)]
+pub enum Destination<'a> {
+    Page(Node<'a>),
+    /// A file or folder, by its path from the wiki's top.
+    File(&'a str),
+}
+
+/// A new way to write a link.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Spelling {
+    /// What takes the place of [`Link::target`].
+    Target(String),
+    /// A link of another style, where the old style cannot name the destination.
+    WholeLink(String),
+}
+
+/// How much lint makes of what it finds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Strictness {
+    /// Only a missing page is an error, and it is reported once for each page that links to it.
+    Notes,
+    /// Every link that fails is an error.
+    Documents,
+    /// The same, but the site has its own navigation, so no page is an orphan.
+    Site,
+}
+
 pub trait LinkRules: Send + Sync {
-    /// The keys that a page answers to.
-    fn page_keys(&self, page: &PageRef) -> Vec<String>;
-
-    /// The keys that a link asks for, best first. None if it is no link to a page of this wiki.
-    fn link_keys(&self, from: &PageId, link: &Link) -> Vec<String>;
-
-    /// The paths of other files than pages that a link with keys may mean.
-    fn files(&self, from: &PageId, link: &Link) -> Vec<String>;
-
-    /// What makes `link`, standing in `from`, lead to `to`, with its label and fragment kept.
-    /// `key` is the one by which it found its old target.
-    fn retarget(&self, from: &PageId, link: &Link, key: &str, to: &PageRef) -> Splice;
-
-    /// The same in a form that no other page can answer to, where the wiki has one.
-    fn retarget_exactly(&self, _link: &Link, _key: &str, _to: &PageId) -> Option<Splice> {
-        None
-    }
-
-    /// How a destination that is no page, such as an image's, has to be spelled once the page
-    /// that holds it has moved. `None` where it can stay.
-    fn rebase(&self, _from: &PageId, _to: &PageId, _destination: &str) -> Option<String> {
-        None
-    }
-
     /// A page's title, given the `title` of its front matter and its first top-level heading.
     fn title(&self, id: &PageId, front_matter: Option<&str>, heading: Option<&str>) -> String;
 
-    /// How lint names the page that a broken link asks for.
-    fn wanted(&self, _from: &PageId, link: &Link) -> String {
-        link.target.clone()
+    /// The keys that a page answers to.
+    fn page_keys(&self, page: Node<'_>, metadata: &Metadata) -> Vec<String>;
+
+    /// What a link asks for. `None` if it leads out of the wiki, or is no link here.
+    fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim>;
+
+    /// Ways to write `link` so that it may lead to `to`, with its label and fragment kept. The
+    /// first that does lead there is used. `key` is the one by which it found its old target, if any.
+    fn spellings(
+        &self,
+        from: Node<'_>,
+        link: &Link,
+        key: &str,
+        to: Destination<'_>,
+    ) -> Vec<Spelling>;
+
+    /// The target that a link which finds nothing needs once its page has moved, so that it goes
+    /// on naming the same place. `None` where it can stay.
+    fn rebase(&self, _from: Node<'_>, _to: Node<'_>, _link: &Link) -> Option<String> {
+        None
     }
 
-    /// Brings the metadata in `text` in line with a move. `is_moved` tells the moved page from
-    /// those that link to it.
-    fn after_move(
-        &self,
-        text: String,
-        _from: &PageId,
-        _to: &PageRef,
-        _is_moved: bool,
-    ) -> Result<String> {
+    /// Where a site serves the page, for links that are relative to that and not to its file.
+    fn address(&self, _path: &str, _metadata: &Metadata) -> String {
+        String::new()
+    }
+
+    /// Whether readers get to see the page. A link to a draft is broken.
+    fn is_published(&self, _path: &str, _metadata: &Metadata) -> bool {
+        true
+    }
+
+    /// The page that lists all others, where only listed pages are published.
+    fn listing(&self) -> Option<PageId> {
+        None
+    }
+
+    /// The fragments that name an anchor. Each position in the list stands for one form.
+    fn anchor_names(&self, anchor: &Anchor) -> Vec<String> {
+        vec![anchor.id.clone()]
+    }
+
+    /// A fragment in the form in which two that name the same anchor are equal.
+    fn anchor_key(&self, fragment: &str) -> String {
+        fragment.to_lowercase()
+    }
+
+    fn strictness(&self) -> Strictness {
+        Strictness::Notes
+    }
+
+    /// A hash of the settings that these rules depend on. A new one makes every page be read again.
+    fn fingerprint(&self) -> u64 {
+        0
+    }
+
+    /// Brings the metadata of a page in line with moves, which map old ids to new ones.
+    fn after_moves(&self, text: String, _moves: &HashMap<PageId, PageId>) -> Result<String> {
         Ok(text)
     }
 }

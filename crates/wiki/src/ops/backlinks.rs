@@ -1,15 +1,50 @@
 //! Following links, forward and back.
 
+use serde::Serialize;
 use wikismith_markup::Link;
 
 use crate::conventions::FollowLinks;
-use crate::entry::LinkKey;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::links::aim::LinkKey;
 use crate::names::PageId;
 use crate::store::Provider;
 use crate::wiki::Wiki;
 
+/// One link to a page. Where the wiki itself finds them, it does not tell their places.
+#[derive(Debug, Clone, Serialize)]
+pub struct Backlink {
+    pub page_id: PageId,
+    pub section: Option<String>,
+    pub line: Option<usize>,
+}
+
 impl Wiki {
+    /// The links to this page from others, by their pages' ids and then by line.
+    pub fn backlink_places(&self, id: &PageId) -> Result<Vec<Backlink>> {
+        if self.capabilities().backlinks == Provider::Nobody {
+            return Err(Error::unsupported("find the links to a page"));
+        }
+        let sources = self.backlinks(id)?;
+        if self.capabilities().backlinks == Provider::Store {
+            return Ok(sources
+                .into_iter()
+                .map(|page_id| Backlink { page_id, section: None, line: None })
+                .collect());
+        }
+        let (pages, mut places) = (self.backend.catalog()?.pages()?, Vec::new());
+        for source in sources.iter().filter_map(|source| pages.get(source)) {
+            let leads_here = |keys| pages.resolve(keys).is_some_and(|(_, target)| target.id == *id);
+            places.extend(source.links.iter().filter(|link| leads_here(&link.aim.keys)).map(
+                |link| Backlink {
+                    page_id: source.id.clone(),
+                    section: Some(link.section.clone()),
+                    line: Some(link.line),
+                },
+            ));
+        }
+        Ok(places)
+    }
+
     /// The other pages that link to this one, by id. Empty where nobody can tell.
     pub fn backlinks(&self, id: &PageId) -> Result<Vec<PageId>> {
         let mut pages = match self.capabilities().backlinks {
@@ -26,9 +61,9 @@ impl Wiki {
 impl FollowLinks for Wiki {
     fn targets(&self, from: &PageId, links: &[Link]) -> Result<Vec<Option<PageId>>> {
         let catalog = self.backend.catalog()?;
-        let pages = catalog.pages()?;
+        let (from, pages) = (catalog.entry_for(from, None, ""), catalog.pages()?);
         let target = |link| {
-            let keys = LinkKey::all(&catalog.rules().link_keys(from, link));
+            let keys = LinkKey::all(&catalog.rules().aim(from.node(), link)?.keys);
             pages.resolve(&keys).map(|(_, page)| page.id.clone())
         };
         Ok(links.iter().map(target).collect())

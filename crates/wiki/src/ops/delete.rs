@@ -2,6 +2,7 @@
 
 use crate::change::{Change, Note};
 use crate::error::Result;
+use crate::links::warnings::LinkWarning;
 use crate::names::{PageId, RevisionId};
 use crate::version::ExpectedVersion;
 use crate::wiki::Wiki;
@@ -14,6 +15,7 @@ pub struct Deleted {
     /// The pages whose links now lead nowhere.
     pub broken_links: Vec<PageId>,
     pub notice: Notice,
+    pub link_warnings: Vec<LinkWarning>,
 }
 
 impl Wiki {
@@ -31,6 +33,12 @@ impl Wiki {
             Ok((Change::Delete { page }.into(), self.backlinks(&id)?))
         })?;
         let previous_revision = done.first_saved().previous_revision;
-        Ok(Deleted { id, previous_revision, broken_links: done.planned, notice: done.notice })
+        Ok(Deleted {
+            id,
+            previous_revision,
+            broken_links: done.planned,
+            link_warnings: done.link_warnings,
+            notice: done.notice,
+        })
     }
 }

@@ -1,8 +1,10 @@
 //! Section edits. A preview and a save compute the same value.
 
-use wikismith_markup::Reach;
+use crate::links::relocations::MovedAnchor;
+use crate::store::Provider;
 use wikismith_markup::edit::{self, Operation};
 use wikismith_markup::lines::trimmed;
+use wikismith_markup::{Outline, Reach, SectionId};
 
 use super::rewrite::Rewritten;
 use crate::change::Note;
@@ -22,6 +24,8 @@ pub struct Edit<'a> {
     pub operation: Operation<'a, &'a str>,
     pub reach: Reach,
     pub allow_shrink: bool,
+    /// Whether the links to a heading that is renamed are to follow it.
+    pub repair_links: bool,
     /// Only a preview may go without.
     pub expected_version: Option<ExpectedVersion>,
 }
@@ -35,7 +39,11 @@ pub struct Applied {
 
 struct Planned {
     section: Option<(String, SectionVersion)>,
-    dropped_heading: bool,
+    /// The section in the new page, and how far the caller has read it.
+    place: Option<(SectionId, Reach)>,
+    is_partial: bool,
+    moved_anchors: Vec<MovedAnchor>,
+    notices: Vec<String>,
 }
 
 impl Wiki {
@@ -65,16 +73,24 @@ impl Wiki {
             let hint = "Read the section, and pass its `section_version` as {expected_version}.";
             return Err(Error::invalid("An edit needs `expected_version`", Hint::Naming(hint)));
         }
-        let (mut written, planned) = self.rewrite(id, mode, |page| {
-            let (text, planned) = self.plan_edit(page, edit)?;
-            Ok((finish(page, text)?, planned))
-        })?;
-        if planned.dropped_heading {
-            written.notice.add(
-                "The new text began with the section's own heading or the page's front matter, \
-                 which was dropped.",
-            );
+        if edit.repair_links && self.capabilities().backlinks != Provider::Catalog {
+            let hint = Hint::Naming("Leave {repair_links} out.");
+            return Err(Error::unsupported("repair the links to a heading").with_hint(hint));
         }
+        let (mut written, mut planned) = self.rewrite_with_links(id, mode, |page| {
+            let (text, mut planned) = self.plan_edit(page, edit)?;
+            Ok((finish(page, text)?, std::mem::take(&mut planned.moved_anchors), planned))
+        })?;
+        if let Some((section, read)) = planned.place.filter(|_| edit.repair_links) {
+            // A repair may have changed a link in this very section.
+            let outline = written.page.outline();
+            if outline.ids().any(|id| id == section) {
+                let version = SectionVersion::of(id, &outline, section, read);
+                let version = if planned.is_partial { version.partial() } else { version };
+                planned.section = Some((outline.anchor(section).to_owned(), version));
+            }
+        }
+        written.notice.extend(planned.notices);
         Ok(Applied { written, section: planned.section })
     }
 
@@ -107,7 +123,43 @@ impl Wiki {
             let version = if is_still_partial { version.partial() } else { version };
             (edited.page.anchor(now).to_owned(), version)
         });
-        let planned = Planned { section, dropped_heading: edited.dropped_heading };
+        let moved_anchors =
+            if edit.repair_links { renamed(&page.id, &outline, &edited.page) } else { Vec::new() };
+        let place = edited.section.map(|now| (now, read));
+        let planned =
+            Planned { section, place, is_partial, moved_anchors, notices: notices(&edited) };
         Ok((edited.page.text().to_owned(), planned))
     }
+}
+
+/// A rename keeps the order of the sections. It may also renumber the anchors of equal headings.
+fn renamed(page: &PageId, old: &Outline<'_>, new: &Outline<'_>) -> Vec<MovedAnchor> {
+    let differs = |(was, is): &(SectionId, SectionId)| {
+        old.anchor(*was) != new.anchor(*is) || old.heading(*was).text != new.heading(*is).text
+    };
+    let moved = old.ids().zip(new.ids()).filter(differs).map(|(was, is)| MovedAnchor {
+        page: page.clone(),
+        anchor: Some(old.anchor(was).to_owned()),
+        new_page: page.clone(),
+        new_anchor: Some(new.anchor(is).to_owned()),
+    });
+    moved.collect()
+}
+
+fn notices(edited: &edit::Edited) -> Vec<String> {
+    let mut notices = Vec::new();
+    if edited.dropped_heading {
+        let notice = "The new text began with the section's own heading or the page's front \
+                      matter, which was dropped.";
+        notices.push(notice.to_owned());
+    }
+    for (labels, fate) in
+        [(&edited.kept_definitions, "kept"), (&edited.changed_definitions, "changed")]
+    {
+        if !labels.is_empty() {
+            let labels = labels.join("], [");
+            notices.push(format!("Definitions that other sections use were {fate}: [{labels}]."));
+        }
+    }
+    notices
 }

@@ -2,12 +2,18 @@
 
 use std::collections::HashSet;
 
+use wikismith_markup::LinkStyle;
+
 use crate::backend::no_links;
-use crate::entry::{Entry, Problem};
+use crate::entry::{Entry, LinkRef, Problem};
 use crate::error::Result;
 use crate::issue::{Issue, IssueKind, Severity};
-use crate::links::graph::{Linked, follow_links};
-use crate::names::Space;
+use crate::links::faults::Fault;
+use crate::links::files::Files;
+use crate::links::graph::{Graph, Target, Whole};
+use crate::links::rules::{LinkRules, Spelling, Strictness};
+use crate::links::suggest::Suggester;
+use crate::names::{PageId, Space};
 use crate::store::Provider;
 use crate::wiki::Wiki;
 
@@ -47,48 +53,150 @@ impl Wiki {
 
     fn lint_catalog(&self, space: &Space) -> Result<LintReport> {
         let own_rules = self.backend.conventions.lint_rules()?;
-        let entries: Vec<_> = self.backend.catalog()?.pages()?.entries().cloned().collect();
-        let mut pages = follow_links(&entries, |page| self.sees(&page.id));
-        pages.retain(|Linked { page, .. }| self.sees(&page.id) && space.contains(&page.id));
-        pages.sort_by_cached_key(|linked| &linked.page.id);
+        let catalog = self.backend.catalog()?;
+        let (rules, entries) = (catalog.rules(), catalog.entries()?);
+        let graph = Whole::new(&entries, Files::new(&*self.backend.store));
+        let sees = |name: &str| self.sees_name(name);
+        let mut checked: Vec<&Entry> = entries.iter().map(|entry| &**entry).collect();
+        checked.retain(|page| self.sees(&page.id));
+        checked.sort_by_cached_key(|page| &page.id);
+
+        let listed = listed_pages(rules, &graph);
+        let suggester = Suggester::new(rules, &graph, &sees);
+        let mut checker = Checker {
+            rules,
+            graph: &graph,
+            listed,
+            suggester,
+            sees: &sees,
+            linked: HashSet::new(),
+        };
+        let of_links: Vec<Vec<Issue>> = checked.iter().map(|page| checker.links(page)).collect();
 
         let mut issues = Vec::new();
-        for linked in &mut pages {
-            let page = linked.page;
+        for (page, of_links) in
+            checked.iter().zip(of_links).filter(|(page, _)| space.contains(&page.id))
+        {
             if let Some(Problem::Unreadable(cause)) = &page.problem {
-                issues.push(Issue::new(
-                    &page.id,
-                    Severity::Error,
-                    IssueKind::UNREADABLE,
-                    cause.clone(),
-                ));
+                issues.push(issue(page, Severity::Error, IssueKind::UNREADABLE, cause.clone()));
                 continue;
             }
-            let store = &self.backend.store;
-            linked.broken.retain(|link| !link.files.iter().any(|path| store.has_file(path)));
-            check_page(linked, &mut issues);
+            issues.extend(checker.page(page));
+            issues.extend(of_links);
             issues.extend(own_rules.iter().flat_map(|rules| rules.check_page(page)));
         }
-        let checked: Vec<&Entry> = pages.iter().map(|linked| linked.page).collect();
+        checked.retain(|page| space.contains(&page.id));
         issues.extend(own_rules.iter().flat_map(|rules| rules.check_together(&checked)));
         Ok(LintReport { issues, total_pages: Some(checked.len()) })
     }
 }
 
-fn check_page(Linked { page, incoming, broken }: &Linked<'_>, issues: &mut Vec<Issue>) {
-    let title = &page.title;
-    let mut add =
-        |severity, kind, message| issues.push(Issue::new(&page.id, severity, kind, message));
-    if let Some(Problem::FrontMatter(cause)) = &page.problem {
-        let message = format!("Front matter of \"{title}\": {cause}");
-        add(Severity::Warning, IssueKind::BROKEN_FRONT_MATTER, message);
+fn issue(page: &Entry, severity: Severity, kind: IssueKind, message: String) -> Issue {
+    Issue { path: Some(page.path.clone()), ..Issue::new(&page.id, severity, kind, message) }
+}
+
+/// The listing and the pages that it names, where only those are published.
+fn listed_pages<'a>(rules: &dyn LinkRules, graph: &'a Whole<'a>) -> Option<HashSet<&'a PageId>> {
+    let id = rules.listing()?;
+    let listing = graph.entries.iter().find(|entry| entry.id == id)?;
+    let pages = listing.links.iter().filter_map(|link| match graph.follow(listing, &link.aim) {
+        Target::Page { entry, .. } => Some(&entry.id),
+        _ => None,
+    });
+    Some(pages.chain([&listing.id]).collect())
+}
+
+struct Checker<'a> {
+    rules: &'a dyn LinkRules,
+    graph: &'a Whole<'a>,
+    listed: Option<HashSet<&'a PageId>>,
+    suggester: Suggester<'a>,
+    sees: &'a dyn Fn(&str) -> bool,
+    /// The pages that the links checked so far lead to.
+    linked: HashSet<&'a PageId>,
+}
+
+impl<'a> Checker<'a> {
+    fn is_lenient(&self) -> bool {
+        self.rules.strictness() == Strictness::Notes
     }
-    if *incoming == 0 {
-        add(Severity::Info, IssueKind::ORPHAN, format!("No other pages link to \"{title}\""));
+
+    fn is_listed(&self, page: &Entry) -> bool {
+        self.listed.as_ref().is_none_or(|listed| listed.contains(&page.id))
     }
-    let mut reported = HashSet::new();
-    for link in broken.iter().filter(|link| reported.insert(&link.wanted)) {
-        let message = format!("Broken link to \"{}\" from \"{title}\"", link.wanted);
-        add(Severity::Error, IssueKind::BROKEN_REF, message);
+
+    /// The findings about a page as a whole. All links must have been checked before.
+    fn page(&self, page: &Entry) -> Vec<Issue> {
+        let (title, mut issues) = (&page.title, Vec::new());
+        if let Some(Problem::FrontMatter(cause)) = &page.problem {
+            let message = format!("Front matter of \"{title}\": {cause}");
+            issues.push(issue(page, Severity::Warning, IssueKind::BROKEN_FRONT_MATTER, message));
+        }
+        if let Some(line) = page.conflict_line {
+            let severity = if self.is_lenient() { Severity::Warning } else { Severity::Error };
+            let message = format!("\"{title}\" holds the markers of an unfinished merge");
+            issues.push(Issue {
+                line: Some(line),
+                ..issue(page, severity, IssueKind::CONFLICT_MARKERS, message)
+            });
+        }
+        if !self.is_listed(page) {
+            let message = format!("\"{title}\" is not listed, so it is not published");
+            issues.push(issue(page, Severity::Info, IssueKind::ORPHAN, message));
+        } else if !self.linked.contains(&page.id) && self.rules.strictness() != Strictness::Site {
+            let message = format!("No other pages link to \"{title}\"");
+            issues.push(issue(page, Severity::Info, IssueKind::ORPHAN, message));
+        }
+        issues
+    }
+
+    fn links(&mut self, page: &'a Entry) -> Vec<Issue> {
+        let (mut issues, mut reported) = (Vec::new(), HashSet::new());
+        for link in &page.links {
+            let target = self.graph.follow(page, &link.aim);
+            let mut fault = Fault::of(self.rules, page, link, &target);
+            if let Target::Page { entry, key: Some(_), .. } = target {
+                self.linked.insert(&entry.id);
+                if link.is_followed() && self.is_listed(page) && !self.is_listed(entry) {
+                    fault = Some(Fault::Unpublished);
+                }
+            }
+            let Some(fault) = fault else { continue };
+            if !self.is_lenient() || reported.insert(link.wanted()) {
+                issues.push(self.link_issue(page, link, &fault));
+            }
+        }
+        issues
+    }
+
+    fn link_issue(&self, page: &Entry, link: &LinkRef, fault: &Fault<'_>) -> Issue {
+        let is_minor = self.is_lenient() && fault.kind() != IssueKind::BROKEN_REF;
+        // A page that is not published may be a part that others include, from other folders.
+        let is_unseen = !page.is_published || !self.is_listed(page);
+        let is_warning = is_minor || is_unseen || fault.is_doubtful(link);
+        let what = if link.style == LinkStyle::Include { "include of" } else { "link to" };
+        let message = match fault {
+            Fault::NoPage if self.is_lenient() => {
+                format!("Broken link to \"{}\" from \"{}\"", link.wanted(), page.title)
+            }
+            Fault::Ambiguous(..) => {
+                format!("Ambiguous {what} \"{}\": {}", link.target, fault.cause(self.sees))
+            }
+            _ => format!("Broken {what} \"{}\": {}", link.target, fault.cause(self.sees)),
+        };
+        let suggestion = self.suggester.suggest(page, link, &link.to_link(), fault);
+        let severity = if is_warning { Severity::Warning } else { Severity::Error };
+        Issue {
+            line: Some(link.line),
+            section: Some(link.section.clone()),
+            target: Some(link.target.clone()),
+            is_fixable: !is_unseen
+                && !fault.is_doubtful(link)
+                && suggestion.as_ref().is_some_and(|found| found.is_evident),
+            suggestion: suggestion.map(|found| match found.spelling {
+                Spelling::Target(text) | Spelling::WholeLink(text) => text,
+            }),
+            ..issue(page, severity, fault.kind(), message)
+        }
     }
 }

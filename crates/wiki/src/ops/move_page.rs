@@ -2,15 +2,24 @@
 
 use crate::backend::no_links;
 use crate::change::{Change, ChangeSet, Note};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::limits;
-use crate::links::repair::Move;
+use crate::links::relocations::Relocations;
+use crate::links::warnings::LinkWarning;
 use crate::names::{PageId, Space, Version};
 use crate::page::{Page, PageRef};
 use crate::store::Provider;
 use crate::version::ExpectedVersion;
 use crate::wiki::Wiki;
-use crate::write::{Mode, Notice};
+use crate::write::{Done, Mode, Notice};
+
+#[derive(Debug, Clone, Copy)]
+pub enum MoveTo<'a> {
+    /// The name follows from the title. Without a space, the page stays in its own.
+    Title { title: &'a str, space: Option<&'a Space> },
+    /// Exactly this id. The title stays.
+    Id(&'a str),
+}
 
 #[derive(Debug, Clone)]
 pub struct Moved {
@@ -18,11 +27,31 @@ pub struct Moved {
     pub version: Option<Version>,
     /// The other pages whose links were changed.
     pub links_repaired: Vec<PageId>,
+    pub link_warnings: Vec<LinkWarning>,
+    pub diff: String,
     pub notice: Notice,
 }
 
+impl Moved {
+    pub(crate) fn new<T>(id: PageId, version: Option<Version>, done: Done<T>) -> Self {
+        let changes = done.changes.changes();
+        let updates = changes.iter().filter(|change| matches!(change, Change::Update { .. }));
+        Self {
+            links_repaired: updates
+                .map(Change::id)
+                .filter(|other| **other != id)
+                .cloned()
+                .collect(),
+            diff: changes.iter().map(Change::diff).collect(),
+            link_warnings: done.link_warnings,
+            notice: done.notice,
+            id,
+            version,
+        }
+    }
+}
+
 impl Wiki {
-    /// Without a `space`, the page stays in its own.
     pub fn move_page(
         &self,
         name: &str,
@@ -30,8 +59,19 @@ impl Wiki {
         space: Option<&Space>,
         expected: &ExpectedVersion,
     ) -> Result<Moved> {
-        let title = title.trim();
-        limits::check_title(title)?;
+        self.move_to(name, MoveTo::Title { title, space }, expected, false)
+    }
+
+    pub fn move_to(
+        &self,
+        name: &str,
+        to: MoveTo<'_>,
+        expected: &ExpectedVersion,
+        is_dry_run: bool,
+    ) -> Result<Moved> {
+        if let MoveTo::Title { title, .. } = to {
+            limits::check_title(title.trim())?;
+        }
         self.permissions.check_writable()?;
         if self.capabilities().moves == Provider::Nobody {
             return Err(no_links());
@@ -39,32 +79,32 @@ impl Wiki {
         self.backend.store.refresh()?;
         let found = self.find(name)?;
         let from = found.clone().map_or_else(|| self.backend.names.parse_id(name), Ok)?;
-        let own_space =
-            if self.capabilities().spaces { Space::of(&from) } else { Space::default() };
-        let space = space.unwrap_or(&own_space);
-        self.check_has_spaces(space)?;
-        let id = self.destination(found.as_ref(), title, space)?;
+        let (id, title) = match to {
+            MoveTo::Id(name) => (self.backend.names.parse_id(name)?, None),
+            MoveTo::Title { title, space } => {
+                let own =
+                    if self.capabilities().spaces { Space::of(&from) } else { Space::default() };
+                let (title, space) = (title.trim(), space.unwrap_or(&own));
+                self.check_has_spaces(space)?;
+                (self.destination(found.as_ref(), title, space)?, Some(title))
+            }
+        };
         self.permissions.to_write(&id)?;
-        let to = PageRef { id, title: title.to_owned() };
         if found.is_none() {
-            return self.finished_move(&from, &to.id)?.ok_or_else(|| self.not_found(name));
+            return self.finished_move(&from, &id)?.ok_or_else(|| self.not_found(name));
         }
-        let note = Note::new("move", None, || format!("Move {from} to {}", to.id));
-        let done = self.write(Mode::Save(&note), None, || {
+        let note = Note::new("move", None, || format!("Move {from} to {id}"));
+        let mut done = self.write(Mode::of(is_dry_run, &note), None, || {
             let page = self.read(&from)?;
             expected.check_page(&page)?;
             let version = page.version.clone();
-            Ok((self.plan_move(page, &to)?, version))
+            let (changes, notice) = self.plan_move(page, &id, title)?;
+            Ok((changes, (version, notice)))
         })?;
-        let changed = done.changes.changes().iter().map(|change| change.id().clone());
-        let mut notice = done.notice.clone();
-        notice.extend(self.title_notice(&done.changes, &to));
-        Ok(Moved {
-            version: done.first_saved().version.or(Some(done.planned)),
-            links_repaired: changed.filter(|id| *id != to.id).collect(),
-            id: to.id,
-            notice,
-        })
+        let (old_version, notice) = done.planned.clone();
+        done.notice.extend(notice);
+        let version = done.first_saved().version.or(Some(old_version)).filter(|_| !is_dry_run);
+        Ok(Moved::new(id, version, done))
     }
 
     /// A page that only changes its space keeps its name, which a person may have chosen.
@@ -89,52 +129,41 @@ impl Wiki {
             id: page.id,
             version: Some(page.version),
             links_repaired: Vec::new(),
+            link_warnings: Vec::new(),
+            diff: String::new(),
             notice: Notice::default(),
         }))
     }
 
-    fn plan_move(&self, page: Page, to: &PageRef) -> Result<ChangeSet> {
-        let from = page.id.clone();
-        let (text, repairs) = match self.capabilities().moves {
-            Provider::Catalog => self.repair_links(&page, to)?,
-            Provider::Store | Provider::Nobody => (page.text.clone(), Vec::new()),
-        };
-        if to.id == from && text == page.text {
-            return Ok(ChangeSet::default());
-        } else if to.id == from {
-            return Ok([Change::Update { page, text }].into_iter().chain(repairs).collect());
+    /// The changes, and what the caller should know about them.
+    fn plan_move(
+        &self,
+        page: Page,
+        id: &PageId,
+        title: Option<&str>,
+    ) -> Result<(ChangeSet, Vec<String>)> {
+        let conventions = &self.backend.conventions;
+        let to = PageRef { id: id.clone(), title: title.unwrap_or(&page.title).to_owned() };
+        let mut text = page.text.clone();
+        if to.title != page.title {
+            text = conventions.retitle(text, &to.title)?;
+        }
+        let notices = Vec::from_iter(title.and_then(|_| conventions.title_notice(&to, &text)));
+        let is_rename = *id != page.id;
+        let mut changes = ChangeSet::from(if is_rename {
+            Change::Rename { page, to, text }
+        } else {
+            Change::Update { page, text }
+        });
+        if self.capabilities().moves == Provider::Catalog {
+            changes = self.repair_links(changes, &Relocations::default())?;
         }
         // A page with the very same text may be what an interrupted move left. The store knows.
-        if self.read_if_there(&to.id)?.is_some_and(|there| there.text != text) {
-            return Err(Error::already_exists(&to.id));
+        let new_text = changes.changes().first().and_then(Change::new_text);
+        if is_rename && self.read_if_there(id)?.is_some_and(|there| Some(&*there.text) != new_text)
+        {
+            return Err(Error::already_exists(id));
         }
-        Ok([Change::Rename { page, to: to.clone(), text }].into_iter().chain(repairs).collect())
-    }
-
-    /// The moved page's new text, and the updates of the pages that link to it.
-    fn repair_links(&self, moved: &Page, to: &PageRef) -> Result<(String, Vec<Change>)> {
-        let catalog = self.backend.catalog()?;
-        let pages = catalog.pages()?;
-        let repair = Move { pages: &pages, rules: catalog.rules(), from: &moved.id, to };
-        let own_text = repair.repaired(moved)?;
-        let mut updates = Vec::new();
-        for id in pages.backlinks(&moved.id).iter().filter(|id| **id != to.id) {
-            let Some(page) = self.backend.store.read(id)? else { continue };
-            let text = repair.repaired(&page)?;
-            if text == page.text {
-                continue;
-            } else if !self.sees(id) {
-                let message = "The move would have to repair a page outside --only-pages";
-                let hint = "Ask the user to move the page.";
-                return Err(Error::new(ErrorKind::Forbidden, message, hint));
-            }
-            updates.push(Change::Update { page, text });
-        }
-        Ok((own_text, updates))
-    }
-
-    fn title_notice(&self, changes: &ChangeSet, to: &PageRef) -> Option<String> {
-        let text = changes.changes().first()?.new_text()?;
-        self.backend.conventions.title_notice(to, text)
+        Ok((changes, notices))
     }
 }

@@ -89,6 +89,7 @@ impl Wiki {
             operation: Operation::Replace { text: then.body(was, Reach::Body) },
             reach: Reach::Body,
             allow_shrink: true,
+            repair_links: false,
             expected_version: Some(expected),
         };
         let mut applied = self.edit(&old.id, &edit, mode, |_, text| Ok(text))?;
@@ -115,6 +116,8 @@ impl Wiki {
             changed: true,
             previous_revision: None,
             diff: done.changes.changes().iter().map(Change::diff).collect(),
+            link_warnings: done.link_warnings,
+            links_repaired: Vec::new(),
             notice: done.notice,
         })
     }

@@ -1,7 +1,10 @@
 //! Giving one page a new text. Edits, restores and updates are all made of this.
 
 use crate::change::Change;
+use crate::change::ChangeSet;
 use crate::error::Result;
+use crate::links::relocations::{MovedAnchor, Relocations};
+use crate::links::warnings::LinkWarning;
 use crate::names::{PageId, RevisionId};
 use crate::page::Page;
 use crate::wiki::Wiki;
@@ -15,6 +18,9 @@ pub struct Rewritten {
     pub previous_revision: Option<RevisionId>,
     pub diff: String,
     pub notice: Notice,
+    pub link_warnings: Vec<LinkWarning>,
+    /// The other pages whose links were changed.
+    pub links_repaired: Vec<PageId>,
 }
 
 impl Wiki {
@@ -26,11 +32,32 @@ impl Wiki {
         mode: Mode<'_>,
         mut compute: impl FnMut(&Page) -> Result<(String, T)>,
     ) -> Result<(Rewritten, T)> {
+        self.rewrite_with_links(id, mode, |page| {
+            let (text, computed) = compute(page)?;
+            Ok((text, Vec::new(), computed))
+        })
+    }
+
+    /// The same, where `compute` also returns the anchors whose links are to follow them.
+    pub(crate) fn rewrite_with_links<T>(
+        &self,
+        id: &PageId,
+        mode: Mode<'_>,
+        mut compute: impl FnMut(&Page) -> Result<(String, Vec<MovedAnchor>, T)>,
+    ) -> Result<(Rewritten, T)> {
         let done = self.write(mode, Some(id), || {
             let page = self.read(id)?;
-            let (text, computed) = compute(&page)?;
-            let now = Page { text: text.clone(), ..page.without_text() };
-            Ok((Change::Update { page, text }.into(), (now, computed)))
+            let (text, anchors, computed) = compute(&page)?;
+            let mut now = Page { text: text.clone(), ..page.without_text() };
+            let mut changes = ChangeSet::from(Change::Update { page, text });
+            if !anchors.is_empty() {
+                changes =
+                    self.repair_links(changes, &Relocations { anchors, ..Relocations::default() })?;
+                if let Some(text) = changes.changes().first().and_then(Change::new_text) {
+                    text.clone_into(&mut now.text);
+                }
+            }
+            Ok((changes, (now, computed)))
         })?;
         let saved = done.first_saved();
         let (page, computed) = done.planned;
@@ -43,6 +70,8 @@ impl Wiki {
             changed: !done.changes.is_empty(),
             previous_revision: saved.previous_revision,
             diff: done.changes.changes().iter().map(Change::diff).collect(),
+            link_warnings: done.link_warnings,
+            links_repaired: done.changes.ids().filter(|other| *other != id).cloned().collect(),
             notice: done.notice,
         };
         Ok((rewritten, computed))

@@ -7,12 +7,14 @@ use wikismith_rcs::{Topic, TopicFilter};
 use wikismith_service::tools::edit::OperationName;
 use wikismith_service::tools::local::{Refresh, WikiAdd, WikiIngest, WikiQuery};
 use wikismith_service::tools::pages::{
-    ApplyEdit, CreatePage, DeletePage, GetPage, LintPages, ListPages, MovePage, PageHistory,
-    PreviewEdit, RestorePage, SearchPages,
+    ApplyEdit, CreatePage, DeletePage, FixLinks, GetPage, LintPages, ListPages, MovePage,
+    PageHistory, PreviewEdit, RestorePage, SearchPages,
 };
 use wikismith_wiki::{ExpectedVersion, Result};
 
 use super::input::Text;
+use super::render::findings::{FindingsFormat, Formatted};
+use super::render::reading::Backlinks;
 use super::session::Session;
 
 #[derive(Debug, clap::Subcommand)]
@@ -68,7 +70,18 @@ pub enum Command {
     /// Give a page another title or folder, and repair the links to it
     Move(MovePage),
     /// Report broken links and other findings; exits with 1 if there are errors
-    Lint(LintPages),
+    Lint {
+        #[command(flatten)]
+        request: LintPages,
+        #[arg(long, value_enum, default_value_t, help = "How to print the findings")]
+        format: FindingsFormat,
+        /// Repair the links that have exactly one evident target, and print the diff
+        #[arg(long)]
+        fix: bool,
+        /// With --fix: print the diff and write nothing
+        #[arg(long, requires = "fix")]
+        dry_run: bool,
+    },
     /// Rebuild the local wiki's index.md
     Refresh,
 }
@@ -93,9 +106,12 @@ impl Command {
                 session.run(WikiQuery { query: words.join(" "), topic, paging: request.paging })
             }
             Self::List(request) => session.run(request),
+            Self::Read(request) if request.backlinks => session.run_as(request, Backlinks),
             Self::Read(request) => session.run(request),
             Self::Add { request, text, topic } => {
-                if topic == Topic::default() && (request.space.is_some() || !session.is_local()) {
+                if topic == Topic::default()
+                    && (request.space.is_some() || request.page_id.is_some() || !session.is_local())
+                {
                     return session.run(CreatePage { content: text.require()?, ..request });
                 }
                 session.require_local("tags and categories")?;
@@ -133,7 +149,16 @@ impl Command {
             }),
             Self::Move(request) => session
                 .run(MovePage { expected_version: or_latest(request.expected_version), ..request }),
-            Self::Lint(request) => session.run(request),
+            Self::Lint { request, format, fix, dry_run } => {
+                if fix {
+                    let (space, filter) = (request.space.clone(), request.filter.clone());
+                    let outcome = session.run(FixLinks { space, filter, dry_run })?;
+                    if dry_run || session.prints_json() {
+                        return Ok(outcome);
+                    }
+                }
+                session.run_as(request, |findings| Formatted { findings, format })
+            }
             Self::Refresh => {
                 session.require_local("an index.md")?;
                 session.run(Refresh)

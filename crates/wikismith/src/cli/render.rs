@@ -1,8 +1,9 @@
 //! Replies as text for a person.
 
 pub mod failure;
+pub mod findings;
 mod lists;
 pub mod readable;
-mod reading;
+pub mod reading;
 pub mod report;
 mod writes;

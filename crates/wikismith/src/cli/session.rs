@@ -70,9 +70,22 @@ impl<'a> Session<'a> {
     }
 
     pub fn run<O: Operation<Reply: Readable>>(&self, request: O) -> Result<ExitCode> {
+        self.run_as(request, |reply| reply)
+    }
+
+    pub fn prints_json(&self) -> bool {
+        self.format.is_json
+    }
+
+    /// Prints what `shown` makes of the reply.
+    pub fn run_as<O: Operation, R: Readable + Serialize>(
+        &self,
+        request: O,
+        shown: impl FnOnce(O::Reply) -> R,
+    ) -> Result<ExitCode> {
         let address = Address::default();
         let reply = self.app.run(&self.client, &address, request)?;
         let is_named = self.app.name_in_reply::<O>(&address).is_some();
-        self.format.print(&reply, self.app.wikis.default_name(), is_named)
+        self.format.print(&shown(reply), self.app.wikis.default_name(), is_named)
     }
 }

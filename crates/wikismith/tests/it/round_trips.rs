@@ -48,6 +48,7 @@ fn round_trip(
             operation,
             reach: Reach::Body,
             allow_shrink: true,
+            repair_links: false,
             expected_version: Some(version.as_str().into()),
         };
         let outcomes = [wiki.preview_edit(&id, &edit), wiki.apply_edit(&id, &edit, None)];

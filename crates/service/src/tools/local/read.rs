@@ -1,7 +1,10 @@
 //! `wiki_read`.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wikismith_markup::front_matter::Metadata;
 use wikismith_rcs::FrontMatter;
 use wikismith_wiki::{Detail, Error, ErrorKind, Result, Revision, Wiki};
 
@@ -28,9 +31,34 @@ pub struct WikiRead {
 pub struct AboutFile {
     filename: FileName,
     frontmatter: FrontMatter,
+    /// The page's own front matter, where that is not just RCS's.
+    properties: Option<BTreeMap<String, Property>>,
     backlinks: Vec<FileName>,
     revisions: Vec<Revision>,
     revisions_error: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+enum Property {
+    Text(String),
+    List(Vec<String>),
+}
+
+/// `None` where `frontmatter` already shows just what the page says.
+fn properties(metadata: &Metadata) -> Option<BTreeMap<String, Property>> {
+    if metadata.iter().map(|(key, _)| key).eq(FrontMatter::KEYS) || metadata.iter().next().is_none()
+    {
+        return None;
+    }
+    let property = |(key, values): (&str, &[String])| {
+        let text = || Property::Text(values.concat());
+        (
+            key.to_owned(),
+            if metadata.is_list(key) { Property::List(values.to_vec()) } else { text() },
+        )
+    };
+    Some(metadata.iter().map(property).collect())
 }
 
 impl WikiRead {
@@ -62,6 +90,7 @@ impl Operation for WikiRead {
         let about = AboutFile {
             filename: file(&page.id),
             frontmatter: local.front_matter(&page.id, &page.title, &page.text),
+            properties: properties(&page.syntax.metadata(&page.text)),
             backlinks: files(&wiki.backlinks(&page.id)?),
             revisions_error: revisions.as_ref().err().map(ToString::to_string),
             revisions: revisions.unwrap_or_default(),

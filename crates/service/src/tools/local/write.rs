@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_rcs::{Ingest, IngestText, Labels, Topic};
-use wikismith_wiki::{Created, Error, ExpectedVersion, Hint, Restore, Result, RevisionId, Version};
+use wikismith_wiki::{
+    Created, Error, ExpectedVersion, Hint, LinkWarning, Restore, Result, RevisionId, Version,
+};
 
 use super::files::{FileName, file, files};
 use crate::audit::{Outcome, Target};
@@ -69,6 +71,8 @@ pub struct NewPage {
     pub version: Option<Version>,
     pub similar_pages: Vec<FileName>,
     pub notice: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub link_warnings: Vec<LinkWarning>,
 }
 
 impl Ingested {
@@ -79,6 +83,7 @@ impl Ingested {
             version: page.version,
             similar_pages,
             notice: page.notice.text(),
+            link_warnings: page.link_warnings,
         };
         let created = vec![file(&page.id)];
         Self {
@@ -229,6 +234,8 @@ pub struct FileDeleted {
     previous_revision: Option<RevisionId>,
     broken_links: Vec<FileName>,
     notice: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    link_warnings: Vec<LinkWarning>,
 }
 
 impl Operation for WikiDelete {
@@ -246,6 +253,7 @@ impl Operation for WikiDelete {
             previous_revision: gone.previous_revision,
             broken_links: files(&gone.broken_links),
             notice: gone.notice.text(),
+            link_warnings: gone.link_warnings,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::{PageId, PageRef, Result, Version};
+use wikismith_wiki::{Error, LinkWarning, PageId, PageRef, Result, Version};
 
 use super::space::or_top;
 use crate::audit::{Outcome, Target};
@@ -21,6 +21,9 @@ pub struct CreatePage {
     /// A folder or XWiki space
     #[arg(long)]
     pub space: Option<String>,
+    /// An exact name or path, in place of one made from title and space
+    #[arg(long = "id", value_name = "PAGE", conflicts_with_all = ["space", "tags", "category"])]
+    pub page_id: Option<String>,
     /// For the history
     #[arg(skip)]
     pub message: Option<String>,
@@ -32,6 +35,8 @@ pub struct PageCreated {
     pub version: Option<Version>,
     pub similar_pages: Vec<PageRef>,
     pub notice: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub link_warnings: Vec<LinkWarning>,
 }
 
 impl Operation for CreatePage {
@@ -41,14 +46,21 @@ impl Operation for CreatePage {
     type Reply = PageCreated;
 
     fn run(self, call: &Call<'_>) -> Result<PageCreated> {
-        let space = or_top(self.space.as_deref())?;
-        let page =
-            call.wiki()?.create(&self.title, &space, &self.content, self.message.as_deref())?;
+        let (wiki, message) = (call.wiki()?, self.message.as_deref());
+        let page = match (&self.page_id, self.space.as_deref()) {
+            (None, space) => wiki.create(&self.title, &or_top(space)?, &self.content, message)?,
+            (Some(id), None) => wiki.create_as(id, &self.title, &self.content, message)?,
+            (Some(_), Some(_)) => {
+                let hint = "Leave `space` out, and give the whole path as `page_id`.";
+                return Err(Error::invalid("With `page_id`, `space` would be ignored", hint));
+            }
+        };
         Ok(PageCreated {
             page_id: page.id,
             version: page.version,
             similar_pages: page.similar_pages,
             notice: page.notice.text(),
+            link_warnings: page.link_warnings,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::{ExpectedVersion, PageId, Result, RevisionId};
+use wikismith_wiki::{ExpectedVersion, LinkWarning, PageId, Result, RevisionId};
 
 use crate::audit::{Outcome, Target};
 use crate::call::Call;
@@ -29,6 +29,8 @@ pub struct PageDeleted {
     pub previous_revision: Option<RevisionId>,
     pub broken_links: Vec<PageId>,
     pub notice: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub link_warnings: Vec<LinkWarning>,
 }
 
 impl Operation for DeletePage {
@@ -46,6 +48,7 @@ impl Operation for DeletePage {
             previous_revision: gone.previous_revision,
             broken_links: gone.broken_links,
             notice: gone.notice.text(),
+            link_warnings: gone.link_warnings,
         })
     }
 

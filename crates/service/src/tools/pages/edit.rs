@@ -14,7 +14,7 @@ use crate::toolset::{Effect, Toolset};
 pub struct SectionEdit {
     #[arg(value_name = "PAGE", help = PAGE_HELP)]
     pub page_id: String,
-    /// An anchor from the outline, a unique heading, or (top)
+    /// An anchor from the outline, a unique heading, (top) or (front matter)
     #[arg(short, long = "section", value_name = "SECTION")]
     pub section_anchor: String,
     /// In the page's own syntax, without the section's heading

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::{PageId, Result};
+use wikismith_wiki::{Backlink, PageId, Result};
 
 use crate::call::Call;
 use crate::operation::Operation;
@@ -20,6 +20,10 @@ pub struct GetPage {
     #[serde(flatten)]
     #[command(flatten)]
     pub view: View,
+    /// Also list the links to this page, as far as they fit
+    #[serde(default)]
+    #[arg(long)]
+    pub backlinks: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -27,6 +31,7 @@ pub struct AboutPage {
     pub page_id: PageId,
     pub title: String,
     pub syntax: String,
+    pub backlinks: Option<Vec<Backlink>>,
 }
 
 impl Operation for GetPage {
@@ -36,11 +41,14 @@ impl Operation for GetPage {
     type Reply = Reading<AboutPage>;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Reply> {
-        let page = self.view.page(&call.wiki()?, &self.page_id)?;
+        let wiki = call.wiki()?;
+        let page = self.view.page(&wiki, &self.page_id)?;
+        let backlinks = self.backlinks.then(|| wiki.backlink_places(&page.id)).transpose()?;
         let about = AboutPage {
             page_id: page.id.clone(),
             title: page.title.clone(),
             syntax: page.syntax_name.clone(),
+            backlinks,
         };
         self.view.read(call, &page, 0, about)
     }

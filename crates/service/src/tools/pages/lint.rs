@@ -1,9 +1,13 @@
-//! `lint_pages`.
+//! `lint_pages`, and the repairs of `lint --fix`.
+
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_rcs::LintStats;
-use wikismith_wiki::{Issue, LintReport, Result};
+use wikismith_wiki::{
+    Change, Error, Issue, IssueKind, LintReport, Mode, Note, PageId, Result, Severity,
+};
 
 use super::space::or_top;
 use crate::budget::Rows;
@@ -12,8 +16,8 @@ use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from};
 use crate::toolset::{Effect, Toolset};
 
-/// Report broken links, unreadable files, orphans, and stale or oversized pages, errors first.
-/// Bounded by limit (30, at most 50) and cursor.
+/// Report broken links, anchors and files with their lines and a suggestion, and other findings,
+/// errors first. Bounded by type, severity, limit (30, at most 50) and cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct LintPages {
     /// Only this folder and those below it
@@ -21,7 +25,52 @@ pub struct LintPages {
     pub space: Option<String>,
     #[serde(flatten)]
     #[command(flatten)]
+    pub filter: IssueFilter,
+    #[serde(flatten)]
+    #[command(flatten)]
     pub paging: Paging,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
+pub struct IssueFilter {
+    /// Only these, such as broken-ref,broken-anchor
+    #[serde(rename = "type")]
+    #[arg(long = "type", value_name = "TYPES")]
+    pub types: Option<String>,
+    /// Only findings of this severity
+    #[arg(long)]
+    pub severity: Option<SeverityName>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum SeverityName {
+    Error,
+    Warning,
+    Info,
+}
+
+impl IssueFilter {
+    /// A misspelt type is refused, since it would make a broken wiki look clean.
+    fn matcher(&self) -> Result<impl Fn(&Issue) -> bool> {
+        let given = self.types.iter().flat_map(|types| types.split(','));
+        let types: Vec<&str> = given.map(str::trim).filter(|name| !name.is_empty()).collect();
+        let known: Vec<&str> =
+            IssueKind::COMMON.iter().chain(&LintStats::OWN_KINDS).map(|kind| kind.0).collect();
+        if let Some(unknown) = types.iter().find(|name| !known.contains(name)) {
+            let hint = format!("The types are {}.", known.join(", "));
+            return Err(Error::invalid(format!("Lint has no type {unknown:?}"), hint));
+        }
+        let severity = self.severity.map(|name| match name {
+            SeverityName::Error => Severity::Error,
+            SeverityName::Warning => Severity::Warning,
+            SeverityName::Info => Severity::Info,
+        });
+        Ok(move |issue: &Issue| {
+            (types.is_empty() || types.contains(&issue.kind.0))
+                && severity.is_none_or(|severity| issue.severity == severity)
+        })
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -29,13 +78,20 @@ pub struct Findings {
     pub issues: Rows<Issue>,
     pub stats: LintStats,
     pub next_cursor: Option<Cursor>,
+    /// Where the pages' files are, if they are on this machine.
+    #[serde(skip)]
+    pub folder: Option<PathBuf>,
 }
 
 impl Findings {
     /// The findings after the first `skip`, as far as they fit.
     pub(crate) fn new(call: &Call<'_>, report: LintReport, skip: usize, limit: usize) -> Self {
-        let reply =
-            Self { issues: Rows::default(), stats: LintStats::of(&report), next_cursor: None };
+        let reply = Self {
+            issues: Rows::default(),
+            stats: LintStats::of(&report),
+            next_cursor: None,
+            folder: None,
+        };
         let rest = report.issues.into_iter().skip(skip);
         let (issues, next_cursor) = call.rows(rest, limit, &reply, counting_from(skip));
         Self { issues, next_cursor, ..reply }
@@ -50,7 +106,46 @@ impl Operation for LintPages {
 
     fn run(self, call: &Call<'_>) -> Result<Findings> {
         let (skip, limit) = (self.paging.skip()?, call.limit(self.paging.limit, LIST_LIMIT)?);
-        let report = call.wiki()?.lint(&or_top(self.space.as_deref())?)?;
-        Ok(Findings::new(call, report, skip, limit))
+        let (wiki, is_wanted) = (call.wiki()?, self.filter.matcher()?);
+        let mut report = wiki.lint(&or_top(self.space.as_deref())?)?;
+        report.issues.retain(is_wanted);
+        Ok(Findings { folder: wiki.folder(), ..Findings::new(call, report, skip, limit) })
+    }
+}
+
+/// Repairs the broken links that have exactly one evident target. It is a command and no tool.
+#[derive(Debug)]
+pub struct FixLinks {
+    pub space: Option<String>,
+    pub filter: IssueFilter,
+    pub dry_run: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LinksFixed {
+    pub changed: bool,
+    pub dry_run: Option<bool>,
+    pub links_fixed: usize,
+    pub pages: Vec<PageId>,
+    pub diff: String,
+}
+
+impl Operation for FixLinks {
+    const NAME: &str = "lint --fix";
+    const TOOLSET: Toolset = Toolset::Pages;
+    const EFFECT: Effect = Effect::Changes;
+    type Reply = LinksFixed;
+
+    fn run(self, call: &Call<'_>) -> Result<LinksFixed> {
+        let note = Note::new("fix", None, || "Repair broken links".to_owned());
+        let (space, mode) = (or_top(self.space.as_deref())?, Mode::of(self.dry_run, &note));
+        let done = call.wiki()?.fix_links(&space, mode, self.filter.matcher()?)?;
+        Ok(LinksFixed {
+            changed: !done.changes.is_empty(),
+            dry_run: self.dry_run.then_some(true),
+            links_fixed: done.planned,
+            pages: done.changes.ids().cloned().collect(),
+            diff: done.changes.changes().iter().map(Change::diff).collect(),
+        })
     }
 }

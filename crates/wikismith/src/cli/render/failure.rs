@@ -36,6 +36,8 @@ fn detail_lines(detail: &Detail) -> String {
         Detail::SimilarPages(pages) => listed("one of", pages.iter().map(|page| &page.id)),
         Detail::Sections(sections) => outline(sections),
         Detail::SectionVersion(version) => format!("section_version: {version}\n"),
+        Detail::NearestText(text) => format!("nearest_text:\n{text}\n"),
+        Detail::NearestSection(section) => format!("nearest_section: {}\n", plain(section)),
         Detail::CurrentText(text) => format!("current text:\n{text}\n"),
         _ => String::new(),
     }

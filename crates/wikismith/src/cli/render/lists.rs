@@ -1,11 +1,11 @@
-//! Hits, pages, revisions and findings.
+//! Hits, pages and revisions.
 
 use wikismith_service::tools::local::{LocalHit, Refreshed};
-use wikismith_service::tools::pages::{Findings, Hit, Hits, PageList, Revisions};
-use wikismith_wiki::{Issue, Revision, Severity};
+use wikismith_service::tools::pages::{Hit, Hits, PageList, Revisions};
+use wikismith_wiki::Revision;
 
 use super::readable::Readable;
-use crate::cli::output::{BOLD, CYAN, DIM, RED, YELLOW, counted, plain};
+use crate::cli::output::{BOLD, CYAN, YELLOW, counted, plain};
 
 trait HitLines {
     fn lines(&self) -> String;
@@ -72,38 +72,6 @@ impl Readable for Revisions {
 
     fn next_cursor(&self) -> Option<&str> {
         Some(self.next_cursor.as_ref()?)
-    }
-}
-
-impl Readable for Findings {
-    fn text(&self, _wiki: &str) -> String {
-        let line = |issue: &Issue| {
-            let (style, severity) = match issue.severity {
-                Severity::Error => (RED, "error"),
-                Severity::Warning => (YELLOW, "warning"),
-                Severity::Info => (DIM, "info"),
-            };
-            let (page, message) = (plain(&issue.page), plain(&issue.message));
-            format!(
-                "{style}{severity}{style:#}  {BOLD}{page}{BOLD:#}  {}: {message}\n",
-                issue.kind.0
-            )
-        };
-        let issues: String = self.issues.iter().map(line).collect();
-        let pages = self.stats.total_pages.map(|count| counted(count, "page") + ", ");
-        format!(
-            "{issues}{}{}\n",
-            pages.unwrap_or_default(),
-            counted(self.stats.error_count, "error")
-        )
-    }
-
-    fn next_cursor(&self) -> Option<&str> {
-        Some(self.next_cursor.as_ref()?)
-    }
-
-    fn is_failure(&self) -> bool {
-        self.stats.error_count > 0
     }
 }
 

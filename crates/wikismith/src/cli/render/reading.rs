@@ -1,6 +1,8 @@
 //! A page, its outline, or the lines that `--find` matched.
 
+use wikismith_service::tools::pages::AboutPage;
 use wikismith_service::tools::read::{Match, Part, Reading};
+use wikismith_wiki::Backlink;
 use wikismith_wiki::{Result, Section};
 
 use super::readable::Readable;
@@ -48,5 +50,21 @@ impl<About> Readable for Reading<About> {
             Part::Section { .. } | Part::Page { .. } => print(&self.text(wiki)),
             Part::Outline { .. } | Part::Matches { .. } => print_styled(&self.text(wiki)),
         }
+    }
+}
+
+/// A reading of which a person sees only the links to the page.
+#[derive(serde::Serialize)]
+pub struct Backlinks(pub Reading<AboutPage>);
+
+impl Readable for Backlinks {
+    fn text(&self, _wiki: &str) -> String {
+        let row = |Backlink { page_id, section, line }: &Backlink| {
+            let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+            let section =
+                section.as_ref().map(|section| format!("  {CYAN}#{}{CYAN:#}", plain(section)));
+            format!("{}{line}{}\n", plain(page_id), section.unwrap_or_default())
+        };
+        self.0.head.about.backlinks.iter().flatten().map(row).collect()
     }
 }

@@ -3,12 +3,15 @@
 use anstyle::Style;
 use wikismith_service::tools::edit::Edited;
 use wikismith_service::tools::local::Ingested;
-use wikismith_service::tools::pages::{PageCreated, PageDeleted, PageEdited, PageMoved};
+use wikismith_service::tools::pages::{
+    LinksFixed, PageCreated, PageDeleted, PageEdited, PageMoved,
+};
 use wikismith_service::wikis::local;
+use wikismith_wiki::LinkWarning;
 use wikismith_wiki::RevisionId;
 
 use super::readable::Readable;
-use crate::cli::output::{BOLD, CYAN, DIM, GREEN, RED, listed, plain};
+use crate::cli::output::{BOLD, CYAN, DIM, GREEN, RED, counted, listed, plain};
 
 fn undo_line(wiki: &str, page: &str, revision: Option<&RevisionId>) -> String {
     let Some(revision) = revision else { return String::new() };
@@ -20,9 +23,9 @@ fn undo_line(wiki: &str, page: &str, revision: Option<&RevisionId>) -> String {
 }
 
 fn coloured(diff: &str) -> String {
-    let line = |(at, line): (usize, &str)| {
+    let line = |line: &str| {
         let style = match line.chars().next() {
-            _ if at < 2 => BOLD,
+            _ if line.starts_with("--- ") || line.starts_with("+++ ") => BOLD,
             Some('+') => GREEN,
             Some('-') => RED,
             Some('@') => CYAN,
@@ -30,7 +33,7 @@ fn coloured(diff: &str) -> String {
         };
         format!("{style}{}{style:#}\n", line.replace(|c: char| c.is_control() && c != '\t', ""))
     };
-    diff.lines().enumerate().map(line).collect()
+    diff.lines().map(line).collect()
 }
 
 fn edited(wiki: &str, page: &str, edit: &Edited) -> String {
@@ -48,6 +51,10 @@ fn created(page: &str, similar: impl IntoIterator<Item = impl ToString>) -> Stri
 }
 
 impl Readable for PageEdited {
+    fn link_warnings(&self) -> &[LinkWarning] {
+        &self.edited.link_warnings
+    }
+
     fn text(&self, wiki: &str) -> String {
         edited(wiki, self.page_id.as_str(), &self.edited)
     }
@@ -58,6 +65,10 @@ impl Readable for PageEdited {
 }
 
 impl Readable for PageCreated {
+    fn link_warnings(&self) -> &[LinkWarning] {
+        &self.link_warnings
+    }
+
     fn text(&self, _wiki: &str) -> String {
         created(self.page_id.as_str(), self.similar_pages.iter().map(|page| &page.id))
     }
@@ -68,6 +79,11 @@ impl Readable for PageCreated {
 }
 
 impl Readable for Ingested {
+    fn link_warnings(&self) -> &[LinkWarning] {
+        let of_new = self.new_page.as_ref().map_or(&[][..], |page| &page.link_warnings);
+        self.edited.as_ref().map_or(of_new, |edit| &edit.link_warnings)
+    }
+
     fn text(&self, wiki: &str) -> String {
         let similar = self.new_page.iter().flat_map(|page| &page.similar_pages);
         match &self.edited {
@@ -83,6 +99,10 @@ impl Readable for Ingested {
 }
 
 impl Readable for PageDeleted {
+    fn link_warnings(&self) -> &[LinkWarning] {
+        &self.link_warnings
+    }
+
     fn text(&self, wiki: &str) -> String {
         let broken = listed("Links now broken in", &self.broken_links);
         let undo = undo_line(wiki, self.page_id.as_str(), self.previous_revision.as_ref());
@@ -95,12 +115,29 @@ impl Readable for PageDeleted {
 }
 
 impl Readable for PageMoved {
+    fn link_warnings(&self) -> &[LinkWarning] {
+        &self.link_warnings
+    }
+
     fn text(&self, _wiki: &str) -> String {
+        if self.dry_run.is_some() {
+            return coloured(&self.diff) + "Nothing was written.\n";
+        }
         let repaired = listed("Links repaired in", &self.links_repaired);
         format!("Moved to {BOLD}{}{BOLD:#}\n{repaired}", plain(&self.page_id))
     }
 
     fn notice(&self) -> Option<&str> {
         self.notice.as_deref()
+    }
+}
+
+impl Readable for LinksFixed {
+    fn text(&self, _wiki: &str) -> String {
+        let (links, pages) = (counted(self.links_fixed, "link"), counted(self.pages.len(), "page"));
+        match self.dry_run {
+            Some(_) => format!("{}Would repair {links} in {pages}.\n", coloured(&self.diff)),
+            None => format!("{}Repaired {links} in {pages}.\n", coloured(&self.diff)),
+        }
     }
 }

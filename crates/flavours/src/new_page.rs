@@ -1,0 +1,105 @@
+//! What a new page takes from its neighbours: the style of its name, and the place of its title.
+
+use wikismith_markup::front_matter::Metadata;
+use wikismith_wiki::paths;
+
+use crate::builder::TitlePlace;
+use crate::site::Site;
+
+/// Reading this many pages is enough to see a folder's habits.
+const SAMPLE: usize = 7;
+const NAME_CHARS: usize = 80;
+/// A link or a file system cannot hold these in a note's name.
+const NOT_IN_NAMES: &str = "#|^:%[]/\\*?\"<>";
+
+pub(crate) struct Neighbours<'a> {
+    site: &'a Site,
+    /// The paths of the pages, from the project's root.
+    pages: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum NameStyle {
+    Hyphens,
+    Underscores,
+    Capitals,
+    Spaces,
+}
+
+impl NameStyle {
+    /// `None` for a name of one word, which shows no style.
+    fn of(name: &str) -> Option<Self> {
+        let has_inner_capital =
+            name.chars().skip(1).any(char::is_uppercase) && name.contains(char::is_lowercase);
+        let by_separator = [(' ', Self::Spaces), ('-', Self::Hyphens), ('_', Self::Underscores)];
+        let separated =
+            by_separator.into_iter().find(|(mark, _)| name.trim_start_matches('_').contains(*mark));
+        separated.map(|(_, style)| style).or(has_inner_capital.then_some(Self::Capitals))
+    }
+}
+
+impl<'a> Neighbours<'a> {
+    /// The pages in a folder of the wiki, or in the nearest one above it that has any.
+    pub fn of(site: &'a Site, folder: &str) -> Self {
+        let in_project = paths::join(&site.folder, folder);
+        let names = site.project.files.list(&in_project).into_iter();
+        let mut pages: Vec<String> = names
+            .filter(|name| site.is_page_file(name))
+            .map(|name| paths::join(&in_project, &name))
+            .collect();
+        if pages.is_empty() && !folder.is_empty() {
+            return Self::of(site, paths::folder(folder));
+        }
+        pages.sort_unstable();
+        Self { site, pages }
+    }
+
+    /// The fence of their front matter, if most of them keep their title there.
+    pub fn front_matter_fence(&self) -> Option<&'static str> {
+        let sample =
+            self.pages.iter().take(SAMPLE).filter_map(|path| self.site.project.files.read(path));
+        let (titled, others): (Vec<_>, Vec<_>) =
+            sample.partition(|text| Metadata::parse(text).has("title"));
+        let first = titled.first().filter(|_| titled.len() > others.len())?;
+        Some(if first.trim_start_matches('\u{feff}').starts_with("+++") { "+++" } else { "---" })
+    }
+
+    /// The name, without an extension, for a page with this title. It is empty if none can be made.
+    pub fn name_for(&self, title: &str) -> String {
+        let styles: Vec<NameStyle> = self
+            .pages
+            .iter()
+            .filter_map(|path| NameStyle::of(paths::name(paths::without_extension(path))))
+            .collect();
+        let count = |style: &NameStyle| styles.iter().filter(|other| *other == style).count();
+        let all =
+            [NameStyle::Spaces, NameStyle::Capitals, NameStyle::Underscores, NameStyle::Hyphens];
+        let usual = all.into_iter().max_by_key(count).unwrap_or(NameStyle::Hyphens);
+        let is_title = self.site.builder.title_place() == TitlePlace::FileName;
+
+        let unquoted = title.replace(['\'', '’'], "");
+        let is_gap = |c: char| {
+            if c.is_ascii() {
+                !c.is_ascii_alphanumeric()
+            } else {
+                c.is_whitespace() || "–—“”«»…".contains(c)
+            }
+        };
+        let words: Vec<&str> = unquoted.split(is_gap).filter(|word| !word.is_empty()).collect();
+        let name = match if is_title { NameStyle::Spaces } else { usual } {
+            NameStyle::Hyphens => words.join("-").to_lowercase(),
+            NameStyle::Underscores => words.join("_").to_lowercase(),
+            NameStyle::Capitals => words.iter().map(|word| capitalised(word)).collect(),
+            NameStyle::Spaces => {
+                let kept = title.replace(|c: char| c.is_control() || NOT_IN_NAMES.contains(c), " ");
+                kept.split_whitespace().collect::<Vec<_>>().join(" ")
+            }
+        };
+        name.chars().take(NAME_CHARS).collect::<String>().trim_matches(['.', ' ']).to_owned()
+    }
+}
+
+fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

@@ -1,0 +1,192 @@
+//! An Obsidian vault: a link names a note in any letter case, wherever that note is.
+
+use unicode_normalization::UnicodeNormalization;
+use wikismith_markup::front_matter::Metadata;
+use wikismith_markup::markdown::{Extension, Markdown};
+use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle};
+use wikismith_wiki::paths::{self, Href};
+use wikismith_wiki::{Aim, AimKind, Destination, IfMissing, Node, Strictness};
+
+use crate::builder::{Builder, TitlePlace, source_path};
+use crate::project::{Marker, Project, ProjectFiles};
+
+pub(crate) fn marker(files: &dyn ProjectFiles, home: &str) -> Option<Marker> {
+    let found = files.exists(&paths::join(home, ".obsidian"));
+    found.then(|| Marker { home: home.to_owned(), top: home.to_owned(), ..Marker::default() })
+}
+
+pub(crate) struct Obsidian(pub Project);
+
+fn fold(path: &str) -> String {
+    path.strip_suffix(".md").unwrap_or(path).to_lowercase().nfc().collect()
+}
+
+/// A link in pieces.
+struct Parts<'a> {
+    /// Decoded.
+    path: String,
+    /// The target as it is written, without the label.
+    written: &'a str,
+    /// With its `#`, as it is written.
+    fragment: &'a str,
+    /// With its `|`.
+    label: &'a str,
+}
+
+impl<'a> Parts<'a> {
+    fn of(link: &'a Link) -> Option<Self> {
+        let target = &*link.target;
+        if link.style != LinkStyle::Wiki {
+            let Href { path, rest } = Href::parse(target)?;
+            return Some(Self { path, written: target, fragment: rest, label: "" });
+        }
+        // In a table the bar is written `\|`.
+        let written =
+            target.split_once('|').map_or(target, |(name, _)| name.trim_end_matches('\\'));
+        let (path, fragment) = written.split_at(written.find('#').unwrap_or(written.len()));
+        let label = &target[written.len()..];
+        Some(Self { path: path.trim().to_owned(), written: written.trim(), fragment, label })
+    }
+
+    fn is_relative(&self) -> bool {
+        self.path.starts_with("./") || self.path.starts_with("../")
+    }
+}
+
+impl Builder for Obsidian {
+    fn markdown(&self) -> Markdown {
+        Markdown { extension: Extension::Obsidian, ..Markdown::WIKI }
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["md"]
+    }
+
+    fn keys(&self, page: Node<'_>, _metadata: &Metadata) -> Vec<String> {
+        let path = fold(page.path);
+        let endings = path.match_indices('/').map(|(at, _)| format!("ending:{}", &path[at + 1..]));
+        endings.chain([format!("path:{path}")]).collect()
+    }
+
+    fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim> {
+        let parts = Parts::of(link)?;
+        // `#A#B` names the heading B below A.
+        let last = parts.fragment.rsplit_once('#').map(|(_, last)| last.trim());
+        let decode = |last: &str| {
+            if link.style == LinkStyle::Wiki { last.to_owned() } else { paths::decode(last) }
+        };
+        let fragment = last.filter(|last| !last.is_empty()).map(decode);
+        let written = (parts.written != link.target).then(|| parts.written.to_owned());
+        if parts.path.is_empty() {
+            return Some(Aim { written, ..Aim::own_page(fragment) });
+        }
+        let (from_top, from_here) =
+            (paths::join("", &parts.path), paths::join(paths::folder(from.path), &parts.path));
+        let is_by_name = !parts.is_relative() && !parts.path.starts_with('/');
+        let exact = match (is_by_name, parts.is_relative()) {
+            (true, _) => vec![from_top, from_here],
+            (false, true) => vec![from_here],
+            (false, false) => vec![from_top],
+        };
+        let mut keys: Vec<String> =
+            exact.iter().map(|path| format!("path:{}", fold(path))).collect();
+        keys.extend(is_by_name.then(|| format!("ending:{}", fold(&parts.path))));
+        // Obsidian follows no link in HTML, and none out of the vault.
+        let is_unknown = link.style == LinkStyle::Html || paths::is_above_top(&exact[0]);
+        let if_missing = if is_unknown { IfMissing::Unknown } else { IfMissing::Broken };
+        let aim = Aim { keys, fragment, written, if_missing, ..Aim::default() };
+        if matches!(paths::extension(&parts.path), "" | "md") {
+            return Some(aim);
+        }
+        let is_file = paths::is_attachment(&parts.path) || link.role == LinkRole::Embed;
+        let kind = if is_file { AimKind::File } else { AimKind::Page };
+        Some(Aim { kind, file_ending: Some(exact[0].clone()), files: exact, ..aim })
+    }
+
+    fn base<'a>(&self, from: Node<'a>, link: &Link) -> Option<&'a str> {
+        let is_path = link.style != LinkStyle::Wiki && Parts::of(link)?.is_relative();
+        is_path.then(|| paths::folder(from.path))
+    }
+
+    fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Option<Vec<String>> {
+        let (parts, file) = (Parts::of(link)?, source_path(to));
+        let is_wiki = link.style == LinkStyle::Wiki;
+        let keeps_extension = parts.path.ends_with(".md") || parts.path.is_empty() && !is_wiki;
+        let path = file.strip_suffix(".md").filter(|_| !keeps_extension).unwrap_or(file);
+        let (folder, name) = (paths::folder(from.path), paths::name(path));
+        let way = paths::relative(folder, path);
+        let dotted = if paths::is_above_top(&way) { way.clone() } else { format!("./{way}") };
+        let forms = match () {
+            () if parts.path.starts_with('/') => vec![format!("/{path}")],
+            () if parts.path.starts_with("./") || is_wiki && parts.is_relative() => vec![dotted],
+            // Other programs read a Markdown link as a relative path, unless it plainly is none.
+            () if !is_wiki && !self.is_from_top(&parts.path) => vec![way, dotted],
+            () if parts.path.contains('/') => vec![path.to_owned(), dotted],
+            () => vec![name.to_owned(), path.to_owned(), dotted],
+        };
+        let written = |form: String| {
+            if !is_wiki {
+                return paths::encode(&form) + parts.fragment;
+            }
+            // A name that has to gain a folder goes on showing what it showed.
+            let gains_folder = form.contains('/') && parts.path.eq_ignore_ascii_case(name);
+            let needs_label =
+                gains_folder && parts.label.is_empty() && link.role != LinkRole::Embed;
+            let label = if needs_label { &format!("|{}", parts.written) } else { parts.label };
+            format!("{form}{}{label}", parts.fragment)
+        };
+        Some(forms.into_iter().map(written).collect())
+    }
+
+    /// A link quotes the heading, without the characters that would end the link.
+    fn anchor_names(&self, anchor: &Anchor) -> Vec<String> {
+        let Some(heading) = &anchor.heading else { return vec![anchor.id.clone()] };
+        let words = heading.split(|c: char| c.is_whitespace() || "#|^:[]\\".contains(c));
+        vec![words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")]
+    }
+
+    fn anchor_key(&self, fragment: &str) -> String {
+        if fragment.starts_with('^') {
+            return fragment.to_lowercase();
+        }
+        let is_ignored =
+            |c: char| c.is_whitespace() || c.is_ascii_punctuation() && !"-_'".contains(c);
+        let words: Vec<&str> = fragment.split(is_ignored).filter(|word| !word.is_empty()).collect();
+        fold(&words.join(" "))
+    }
+
+    fn strictness(&self) -> Strictness {
+        Strictness::Documents
+    }
+
+    fn title_place(&self) -> TitlePlace {
+        TitlePlace::FileName
+    }
+
+    fn unrepairable_files(&self) -> Vec<String> {
+        let mut found = vec![".obsidian/bookmarks.json".to_owned()];
+        let mut folders = vec![String::new()];
+        while let Some(folder) = folders.pop() {
+            for name in self.0.list(&folder).iter().filter(|name| !name.starts_with('.')) {
+                match paths::extension(name) {
+                    "canvas" => found.push(paths::join(&folder, name)),
+                    "" if folder.matches('/').count() < 8 => {
+                        folders.push(paths::join(&folder, name))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        found
+    }
+
+    fn mentions(&self, path: &str) -> Vec<String> {
+        vec![path.to_owned()]
+    }
+}
+
+impl Obsidian {
+    fn is_from_top(&self, path: &str) -> bool {
+        path.split_once('/').is_some_and(|(first, _)| first != ".." && self.0.exists(first))
+    }
+}

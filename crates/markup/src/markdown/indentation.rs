@@ -1,0 +1,95 @@
+//! Blocks whose indentation or HTML would make CommonMark take live text for code.
+
+use crate::Splice;
+
+const BLANKS: [char; 2] = [' ', '\t'];
+
+/// Each line without its line break, with its offset.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n').scan(0, |next, line| {
+        let start = std::mem::replace(next, *next + line.len());
+        Some((start, line.trim_end_matches(['\n', '\r'])))
+    })
+}
+
+fn insertion(at: usize, text: &str) -> Splice {
+    Splice { span: at..at, text: text.to_owned() }
+}
+
+/// A blank line after a line of tags ends the HTML block, so that what follows is Markdown.
+fn end_html_block(start: usize, line: &str) -> Splice {
+    insertion(start + line.len(), "\n")
+}
+
+/// An admonition, tab or definition becomes a list item, whose body is indented in the same way.
+/// Lines in code are rewritten too, which does no harm: they stay code.
+pub(super) fn python_markdown(text: &str) -> Vec<Splice> {
+    const OPENERS: [&str; 8] = ["!!! ", "??? ", "???+ ", "=== \"", "===! ", "===+ ", ":   ", ": "];
+    let mut splices = Vec::new();
+    for (start, line) in lines(text) {
+        let content = line.trim_start_matches(BLANKS);
+        let at = start + line.len() - content.len();
+        let after_hashes = line.trim_start_matches('#');
+        let level = line.len() - after_hashes.len();
+        if let Some(opener) = OPENERS.iter().find(|opener| content.starts_with(**opener)) {
+            splices.push(Splice { span: at..at + opener.len(), text: "-   ".to_owned() });
+        } else if (1..=6).contains(&level) && after_hashes.starts_with(|c| !BLANKS.contains(&c)) {
+            splices.push(insertion(start + level, " "));
+        } else if is_tags(content) && (content.contains(" markdown") || content.starts_with("</")) {
+            splices.push(end_html_block(start, line));
+        }
+    }
+    splices
+}
+
+fn is_tags(content: &str) -> bool {
+    content.starts_with('<') && content.trim_end().ends_with('>')
+}
+
+/// Removes all indentation but that which nests text in a list.
+pub(super) fn mdx(text: &str) -> Vec<Splice> {
+    let mut splices = Vec::new();
+    // The indentation of the outermost list that is open, and the run that opened a fence.
+    let (mut list, mut fence): (Option<usize>, Option<&str>) = (None, None);
+    for (start, line) in lines(text) {
+        let content = line.trim_start_matches(BLANKS);
+        if content.is_empty() {
+            continue;
+        }
+        let indent = line.len() - content.len();
+        let item = list_item_text(content);
+        if fence.is_none() && list.is_none_or(|margin| indent <= margin) {
+            list = item.map(|_| indent);
+        }
+        let removed = list.map_or(indent, |margin| margin.min(indent));
+        if removed > 0 {
+            splices.push(Splice { span: start..start + removed, text: String::new() });
+        }
+        match fence {
+            Some(run) if closes_fence(content, run) => fence = None,
+            Some(_) => {}
+            None if is_tags(content) => splices.push(end_html_block(start, line)),
+            None => fence = fence_run(item.unwrap_or(content)),
+        }
+    }
+    splices
+}
+
+/// What follows the marker, if the line starts a list item.
+pub(super) fn list_item_text(content: &str) -> Option<&str> {
+    let after_number = content.trim_start_matches(|c: char| c.is_ascii_digit());
+    let marks: &[char] = if after_number == content { &['-', '*', '+'] } else { &['.', ')'] };
+    Some(after_number.strip_prefix(marks)?.strip_prefix(BLANKS)?.trim_start_matches(BLANKS))
+}
+
+/// The run of backticks or tildes with which a line opens a fence.
+pub(super) fn fence_run(content: &str) -> Option<&str> {
+    let mark = content.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
+    let info = content.trim_start_matches(mark);
+    let run = &content[..content.len() - info.len()];
+    (run.len() >= 3 && !(mark == '`' && info.contains('`'))).then_some(run)
+}
+
+pub(super) fn closes_fence(content: &str, run: &str) -> bool {
+    fence_run(content).is_some_and(|own| own.starts_with(run) && own == content.trim_end())
+}

@@ -1,0 +1,149 @@
+//! The definitions and paired markers of a Markdown page, and its tables.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Tag};
+
+use super::directives::shortcodes;
+use super::html;
+use super::indentation::{closes_fence, fence_run, lines};
+use super::options::{Extension, Markdown};
+use super::parser::{Spans, parser};
+use super::source::Source;
+use crate::lines::{one_line, trim_blank_lines};
+use crate::{Definition, Marker, Meaning, front_matter};
+
+/// The HTML elements that people wrap around several blocks.
+const CONTAINERS: [&str; 9] =
+    ["details", "div", "section", "aside", "table", "figure", "blockquote", "center", "pre"];
+
+pub(super) fn meaning(page: &str, markdown: Markdown) -> Meaning {
+    let mut meaning = Meaning::default();
+    // Most pages have none of this, and are spared a pass of the parser.
+    let marks = ["]:", "<", "```", "~~~", "$$", "%%", ":::", "{/*", "{{"];
+    if !marks.iter().any(|mark| page.contains(mark)) {
+        return meaning;
+    }
+    let source = Source::new(page, front_matter::body_start(page), markdown);
+    let text = &*source.text;
+    let mut code = Spans::default();
+    let mut events = parser(text).into_offset_iter();
+    for (event, span) in events.by_ref() {
+        match event {
+            Event::Start(Tag::Link { id, .. } | Tag::Image { id, .. }) if !id.is_empty() => {
+                meaning.uses.push((label(&id), source.offset(span.start)));
+            }
+            Event::FootnoteReference(name) => {
+                meaning.uses.push((format!("^{}", label(&name)), source.offset(span.start)));
+            }
+            Event::Start(Tag::FootnoteDefinition(name)) => {
+                let span = trim_blank_lines(text, span);
+                let value = one_line(&text[span.clone()], usize::MAX);
+                let definition = Definition { span: source.span(span), value };
+                meaning.definitions.entry(format!("^{}", label(&name))).or_insert(definition);
+            }
+            Event::Start(Tag::CodeBlock(kind)) => {
+                if matches!(kind, CodeBlockKind::Fenced(_)) && is_unclosed(&text[span.clone()]) {
+                    meaning.markers.push(Marker::new("```", true, span.start));
+                }
+                code.0.push(span);
+            }
+            Event::Code(_) => code.0.push(span),
+            Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock) => {
+                meaning.markers.extend(html_markers(text, span, markdown.extension));
+            }
+            _ => {}
+        }
+    }
+    for (name, found) in events.reference_definitions().iter() {
+        let value = format!("{} {}", found.dest, found.title.as_deref().unwrap_or_default());
+        let definition = Definition { span: source.span(found.span.clone()), value };
+        meaning.definitions.insert(label(name), definition);
+    }
+    meaning.markers.extend(line_markers(text, &code, markdown.extension));
+    meaning.markers.iter_mut().for_each(|marker| marker.offset = source.offset(marker.offset));
+    meaning.markers.extend(source.unclosed.iter().cloned());
+    meaning.markers.sort_by_key(|marker| marker.offset);
+    meaning
+}
+
+fn label(name: &str) -> String {
+    one_line(name, usize::MAX).to_lowercase()
+}
+
+fn is_unclosed(block: &str) -> bool {
+    let mut contents = block.lines().map(|line| line.trim_start_matches([' ', '\t', '>']));
+    let run = contents.next().and_then(fence_run);
+    run.is_some_and(|run| !contents.next_back().is_some_and(|last| closes_fence(last, run)))
+}
+
+fn html_markers(text: &str, span: Range<usize>, extension: Extension) -> Vec<Marker> {
+    let mut markers = Vec::new();
+    let piece = &text[span.clone()];
+    if let Some(at) = piece.rfind("<!--").filter(|at| !piece[at + 2..].contains("-->")) {
+        markers.push(Marker::new("<!--", true, span.start + at));
+    }
+    for tag in html::tags(text, span).into_iter().filter(|tag| !tag.closes_itself) {
+        let is_component = extension == Extension::Mdx && tag.name.starts_with(char::is_uppercase);
+        let name = if is_component { tag.name.to_owned() } else { tag.name.to_ascii_lowercase() };
+        if is_component || CONTAINERS.contains(&&*name) {
+            markers.push(Marker::new(format!("<{name}>"), !tag.is_end_tag, tag.offset));
+        }
+    }
+    markers
+}
+
+/// The markers that the parser takes for text: `:::`, `%%` and shortcodes.
+fn line_markers(text: &str, code: &Spans, extension: Extension) -> Vec<Marker> {
+    let (mut markers, mut in_comment) = (Vec::new(), false);
+    for (start, line) in lines(text) {
+        let content = line.trim_start_matches([' ', '\t', '>']).trim_end();
+        let at = start + line.find(content).unwrap_or_default();
+        if code.contains(at) {
+            continue;
+        }
+        // In Python-Markdown, `::: name` brings in a module's documentation and has no end.
+        if content.starts_with(":::") && extension != Extension::PythonMarkdown {
+            markers.push(Marker::new(":::", !content.trim_start_matches(':').is_empty(), at));
+        }
+        // Obsidian's comments are gone from the text by now. In other wikis `%%` may be prose,
+        // so it counts only at the edge of a line.
+        let is_at_edge = content.starts_with("%%") || content.ends_with("%%");
+        if is_at_edge && extension != Extension::Obsidian && content.matches("%%").count() % 2 == 1
+        {
+            in_comment = !in_comment;
+            markers.push(Marker::new("%%", in_comment, at));
+        }
+    }
+    if extension == Extension::Shortcodes {
+        markers.extend(shortcodes(text).map(|shortcode| {
+            let name = format!("{{{{< {} >}}}}", shortcode.name.trim_start_matches('/'));
+            let marker =
+                Marker::new(name, !shortcode.name.starts_with('/'), shortcode.arguments.start);
+            Marker { may_stand_alone: true, ..marker }
+        }));
+    }
+    markers
+}
+
+pub(super) fn tables(page: &str, markdown: Markdown) -> Vec<Range<usize>> {
+    let source = Source::new(page, front_matter::body_start(page), markdown);
+    let (mut tables, mut depth) = (Vec::new(), 0);
+    for (event, span) in parser(&source.text).into_offset_iter() {
+        match event {
+            Event::Start(tag) => {
+                if depth == 0 && matches!(tag, Tag::Table(_)) {
+                    // A sentence right below a table counts as a row, though nobody means it so.
+                    let rows =
+                        lines(&source.text[span.clone()]).take_while(|(_, row)| row.contains('|'));
+                    let length = rows.last().map_or(0, |(start, row)| start + row.len());
+                    tables.push(source.span(span.start..span.start + length));
+                }
+                depth += 1;
+            }
+            Event::End(_) => depth -= 1,
+            _ => {}
+        }
+    }
+    tables
+}

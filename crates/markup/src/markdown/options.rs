@@ -1,0 +1,66 @@
+//! The ways in which builders and editors differ when they read Markdown.
+
+/// One way of reading Markdown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Markdown {
+    pub ids: HeadingIds,
+    /// `{#id}` after a heading's text gives the heading that id.
+    pub explicit_ids: bool,
+    /// `--` and `---` become dashes, and so leave no trace in an id.
+    pub smart_dashes: bool,
+    /// `:name:` is a picture, and so leaves no trace in an id.
+    pub emoji: bool,
+    /// `[[Page]]` is a link.
+    pub wiki_links: bool,
+    pub extension: Extension,
+}
+
+/// How an id is made from a heading's text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum HeadingIds {
+    GitHub,
+    MdBook,
+    Hugo,
+    /// Python-Markdown's own rule, which keeps only ASCII.
+    PythonAscii,
+    /// Python-Markdown's `slugify_unicode`.
+    PythonUnicode,
+    /// The `slugify` of the PyMdown extensions, which may keep the letters' case.
+    PyMdown {
+        lower_case: bool,
+    },
+}
+
+/// Syntax beyond CommonMark and GitHub's additions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extension {
+    None,
+    /// `%% comments %%` and `^block-ids`.
+    Obsidian,
+    /// Admonitions and tabs with indented bodies, `<div markdown>`, and `#Headings` with no space.
+    PythonMarkdown,
+    /// `{{#include path}}`.
+    MdBook,
+    /// JSX, imports and `{/* comments */}`. Indentation makes no code.
+    Mdx,
+    /// Hugo's `{{< shortcodes >}}`.
+    Shortcodes,
+}
+
+impl Markdown {
+    /// A file as GitHub shows it.
+    pub const GITHUB: Self = Self {
+        ids: HeadingIds::GitHub,
+        explicit_ids: false,
+        smart_dashes: false,
+        emoji: false,
+        wiki_links: false,
+        extension: Extension::None,
+    };
+
+    /// A page of a wiki.
+    pub const WIKI: Self = Self { wiki_links: true, ..Self::GITHUB };
+
+    /// An `.mdx` file.
+    pub const MDX: Self = Self { explicit_ids: true, extension: Extension::Mdx, ..Self::GITHUB };
+}

@@ -1,0 +1,75 @@
+//! A page's body, rewritten so that a CommonMark parser reads it as the page's own builder does.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::options::{Extension, Markdown};
+use super::parser::lone_cr_as_lf;
+use super::{hidden, indentation};
+use crate::{Marker, Splice, splice};
+
+pub(super) struct Source<'a> {
+    /// What the parser is given.
+    pub text: Cow<'a, str>,
+    /// The math blocks and comments that are never closed, with their offsets in the page.
+    pub unclosed: Vec<Marker>,
+    body_start: usize,
+    /// The replacements of each round of rewriting.
+    rounds: Vec<Vec<Replacement>>,
+}
+
+struct Replacement {
+    old: Range<usize>,
+    new: Range<usize>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(page: &'a str, body_start: usize, markdown: Markdown) -> Self {
+        let text = lone_cr_as_lf(&page[body_start..]);
+        let mut source = Self { text, unclosed: Vec::new(), body_start, rounds: Vec::new() };
+        match markdown.extension {
+            Extension::PythonMarkdown => {
+                source.rewrite(&indentation::python_markdown(&source.text))
+            }
+            Extension::Mdx => source.rewrite(&indentation::mdx(&source.text)),
+            _ => {}
+        }
+        let hidden = hidden::find(&source.text, markdown.extension);
+        for (name, at) in hidden.unclosed {
+            source.unclosed.push(Marker::new(name, true, source.offset(at)));
+        }
+        source.rewrite(&hidden.splices);
+        source
+    }
+
+    fn rewrite(&mut self, splices: &[Splice]) {
+        if splices.is_empty() {
+            return;
+        }
+        let (mut old_end, mut new_end) = (0, 0);
+        let replacements = splices.iter().map(|Splice { span, text }| {
+            let start = new_end + (span.start - old_end);
+            (old_end, new_end) = (span.end, start + text.len());
+            Replacement { old: span.clone(), new: start..new_end }
+        });
+        self.rounds.push(replacements.collect());
+        self.text = Cow::Owned(splice(&self.text, splices));
+    }
+
+    /// The offset in the page of an offset in `text`.
+    pub fn offset(&self, mut at: usize) -> usize {
+        for round in self.rounds.iter().rev() {
+            let earlier = &round[..round.partition_point(|next| next.new.start <= at)];
+            at = match earlier.last() {
+                None => at,
+                Some(last) if at < last.new.end => last.old.start,
+                Some(last) => last.old.end + (at - last.new.end),
+            };
+        }
+        self.body_start + at
+    }
+
+    pub fn span(&self, span: Range<usize>) -> Range<usize> {
+        self.offset(span.start)..self.offset(span.end)
+    }
+}

@@ -1,0 +1,205 @@
+//! One pass over a Markdown page for its links, its anchors and what describes it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use pulldown_cmark::{Event, LinkType, RefDefs, Tag, TagEnd};
+
+use super::headings::Collector;
+use super::ids::{slug, split_attributes};
+use super::links::{is_template, markdown_link, property_links, wiki_links};
+use super::options::{Extension, HeadingIds, Markdown};
+use super::parser::{Spans, is_raw, parser};
+use super::source::Source;
+use super::{directives, html};
+use crate::lines::one_line;
+use crate::{Anchor, Heading, Link, LinkRole, LinkStyle, Survey, front_matter};
+
+const SUMMARY_CHARS: usize = 80;
+
+pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
+    let body_start = front_matter::body_start(page);
+    let source = Source::new(page, body_start, markdown);
+    let text = &*source.text;
+    let mut headings = Collector::new(page, &source, markdown);
+    let (mut found, mut summary) = (Found::default(), Summary::default());
+    let mut events = parser(text).into_offset_iter();
+    for (event, span) in events.by_ref() {
+        headings.see(&event, &span);
+        summary.see(&event);
+        found.see(text, event, span);
+    }
+    found.add_definitions(text, events.reference_definitions());
+
+    let Found { mut links, mut ids, code, .. } = found;
+    links.retain(|link| !is_template(&link.target));
+    links.extend(directives::links(text, &code, markdown.extension));
+    if markdown.wiki_links {
+        links.extend(wiki_links(text, &code));
+    }
+    for link in &mut links {
+        link.span = source.span(link.span.clone());
+        link.target_span = source.span(link.target_span.clone());
+    }
+    if markdown.wiki_links {
+        links.extend(property_links(&page[..body_start]));
+    }
+    links.sort_by_key(|link| link.target_span.start);
+
+    let headings = headings.finish();
+    ids.extend(directives::ids(&page[body_start..], markdown));
+    ids.extend(further_ids(page, &headings, markdown));
+    let of_headings = headings.iter().map(|heading| Anchor {
+        id: heading.anchor.clone(),
+        heading: Some(page[heading.title.clone()].to_owned()),
+        section_start: (!heading.nested).then_some(heading.start),
+    });
+    let others = ids.into_iter().map(|id| Anchor { id, heading: None, section_start: None });
+    // A heading that is only a comment waits for a plugin to fill it in.
+    let is_placeholder = |heading: &Heading| {
+        heading.text.is_empty() && page[heading.title.clone()].starts_with("<!--")
+    };
+    let line = |heading: &Heading| heading.text.trim().replace('\n', " ");
+    Survey {
+        links,
+        anchors: of_headings.chain(others).collect(),
+        has_generated_text: headings.iter().any(is_placeholder)
+            || directives::generates_text(text, &code, markdown.extension),
+        conflict: conflict(text, &code).map(|at| source.offset(at)),
+        title: headings.first().filter(|first| first.level == 1).map(line),
+        headings: headings.iter().map(|heading| line(heading) + "\n").collect(),
+        summary: one_line(first_sentence(&summary.prose), SUMMARY_CHARS),
+    }
+}
+
+fn conflict(text: &str, code: &Spans) -> Option<usize> {
+    let starts_a_line = |at: usize| at == 0 || text[..at].ends_with('\n');
+    let mut markers = memchr::memmem::find_iter(text.as_bytes(), "<<<<<<< ");
+    let first = markers.find(|at| starts_a_line(*at) && !code.contains(*at))?;
+    text[first..].contains("\n>>>>>>> ").then_some(first)
+}
+
+/// The ids of tabs, which may start with their heading's, and a wiki's explicit heading ids.
+fn further_ids(page: &str, headings: &[Heading], markdown: Markdown) -> Vec<String> {
+    let mut ids = Vec::new();
+    if markdown == Markdown::WIKI {
+        let titles = headings.iter().map(|heading| &page[heading.title.clone()]);
+        ids.extend(titles.filter_map(split_attributes).map(|(_, id)| id.to_owned()));
+    } else if markdown.extension == Extension::PythonMarkdown {
+        for (at, title) in directives::tabs(page) {
+            let own = slug(title, HeadingIds::PyMdown { lower_case: true });
+            let above = headings[..headings.partition_point(|heading| heading.start < at)].last();
+            ids.extend(above.map(|heading| format!("{}-{own}", heading.anchor)));
+            ids.push(own);
+        }
+    }
+    ids
+}
+
+/// The links and ids among the parser's events. Offsets are those of the parser's text.
+#[derive(Default)]
+struct Found {
+    links: Vec<Link>,
+    ids: Vec<String>,
+    code: Spans,
+    /// The labels of the definitions that are used, and what for.
+    used: HashMap<String, LinkRole>,
+}
+
+impl Found {
+    fn see(&mut self, text: &str, event: Event<'_>, span: Range<usize>) {
+        let (role, link_type, destination, label) = match event {
+            Event::Start(Tag::Link { link_type, dest_url, id, .. }) => {
+                (LinkRole::Link, link_type, dest_url, id)
+            }
+            Event::Start(Tag::Image { link_type, dest_url, id, .. }) => {
+                (LinkRole::Embed, link_type, dest_url, id)
+            }
+            Event::Code(_)
+            | Event::InlineMath(_)
+            | Event::DisplayMath(_)
+            | Event::Start(Tag::CodeBlock(_)) => return self.code.0.push(span),
+            Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock) => {
+                return self.add_html(text, span);
+            }
+            Event::Start(Tag::FootnoteDefinition(label)) => {
+                let forms = ["fn:", "fn-", "footnote-", "user-content-fn-"];
+                return self.ids.extend(forms.map(|prefix| format!("{prefix}{label}")));
+            }
+            _ => return,
+        };
+        match link_type {
+            LinkType::Inline => {
+                self.links.extend(markdown_link(text, span, "](", &destination, role))
+            }
+            LinkType::Autolink | LinkType::Email => {}
+            _ => drop(self.used.insert(label.to_lowercase(), role)),
+        }
+    }
+
+    fn add_html(&mut self, text: &str, span: Range<usize>) {
+        for tag in html::tags(text, span.clone()) {
+            for (name, value) in tag.attributes {
+                let role = match &*name.to_ascii_lowercase() {
+                    "href" => LinkRole::Link,
+                    "to" if tag.name == "Link" => LinkRole::Link,
+                    "src" | "poster" => LinkRole::Embed,
+                    "srcset" if !text[value.clone()].contains([' ', ',']) => LinkRole::Embed,
+                    "id" | "name" => {
+                        self.ids.push(text[value].to_owned());
+                        continue;
+                    }
+                    _ => continue,
+                };
+                let link = Link::verbatim(LinkStyle::Html, text, value);
+                self.links.push(Link { role, target: link.target.replace("&amp;", "&"), ..link });
+            }
+        }
+        if is_raw(&text[span.clone()]) {
+            self.code.0.push(span);
+        }
+    }
+
+    fn add_definitions(&mut self, text: &str, definitions: &RefDefs<'_>) {
+        for (label, definition) in definitions.iter() {
+            let role = self.used.get(&label.to_lowercase()).copied().unwrap_or(LinkRole::Unused);
+            let span = definition.span.clone();
+            self.links.extend(markdown_link(text, span, "]:", &definition.dest, role));
+        }
+    }
+}
+
+/// Gathers the text of the first paragraph or list item.
+#[derive(Default)]
+struct Summary {
+    prose: String,
+    in_prose: bool,
+    is_done: bool,
+}
+
+impl Summary {
+    fn see(&mut self, event: &Event<'_>) {
+        match event {
+            _ if self.is_done => {}
+            Event::Start(Tag::Paragraph | Tag::Item) => self.in_prose = true,
+            Event::Start(Tag::Heading { .. }) => self.in_prose = false,
+            Event::End(TagEnd::Paragraph | TagEnd::Item) => {
+                (self.in_prose, self.is_done) = (false, !self.prose.trim().is_empty());
+            }
+            _ if !self.in_prose => {}
+            Event::Text(text) | Event::Code(text) => self.prose.push_str(text),
+            Event::InlineMath(math) => self.prose.extend(["$", math, "$"]),
+            Event::SoftBreak | Event::HardBreak => self.prose.push(' '),
+            _ => {}
+        }
+    }
+}
+
+fn first_sentence(prose: &str) -> &str {
+    let end = prose.char_indices().find_map(|(at, c)| {
+        let after = at + c.len_utf8();
+        let stops = matches!(c, '.' | '!' | '?') && prose[after..].starts_with(' ');
+        (stops || matches!(c, '。' | '！' | '？')).then_some(after)
+    });
+    &prose[..end.unwrap_or(prose.len())]
+}

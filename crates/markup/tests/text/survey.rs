@@ -1,0 +1,99 @@
+//! Links and anchors, as each way of reading Markdown finds them.
+
+use wikismith_markup::Syntax;
+use wikismith_markup::markdown::{Extension, HeadingIds, Markdown};
+
+fn with(extension: Extension) -> Markdown {
+    Markdown { extension, explicit_ids: true, ..Markdown::WIKI }
+}
+
+#[track_caller]
+fn check_links(markdown: Markdown, page: &str, expected: &[&str]) {
+    let links = Syntax::MarkdownWith(markdown).survey(page).links;
+    assert_eq!(links.into_iter().map(|link| &page[link.target_span]).collect::<Vec<_>>(), expected);
+}
+
+#[track_caller]
+fn check_ids(markdown: Markdown, page: &str, expected: &[&str]) {
+    let headings = Syntax::MarkdownWith(markdown).headings(page);
+    assert_eq!(headings.iter().map(|heading| &heading.anchor).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn every_link_form_is_found_with_its_place() {
+    let page = "---\nx: [[no]]\nup: \"[[P]]\"\n---\n[[A|b]] [t](a(1).md#k \"](x\") [u](<b c.md>) [r]\n\n[r]: r.md\n";
+    check_links(Markdown::WIKI, page, &["P", "A|b", "a(1).md#k", "b c.md", "r.md"]);
+    check_links(Markdown::WIKI, "> ![i](\n> x.png) [the\n> guide](g.md)\n", &["x.png", "g.md"]);
+    check_links(Markdown::WIKI, "x[^1]\n\n[^1]: [a](a.md)\n\n    [b](b.md)\n", &["a.md", "b.md"]);
+    let html = "<details>\n[[A]] <a href='b.md'><img\n src=c.png></a>\n</details>\n\n<!-- <a href=\"no\"> -->";
+    check_links(Markdown::WIKI, html, &["A", "b.md", "c.png"]);
+}
+
+#[test]
+fn code_math_footnotes_and_templates_are_no_links() {
+    check_links(
+        Markdown::WIKI,
+        "`[[a]]` \\[[b]] [[c]]\n\n```\n[[d]] [e](f)\n```\n\n    [[g]]\n",
+        &["c"],
+    );
+    let page = "$a[i](x)$ [t]({{site.baseurl}}/x.html) [[_TOC_]]\n\n$$\n[[m]]\n\n[a](b)\n$$\n\n[^1]: Ibid.\n";
+    check_links(Markdown::WIKI, page, &[]);
+    check_links(Markdown::GITHUB, "[[a]] costs $5, [b](b.md) $6", &["b.md"]);
+    check_links(with(Extension::Obsidian), "%% [[a]]\n\n[[b]] %% [[c]] `%%`", &["c"]);
+}
+
+#[test]
+fn builders_have_links_of_their_own() {
+    let python = "!!! note\n\n    [a](a.md)\n\n    === \"Tab\"\n\n        [b](b.md)\n\n        ```\n        [no](no)\n        ```\n\n<div markdown>\n[c](c.md)\n</div>\n";
+    check_links(with(Extension::PythonMarkdown), python, &["a.md", "b.md", "c.md"]);
+    let mdx = "import P from './_p.mdx'\n\n<Tabs>\n    <Tab>\n    [a](a.md) {/* [no](no) */}\n    ```\n    [no](no)\n    ```\n    </Tab>\n</Tabs>\n";
+    check_links(Markdown::MDX, mdx, &["./_p.mdx", "a.md"]);
+    let hugo = "[a]({{< ref \"a b#c\" >}}) `{{% relref b %}}` {{</* ref \"no\" */>}}";
+    check_links(with(Extension::Shortcodes), hugo, &["a b#c", "b"]);
+    check_links(
+        with(Extension::MdBook),
+        "```\n{{#include a.rs:2}}\n\\{{#include no}}\n```",
+        &["a.rs"],
+    );
+}
+
+#[test]
+fn each_builder_has_its_own_ids() {
+    let page = "# Hi, you!\n# Hi, you!\n# a -- b & c\n# Café 語\n# !!!\n# Own {#my-id}\n";
+    let by = |ids, smart_dashes| Markdown { ids, smart_dashes, ..with(Extension::None) };
+    check_ids(
+        Markdown::GITHUB,
+        page,
+        &["hi-you", "hi-you-1", "a----b--c", "café-語", "", "own-my-id"],
+    );
+    check_ids(
+        by(HeadingIds::MdBook, true),
+        page,
+        &["hi-you", "hi-you-1", "a--b--c", "café-語", "", "my-id"],
+    );
+    check_ids(
+        by(HeadingIds::Hugo, true),
+        page,
+        &["hi-you", "hi-you-1", "a--b--c", "café-語", "heading", "my-id"],
+    );
+    check_ids(
+        by(HeadingIds::PythonAscii, false),
+        page,
+        &["hi-you", "hi-you_1", "a-b-c", "cafe", "_1", "my-id"],
+    );
+    check_ids(Markdown::MDX, "## Own {/* #my-id */}\n", &["my-id"]);
+    check_ids(with(Extension::PythonMarkdown), "#Tight\n", &["tight"]);
+}
+
+#[test]
+fn math_is_opaque_but_a_stray_opener_hides_nothing() {
+    check_ids(Markdown::WIKI, "# A\n\n$$\nS\n=\nw h\n$$\n\n# B\n", &["a", "b"]);
+    check_ids(Markdown::WIKI, "# A\n\n$$ is the shell's id\n\n# B\n\n$$\nx\n$$\n", &["a", "b"]);
+}
+
+#[test]
+fn the_summary_is_a_sentence_of_prose() {
+    let found =
+        Syntax::Markdown.survey("# Title\n\n```\ncode\n```\n\nUse **v1.2** now. Then more.\n");
+    assert_eq!((found.title.as_deref(), found.summary.as_str()), (Some("Title"), "Use v1.2 now."));
+}

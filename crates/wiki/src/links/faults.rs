@@ -1,0 +1,83 @@
+//! What can be wrong with a link.
+
+use wikismith_markup::{LinkRole, LinkStyle};
+
+use super::aim::{AimKind, IfMissing};
+use super::graph::Target;
+use super::rules::LinkRules;
+use crate::entry::{Entry, LinkRef, Problem};
+use crate::issue::IssueKind;
+
+#[derive(Debug, Clone)]
+pub(crate) enum Fault<'a> {
+    NoPage,
+    NoFile,
+    NoAnchor(&'a Entry),
+    /// The page is there, but readers do not get to see it.
+    Unpublished,
+    /// With two of the pages or files that it could mean.
+    Ambiguous(String, String),
+}
+
+impl<'a> Fault<'a> {
+    pub fn of(
+        rules: &dyn LinkRules,
+        from: &Entry,
+        link: &LinkRef,
+        target: &Target<'a>,
+    ) -> Option<Self> {
+        let is_by_name = matches!(link.style, LinkStyle::Wiki | LinkStyle::Ref)
+            || link.aim.file_ending.is_some();
+        match target {
+            _ if link.role == LinkRole::Unused => None,
+            Target::Missing if link.aim.if_missing == IfMissing::Unknown => None,
+            Target::Missing if link.aim.kind == AimKind::File => Some(Self::NoFile),
+            Target::Missing => Some(Self::NoPage),
+            Target::File { path, rival } => Some(Self::Ambiguous(path.clone(), rival.clone()?)),
+            Target::Page { entry, rival: Some(rival), .. } if is_by_name => {
+                Some(Self::Ambiguous(entry.id.to_string(), rival.id.to_string()))
+            }
+            Target::Page { .. } if link.style == LinkStyle::Include => None,
+            Target::Page { entry, .. } if !entry.is_published && from.is_published => {
+                Some(Self::Unpublished)
+            }
+            Target::Page { entry, key, .. } => {
+                let anchor = rules.anchor_key(link.fragment(*key)?);
+                let is_readable = !matches!(entry.problem, Some(Problem::Unreadable(_)));
+                (is_readable && !entry.has_anchor(&anchor)).then_some(Self::NoAnchor(entry))
+            }
+        }
+    }
+
+    pub fn kind(&self) -> IssueKind {
+        match self {
+            Self::NoPage | Self::Unpublished => IssueKind::BROKEN_REF,
+            Self::NoFile => IssueKind::BROKEN_FILE,
+            Self::NoAnchor(_) => IssueKind::BROKEN_ANCHOR,
+            Self::Ambiguous(..) => IssueKind::AMBIGUOUS_LINK,
+        }
+    }
+
+    /// Whether something that we cannot see may make the link work after all.
+    pub fn is_doubtful(&self, link: &LinkRef) -> bool {
+        match self {
+            Self::NoPage | Self::NoFile => link.aim.if_missing == IfMissing::Doubtful,
+            Self::NoAnchor(page) => page.has_generated_text,
+            Self::Unpublished | Self::Ambiguous(..) => false,
+        }
+    }
+
+    /// A clause that says what is wrong. `sees` tells which pages it may name.
+    pub fn cause(&self, sees: impl Fn(&str) -> bool) -> String {
+        match self {
+            Self::NoPage => "there is no such page".to_owned(),
+            Self::NoFile => "there is no such file".to_owned(),
+            Self::NoAnchor(_) => "the page has no such anchor".to_owned(),
+            Self::Unpublished => "the page is a draft, unlisted or excluded".to_owned(),
+            Self::Ambiguous(one, other) if sees(one) && sees(other) => {
+                format!("it could mean {one} or {other}")
+            }
+            Self::Ambiguous(..) => "it could mean several pages".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The files beside a wiki's pages, as one operation sees them.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use super::paths;
+use crate::store::Reader;
+
+pub(crate) struct Files<'a> {
+    store: &'a dyn Reader,
+    /// The paths of all files by their names in lower case. Few operations need them.
+    by_name: OnceCell<HashMap<String, Vec<String>>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(store: &'a dyn Reader) -> Self {
+        Self { store, by_name: OnceCell::new() }
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        path.is_empty() || self.store.has_file(path)
+    }
+
+    pub fn by_name(&self) -> &HashMap<String, Vec<String>> {
+        self.by_name.get_or_init(|| {
+            let listed = self.store.list_files("").inspect_err(|cause| {
+                tracing::warn!(
+                    "links that name a file without its folder are not followed: {cause}"
+                );
+            });
+            let mut by_name: HashMap<String, Vec<String>> = HashMap::new();
+            for path in listed.unwrap_or_default() {
+                by_name.entry(paths::name(&path).to_lowercase()).or_default().push(path);
+            }
+            by_name
+        })
+    }
+
+    /// The files with the same name as `path`, in any folder and letter case.
+    pub fn named_like(&self, path: &str) -> &[String] {
+        self.by_name().get(&paths::name(path).to_lowercase()).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Whether the last parts of `path` are `ending`, in any letter case.
+pub(crate) fn ends_with(path: &str, ending: &str) -> bool {
+    let path = path.to_lowercase();
+    path.strip_suffix(&ending.to_lowercase())
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+}

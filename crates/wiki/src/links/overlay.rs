@@ -1,0 +1,159 @@
+//! The wiki as it will be once a set of changes is saved.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::aim::LinkKey;
+use super::graph::{Graph, Present};
+use super::paths;
+use super::relocations::moved_path;
+use crate::catalog::Catalog;
+use crate::change::{Change, ChangeSet};
+use crate::entry::Entry;
+use crate::names::PageId;
+
+/// One changed page, before and after.
+pub(crate) struct Changed {
+    pub old: Option<Entry>,
+    pub new: Option<Entry>,
+}
+
+impl Changed {
+    pub fn all(catalog: &Catalog, changes: &ChangeSet) -> Vec<Self> {
+        let describe = |change: &Change| {
+            let old = change.old().map(|page| catalog.entry_for(&page.id, None, &page.text));
+            let old_id = change.old().map(|page| &page.id);
+            let new = change.new_text().map(|text| catalog.entry_for(change.id(), old_id, text));
+            Self { old, new }
+        };
+        changes.changes().iter().map(describe).collect()
+    }
+
+    /// Whether a link from elsewhere could tell the difference.
+    pub fn shows_from_outside(&self) -> bool {
+        let (Some(old), Some(new)) = (&self.old, &self.new) else { return true };
+        (&old.id, &old.keys, &old.anchors, old.is_published)
+            != (&new.id, &new.keys, &new.anchors, new.is_published)
+    }
+}
+
+pub(crate) struct Overlay<'a> {
+    pub before: &'a Present<'a>,
+    changed: &'a [Changed],
+    /// For the old id of each changed page, its new entry unless it is deleted.
+    successors: HashMap<&'a PageId, Option<&'a Entry>>,
+    by_id: HashMap<&'a PageId, &'a Entry>,
+    by_key: HashMap<LinkKey, Vec<&'a Entry>>,
+    /// The files that move, pages among them, from old path to new and from new to old.
+    file_moves: HashMap<String, String>,
+    file_origins: HashMap<String, String>,
+    deleted_files: HashSet<&'a str>,
+    moves_other_files: bool,
+}
+
+impl<'a> Overlay<'a> {
+    pub fn new(
+        before: &'a Present<'a>,
+        changed: &'a [Changed],
+        files: &HashMap<String, String>,
+    ) -> Self {
+        let (mut file_moves, mut deleted_files) = (files.clone(), HashSet::new());
+        let mut by_key: HashMap<LinkKey, Vec<&Entry>> = HashMap::new();
+        for Changed { old, new } in changed {
+            match (old, new) {
+                (Some(old), Some(new)) if old.path != new.path => {
+                    file_moves.insert(old.path.clone(), new.path.clone());
+                }
+                (Some(old), None) => drop(deleted_files.insert(old.path.as_str())),
+                _ => {}
+            }
+            if let Some(entry) = new {
+                entry.keys.iter().for_each(|key| by_key.entry(*key).or_default().push(entry));
+            }
+        }
+        let successor = |page: &'a Changed| Some((&page.old.as_ref()?.id, page.new.as_ref()));
+        Self {
+            before,
+            changed,
+            successors: changed.iter().filter_map(successor).collect(),
+            by_id: changed.iter().flat_map(|page| &page.new).map(|new| (&new.id, new)).collect(),
+            by_key,
+            file_origins: file_moves.iter().map(|(old, new)| (new.clone(), old.clone())).collect(),
+            file_moves,
+            deleted_files,
+            moves_other_files: !files.is_empty(),
+        }
+    }
+
+    /// The page that will have this id.
+    pub fn get(&self, id: &PageId) -> Option<&'a Entry> {
+        let unchanged = || self.before.pages.get(id).filter(|_| !self.successors.contains_key(id));
+        self.by_id.get(id).copied().or_else(|| Some(unchanged()?))
+    }
+
+    /// What becomes of the page that has this id now. `None` if it is deleted.
+    pub fn successor(&self, id: &PageId) -> Option<&'a Entry> {
+        self.successors.get(id).copied().unwrap_or_else(|| self.get(id))
+    }
+
+    /// Where the file that is at `path` now will be.
+    pub fn new_path(&self, path: &str) -> String {
+        moved_path(&self.file_moves, path).unwrap_or_else(|| path.to_owned())
+    }
+
+    /// The unchanged pages with a link that the changes may affect, in the order of their ids.
+    /// `also` are further pages whose incoming links count.
+    pub fn bystanders(&self, also: impl Iterator<Item = &'a Entry>) -> Vec<&'a Entry> {
+        let pages = self.before.pages;
+        let visible = self.changed.iter().filter(|page| page.shows_from_outside());
+        let targets = visible.flat_map(|page| page.old.iter().chain(&page.new)).chain(also);
+        let mut found: Vec<_> = targets
+            .flat_map(|target| &target.keys)
+            .flat_map(|key| pages.asking_for(*key))
+            .collect();
+        if self.moves_other_files {
+            let names_a_file = |entry: &Entry| {
+                entry.links.iter().any(|link| {
+                    let is_moved = |path: &String| moved_path(&self.file_moves, path).is_some();
+                    link.aim.file_ending.is_some() || link.aim.files.iter().any(is_moved)
+                })
+            };
+            found.extend(pages.entries().filter(|entry| names_a_file(entry)));
+        }
+        found.retain(|entry| !self.is_changed(&entry.id));
+        let by_id: BTreeMap<_, _> = found.into_iter().map(|entry| (&entry.id, &**entry)).collect();
+        by_id.into_values().collect()
+    }
+
+    fn is_changed(&self, id: &PageId) -> bool {
+        self.successors.contains_key(id) || self.by_id.contains_key(id)
+    }
+}
+
+impl Graph for Overlay<'_> {
+    fn named(&self, key: LinkKey) -> Vec<&Entry> {
+        let mut named = self.before.named(key);
+        named.retain(|entry| !self.is_changed(&entry.id));
+        named.extend(self.by_key.get(&key).into_iter().flatten());
+        named
+    }
+
+    fn has_file(&self, path: &str) -> bool {
+        let arrives =
+            moved_path(&self.file_origins, path).is_some_and(|old| self.before.has_file(&old));
+        let leaves =
+            self.deleted_files.contains(path) || moved_path(&self.file_moves, path).is_some();
+        arrives || !leaves && self.before.has_file(path)
+    }
+
+    fn files_named_like(&self, path: &str) -> Vec<String> {
+        let mut found = self.before.files_named_like(path);
+        found.retain(|old| !self.deleted_files.contains(&**old));
+        let mut found: Vec<String> = found.iter().map(|old| self.new_path(old)).collect();
+        let name = paths::name(path).to_lowercase();
+        found.extend(self.file_origins.keys().cloned());
+        found.retain(|new| paths::name(new).to_lowercase() == name);
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+}

@@ -1,0 +1,97 @@
+//! Writing one link anew, so that it leads where it should.
+
+use wikismith_markup::{Link, LinkRole, LinkStyle, Splice, Syntax, splice};
+
+use super::aim::Aim;
+use super::graph::{Graph, Target};
+use super::paths;
+use super::rules::{Destination, LinkRules, Spelling};
+use crate::entry::Entry;
+
+/// The links of one page, in one state of the wiki.
+pub(crate) struct Relinker<'a> {
+    pub rules: &'a dyn LinkRules,
+    pub graph: &'a dyn Graph,
+    pub page: &'a Entry,
+    pub syntax: Syntax,
+}
+
+impl Relinker<'_> {
+    /// Whether `link` leads to `to`, and to nothing else unless `may_have_rival`.
+    pub fn leads_to(&self, link: &Link, to: Destination<'_>, may_have_rival: bool) -> bool {
+        let Some(aim) = self.rules.aim(self.page.node(), link) else { return false };
+        match (self.graph.follow(self.page, &aim.hashed()), to) {
+            (Target::Page { entry, rival, .. }, Destination::Page(page)) => {
+                entry.id == *page.id && (may_have_rival || rival.is_none())
+            }
+            (Target::File { path, rival }, Destination::File(file)) => {
+                path == file && (may_have_rival || rival.is_none())
+            }
+            _ => false,
+        }
+    }
+
+    /// The first spelling of `link` that, read again, leads to `to`.
+    pub fn spell(&self, link: &Link, key: &str, to: Destination<'_>) -> Option<Spelling> {
+        let read_again = |spelling: &Spelling| match spelling {
+            Spelling::Target(target) => {
+                let breaks_out = match link.style {
+                    LinkStyle::Wiki => target.contains(['[', ']', '\n', '\r']),
+                    LinkStyle::Ref | LinkStyle::Include => target.contains(['"', '\n', '\r']),
+                    LinkStyle::Markdown | LinkStyle::Html => false,
+                };
+                (!breaks_out).then(|| Link { target: target.clone(), ..link.clone() })
+            }
+            Spelling::WholeLink(source) => self.syntax.survey(source).links.pop(),
+        };
+        let mut spellings = self.rules.spellings(self.page.node(), link, key, to).into_iter();
+        spellings
+            .find(|spelling| read_again(spelling).is_some_and(|new| self.leads_to(&new, to, false)))
+    }
+}
+
+/// `link` with another fragment, or with none.
+pub(crate) fn with_fragment<Key>(link: &Link, aim: &Aim<Key>, fragment: Option<&str>) -> Link {
+    let written = aim.written.as_deref().unwrap_or(&link.target);
+    let start = link.target.find(written).unwrap_or_default();
+    let end = start + written.len();
+    let hash = written.find('#').filter(|_| aim.fragment.is_some()).map_or(end, |at| start + at);
+    let new = match (fragment, link.style) {
+        (None, _) => String::new(),
+        (Some(name), LinkStyle::Wiki | LinkStyle::Ref) => format!("#{name}"),
+        (Some(name), _) => format!("#{}", paths::encode(name)),
+    };
+    let target = [&link.target[..hash], &new, link.target.get(end..).unwrap_or_default()].concat();
+    Link { target, ..link.clone() }
+}
+
+/// `text` with these of its links written anew. They come in page order.
+pub(crate) fn respelled(text: &str, links: Vec<(&Link, Spelling)>) -> String {
+    let as_splice = |(link, spelling): (&Link, Spelling)| match spelling {
+        Spelling::WholeLink(source) => Splice { span: link.span.clone(), text: source },
+        Spelling::Target(target) => {
+            Splice { span: link.target_span.clone(), text: fitted(text, link, target) }
+        }
+    };
+    let mut splices: Vec<Splice> = links.into_iter().map(as_splice).collect();
+    splices.sort_by_key(|splice| splice.span.start);
+    splices.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+    splice(text, &splices)
+}
+
+/// Escapes what would end the table cell, quoted value or destination that the link stands in.
+fn fitted(text: &str, link: &Link, target: String) -> String {
+    let before = &text[..link.span.start];
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let is_in_table = line.trim_start_matches([' ', '>']).starts_with('|');
+    let is_bare_destination = !text[..link.target_span.start].ends_with('<');
+    match link.style {
+        LinkStyle::Wiki if link.role == LinkRole::Property && before.ends_with('\'') => {
+            target.replace('\'', "''")
+        }
+        LinkStyle::Wiki if link.role == LinkRole::Property => target.replace('"', "\\\""),
+        LinkStyle::Wiki if is_in_table && !link.target.contains('|') => target.replace('|', "\\|"),
+        LinkStyle::Markdown if is_bare_destination => target.replace(' ', "%20"),
+        _ => target,
+    }
+}

@@ -1,0 +1,148 @@
+//! The links that a set of changes breaks, or sends elsewhere.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+use wikismith_markup::Outline;
+
+use super::faults::Fault;
+use super::files::Files;
+use super::graph::{Graph, Present, Target};
+use super::overlay::{Changed, Overlay};
+use super::rules::LinkRules;
+use crate::catalog::Catalog;
+use crate::change::{Change, ChangeSet};
+use crate::entry::{Entry, LinkRef};
+use crate::error::Result;
+use crate::names::PageId;
+use crate::store::Reader;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct LinkWarning {
+    /// The page that holds the link.
+    pub page: PageId,
+    pub line: usize,
+    /// The link's target as it is written.
+    pub target: String,
+    pub cause: String,
+}
+
+/// `sees` tells which pages the caller may be told of.
+pub(crate) fn link_warnings(
+    catalog: &Catalog,
+    store: &dyn Reader,
+    changes: &ChangeSet,
+    sees: &dyn Fn(&str) -> bool,
+) -> Result<Vec<LinkWarning>> {
+    let changed = Changed::all(catalog, changes);
+    // Most edits touch no link and no anchor, and so need not wait for the catalog.
+    if !changed.iter().any(|page| concerns_links(page, catalog.is_loaded())) {
+        return Ok(Vec::new());
+    }
+    let pages = catalog.pages()?;
+    let before = Present { pages: &pages, files: Files::new(store) };
+    let after = Overlay::new(&before, &changed, &HashMap::new());
+    let updates =
+        changes.changes().iter().zip(&changed).filter(|(_, page)| page.shows_from_outside());
+    let reassigned = updates.flat_map(|(change, _)| reassigned_anchors(change)).collect();
+    let comparison = Comparison { rules: catalog.rules(), after: &after, reassigned, sees };
+
+    let own = changed.iter().filter_map(|page| Some((page.old.as_ref(), page.new.as_ref()?)));
+    let others = after.bystanders(std::iter::empty()).into_iter().map(|page| (Some(page), page));
+    let visible = own.chain(others).filter(|(_, new)| sees(new.id.as_str()));
+    Ok(visible.flat_map(|(old, new)| comparison.page(old, new)).collect())
+}
+
+fn concerns_links(page: &Changed, is_catalog_loaded: bool) -> bool {
+    let targets = |entry: &'_ Entry| -> HashSet<String> {
+        entry.links.iter().map(|link| link.target.clone()).collect()
+    };
+    match (&page.old, &page.new) {
+        (None, Some(new)) => is_catalog_loaded || !new.links.is_empty(),
+        (Some(old), Some(new)) => {
+            page.shows_from_outside() || !targets(new).is_subset(&targets(old))
+        }
+        (_, None) => true,
+    }
+}
+
+/// The anchors that pass to another section, as `notes` does when the first of two "Notes" goes.
+fn reassigned_anchors(change: &Change) -> Vec<(PageId, String)> {
+    const MOST_REPEATS: usize = 50;
+    let Change::Update { page, text } = change else { return Vec::new() };
+    let (old, new) = (page.outline(), Outline::parse(&**text, page.syntax));
+    let repeated = old.entries().chain(new.entries()).filter(|entry| entry.duplicate);
+    let anchors: HashSet<&str> = repeated.map(|entry| entry.anchor).take(MOST_REPEATS).collect();
+    let is_reassigned = |anchor: &&str| {
+        let (Ok(was), Ok(is)) = (old.find(anchor), new.find(anchor)) else { return false };
+        let body = |outline: &Outline<'_>, section| {
+            outline.body(section, wikismith_markup::Reach::Body).to_owned()
+        };
+        let same_place = old.counterpart(was, &new) == Some(is);
+        new.anchor(is) == *anchor && !same_place && body(&old, was) != body(&new, is)
+    };
+    anchors
+        .into_iter()
+        .filter(is_reassigned)
+        .map(|anchor| (page.id.clone(), anchor.to_owned()))
+        .collect()
+}
+
+struct Comparison<'a> {
+    rules: &'a dyn LinkRules,
+    after: &'a Overlay<'a>,
+    reassigned: HashSet<(PageId, String)>,
+    sees: &'a dyn Fn(&str) -> bool,
+}
+
+impl Comparison<'_> {
+    fn page(&self, old: Option<&Entry>, new: &Entry) -> Vec<LinkWarning> {
+        let old_links = old.map_or(&[][..], |old| &old.links);
+        let by_target: HashMap<&str, &LinkRef> =
+            old_links.iter().map(|link| (&*link.target, link)).collect();
+        let is_moved =
+            old.is_some_and(|old| old.id != new.id) && old_links.len() == new.links.len();
+        let warnings = new.links.iter().enumerate().filter_map(|(position, link)| {
+            // A move may have spelled each link anew, but has kept their order.
+            let earlier = if is_moved {
+                old_links.get(position)
+            } else {
+                by_target.get(&*link.target).copied()
+            };
+            let cause = self.cause(old.zip(earlier), new, link)?;
+            let (page, target) = (new.id.clone(), link.target.clone());
+            Some(LinkWarning { page, line: link.line, target, cause })
+        });
+        warnings.collect()
+    }
+
+    /// `earlier` is the same link before the change, with its page, unless it is new.
+    fn cause(
+        &self,
+        earlier: Option<(&Entry, &LinkRef)>,
+        page: &Entry,
+        link: &LinkRef,
+    ) -> Option<String> {
+        let now = self.after.follow(page, &link.aim);
+        let was =
+            earlier.map(|(page, link)| (page, link, self.after.before.follow(page, &link.aim)));
+        if was
+            .as_ref()
+            .is_some_and(|(page, link, target)| Fault::of(self.rules, page, link, target).is_some())
+        {
+            return None;
+        } else if let Some(fault) = Fault::of(self.rules, page, link, &now) {
+            return Some(fault.cause(self.sees));
+        }
+        let (Target::Page { entry: old, .. }, Target::Page { entry: new, key, .. }) = (was?.2, now)
+        else {
+            return None;
+        };
+        if self.after.successor(&old.id).is_none_or(|successor| successor.id != new.id) {
+            let name = if (self.sees)(new.id.as_str()) { new.id.as_str() } else { "another page" };
+            return Some(format!("it now leads to {name}"));
+        }
+        let anchor = (new.id.clone(), link.fragment(key)?.to_owned());
+        self.reassigned.contains(&anchor).then(|| "it now leads to another section".to_owned())
+    }
+}

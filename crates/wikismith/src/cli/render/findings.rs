@@ -1,0 +1,101 @@
+//! What lint found, for a terminal or for GitHub Actions.
+
+use std::path::Path;
+
+use serde::Serialize;
+use wikismith_service::tools::pages::Findings;
+use wikismith_wiki::{Issue, Severity};
+
+use super::readable::Readable;
+use crate::cli::output::{BOLD, DIM, RED, YELLOW, counted, plain};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum FindingsFormat {
+    /// path:line: message
+    #[default]
+    Text,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+/// Findings, and how to print them.
+#[derive(Serialize)]
+pub struct Formatted {
+    #[serde(flatten)]
+    pub findings: Findings,
+    #[serde(skip)]
+    pub format: FindingsFormat,
+}
+
+impl Formatted {
+    /// The page's file as an editor can open it from here, or else the page's id.
+    fn path(&self, issue: &Issue, here: Option<&Path>) -> String {
+        let (Some(folder), Some(path)) = (&self.findings.folder, &issue.path) else {
+            return plain(&issue.page);
+        };
+        let file = folder.join(path);
+        plain(here.and_then(|here| file.strip_prefix(here).ok()).unwrap_or(&file).display())
+    }
+}
+
+fn message(issue: &Issue) -> String {
+    let target =
+        issue.target.as_ref().filter(|target| !issue.message.contains(&format!("\"{target}\"")));
+    let written = target.map(|target| format!(", written \"{target}\"")).unwrap_or_default();
+    let suggestion = issue.suggestion.as_ref().map(|text| format!(". Did you mean \"{text}\"?"));
+    plain(format!("{}{written}{}", issue.message, suggestion.unwrap_or_default()))
+}
+
+fn text_line(path: &str, issue: &Issue) -> String {
+    let (style, severity) = match issue.severity {
+        Severity::Error => (RED, "error"),
+        Severity::Warning => (YELLOW, "warning"),
+        Severity::Info => (DIM, "info"),
+    };
+    let (line, kind) = (issue.line.unwrap_or(1), issue.kind.0);
+    format!("{BOLD}{path}:{line}:{BOLD:#} {style}{severity}{style:#} {kind}: {}\n", message(issue))
+}
+
+/// A workflow command. What would end one of its parts is percent-encoded.
+fn annotation(path: &str, issue: &Issue) -> String {
+    let command = match issue.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "notice",
+    };
+    let file = path.replace('%', "%25").replace(':', "%3A").replace(',', "%2C");
+    let (line, kind, message) =
+        (issue.line.unwrap_or(1), issue.kind.0, message(issue).replace('%', "%25"));
+    format!("::{command} file={file},line={line},title={kind}::{message}\n")
+}
+
+impl Readable for Formatted {
+    fn text(&self, _wiki: &str) -> String {
+        let Findings { issues, stats, .. } = &self.findings;
+        // Annotations name files from the repository's root, wherever the step runs.
+        let workspace =
+            std::env::var_os("GITHUB_WORKSPACE").filter(|_| self.format == FindingsFormat::Github);
+        let here = workspace.map(Into::into).or_else(|| std::env::current_dir().ok());
+        let line = if self.format == FindingsFormat::Github { annotation } else { text_line };
+        let lines: String =
+            issues.iter().map(|issue| line(&self.path(issue, here.as_deref()), issue)).collect();
+        let pages = stats.total_pages.map(|count| counted(count, "page") + ", ");
+        let advice = match issues.iter().filter(|issue| issue.is_fixable).count() {
+            0 => String::new(),
+            count => format!("; --fix repairs {}", counted(count, "link")),
+        };
+        format!(
+            "{lines}{}{}{advice}\n",
+            pages.unwrap_or_default(),
+            counted(stats.error_count, "error")
+        )
+    }
+
+    fn next_cursor(&self) -> Option<&str> {
+        Some(self.findings.next_cursor.as_ref()?)
+    }
+
+    fn is_failure(&self) -> bool {
+        self.findings.stats.error_count > 0
+    }
+}
