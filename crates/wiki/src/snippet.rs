@@ -1,6 +1,7 @@
 //! Where in a page a query matches best.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use wikismith_markup::lines::one_line;
 use wikismith_markup::{Outline, Reach, SectionId};
@@ -34,8 +35,9 @@ pub(crate) fn best_passage(outline: &Outline<'_>, query: &Query) -> (SectionId, 
         let reach = in_body[at].span.start + SNIPPET_BYTES - SNIPPET_LEAD;
         &in_body[at..in_body.partition_point(|found| found.span.start <= reach)]
     });
-    let focus = best_of(windows).map_or(body.start, |window| window[0].span.start);
-    (section, snippet(&text[body.clone()], focus.min(body.end) - body.start))
+    let focus = best_of(windows).map_or(body.start..body.start, |window| window[0].span.clone());
+    let in_text = |at: usize| at.min(body.end) - body.start;
+    (section, snippet(&text[body.clone()], in_text(focus.start)..in_text(focus.end)))
 }
 
 /// A word that is all over the page says little about where to look.
@@ -62,16 +64,19 @@ fn best_of<'a>(runs: impl Iterator<Item = &'a [Match]>) -> Option<&'a [Match]> {
     scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, run)| run)
 }
 
-fn snippet(text: &str, focus: usize) -> String {
-    let mut start = text.floor_char_boundary(
-        focus.saturating_sub(SNIPPET_LEAD).min(text.len().saturating_sub(SNIPPET_BYTES)),
-    );
+/// A stretch of `text` that holds `focus`, cut between words where the script has spaces.
+fn snippet(text: &str, focus: Range<usize>) -> String {
+    let lead_start = focus.start.saturating_sub(SNIPPET_LEAD);
+    let mut start =
+        text.ceil_char_boundary(lead_start.min(text.len().saturating_sub(SNIPPET_BYTES)));
     let mut end = text.floor_char_boundary(start + SNIPPET_BYTES);
     if start > 0 {
-        start += text[start..focus].find(char::is_whitespace).unwrap_or(0);
+        let lead = &text[start..focus.start];
+        start += lead.find(char::is_whitespace).filter(|&at| at < SNIPPET_LEAD).unwrap_or(0);
     }
     if end < text.len() {
-        end = text[focus..end].rfind(char::is_whitespace).map_or(end, |blank| focus + blank);
+        let kept = focus.end.min(end);
+        end = text[kept..end].rfind(char::is_whitespace).map_or(end, |blank| kept + blank);
     }
     let mark = |is_cut: bool| if is_cut { "…" } else { "" };
     format!(
@@ -80,4 +85,54 @@ fn snippet(text: &str, focus: usize) -> String {
         one_line(&text[start..end], usize::MAX),
         mark(end < text.len())
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use wikismith_markup::Syntax;
+
+    use super::*;
+
+    fn snippet_for(body: &str, query: &str) -> String {
+        best_passage(&Outline::parse(body, Syntax::Markdown), &Query::parse(query, &[])).1
+    }
+
+    #[test]
+    fn a_match_at_the_end_of_unspaced_text_is_shown() {
+        for end in ["の上限は 5", "の上限は5"] {
+            assert!(snippet_for(&("設定".repeat(60) + end), "5").ends_with(end));
+        }
+    }
+
+    /// Letters of one to four bytes, with and without spaces, and marks that join them.
+    fn any_script() -> impl Strategy<Value = String> {
+        let scripts = [
+            "[a-y ]{0,120}",
+            "[а-яά-ώא-תء-ي ]{0,120}",
+            "[一-龥ぁ-んァ-ン가-힣]{0,120}",
+            "[ก-๛ऀ-ॿᄀ-ᇿ\u{300}-\u{36f}]{0,120}",
+            "[𠀀-𠀐😀-😎\u{3000}\u{a0}\u{200d}]{0,60}",
+            "[^\\p{ASCII}]{0,60}",
+        ];
+        let run = prop::sample::select(scripts.to_vec()).prop_flat_map(|script| script);
+        prop::collection::vec(run, 0..3).prop_map(|runs| runs.concat())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_snippet_is_short_and_holds_the_match_in_any_script(
+            before in any_script(),
+            after in any_script(),
+            word in prop::sample::select(vec!["5", "zebra", "ёжик", "ヴ", "𠮷"]),
+            gap in prop::sample::select(vec![" ", "、", "\u{3000}"]),
+        ) {
+            let snippet = snippet_for(&format!("x{before}{gap}{word}{gap}{after}"), word);
+            prop_assert!(snippet.contains(word), "{snippet}");
+            prop_assert!(snippet.len() <= SNIPPET_BYTES + 2 * "…".len(), "{snippet}");
+        }
+    }
 }

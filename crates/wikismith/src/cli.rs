@@ -52,7 +52,7 @@ enum Command {
     /// Serve MCP on standard input and output, or over HTTP
     Serve(serve::Serve),
     #[command(flatten)]
-    Pages(commands::Command),
+    Pages(Box<commands::Command>),
     /// Register the server, the hooks and the skill with your coding agents
     Setup(Setup),
     /// Say what is configured, reachable and permitted, and how to fix what is not

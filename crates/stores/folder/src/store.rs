@@ -107,7 +107,7 @@ impl FolderStore {
     }
 
     /// Lists every page, and watches each folder from before it is read.
-    fn scan(&self) -> Result<(Vec<(PageId, Stamp)>, Option<Watcher>)> {
+    fn scan(&self) -> Result<(Changed, Option<Watcher>)> {
         let mut watcher = Watcher::new(self.path());
         let listing = self.tree.walk(
             |path, folder| {
@@ -121,7 +121,7 @@ impl FolderStore {
         {
             tracing::debug!("the search index stays in memory: {error}");
         }
-        Ok((listing, watcher))
+        Ok((Changed::Listing(listing), watcher))
     }
 }
 
@@ -186,7 +186,7 @@ impl Feed for FolderStore {
         *watcher = None;
         let (listing, new_watcher) = self.scan()?;
         *watcher = new_watcher;
-        Ok(Changed::Listing(listing))
+        Ok(listing)
     }
 
     fn load(&self, id: &PageId) -> Result<Loaded> {
