@@ -124,11 +124,17 @@ impl<'a> Href<'a> {
 
     /// This destination with another path. A `./` before the old path and a `/` after it stay.
     pub fn with_path(&self, path: &str) -> String {
-        let is_here = path.is_empty() || self.path.starts_with("./") && !is_above_top(path);
+        let looks_like_scheme = path.split('/').next().is_some_and(|first| first.contains(':'));
+        let is_dotted = self.path.starts_with("./") && self.path != "./";
+        let is_here = path.is_empty() || looks_like_scheme || is_dotted && !is_above_top(path);
         let is_folder = self.path.ends_with('/') || name(path) == "..";
         let before = if is_here { "./" } else { "" };
         let after = if is_folder && !name(path).is_empty() { "/" } else { "" };
-        format!("{before}{}{after}{}", encode(path), self.rest.replace(' ', "%20"))
+        format!(
+            "{before}{}{after}{}",
+            encode(path).replace("%3A", ":"),
+            self.rest.replace(' ', "%20")
+        )
     }
 
     /// The destination that leads from the folder `to` where this one leads from `from`.

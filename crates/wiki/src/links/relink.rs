@@ -92,6 +92,7 @@ fn fitted(text: &str, link: &Link, target: String) -> String {
         LinkStyle::Wiki if link.role == LinkRole::Property => target.replace('"', "\\\""),
         LinkStyle::Wiki if is_in_table && !link.target.contains('|') => target.replace('|', "\\|"),
         LinkStyle::Markdown if is_bare_destination => target.replace(' ', "%20"),
+        LinkStyle::Markdown if !link.target.contains("%20") => target.replace("%20", " "),
         _ => target,
     }
 }

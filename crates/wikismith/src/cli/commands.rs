@@ -35,7 +35,7 @@ pub enum Command {
     /// Print a page, a section or the outline
     Read(GetPage),
     /// Create a page; never overwrites
-    #[command(mut_arg("space", not_with_topic))]
+    #[command(mut_arg("space", not_with_topic), mut_arg("page_id", not_with_topic))]
     Add {
         #[command(flatten)]
         request: CreatePage,
@@ -86,9 +86,9 @@ pub enum Command {
     Refresh,
 }
 
-/// The tools that take tags and a category know no spaces.
-fn not_with_topic(space: clap::Arg) -> clap::Arg {
-    space.conflicts_with_all(["tags", "category"])
+/// The tools that take tags and a category know no spaces and no paths.
+fn not_with_topic(place: clap::Arg) -> clap::Arg {
+    place.conflicts_with_all(["tags", "category"])
 }
 
 fn or_latest(given: Option<ExpectedVersion>) -> Option<ExpectedVersion> {

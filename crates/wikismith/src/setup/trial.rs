@@ -112,6 +112,7 @@ impl Trial<'_> {
 
     fn create(&self) -> Result<PageId> {
         let created = self.call(CreatePage {
+            page_id: None,
             title: self.title.clone(),
             content: self.content(),
             space: self.space.clone(),
@@ -191,10 +192,11 @@ impl Trial<'_> {
     fn replace(&self, page: &Snapshot, old: &str, new: &str) -> Result<PageEdited> {
         let (page_id, view) =
             (page.id.to_string(), View { find: Some(old.into()), ..View::default() });
-        let section_anchor = match self.call(GetPage { page_id: page_id.clone(), view })?.part {
-            Part::Matches { matches, .. } if !matches.is_empty() => matches[0].section.clone(),
-            _ => return Err(failure("the text to replace was not found")),
-        };
+        let section_anchor =
+            match self.call(GetPage { page_id: page_id.clone(), view, backlinks: false })?.part {
+                Part::Matches { matches, .. } if !matches.is_empty() => matches[0].section.clone(),
+                _ => return Err(failure("the text to replace was not found")),
+            };
         let options = EditOptions { old_text: Some(old.into()), ..EditOptions::default() };
         self.call(ApplyEdit {
             edit: SectionEdit { page_id, section_anchor, new_text: Some(new.into()), options },
@@ -204,7 +206,7 @@ impl Trial<'_> {
     }
 
     fn read(&self, id: &PageId) -> Result<Snapshot> {
-        let reading = self.call(GetPage { page_id: id.to_string(), view: View::default() })?;
+        let reading = self.call(GetPage { page_id: id.to_string(), ..GetPage::default() })?;
         let Part::Page { content, .. } = reading.part else {
             return Err(failure("the page came without its text"));
         };

@@ -148,7 +148,9 @@ fn a_link_to_another_kind_of_file_is_broken_only_without_that_file() {
     let links = "[dir](img) [make](Makefile) [[costs.xlsx]] [[img/a.drawio|plan]]";
     let project = Project::with(&[("a.md", links)]);
     let mut client = project.serve();
-    let mut broken = || client.ok("lint_pages", json!({}))["stats"]["brokenRefCount"].take();
+    let filter = json!({"type": "broken-ref,broken-file"});
+    let mut broken =
+        || strings(&client.ok("lint_pages", filter.clone())["issues"], "/target").len();
     assert_eq!(broken(), 4);
     ["Makefile", "costs.xlsx", "img/a.drawio"].iter().for_each(|file| project.write(file, ""));
     assert_eq!(broken(), 0);

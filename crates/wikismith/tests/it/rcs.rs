@@ -220,6 +220,18 @@ fn compare(number: usize, ours: &Value, mut theirs: Value) {
                     .iter()
                     .position(|severity| issue["severity"] == *severity)
             });
+            // Ours also have a link's place, and know anchors.
+            let found = ours["issues"].as_array().unwrap().iter();
+            let (anchors, others): (Vec<_>, Vec<_>) =
+                found.partition(|issue| issue["type"] == "broken-anchor");
+            assert_eq!(
+                (anchors.len(), &anchors[0]["target"]),
+                (1, &json!("Auth Architecture#Sessions"))
+            );
+            let shared = |issue: &Value| {
+                ["page", "severity", "type", "message"].map(|key| issue[key].clone())
+            };
+            assert!(others.into_iter().map(shared).eq(issues.iter().map(shared)), "{ours}");
             for (key, count) in [
                 ("totalPages", 16),
                 ("orphanCount", 9),
@@ -230,6 +242,8 @@ fn compare(number: usize, ours: &Value, mut theirs: Value) {
             ] {
                 theirs["stats"][key] = count.into();
             }
+            let mut stats = theirs["stats"].as_object().unwrap().iter();
+            return assert!(stats.all(|(key, count)| ours["stats"][key] == *count), "{ours}");
         }
         40 => {
             theirs["pages"].as_array_mut().unwrap().insert(2, C_SHARP.into());

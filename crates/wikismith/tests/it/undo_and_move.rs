@@ -56,7 +56,7 @@ fn a_repaired_link_leads_to_the_moved_page() {
     let project =
         Project::with(&[("old.md", "text"), ("team/setup.md", "other"), ("team/x.md", "[[Old]]")]);
     let client = &mut project.serve();
-    let unlinkable = json!({"new_title": "A", "space": "C|D"});
+    let unlinkable = json!({"new_title": "Setup", "space": "C|D"});
     assert_eq!(write(client, "move_page", "old", unlinkable).unwrap_err()["kind"], "unsafe_edit");
     write(client, "move_page", "old", json!({"new_title": "Setup"})).unwrap();
     assert_eq!(

@@ -31,7 +31,7 @@ pub struct WikiRead {
 pub struct AboutFile {
     filename: FileName,
     frontmatter: FrontMatter,
-    /// The page's own front matter, where that is not just RCS's.
+    /// The page's own front matter, where that is more than `frontmatter` shows.
     properties: Option<BTreeMap<String, Property>>,
     backlinks: Vec<FileName>,
     revisions: Vec<Revision>,

@@ -22,7 +22,7 @@ pub struct CreatePage {
     #[arg(long)]
     pub space: Option<String>,
     /// An exact name or path, in place of one made from title and space
-    #[arg(long = "id", value_name = "PAGE", conflicts_with_all = ["space", "tags", "category"])]
+    #[arg(long = "id", value_name = "PAGE", conflicts_with = "space")]
     pub page_id: Option<String>,
     /// For the history
     #[arg(skip)]
