@@ -47,6 +47,12 @@ fn check_inside(path: &str) -> Result<()> {
 }
 
 impl SiteNames {
+    fn spelled(&self, name: &str) -> Result<PageId> {
+        let path = name.trim().trim_start_matches("./");
+        check_inside(path)?;
+        Ok(PageId::new(if self.site.is_page_file(path) { self.site.id_of(path) } else { path })?)
+    }
+
     fn exists(&self, id: &PageId) -> bool {
         self.site.files_of(id).iter().any(|path| self.store.has_file(path))
     }
@@ -54,9 +60,11 @@ impl SiteNames {
 
 impl Names for SiteNames {
     fn parse_id(&self, name: &str) -> Result<PageId> {
-        let path = name.trim().trim_start_matches("./");
-        check_inside(path)?;
-        Ok(PageId::new(if self.site.is_page_file(path) { self.site.id_of(path) } else { path })?)
+        self.store.real_id(&self.spelled(name)?)
+    }
+
+    fn is_link(&self, name: &str) -> bool {
+        self.spelled(name).is_ok_and(|id| self.store.is_link(&id))
     }
 
     fn find(&self, name: &str) -> Result<Vec<PageId>> {

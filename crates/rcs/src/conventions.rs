@@ -17,9 +17,11 @@ use crate::config::Config;
 use crate::derived::Derived;
 use crate::finder::Finder;
 use crate::front_matter::{set, unique};
+use crate::index_page;
 use crate::labels::Labels;
 use crate::layout::LocalLayout;
 use crate::links::{LocalLinks, aim};
+use crate::lint::Rules;
 use crate::log::Log;
 use crate::names::{ENVIRONMENT, check_not_reserved, file_name, normalise};
 use crate::project::WIKI_FOLDER;
@@ -77,13 +79,32 @@ impl Conventions for Rcs {
         })
     }
 
-    fn after_commit(&self, commit: &Commit<'_>) {
-        self.log.add(commit.note.action(), commit.changes.ids(), commit.note.message());
-        self.derived.update_soon();
+    fn after_commit(&self, commit: &Commit<'_>) -> Option<String> {
+        // A message may quote a heading, and the log is for all to read.
+        let is_private = commit.changes.ids().any(|id| self.derived.store.is_private(id));
+        let summary = if is_private { commit.note.action() } else { commit.note.message() };
+        self.log.add(commit.note.action(), commit.changes.ids(), summary);
+        self.derived.after(commit.changes)
+    }
+
+    fn with_upkeep_of(&self, current: &str, text: String) -> String {
+        let line_of = |text: &str, key: &str| {
+            let block = &text[..Syntax::Markdown.body_start(text)];
+            let start = block.find(&format!("\n{key}:"))? + 1;
+            Some(start..start + block[start..].find('\n')?)
+        };
+        ["updated", "links", "sources"].into_iter().fold(text, |mut text, key| {
+            if let (Some(own), Some(now)) = (line_of(&text, key), line_of(current, key)) {
+                text.replace_range(own, &current[now]);
+            }
+            text
+        })
     }
 
     fn lint_rules(&self) -> Result<Option<Box<dyn LintRules>>> {
-        Ok(Some(Box::new(Config::load(&self.root)?.lint)))
+        let limits = Config::load(&self.root)?.lint;
+        let has_hand_written_index = index_page::is_hand_written(&self.derived.store);
+        Ok(Some(Box::new(Rules { limits, has_hand_written_index })))
     }
 
     fn close(&self) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wikismith_folder::FolderStore;
 use wikismith_folder::paths::{self, climbs_out, join};
-use wikismith_wiki::{Catalog, Feed, LinkKey, Names, PageId, Result, Space};
+use wikismith_wiki::{Catalog, Feed, LinkKey, Names, PageId, Reader, Result, Space};
 
 use crate::links::{name_key, path_key};
 use crate::names::{
@@ -72,6 +72,10 @@ impl Names for Finder {
         } else {
             plain
         })
+    }
+
+    fn is_link(&self, name: &str) -> bool {
+        parse_id(name.trim()).is_ok_and(|id| self.store.is_link(&id))
     }
 
     fn check_space(&self, space: &Space) -> Result<()> {

@@ -1,20 +1,26 @@
 //! `index.md`, the generated list of all pages.
 
-use std::fs::{OpenOptions, Permissions};
+use std::fs::{self, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use wikismith_folder::files::open;
-use wikismith_folder::{FolderStore, Lock};
+use wikismith_folder::files::{if_found, open};
+use wikismith_folder::{FolderStore, Like};
+use wikismith_markup::Syntax;
 use wikismith_markup::markdown::escape;
-use wikismith_wiki::{Catalog, Deadline, Entry, Error, Result, digest};
+use wikismith_wiki::{Catalog, Change, Deadline, Entry, Error, Result, digest, paths};
 
 use crate::front_matter::{category_of, timestamp};
 use crate::names::file_name;
-use wikismith_wiki::paths;
 
 const HEADING: &str = "# Wiki Index";
+const FILE: &str = "index.md";
+/// A page's line comes from its start.
+const START_BYTES: usize = 8 << 10;
+
+pub(crate) const HAND_WRITTEN: &str = "index.md was written by hand, so it is left alone and lists no new pages. \
+    `wikismith refresh` replaces it with the generated one, and keeps a copy.";
 
 /// The text of an index of `pages`, in a wiki that has `total`.
 pub fn render_index(pages: &[Arc<Entry>], total: usize) -> String {
@@ -34,32 +40,109 @@ pub fn render_index(pages: &[Arc<Entry>], total: usize) -> String {
     text
 }
 
-/// Rebuilds `index.md` now. Returns the number of pages.
-pub(crate) fn write(store: &FolderStore, catalog: &Catalog) -> Result<usize> {
-    // The pages are listed under the lock, so an older list never replaces a newer one.
-    let lock = store.state().lock("index", &Deadline::after(store.options().lock_wait))?;
-    let pages: Vec<_> = catalog.pages()?.entries().cloned().collect();
-    let text = render_index(&pages, pages.len());
-    let path = store.path().join("index.md");
-    let written = keep_if_foreign(&path, &store.state().path, &lock)
-        .and_then(|permissions| lock.stage(text.as_bytes(), permissions)?.rename_to(&path));
-    written.map(|()| pages.len()).map_err(|cause| Error::io("write index.md", &cause))
+/// Whether a change shows in the index, as far as the start of its page tells.
+pub(crate) fn changes_a_line(change: &Change) -> bool {
+    let Change::Update { page, text } = change else { return true };
+    let line = |text: &str| {
+        let (metadata, survey) = (Syntax::Markdown.metadata(text), Syntax::Markdown.survey(text));
+        (
+            metadata.text("title").map(str::to_owned),
+            metadata.word("category"),
+            survey.title,
+            survey.summary,
+        )
+    };
+    let [old, new] = [&page.text, text].map(|text| &text[..text.floor_char_boundary(START_BYTES)]);
+    old != new && line(old) != line(new)
 }
 
-/// An `index.md` that someone wrote by hand is copied to `state` before it is replaced.
-fn keep_if_foreign(path: &Path, state: &Path, lock: &Lock) -> io::Result<Option<Permissions>> {
-    if !path.symlink_metadata().is_ok_and(|found| found.is_file()) {
-        return Ok(None);
+fn is_count_line(line: &str) -> bool {
+    let count = line.strip_prefix("> ").and_then(|rest| rest.split_once(" pages | Last updated: "));
+    count.is_some_and(|(count, time)| count.parse::<usize>().is_ok() && !time.contains(' '))
+}
+
+/// Whether every line is one that we or RCS write. A merge may have put its markers among them.
+fn is_generated(text: &str) -> bool {
+    let mut lines = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.is_empty());
+    let is_ours = |line: &str| {
+        is_count_line(line)
+            || line.starts_with("- [") && line.contains("](")
+            || ["## ", "<<<<<<< ", "||||||| ", "=======", ">>>>>>> "]
+                .iter()
+                .any(|start| line.starts_with(start))
+    };
+    lines.next().is_none_or(|first| {
+        first == HEADING && text.lines().any(is_count_line) && lines.all(is_ours)
+    })
+}
+
+/// What stands where the index belongs.
+enum Found {
+    Nothing,
+    Generated(String),
+    HandWritten(Vec<u8>),
+    Link,
+}
+
+fn find(path: &Path) -> io::Result<Found> {
+    if path.is_symlink() {
+        return Ok(Found::Link);
     }
-    let (file, mut bytes) = (open(path, OpenOptions::new().read(true))?, Vec::new());
-    let permissions = file.metadata()?.permissions();
-    (&file).take(64).read_to_end(&mut bytes)?;
-    let start = String::from_utf8_lossy(&bytes).replace('\r', "");
-    if !start.starts_with(&format!("{HEADING}\n\n> ")) {
-        (&file).read_to_end(&mut bytes)?;
-        let copy = state.join(format!("replaced-index-{}.md", digest(&bytes)));
-        lock.stage(&bytes, Some(permissions.clone()))?.rename_to(&copy)?;
-        tracing::warn!("index.md is generated; the one that was there is now {}", copy.display());
-    }
-    Ok(Some(permissions))
+    let Some(mut file) = if_found(open(path, OpenOptions::new().read(true)))? else {
+        return Ok(Found::Nothing);
+    };
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    Ok(match String::from_utf8(bytes) {
+        Ok(text) if is_generated(&text) => Found::Generated(text),
+        Ok(text) => Found::HandWritten(text.into_bytes()),
+        Err(other) => Found::HandWritten(other.into_bytes()),
+    })
+}
+
+pub(crate) fn is_hand_written(store: &FolderStore) -> bool {
+    matches!(find(&store.path().join(FILE)), Ok(Found::HandWritten(_) | Found::Link))
+}
+
+/// What to do with an `index.md` that is not generated.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum HandWritten {
+    Leave,
+    /// A copy is kept in the state folder.
+    Replace,
+}
+
+/// Brings `index.md` up to date. Returns the number of pages.
+pub(crate) fn write(
+    store: &FolderStore,
+    catalog: &Catalog,
+    hand_written: HandWritten,
+) -> Result<usize> {
+    // The pages are listed under the lock, so an older list never replaces a newer one.
+    let lock = store.state().lock("index", &Deadline::after(store.options().lock_wait))?;
+    let mut pages: Vec<_> = catalog.pages()?.entries().cloned().collect();
+    pages.retain(|page| !store.is_private(&page.id));
+    let (text, path) = (render_index(&pages, pages.len()), store.path().join(FILE));
+    let write = || {
+        match find(&path)? {
+            // A new time alone would only make git see a change.
+            Found::Generated(old) if without_time(&old).eq(without_time(&text)) => return Ok(()),
+            Found::Nothing | Found::Generated(_) => {}
+            _ if hand_written == HandWritten::Leave => return Ok(()),
+            Found::Link => fs::remove_file(&path)?,
+            Found::HandWritten(bytes) => {
+                let copy = store.state().path.join(format!("replaced-index-{}.md", digest(&bytes)));
+                lock.stage(&bytes, Like::File(&path))?.rename_to(&copy)?;
+                tracing::warn!("the index.md that was written by hand is now {}", copy.display());
+            }
+        }
+        lock.stage(text.as_bytes(), Like::File(&path))?.rename_to(&path)
+    };
+    write().map(|()| pages.len()).map_err(|cause| Error::io("write index.md", &cause))
+}
+
+fn without_time(index: &str) -> impl Iterator<Item = &str> {
+    index
+        .lines()
+        .map(|line| if is_count_line(line) { line.split('|').next().unwrap_or(line) } else { line })
 }

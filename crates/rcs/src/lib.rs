@@ -34,7 +34,7 @@ pub use labels::{Labels, Topic, TopicFilter};
 pub use lint::LintStats;
 pub use names::file_name;
 pub use overview::{Overview, PageSummary};
-pub use project::{WIKI_FOLDER, WORKDIR_ROOTS, find_root};
+pub use project::{WIKI_FOLDER, WORKDIR_ROOTS, is_project};
 pub use wiki::LocalWiki;
 
 /// What callers call this wiki.

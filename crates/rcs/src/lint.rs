@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
-use wikismith_wiki::{Entry, Issue, IssueKind, LintReport, LintRules, Severity};
+use wikismith_wiki::{Entry, Issue, IssueKind, LintReport, LintRules, PageId, Severity};
 
 use crate::front_matter::category_of;
+use crate::index_page::HAND_WRITTEN;
 
 const STALE: IssueKind = IssueKind("stale");
 const LOW_CONFIDENCE: IssueKind = IssueKind("low-confidence");
 const OVERSIZED: IssueKind = IssueKind("oversized");
 const CONTRADICTION: IssueKind = IssueKind("structural-contradiction");
+const HAND_WRITTEN_INDEX: IssueKind = IssueKind("hand-written-index");
 
 const DAY_SECONDS: i64 = 86_400;
 const TITLES_NAMED: usize = 10;
@@ -49,7 +51,8 @@ pub struct LintStats {
 
 impl LintStats {
     /// The rules that only the local wiki has.
-    pub const OWN_KINDS: [IssueKind; 4] = [STALE, LOW_CONFIDENCE, OVERSIZED, CONTRADICTION];
+    pub const OWN_KINDS: [IssueKind; 5] =
+        [STALE, LOW_CONFIDENCE, OVERSIZED, CONTRADICTION, HAND_WRITTEN_INDEX];
 
     pub fn of(report: &LintReport) -> Self {
         Self {
@@ -73,13 +76,18 @@ fn has_confidence(page: &Entry, confidence: &str) -> bool {
     page.properties.get("confidence") == Some(confidence)
 }
 
-impl LintRules for LintLimits {
+pub(crate) struct Rules {
+    pub limits: LintLimits,
+    pub has_hand_written_index: bool,
+}
+
+impl LintRules for Rules {
     fn check_page(&self, page: &Entry) -> Vec<Issue> {
         let (title, mut issues) = (&page.title, Vec::new());
         let mut add =
             |severity, kind, message| issues.push(Issue::new(&page.id, severity, kind, message));
         let age = page.updated.map_or(0, |updated| jiff::Timestamp::now().as_second() - updated);
-        if age > i64::from(self.stale_days) * DAY_SECONDS {
+        if age > i64::from(self.limits.stale_days) * DAY_SECONDS {
             let days = age / DAY_SECONDS;
             add(Severity::Warning, STALE, format!("\"{title}\" not updated in {days} days"));
         }
@@ -88,7 +96,7 @@ impl LintRules for LintLimits {
                 format!("\"{title}\" has low confidence — consider verifying or removing");
             add(Severity::Info, LOW_CONFIDENCE, message);
         }
-        if page.body_bytes > self.max_page_bytes {
+        if page.body_bytes > self.limits.max_page_bytes {
             let size = page.body_bytes as f64 / 1024.0;
             let message = format!("\"{title}\" is {size:.1}KB — consider splitting it");
             add(Severity::Warning, OVERSIZED, message);
@@ -105,8 +113,12 @@ impl LintRules for LintLimits {
             }
         }
         let groups = groups.values().filter(|group| group.len() > 1);
+        let index = PageId::new("index").ok().filter(|_| self.has_hand_written_index);
+        let index = index
+            .map(|id| Issue::new(&id, Severity::Info, HAND_WRITTEN_INDEX, HAND_WRITTEN.to_owned()));
         groups
             .flat_map(|group| [mixed_confidence(group), mixed_category(group)])
+            .chain([index])
             .flatten()
             .collect()
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use wikismith_wiki::{PageId, Result};
+use wikismith_wiki::{PageId, Reader, Result};
 
 use crate::names::{SESSION_LOG, parse_id};
 use crate::saved_overview::{self, SavedSummary};
@@ -65,7 +65,9 @@ impl LocalWiki {
     }
 
     fn summarise(&self, id: PageId) -> PageSummary {
-        let is_small = self.wiki.file_state(&id).is_some_and(|file| file.bytes <= DESCRIBED_BYTES);
+        // A link is named by its file alone, since the page behind it may be out of scope.
+        let is_small = !self.rcs.derived.store.is_link(&id)
+            && self.wiki.file_state(&id).is_some_and(|file| file.bytes <= DESCRIBED_BYTES);
         match is_small.then(|| self.wiki.read_if_there(&id)) {
             Some(Ok(Some(page))) => PageSummary {
                 id,

@@ -6,8 +6,8 @@ use std::io;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use wikismith_folder::State;
 use wikismith_folder::files::open;
+use wikismith_folder::{Like, State};
 use wikismith_markup::lines::one_line;
 use wikismith_wiki::{Catalog, Deadline, Error, Result, Stamp, limits};
 
@@ -67,6 +67,7 @@ pub(crate) fn save(state: &State, catalog: &Catalog) -> Result<()> {
     });
     let saved = SavedOverview { page_count, pages: pages.collect() };
     let lock = state.lock("index", &Deadline::after(Duration::ZERO))?;
-    let write = || lock.stage(&serde_json::to_vec(&saved)?, None)?.rename_to(&path);
+    let write =
+        || lock.stage(&serde_json::to_vec(&saved)?, Like::Private(&state.path))?.rename_to(&path);
     write().map_err(|cause| Error::io(format_args!("write {FILE}"), &cause))
 }

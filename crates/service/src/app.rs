@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use parking_lot::RwLock;
-use wikismith_wiki::{Cancel, Detail, Error, ErrorKind, Progress, Result};
+use wikismith_wiki::{Cancel, Detail, Error, ErrorKind, Observer, Progress, Result, SavedName};
 
 use crate::audit::{Attempt, AuditLog, Outcome, Target};
 use crate::budget::Budget;
@@ -24,6 +24,7 @@ pub struct App {
 
 impl App {
     pub fn new(settings: Settings) -> Result<Self> {
+        settings.config.left_out.iter().for_each(|sentence| tracing::warn!("{sentence}"));
         let audit = settings.audit_log.as_deref().map(AuditLog::open).transpose()?;
         Ok(Self { wikis: Wikis::new(&settings)?, audit, settings, calls: RwLock::default() })
     }
@@ -32,11 +33,12 @@ impl App {
     pub fn local_client(&self, way: &str) -> Client {
         Client {
             who: user().map_or_else(|| way.to_owned(), |user| format!("{way}:{user}")),
-            author: user().unwrap_or_default(),
+            author: self.settings.author_through(way),
             access: self.settings.access.clone(),
             budget: Budget::of(self.settings.max_output_bytes),
             is_confined: false,
             cancel: Cancel::default(),
+            on_progress: None,
         }
     }
 
@@ -48,20 +50,26 @@ impl App {
         request: O,
     ) -> Result<O::Reply> {
         let _under_way = self.calls.read();
-        let target = request.target();
+        let (target, call) = (request.target(), self.call::<O>(client, address));
         let run = || {
             if O::EFFECT.writes() {
                 client.access.check_writable()?;
             }
             let named = |error| self.with_wiki_name::<O>(address, error);
-            request.run(&self.call::<O>(client, address)).map_err(named)
+            request.run(&call).map_err(named)
         };
         let result = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
             let hint = "This is a fault in Wikismith; please report it. Read the page to see \
                         whether it was changed.";
             Err(Error::new(ErrorKind::Internal, format!("{} failed unexpectedly", O::NAME), hint))
         });
-        self.audit::<O>(client, address, target, result.as_ref().map(O::outcome));
+        self.audit::<O>(
+            client,
+            address,
+            target,
+            call.observer.take_saved(),
+            result.as_ref().map(O::outcome),
+        );
         result
     }
 
@@ -74,7 +82,7 @@ impl App {
     ) -> Error {
         let read_only = client.access.check_writable().err().filter(|_| O::EFFECT.writes());
         let error = read_only.unwrap_or(error);
-        self.audit::<O>(client, address, Target::default(), Err(&error));
+        self.audit::<O>(client, address, Target::default(), Vec::new(), Err(&error));
         error
     }
 
@@ -121,6 +129,7 @@ impl App {
             wiki_name: self.wiki_name(O::TOOLSET, address),
             working_directory: address.working_directory.as_deref(),
             room: client.budget.bytes.saturating_sub(name_bytes),
+            observer: Observer::new(client.on_progress.clone()),
         }
     }
 
@@ -136,11 +145,12 @@ impl App {
         client: &Client,
         address: &Address,
         target: Target,
+        saved: Vec<SavedName>,
         result: std::result::Result<Outcome, &Error>,
     ) {
         if let Some(log) = self.audit.as_ref().filter(|_| O::EFFECT.writes()) {
             let wiki = self.wiki_name(O::TOOLSET, address);
-            log.record(Attempt { who: &client.who, tool: O::NAME, wiki, target }, result);
+            log.record(Attempt { who: &client.who, tool: O::NAME, wiki, target, saved }, result);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use wikismith_markup::lines::one_line;
-use wikismith_wiki::{Error, ErrorKind, ExpectedVersion, Result, Written};
+use wikismith_wiki::{Error, ErrorKind, ExpectedVersion, Result, SavedName, Written};
 
 const FIELD_CHARS: usize = 300;
 
@@ -69,9 +69,10 @@ pub(crate) struct Attempt<'a> {
     pub tool: &'static str,
     pub wiki: &'a str,
     pub target: Target,
+    pub saved: Vec<SavedName>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Line<'a> {
     when: String,
     who: &'a str,
@@ -82,6 +83,11 @@ struct Line<'a> {
     expected_version: Option<String>,
     version: Option<String>,
     previous_revision: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change: Option<String>,
+    /// The other pages and files that an attempt on one page has changed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    also: Vec<String>,
     outcome: Status,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     written: bool,
@@ -105,12 +111,20 @@ impl AuditLog {
             |error: &Error| Outcome { status: Status::Failed(error.kind), ..Outcome::default() };
         let (outcome, target) = (result.unwrap_or_else(failed), attempt.target);
         let short = |text: Option<String>| text.map(|text| one_line(&text, FIELD_CHARS));
+        let (saved, page) = (attempt.saved, outcome.page.or_else(|| target.page.clone()));
+        let others = saved.iter().map(|name| name.id.to_string());
         let line = Line {
+            change: saved.first().and_then(|first| first.change.as_ref()).map(ToString::to_string),
+            also: others
+                .filter(|id| {
+                    page.as_ref().is_some_and(|page| id != page && format!("{id}.md") != *page)
+                })
+                .collect(),
             when: format!("{:.3}", jiff::Timestamp::now()),
             who: attempt.who,
             tool: attempt.tool,
             wiki: one_line(target.wiki.as_deref().unwrap_or(attempt.wiki), FIELD_CHARS),
-            page: short(outcome.page.or_else(|| target.page.clone())),
+            page: short(page),
             named_as: short(target.page),
             expected_version: short(target.expected_version),
             version: short(outcome.version),
@@ -118,8 +132,22 @@ impl AuditLog {
             outcome: outcome.status,
             written,
         };
+        if line.page.is_some() || saved.is_empty() {
+            return self.append(&line);
+        }
+        // An attempt that names no one page gets a line for each that it has changed.
+        for SavedName { id, version, change } in saved {
+            let (version, change) = (
+                version.map(|version| version.to_string()),
+                change.map(|change| change.to_string()),
+            );
+            self.append(&Line { page: Some(id.to_string()), version, change, ..line.clone() });
+        }
+    }
+
+    fn append(&self, line: &Line<'_>) {
         // One call, so that the lines of several writers do not mix.
-        let append = || (&self.0).write_all((serde_json::to_string(&line)? + "\n").as_bytes());
+        let append = || (&self.0).write_all((serde_json::to_string(line)? + "\n").as_bytes());
         if let Err(cause) = append() {
             tracing::error!("cannot append to the audit log: {cause}");
         }

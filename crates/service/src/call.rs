@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use wikismith_forgejo::{RepoName, RestWiki};
 use wikismith_rcs::{LocalWiki, WORKDIR_ROOTS};
-use wikismith_wiki::{Access, Author, Caller, Cancel, Error, ErrorKind, Result, Wiki};
+use wikismith_wiki::{
+    Access, Author, Caller, Cancel, Error, ErrorKind, Observer, OnProgress, Result, Wiki,
+};
 
 use crate::budget::Budget;
 use crate::settings::{Settings, existing_folder};
@@ -12,7 +14,7 @@ use crate::wikis::Wikis;
 use crate::wikis::forgejo::Forgejo;
 
 /// Who makes a call, and on what terms.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Client {
     /// For the audit log. It is never a secret.
     pub who: String,
@@ -22,17 +24,7 @@ pub struct Client {
     /// Whether `workingDirectory` must lie within the root.
     pub is_confined: bool,
     pub cancel: Cancel,
-}
-
-impl Client {
-    fn as_caller(&self) -> Caller {
-        Caller {
-            access: self.access.clone(),
-            author: self.author.clone(),
-            reply_bytes: self.budget.bytes,
-            cancel: self.cancel.clone(),
-        }
-    }
+    pub on_progress: Option<OnProgress>,
 }
 
 /// Where a call is aimed, in its caller's words. By default, at this project's default wiki.
@@ -51,13 +43,14 @@ pub struct Call<'a> {
     pub(crate) working_directory: Option<&'a str>,
     /// The bytes that the reply's own keys may take.
     pub(crate) room: usize,
+    pub(crate) observer: Observer,
 }
 
 impl Call<'_> {
     /// The wiki that the call names, as its caller may see it.
     pub(crate) fn wiki(&self) -> Result<Wiki> {
         let (name, backend) = self.wikis.open(self.wiki_name, || self.project())?;
-        Ok(Wiki::new(name, backend, self.client.as_caller()))
+        Ok(Wiki::new(name, backend, self.caller()))
     }
 
     pub(crate) fn local(&self) -> Result<LocalWiki> {
@@ -66,10 +59,20 @@ impl Call<'_> {
 
     /// A forge's wiki as the caller may use it by REST.
     pub(crate) fn rest_wiki(&self, repo: &RepoName) -> Result<RestWiki> {
-        Ok(self.wikis.kind::<Forgejo>()?.forge()?.rest_wiki(repo, self.client.as_caller()))
+        Ok(self.wikis.kind::<Forgejo>()?.forge()?.rest_wiki(repo, self.caller()))
     }
 
-    fn project(&self) -> Result<PathBuf> {
+    fn caller(&self) -> Caller {
+        Caller {
+            access: self.client.access.clone(),
+            author: self.client.author.clone(),
+            reply_bytes: self.client.budget.bytes,
+            cancel: self.client.cancel.clone(),
+            observer: self.observer.clone(),
+        }
+    }
+
+    pub(crate) fn project(&self) -> Result<PathBuf> {
         let own = &self.settings.root;
         let Some(given) = self.working_directory else { return Ok(own.clone()) };
         let folder = existing_folder("workingDirectory", &own.join(given));

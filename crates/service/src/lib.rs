@@ -7,6 +7,7 @@ mod app;
 mod audit;
 mod budget;
 mod call;
+pub mod config;
 pub mod json;
 mod operation;
 mod paging;

@@ -1,7 +1,7 @@
 //! The flags that every command takes, and the checked settings made from them. A flag's one
 //! definition here also gives its variable, and the entry that `setup` writes for it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::builder::FalseyValueParser;
@@ -9,18 +9,27 @@ use clap::parser::ValueSource;
 use wikismith_remote::CaFile;
 use wikismith_wiki::{Access, Author, Error, Result};
 
+use crate::config::{Config, PROJECT_FILE, WikiFlags};
+
 const DEFAULT_OUTPUT_BYTES: usize = 30_000;
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Settings")]
 pub struct Flags {
-    /// The project's folder [default: the nearest one upward with a wiki or a git root]
+    /// The project's folder [default: the nearest one upward with a wiki, a wikismith.toml or a git root]
     #[arg(long, global = true, env = "WIKISMITH_ROOT", value_name = "DIR")]
     pub root: Option<PathBuf>,
 
-    /// The wiki to use where none is named [default: xwiki where configured, else local]
+    /// The wiki to use where none is named [default: the first --folder, a config's default, xwiki where configured, else local]
     #[arg(long, global = true, env = "WIKISMITH_DEFAULT_WIKI", value_name = "NAME")]
     pub default_wiki: Option<String>,
+
+    #[command(flatten)]
+    pub wikis: WikiFlags,
+
+    /// The author of changes in history [default: the client's name, with the user]
+    #[arg(long, global = true, env = "WIKISMITH_AUTHOR", value_name = "NAME")]
+    pub author: Option<String>,
 
     #[command(flatten)]
     pub limits: Limits,
@@ -111,6 +120,9 @@ pub struct Settings {
     /// The project's folder, as a canonical path.
     pub root: PathBuf,
     pub default_wiki: Option<String>,
+    pub config: Config,
+    /// What `--author` says.
+    pub author: Option<Author>,
     pub access: Access,
     pub max_output_bytes: usize,
     pub audit_log: Option<PathBuf>,
@@ -126,12 +138,13 @@ impl Settings {
     pub fn new(flags: &Flags) -> Result<Self> {
         let root = match &flags.root {
             Some(root) => existing_folder("--root", root)?,
-            None => wikismith_rcs::find_root(&existing_folder("The current folder", ".".as_ref())?)
-                .to_owned(),
+            None => find_root(&existing_folder("The current folder", ".".as_ref())?).to_owned(),
         };
         let patterns: Vec<String> =
             flags.limits.only_pages.iter().flat_map(|list| split_patterns(list)).collect();
         Ok(Self {
+            config: Config::load(&flags.wikis, &root)?,
+            author: flags.author.as_deref().map(Author::new).transpose()?,
             root,
             default_wiki: flags.default_wiki.clone(),
             access: Access::new(flags.limits.read_only, &patterns)?,
@@ -148,6 +161,25 @@ impl Settings {
     pub(crate) fn read_ca_file(&self) -> Result<Option<CaFile>> {
         self.ca_file.as_deref().map(CaFile::read).transpose()
     }
+    pub(crate) fn folder_options(&self) -> wikismith_folder::Options {
+        wikismith_folder::Options {
+            lock_wait: self.lock_wait,
+            creates_state: !self.access.read_only,
+        }
+    }
+
+    /// Who makes the changes that come in through `program`, such as `cli` or an MCP client.
+    pub fn author_through(&self, program: &str) -> Author {
+        let name = user().map_or_else(|| program.to_owned(), |user| format!("{program} ({user})"));
+        self.author.clone().or_else(|| Author::new(&name).ok()).unwrap_or_default()
+    }
+}
+
+/// The nearest folder upward that is a project, or else `start`.
+pub fn find_root(start: &Path) -> &Path {
+    let is_root =
+        |folder: &&Path| folder.join(PROJECT_FILE).is_file() || wikismith_rcs::is_project(folder);
+    start.ancestors().find(is_root).unwrap_or(start)
 }
 
 /// Who started this process.
@@ -168,8 +200,19 @@ pub fn cache_folder() -> Result<PathBuf> {
     Ok(cache.ok_or_else(missing)?.join("wikismith"))
 }
 
+/// Wikismith's own folder for what it keeps for this user, and cannot make again.
+pub fn state_folder() -> Result<PathBuf> {
+    let chosen = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from);
+    let state = chosen
+        .filter(|folder| folder.is_absolute())
+        .or_else(dirs::state_dir)
+        .or_else(dirs::data_local_dir);
+    let missing = || Error::invalid("This user has no state folder", "Set XDG_STATE_HOME.");
+    Ok(state.ok_or_else(missing)?.join("wikismith"))
+}
+
 /// A mistyped folder must not pass for a project with an empty wiki.
-pub fn existing_folder(what: &str, path: &std::path::Path) -> Result<PathBuf> {
+pub fn existing_folder(what: &str, path: &Path) -> Result<PathBuf> {
     let found = path.canonicalize().and_then(|real| {
         if real.is_dir() { Ok(real) } else { Err(std::io::ErrorKind::NotADirectory.into()) }
     });

@@ -1,15 +1,17 @@
 //! The registry of the wikis that this process can reach, by name.
 
+pub mod folders;
 pub mod forgejo;
 mod kind;
 pub mod local;
+pub mod project_files;
 pub mod xwiki;
 
 use std::any::Any;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use kind::Kind;
+pub use kind::{Described, Kind};
 use wikismith_wiki::{Backend, Error, ErrorKind, Result, WikiName};
 
 use crate::settings::Settings;
@@ -27,13 +29,17 @@ impl Wikis {
             Box::new(local::Local::new(settings)),
             Box::new(xwiki::XWiki::new(settings)),
             Box::new(forgejo::Forgejo::new(settings)),
+            Box::new(folders::Folders::new(settings)),
         ];
         let mut wikis = Self { kinds, default: local::NAME.to_owned() };
-        if let Some(named) = &settings.default_wiki {
+        let config = &settings.config;
+        if let Some(named) = settings.default_wiki.as_ref().or(config.user_default.as_ref()) {
             wikis.check(named, settings)?;
             wikis.default.clone_from(named);
         } else if wikis.kind_of(xwiki::NAME).is_some() {
             wikis.default = xwiki::NAME.to_owned();
+        } else if let Some(named) = &config.project_default {
+            wikis.default.clone_from(named);
         }
         Ok(wikis)
     }
@@ -45,6 +51,11 @@ impl Wikis {
     /// The names that `wiki` can take.
     pub fn names(&self) -> Vec<String> {
         self.kinds.iter().flat_map(|kind| kind.names()).collect()
+    }
+
+    pub fn describe(&self, settings: &Settings) -> Result<Vec<Described>> {
+        let kinds = self.kinds().map(|kind| kind.describe(&settings.root));
+        Ok(kinds.collect::<Result<Vec<_>>>()?.concat())
     }
 
     pub fn kinds(&self) -> impl Iterator<Item = &dyn Kind> {

@@ -37,7 +37,13 @@ macro_rules! behaviour_suite {
 
 /// A caller with an agent's usual reply budget.
 pub fn caller(access: Access) -> Caller {
-    Caller { access, author: Author::default(), reply_bytes: 30_000, cancel: Cancel::default() }
+    Caller {
+        access,
+        author: Author::default(),
+        reply_bytes: 30_000,
+        cancel: Cancel::default(),
+        observer: Default::default(),
+    }
 }
 
 fn wiki_with(backend: &Arc<Backend>, access: Access) -> Wiki {

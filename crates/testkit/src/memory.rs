@@ -45,6 +45,8 @@ impl Store for MemoryStore {
     fn capabilities(&self) -> Capabilities {
         Capabilities {
             atomic_write: true,
+            atomic_batch: true,
+            files: false,
             keeps_deleted: true,
             spaces: true,
             list: Provider::Store,
@@ -107,7 +109,7 @@ impl Writer for MemoryStore {
             }
         }
         let saved = commit.changes.changes().iter().map(|change| apply(&mut pages, change, commit));
-        Ok(Outcome::Saved(Saved { pages: saved.collect(), notice: None }))
+        Ok(Outcome::Saved(Saved { pages: saved.collect(), change: None, notice: None }))
     }
 }
 

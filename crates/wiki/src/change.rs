@@ -3,7 +3,7 @@
 use wikismith_markup::lines::one_line;
 use wikismith_markup::unified_diff;
 
-use crate::names::PageId;
+use crate::names::{ChangeId, FilePath, PageId};
 use crate::page::{Page, PageRef};
 
 const MESSAGE_CHARS: usize = 300;
@@ -73,18 +73,54 @@ impl Change {
         let old = self.old().map_or("", |page| &page.text);
         let diff = unified_diff(self.id().as_str(), old, self.new_text().unwrap_or_default());
         match self {
-            Self::Rename { page, to, .. } => {
-                format!("rename from {}\nrename to {}\n{diff}", page.id, to.id)
-            }
+            Self::Rename { page, to, .. } => rename_diff(&page.id, &to.id) + &diff,
             _ => diff,
         }
     }
 }
 
-/// Changes that are saved together. The first is the one that the caller named.
+/// What happens to a file that is no page. See [`Capabilities::files`](crate::Capabilities::files).
+#[derive(Debug, Clone)]
+pub enum FileChange {
+    /// Expects the bytes `old`. On either side, `None` stands for no file.
+    Write { path: FilePath, old: Option<Vec<u8>>, new: Option<Vec<u8>> },
+    /// Expects that `from` is there and `to` is free.
+    Move { from: FilePath, to: FilePath },
+}
+
+impl FileChange {
+    pub fn paths(&self) -> Vec<&FilePath> {
+        match self {
+            Self::Write { path, .. } => vec![path],
+            Self::Move { from, to } => vec![from, to],
+        }
+    }
+
+    pub fn diff(&self) -> String {
+        match self {
+            Self::Write { path, old, new } => file_diff(path, old.as_deref(), new.as_deref()),
+            Self::Move { from, to } => rename_diff(from, to),
+        }
+    }
+}
+
+pub(crate) fn rename_diff(from: &impl std::fmt::Display, to: &impl std::fmt::Display) -> String {
+    format!("rename from {from}\nrename to {to}\n")
+}
+
+pub(crate) fn file_diff(path: &FilePath, old: Option<&[u8]>, new: Option<&[u8]>) -> String {
+    match [old, new].map(|bytes| std::str::from_utf8(bytes.unwrap_or_default())) {
+        [Ok(old), Ok(new)] => unified_diff(path.as_str(), old, new),
+        _ => format!("Binary file {path} has {} bytes now\n", new.map_or(0, <[u8]>::len)),
+    }
+}
+
+/// Changes that are saved together. The first is the one that the caller named, and no two have
+/// a page or a file in common.
 #[derive(Debug, Clone, Default)]
 pub struct ChangeSet {
     changes: Vec<Change>,
+    files: Vec<FileChange>,
 }
 
 impl ChangeSet {
@@ -95,16 +131,36 @@ impl ChangeSet {
         }
     }
 
+    pub fn push_file(&mut self, change: FileChange) {
+        if !matches!(&change, FileChange::Write { old, new, .. } if old == new) {
+            self.files.push(change);
+        }
+    }
+
+    pub fn files(&self) -> &[FileChange] {
+        &self.files
+    }
+
+    /// The unified diff of all pages and files.
+    pub fn diff(&self) -> String {
+        self.changes
+            .iter()
+            .map(Change::diff)
+            .chain(self.files.iter().map(FileChange::diff))
+            .collect()
+    }
+
     pub fn changes(&self) -> &[Change] {
         &self.changes
     }
 
-    pub fn into_changes(self) -> Vec<Change> {
-        self.changes
+    /// Takes the changes to pages out, and leaves those to files.
+    pub fn take_changes(&mut self) -> Vec<Change> {
+        std::mem::take(&mut self.changes)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.changes.is_empty()
+        self.changes.is_empty() && self.files.is_empty()
     }
 
     /// Every id that is touched: for a rename, the old one and then the new one.
@@ -135,6 +191,7 @@ impl FromIterator<Change> for ChangeSet {
 pub struct Note {
     action: &'static str,
     message: String,
+    undoes: Vec<ChangeId>,
 }
 
 impl Note {
@@ -147,7 +204,18 @@ impl Note {
         let given = given
             .map(|message| one_line(message, MESSAGE_CHARS))
             .filter(|message| !message.is_empty());
-        Self { action, message: given.unwrap_or_else(|| one_line(&default(), MESSAGE_CHARS)) }
+        let message = given.unwrap_or_else(|| one_line(&default(), MESSAGE_CHARS));
+        Self { action, message, undoes: Vec::new() }
+    }
+
+    #[must_use]
+    pub fn undoing(self, undoes: Vec<ChangeId>) -> Self {
+        Self { undoes, ..self }
+    }
+
+    /// The changes that this write takes back.
+    pub fn undoes(&self) -> &[ChangeId] {
+        &self.undoes
     }
 
     /// One word for a log, such as `edit` or `move`.

@@ -29,6 +29,11 @@ pub trait Names: Send + Sync {
     /// The id that a new page would get, or that of the page in `space` which has this title.
     fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId>;
 
+    /// Whether `name` spells a symbolic link, which [`Names::find`] has followed.
+    fn is_link(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Refuses a space that this wiki cannot have.
     fn check_space(&self, _space: &Space) -> Result<()> {
         Ok(())
@@ -72,8 +77,17 @@ pub trait Conventions: Any + Send + Sync {
         None
     }
 
-    /// Brings up to date what is derived from the pages. The commit is saved, so this cannot fail.
-    fn after_commit(&self, _commit: &Commit<'_>) {}
+    /// Brings up to date what is derived from the pages. The commit is saved, so this cannot fail,
+    /// but it may return a notice.
+    fn after_commit(&self, _commit: &Commit<'_>) -> Option<String> {
+        None
+    }
+
+    /// `text` with the values that are kept up to date on every write taken from `current`. Those
+    /// differ between any two edits, and must not make the edits conflict.
+    fn with_upkeep_of(&self, _current: &str, text: String) -> String {
+        text
+    }
 
     /// More rules for lint, with their settings as they are now.
     fn lint_rules(&self) -> Result<Option<Box<dyn LintRules>>> {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use wikismith_markup::OutlineEntry;
 
-use crate::names::{PageId, RevisionId, Version};
+use crate::names::{ChangeId, PageId, RevisionId, Version};
 use crate::page::{PageRef, Revision};
 
 /// Each becomes one more key of the error's reply. The names are public contract.
@@ -35,6 +35,15 @@ pub enum Detail {
     Revisions(Vec<Revision>),
     /// Other people's revisions whose changes our write took off the page.
     DisplacedRevisions(Vec<RevisionId>),
+    /// The change that a failed write has made all the same.
+    Change(ChangeId),
+    /// The pages that a failed write has saved, and those that it has not.
+    SavedPages(Vec<PageId>),
+    UnsavedPages(Vec<PageId>),
+    /// The later change that keeps an earlier one from being undone.
+    ConflictsWith(ChangeId),
+    /// Which of several edits was refused, counted from 1.
+    Edit(usize),
     RetryAfterSeconds(u64),
     /// The name that a repository has now.
     MovedTo(String),

@@ -3,6 +3,7 @@
 use crate::error::{Error, ErrorKind, Result};
 
 pub const PAGE_BYTES: u64 = 16 << 20;
+pub const FILE_BYTES: u64 = 25 << 20;
 pub const TEXT_BYTES: usize = 2 << 20;
 pub const TITLE_CHARS: usize = 200;
 pub const QUERY_CHARS: usize = 4_000;
@@ -13,6 +14,14 @@ pub fn check_page(name: &str, bytes: u64) -> Result<()> {
     }
     let message = format!("{name} has {bytes} bytes; a page may have 16 MiB");
     Err(Error::new(ErrorKind::TooLarge, message, "Split the text over several pages."))
+}
+
+pub fn check_file(name: &str, bytes: u64) -> Result<()> {
+    if bytes <= FILE_BYTES {
+        return Ok(());
+    }
+    let message = format!("{name} has {bytes} bytes; a file may have 25 MiB");
+    Err(Error::new(ErrorKind::TooLarge, message, "Use a smaller file, or link to it elsewhere."))
 }
 
 pub fn check_text(argument: &str, text: &str) -> Result<()> {

@@ -40,7 +40,7 @@ macro_rules! shown_as_text {
     )*};
 }
 
-shown_as_text!(PageId, WikiName, Space, Author, Version, RevisionId);
+shown_as_text!(PageId, WikiName, Space, Author, Version, RevisionId, ChangeId);
 
 /// A page's name in its wiki's own spelling. A caller's text becomes one only through
 /// [`Names`](crate::Names), which adds the rules of that wiki.
@@ -89,7 +89,8 @@ impl Space {
 
     pub fn new(text: &str) -> Result<Self, BadName> {
         check_no_nul("space", text)?;
-        Ok(Self(text.trim().trim_end_matches('/').to_owned()))
+        let path = text.trim().trim_start_matches("./").trim_end_matches('/');
+        Ok(Self(if path == "." { "" } else { path }.to_owned()))
     }
 
     /// The folder that a page is in, where ids are paths.
@@ -148,6 +149,61 @@ pub struct RevisionId(String);
 impl RevisionId {
     pub fn new(text: impl AsRef<str>) -> Self {
         Self(text.as_ref().trim().to_owned())
+    }
+}
+
+/// Stands for all that one write did. Only the store that gave it can judge it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct ChangeId(String);
+
+impl ChangeId {
+    const BETWEEN_PARTS: &str = "++";
+
+    pub fn new(text: impl AsRef<str>) -> Self {
+        Self(text.as_ref().trim().to_owned())
+    }
+
+    /// One id for a change that a store has saved as several, oldest first.
+    pub(crate) fn joined(parts: &[Self]) -> Option<Self> {
+        let parts: Vec<&str> = parts.iter().map(Self::as_str).collect();
+        (!parts.is_empty()).then(|| Self(parts.join(Self::BETWEEN_PARTS)))
+    }
+
+    /// The ids that the store knows.
+    pub fn parts(&self) -> impl Iterator<Item = Self> {
+        self.0.split(Self::BETWEEN_PARTS).map(Self::new)
+    }
+}
+
+/// A file that is no page, by its path from the wiki's top. It starts with `../` for a file of the
+/// project beside the wiki, such as `../mkdocs.yml`; the store decides whether that is in reach.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(transparent)]
+pub struct FilePath(PageId);
+
+impl FilePath {
+    pub fn new(text: impl Into<String>) -> Result<Self, BadName> {
+        let (what, text) = ("file's path", text.into());
+        check_no_nul(what, &text)?;
+        if text.trim_start_matches("../").split('/').any(|part| matches!(part, "" | "." | "..")) {
+            return Err(BadName { what, fault: "is not a plain relative path" });
+        }
+        Ok(Self(PageId(text)))
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+
+    /// `--only-pages` matches a file's path as it does a page's id.
+    pub fn as_id(&self) -> &PageId {
+        &self.0
+    }
+}
+
+impl fmt::Display for FilePath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 

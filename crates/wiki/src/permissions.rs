@@ -4,6 +4,7 @@ use crate::access::Access;
 use crate::deadline::Cancel;
 use crate::error::{Error, ErrorKind, Result};
 use crate::names::{Author, PageId, WikiName};
+use crate::observer::Observer;
 
 /// Who makes a call, and on what terms.
 #[derive(Debug, Clone)]
@@ -13,6 +14,7 @@ pub struct Caller {
     /// The caller's reply budget. It cannot have read a larger text in one piece.
     pub reply_bytes: usize,
     pub cancel: Cancel,
+    pub observer: Observer,
 }
 
 #[derive(Debug, Clone)]

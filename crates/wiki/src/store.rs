@@ -3,6 +3,8 @@
 //! A store moves whole pages. It knows nothing of sections, links or lint. Its calls block, and
 //! come from many threads at once.
 
+use std::ops::ControlFlow;
+
 use serde::{Deserialize, Serialize};
 use wikismith_markup::Syntax;
 
@@ -10,14 +12,19 @@ use crate::change::{ChangeSet, Note};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::issue::Issue;
-use crate::names::{Author, PageId, RevisionId, Space, Version};
+use crate::names::{Author, ChangeId, FilePath, PageId, RevisionId, Space, Version};
 use crate::page::{Page, PageRef, Revision};
+use crate::record::{ChangeRecord, Kept};
 
 /// What a store can do. Callers ask this, and never what the store is called.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Capabilities {
     /// A write is a true compare-and-swap. Without that, a collision is found afterwards.
     pub atomic_write: bool,
+    /// A change to several pages is made whole or not at all. Without that, it goes page by page.
+    pub atomic_batch: bool,
+    /// It reads and writes other files than pages: see [`FileChange`](crate::FileChange).
+    pub files: bool,
     /// A deleted page keeps its history, so it can be listed and restored.
     pub keeps_deleted: bool,
     /// Pages can be put in spaces.
@@ -69,6 +76,29 @@ pub trait Reader {
     fn has_file(&self, _path: &str) -> bool {
         false
     }
+
+    /// The bytes of a file that is no page. `None` if there is none.
+    fn read_file(&self, _path: &FilePath) -> Result<Option<Vec<u8>>> {
+        Err(Error::unsupported("read other files than pages"))
+    }
+
+    /// The page that `id` comes to once links are followed, with its folders in the store's own
+    /// spelling, whether or not it exists.
+    fn real_id(&self, id: &PageId) -> Result<PageId> {
+        Ok(id.clone())
+    }
+
+    /// Whether the page's file is only a link to another.
+    fn is_link(&self, _id: &PageId) -> bool {
+        false
+    }
+
+    /// Runs `read`, which looks at several pages, so that it sees no half of a change. It may be
+    /// run twice, and must not write.
+    fn read_together(&self, read: &mut dyn FnMut()) -> Result<()> {
+        read();
+        Ok(())
+    }
 }
 
 /// What a store can answer about many pages by itself. Each method is called only where
@@ -115,6 +145,24 @@ pub trait History {
     fn list_deleted(&self, _space: &Space) -> Result<Vec<PageRef>> {
         Err(Error::unsupported("list deleted pages"))
     }
+
+    /// Gives `visit` the wiki's changes, newest first, until it says to stop.
+    fn changes(&self, _visit: &mut dyn FnMut(ChangeRecord) -> ControlFlow<()>) -> Result<()> {
+        Err(Error::unsupported("list its changes"))
+    }
+
+    /// `None` if there is no such change. The record has the id in full, however it was given.
+    fn change(&self, _id: &ChangeId) -> Result<Option<ChangeRecord>> {
+        Err(Error::unsupported("look up a change"))
+    }
+
+    /// A text that a [`ChangeRecord`] names. One that is no longer kept is `not_found`.
+    fn read_kept(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Vec<u8>> {
+        match kept {
+            Kept::Page(id) => Ok(self.read_revision(id, revision)?.text.into_bytes()),
+            Kept::File(_) => Err(Error::unsupported("keep other files than pages")),
+        }
+    }
 }
 
 pub trait Writer {
@@ -151,6 +199,8 @@ pub enum Outcome {
 pub struct Saved {
     /// One for each change, in the same order.
     pub pages: Vec<SavedPage>,
+    /// `None` where the store could not record one.
+    pub change: Option<ChangeId>,
     pub notice: Option<String>,
 }
 

@@ -7,7 +7,7 @@ use crate::backend::Backend;
 use crate::conventions::Conventions;
 use crate::detail::Detail;
 use crate::error::{Error, ErrorKind, Result};
-use crate::names::{PageId, Space, WikiName};
+use crate::names::{FilePath, PageId, Space, WikiName};
 use crate::page::{Page, PageRef};
 use crate::permissions::{Caller, Permissions};
 use crate::store::{Capabilities, Provider};
@@ -94,6 +94,20 @@ impl Wiki {
         self.read_if_there(id)?.ok_or_else(|| self.not_found(id.as_str()))
     }
 
+    /// The bytes of a file that is no page. `None` if there is none.
+    pub fn read_file(&self, path: &FilePath) -> Result<Option<Vec<u8>>> {
+        self.permissions.to_read(path.as_id())?;
+        self.backend.store.read_file(path)
+    }
+
+    /// Starts an operation that reads several pages. It sees no half of a change.
+    pub fn read_together<T>(&self, mut read: impl FnMut() -> Result<T>) -> Result<T> {
+        self.backend.store.refresh()?;
+        let mut answer = None;
+        self.backend.store.read_together(&mut || answer = Some(read()))?;
+        answer.unwrap_or_else(read)
+    }
+
     /// Out of scope, the answer is the same whether or not the page exists.
     pub(crate) fn not_found(&self, name: &str) -> Error {
         let spelled = self.backend.names.parse_id(name).ok();
@@ -119,6 +133,16 @@ impl Wiki {
             return Ok(Vec::new());
         }
         self.backend.catalog()?.pages()?.titled_like(title, |entry| self.sees(&entry.id))
+    }
+
+    /// Deleting or moving by a link's name would take the page away, and leave the link.
+    pub(crate) fn check_is_no_link(&self, name: &str, id: &PageId) -> Result<()> {
+        if !self.backend.names.is_link(name) {
+            return Ok(());
+        }
+        let message = format!("{name:?} is only a symbolic link to the page {:?}", id.as_str());
+        let hint = "Name that page to change it, or remove the link with the system's own tools.";
+        Err(Error::new(ErrorKind::UnsafeEdit, message, hint))
     }
 
     pub(crate) fn check_has_spaces(&self, space: &Space) -> Result<()> {

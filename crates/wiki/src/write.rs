@@ -3,14 +3,13 @@
 
 use std::time::Duration;
 
-use crate::change::{ChangeSet, Note};
+use crate::change::{ChangeSet, FileChange, Note};
 use crate::deadline::{Deadline, Pause, WRITE_TIMEOUT};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::links::warnings::{LinkWarning, link_warnings};
-use crate::names::PageId;
-use crate::store::Provider;
-use crate::store::{Commit, Outcome, SavedPage};
+use crate::names::{ChangeId, PageId};
+use crate::store::{Commit, Outcome, Provider, Saved, SavedPage};
 use crate::wiki::Wiki;
 
 /// Whether a write is made or only shown. Both take the same path up to the commit.
@@ -36,6 +35,8 @@ pub struct Done<T> {
     pub changes: ChangeSet,
     /// One for each change. There is none in a preview.
     pub saved: Vec<SavedPage>,
+    /// `None` in a preview, and where nothing had to change.
+    pub change: Option<ChangeId>,
     pub notice: Notice,
     /// The links that the changes break, or send elsewhere.
     pub link_warnings: Vec<LinkWarning>,
@@ -116,14 +117,16 @@ impl Wiki {
         let mut notice = self.check(&changes)?;
         let link_warnings = self.link_warnings(&changes)?;
         let (Mode::Save(note), false) = (mode, changes.is_empty()) else {
-            return Ok(Some(Done { changes, saved: Vec::new(), notice, link_warnings, planned }));
+            let (saved, change) = (Vec::new(), None);
+            return Ok(Some(Done { changes, saved, change, notice, link_warnings, planned }));
         };
         deadline.check_not_cancelled()?;
         let commit = Commit { changes: &changes, note, author: &self.caller.author, deadline };
-        let Outcome::Saved(saved) = self.backend.store.commit(&commit)? else { return Ok(None) };
-        self.backend.conventions.after_commit(&commit);
+        let Outcome::Saved(saved) = self.commit(&commit)? else { return Ok(None) };
         notice.extend(saved.notice);
-        Ok(Some(Done { changes, saved: saved.pages, notice, link_warnings, planned }))
+        notice.extend(self.backend.conventions.after_commit(&commit));
+        let Saved { pages: saved, change, .. } = saved;
+        Ok(Some(Done { changes, saved, change, notice, link_warnings, planned }))
     }
 
     fn link_warnings(&self, changes: &ChangeSet) -> Result<Vec<LinkWarning>> {
@@ -138,8 +141,12 @@ impl Wiki {
     /// Refuses the whole set if any page in it is out of scope, too large or unsafe.
     fn check(&self, changes: &ChangeSet) -> Result<Notice> {
         let mut notice = Notice::default();
-        for id in changes.ids() {
+        let files = changes.files().iter().flat_map(FileChange::paths);
+        for id in changes.ids().chain(files.map(|path| path.as_id())) {
             self.permissions.to_read(id)?;
+        }
+        if !changes.files().is_empty() && !self.capabilities().files {
+            return Err(Error::unsupported("change other files than pages"));
         }
         for change in changes.changes() {
             let Some(text) = change.new_text() else { continue };

@@ -18,6 +18,7 @@ use wikismith_service::{App, Budget, json};
 use wikismith_wiki::{Error, Result};
 
 use self::output::{print, print_aside};
+use self::render::wikis::WikiList;
 use self::session::{Format, Session};
 use crate::hooks::{self, event::Hook};
 use crate::setup::{Setup, doctor, trial};
@@ -29,7 +30,7 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
 
-    /// The wiki: local, xwiki or OWNER/REPO
+    /// The wiki, by a name that `wikismith wikis` lists
     #[arg(
         long,
         global = true,
@@ -55,6 +56,8 @@ enum Command {
     Pages(Box<commands::Command>),
     /// Register the server, the hooks and the skill with your coding agents
     Setup(Setup),
+    /// List the wikis that are configured
+    Wikis,
     /// Say what is configured, reachable and permitted, and how to fix what is not
     Doctor {
         /// Test one wiki instead: create a page, list, search, edit and restore it, and delete it
@@ -151,6 +154,11 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
             whole.print(&trial::run(settings()?, space)?, "", false)
         }
         Command::Doctor { .. } => whole.print(&doctor::run(settings()?)?, "", false),
+        Command::Wikis => {
+            let app = App::new(settings()?)?;
+            let default = app.wikis.default_name().to_owned();
+            whole.print(&WikiList { wikis: app.wikis.describe(&app.settings)?, default }, "", false)
+        }
         Command::Hook { hook } => {
             hooks::run(hook, cli.flags);
             Ok(ExitCode::SUCCESS)

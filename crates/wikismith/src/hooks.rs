@@ -10,9 +10,9 @@ use std::io::Write;
 use std::time::Duration;
 
 use serde_json::json;
-use wikismith_rcs::{Config, WIKI_FOLDER, find_root};
+use wikismith_rcs::{Config, WIKI_FOLDER};
 use wikismith_service::App;
-use wikismith_service::settings::{Flags, Settings};
+use wikismith_service::settings::{Flags, Settings, find_root};
 use wikismith_wiki::Result;
 
 use self::event::{Event, Hook};

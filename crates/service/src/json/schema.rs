@@ -23,7 +23,7 @@ impl Definition {
         let mut properties: Map<String, Value> =
             fields.map(|(name, field)| (name.clone(), portable(field))).collect();
         if toolset == Toolset::Pages {
-            properties.insert("wiki".into(), text_property("local, xwiki or OWNER/REPO"));
+            properties.insert("wiki".into(), text_property("A wiki's name"));
         }
         if toolset != Toolset::Forgejo {
             properties.insert("workingDirectory".into(), text_property("Another project's folder"));
@@ -36,6 +36,15 @@ impl Definition {
             derived.get("required").map(|required| ("required".to_owned(), required.clone())),
         );
         Self { description: description(&derived).unwrap_or_default(), schema: Arc::new(schema) }
+    }
+
+    /// The schema, with the wikis of one server named in the description of `wiki`.
+    pub fn schema_naming(&self, wikis: &str) -> Arc<Map<String, Value>> {
+        let mut schema = Arc::clone(&self.schema);
+        if self.schema["properties"].get("wiki").is_some() {
+            Arc::make_mut(&mut schema)["properties"]["wiki"] = text_property(wikis);
+        }
+        schema
     }
 
     pub fn properties(&self) -> impl Iterator<Item = (&str, &Value)> {

@@ -7,7 +7,7 @@ use wikismith_markup::edit::{Operation, Side};
 use wikismith_wiki::{
     Applied, Edit, Error, ExpectedVersion, Hint, Result, RevisionId, SectionVersion, Version,
 };
-use wikismith_wiki::{LinkWarning, PageId};
+use wikismith_wiki::{ChangeId, LinkWarning, PageId};
 
 use crate::audit::{Outcome, Status};
 
@@ -172,6 +172,7 @@ pub struct Edited {
     pub section_anchor: Option<String>,
     pub section_version: Option<SectionVersion>,
     pub previous_revision: Option<RevisionId>,
+    pub change: Option<ChangeId>,
     pub notice: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links_repaired: Vec<PageId>,
@@ -190,6 +191,7 @@ impl Edited {
             section_anchor,
             section_version,
             previous_revision: written.previous_revision,
+            change: written.change,
             notice: written.notice.text(),
             links_repaired: written.links_repaired,
             link_warnings: written.link_warnings,

@@ -1,12 +1,12 @@
 //! The wikis of the Forgejo or Gitea server that the environment names.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use wikismith_forgejo::{Config, Forge, RepoName};
 use wikismith_wiki::{Backend, Error, Result, WikiName};
 
-use super::kind::Kind;
+use super::kind::{Described, Kind};
 use crate::settings::{Settings, cache_folder, variable};
 
 const URL: &str = "FORGEJO_URL";
@@ -56,6 +56,10 @@ impl Kind for Forgejo {
     ) -> Result<Arc<Backend>> {
         let (owner, repo) = name.as_str().split_once('/').unwrap_or_default();
         Ok(self.forge()?.backend(&RepoName::new(owner, repo)?))
+    }
+
+    fn describe(&self, _root: &Path) -> Result<Vec<Described>> {
+        Ok(Described::of_server(self, "forgejo"))
     }
 
     fn is_remote(&self) -> bool {

@@ -1,14 +1,43 @@
 //! What the registry needs of each kind of wiki.
 
 use std::any::Any;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::Serialize;
 use wikismith_wiki::{Backend, Result, WikiName};
+
+use crate::settings::variable;
+
+/// A line of `wikismith wikis`.
+#[derive(Debug, Clone, Serialize)]
+pub struct Described {
+    pub name: String,
+    pub kind: &'static str,
+    pub flavour: Option<String>,
+    /// A path or an address. It holds no secret.
+    pub location: String,
+}
+
+impl Described {
+    /// The wikis of a kind whose first variable is its server's address.
+    pub fn of_server(wikis: &impl Kind, kind: &'static str) -> Vec<Self> {
+        let address = wikis.variables().first().and_then(|name| variable(name)).unwrap_or_default();
+        let location = match (address.split_once("://"), address.rsplit_once('@')) {
+            (Some((scheme, _)), Some((_, host))) => format!("{scheme}://{host}"),
+            _ => address,
+        };
+        let describe = |name| Self { name, kind, flavour: None, location: location.clone() };
+        wikis.names().into_iter().map(describe).collect()
+    }
+}
 
 pub trait Kind: Any + Send + Sync {
     /// The names of its wikis, as they are shown. Empty where none is configured.
     fn names(&self) -> Vec<String>;
+
+    /// `root` is the folder of this project.
+    fn describe(&self, root: &Path) -> Result<Vec<Described>>;
 
     fn has(&self, name: &WikiName) -> bool {
         self.names().iter().any(|own| own == name.as_str())

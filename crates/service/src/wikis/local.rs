@@ -1,14 +1,14 @@
 //! The wiki `local`, of which each project has its own.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 pub use wikismith_rcs::NAME;
-use wikismith_rcs::{Options, open};
+use wikismith_rcs::{Options, WIKI_FOLDER, open};
 use wikismith_wiki::{Backend, Result, WikiName};
 
-use super::kind::Kind;
+use super::kind::{Described, Kind};
 use crate::settings::Settings;
 
 /// Each open project holds an index in memory and a watcher.
@@ -22,10 +22,7 @@ pub(super) struct Local {
 
 impl Local {
     pub fn new(settings: &Settings) -> Self {
-        let store = wikismith_folder::Options {
-            lock_wait: settings.lock_wait,
-            creates_state: !settings.access.read_only,
-        };
+        let store = settings.folder_options();
         Self {
             options: Options { store, writes_environment: settings.is_hook },
             projects: Mutex::default(),
@@ -54,6 +51,11 @@ impl Kind for Local {
             projects.remove(0).1.close();
         }
         Ok(backend)
+    }
+
+    fn describe(&self, root: &Path) -> Result<Vec<Described>> {
+        let location = root.join(WIKI_FOLDER).display().to_string();
+        Ok(vec![Described { name: NAME.to_owned(), kind: NAME, flavour: None, location }])
     }
 
     fn is_remote(&self) -> bool {

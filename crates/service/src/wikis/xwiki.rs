@@ -1,13 +1,13 @@
 //! The wiki `xwiki`, which the environment names.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use wikismith_wiki::{Backend, Error, Result, WikiName};
 use wikismith_xwiki::{Config, XWikiStore};
 
-use super::kind::Kind;
+use super::kind::{Described, Kind};
 use crate::settings::{Settings, cache_folder, variable};
 
 pub const NAME: &str = "xwiki";
@@ -73,6 +73,10 @@ impl Kind for XWiki {
         _project: &dyn Fn() -> Result<PathBuf>,
     ) -> Result<Arc<Backend>> {
         Ok(Arc::clone(&self.opened()?.backend))
+    }
+
+    fn describe(&self, _root: &Path) -> Result<Vec<Described>> {
+        Ok(Described::of_server(self, "xwiki"))
     }
 
     fn is_remote(&self) -> bool {

@@ -1,213 +1,270 @@
 //! Changing files under the wiki's lock. A text is safe in history before it leaves its page.
 
-use std::fs;
 use std::io;
-use std::path::Path;
 
+use jiff::Timestamp;
+use rayon::prelude::*;
 use wikismith_wiki::{
-    Change, Commit, Error, ErrorKind, Outcome, Page, PageId, PageRef, Result, RevisionId, Saved,
-    SavedPage, Version, digest, sections_changed,
+    Change, ChangeId, Commit, Detail, Error, ErrorKind, FileChange, Outcome, PageId, Result,
+    RevisionId, Saved, SavedPage, Version, digest, sections_changed,
 };
 
-use crate::files::{create_folders, sync_parent};
-use crate::history::{Header, HistoryFile, path_of};
-use crate::move_mark::MoveMark;
-use crate::past::outside_edit;
-use crate::state::{Lock, State};
+use crate::entry::{Entry, Item, Side};
+use crate::journal::{Fate, Journal};
+use crate::lock::Lock;
+use crate::migrate::take_in_old_history;
+use crate::ownership::Like;
+use crate::record::{Description, Recorder};
+use crate::state::State;
 use crate::tree::Tree;
 
-/// The mode bits count even for root, and even though a rename would pass them by.
-pub(crate) fn check_writable(tree: &Tree, id: &PageId) -> Result<()> {
-    let file = tree.file(&tree.real_id(id)?)?;
-    let folder = file.ancestors().skip(1).find(|folder| folder.exists()).filter(|_| cfg!(unix));
-    let is_read_only =
-        |path: &&Path| path.metadata().is_ok_and(|found| found.permissions().readonly());
-    let Some(path) = [Some(&*file), folder].into_iter().flatten().find(is_read_only) else {
-        return Ok(());
-    };
-    let message = format!("{} is read-only", path.display());
-    Err(Error::new(ErrorKind::Forbidden, message, "Make it writable, then retry."))
+/// A change to one file, with its bytes.
+pub(crate) struct Step<'a> {
+    item: Item,
+    old_title: &'a str,
+    old: Option<&'a [u8]>,
+    new: Description<'a>,
 }
 
-pub(crate) struct LockedCommit<'a> {
+/// All that can be worked out, and refused, before the lock is taken.
+pub(crate) fn prepare<'a>(tree: &Tree, commit: &Commit<'a>) -> Result<Vec<Step<'a>>> {
+    let pages = commit.changes.changes().iter().map(|change| page_step(tree, change));
+    let files = commit.changes.files().iter().map(|change| Ok(file_step(change)));
+    let steps = pages.chain(files).collect::<Result<Vec<_>>>()?;
+    for side in steps.iter().flat_map(|step| step.item.sides()) {
+        tree.check_writable(&side.path)?;
+    }
+    Ok(steps)
+}
+
+fn page_step<'a>(tree: &Tree, change: &'a Change) -> Result<Step<'a>> {
+    let side =
+        |id: &PageId, path, version| Side { path, page: Some(id.clone()), version: Some(version) };
+    let old = change.old();
+    let from = old.map(|old| {
+        Ok::<_, Error>(side(&old.id, tree.name_to_write(&old.id, None)?, old.version.to_string()))
+    });
+    let to = change.new_text().map(|text| {
+        let path = tree.name_to_write(change.id(), old.map(|old| &old.id))?;
+        Ok::<_, Error>(side(change.id(), path, digest(text)))
+    });
+    let (title, sections_changed) = match change {
+        Change::Create { page, .. } | Change::Rename { to: page, .. } => (&page.title, None),
+        Change::Delete { page } => (&page.title, None),
+        Change::Update { page, text } => {
+            (&page.title, Some(sections_changed(page.syntax, &page.text, text)))
+        }
+    };
+    Ok(Step {
+        item: Item { from: from.transpose()?, to: to.transpose()? },
+        old_title: old.map_or("", |old| &old.title),
+        old: old.map(|old| old.text.as_bytes()),
+        new: Description {
+            title,
+            text: change.new_text().unwrap_or_default().as_bytes(),
+            sections_changed,
+        },
+    })
+}
+
+fn file_step(change: &FileChange) -> Step<'_> {
+    let side = |path: &str, bytes: Option<&[u8]>| Side {
+        path: path.to_owned(),
+        page: None,
+        version: bytes.map(digest),
+    };
+    let (item, old, new) = match change {
+        FileChange::Write { path, old, new } => {
+            let [from, to] = [old, new]
+                .map(|bytes| bytes.as_deref().map(|bytes| side(path.as_str(), Some(bytes))));
+            (Item { from, to }, old.as_deref(), new.as_deref())
+        }
+        FileChange::Move { from, to } => {
+            let [from, to] = [from, to].map(|path| Some(side(path.as_str(), None)));
+            (Item { from, to }, None, None)
+        }
+    };
+    Step {
+        item,
+        old_title: "",
+        old,
+        new: Description { text: new.unwrap_or_default(), ..Description::default() },
+    }
+}
+
+/// The holder of the lock among writers.
+pub(crate) struct Holder<'a> {
     pub tree: &'a Tree,
     pub state: &'a State,
     pub lock: Lock,
-    pub commit: &'a Commit<'a>,
 }
 
-/// Each step returns `None` or `false` where a page is not as expected.
-impl LockedCommit<'_> {
-    /// A rename is copied first and its old file is removed last. So after any step every text is
-    /// there, and the same commit can go on from it.
-    pub fn run(&self) -> Result<Outcome> {
-        let changes = self.commit.changes.changes();
-        for page in changes.iter().filter_map(Change::old) {
-            if !self.has(&page.id, Some(&page.text))? {
+impl Holder<'_> {
+    fn journal(&self) -> Journal<'_> {
+        Journal { tree: self.tree, state: self.state, lock: &self.lock }
+    }
+
+    fn recorder(&self) -> Recorder<'_> {
+        Recorder { tree: self.tree, state: self.state, lock: &self.lock }
+    }
+
+    /// Finishes the change of a writer that was killed, or clears it away if it had not begun.
+    pub fn settle(&self) -> Result<()> {
+        if self.state.journal().symlink_metadata().is_err() {
+            return Ok(());
+        }
+        let failed = |cause| {
+            Error::io(
+                format_args!("finish the change in {}", self.state.journal().display()),
+                &cause,
+            )
+        };
+        if let Some(entry) = self.journal().unfinished()? {
+            let fates = self.journal().carry_out(&entry.items, false).map_err(failed)?;
+            match self.state.upgrade(&self.lock) {
+                Ok(()) => self.recorder().record_from_files(entry, &fates.unwrap_or_default()),
+                Err(error) => {
+                    tracing::warn!("an interrupted change is finished, but not in history: {error}")
+                }
+            }
+        }
+        self.lock.clear_staging().and_then(|()| self.journal().end()).map_err(failed)
+    }
+
+    pub fn commit(&self, commit: &Commit<'_>, steps: Vec<Step<'_>>) -> Result<Outcome> {
+        for step in &steps {
+            if !self.is_as_expected(step)? {
                 return Ok(Outcome::Stale);
             }
         }
-        let mut marks = Vec::new();
-        for change in changes {
-            if let Change::Rename { page, to, text } = change {
-                marks.push(self.copy(page, to, text)?);
-            }
+        self.state.upgrade(&self.lock)?;
+        take_in_old_history(self.tree, self.state, &self.lock)
+            .map_err(|cause| Error::io("migrate the history to format 2", &cause))?;
+        let previous = steps.par_iter().map(|step| self.keep(step)).collect::<Result<Vec<_>>>()?;
+        let (items, descriptions): (Vec<_>, Vec<_>) =
+            steps.into_iter().map(|step| (step.item, step.new)).unzip();
+        let pages = items.iter().zip(previous).take(commit.changes.changes().len());
+        let pages = pages.map(|(item, previous_revision)| SavedPage {
+            version: item.to.as_ref().and_then(|to| to.version.clone()).map(Version::new),
+            previous_revision,
+            merged_text: None,
+        });
+        let pages = pages.collect();
+        let entry = self.entry(commit, items);
+        let texts: Vec<&[u8]> = descriptions.iter().map(|new| new.text).collect();
+        let Some(fates) = self.write(commit, &entry, &texts)? else { return Ok(Outcome::Stale) };
+        let names: Vec<_> =
+            entry.items.iter().map(|item| item.sides().next().and_then(Side::name)).collect();
+        let change = self.recorder().record(entry, commit.note.message(), &fates, descriptions);
+        if let Err(cause) = self.journal().end() {
+            tracing::warn!("the journal of a finished change stays until the next call: {cause}");
         }
-        let pages = self.finish(changes).map_err(|error| {
-            if marks.is_empty() {
-                return error;
-            }
-            let next = "The move is half done and no text is lost: the same call finishes it.";
-            let hint = format!("{} {next}", error.hint);
-            error.with_hint(hint)
-        })?;
-        let Some(pages) = pages else { return Ok(Outcome::Stale) };
-        marks.iter().for_each(MoveMark::clear);
-        Ok(Outcome::Saved(Saved { pages, notice: None }))
+        if fates.iter().any(|fate| *fate != Fate::Done) {
+            return Err(partial(names, &fates, change));
+        }
+        let notice = "The change is saved, but could not be listed, so only a restore can undo it.";
+        Ok(Outcome::Saved(Saved {
+            pages,
+            notice: change.is_none().then(|| notice.to_owned()),
+            change,
+        }))
     }
 
-    fn copy(&self, page: &Page, to: &PageRef, text: &str) -> Result<MoveMark> {
-        let mark = MoveMark::of(self.state, &page.id, &to.id);
-        if mark.is_set() && self.has(&to.id, Some(text))? {
-            return Ok(mark);
+    fn is_as_expected(&self, step: &Step<'_>) -> Result<bool> {
+        let Item { from, to } = &step.item;
+        let is_there = match (from, step.old) {
+            (Some(from), Some(old)) => self.tree.read_file(&from.path)?.as_deref() == Some(old),
+            (Some(from), None) => self.tree.has_exactly(&from.path),
+            (None, _) => true,
+        };
+        let old_path = from.as_ref().map(|from| from.path.as_str());
+        match to
+            .as_ref()
+            .filter(|to| Some(&*to.path) != old_path && !self.tree.is_free(&to.path, old_path))
+        {
+            // A page that another writer has just made shows when the change is computed again.
+            Some(to)
+                if from.is_none()
+                    && self.tree.has_exactly(&to.path)
+                    && self.tree.state_of(&to.path).is_some() =>
+            {
+                Ok(false)
+            }
+            Some(to) if is_there => Err(self.tree.in_the_way(&to.path)),
+            _ => Ok(is_there),
         }
-        mark.set(&self.lock).map_err(self.failed(&to.id))?;
-        if self.save(&to.id, None, text, &page.id)? {
-            return Ok(mark);
-        }
-        mark.clear();
-        Err(Error::already_exists(&to.id))
     }
 
-    fn finish(&self, changes: &[Change]) -> Result<Option<Vec<SavedPage>>> {
-        let mut pages = vec![SavedPage::default(); changes.len()];
-        let (renames, others): (Vec<_>, Vec<_>) = changes
-            .iter()
-            .enumerate()
-            .partition(|(_, change)| matches!(change, Change::Rename { .. }));
-        for (at, change) in others.into_iter().chain(renames) {
-            pages[at].previous_revision = change.old().map(|page| self.keep(page)).transpose()?;
-            pages[at].version = change.new_text().map(|text| Version::new(digest(text)));
-            let is_done = match change {
-                Change::Create { page, text } => self.create(page, text)?,
-                Change::Update { page, text } => self.update(page, text)?,
-                Change::Delete { page } => self.delete(page)?,
-                Change::Rename { page, to, text } => self.leave(page, to, text)?,
-            };
-            if !is_done {
+    fn keep(&self, step: &Step<'_>) -> Result<Option<RevisionId>> {
+        let (Some(from), Some(old)) = (&step.item.from, step.old) else { return Ok(None) };
+        let kept = self.recorder().keep(from, step.old_title, old).map(Some);
+        kept.map_err(|cause| Error::io(format_args!("keep the old text of {}", from.path), &cause))
+    }
+
+    fn entry(&self, commit: &Commit<'_>, items: Vec<Item>) -> Entry {
+        let note = commit.note;
+        let is_shared = self.recorder().may_share_message(&items);
+        Entry {
+            number: 0,
+            token: format!("{:06x}", fastrand::u32(..1 << 24)),
+            date: Timestamp::now(),
+            author: commit.author.to_string(),
+            message: if is_shared { note.message() } else { note.action() }.to_owned(),
+            undoes: note.undoes().iter().map(ChangeId::to_string).collect(),
+            items,
+            left_out: Vec::new(),
+        }
+    }
+
+    /// `None` if a file was not as expected after all, and nothing was written.
+    fn write(
+        &self,
+        commit: &Commit<'_>,
+        entry: &Entry,
+        texts: &[&[u8]],
+    ) -> Result<Option<Vec<Fate>>> {
+        let journal = self.journal();
+        let first = entry.items.iter().flat_map(Item::sides).next().map_or("", |side| &side.path);
+        let failed = |cause: io::Error| Error::io(format_args!("write {first}"), &cause);
+        commit.deadline.check_not_cancelled()?;
+        // One rename is whole or absent by itself.
+        if let ([item], [text]) = (&entry.items[..], texts)
+            && item.as_move().is_none()
+        {
+            let stage = |_| self.lock.stage(text, Like::File(&journal.model(item)));
+            let staged = item.written().map(stage).transpose().map_err(failed)?;
+            let staged_path = staged.as_ref().map_or(&*self.tree.path, |staged| staged.path());
+            if journal.apply(item, staged_path).map_err(failed)? != Fate::Done {
                 return Ok(None);
             }
+            journal.sync(&entry.items).map_err(|cause| failed(cause).perhaps_written())?;
+            return Ok(Some(vec![Fate::Done]));
         }
-        Ok(Some(pages))
-    }
-
-    fn create(&self, page: &PageRef, text: &str) -> Result<bool> {
-        let is_saved = self.save(&page.id, None, text, &page.id)?;
-        if is_saved {
-            self.record(&page.id, self.header(page, text), text);
+        if let Err(cause) = journal.begin(entry, texts) {
+            return Err(if journal.end().is_ok() { failed(cause) } else { interrupted(&cause) });
         }
-        Ok(is_saved)
-    }
-
-    fn update(&self, page: &Page, text: &str) -> Result<bool> {
-        let is_saved = self.save(&page.id, Some(&page.text), text, &page.id)?;
-        if is_saved {
-            let sections_changed = Some(sections_changed(page.syntax, &page.text, text));
-            self.record(
-                &page.id,
-                Header { sections_changed, ..self.header(&page.to_ref(), text) },
-                text,
-            );
+        let fates = journal.carry_out(&entry.items, true).map_err(|cause| interrupted(&cause))?;
+        if fates.is_none() {
+            journal.end().map_err(|cause| interrupted(&cause))?;
         }
-        Ok(is_saved)
+        Ok(fates)
     }
+}
 
-    fn delete(&self, page: &Page) -> Result<bool> {
-        let is_removed = self.remove(page)?;
-        if is_removed {
-            let version = page.version.to_string();
-            let header = Header { version, deleted: true, ..self.header(&page.to_ref(), "") };
-            self.record(&page.id, header, "");
-        }
-        Ok(is_removed)
-    }
+fn interrupted(cause: &io::Error) -> Error {
+    let hint =
+        "No text is lost. Remove the cause, and the next call finishes the change by itself.";
+    Error::io("finish the change", cause).with_hint(hint).after_writing()
+}
 
-    /// The last step of a rename: history follows the copy, and the old file goes.
-    fn leave(&self, page: &Page, to: &PageRef, text: &str) -> Result<bool> {
-        let path = path_of(&self.state.history(), &to.id);
-        let moved = self.history(&page.id).and_then(|old| old.move_to(&page.id, path, &self.lock));
-        moved.map_err(self.failed(&to.id))?;
-        self.record(&to.id, self.header(to, text), text);
-        self.remove(page)
-    }
-
-    fn header(&self, page: &PageRef, text: &str) -> Header {
-        Header::new(page, text, self.commit.author.as_str(), self.commit.note.message())
-    }
-
-    fn failed(&self, id: &PageId) -> impl Fn(io::Error) -> Error {
-        let name = self.tree.file_name(id).unwrap_or_default();
-        move |cause| Error::io(format_args!("write {name}"), &cause)
-    }
-
-    fn has(&self, id: &PageId, expected: Option<&str>) -> Result<bool> {
-        let found = self.tree.read_bytes(id)?;
-        Ok(found.as_ref().map(|(_, bytes, _)| &bytes[..]) == expected.map(str::as_bytes))
-    }
-
-    fn history(&self, id: &PageId) -> io::Result<HistoryFile> {
-        HistoryFile::write(path_of(&self.state.history(), id), &self.lock)
-    }
-
-    /// Makes sure that the page's present text is durably in its history.
-    fn keep(&self, page: &Page) -> Result<RevisionId> {
-        let keep = || {
-            let mut history = self.history(&page.id)?;
-            let last = history.last()?.filter(|last| last.header.version == page.version.as_str());
-            let revision = match last {
-                Some(last) if history.text(&last)?.is_some() => last.header.revision_id(),
-                _ => history.append(outside_edit(self.tree, page), &page.text)?,
-            };
-            history.sync().map(|()| revision)
-        };
-        let name = self.tree.file_name(&page.id).unwrap_or_default();
-        keep().map_err(|cause| Error::io(format_args!("keep the old text of {name}"), &cause))
-    }
-
-    /// The change has been made, so a failure here must not fail it. The next write makes up for
-    /// a missing record, from the page itself.
-    fn record(&self, id: &PageId, header: Header, text: &str) {
-        let recorded = self.history(id).and_then(|mut history| {
-            history.append(header, text)?;
-            history.prune(&self.lock)
-        });
-        if let Err(cause) = recorded {
-            tracing::warn!("cannot add to the history of {id}: {cause}");
-        }
-    }
-
-    /// Write, fsync, rename, with the permissions of the page `like`. An editor takes no lock, so
-    /// the file is compared once more just before the rename.
-    fn save(&self, id: &PageId, expected: Option<&str>, text: &str, like: &PageId) -> Result<bool> {
-        let path = self.tree.file(id)?;
-        path.parent().map_or(Ok(()), create_folders).map_err(self.failed(id))?;
-        let permissions = fs::metadata(self.tree.file(like)?).ok().map(|found| found.permissions());
-        let staged = self.lock.stage(text.as_bytes(), permissions).map_err(self.failed(id))?;
-        let is_as_expected = self.has(id, expected)?;
-        if is_as_expected {
-            staged.rename_to(&path).map_err(self.failed(id))?;
-        }
-        Ok(is_as_expected)
-    }
-
-    fn remove(&self, page: &Page) -> Result<bool> {
-        let path = self.tree.file(&page.id)?;
-        let is_as_expected = self.has(&page.id, Some(&page.text))?;
-        if is_as_expected {
-            fs::remove_file(&path)
-                .and_then(|()| sync_parent(&path))
-                .map_err(self.failed(&page.id))?;
-        }
-        Ok(is_as_expected)
-    }
+fn partial(names: Vec<Option<PageId>>, fates: &[Fate], change: Option<ChangeId>) -> Error {
+    let with = |is_done: bool| -> Vec<PageId> {
+        let named = names.iter().zip(fates).filter(|(_, fate)| (**fate == Fate::Done) == is_done);
+        named.filter_map(|(name, _)| name.clone()).collect()
+    };
+    let message = "The change is partial: another program saved a page in the middle of it, and that save was kept";
+    let hint = "Read the `unsaved_pages` and change them again, or undo the `change`.";
+    let mut error = Error::new(ErrorKind::VersionConflict, message, hint).after_writing();
+    error.details.extend(change.map(Detail::Change));
+    error.with(Detail::SavedPages(with(true))).with(Detail::UnsavedPages(with(false)))
 }

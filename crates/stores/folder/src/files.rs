@@ -1,8 +1,10 @@
 //! Small file operations that the store, and what is derived from its pages, have in common.
 
-use std::fs::{self, File, OpenOptions};
-use std::io;
+use std::fs::{File, OpenOptions};
+use std::io::{self, Write};
 use std::path::Path;
+
+use crate::ownership::{self, Like};
 
 /// `None` where there is no such file.
 pub fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -32,8 +34,20 @@ pub(crate) fn sync_parent(path: &Path) -> io::Result<()> {
     path.parent().filter(|_| cfg!(unix)).map_or(Ok(()), |folder| File::open(folder)?.sync_all())
 }
 
-pub(crate) fn create_folders(path: &Path) -> io::Result<()> {
-    let missing: Vec<&Path> = path.ancestors().take_while(|folder| !folder.exists()).collect();
-    fs::create_dir_all(path)?;
-    missing.into_iter().try_for_each(sync_parent)
+/// Opens one of our own files, or creates it after `like`.
+pub fn open_or_create(path: &Path, options: &OpenOptions, like: Like<'_>) -> io::Result<File> {
+    if let Some(file) = if_found(open(path, options))? {
+        return Ok(file);
+    }
+    match ownership::create(path, like) {
+        Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => Err(cause),
+        _ => open(path, options),
+    }
+}
+
+/// Writes a new file through to the disk.
+pub(crate) fn write_new(path: &Path, bytes: &[u8], like: Like<'_>) -> io::Result<()> {
+    let mut file = ownership::create(path, like)?;
+    file.write_all(bytes)?;
+    file.sync_all()
 }

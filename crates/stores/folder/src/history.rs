@@ -1,7 +1,11 @@
 //! A page's kept revisions: one append-only file, read from its end.
 //!
 //! A record is a line of JSON, the page's text, and a trailer with the length of those two. So a
-//! write costs the same however long the past is, and a text can be rescued with any editor.
+//! write costs the same however long the past is. In format 1 the text is plain. In format 2 it is
+//! compressed: now and then by itself, as a key, and otherwise against the key before it.
+
+mod header;
+mod pack;
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
@@ -9,68 +13,21 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
-use wikismith_wiki::{PageId, PageRef, Revision, RevisionId, digest};
+use wikismith_wiki::{Kept, PageId, RevisionId, digest};
 
-use crate::files::{if_found, open, sync_parent};
-use crate::state::Lock;
+pub(crate) use self::header::Header;
+use self::header::Packed;
+use crate::files::{if_found, open, open_or_create, sync_parent};
+use crate::lock::Lock;
+use crate::ownership::{Like, adjust};
+use crate::state::State;
 
 const KEPT_VERSIONS: usize = 50;
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 const TRAILER_BYTES: u64 = 14;
 const HEADER_BYTES: u64 = 1 << 20;
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Header {
-    pub number: u64,
-    pub page: String,
-    pub title: String,
-    /// The digest of the text. For a deletion, which has none, of the text that was deleted.
-    pub version: String,
-    pub date: Timestamp,
-    pub author: String,
-    pub message: String,
-    pub bytes: u64,
-    pub sections_changed: Option<Vec<String>>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub deleted: bool,
-}
-
-impl Header {
-    /// The record of a text that is written now. It gets its number when it is appended.
-    pub fn new(page: &PageRef, text: &str, author: &str, message: &str) -> Self {
-        Self {
-            number: 0,
-            page: page.id.to_string(),
-            title: page.title.clone(),
-            version: digest(text),
-            date: Timestamp::now(),
-            author: author.to_owned(),
-            message: message.to_owned(),
-            bytes: text.len() as u64,
-            sections_changed: None,
-            deleted: false,
-        }
-    }
-
-    pub fn revision_id(&self) -> RevisionId {
-        RevisionId::new(format!("{}-{}", self.number, self.version))
-    }
-
-    /// `before` is the record that comes before this one.
-    pub fn to_revision(&self, before: Option<&Self>) -> Revision {
-        let moved_from = before.filter(|before| before.page != self.page);
-        Revision {
-            revision: self.revision_id(),
-            author: self.author.clone(),
-            date: self.date,
-            message: self.message.clone(),
-            bytes: Some(self.bytes),
-            sections_changed: self.sections_changed.clone(),
-            moved_from: moved_from.and_then(|before| PageId::new(&before.page).ok()),
-        }
-    }
-}
+/// No page and no other file that we keep is larger.
+pub(crate) const TEXT_BYTES: u64 = 64 << 20;
 
 pub(crate) struct Record {
     pub header: Header,
@@ -85,8 +42,12 @@ pub(crate) struct HistoryFile {
     end: u64,
 }
 
-pub(crate) fn path_of(folder: &Path, id: &PageId) -> PathBuf {
-    folder.join(digest(id.as_str()))
+/// No id has a NUL, so a file's history is never taken for a page's.
+pub(crate) fn path_of(folder: &Path, kept: Kept<'_>) -> PathBuf {
+    folder.join(match kept {
+        Kept::Page(id) => digest(id.as_str()),
+        Kept::File(path) => digest(format!("\0{path}")),
+    })
 }
 
 fn trailer(length: u64) -> String {
@@ -101,19 +62,22 @@ impl HistoryFile {
     }
 
     /// A torn end, as a crash or a full disk leaves it, is moved to a `.damaged` file.
-    pub fn write(path: PathBuf, _lock: &Lock) -> io::Result<Self> {
-        let file = open(&path, OpenOptions::new().read(true).write(true).create(true))?;
+    pub fn write(path: PathBuf, like: Like<'_>, _lock: &Lock) -> io::Result<Self> {
+        let file = open_or_create(&path, OpenOptions::new().read(true).write(true), like)?;
         let mut history = Self::new(path, file)?;
         if history.end < history.file.metadata()?.len() {
-            let mut damaged = open(
-                &history.path.with_extension("damaged"),
-                OpenOptions::new().append(true).create(true),
-            )?;
+            let damaged = history.path.with_extension("damaged");
+            let mut damaged = open_or_create(&damaged, OpenOptions::new().append(true), like)?;
             history.file.seek(SeekFrom::Start(history.end))?;
             io::copy(&mut history.file, &mut damaged)?;
             history.file.set_len(history.end)?;
         }
         Ok(history)
+    }
+
+    /// Follows a change of the page's owner or mode.
+    pub fn take_after(&self, like: Like<'_>) -> io::Result<()> {
+        adjust(&self.file, like)
     }
 
     fn new(path: PathBuf, file: File) -> io::Result<Self> {
@@ -141,12 +105,9 @@ impl HistoryFile {
         BufReader::with_capacity(512, (&self.file).take(HEADER_BYTES))
             .read_until(b'\n', &mut line)?;
         let header = serde_json::from_slice::<Header>(&line).ok();
-        let Some(header) =
-            header.filter(|header| header.bytes <= wikismith_wiki::limits::PAGE_BYTES)
-        else {
-            return Ok(None);
-        };
-        let length = line.len() as u64 + header.bytes;
+        let is_sane = |header: &Header| header.bytes.max(header.stored_bytes()) <= 2 * TEXT_BYTES;
+        let Some(header) = header.filter(is_sane) else { return Ok(None) };
+        let length = line.len() as u64 + header.stored_bytes();
         let end = start + length + TRAILER_BYTES;
         let is_whole = self.bytes(start + length..end)? == trailer(length).as_bytes();
         Ok(is_whole.then_some(Record { header, span: start..end }))
@@ -172,19 +133,60 @@ impl HistoryFile {
         self.before(self.end)
     }
 
-    /// `None` for a deletion, and where the text on disk is no longer the one that was kept.
-    pub fn text(&self, record: &Record) -> io::Result<Option<String>> {
-        let end = record.span.end - TRAILER_BYTES;
-        let text = String::from_utf8(self.bytes(end - record.header.bytes..end)?).ok();
-        Ok(text.filter(|text| !record.header.deleted && digest(text) == record.header.version))
+    /// Whether `records`, oldest first, are all that the file holds.
+    pub fn is_all(&self, records: &[Record]) -> io::Result<bool> {
+        let start = records.first().map_or(self.end, |first| first.span.start);
+        Ok(start == 0 && self.end == self.file.metadata()?.len())
     }
 
-    /// Adds a record, and gives it the next number.
-    pub fn append(&mut self, mut header: Header, text: &str) -> io::Result<RevisionId> {
-        header.number = self.last()?.map_or(1, |last| last.header.number + 1);
-        let mut record = serde_json::to_string(&header)? + "\n" + text;
-        record.push_str(&trailer(record.len() as u64));
-        self.append_bytes(record.as_bytes()).map(|()| header.revision_id())
+    /// The key that `record` was compressed against, or itself if it is one.
+    fn key_of(&self, record: &Record) -> io::Result<Option<Record>> {
+        let back = record.header.packed.map_or(0, |packed| packed.key);
+        let key = record.span.start.checked_sub(back).map(|start| self.at(start)).transpose()?;
+        Ok(key.flatten().filter(|key| key.header.is_key()))
+    }
+
+    /// `None` for a deletion, and where the text on disk is no longer the one that was kept.
+    pub fn text(&self, record: &Record) -> io::Result<Option<Vec<u8>>> {
+        let Record { header, span } = record;
+        let end = span.end - TRAILER_BYTES;
+        let stored = self.bytes(end - header.stored_bytes()..end)?;
+        let text = match header.packed {
+            None => Some(stored),
+            Some(_) if header.is_key() => pack::unpack(&stored, &[], header.bytes),
+            Some(_) => {
+                let key = self.key_of(record)?.map(|key| self.text(&key)).transpose()?;
+                key.flatten().and_then(|key| pack::unpack(&stored, &key, header.bytes))
+            }
+        };
+        Ok(text.filter(|text| !header.deleted && digest(text) == header.version))
+    }
+
+    /// The key to compress the next text against. There is a new one after a deletion, and once
+    /// the differences from the old one have taken more room than a key does.
+    fn next_key(&self, last: Option<&Record>) -> io::Result<Option<(u64, Vec<u8>)>> {
+        let Some(last) = last.filter(|last| !last.header.deleted) else { return Ok(None) };
+        let is_cheap = |key: &Record| self.end - key.span.end <= key.span.end - key.span.start;
+        let Some(key) = self.key_of(last)?.filter(is_cheap) else { return Ok(None) };
+        Ok(self.text(&key)?.map(|text| (self.end - key.span.start, text)))
+    }
+
+    /// Adds a record. It gets the next number, unless it brings a higher one.
+    pub fn append(&mut self, mut header: Header, text: &[u8]) -> io::Result<RevisionId> {
+        let last = self.last()?;
+        header.number = header.number.max(last.as_ref().map_or(1, |last| last.header.number + 1));
+        let mut stored = Vec::new();
+        header.packed = None;
+        if !header.deleted {
+            let (key, key_text) = self.next_key(last.as_ref())?.unwrap_or_default();
+            stored = pack::pack(text, &key_text)?;
+            header.packed = Some(Packed { bytes: stored.len() as u64, key });
+        }
+        let mut record = serde_json::to_vec(&header)?;
+        record.push(b'\n');
+        record.extend(stored);
+        record.extend(trailer(record.len() as u64).bytes());
+        self.append_bytes(&record).map(|()| header.revision_id())
     }
 
     fn append_bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -201,7 +203,13 @@ impl HistoryFile {
 
     /// Hands the records of `page` to another file, after any that it has. Those of a deleted page
     /// whose name `page` once took stay behind, so that it can still be restored.
-    pub fn move_to(self, page: &PageId, path: PathBuf, lock: &Lock) -> io::Result<()> {
+    pub fn move_to(
+        self,
+        page: &PageId,
+        path: PathBuf,
+        like: Like<'_>,
+        lock: &Lock,
+    ) -> io::Result<()> {
         let (mut start, mut came_from_elsewhere) = (0, false);
         for record in self.newest_first() {
             let Record { header, span } = record?;
@@ -214,7 +222,7 @@ impl HistoryFile {
         if start == 0 && !path.exists() {
             return fs::rename(&self.path, &path).and_then(|()| sync_parent(&path));
         }
-        let mut other = Self::write(path, lock)?;
+        let mut other = Self::write(path, like, lock)?;
         other.append_bytes(&self.bytes(start..self.end)?)?;
         other.sync()?;
         if start == 0 { fs::remove_file(&self.path) } else { self.file.set_len(start) }
@@ -222,7 +230,7 @@ impl HistoryFile {
 
     /// Drops the records that are both old and beyond the last 50. That rewrites the file, so it
     /// waits until there are twice as many, and the oldest is twice as old.
-    pub fn prune(self, lock: &Lock) -> io::Result<()> {
+    pub fn prune(self, state: &State, lock: &Lock) -> io::Result<()> {
         let (Some(first), Some(last)) = (self.at(0)?, self.last()?) else { return Ok(()) };
         let age = |record: &Record| Timestamp::now().duration_since(record.header.date);
         if last.header.number.saturating_sub(first.header.number) < 2 * KEPT_VERSIONS as u64
@@ -230,17 +238,22 @@ impl HistoryFile {
         {
             return Ok(());
         }
-        let (mut start, mut versions, mut was_recent) = (self.end, 0, true);
+        let (mut start, mut versions, mut was_recent, mut has_key) = (self.end, 0, true, false);
         for record in self.newest_first() {
             let record = record?;
             // A text that was replaced lately is kept however old it is, so that edit can be undone.
-            if versions >= KEPT_VERSIONS && !was_recent {
+            if versions >= KEPT_VERSIONS && !was_recent && has_key {
                 break;
             }
             (start, was_recent) = (record.span.start, age(&record) < KEPT_FOR);
+            has_key = record.header.is_key();
             versions += usize::from(!record.header.deleted);
         }
-        lock.stage(&self.bytes(start..self.end)?, Some(self.file.metadata()?.permissions()))?
+        if start == 0 {
+            return Ok(());
+        }
+        state
+            .stage(&self.bytes(start..self.end)?, Like::File(&self.path), lock)?
             .rename_to(&self.path)
     }
 }
@@ -252,60 +265,54 @@ mod tests {
     use wikismith_wiki::Deadline;
 
     use super::*;
-    use crate::state::State;
 
     fn header(text: &str, days_ago: i64) -> Header {
         let date = Timestamp::now() - SignedDuration::from_hours(24 * days_ago);
-        let page = PageRef { id: PageId::new("page").unwrap(), title: String::new() };
-        Header { date, ..Header::new(&page, text, "", "") }
+        Header { date, ..Header::outside("page", "", text.as_bytes()) }
     }
 
     fn texts(path: &Path) -> Vec<String> {
         let history = HistoryFile::read(path.to_owned()).unwrap().unwrap();
-        history
-            .newest_first()
-            .map(|record| history.text(&record.unwrap()).unwrap().unwrap())
-            .collect()
+        let texts = history.newest_first().map(|record| history.text(&record.unwrap()).unwrap());
+        texts.map(|text| String::from_utf8(text.unwrap()).unwrap()).collect()
     }
 
-    fn with_history(ages: impl Iterator<Item = i64>, check: impl FnOnce(PathBuf, &Lock)) {
+    fn with_history(ages: impl Iterator<Item = i64>, check: impl FnOnce(PathBuf, &State, &Lock)) {
         let folder = tempfile::tempdir().unwrap();
-        let lock =
-            State::in_wiki(folder.path()).lock("pages", &Deadline::after(Duration::ZERO)).unwrap();
+        let state = State::inside(folder.path());
+        let lock = state.lock_pages(&Deadline::after(Duration::ZERO)).unwrap();
         let path = folder.path().join("history");
-        let mut history = HistoryFile::write(path.clone(), &lock).unwrap();
+        let mut history = HistoryFile::write(path.clone(), state.shared(), &lock).unwrap();
         for (at, age) in ages.enumerate() {
-            history.append(header(&at.to_string(), age), &at.to_string()).unwrap();
+            history.append(header(&at.to_string(), age), at.to_string().as_bytes()).unwrap();
         }
-        history.prune(&lock).unwrap();
-        check(path, &lock);
+        history.prune(&state, &lock).unwrap();
+        check(path, &state, &lock);
     }
 
     #[test]
     fn a_file_cut_anywhere_keeps_its_whole_records_and_takes_more() {
-        with_history([0, 0].into_iter(), |path, lock| {
+        with_history([0, 0].into_iter(), |path, state, lock| {
             let whole = fs::read(&path).unwrap();
-            let first_end =
-                HistoryFile::read(path.clone()).unwrap().unwrap().at(0).unwrap().unwrap().span.end;
+            let first = HistoryFile::read(path.clone()).unwrap().unwrap().at(0).unwrap().unwrap();
             for length in 0..whole.len() {
                 fs::write(&path, &whole[..length]).unwrap();
-                HistoryFile::write(path.clone(), lock)
-                    .unwrap()
-                    .append(header("new", 0), "new")
-                    .unwrap();
-                assert_eq!(
-                    texts(&path),
-                    ["new", "0"][..if length as u64 >= first_end { 2 } else { 1 }]
-                );
+                let mut history = HistoryFile::write(path.clone(), state.shared(), lock).unwrap();
+                history.append(header("new", 0), b"new").unwrap();
+                let kept = if length as u64 >= first.span.end { 2 } else { 1 };
+                assert_eq!(texts(&path), ["new", "0"][..kept]);
             }
         });
     }
 
+    /// A few more stay, back to the key that the oldest needs.
     #[test]
     fn the_last_fifty_and_all_recent_versions_are_kept() {
-        with_history((0..120).map(|_| 90), |path, _| assert_eq!(texts(&path).len(), 50));
-        with_history((0..120).map(|at| if at < 40 { 90 } else { 1 }), |path, _| {
-            assert_eq!(texts(&path).len(), 81)
+        with_history((0..120).map(|_| 90), |path, _, _| {
+            assert!((50..54).contains(&texts(&path).len()))
+        });
+        with_history((0..120).map(|at| if at < 40 { 90 } else { 1 }), |path, _, _| {
+            assert!((81..85).contains(&texts(&path).len()));
         });
     }
 }

@@ -3,17 +3,30 @@
 //! Internal to Wikismith. The files are the truth. Which of them are pages is for a
 //! [`Layout`](wikismith_wiki::Layout) to say.
 
+mod adopt;
+mod change_log;
 mod commit;
+mod entry;
 pub mod files;
 mod history;
-mod move_mark;
+mod ignored;
+mod journal;
+mod lock;
+mod migrate;
+mod ownership;
 mod past;
 pub mod paths;
+mod record;
+mod spelling;
 mod stamp;
 mod state;
 mod store;
 mod tree;
 mod watch;
 
-pub use state::{Lock, State};
-pub use store::{CAPABILITIES, FolderStore, Options};
+pub use adopt::{Orphan, orphans};
+pub use ignored::BadPattern;
+pub use lock::Lock;
+pub use ownership::Like;
+pub use state::State;
+pub use store::{CAPABILITIES, FolderStore, Options, Plain};

@@ -1,14 +1,17 @@
 //! Questions about the past, answered from the pages' history files.
 
+use std::collections::HashSet;
 use std::io;
+use std::ops::ControlFlow;
 
-use jiff::Timestamp;
 use wikismith_wiki::{
-    Error, ErrorKind, Page, PageId, PageRef, Result, Revision, RevisionId, Space,
+    Error, ErrorKind, Kept, Page, PageId, PageRef, Result, Revision, RevisionId, Space, decode,
 };
 
-use crate::history::{Header, HistoryFile, path_of};
+use crate::files::if_found;
+use crate::history::{Header, HistoryFile, Record, path_of};
 use crate::paths;
+use crate::record::moved_to;
 use crate::state::State;
 use crate::tree::Tree;
 
@@ -17,97 +20,160 @@ pub(crate) struct Past<'a> {
     pub state: &'a State,
 }
 
-/// The record of a text that we did not write ourselves.
-pub(crate) fn outside_edit(tree: &Tree, page: &Page) -> Header {
-    let date = tree.file_state(&page.id).map_or_else(Timestamp::now, |file| file.modified);
-    let header = Header::new(&page.to_ref(), &page.text, "unknown", "Written outside Wikismith");
-    Header { date, ..header }
-}
-
 impl Past<'_> {
-    /// What `read` makes of a page's history file. The default stands for a page that has none.
-    fn with_history<T: Default>(
+    /// Gives `visit` the records, newest first. Those of format 1 are the newer, unless they are
+    /// copies that a migration has not yet removed.
+    fn visit<T>(
         &self,
-        id: &PageId,
-        read: impl FnOnce(HistoryFile) -> io::Result<T>,
-    ) -> Result<T> {
+        kept: Kept<'_>,
+        mut visit: impl FnMut(&HistoryFile, Record) -> io::Result<ControlFlow<T>>,
+    ) -> Result<Option<T>> {
         self.state.check()?;
-        let history = HistoryFile::read(path_of(&self.state.history(), id));
-        let found = history.and_then(|history| history.map_or_else(|| Ok(T::default()), read));
-        found.map_err(|cause| Error::io(format_args!("read the history of {id}"), &cause))
+        let mut read = || {
+            let mut seen = HashSet::new();
+            for (folder, is_old) in
+                [(self.state.old_history(), true), (self.state.history(), false)]
+            {
+                let Some(history) = HistoryFile::read(path_of(&folder, kept))? else { continue };
+                for record in history.newest_first() {
+                    let record = record?;
+                    if is_old {
+                        seen.insert(record.header.identity());
+                    } else if !seen.is_empty() && seen.contains(&record.header.identity()) {
+                        continue;
+                    }
+                    if let ControlFlow::Break(answer) = visit(&history, record)? {
+                        return Ok(Some(answer));
+                    }
+                }
+            }
+            Ok(None)
+        };
+        read().map_err(|cause| Error::io(format_args!("read the history of {kept}"), &cause))
+    }
+
+    fn newest(&self, id: &PageId, most: usize) -> Result<Vec<Header>> {
+        let mut headers = Vec::new();
+        self.visit(Kept::Page(id), |_, record| {
+            headers.push(record.header);
+            Ok(if headers.len() < most {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            })
+        })?;
+        Ok(headers)
+    }
+
+    /// The page's present text as a record, if history does not end with it.
+    fn unkept(&self, id: &PageId, last: Option<&Header>) -> Option<(Header, Page)> {
+        // A file that cannot be read now still has a past.
+        let page = self.tree.read(id).ok().flatten()?;
+        if last.is_some_and(|last| !last.deleted && last.version == page.version.as_str()) {
+            return None;
+        }
+        let header = Header::outside(id.as_str(), &page.title, page.text.as_bytes());
+        let date = self.tree.file_state(id).map_or(header.date, |file| file.modified);
+        Some((Header { number: last.map_or(1, |last| last.number + 1), date, ..header }, page))
     }
 
     pub fn revisions(&self, id: &PageId, skip: usize, limit: usize) -> Result<Vec<Revision>> {
         // One more than is asked for, since a move shows in the record before it.
-        let wanted = skip.saturating_add(limit).saturating_add(1);
-        let mut headers: Vec<Header> = self.with_history(id, |history| {
-            history.newest_first().take(wanted).map(|record| Ok(record?.header)).collect()
-        })?;
-        let is_kept = |page: &Page| {
-            headers
-                .first()
-                .is_some_and(|last| !last.deleted && last.version == page.version.as_str())
-        };
-        // A file that cannot be read now still has a past.
-        if let Some(page) = self.tree.read(id).ok().flatten().filter(|page| !is_kept(page)) {
-            let number = headers.first().map_or(1, |last| last.number + 1);
-            headers.insert(0, Header { number, ..outside_edit(self.tree, &page) });
+        let mut headers = self.newest(id, skip.saturating_add(limit).saturating_add(1))?;
+        if let Some((header, _)) = self.unkept(id, headers.first()) {
+            headers.insert(0, header);
         }
         let revisions = headers.iter().enumerate().skip(skip).take(limit);
         Ok(revisions.map(|(at, header)| header.to_revision(headers.get(at + 1))).collect())
     }
 
-    pub fn read(&self, id: &PageId, revision: &RevisionId) -> Result<Page> {
-        // The digest alone names the text, so a page's `version` serves as a revision too.
-        let version = revision.as_str().rsplit('-').next().unwrap_or_default();
-        let kept = self.with_history(id, |history| {
-            for record in history.newest_first() {
-                let record = record?;
-                if record.header.version == version
-                    && let Some(text) = history.text(&record)?
-                {
-                    return Ok(Some((record.header.page, text)));
-                }
-            }
-            Ok(None)
-        })?;
-        if let Some((id_then, text)) = kept {
-            return Ok(Page { id: PageId::new(id_then)?, ..self.tree.page(id, text) });
-        }
-        self.tree.read(id)?.filter(|page| page.version.as_str() == version).ok_or_else(|| {
-            let message = format!("{id} has no kept revision {:?}", revision.as_str());
-            let hint =
-                "Take a `revision` from the page's history, or a write's `previous_revision`.";
-            Error::new(ErrorKind::NotFound, message, hint)
+    /// The name that it had then, and its bytes.
+    fn find(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Option<(String, Vec<u8>)>> {
+        self.visit(kept, |history, record| {
+            let text = if names(revision, &record.header) { history.text(&record)? } else { None };
+            Ok(text.map_or(ControlFlow::Continue(()), |text| {
+                ControlFlow::Break((record.header.page, text))
+            }))
         })
     }
 
+    pub fn read(&self, id: &PageId, revision: &RevisionId) -> Result<Page> {
+        if let Some((id_then, text)) = self.find(Kept::Page(id), revision)? {
+            let page = self.tree.page(id, decode(id.as_str(), text)?);
+            return Ok(Page { id: PageId::new(id_then)?, ..page });
+        }
+        let present = self.unkept(id, self.newest(id, 1)?.first());
+        let present = present.filter(|(header, _)| names(revision, header));
+        present.map(|(_, page)| page).ok_or_else(|| not_kept(Kept::Page(id), revision))
+    }
+
+    /// A text that a change names, wherever its page has moved since.
+    pub fn read_kept(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Vec<u8>> {
+        let missing = || not_kept(kept, revision);
+        let Kept::Page(first) = kept else {
+            return Ok(self.find(kept, revision)?.ok_or_else(missing)?.1);
+        };
+        let (mut ids, mut seen) = (vec![first.clone()], HashSet::new());
+        while let Some(id) = ids.pop() {
+            if !seen.insert(id.clone()) {
+                continue;
+            } else if let Some((_, text)) = self.find(Kept::Page(&id), revision)? {
+                return Ok(text);
+            }
+            ids.extend(
+                moved_to(self.state, &id).map_err(|cause| Error::io("read the history", &cause))?,
+            );
+        }
+        self.read(first, revision).map(|page| page.text.into_bytes())
+    }
+
     pub fn deleted_title(&self, id: &PageId) -> Result<Option<String>> {
-        let last = self.with_history(id, |history| history.last())?;
-        Ok(last.filter(|last| last.header.deleted).map(|last| last.header.title))
+        Ok(self.newest(id, 1)?.pop().filter(|last| last.deleted).map(|last| last.title))
     }
 
     /// The pages that have a history and no file.
     pub fn deleted(&self, space: &Space) -> Result<Vec<PageRef>> {
-        if !self.state.check()? {
-            return Ok(Vec::new());
-        }
-        let folder = self.state.history();
+        self.state.check()?;
         let list = || {
-            let mut pages = Vec::new();
-            for file in std::fs::read_dir(&folder)? {
-                let path = file?.path();
-                let Some(history) = HistoryFile::read(path.clone())? else { continue };
-                let Some(last) = history.last()? else { continue };
-                let Ok(id) = PageId::new(last.header.page) else { continue };
-                let is_its_own =
-                    path == path_of(&folder, &id) && paths::inside(id.as_str()).is_ok();
-                if is_its_own && space.contains(&id) && self.tree.file_state(&id).is_none() {
-                    pages.push(PageRef { id, title: last.header.title });
+            let (mut pages, mut seen) = (Vec::new(), HashSet::new());
+            for folder in [self.state.old_history(), self.state.history()] {
+                for file in if_found(std::fs::read_dir(&folder))?.into_iter().flatten() {
+                    let path = file?.path();
+                    let history = match HistoryFile::read(path.clone()) {
+                        // The history of another user's private page is not for this one to see.
+                        Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => continue,
+                        history => history?,
+                    };
+                    let Some(last) = history.map(|history| history.last()).transpose()?.flatten()
+                    else {
+                        continue;
+                    };
+                    let Ok(id) = PageId::new(last.header.page) else { continue };
+                    let is_its_own = path == path_of(&folder, Kept::Page(&id))
+                        && paths::inside(id.as_str()).is_ok();
+                    if is_its_own
+                        && space.contains(&id)
+                        && self.tree.file_state(&id).is_none()
+                        && seen.insert(id.clone())
+                    {
+                        pages.push(PageRef { id, title: last.header.title });
+                    }
                 }
             }
             Ok(pages)
         };
         list().map_err(|cause| Error::io("list the deleted pages", &cause))
     }
+}
+
+/// The digest alone names a text, so a page's `version` serves as a revision. So does the number.
+fn names(revision: &RevisionId, header: &Header) -> bool {
+    let last_part = revision.as_str().rsplit('-').next().unwrap_or_default();
+    last_part == header.version || revision.as_str().parse() == Ok(header.number)
+}
+
+fn not_kept(kept: Kept<'_>, revision: &RevisionId) -> Error {
+    let message = format!("{kept} has no kept revision {:?}", revision.as_str());
+    let hint = "Take a `revision` from the page's history, or a write's `previous_revision`.";
+    Error::new(ErrorKind::NotFound, message, hint)
 }

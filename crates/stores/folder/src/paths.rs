@@ -19,13 +19,43 @@ pub fn inside(name: &str) -> Result<&str> {
         part.is_empty()
             || part.starts_with('.')
             || part.contains('\0')
-            || (cfg!(windows) && part.contains(['\\', ':']))
+            || (cfg!(windows) && !suits_windows(part))
     };
     if path.split('/').any(is_bad) { Err(outside(name)) } else { Ok(path) }
 }
 
 pub fn outside(name: &str) -> Error {
-    let hint =
-        "Use a path inside the wiki, such as `guides/setup`, with no part that starts with a dot.";
+    let hint = if cfg!(windows) {
+        "Use a path such as `guides/setup`, with no part that starts with a dot or that Windows reserves."
+    } else {
+        "Use a path inside the wiki, such as `guides/setup`, with no part that starts with a dot."
+    };
     Error::invalid(format!("{name:?} is not a path inside the wiki folder"), hint)
+}
+
+/// Windows takes some names for devices, drops a last dot or space, and forbids some characters.
+fn suits_windows(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_uppercase();
+    let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
+    let is_device = ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&&*stem)
+        || port.is_some_and(|digit| digit.chars().count() == 1 && "123456789¹²³".contains(digit));
+    let is_forbidden = |c: char| c < ' ' || r#"<>:"\|?*"#.contains(c);
+    !is_device && !name.ends_with(['.', ' ']) && !name.contains(is_forbidden)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_windows_would_change_or_take_for_a_device_are_known() {
+        for name in
+            ["con.md", "NUL", "aux .md", "com1.md", "lpt².md", "a:b.md", "why?.md", "a.", "a "]
+        {
+            assert!(!suits_windows(name), "{name}");
+        }
+        for name in ["console.md", "com10.md", "com.md", "a.b.md", "Über uns.md"] {
+            assert!(suits_windows(name), "{name}");
+        }
+    }
 }

@@ -1,33 +1,47 @@
-//! Our own folder, `.wikismith/`: its format version, its locks, and files on their way in.
+//! Where a wiki's history, locks and journal are kept, and in which format.
 
-use std::fs::{self, File, OpenOptions, Permissions};
-use std::io::{self, Write};
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use wikismith_wiki::{Deadline, Error, ErrorKind, Pause, Result};
+use wikismith_wiki::{Deadline, Error, ErrorKind, Result, digest};
 
-use crate::files::{create_folders, if_found, open, refuse_link, sync_parent};
+use crate::files::{if_found, open, open_or_create, refuse_link};
+use crate::lock::{Lock, Staged};
+use crate::ownership::{Like, create_folders, create_private_folders};
 
-const FORMAT: u32 = 1;
-const LOCK_PAUSE: Pause =
-    Pause::Doubling { first: Duration::from_micros(100), longest: Duration::from_millis(4) };
+const FORMAT: u32 = 2;
+/// The file that says which folder an outside state belongs to.
+pub(crate) const FOLDER_FILE: &str = "folder";
 
 #[derive(Debug)]
 pub struct State {
     pub path: PathBuf,
+    pub(crate) wiki: PathBuf,
+    /// Whether it is `.wikismith/` in the wiki, which all its users share. Otherwise it is private
+    /// to this user, and nothing of ours stays in the wiki.
+    is_inside: bool,
 }
 
-/// An OS file lock, which ends when this is dropped or the process dies.
-pub struct Lock {
-    _file: File,
-    /// Only the holder writes here, so what a crash leaves is simply replaced.
-    staging: PathBuf,
+/// A name for the canonical path `wiki`, which a person can recognise.
+pub(crate) fn key_of(wiki: &Path) -> String {
+    let name = wiki.file_name().unwrap_or_default().to_string_lossy();
+    let name: String = name.chars().filter(char::is_ascii_alphanumeric).take(40).collect();
+    format!("{name}-{}", digest(wiki.as_os_str().as_encoded_bytes()))
 }
 
 impl State {
-    pub(crate) fn in_wiki(wiki: &Path) -> Self {
-        Self { path: wiki.join(".wikismith") }
+    pub(crate) fn inside(wiki: &Path) -> Self {
+        Self { path: wiki.join(".wikismith"), wiki: wiki.to_owned(), is_inside: true }
+    }
+
+    /// `states` holds the state of each of this user's folders.
+    pub(crate) fn outside(wiki: &Path, states: &Path) -> Self {
+        Self { path: states.join(key_of(wiki)), wiki: wiki.to_owned(), is_inside: false }
+    }
+
+    pub(crate) fn is_inside(&self) -> bool {
+        self.is_inside
     }
 
     /// Where the search index is kept. `None` if a link could lead that anywhere.
@@ -36,14 +50,42 @@ impl State {
     }
 
     pub(crate) fn history(&self) -> PathBuf {
+        self.path.join("history-2")
+    }
+
+    /// The history of format 1. A writer of that format may still add to it after the migration.
+    pub(crate) fn old_history(&self) -> PathBuf {
         self.path.join("history")
     }
 
-    /// Whether the folder is there, and of a format that we know.
-    pub fn check(&self) -> Result<bool> {
+    pub(crate) fn change_log(&self) -> PathBuf {
+        self.path.join("changes")
+    }
+
+    /// It lies in the wiki, so that any user's writer finds it, and can rename files out of it.
+    pub(crate) fn journal(&self) -> PathBuf {
+        if self.is_inside {
+            self.path.join("journal/change")
+        } else {
+            self.wiki.join(".wikismith-change")
+        }
+    }
+
+    /// What a file of ours takes after, if it holds no page's text.
+    pub fn shared(&self) -> Like<'_> {
+        if self.is_inside { Like::Shared(&self.wiki) } else { Like::Private(&self.path) }
+    }
+
+    /// What a file of ours takes after, if it holds the text of the file `page`.
+    pub(crate) fn derived_from<'a>(&'a self, page: &'a Path) -> Like<'a> {
+        if self.is_inside { Like::DerivedFrom { page, top: &self.wiki } } else { self.shared() }
+    }
+
+    /// `None` if there is no state yet.
+    fn format(&self) -> Result<Option<u32>> {
         let failed = |cause| Error::io(format_args!("read {}", self.path.display()), &cause);
-        let file = self.path.join("format");
-        [&self.path, &self.history(), &file]
+        let (file, journals) = (self.path.join("format"), self.path.join("journal"));
+        [&self.path, &self.history(), &self.old_history(), &journals, &file]
             .into_iter()
             .try_for_each(|path| refuse_link(path))
             .map_err(failed)?;
@@ -56,77 +98,87 @@ impl State {
                 );
                 Err(Error::new(ErrorKind::Unsupported, message, "Upgrade Wikismith."))
             }
-            format => Ok(format.is_some() && self.history().is_dir()),
+            format => Ok(format),
         }
     }
 
-    /// Makes the wiki folder and ours where they are missing.
+    /// Whether the folder is there, and of a format that we know.
+    pub fn check(&self) -> Result<bool> {
+        Ok(self.format()?.is_some())
+    }
+
+    /// Makes the wiki's folder and ours where they are missing. An older format stays as it is.
     pub(crate) fn ensure(&self) -> Result<()> {
+        if self.check()? {
+            return Ok(());
+        }
         let create = || {
-            create_folders(&self.history())?;
-            for (name, text) in
-                [(".gitignore", "*\n".to_owned()), ("format", format!("{FORMAT}\n"))]
-            {
-                open(&self.path.join(name), OpenOptions::new().write(true).create(true))?
-                    .write_all(text.as_bytes())?;
+            let (name, text) = if self.is_inside {
+                create_folders(&self.path)?;
+                (".gitignore", b"*\n".as_slice())
+            } else {
+                create_private_folders(&self.path)?;
+                (FOLDER_FILE, self.wiki.as_os_str().as_encoded_bytes())
+            };
+            // Two processes may do this at once, and they write the same bytes.
+            for (name, text) in [(name, text), ("format", format!("{FORMAT}\n").as_bytes())] {
+                let options = OpenOptions::new().write(true).clone();
+                let mut file = open_or_create(&self.path.join(name), &options, self.shared())?;
+                io::Write::write_all(&mut file, text)?;
             }
             Ok(())
         };
-        if self.check()? {
-            Ok(())
-        } else {
-            create()
-                .map_err(|cause| Error::io(format_args!("create {}", self.path.display()), &cause))
-        }
+        create().map_err(|cause| Error::io(format_args!("create {}", self.path.display()), &cause))
     }
 
+    /// Makes the state ready for a write. From here on, an older Wikismith refuses to use it.
+    pub(crate) fn upgrade(&self, lock: &Lock) -> Result<()> {
+        self.ensure()?;
+        let is_current = self.format()? == Some(FORMAT);
+        let upgrade = || {
+            if !is_current {
+                let format = format!("{FORMAT}\n");
+                self.stage(format.as_bytes(), self.shared(), lock)?
+                    .rename_to(&self.path.join("format"))?;
+            }
+            create_folders(&self.history())
+        };
+        upgrade()
+            .map_err(|cause| Error::io(format_args!("write in {}", self.path.display()), &cause))
+    }
+
+    /// Stages a file of the state, which may be on another disk than the wiki.
+    pub(crate) fn stage(&self, bytes: &[u8], like: Like<'_>, _lock: &Lock) -> io::Result<Staged> {
+        Staged::write(self.path.join("state.new"), bytes, like)
+    }
+
+    /// Takes the lock of this name in the state's own folder.
     pub fn lock(&self, name: &str, deadline: &Deadline) -> Result<Lock> {
         self.ensure()?;
         let path = self.path.join(format!("{name}.lock"));
-        let failed = |cause| Error::io(format_args!("lock {}", path.display()), &cause);
-        let file = open(&path, OpenOptions::new().write(true).create(true)).map_err(failed)?;
-        let file = deadline.lock(file, path.display(), LOCK_PAUSE)?.ok_or_else(busy)?;
-        Ok(Lock { _file: file, staging: path.with_extension("new") })
+        // Reading is enough for a lock on a local disk, so a file that another user made will do.
+        let file = open_or_create(&path, OpenOptions::new().write(true), self.shared())
+            .or_else(|cause| open(&path, OpenOptions::new().read(true)).map_err(|_| cause))
+            .map_err(|cause| Error::io(format_args!("lock {}", path.display()), &cause))?;
+        Lock::take(file, &path, path.with_extension("new"), deadline)
     }
-}
 
-pub(crate) fn busy() -> Error {
-    let hint = "Retry in a moment. The lock ends with the process that holds it.";
-    Error::new(
-        ErrorKind::Locked,
-        "Another process holds the wiki's lock, and nothing was written",
-        hint,
-    )
-}
-
-impl Lock {
-    /// Writes `bytes` to disk beside their final place.
-    pub fn stage(&self, bytes: &[u8], permissions: Option<Permissions>) -> io::Result<Staged<'_>> {
-        if_found(fs::remove_file(&self.staging))?;
-        let mut file = File::create_new(&self.staging)?;
-        let staged = Staged(Some(&self.staging));
-        permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        Ok(staged)
-    }
-}
-
-/// A complete file that is not yet in place.
-pub struct Staged<'a>(Option<&'a Path>);
-
-impl Staged<'_> {
-    pub fn rename_to(mut self, path: &Path) -> io::Result<()> {
-        self.0.map_or(Ok(()), |staged| fs::rename(staged, path))?;
-        self.0 = None;
-        sync_parent(path)
-    }
-}
-
-impl Drop for Staged<'_> {
-    fn drop(&mut self) {
-        if let Some(Err(cause)) = self.0.map(fs::remove_file) {
-            tracing::debug!("a staged file stays until the next write: {cause}");
+    /// Takes the lock that the writers of pages share, whichever user they run as.
+    pub(crate) fn lock_pages(&self, deadline: &Deadline) -> Result<Lock> {
+        if self.is_inside {
+            return self.lock("pages", deadline);
         }
+        // Windows and NFS cannot lock a folder, so there a hidden file stands in for it.
+        let can_lock = |folder: &File| !matches!(folder.try_lock(), Err(TryLockError::Error(_)));
+        let file = File::open(&self.wiki).ok().filter(can_lock).map_or_else(
+            || {
+                let path = self.wiki.join(".wikismith-lock");
+                open_or_create(&path, OpenOptions::new().write(true), Like::Shared(&self.wiki))
+            },
+            Ok,
+        );
+        let file =
+            file.map_err(|cause| Error::io(format_args!("lock {}", self.wiki.display()), &cause))?;
+        Lock::take(file, &self.wiki, self.wiki.join(".wikismith-new"), deadline)
     }
 }

@@ -1,5 +1,6 @@
 //! The [`Store`] over a folder.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,21 +8,26 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
-    Capabilities, Changed, Commit, Error, Feed, FileState, History, Layout, Loaded, Outcome, Page,
-    PageId, PageRef, Provider, Queries, Reader, Result, Revision, RevisionId, Space, Stamp, Store,
-    Writer,
+    Capabilities, ChangeId, ChangeRecord, Changed, Commit, Deadline, Error, ErrorKind, Feed,
+    FilePath, FileState, History, Kept, Layout, Loaded, Outcome, Page, PageId, PageRef, Provider,
+    Queries, Reader, Result, Revision, RevisionId, Space, Stamp, Store, Writer,
 };
 
-use crate::commit::{LockedCommit, check_writable};
+use crate::commit::{self, Holder};
+use crate::ignored::{BadPattern, Ignored};
+use crate::lock::busy;
+use crate::ownership::{create_private_folders, is_private};
 use crate::past::Past;
-use crate::paths;
 use crate::stamp::stamp;
-use crate::state::{State, busy};
+use crate::state::{State, key_of};
 use crate::tree::Tree;
 use crate::watch::Watcher;
+use crate::{adopt, change_log, paths};
 
 pub const CAPABILITIES: Capabilities = Capabilities {
     atomic_write: true,
+    atomic_batch: true,
+    files: true,
     keeps_deleted: true,
     spaces: true,
     list: Provider::Catalog,
@@ -45,6 +51,18 @@ impl Default for Options {
     }
 }
 
+/// A folder of the user's, in which nothing of ours stays. All paths are canonical.
+#[derive(Debug, Clone, Copy)]
+pub struct Plain<'a> {
+    pub folder: &'a Path,
+    /// The folder around it in which other files than pages are in reach.
+    pub project: &'a Path,
+    /// Where this user's histories are kept.
+    pub states: &'a Path,
+    /// Patterns as in `.gitignore`, for files that are no pages.
+    pub ignore: &'a [String],
+}
+
 pub struct FolderStore {
     tree: Tree,
     state: State,
@@ -52,18 +70,44 @@ pub struct FolderStore {
     /// Threads queue here in order, so that only other processes have to be polled for.
     turn: Mutex<()>,
     watcher: Mutex<Option<Watcher>>,
+    /// The pages whose last reading failed. No event will say when that has passed.
+    unread: Mutex<Vec<PageId>>,
 }
 
 impl FolderStore {
-    /// Reads and creates nothing yet.
+    /// A wiki that has its state in its own folder. Reads and creates nothing yet.
     pub fn open(path: PathBuf, layout: Arc<dyn Layout>, options: Options) -> Self {
-        let state = State::in_wiki(&path);
+        let (state, project) = (State::inside(&path), path.clone());
+        Self::new(
+            Tree { path, layout, project, ignored: None, spellings: Default::default() },
+            state,
+            options,
+        )
+    }
+
+    pub fn open_plain(
+        plain: Plain<'_>,
+        layout: Arc<dyn Layout>,
+        options: Options,
+    ) -> std::result::Result<Self, BadPattern> {
+        let tree = Tree {
+            path: plain.folder.to_owned(),
+            layout,
+            project: plain.project.to_owned(),
+            ignored: Some(Ignored::new(plain.folder, plain.ignore)?),
+            spellings: Default::default(),
+        };
+        Ok(Self::new(tree, State::outside(plain.folder, plain.states), options))
+    }
+
+    fn new(tree: Tree, state: State, options: Options) -> Self {
         Self {
-            tree: Tree { path, layout },
+            tree,
             state,
             options,
             turn: Mutex::default(),
             watcher: Mutex::default(),
+            unread: Mutex::default(),
         }
     }
 
@@ -79,9 +123,13 @@ impl FolderStore {
         self.options
     }
 
-    /// The page that `id` comes to once links are followed, whether or not it exists.
-    pub fn real_id(&self, id: &PageId) -> Result<PageId> {
-        self.tree.real_id(id)
+    /// A folder in `caches` for this wiki's search index. `None` if it cannot be made.
+    pub fn index_folder_in(&self, caches: &Path) -> Option<PathBuf> {
+        let created = create_private_folders(caches);
+        created
+            .inspect_err(|cause| tracing::debug!("the search index stays in memory: {cause}"))
+            .ok()?;
+        Some(caches.join(key_of(self.path())))
     }
 
     /// The title that a deleted page had. `None` unless Wikismith deleted the last page of this id.
@@ -89,39 +137,90 @@ impl FolderStore {
         self.past().deleted_title(id)
     }
 
+    /// Whether some who can read the wiki's other files cannot read this page.
+    pub fn is_private(&self, id: &PageId) -> bool {
+        self.tree.file(id).is_ok_and(|file| is_private(&file, self.path()))
+    }
+
     /// Whether a page could be written, as far as that shows without writing one.
     pub fn check_access(&self) -> Result<()> {
-        self.state.check()?;
-        check_writable(&self.tree, &PageId::new("page")?)?;
-        #[cfg(unix)]
-        if let Some(folder) = self.path().ancestors().find(|folder| folder.exists()) {
-            rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).map_err(|cause| {
-                Error::io(format_args!("write in {}", folder.display()), &cause.into())
-            })?;
+        self.tree.check_writable("page")?;
+        if !self.state.check()? && self.state.is_inside() {
+            return Ok(());
         }
-        Ok(())
+        #[cfg(unix)]
+        for path in [
+            self.state.path.clone(),
+            self.state.old_history(),
+            self.state.history(),
+            self.state.change_log(),
+        ] {
+            let access =
+                rustix::fs::access(&path, rustix::fs::Access::WRITE_OK).map_err(Into::into);
+            let denied = |cause| Error::io(format_args!("write {}", path.display()), &cause);
+            crate::files::if_found(access).map_err(denied)?;
+        }
+        match self.state.lock_pages(&Deadline::after(Duration::ZERO)) {
+            // A writer that is at work shows that the lock can be had.
+            Err(error) if error.kind != ErrorKind::Locked => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes over the history that this folder had when it was at the path `old`.
+    pub fn adopt(&self, old: &Path) -> Result<()> {
+        self.locked(&Deadline::after(self.options.lock_wait), |holder| {
+            adopt::adopt(&self.state, old, &holder.lock)
+        })
     }
 
     fn past(&self) -> Past<'_> {
         Past { tree: &self.tree, state: &self.state }
     }
 
+    /// Runs `work` while no other writer does, and after any unfinished change.
+    fn locked<T>(
+        &self,
+        deadline: &Deadline,
+        work: impl FnOnce(&Holder<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let deadline = deadline.within(self.options.lock_wait);
+        let _turn = self.turn.try_lock_until(deadline.instant()).ok_or_else(busy)?;
+        let holder = Holder {
+            tree: &self.tree,
+            state: &self.state,
+            lock: self.state.lock_pages(&deadline)?,
+        };
+        holder.settle()?;
+        work(&holder)
+    }
+
+    /// It is another after each change of several files, and `None` during one.
+    fn generation(&self) -> Option<[Stamp; 2]> {
+        let journal = self.state.journal();
+        let stamp_of = |path: &Path| path.metadata().map_or(Stamp::UNKNOWN, |found| stamp(&found));
+        let stamps = [stamp_of(journal.parent()?), stamp_of(&self.state.change_log())];
+        journal.symlink_metadata().is_err().then_some(stamps)
+    }
+
     /// Lists every page, and watches each folder from before it is read.
     fn scan(&self) -> Result<(Changed, Option<Watcher>)> {
-        let mut watcher = Watcher::new(self.path());
-        let listing = self.tree.walk(
-            |path, folder| {
-                watcher = watcher.take().and_then(|watcher| watcher.watching(path, folder))
-            },
-            |id, file| (id, file.metadata().map_or(Stamp::UNKNOWN, |file| stamp(&file))),
-        )?;
+        let watcher = Mutex::new(Watcher::new(self.path()));
+        let watch = |path: &Path, folder: &str| {
+            let mut watcher = watcher.lock();
+            *watcher = watcher.take().and_then(|watcher| watcher.watching(path, folder));
+        };
+        let listing = self.tree.pages(&watch, |id, file| {
+            (id, file.metadata().map_or(Stamp::UNKNOWN, |file| stamp(&file)))
+        })?;
         if self.options.creates_state
+            && self.state.is_inside()
             && !listing.is_empty()
             && let Err(error) = self.state.ensure()
         {
             tracing::debug!("the search index stays in memory: {error}");
         }
-        Ok((Changed::Listing(listing), watcher))
+        Ok((Changed::Listing(listing), watcher.into_inner()))
     }
 }
 
@@ -134,8 +233,40 @@ impl Store for FolderStore {
 impl Queries for FolderStore {}
 
 impl Reader for FolderStore {
+    /// Waits for a change of several files that is under way, or finishes it after a crash.
+    fn refresh(&self) -> Result<()> {
+        if self.state.journal().symlink_metadata().is_err() {
+            return Ok(());
+        }
+        self.locked(&Deadline::after(self.options.lock_wait), |_| Ok(()))
+    }
+
+    /// Readers take the lock only when a writer has come between, so that they never delay one
+    /// for nothing.
+    fn read_together(&self, read: &mut dyn FnMut()) -> Result<()> {
+        let before = self.generation();
+        if before.is_some() {
+            read();
+            if self.generation() == before {
+                return Ok(());
+            }
+        }
+        self.locked(&Deadline::after(self.options.lock_wait), |_| {
+            read();
+            Ok(())
+        })
+    }
+
     fn read(&self, id: &PageId) -> Result<Option<Page>> {
         self.tree.read(id)
+    }
+
+    fn real_id(&self, id: &PageId) -> Result<PageId> {
+        self.tree.real_id(&self.tree.respelled(id)?)
+    }
+
+    fn is_link(&self, id: &PageId) -> bool {
+        self.tree.file(id).is_ok_and(|file| file.is_symlink())
     }
 
     fn folder(&self) -> Option<&Path> {
@@ -143,10 +274,19 @@ impl Reader for FolderStore {
     }
 
     fn has_file(&self, path: &str) -> bool {
-        let is_inside = |id| self.tree.real_id(&id).is_ok();
-        paths::inside(path).is_ok()
-            && PageId::new(path).is_ok_and(is_inside)
-            && self.path().join(path).symlink_metadata().is_ok()
+        self.tree.has_file(path)
+    }
+
+    fn list_files(&self, folder: &str) -> Result<Vec<String>> {
+        if !folder.is_empty() {
+            self.tree.path_to_write(paths::inside(folder)?)?;
+        }
+        self.tree.files(folder)
+    }
+
+    fn read_file(&self, path: &FilePath) -> Result<Option<Vec<u8>>> {
+        self.tree.path_to_write(path.as_str())?;
+        self.tree.read_file(path.as_str())
     }
 }
 
@@ -162,26 +302,50 @@ impl History for FolderStore {
     fn list_deleted(&self, space: &Space) -> Result<Vec<PageRef>> {
         self.past().deleted(space)
     }
+
+    fn changes(&self, visit: &mut dyn FnMut(ChangeRecord) -> ControlFlow<()>) -> Result<()> {
+        self.state.check()?;
+        change_log::visit(&self.state, |entry| visit(entry.into_record())).map_err(unreadable_log)
+    }
+
+    fn change(&self, id: &ChangeId) -> Result<Option<ChangeRecord>> {
+        self.state.check()?;
+        Ok(change_log::find(&self.state, id)
+            .map_err(unreadable_log)?
+            .map(|entry| entry.into_record()))
+    }
+
+    fn read_kept(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Vec<u8>> {
+        self.past().read_kept(kept, revision)
+    }
+}
+
+fn unreadable_log(cause: std::io::Error) -> Error {
+    Error::io("read the list of changes", &cause)
 }
 
 impl Writer for FolderStore {
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
-        commit.changes.ids().try_for_each(|id| check_writable(&self.tree, id))?;
-        let deadline = commit.deadline.within(self.options.lock_wait);
-        let _turn = self.turn.try_lock_until(deadline.instant()).ok_or_else(busy)?;
-        let lock = self.state.lock("pages", &deadline)?;
-        LockedCommit { tree: &self.tree, state: &self.state, lock, commit }.run()
+        let steps = commit::prepare(&self.tree, commit)?;
+        self.locked(commit.deadline, |holder| holder.commit(commit, steps))
     }
 }
 
 impl Feed for FolderStore {
     fn changed(&self, list_all: bool) -> Result<Changed> {
         let mut watcher = self.watcher.lock();
-        let watching = watcher.as_ref().filter(|_| !list_all);
-        if let Some(paths) = watching.and_then(|watcher| watcher.changes(self.path())) {
-            return Ok(Changed::Pages(
-                paths.iter().filter_map(|path| self.tree.page_of(path)).collect(),
-            ));
+        let unread = std::mem::take(&mut *self.unread.lock());
+        let paths =
+            watcher.as_ref().filter(|_| !list_all).and_then(|watcher| watcher.changes(self.path()));
+        // New patterns can hide or show any page, and an event may spell a name as the disk does not.
+        let is_plain = |path: &String| {
+            !path.ends_with(".gitignore") && self.tree.spellings.of(self.path(), path) == *path
+        };
+        if let Some(paths) = paths.filter(|paths| paths.iter().all(is_plain)) {
+            let pages = paths
+                .iter()
+                .filter_map(|path| self.tree.page_of(path).filter(|_| !self.tree.is_ignored(path)));
+            return Ok(Changed::Pages(pages.chain(unread).collect()));
         }
         *watcher = None;
         let (listing, new_watcher) = self.scan()?;
@@ -190,19 +354,23 @@ impl Feed for FolderStore {
     }
 
     fn load(&self, id: &PageId) -> Result<Loaded> {
-        Ok(self.tree.load(id))
+        let loaded = self.tree.load(id);
+        if matches!(&loaded, Loaded::Unreadable { cause, .. } if cause.kind == ErrorKind::Unavailable)
+        {
+            let mut unread = self.unread.lock();
+            if !unread.contains(id) {
+                unread.push(id.clone());
+            }
+        }
+        Ok(loaded)
     }
 
     fn ids(&self) -> Result<Vec<PageId>> {
-        self.tree.walk(|_, _| {}, |id, _| id)
+        self.tree.pages(&|_, _| {}, |id, _| id)
     }
 
     fn file_of(&self, id: &PageId, old_id: Option<&PageId>) -> (String, Syntax) {
-        let path = match old_id.filter(|old| *old != id).and_then(|old| self.tree.file_name(old)) {
-            Some(old) => self.tree.layout.file_after_move(id, &old),
-            None => self.tree.file_name(id),
-        };
-        let path = path.unwrap_or_default();
+        let path = self.tree.name_to_write(id, old_id).unwrap_or_default();
         let syntax = self.tree.layout.syntax(&path);
         (path, syntax)
     }

@@ -1,40 +1,78 @@
 //! Reading the wiki's folder. No path or link is followed out of it.
 
-use std::fs::{self, DirEntry, File, Metadata};
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::fs::{self, File, Metadata};
+use std::io::Read;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use jiff::Timestamp;
-use rayon::prelude::*;
 use wikismith_wiki::{
     Error, ErrorKind, FileState, Layout, Loaded, Page, PageId, Result, Stamp, Version, decode,
     digest, limits,
 };
 
+mod reach;
+mod walk;
+
 use crate::files::if_found;
-use crate::paths::{self, join};
+use crate::history::TEXT_BYTES;
+use crate::ignored::Ignored;
+use crate::paths;
+use crate::spelling::Spellings;
 use crate::stamp::{settled_stamp, stamp};
 
 pub(crate) struct Tree {
     pub path: PathBuf,
     pub layout: Arc<dyn Layout>,
+    /// The folder around the wiki in which other files than pages are in reach. It may be `path`.
+    pub project: PathBuf,
+    pub ignored: Option<Ignored>,
+    pub spellings: Spellings,
 }
 
 impl Tree {
     /// The path of the page's file, or of the one that it would get. `None` if it cannot be a page.
     pub fn file_name(&self, id: &PageId) -> Option<String> {
         let mut names = self.layout.files_of(id);
-        let exists = |name: &String| self.path.join(name).symlink_metadata().is_ok();
+        let exists = |name: &String| self.has_exactly(name);
         let at = if names.len() > 1 { names.iter().position(exists).unwrap_or(0) } else { 0 };
         (at < names.len()).then(|| names.swap_remove(at))
     }
 
-    /// The same as a whole path, for a page that is to be written.
+    /// The same for a page that is to be written. One that is moved keeps its kind of file.
+    pub fn name_to_write(&self, id: &PageId, old_id: Option<&PageId>) -> Result<String> {
+        let name = match old_id.filter(|old| *old != id).and_then(|old| self.file_name(old)) {
+            Some(old) => self.layout.file_after_move(id, &old),
+            None => self.file_name(id),
+        };
+        name.ok_or_else(|| Error::invalid(format!("{id} cannot be a page"), "Choose another name."))
+    }
+
     pub fn file(&self, id: &PageId) -> Result<PathBuf> {
-        let refusal = || Error::invalid(format!("{id} cannot be a page"), "Choose another name.");
-        Ok(self.path.join(self.file_name(id).ok_or_else(refusal)?))
+        Ok(self.path.join(self.name_to_write(id, None)?))
+    }
+
+    pub fn is_ignored(&self, path: &str) -> bool {
+        self.ignored.as_ref().is_some_and(|ignored| ignored.has(path))
+    }
+
+    /// Whether something is at `path`, in just this spelling.
+    pub fn has_exactly(&self, path: &str) -> bool {
+        self.path.join(path).symlink_metadata().is_ok()
+            && self.spellings.of(&self.path, path) == path
+    }
+
+    /// Whether a file can be put at `path`. One that moves there from `old` is not in its own way.
+    pub fn is_free(&self, path: &str, old: Option<&str>) -> bool {
+        self.path.join(path).symlink_metadata().is_err()
+            || Some(&*self.spellings.of(&self.path, path)) == old
+    }
+
+    /// `id` with its folders spelled as they are on the disk.
+    pub fn respelled(&self, id: &PageId) -> Result<PageId> {
+        let Some((folder, name)) = id.as_str().rsplit_once('/') else { return Ok(id.clone()) };
+        Ok(PageId::new(paths::join(&self.spellings.of(&self.path, folder), name))?)
     }
 
     /// The id of the page that a file is, if it is one.
@@ -63,30 +101,45 @@ impl Tree {
 
     /// `None` if there is no such page.
     pub fn file_state(&self, id: &PageId) -> Option<FileState> {
-        let file =
-            fs::metadata(self.path.join(self.file_name(id)?)).ok().filter(Metadata::is_file)?;
+        self.state_of(&self.file_name(id).filter(|name| self.has_exactly(name))?)
+    }
+
+    pub fn state_of(&self, path: &str) -> Option<FileState> {
+        let file = fs::metadata(self.path.join(path)).ok().filter(Metadata::is_file)?;
         let modified = file.modified().ok().and_then(|time| time.try_into().ok());
         let modified = modified.unwrap_or_else(Timestamp::now);
         Some(FileState { stamp: stamp(&file), modified, bytes: file.len() })
     }
 
-    /// A page's file name and bytes, with the file's state from just before they were read.
-    pub fn read_bytes(&self, id: &PageId) -> Result<Option<(String, Vec<u8>, Metadata)>> {
-        let Some(name) = self.file_name(&self.real_id(id)?) else { return Ok(None) };
-        let path = self.path.join(&name);
+    /// A file's bytes, with its state from just before they were read.
+    fn read_bytes(
+        &self,
+        name: &str,
+        check_size: fn(&str, u64) -> Result<()>,
+    ) -> Result<Option<(Vec<u8>, Metadata)>> {
+        let path = self.path.join(name);
         let failed = |cause| Error::io(format_args!("read {name}"), &cause);
         // Opening a pipe would block.
         let found = if_found(fs::metadata(&path)).map_err(failed)?;
         let Some(state) = found.filter(Metadata::is_file) else { return Ok(None) };
-        limits::check_page(&name, state.len())?;
+        check_size(name, state.len())?;
         let Some(file) = if_found(File::open(&path)).map_err(failed)? else { return Ok(None) };
         let mut bytes = Vec::with_capacity(state.len() as usize + 1);
-        file.take(limits::PAGE_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
-        Ok(Some((name, bytes, state)))
+        file.take(TEXT_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
+        check_size(name, bytes.len() as u64).map(|()| Some((bytes, state)))
+    }
+
+    pub fn read_file(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let found = self.read_bytes(path, limits::check_file)?;
+        Ok(found.filter(|_| self.has_exactly(path)).map(|(bytes, _)| bytes))
     }
 
     pub fn read(&self, id: &PageId) -> Result<Option<Page>> {
-        let Some((name, bytes, _)) = self.read_bytes(id)? else { return Ok(None) };
+        let name = self.file_name(&self.real_id(id)?);
+        let is_page =
+            |name: &String| self.spellings.of(&self.path, name) == *name && !self.is_ignored(name);
+        let Some(name) = name.filter(is_page) else { return Ok(None) };
+        let Some((bytes, _)) = self.read_bytes(&name, limits::check_page)? else { return Ok(None) };
         Ok(Some(self.page(id, decode(&name, bytes)?)))
     }
 
@@ -105,12 +158,15 @@ impl Tree {
     /// A page for the catalog. A link to another page is not a page of its own.
     pub fn load(&self, id: &PageId) -> Loaded {
         let started = SystemTime::now();
-        if self.real_id(id).is_ok_and(|real| real != *id) {
-            return Loaded::Gone;
-        }
-        match self.read_bytes(id) {
+        let found = match (self.real_id(id), self.file_name(id)) {
+            (Ok(real), Some(name)) if real == *id => {
+                self.read_bytes(&name, limits::check_page).map(|found| Some((name, found?)))
+            }
+            (real, _) => real.map(|_| None),
+        };
+        match found {
             Ok(None) => Loaded::Gone,
-            Ok(Some((name, bytes, file))) => {
+            Ok(Some((name, (bytes, file)))) => {
                 let stamp = settled_stamp(&file, started);
                 match decode(&name, bytes) {
                     Ok(text) => Loaded::Text { stamp, syntax: self.layout.syntax(&name), text },
@@ -119,41 +175,5 @@ impl Tree {
             }
             Err(cause) => Loaded::Unreadable { stamp: Stamp::UNKNOWN, cause },
         }
-    }
-
-    /// What `describe` makes of each page's id and file. `entering` is told of each folder before
-    /// it is read, by its whole path and by its path in the wiki.
-    pub fn walk<T: Send>(
-        &self,
-        mut entering: impl FnMut(&Path, &str),
-        describe: impl Fn(PageId, &DirEntry) -> T + Sync,
-    ) -> Result<Vec<T>> {
-        let mut pages = Vec::new();
-        let mut folders = vec![String::new()];
-        while let Some(folder) = folders.pop() {
-            let path = self.path.join(&folder);
-            entering(&path, &folder);
-            let entries = fs::read_dir(&path).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-            let entries = match if_found(entries) {
-                Ok(entries) => entries.unwrap_or_default(),
-                Err(cause) if folder.is_empty() => {
-                    return Err(Error::io(format_args!("list {}", path.display()), &cause));
-                }
-                Err(cause) => {
-                    tracing::warn!("cannot list {}: {cause}", path.display());
-                    continue;
-                }
-            };
-            let is_folder = |entry: &DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
-            let (subfolders, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_folder);
-            let names = subfolders.iter().filter_map(|entry| entry.file_name().into_string().ok());
-            let visible = names.filter(|name| !name.starts_with('.'));
-            folders.extend(visible.map(|name| join(&folder, &name)));
-            pages.par_extend(files.par_iter().with_min_len(512).filter_map(|entry| {
-                let id = self.page_of(&join(&folder, entry.file_name().to_str()?))?;
-                Some(describe(id, entry))
-            }));
-        }
-        Ok(pages)
     }
 }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use wikismith_wiki::{
-    Backend, Capabilities, Catalog, Change, Commit, Deadline, Error, History, Names, Outcome, Page,
-    PageId, PageRef, Provider, Queries, Reader, Result, Revision, RevisionId, Saved, SavedPage,
-    Space, Store, Version, Writer, digest,
+    Backend, Capabilities, Catalog, Change, ChangeId, Commit, Deadline, Error, History, Names,
+    Outcome, Page, PageId, PageRef, Provider, Queries, Reader, Result, Revision, RevisionId, Saved,
+    SavedPage, Space, Store, Version, Writer, digest,
 };
 
 use crate::feed::MirrorFeed;
@@ -98,6 +98,8 @@ impl Store for GitStore {
     fn capabilities(&self) -> Capabilities {
         Capabilities {
             atomic_write: true,
+            atomic_batch: true,
+            files: false,
             keeps_deleted: true,
             spaces: self.mirror.tree().naming.has_spaces(),
             list: Provider::Store,
@@ -184,7 +186,11 @@ impl Writer for GitStore {
             merged_text: None,
         });
         let notice = changes.iter().find_map(|change| notice(&before, change));
-        Ok(Outcome::Saved(Saved { pages: pages.collect(), notice }))
+        Ok(Outcome::Saved(Saved {
+            pages: pages.collect(),
+            change: Some(ChangeId::new(landed.commit)),
+            notice,
+        }))
     }
 }
 

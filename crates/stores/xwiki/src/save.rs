@@ -57,7 +57,7 @@ pub(crate) fn delete(client: &Client, page: &Reference) -> Result<Outcome> {
         return Ok(Outcome::Stale);
     }
     let notice = Some("The page can be brought back only from XWiki's recycle bin.".to_owned());
-    Ok(Outcome::Saved(Saved { pages: vec![SavedPage::default()], notice }))
+    Ok(Outcome::Saved(Saved { pages: vec![SavedPage::default()], change: None, notice }))
 }
 
 /// The pause before the history is asked for again. A server that needs a long timeout is slow.

@@ -68,6 +68,8 @@ impl Store for XWikiStore {
     fn capabilities(&self) -> Capabilities {
         Capabilities {
             atomic_write: false,
+            atomic_batch: false,
+            files: false,
             keeps_deleted: false,
             spaces: true,
             list: Provider::Store,

@@ -274,5 +274,5 @@ fn outcome(
         previous_revision: previous.map(|version| RevisionId::new(version.to_string())),
         merged_text,
     };
-    Outcome::Saved(Saved { pages: vec![page], notice })
+    Outcome::Saved(Saved { pages: vec![page], change: None, notice })
 }

@@ -64,7 +64,7 @@ impl FollowLinks for Wiki {
         let (from, pages) = (catalog.entry_for(from, None, ""), catalog.pages()?);
         let target = |link| {
             let keys = LinkKey::all(&catalog.rules().aim(from.node(), link)?.keys);
-            pages.resolve(&keys).map(|(_, page)| page.id.clone())
+            pages.resolve(&keys).map(|(_, page)| page.id.clone()).filter(|id| self.sees(id))
         };
         Ok(links.iter().map(target).collect())
     }

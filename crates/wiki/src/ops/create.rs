@@ -4,7 +4,7 @@ use crate::change::{Change, Note};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::links::warnings::LinkWarning;
-use crate::names::{PageId, Space, Version};
+use crate::names::{ChangeId, PageId, Space, Version};
 use crate::page::PageRef;
 use crate::wiki::Wiki;
 use crate::write::{Mode, Notice};
@@ -14,6 +14,7 @@ pub struct Created {
     pub id: PageId,
     pub version: Option<Version>,
     pub similar_pages: Vec<PageRef>,
+    pub change: Option<ChangeId>,
     pub notice: Notice,
     pub link_warnings: Vec<LinkWarning>,
 }
@@ -94,6 +95,7 @@ impl Wiki {
             id: done.planned,
             version,
             similar_pages,
+            change: done.change,
             link_warnings: done.link_warnings,
             notice: done.notice,
         })

@@ -3,7 +3,7 @@
 use crate::change::{Change, Note};
 use crate::error::Result;
 use crate::links::warnings::LinkWarning;
-use crate::names::{PageId, RevisionId};
+use crate::names::{ChangeId, PageId, RevisionId};
 use crate::version::ExpectedVersion;
 use crate::wiki::Wiki;
 use crate::write::{Mode, Notice};
@@ -14,6 +14,7 @@ pub struct Deleted {
     pub previous_revision: Option<RevisionId>,
     /// The pages whose links now lead nowhere.
     pub broken_links: Vec<PageId>,
+    pub change: Option<ChangeId>,
     pub notice: Notice,
     pub link_warnings: Vec<LinkWarning>,
 }
@@ -26,6 +27,7 @@ impl Wiki {
         message: Option<&str>,
     ) -> Result<Deleted> {
         let id = self.locate(name)?;
+        self.check_is_no_link(name, &id)?;
         let note = Note::new("delete", message, || format!("Delete {id}"));
         let done = self.write(Mode::Save(&note), None, || {
             let page = self.read(&id)?;
@@ -37,6 +39,7 @@ impl Wiki {
             id,
             previous_revision,
             broken_links: done.planned,
+            change: done.change,
             link_warnings: done.link_warnings,
             notice: done.notice,
         })

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::links::relocations::Relocations;
 use crate::links::warnings::LinkWarning;
-use crate::names::{PageId, Space, Version};
+use crate::names::{ChangeId, PageId, Space, Version};
 use crate::page::{Page, PageRef};
 use crate::store::Provider;
 use crate::version::ExpectedVersion;
@@ -29,6 +29,7 @@ pub struct Moved {
     pub links_repaired: Vec<PageId>,
     pub link_warnings: Vec<LinkWarning>,
     pub diff: String,
+    pub change: Option<ChangeId>,
     pub notice: Notice,
 }
 
@@ -42,7 +43,8 @@ impl Moved {
                 .filter(|other| **other != id)
                 .cloned()
                 .collect(),
-            diff: changes.iter().map(Change::diff).collect(),
+            diff: done.changes.diff(),
+            change: done.change,
             link_warnings: done.link_warnings,
             notice: done.notice,
             id,
@@ -93,6 +95,7 @@ impl Wiki {
         if found.is_none() {
             return self.finished_move(&from, &id)?.ok_or_else(|| self.not_found(name));
         }
+        self.check_is_no_link(name, &from)?;
         let note = Note::new("move", None, || format!("Move {from} to {id}"));
         let mut done = self.write(Mode::of(is_dry_run, &note), None, || {
             let page = self.read(&from)?;
@@ -131,6 +134,7 @@ impl Wiki {
             links_repaired: Vec::new(),
             link_warnings: Vec::new(),
             diff: String::new(),
+            change: None,
             notice: Notice::default(),
         }))
     }
@@ -158,10 +162,7 @@ impl Wiki {
         if self.capabilities().moves == Provider::Catalog {
             changes = self.repair_links(changes, &Relocations::default())?;
         }
-        // A page with the very same text may be what an interrupted move left. The store knows.
-        let new_text = changes.changes().first().and_then(Change::new_text);
-        if is_rename && self.read_if_there(id)?.is_some_and(|there| Some(&*there.text) != new_text)
-        {
+        if is_rename && self.read_if_there(id)?.is_some() {
             return Err(Error::already_exists(id));
         }
         Ok((changes, notices))

@@ -24,7 +24,7 @@ type Fragments = HashMap<(PageId, Option<String>), (PageId, Option<String>)>;
 impl Wiki {
     /// `changes`, together with the repairs to the links that would otherwise break or lead
     /// elsewhere. Call it inside [`Wiki::write`], with no hold on the catalog's pages.
-    pub fn repair_links(&self, changes: ChangeSet, moved: &Relocations) -> Result<ChangeSet> {
+    pub fn repair_links(&self, mut changes: ChangeSet, moved: &Relocations) -> Result<ChangeSet> {
         if self.capabilities().backlinks != Provider::Catalog {
             return Ok(changes);
         }
@@ -41,8 +41,8 @@ impl Wiki {
         let fragments = fragments(catalog, &changes, moved);
         let repair = Repair { rules: catalog.rules(), after: &after, moved, page_moves, fragments };
 
-        let mut repaired = ChangeSet::default();
-        for (mut change, Changed { old, new }) in changes.into_changes().into_iter().zip(&changed) {
+        let (unrepaired, mut repaired) = (changes.take_changes(), changes);
+        for (mut change, Changed { old, new }) in unrepaired.into_iter().zip(&changed) {
             let syntax = catalog.syntax_for(change.id(), change.old().map(|page| &page.id));
             if let (Some(text), Some(new)) = (change.new_text_mut(), new) {
                 *text = repair.page(text, syntax, old.as_ref().unwrap_or(new), new)?;

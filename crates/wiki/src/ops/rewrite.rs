@@ -5,7 +5,7 @@ use crate::change::ChangeSet;
 use crate::error::Result;
 use crate::links::relocations::{MovedAnchor, Relocations};
 use crate::links::warnings::LinkWarning;
-use crate::names::{PageId, RevisionId};
+use crate::names::{ChangeId, PageId, RevisionId};
 use crate::page::Page;
 use crate::wiki::Wiki;
 use crate::write::{Mode, Notice};
@@ -16,6 +16,7 @@ pub struct Rewritten {
     pub page: Page,
     pub changed: bool,
     pub previous_revision: Option<RevisionId>,
+    pub change: Option<ChangeId>,
     pub diff: String,
     pub notice: Notice,
     pub link_warnings: Vec<LinkWarning>,
@@ -69,7 +70,8 @@ impl Wiki {
             },
             changed: !done.changes.is_empty(),
             previous_revision: saved.previous_revision,
-            diff: done.changes.changes().iter().map(Change::diff).collect(),
+            diff: done.changes.diff(),
+            change: done.change,
             link_warnings: done.link_warnings,
             links_repaired: done.changes.ids().filter(|other| *other != id).cloned().collect(),
             notice: done.notice,

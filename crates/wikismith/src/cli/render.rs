@@ -6,4 +6,5 @@ mod lists;
 pub mod readable;
 pub mod reading;
 pub mod report;
+pub mod wikis;
 mod writes;

@@ -13,8 +13,11 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use wikismith_markup::lines::one_line;
 use wikismith_service::json::{self, Tool};
 use wikismith_service::{App, Client, Effect, Toolset};
+use wikismith_wiki::Cancel;
 
-use super::resource;
+use super::{progress, resource};
+
+const PROGRAM_CHARS: usize = 40;
 
 /// Half of the runtime's 512 threads for blocking work, so that a remote wiki which has stopped
 /// answering leaves the rest to the local one.
@@ -27,6 +30,15 @@ pub struct Server {
     pub client: Client,
 }
 
+/// Stops a write that has not yet reached its commit.
+struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
 impl Server {
     /// Write tools are among these even in read-only mode, where a call to one is refused by name.
     fn tools(&self) -> impl Iterator<Item = &'static Tool> {
@@ -35,6 +47,18 @@ impl Server {
 
     fn listed(&self) -> impl Iterator<Item = &'static Tool> {
         self.tools().filter(|tool| !(tool.effect.writes() && self.client.access.read_only))
+    }
+
+    /// The terms of one call, which has its own author, cancellation and progress.
+    fn client_of(&self, context: &RequestContext<RoleServer>) -> Client {
+        let program = context.client_info().map(|info| one_line(&info.name, PROGRAM_CHARS));
+        let program = program.filter(|name| !name.is_empty());
+        Client {
+            author: self.app.settings.author_through(program.as_deref().unwrap_or("mcp")),
+            cancel: Cancel::default(),
+            on_progress: progress::reporter(context),
+            ..self.client.clone()
+        }
     }
 
     fn has_resources(&self) -> bool {
@@ -60,7 +84,7 @@ impl Server {
     }
 }
 
-fn describe(tool: &Tool) -> rmcp::model::Tool {
+fn describe(tool: &Tool, wikis: &str) -> rmcp::model::Tool {
     let definition = tool.definition();
     let mut annotations = ToolAnnotations::new()
         .read_only(!tool.effect.writes())
@@ -71,7 +95,7 @@ fn describe(tool: &Tool) -> rmcp::model::Tool {
     rmcp::model::Tool::new(
         tool.name,
         definition.description.clone(),
-        Arc::clone(&definition.schema),
+        definition.schema_naming(wikis),
     )
     .with_annotations(annotations)
 }
@@ -90,7 +114,10 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.listed().map(describe).collect()))
+        let wikis = self.app.wikis.names().join(", ");
+        Ok(ListToolsResult::with_all_items(
+            self.listed().map(|tool| describe(tool, &wikis)).collect(),
+        ))
     }
 
     async fn list_resource_templates(
@@ -125,7 +152,7 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = self.tools().find(|tool| tool.name == request.name) else {
             let names: Vec<&str> = self.listed().map(|tool| tool.name).collect();
@@ -136,18 +163,26 @@ impl ServerHandler for Server {
             );
             return Err(ErrorData::invalid_params(message, None));
         };
-        let (app, client) = (Arc::clone(&self.app), self.client.clone());
+        let (app, client) = (Arc::clone(&self.app), self.client_of(&context));
+        // Over HTTP, a client that hangs up has this future dropped.
+        let cancel = CancelOnDrop(client.cancel.clone());
         let arguments = request.arguments.unwrap_or_default();
         let turn = if tool.is_remote(&app, &arguments) {
             Some(REMOTE_CALLS.acquire().await)
         } else {
             None
         };
-        let reply = tokio::task::spawn_blocking(move || {
+        let mut running = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             tool.call(&app, &client, arguments)
         });
-        let reply = reply.await;
+        let reply = tokio::select! {
+            reply = &mut running => reply,
+            () = context.ct.cancelled() => {
+                drop(cancel);
+                running.await
+            }
+        };
         Ok(CallToolResponse::Complete(
             match reply.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
                 Ok(result) => CallToolResult::structured(result),

@@ -119,7 +119,7 @@ fn a_truncated_history() {
     client.ok("wiki_ingest", ingest("one"));
     let first = client.ok("wiki_ingest", ingest("two"))["previous_revision"].take();
     let file =
-        fs::read_dir(project.path(".wikismith/history")).unwrap().next().unwrap().unwrap().path();
+        fs::read_dir(project.path(".wikismith/history-2")).unwrap().next().unwrap().unwrap().path();
     fs::File::options()
         .write(true)
         .open(&file)
@@ -184,23 +184,19 @@ fn a_git_checkout_while_we_run() {
 }
 
 #[test]
-fn a_move_that_fails_half_way_is_finished_by_the_same_call() {
+fn a_move_that_fails_writes_nothing_and_can_be_repeated() {
     let project = Project::with(&[("old.md", "text"), ("a.md", "[[old]]"), ("b.md", "[[old]]")]);
     let mut client = project.serve();
     let call = json!({"page_id": "old", "new_title": "New", "expected_version": client.ok("get_page", json!({"page_id": "old"}))["version"]});
-    let obstacle = project.path(&format!(".wikismith/history/{}", wikismith_wiki::digest("b")));
+    let obstacle = project.path(&format!(".wikismith/history-2/{}", wikismith_wiki::digest("b")));
     fs::create_dir_all(&obstacle).unwrap();
-    assert!(
-        client.call("move_page", call.clone()).unwrap_err()["hint"]
-            .as_str()
-            .unwrap()
-            .contains("same call")
-    );
+    assert!(client.call("move_page", call.clone()).unwrap_err()["written"].is_null());
     assert_eq!(
-        ["old.md", "new.md", "a.md", "b.md"].map(|file| project.read(file)),
-        ["text", "text", "[[new]]", "[[old]]"]
+        ["old.md", "a.md", "b.md"].map(|file| project.read(file)),
+        ["text", "[[old]]", "[[old]]"]
     );
+    assert!(!project.path("new.md").exists());
     fs::remove_dir(obstacle).unwrap();
-    assert_eq!(client.ok("move_page", call)["links_repaired"], json!(["b"]));
+    assert_eq!(client.ok("move_page", call)["links_repaired"], json!(["a", "b"]));
     assert!(project.read("b.md") == "[[new]]" && !project.path("old.md").exists());
 }

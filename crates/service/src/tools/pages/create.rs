@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::{Error, LinkWarning, PageId, PageRef, Result, Version};
+use wikismith_wiki::{ChangeId, Error, LinkWarning, PageId, PageRef, Result, Version};
 
 use super::space::or_top;
 use crate::audit::{Outcome, Target};
@@ -33,6 +33,7 @@ pub struct CreatePage {
 pub struct PageCreated {
     pub page_id: PageId,
     pub version: Option<Version>,
+    pub change: Option<ChangeId>,
     pub similar_pages: Vec<PageRef>,
     pub notice: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -58,6 +59,7 @@ impl Operation for CreatePage {
         Ok(PageCreated {
             page_id: page.id,
             version: page.version,
+            change: page.change,
             similar_pages: page.similar_pages,
             notice: page.notice.text(),
             link_warnings: page.link_warnings,

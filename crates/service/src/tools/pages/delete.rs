@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::{ExpectedVersion, LinkWarning, PageId, Result, RevisionId};
+use wikismith_wiki::{ChangeId, ExpectedVersion, LinkWarning, PageId, Result, RevisionId};
 
 use crate::audit::{Outcome, Target};
 use crate::call::Call;
@@ -27,6 +27,7 @@ pub struct PageDeleted {
     pub page_id: PageId,
     pub deleted: bool,
     pub previous_revision: Option<RevisionId>,
+    pub change: Option<ChangeId>,
     pub broken_links: Vec<PageId>,
     pub notice: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -46,6 +47,7 @@ impl Operation for DeletePage {
             page_id: gone.id,
             deleted: true,
             previous_revision: gone.previous_revision,
+            change: gone.change,
             broken_links: gone.broken_links,
             notice: gone.notice.text(),
             link_warnings: gone.link_warnings,

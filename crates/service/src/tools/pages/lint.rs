@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_rcs::LintStats;
 use wikismith_wiki::{
-    Change, Error, Issue, IssueKind, LintReport, Mode, Note, PageId, Result, Severity,
+    ChangeId, Error, Issue, IssueKind, LintReport, Mode, Note, PageId, Result, Severity,
 };
 
 use super::space::or_top;
@@ -125,6 +125,7 @@ pub struct FixLinks {
 pub struct LinksFixed {
     pub changed: bool,
     pub dry_run: Option<bool>,
+    pub change: Option<ChangeId>,
     pub links_fixed: usize,
     pub pages: Vec<PageId>,
     pub diff: String,
@@ -145,7 +146,8 @@ impl Operation for FixLinks {
             dry_run: self.dry_run.then_some(true),
             links_fixed: done.planned,
             pages: done.changes.ids().cloned().collect(),
-            diff: done.changes.changes().iter().map(Change::diff).collect(),
+            diff: done.changes.diff(),
+            change: done.change,
         })
     }
 }

@@ -2,7 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::{Error, ExpectedVersion, LinkWarning, MoveTo, PageId, Result, Space, Version};
+use wikismith_wiki::{
+    ChangeId, Error, ExpectedVersion, LinkWarning, MoveTo, PageId, Result, Space, Version,
+};
 
 use crate::audit::{Outcome, Status, Target};
 use crate::call::Call;
@@ -40,6 +42,7 @@ pub struct PageMoved {
     pub page_id: PageId,
     pub dry_run: Option<bool>,
     pub version: Option<Version>,
+    pub change: Option<ChangeId>,
     pub notice: Option<String>,
     pub links_repaired_count: usize,
     pub links_repaired: Vec<PageId>,
@@ -72,6 +75,7 @@ impl Operation for MovePage {
             page_id: moved.id,
             dry_run: self.dry_run.then_some(true),
             version: moved.version,
+            change: moved.change,
             notice: moved.notice.text(),
             links_repaired_count: moved.links_repaired.len(),
             links_repaired: moved.links_repaired,

@@ -1,0 +1,34 @@
+//! A project's files on disk, as the flavours read them.
+
+use std::path::PathBuf;
+
+use wikismith_flavours::ProjectFiles;
+use wikismith_wiki::limits;
+
+/// Holds the project's canonical root. No link is followed out of it.
+pub struct OnDisk(pub PathBuf);
+
+impl OnDisk {
+    fn real(&self, path: &str) -> Option<PathBuf> {
+        self.0.join(path).canonicalize().ok().filter(|real| real.starts_with(&self.0))
+    }
+}
+
+impl ProjectFiles for OnDisk {
+    fn read(&self, path: &str) -> Option<String> {
+        let is_text = |file: &PathBuf| {
+            file.metadata().is_ok_and(|found| found.is_file() && found.len() <= limits::PAGE_BYTES)
+        };
+        std::fs::read_to_string(self.real(path).filter(is_text)?).ok()
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let entries =
+            self.real(folder).and_then(|folder| folder.read_dir().ok()).into_iter().flatten();
+        entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect()
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        self.0.join(path).exists() && self.real(path).is_some()
+    }
+}

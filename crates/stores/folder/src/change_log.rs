@@ -1,0 +1,93 @@
+//! The list of a wiki's changes: a line of JSON for each, appended to and read from the end.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::ControlFlow;
+
+use wikismith_wiki::ChangeId;
+
+use crate::entry::Entry;
+use crate::files::{if_found, open, open_or_create};
+use crate::lock::Lock;
+use crate::state::State;
+
+const CHUNK_BYTES: u64 = 4 << 10;
+
+/// Gives `visit` each line that is a whole entry, newest first.
+pub(crate) fn visit(state: &State, visit: impl FnMut(Entry) -> ControlFlow<()>) -> io::Result<()> {
+    visit_where(state, |_| true, visit)
+}
+
+/// The number alone is enough to name a change.
+pub(crate) fn find(state: &State, id: &ChangeId) -> io::Result<Option<Entry>> {
+    let (number, token) = id.as_str().split_once('-').unwrap_or((id.as_str(), ""));
+    let start = format!("{{\"number\":{number},");
+    let mut found = None;
+    visit_where(
+        state,
+        |line| line.starts_with(start.as_bytes()),
+        |entry| {
+            found = Some(entry).filter(|entry| token.is_empty() || entry.token == token);
+            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        },
+    )?;
+    Ok(found)
+}
+
+fn visit_where(
+    state: &State,
+    is_wanted: impl Fn(&[u8]) -> bool,
+    mut visit: impl FnMut(Entry) -> ControlFlow<()>,
+) -> io::Result<()> {
+    let Some(file) = if_found(open(&state.change_log(), OpenOptions::new().read(true)))? else {
+        return Ok(());
+    };
+    lines_backwards(file, |line| {
+        let entry = is_wanted(line).then(|| serde_json::from_slice(line).ok()).flatten();
+        entry.map_or(ControlFlow::Continue(()), &mut visit)
+    })
+}
+
+fn lines_backwards(
+    mut file: File,
+    mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
+) -> io::Result<()> {
+    let (mut start, mut rest) = (file.metadata()?.len(), Vec::new());
+    while start > 0 {
+        // A long line is read in growing steps, so that it is not copied over and over.
+        let length = start.min(CHUNK_BYTES.max(rest.len() as u64));
+        start -= length;
+        let mut chunk = Vec::new();
+        file.seek(SeekFrom::Start(start))?;
+        (&file).take(length).read_to_end(&mut chunk)?;
+        chunk.append(&mut rest);
+        rest = chunk;
+        while let Some(end) = memchr::memrchr(b'\n', &rest) {
+            if visit(&rest[end + 1..]).is_break() {
+                return Ok(());
+            }
+            rest.truncate(end);
+        }
+    }
+    Ok(())
+}
+
+/// Gives the entry its number. One that is there already, from before a crash, is not added again.
+pub(crate) fn append(state: &State, mut entry: Entry, _lock: &Lock) -> io::Result<ChangeId> {
+    let mut last = None;
+    visit(state, |entry| {
+        last = Some(entry);
+        ControlFlow::Break(())
+    })?;
+    if let Some(last) =
+        last.as_ref().filter(|last| last.token == entry.token && last.date == entry.date)
+    {
+        return Ok(last.id());
+    }
+    entry.number = last.map_or(1, |last| last.number + 1);
+    // The line end comes first, so that a line which a crash has torn spoils no other.
+    let line = [b"\n".as_slice(), &serde_json::to_vec(&entry)?].concat();
+    let mut file =
+        open_or_create(&state.change_log(), OpenOptions::new().append(true), state.shared())?;
+    file.write_all(&line).map(|()| entry.id())
+}

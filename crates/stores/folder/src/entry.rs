@@ -1,0 +1,103 @@
+//! One change as it is stored: first as the journal's plan, and then as a line of the change log.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use wikismith_wiki::{ChangeId, ChangeRecord, FilePath, PageId, PageState, RevisionId, Touched};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    /// It counts the changes, and is given when the entry is logged.
+    pub number: u64,
+    /// It keeps an id of one wiki from naming a change in another.
+    pub token: String,
+    pub date: Timestamp,
+    pub author: String,
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub undoes: Vec<String>,
+    pub items: Vec<Item>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<PageId>,
+}
+
+/// What happens to one file. Without `from` it is created, and without `to` it is deleted.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Item {
+    pub from: Option<Side>,
+    pub to: Option<Side>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Side {
+    /// From the wiki's top.
+    pub path: String,
+    /// `None` for a file that is no page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page: Option<PageId>,
+    /// The digest of its bytes. `None` for a file that is only moved, and so never read.
+    pub version: Option<String>,
+}
+
+impl Side {
+    pub fn name(&self) -> Option<PageId> {
+        self.page.clone().or_else(|| PageId::new(&self.path).ok())
+    }
+
+    fn revision(&self) -> Option<RevisionId> {
+        self.version.as_ref().map(RevisionId::new)
+    }
+
+    fn page_state(&self) -> Option<PageState> {
+        Some(PageState { id: self.page.clone()?, revision: self.revision()? })
+    }
+}
+
+impl Item {
+    pub fn sides(&self) -> impl Iterator<Item = &Side> {
+        self.to.iter().chain(&self.from)
+    }
+
+    pub fn as_move(&self) -> Option<(&Side, &Side)> {
+        self.from.as_ref().zip(self.to.as_ref()).filter(|(from, to)| from.path != to.path)
+    }
+
+    /// The side whose bytes have to be written, if there is one.
+    pub fn written(&self) -> Option<&Side> {
+        let old = self.from.as_ref().and_then(|from| from.version.as_ref());
+        self.to.as_ref().filter(|to| to.version.as_ref() != old)
+    }
+
+    fn to_touched(&self) -> Option<Touched> {
+        let (from, to, side) = (self.from.as_ref(), self.to.as_ref(), self.sides().next()?);
+        let path = |side: &Side| FilePath::new(&side.path).ok();
+        Some(if side.page.is_some() {
+            Touched::Page {
+                before: from.and_then(Side::page_state),
+                after: to.and_then(Side::page_state),
+            }
+        } else if let Some((from, to)) = self.as_move() {
+            Touched::MovedFile { from: path(from)?, to: path(to)? }
+        } else {
+            let (before, after) = (from.and_then(Side::revision), to.and_then(Side::revision));
+            Touched::File { path: path(side)?, before, after }
+        })
+    }
+}
+
+impl Entry {
+    pub fn id(&self) -> ChangeId {
+        ChangeId::new(format!("{}-{}", self.number, self.token))
+    }
+
+    pub fn into_record(self) -> ChangeRecord {
+        ChangeRecord {
+            id: self.id(),
+            date: self.date,
+            author: self.author,
+            message: self.message,
+            touched: self.items.iter().filter_map(Item::to_touched).collect(),
+            undoes: self.undoes.iter().map(ChangeId::new).collect(),
+            left_out: self.left_out,
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Who owns the files that we write, and who may read them.
+//!
+//! A page keeps its owner, group, mode and extended attributes as far as the system lets this user
+//! set them. Our own files are open to those who may write the wiki, and to no one else.
+
+mod like;
+#[cfg(not(unix))]
+mod other;
+#[cfg(unix)]
+mod unix;
+
+use std::fs::{self, File, OpenOptions};
+use std::io;
+use std::path::Path;
+
+pub use self::like::Like;
+#[cfg(not(unix))]
+pub(crate) use self::other::{adjust, create_private_folders, is_private, share_folder};
+#[cfg(unix)]
+pub(crate) use self::unix::{adjust, create_private_folders, is_private, share_folder};
+
+/// Creates a file that nobody else can open before it has its mode.
+pub(crate) fn create(path: &Path, like: Like<'_>) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    options.read(true).write(true).create_new(true);
+    #[cfg(unix)]
+    if !matches!(like, Like::File(file) if !file.exists()) {
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    }
+    let file = options.open(path)?;
+    adjust(&file, like)?;
+    Ok(file)
+}
+
+/// Creates the missing folders of `path`, each like the one above it.
+pub(crate) fn create_folders(path: &Path) -> io::Result<()> {
+    let missing: Vec<&Path> = path.ancestors().take_while(|folder| !folder.exists()).collect();
+    for folder in missing.into_iter().rev() {
+        match fs::create_dir(folder) {
+            Err(_) if folder.is_dir() => continue,
+            created => created?,
+        }
+        share_folder(folder)?;
+        crate::files::sync_parent(folder)?;
+    }
+    Ok(())
+}

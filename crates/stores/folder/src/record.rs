@@ -1,0 +1,203 @@
+//! Writing history: old texts before a change, and the new ones and the change itself after it.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use wikismith_wiki::{ChangeId, FilePath, Kept, PageId, RevisionId, digest};
+
+use crate::change_log;
+use crate::entry::{Entry, Item, Side};
+use crate::files::{if_found, open_or_create};
+use crate::history::{Header, HistoryFile, path_of};
+use crate::journal::Fate;
+use crate::lock::Lock;
+use crate::ownership::{Like, is_private};
+use crate::state::State;
+use crate::tree::Tree;
+
+/// The extension of the file that lists the ids to which a page's history has moved.
+pub(crate) const MOVED: &str = "moved";
+
+pub(crate) struct Recorder<'a> {
+    pub tree: &'a Tree,
+    pub state: &'a State,
+    pub lock: &'a Lock,
+}
+
+/// What history says of an item, beyond what the [`Entry`] has.
+#[derive(Default)]
+pub(crate) struct Description<'a> {
+    pub title: &'a str,
+    pub text: &'a [u8],
+    pub sections_changed: Option<Vec<String>>,
+}
+
+impl Recorder<'_> {
+    fn history_path(&self, side: &Side) -> io::Result<PathBuf> {
+        let folder = self.state.history();
+        Ok(match &side.page {
+            Some(id) => path_of(&folder, Kept::Page(id)),
+            None => {
+                path_of(&folder, Kept::File(&FilePath::new(&side.path).map_err(io::Error::other)?))
+            }
+        })
+    }
+
+    fn history(&self, side: &Side) -> io::Result<HistoryFile> {
+        let file = self.tree.path.join(&side.path);
+        let like = self.state.derived_from(&file);
+        let history = HistoryFile::write(self.history_path(side)?, like, self.lock)?;
+        if file.exists() {
+            history.take_after(like)?;
+        }
+        Ok(history)
+    }
+
+    /// Makes sure that a file's present bytes are durably in its history.
+    pub fn keep(&self, side: &Side, title: &str, text: &[u8]) -> io::Result<RevisionId> {
+        let mut history = self.history(side)?;
+        let last =
+            history.last()?.filter(|last| Some(&last.header.version) == side.version.as_ref());
+        let revision = match last {
+            Some(last) if history.text(&last)?.is_some() => last.header.revision_id(),
+            _ => {
+                let header = Header::outside(name(side), title, text);
+                let date = self.tree.state_of(&side.path).map_or(header.date, |file| file.modified);
+                history.append(Header { date, ..header }, text)?
+            }
+        };
+        history.sync().map(|()| revision)
+    }
+
+    /// Whether the change log, which all users of the wiki share, may hold the change's message.
+    pub fn may_share_message(&self, items: &[Item]) -> bool {
+        let mut sides = items.iter().flat_map(Item::sides);
+        !self.state.is_inside()
+            || !sides.any(|side| is_private(&self.tree.path.join(&side.path), &self.tree.path))
+    }
+
+    /// The change has been made, so a failure here must not fail it. The next write makes up for a
+    /// missing text, from the page itself. `message` is for the pages' own history.
+    pub fn record(
+        &self,
+        mut entry: Entry,
+        message: &str,
+        fates: &[Fate],
+        descriptions: Vec<Description<'_>>,
+    ) -> Option<ChangeId> {
+        let items = entry.items.par_iter().zip(fates).zip(descriptions);
+        let histories = items.filter(|((_, fate), _)| **fate != Fate::LeftOut).map(
+            |((item, fate), description)| {
+                let header = Header {
+                    date: entry.date,
+                    author: entry.author.clone(),
+                    message: message.to_owned(),
+                    sections_changed: description.sections_changed,
+                    ..Header::outside("", description.title, description.text)
+                };
+                self.record_item(item, *fate, header, description.text)
+            },
+        );
+        // Pruning stages a file, and there is one place for that, so it is not done in parallel.
+        let prune = |path| {
+            HistoryFile::read(path)?.map_or(Ok(()), |file| file.prune(self.state, self.lock))
+        };
+        for history in histories.collect::<Vec<_>>() {
+            if let Err(cause) = history.and_then(|path| path.map_or(Ok(()), prune)) {
+                tracing::warn!(
+                    "cannot add to the history in {}: {cause}",
+                    self.state.path.display()
+                );
+            }
+        }
+        for (mut item, fate) in std::mem::take(&mut entry.items).into_iter().zip(fates) {
+            if *fate != Fate::Done {
+                entry.left_out.extend(item.sides().next().and_then(Side::name));
+            }
+            if let (Fate::OnlyMoved, Some(from), Some(to)) = (fate, &item.from, &mut item.to) {
+                to.version.clone_from(&from.version);
+            }
+            entry.items.extend((*fate != Fate::LeftOut).then_some(item));
+        }
+        let id = change_log::append(self.state, entry, self.lock);
+        id.inspect_err(|cause| tracing::warn!("cannot add to the list of changes: {cause}")).ok()
+    }
+
+    /// The same after a crash, when the texts have to be read from their files.
+    pub fn record_from_files(&self, entry: Entry, fates: &[Fate]) {
+        let read = |item: &Item| {
+            let side = item.sides().next()?;
+            let text = item.to.as_ref().and_then(|to| fs::read(self.tree.path.join(&to.path)).ok());
+            let text = text.unwrap_or_default();
+            let title = |id| self.tree.layout.title(id, &String::from_utf8_lossy(&text));
+            Some((side.page.as_ref().map(title).unwrap_or_default(), text))
+        };
+        let found: Vec<_> = entry.items.iter().map(|item| read(item).unwrap_or_default()).collect();
+        let descriptions =
+            found.iter().map(|(title, text)| Description { title, text, sections_changed: None });
+        let message = entry.message.clone();
+        self.record(entry, &message, fates, descriptions.collect());
+    }
+
+    /// Can be repeated after a crash. Returns the history file that it has added to.
+    fn record_item(
+        &self,
+        item: &Item,
+        fate: Fate,
+        header: Header,
+        text: &[u8],
+    ) -> io::Result<Option<PathBuf>> {
+        let Some((side, version)) =
+            item.sides().next().and_then(|side| Some((side, side.version.clone()?)))
+        else {
+            return Ok(None);
+        };
+        if let Some((from, to)) = item.as_move() {
+            self.move_history(from, to)?;
+        }
+        let deleted = item.to.is_none();
+        let header = Header { page: name(side).to_owned(), version, deleted, ..header };
+        let mut history = self.history(side)?;
+        let is_recorded =
+            history.last()?.is_some_and(|last| last.header.identity() == header.identity());
+        if fate != Fate::Done || is_recorded || !deleted && digest(text) != header.version {
+            return Ok(None);
+        }
+        history.append(header, text)?;
+        self.history_path(side).map(Some)
+    }
+
+    /// Old changes name their texts by the old id, so a note in the old place says where they are.
+    fn move_history(&self, from: &Side, to: &Side) -> io::Result<()> {
+        let (Some(old_id), Some(new_id)) = (&from.page, &to.page) else { return Ok(()) };
+        let path = self.history_path(from)?;
+        let last = HistoryFile::read(path.clone())?.map(|old| old.last()).transpose()?.flatten();
+        if last.is_none_or(|last| last.header.deleted) {
+            return Ok(());
+        }
+        let note = path.with_extension(MOVED);
+        let line = format!("\n{}", serde_json::to_string(new_id)?);
+        open_or_create(&note, OpenOptions::new().append(true), self.state.shared())?
+            .write_all(line.as_bytes())?;
+        let like = Like::File(&path);
+        HistoryFile::write(path.clone(), like, self.lock)?.move_to(
+            old_id,
+            self.history_path(to)?,
+            like,
+            self.lock,
+        )
+    }
+}
+
+fn name(side: &Side) -> &str {
+    side.page.as_ref().map_or(&side.path, PageId::as_str)
+}
+
+/// The ids that pages of this id were moved to.
+pub(crate) fn moved_to(state: &State, id: &PageId) -> io::Result<Vec<PageId>> {
+    let note = path_of(&state.history(), Kept::Page(id)).with_extension(MOVED);
+    let text = if_found(fs::read_to_string(note))?.unwrap_or_default();
+    Ok(text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
+}

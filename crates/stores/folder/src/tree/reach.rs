@@ -1,0 +1,104 @@
+//! Which paths may be read and written: none that leads out of the project, or into a hidden place.
+
+use std::path::{Path, PathBuf};
+
+use wikismith_wiki::{Error, ErrorKind, PageId, Result};
+
+use super::Tree;
+use crate::paths;
+
+impl Tree {
+    /// The folder in the project at which `path` starts once its `../` are taken, and the rest.
+    fn split<'a>(&self, path: &'a str) -> Option<(&Path, &'a str)> {
+        let rest = path.trim_start_matches("../");
+        let start = self.path.ancestors().nth((path.len() - rest.len()) / 3)?;
+        (start.starts_with(&self.project) && !paths::climbs_out(rest)).then_some((start, rest))
+    }
+
+    /// Whether a link to `path` finds something. It may be hidden, or lie beside the wiki.
+    pub fn has_file(&self, path: &str) -> bool {
+        let Some((start, rest)) = self.split(path).filter(|(_, rest)| !rest.starts_with('/'))
+        else {
+            return false;
+        };
+        let file = start.join(rest);
+        let has_link = file.ancestors().take_while(|above| *above != start).any(Path::is_symlink);
+        let is_in_project = || {
+            let (file, project) = (file.canonicalize(), self.project.canonicalize());
+            file.is_ok_and(|file| project.is_ok_and(|project| file.starts_with(project)))
+        };
+        file.exists() && (!has_link || is_in_project()) && self.spellings.of(start, rest) == rest
+    }
+
+    /// The whole path of a file that may be changed.
+    pub fn path_to_write(&self, path: &str) -> Result<PathBuf> {
+        let (start, rest) = self.split(path).ok_or_else(|| paths::outside(path))?;
+        let file = start.join(paths::inside(rest)?);
+        if file.ancestors().take_while(|above| *above != start).any(Path::is_symlink) {
+            let message = format!("{path} is a link, or lies behind one");
+            return Err(Error::new(
+                ErrorKind::Forbidden,
+                message,
+                "Name the file by its own path.",
+            ));
+        }
+        Ok(file)
+    }
+
+    /// The mode bits count even for root, and even though a rename would pass them by.
+    pub fn check_writable(&self, path: &str) -> Result<()> {
+        let file = self.path_to_write(path)?;
+        if self.page_of(path).is_some() && self.is_ignored(path) {
+            let message = format!(
+                "{path} is ignored, by git or by the wiki's settings, and so can be no page"
+            );
+            return Err(Error::invalid(message, "Choose another name or folder."));
+        }
+        let folder = file.ancestors().skip(1).find(|folder| folder.exists()).filter(|_| cfg!(unix));
+        let is_read_only =
+            |path: &&Path| path.metadata().is_ok_and(|found| found.permissions().readonly());
+        if let Some(path) = [Some(&*file), folder].into_iter().flatten().find(is_read_only) {
+            let message = format!("{} is read-only", path.display());
+            return Err(Error::new(ErrorKind::Forbidden, message, "Make it writable, then retry."));
+        }
+        // A change of several files must not get stuck half way on a folder that is closed to us.
+        #[cfg(unix)]
+        if let Some(folder) = folder {
+            let denied = |cause| Error::io(format_args!("write in {}", folder.display()), &cause);
+            if !folder.is_dir() {
+                return Err(denied(std::io::ErrorKind::NotADirectory.into()));
+            }
+            rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)
+                .map_err(|cause| denied(cause.into()))?;
+        }
+        match file.symlink_metadata() {
+            Err(cause) if cause.kind() == std::io::ErrorKind::InvalidFilename => {
+                Err(Error::io(format_args!("write {path}"), &cause))
+            }
+            _ if path.split('/').any(|name| name.len() > LONGEST_NAME) => Err(Error::io(
+                format_args!("write {path}"),
+                &std::io::ErrorKind::InvalidFilename.into(),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// The refusal of a new file at `path`, where something already is.
+    pub fn in_the_way(&self, path: &str) -> Error {
+        let there = self.spellings.of(&self.path, path);
+        let page: Option<PageId> = self.page_of(&there).filter(|_| self.state_of(path).is_some());
+        page.as_ref().map_or_else(
+            || {
+                Error::new(
+                    ErrorKind::AlreadyExists,
+                    format!("{there} already exists"),
+                    "Choose another name.",
+                )
+            },
+            Error::already_exists,
+        )
+    }
+}
+
+/// In bytes. A folder that does not exist yet cannot be asked.
+const LONGEST_NAME: usize = 255;

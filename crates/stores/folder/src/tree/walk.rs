@@ -1,0 +1,79 @@
+//! Listing the files of the wiki's folder.
+
+use std::fs::{self, DirEntry};
+use std::io;
+use std::path::Path;
+
+use rayon::prelude::*;
+use wikismith_wiki::{Error, PageId, Result};
+
+use super::Tree;
+use crate::files::if_found;
+use crate::paths::join;
+
+/// Is told of each folder before it is read, by its whole path and by its path in the wiki.
+type Entering<'a> = &'a (dyn Fn(&Path, &str) + Sync);
+
+impl Tree {
+    /// What `describe` makes of each page's id and file.
+    pub fn pages<T: Send>(
+        &self,
+        entering: Entering<'_>,
+        describe: impl Fn(PageId, &DirEntry) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        self.ignored.iter().for_each(|ignored| ignored.forget_tracked());
+        self.walk("", entering, &|path, file| Some(describe(self.page_of(path)?, file)), true)
+    }
+
+    /// The paths of all files in `folder` and below it. A link may lead to one that git ignores.
+    pub fn files(&self, folder: &str) -> Result<Vec<String>> {
+        self.walk(folder, &|_, _| {}, &|path, _| Some(path.to_owned()), false)
+    }
+
+    /// Hidden and ignored folders are left out.
+    fn walk<T: Send>(
+        &self,
+        folder: &str,
+        entering: Entering<'_>,
+        describe: &(impl Fn(&str, &DirEntry) -> Option<T> + Sync),
+        skips_ignored_files: bool,
+    ) -> Result<Vec<T>> {
+        let path = self.path.join(folder);
+        entering(&path, folder);
+        let entries =
+            match if_found(fs::read_dir(&path).and_then(Iterator::collect::<io::Result<Vec<_>>>)) {
+                Ok(entries) => entries.unwrap_or_default(),
+                // Another user's folder holds no pages for this one. Any other failure may pass.
+                Err(cause)
+                    if !folder.is_empty() && cause.kind() == io::ErrorKind::PermissionDenied =>
+                {
+                    tracing::warn!("cannot list {}: {cause}", path.display());
+                    Vec::new()
+                }
+                Err(cause) => {
+                    return Err(Error::io(format_args!("list {}", path.display()), &cause));
+                }
+            };
+        let ignored = self.ignored.as_ref().map(|ignored| ignored.in_folder(folder));
+        let is_ignored = |path: &str, is_folder| {
+            ignored.as_ref().is_some_and(|ignored| ignored.has(path, is_folder))
+        };
+        let is_folder = |entry: &DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
+        let (subfolders, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_folder);
+        let names = subfolders.iter().filter_map(|entry| entry.file_name().into_string().ok());
+        let visible = names.filter(|name| !name.starts_with('.')).map(|name| join(folder, &name));
+        let subfolders: Vec<String> = visible.filter(|path| !is_ignored(path, true)).collect();
+        let found = files.par_iter().with_min_len(512).filter_map(|entry| {
+            let path = join(folder, entry.file_name().to_str()?);
+            describe(&path, entry).filter(|_| !skips_ignored_files || !is_ignored(&path, false))
+        });
+        let mut found: Vec<T> = found.collect();
+        // Each open entry keeps its folder's descriptor, and there may be many folders below.
+        drop(files);
+        let below = subfolders
+            .par_iter()
+            .map(|folder| self.walk(folder, entering, describe, skips_ignored_files));
+        found.extend(below.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+        Ok(found)
+    }
+}

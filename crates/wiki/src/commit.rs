@@ -1,0 +1,82 @@
+//! Handing a change to the store: at once where that is atomic, and otherwise page by page.
+
+use crate::change::{Change, ChangeSet};
+use crate::deadline::{Deadline, WRITE_TIMEOUT};
+use crate::detail::Detail;
+use crate::error::{Error, ErrorKind, Result, Written};
+use crate::names::ChangeId;
+use crate::observer::SavedName;
+use crate::store::{Commit, Outcome, Saved};
+use crate::wiki::Wiki;
+
+impl Wiki {
+    pub(crate) fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
+        let changes = commit.changes;
+        if self.capabilities().atomic_batch || changes.changes().len() < 2 {
+            return self.commit_whole(commit);
+        }
+        let (mut all, mut ids) = (Saved::default(), Vec::new());
+        for (at, change) in changes.changes().iter().enumerate() {
+            let mut one = ChangeSet::from(change.clone());
+            changes.files().iter().filter(|_| at == 0).for_each(|file| one.push_file(file.clone()));
+            // Once a page is saved, stopping would be worse than being late.
+            let later = Deadline::after(WRITE_TIMEOUT);
+            let deadline = if at == 0 { commit.deadline } else { &later };
+            let saved = match self.commit_whole(&Commit { changes: &one, deadline, ..*commit }) {
+                Ok(Outcome::Saved(saved)) => saved,
+                stopped if at == 0 => return stopped,
+                Ok(Outcome::Stale) => {
+                    return Err(stopped_at(at, changes, changed_meanwhile(change), &ids));
+                }
+                Err(error) => return Err(stopped_at(at, changes, error, &ids)),
+            };
+            all.pages.extend(saved.pages);
+            all.notice = all.notice.or(saved.notice);
+            ids.extend(saved.change);
+            self.caller.observer.progress(at + 1, changes.changes().len());
+        }
+        Ok(Outcome::Saved(Saved { change: ChangeId::joined(&ids), ..all }))
+    }
+
+    fn commit_whole(&self, commit: &Commit<'_>) -> Result<Outcome> {
+        let outcome = self.backend.store.commit(commit)?;
+        if let Outcome::Saved(saved) = &outcome {
+            let versions = saved.pages.iter().map(|page| page.version.clone());
+            let pages = commit.changes.changes().iter().map(Change::id).zip(versions);
+            let files = commit
+                .changes
+                .files()
+                .iter()
+                .filter_map(|file| Some((file.paths().pop()?.as_id(), None)));
+            let name = |(id, version)| SavedName {
+                id: Clone::clone(id),
+                version,
+                change: saved.change.clone(),
+            };
+            self.caller.observer.saved(pages.chain(files).map(name));
+        }
+        Ok(outcome)
+    }
+}
+
+fn changed_meanwhile(change: &Change) -> Error {
+    let message =
+        format!("{} was changed by someone else in the middle of this change", change.id());
+    Error::new(ErrorKind::VersionConflict, message, "")
+}
+
+fn stopped_at(at: usize, changes: &ChangeSet, error: Error, saved: &[ChangeId]) -> Error {
+    let ids = |changes: &[Change]| changes.iter().map(|change| change.id().clone()).collect();
+    let (done, rest) = changes.changes().split_at(at);
+    let doubt = if error.written == Written::Nothing {
+        ""
+    } else {
+        " The first of them may have been saved all the same."
+    };
+    let hint = format!(
+        "This wiki saves page by page. Read the `unsaved_pages` and change them again, or undo the `change`.{doubt}"
+    );
+    let mut error = error.with_hint(hint).after_writing();
+    error.details.extend(ChangeId::joined(saved).map(Detail::Change));
+    error.with(Detail::SavedPages(ids(done))).with(Detail::UnsavedPages(ids(rest)))
+}
