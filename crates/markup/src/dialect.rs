@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::front_matter::Metadata;
 use crate::lines::bom_len;
-use crate::{Heading, Meaning, Splice, Survey};
+use crate::{Heading, Meaning, Protected, Splice, Survey};
 
 /// The rules of one markup language. The defaults describe plain text, which has no headings,
 /// links or front matter.
@@ -53,6 +53,21 @@ pub trait Dialect {
     /// The changes to the markers of `heading` that give it another level.
     fn markers(&self, _page: &str, _heading: &Heading, _level: u8) -> Vec<Splice> {
         Vec::new()
+    }
+
+    /// The page's code, and the markup that only this language has.
+    fn protected(&self, _page: &str) -> Vec<(Range<usize>, Protected)> {
+        Vec::new()
+    }
+
+    /// A heading of the first level, whose text is the source `title`.
+    fn heading(&self, _title: &str) -> Option<String> {
+        None
+    }
+
+    /// A link to a page, in a language where that is named by its id.
+    fn link(&self, _page_id: &str, _label: &str) -> Option<String> {
+        None
     }
 
     /// `text` as source that shows just that text.

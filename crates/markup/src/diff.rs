@@ -1,5 +1,6 @@
 //! Unified diffs whose size follows the change, not the page.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use similar::udiff::UnifiedHunkHeader;
@@ -12,7 +13,7 @@ const WHOLE_LINE: usize = 300;
 const MARGIN: usize = 60;
 const CHANGE: usize = 2_000;
 /// After this the search for the shortest diff gives way to a coarser one.
-const PATIENCE: Duration = Duration::from_secs(2);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The diff from `old` to `new`, empty if they are equal. Long lines are clipped, with `…`.
 pub fn unified_diff(name: &str, old: &str, new: &str) -> String {
@@ -38,6 +39,35 @@ pub fn unified_diff(name: &str, old: &str, new: &str) -> String {
         }
     }
     diff
+}
+
+/// `diff`, with one line in place of each long run that is removed in one place and added in another.
+pub fn without_moved_lines(diff: &str) -> String {
+    const LONG_RUN: usize = 200;
+    // A heading that moves may also get another level.
+    fn content(line: &str) -> &str {
+        line[1..].trim_matches(['#', '=', ' ', '\r'])
+    }
+    let sign = |line: &str| {
+        let is_header = line.starts_with("--- a/") || line.starts_with("+++ b/");
+        line.chars().next().filter(|sign| "+-".contains(*sign) && !is_header)
+    };
+    let with_sign = |wanted| -> HashSet<&str> {
+        diff.lines().filter(|line| sign(line) == Some(wanted)).map(content).collect()
+    };
+    let (removed, added) = (with_sign('-'), with_sign('+'));
+    let moved = |line: &str| {
+        sign(line).filter(|_| removed.contains(content(line)) && added.contains(content(line)))
+    };
+    let (lines, mut short) = (diff.lines().collect::<Vec<_>>(), String::new());
+    for run in lines.chunk_by(|a, b| moved(a) == moved(b)) {
+        match moved(run[0]).filter(|_| run.iter().map(|line| line.len()).sum::<usize>() > LONG_RUN)
+        {
+            Some(sign) => short += &format!("{sign}… {} lines that only moved …\n", run.len()),
+            None => short.extend(run.iter().flat_map(|line| [line, "\n"])),
+        }
+    }
+    short
 }
 
 fn push_lines(diff: &mut String, sign: char, lines: &[&str], counterparts: &[&str]) {

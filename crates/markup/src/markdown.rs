@@ -11,6 +11,7 @@ mod links;
 mod meaning;
 mod options;
 mod parser;
+mod protected;
 mod source;
 mod survey;
 
@@ -21,7 +22,7 @@ pub use options::{Extension, HeadingIds, Markdown};
 
 use crate::front_matter::{self, Metadata};
 use crate::lines::one_line;
-use crate::{Dialect, Heading, Meaning, Splice, Survey};
+use crate::{Dialect, Heading, Meaning, Protected, Splice, Survey};
 
 /// The links, anchors, title and summary of a wiki's Markdown page.
 pub fn survey(page: &str) -> Survey {
@@ -74,6 +75,14 @@ impl Dialect for Markdown {
             let text = format!("{run} {}", one_line(&page[title.clone()], usize::MAX));
             vec![Splice { span: title.start..close.end, text }]
         }
+    }
+
+    fn protected(&self, page: &str) -> Vec<(Range<usize>, Protected)> {
+        protected::find(page, *self)
+    }
+
+    fn heading(&self, title: &str) -> Option<String> {
+        Some(format!("# {title}"))
     }
 
     fn escape(&self, text: &str) -> String {

@@ -69,6 +69,7 @@ pub struct Outline<'a> {
     pub(crate) nested: Vec<Heading>,
     /// An empty heading where the front matter's lines start, and the offset where they end.
     front_matter: Option<(Heading, usize)>,
+    conflicts: Vec<Range<usize>>,
 }
 
 impl<'a> Outline<'a> {
@@ -76,6 +77,12 @@ impl<'a> Outline<'a> {
         let text = text.into();
         let at = syntax.body_start(&text);
         let mut sections = syntax.dialect().headings(&text, at);
+        // The `=======` of an unfinished merge reads as a heading, and its two sides may repeat one.
+        let conflicts = conflicts(&text, syntax);
+        for heading in &mut sections {
+            heading.nested |=
+                conflicts.iter().any(|span| span.start < heading.end && heading.start < span.end);
+        }
         let nested = sections.extract_if(.., |heading| heading.nested).collect();
         if let Some(untitled) = sections.iter_mut().find(|heading| heading.anchor.is_empty()) {
             untitled.anchor = UNTITLED.to_owned();
@@ -84,7 +91,7 @@ impl<'a> Outline<'a> {
         let lines = syntax.dialect().front_matter(&text);
         let front_matter =
             lines.map(|lines| (Heading::empty(FRONT_MATTER, lines.start), lines.end));
-        Self { text, syntax, sections, nested, front_matter }
+        Self { text, syntax, sections, nested, front_matter, conflicts }
     }
 
     pub fn text(&self) -> &str {
@@ -93,6 +100,12 @@ impl<'a> Outline<'a> {
 
     pub fn syntax(&self) -> Syntax {
         self.syntax
+    }
+
+    /// What an unfinished merge has left, each from its `<<<<<<<` to its `>>>>>>>`. No section starts
+    /// within one.
+    pub fn conflicts(&self) -> &[Range<usize>] {
+        &self.conflicts
     }
 
     pub fn ids(&self) -> impl Iterator<Item = SectionId> + use<> {
@@ -221,6 +234,18 @@ impl<'a> Outline<'a> {
         let earlier = self.sections.get(..section.0)?;
         earlier.iter().rposition(|heading| heading.level < level).map(SectionId)
     }
+}
+
+fn conflicts(text: &str, syntax: Syntax) -> Vec<Range<usize>> {
+    let has_marker = memchr::memmem::find(text.as_bytes(), b"\n>>>>>>> ").is_some();
+    let mut next = has_marker.then(|| syntax.survey(text).conflict).flatten();
+    let spans = std::iter::from_fn(|| {
+        let start = next?;
+        let end = crate::lines::next_line(text, start + text[start..].find("\n>>>>>>> ")? + 1);
+        next = memchr::memmem::find(&text.as_bytes()[end - 1..], b"\n<<<<<<< ").map(|at| end + at);
+        Some(start..end)
+    });
+    spans.collect()
 }
 
 /// A heading's text without regard to letter case, spacing or Unicode form.

@@ -49,6 +49,11 @@ impl Syntax {
         self.dialect().metadata(text)
     }
 
+    /// A link to a page, in a syntax where that is named by its id.
+    pub fn link(self, page_id: &str, label: &str) -> Option<String> {
+        self.dialect().link(page_id, label)
+    }
+
     /// `text` as source that shows just that text.
     pub fn escape(self, text: &str) -> String {
         self.dialect().escape(text)

@@ -12,7 +12,24 @@ mod tokens;
 pub use macros::{MacroCall, macro_calls};
 pub use scanner::headings;
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use crate::protected::{Patterns, Protected};
 use crate::{Dialect, Heading, Splice};
+
+static PROTECTED: LazyLock<Patterns> = LazyLock::new(|| {
+    Patterns::new(&[
+        (r"(?s)\{\{\{.*?\}\}\}|##.*?##", Protected::Code),
+        (
+            r"(?s)\{\{(?:code|groovy|velocity|python|script|html|formula)[\s}].*?\{\{/(?:code|groovy|velocity|python|script|html|formula)\}\}",
+            Protected::Code,
+        ),
+        (r">>[^\]\n]*\]\]|(?:image|attach|doc):[^\s\]]+", Protected::LinkTarget),
+        (r"\[\[[^\]>\n]*\]\]", Protected::BareLink),
+        (r"\(%[^\n]*?%\)", Protected::Markup),
+    ])
+});
 
 pub(crate) struct XWiki;
 
@@ -24,6 +41,21 @@ impl Dialect for XWiki {
 
     fn markers(&self, _page: &str, heading: &Heading, level: u8) -> Vec<Splice> {
         heading.replace_runs(&"=".repeat(level.into()))
+    }
+
+    fn protected(&self, page: &str) -> Vec<(Range<usize>, Protected)> {
+        PROTECTED.find(page)
+    }
+
+    fn heading(&self, title: &str) -> Option<String> {
+        Some(format!("= {title} ="))
+    }
+
+    /// A label is parsed twice, so its escapes are doubled.
+    fn link(&self, page_id: &str, label: &str) -> Option<String> {
+        let [label, target] =
+            [&self.escape(label), page_id].map(|text| with_tildes(text, |c| "~[]>|".contains(c)));
+        Some(format!("[[{label}>>doc:{target}]]"))
     }
 
     fn escape(&self, text: &str) -> String {

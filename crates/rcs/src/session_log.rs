@@ -4,7 +4,9 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use wikismith_markup::lines::one_line;
 use wikismith_markup::markdown::escape;
-use wikismith_wiki::{Change, ChangeSet, Mode, Note, PageId, PageRef, Result};
+use wikismith_wiki::{
+    Change, ChangeFilter, ChangeSet, ChangeSummary, Mode, Note, PageId, PageRef, Result,
+};
 
 use crate::labels::Labels;
 use crate::names::{SESSION_LOG, file_name};
@@ -24,11 +26,13 @@ impl LocalWiki {
         let id = PageId::new(format!("{SESSION_LOG}-{date}-{last_letters}").to_lowercase())?;
         let page = PageRef { id, title: format!("Session Log {date}") };
         let (changed, session_id) = (self.changed_since(since)?, one_line(session_id, 100));
+        let changes = self.changes_since(since)?;
         let message = || format!("Auto-captured session log for {session_id}");
         let done =
             self.wiki.write(Mode::Save(&Note::new("session-end", None, message)), None, || {
                 let old = self.wiki.read_if_there(&page.id)?;
-                let Some(content) = self.list(&changed, old.as_ref().map_or("", |old| &old.text))
+                let Some(content) =
+                    self.list(&changed, &changes, old.as_ref().map_or("", |old| &old.text))
                 else {
                     return Ok((ChangeSet::default(), ()));
                 };
@@ -49,6 +53,16 @@ impl LocalWiki {
         Ok((!done.changes.is_empty()).then_some(page.id))
     }
 
+    /// What was changed through Wikismith, oldest first, without the hook's own writes.
+    fn changes_since(&self, since: Timestamp) -> Result<Vec<ChangeSummary>> {
+        let filter = ChangeFilter { since: Some(since), ..ChangeFilter::default() };
+        let mut changes = self.wiki.changes(&filter, None, PAGES_LISTED)?;
+        changes
+            .retain(|change| change.pages.iter().any(|id| !id.as_str().starts_with(SESSION_LOG)));
+        changes.reverse();
+        Ok(changes)
+    }
+
     /// The pages that were written or deleted, by id.
     fn changed_since(&self, since: Timestamp) -> Result<Vec<PageId>> {
         let is_newer =
@@ -64,7 +78,12 @@ impl LocalWiki {
     }
 
     /// The text about those of `changed` that `old_text` does not list yet, if there are any.
-    fn list(&self, changed: &[PageId], old_text: &str) -> Option<String> {
+    fn list(
+        &self,
+        changed: &[PageId],
+        changes: &[ChangeSummary],
+        old_text: &str,
+    ) -> Option<String> {
         // These are plain text and not links, so that a later delete makes no lint error here.
         let lines = changed.iter().take(PAGES_LISTED).map(|id| {
             let fate = if self.wiki.file_state(id).is_some() { "" } else { " (deleted)" };
@@ -75,6 +94,21 @@ impl LocalWiki {
             return None;
         } else if changed.len() > PAGES_LISTED {
             list += &format!("- and {} more\n", changed.len() - PAGES_LISTED);
+        }
+        let line = |change: &ChangeSummary| {
+            format!(
+                "- `{}` by {}: {}\n",
+                change.change,
+                escape(&change.author),
+                escape(&change.message)
+            )
+        };
+        let changes: String =
+            changes.iter().map(line).filter(|line| !old_text.contains(line)).collect();
+        if !changes.is_empty() {
+            list += &format!(
+                "\nThe changes, each of which `wikismith undo --wiki local` takes back:\n\n{changes}"
+            );
         }
         Some(format!("Wiki pages that changed during this conversation:\n\n{}", list.trim_end()))
     }

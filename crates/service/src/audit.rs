@@ -48,6 +48,16 @@ pub enum Status {
     Failed(ErrorKind),
 }
 
+impl Status {
+    pub fn of(is_dry_run: bool, has_changed: bool) -> Self {
+        match (is_dry_run, has_changed) {
+            (true, _) => Self::DryRun,
+            (_, false) => Self::Unchanged,
+            (_, true) => Self::Ok,
+        }
+    }
+}
+
 impl Outcome {
     pub fn saved(
         page: impl ToString,

@@ -10,6 +10,7 @@ mod schema;
 mod tool;
 mod tree;
 
+pub use arguments::edits_in;
 pub use reference::reference;
 pub use reply::{failure, success, word};
 pub use tool::{ALL, Tool, find};

@@ -25,7 +25,7 @@ pub struct Paging {
     pub cursor: Option<String>,
 }
 
-fn bad_cursor() -> Error {
+pub(crate) fn bad_cursor() -> Error {
     let hint = "Pass the last reply's `next_cursor`, or none to start again.";
     Error::invalid("`cursor` is not one that this tool gave", hint)
 }

@@ -1,6 +1,7 @@
 //! The operations, by toolset, and the arguments and replies that several of them share.
 
 pub mod content;
+pub mod diff;
 pub mod edit;
 pub mod forgejo;
 pub mod local;

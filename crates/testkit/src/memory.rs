@@ -1,15 +1,17 @@
 //! A wiki in memory. It is the least that a kind of wiki must be, and it makes tests quick.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, Syntax};
 use wikismith_wiki::{Aim, Destination, Node, Spelling};
 use wikismith_wiki::{
-    Backend, Capabilities, Catalog, Change, Changed, Commit, Error, ErrorKind, Feed, History,
-    LinkRules, Loaded, Names, Outcome, Page, PageId, PageRef, Provider, Queries, Reader, Result,
-    Revision, RevisionId, Saved, SavedPage, Space, Stamp, Store, Version, Writer, digest,
+    Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, Changed, Commit, Error,
+    ErrorKind, Feed, History, Kept, LinkRules, Loaded, Names, Outcome, Page, PageId, PageRef,
+    PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Saved, SavedPage, Space,
+    Stamp, Store, Touched, Version, Writer, digest,
 };
 
 use crate::behaviour::Subject;
@@ -25,7 +27,11 @@ pub fn subject() -> Subject {
 type Pages = BTreeMap<PageId, Vec<(Revision, Option<Page>)>>;
 
 #[derive(Default)]
-struct MemoryStore(Mutex<Pages>);
+struct MemoryStore {
+    pages: Mutex<Pages>,
+    /// Oldest first.
+    changes: Mutex<Vec<ChangeRecord>>,
+}
 
 fn current<'a>(pages: &'a Pages, id: &PageId) -> Option<&'a Page> {
     pages.get(id)?.last()?.1.as_ref()
@@ -37,7 +43,7 @@ fn slug(title: &str) -> String {
 
 impl MemoryStore {
     fn pages(&self) -> MutexGuard<'_, Pages> {
-        self.0.lock().unwrap()
+        self.pages.lock().unwrap()
     }
 }
 
@@ -86,6 +92,33 @@ impl History for MemoryStore {
         found.and_then(|(_, page)| page.clone()).ok_or_else(missing)
     }
 
+    fn changes(&self, visit: &mut dyn FnMut(ChangeRecord) -> ControlFlow<()>) -> Result<()> {
+        let _stopped = self.changes.lock().unwrap().clone().into_iter().rev().try_for_each(visit);
+        Ok(())
+    }
+
+    fn change(&self, id: &ChangeId) -> Result<Option<ChangeRecord>> {
+        Ok(self.changes.lock().unwrap().iter().find(|record| record.id == *id).cloned())
+    }
+
+    /// A change names a text by its version, which stays true when the page moves.
+    fn describe_kept(&self, state: &PageState) -> Result<Page> {
+        let pages = self.pages();
+        let mut texts = pages.values().flatten().filter_map(|(_, page)| page.as_ref());
+        Ok(texts
+            .find(|page| page.id == state.id && page.version.as_str() == state.revision.as_str())
+            .unwrap()
+            .clone())
+    }
+
+    fn read_kept(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Vec<u8>> {
+        let Kept::Page(id) = kept else { return Err(Error::unsupported("keep files")) };
+        Ok(self
+            .describe_kept(&PageState { id: id.clone(), revision: revision.clone() })?
+            .text
+            .into_bytes())
+    }
+
     fn list_deleted(&self, space: &Space) -> Result<Vec<PageRef>> {
         let pages = self.pages();
         let gone =
@@ -109,7 +142,30 @@ impl Writer for MemoryStore {
             }
         }
         let saved = commit.changes.changes().iter().map(|change| apply(&mut pages, change, commit));
-        Ok(Outcome::Saved(Saved { pages: saved.collect(), change: None, notice: None }))
+        let (pages, mut changes) = (saved.collect(), self.changes.lock().unwrap());
+        let id = ChangeId::new((changes.len() + 1).to_string());
+        changes.push(record(id.clone(), commit));
+        Ok(Outcome::Saved(Saved { pages, change: Some(id), notice: None }))
+    }
+}
+
+fn record(id: ChangeId, commit: &Commit<'_>) -> ChangeRecord {
+    let state = |id: &PageId, text: &str| PageState {
+        id: id.clone(),
+        revision: RevisionId::new(digest(text)),
+    };
+    let touched = |change: &Change| Touched::Page {
+        before: change.old().map(|page| state(&page.id, &page.text)),
+        after: change.new_text().map(|text| state(change.id(), text)),
+    };
+    ChangeRecord {
+        id,
+        date: jiff::Timestamp::now(),
+        author: commit.author.to_string(),
+        message: commit.note.message().to_owned(),
+        touched: commit.changes.changes().iter().map(touched).collect(),
+        undoes: commit.note.undoes().to_vec(),
+        left_out: Vec::new(),
     }
 }
 

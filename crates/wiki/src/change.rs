@@ -98,7 +98,9 @@ impl FileChange {
 
     pub fn diff(&self) -> String {
         match self {
-            Self::Write { path, old, new } => file_diff(path, old.as_deref(), new.as_deref()),
+            Self::Write { path, old, new } => {
+                file_diff(path.as_str(), old.as_deref(), new.as_deref())
+            }
             Self::Move { from, to } => rename_diff(from, to),
         }
     }
@@ -108,9 +110,9 @@ pub(crate) fn rename_diff(from: &impl std::fmt::Display, to: &impl std::fmt::Dis
     format!("rename from {from}\nrename to {to}\n")
 }
 
-pub(crate) fn file_diff(path: &FilePath, old: Option<&[u8]>, new: Option<&[u8]>) -> String {
+pub(crate) fn file_diff(path: &str, old: Option<&[u8]>, new: Option<&[u8]>) -> String {
     match [old, new].map(|bytes| std::str::from_utf8(bytes.unwrap_or_default())) {
-        [Ok(old), Ok(new)] => unified_diff(path.as_str(), old, new),
+        [Ok(old), Ok(new)] => unified_diff(path, old, new),
         _ => format!("Binary file {path} has {} bytes now\n", new.map_or(0, <[u8]>::len)),
     }
 }

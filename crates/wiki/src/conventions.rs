@@ -29,6 +29,16 @@ pub trait Names: Send + Sync {
     /// The id that a new page would get, or that of the page in `space` which has this title.
     fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId>;
 
+    /// The space that a page lies in.
+    fn space_of(&self, id: &PageId) -> Space {
+        Space::of(id)
+    }
+
+    /// Whether a page lies in `space` or below it.
+    fn is_in(&self, space: &Space, id: &PageId) -> bool {
+        space.contains(id)
+    }
+
     /// Whether `name` spells a symbolic link, which [`Names::find`] has followed.
     fn is_link(&self, _name: &str) -> bool {
         false

@@ -18,6 +18,14 @@ impl Cancel {
     pub fn cancel(&self) {
         self.0.store(true, Ordering::SeqCst);
     }
+
+    pub fn check(&self) -> Result<()> {
+        if !self.0.load(Ordering::SeqCst) {
+            return Ok(());
+        }
+        let message = "The call was cancelled, and nothing was written";
+        Err(Error::new(ErrorKind::Unavailable, message, "Make the call again if it is wanted."))
+    }
 }
 
 /// When to stop waiting: at a certain time, or once the call is cancelled.
@@ -96,11 +104,7 @@ impl Deadline {
 
     /// A store calls this just before the step that cannot be taken back.
     pub fn check_not_cancelled(&self) -> Result<()> {
-        if !self.cancel.0.load(Ordering::SeqCst) {
-            return Ok(());
-        }
-        let message = "The call was cancelled, and nothing was written";
-        Err(Error::new(ErrorKind::Unavailable, message, "Make the call again if it is wanted."))
+        self.cancel.check()
     }
 
     /// Runs `attempt` at least once, and again until it is done. Returns `None` if another

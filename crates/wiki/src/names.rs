@@ -107,6 +107,16 @@ impl Space {
         self.is_top() || page.0.strip_prefix(&self.0).is_some_and(|rest| rest.starts_with('/'))
     }
 
+    /// What to tell a caller who has found no page in it, since it may be misspelt.
+    pub fn emptiness(&self) -> Option<String> {
+        (!self.is_top()).then(|| {
+            format!(
+                "The space {:?} has no pages. List the wiki to see how its spaces are spelled.",
+                self.0
+            )
+        })
+    }
+
     /// The path of `name` inside this folder.
     pub fn join(&self, name: &str) -> String {
         if self.is_top() { name.to_owned() } else { format!("{}/{name}", self.0) }

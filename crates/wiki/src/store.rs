@@ -5,6 +5,7 @@
 
 use std::ops::ControlFlow;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wikismith_markup::Syntax;
 
@@ -14,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::issue::Issue;
 use crate::names::{Author, ChangeId, FilePath, PageId, RevisionId, Space, Version};
 use crate::page::{Page, PageRef, Revision};
-use crate::record::{ChangeRecord, Kept};
+use crate::record::{ChangeRecord, Kept, PageState};
 
 /// What a store can do. Callers ask this, and never what the store is called.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -156,6 +157,11 @@ pub trait History {
         Err(Error::unsupported("look up a change"))
     }
 
+    /// The title and syntax that a deleted page gets when a change brings it back.
+    fn describe_kept(&self, state: &PageState) -> Result<Page> {
+        self.read_revision(&state.id, &state.revision)
+    }
+
     /// A text that a [`ChangeRecord`] names. One that is no longer kept is `not_found`.
     fn read_kept(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Vec<u8>> {
         match kept {
@@ -222,6 +228,23 @@ pub trait Feed: Send + Sync {
 
     /// An error means that the store itself has failed. It fails the call, and is not remembered.
     fn load(&self, id: &PageId) -> Result<Loaded>;
+
+    /// Gives `visit` the text of each page that `is_wanted`, from many threads and in any order.
+    /// `None` stands for a text that cannot be read.
+    fn scan(
+        &self,
+        is_wanted: &(dyn Fn(&PageId) -> bool + Sync),
+        visit: &(dyn Fn(PageId, Option<&str>) + Sync),
+    ) -> Result<()> {
+        self.ids()?.into_par_iter().filter(is_wanted).try_for_each(|id| {
+            match self.load(&id)? {
+                Loaded::Gone => {}
+                Loaded::Text { text, .. } => visit(id, Some(&text)),
+                Loaded::Unreadable { .. } => visit(id, None),
+            }
+            Ok(())
+        })
+    }
 
     /// Every page's id, in any order. No page is read for this.
     fn ids(&self) -> Result<Vec<PageId>>;

@@ -12,7 +12,28 @@ use crate::section::find_section;
 use crate::text::digest;
 
 const PREFIX: &str = "s:";
-const PARTIAL: &str = ":part";
+
+/// How much of a section a caller has been given.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// The last part of a section that is too long for one reply.
+    End,
+    Part,
+    /// One line, by a search for text.
+    Line,
+}
+
+impl Extent {
+    fn suffix(self) -> &'static str {
+        match self {
+            Self::Whole => "",
+            Self::End => ":end",
+            Self::Part => ":part",
+            Self::Line => ":line",
+        }
+    }
+}
 
 /// Covers the page's id, the section's place among the headings, and the text that was read.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -24,10 +45,10 @@ impl SectionVersion {
         Self(format!("{PREFIX}{}", digest(format!("{:?}\n{identity}\n{body}", page.as_str()))))
     }
 
-    /// The same, for a caller that was given only a part of the text.
+    /// The same, for a caller that may have been given only a part of the text.
     #[must_use]
-    pub fn partial(self) -> Self {
-        Self(self.0 + PARTIAL)
+    pub fn covering(self, extent: Extent) -> Self {
+        Self(self.0 + extent.suffix())
     }
 
     pub fn as_str(&self) -> &str {
@@ -41,8 +62,8 @@ impl SectionVersion {
 pub enum ExpectedVersion {
     /// Any change to the page is a conflict.
     Page(Version),
-    /// Only a change to this section is. `is_partial` says that not all of it was read.
-    Section { version: SectionVersion, is_partial: bool },
+    /// Only a change to this section is.
+    Section { version: SectionVersion, extent: Extent },
     /// Whatever is there at the moment of the write. No text stands for this, so only a person's
     /// command can ask for it, and no agent.
     Latest,
@@ -60,9 +81,12 @@ impl From<&str> for ExpectedVersion {
         if !text.starts_with(PREFIX) {
             return Self::Page(Version::new(text));
         }
-        let whole = text.strip_suffix(PARTIAL);
-        let version = SectionVersion(whole.unwrap_or(text).to_owned());
-        Self::Section { version, is_partial: whole.is_some() }
+        let split = |extent: Extent| Some((text.strip_suffix(extent.suffix())?, extent));
+        let (version, extent) = [Extent::End, Extent::Part, Extent::Line]
+            .into_iter()
+            .find_map(split)
+            .unwrap_or((text, Extent::Whole));
+        Self::Section { version: SectionVersion(version.to_owned()), extent }
     }
 }
 
@@ -71,14 +95,13 @@ impl ExpectedVersion {
     pub fn to_text(&self) -> Option<String> {
         match self {
             Self::Page(version) => Some(version.to_string()),
-            Self::Section { version, is_partial: true } => Some(version.clone().partial().0),
-            Self::Section { version, .. } => Some(version.0.clone()),
+            Self::Section { version, extent } => Some(version.clone().covering(*extent).0),
             Self::Latest => None,
         }
     }
 
-    pub(crate) fn is_partial(&self) -> bool {
-        matches!(self, Self::Section { is_partial: true, .. })
+    pub(crate) fn extent(&self) -> Extent {
+        if let Self::Section { extent, .. } = self { *extent } else { Extent::Whole }
     }
 
     /// The check before a change to the page as a whole.

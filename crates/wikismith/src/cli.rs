@@ -3,6 +3,7 @@
 mod commands;
 mod env_file;
 mod input;
+mod jobs;
 mod manual;
 mod output;
 mod render;
@@ -12,6 +13,7 @@ mod session;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use wikismith_service::settings::{Flags, Limits, Settings};
 use wikismith_service::{App, Budget, json};
@@ -54,6 +56,8 @@ enum Command {
     Serve(serve::Serve),
     #[command(flatten)]
     Pages(Box<commands::Command>),
+    #[command(flatten)]
+    Jobs(jobs::Command),
     /// Register the server, the hooks and the skill with your coding agents
     Setup(Setup),
     /// List the wikis that are configured
@@ -135,8 +139,38 @@ fn fail(error: &Error, format: Format) -> ExitCode {
     ExitCode::FAILURE
 }
 
+/// The flags of `setup` that are meant for the server and the hooks.
+fn launch_flags(given: &ArgMatches) -> Vec<String> {
+    [Limits::as_words(given), words_for(&Cli::command(), given, &["config", "folder", "git"])]
+        .concat()
+}
+
+/// The words by which these flags were given on the command line.
+fn words_for(command: &clap::Command, given: &ArgMatches, ids: &[&str]) -> Vec<String> {
+    let flags =
+        command.get_arguments().filter_map(|flag| Some((flag.get_id().as_str(), flag.get_long()?)));
+    let used = flags.filter(|(id, _)| {
+        ids.contains(id) && given.value_source(id) == Some(ValueSource::CommandLine)
+    });
+    let words = used.flat_map(|(id, long)| {
+        given
+            .get_raw(id)
+            .into_iter()
+            .flatten()
+            .flat_map(move |value| [format!("--{long}"), value.to_string_lossy().into_owned()])
+    });
+    words.collect()
+}
+
 fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
     let format = cli.format();
+    render::writes::WHERE.get_or_init(|| {
+        words_for(
+            &Cli::command(),
+            given,
+            &["root", "config", "folder", "git", "default_wiki", "wiki"],
+        )
+    });
     let whole = Format { budget: Budget::UNBOUNDED, ..format };
     let settings = || {
         let settings = Settings::new(&cli.flags)?;
@@ -148,7 +182,7 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     match cli.command {
         Command::Setup(setup) => {
-            whole.print(&setup.run(&settings()?, Limits::as_words(given))?, "", false)
+            whole.print(&setup.run(&settings()?, launch_flags(given))?, "", false)
         }
         Command::Doctor { try_writing: true, space } => {
             whole.print(&trial::run(settings()?, space)?, "", false)
@@ -171,6 +205,19 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
             let served = serve.run(&app);
             app.close();
             done(served)
+        }
+        Command::Jobs(command) => {
+            let mut settings = settings()?;
+            let author = settings.author.take_if(|_| command.picks_by_author());
+            // The variable says who is at work, and so picks nobody's changes.
+            let is_given = given.value_source("author") == Some(ValueSource::CommandLine);
+            let app = App::new(settings)?;
+            let outcome = command.run(
+                &Session::new(&app, format),
+                author.filter(|_| is_given).map(|author| author.to_string()),
+            );
+            app.close();
+            outcome
         }
         Command::Pages(command) => {
             let app = App::new(settings()?)?;

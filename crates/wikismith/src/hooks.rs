@@ -45,7 +45,8 @@ fn context(hook: Hook, mut flags: Flags) -> Result<Option<String>> {
     }
     flags.root = flags.root.or_else(|| Some(find_root(event.cwd.as_deref()?).to_owned()));
     let settings = Settings::new(&flags)?;
-    if !settings.root.join(WIKI_FOLDER).is_dir() {
+    let has_local = settings.root.join(WIKI_FOLDER).is_dir();
+    if !has_local && settings.config.wikis.is_empty() {
         return Ok(None);
     }
     let config = Config::load(&settings.root)?;
@@ -57,8 +58,8 @@ fn context(hook: Hook, mut flags: Flags) -> Result<Option<String>> {
         ..settings
     })?;
     match hook {
-        Hook::SessionStart if config.enabled => session_start::context(&app, config),
-        Hook::SessionEnd if config.enabled && config.auto_capture => {
+        Hook::SessionStart if config.enabled => session_start::context(&app, config, has_local),
+        Hook::SessionEnd if has_local && config.enabled && config.auto_capture => {
             session_end::capture(&app, &event).map(|()| None)
         }
         _ => Ok(None),

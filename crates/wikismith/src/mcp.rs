@@ -1,6 +1,7 @@
 //! The MCP server. Nothing else in the workspace knows the protocol.
 
 pub mod http;
+mod lines;
 mod progress;
 mod resource;
 pub mod server;

@@ -1,6 +1,7 @@
 //! `wikismith setup`: registers the server, the hooks and the skill with coding agents.
 
 mod clients;
+mod docs;
 pub mod doctor;
 mod file;
 mod git;
@@ -38,12 +39,25 @@ pub struct Setup {
     /// Take out what setup put in; the wiki stays
     #[arg(long)]
     remove: bool,
-    /// Also register the server `wikismith` with the other toolsets [default: if a remote wiki is configured]
+    /// Also register the server `wikismith` with the other toolsets [default: if the project has docs, or another wiki is configured]
     #[arg(long, visible_alias = "pages")]
     remote: bool,
+    /// Leave out the server `rcs_wiki`, which serves the local wiki
+    #[arg(long)]
+    no_local: bool,
+    /// Have git merge the local wiki's index.md and log.md without conflicts
+    #[arg(long, conflicts_with_all = ["remove", "no_local"])]
+    merge_attributes: bool,
     /// How clients start Wikismith, such as "uvx wikismith" [default: `wikismith`; for a user, its full path]
     #[arg(long, env = "WIKISMITH_COMMAND")]
     command: Option<String>,
+}
+
+/// What the server `wikismith` would have to serve.
+#[derive(Clone, Copy)]
+struct Offer<'a> {
+    wikis: &'a Wikis,
+    has_docs: bool,
 }
 
 impl Setup {
@@ -52,7 +66,7 @@ impl Setup {
         let root = &settings.root;
         let wikis = Wikis::new(&Settings { default_wiki: None, ..settings.clone() })?;
         let places = Places::new(root)?;
-        let launcher = Launcher { command: self.command()?, flags: limits };
+        let launcher = Launcher { command: self.command()?, flags: limits, scope: self.scope };
         if self.scope == Scope::Project
             && launcher
                 .command
@@ -74,31 +88,40 @@ impl Setup {
                 self.client.contains(client)
             }
         };
-        let mut report = Report::default();
-        for &client in Client::value_variants().iter().filter(is_chosen) {
-            self.configure(client, &places, &launcher, &wikis, &mut report);
-        }
-        if report.lines.is_empty() && !self.remove {
+        let clients: Vec<Client> =
+            Client::value_variants().iter().filter(is_chosen).copied().collect();
+        if clients.is_empty() && !self.remove {
             return Err(Error::invalid(
                 "No coding agent was found",
                 "Name one: --client codex, claude, vscode, cursor or gemini.",
             ));
-        } else if !self.remove && !is_on_path(&launcher.command[0]) {
+        }
+        let mut report = Report::default();
+        let has_docs = !self.remove
+            && (docs::name_them(settings, &wikis, self.dry_run, &mut report) || self.no_local);
+        let offer = Offer { wikis: &wikis, has_docs };
+        for client in clients {
+            self.configure(client, &places, &launcher, offer, &mut report);
+        }
+        if !self.remove && !self.no_local {
+            git::merge_attributes(root, self.merge_attributes, self.dry_run, &mut report);
+        }
+        if !self.remove && !is_on_path(&launcher.command[0]) {
             let text = format!(
                 "Clients will run `{}`, which is not on PATH. Put it there, or run setup with --command.",
                 launcher.command[0]
             );
             report.say("Wikismith", "to do", text);
         }
-        report.say(
-            "Wikismith",
-            "note",
-            if self.remove {
-                "The wiki's pages were left as they are.".to_owned()
-            } else {
-                git::tracking(root)
-            },
-        );
+        if self.remove {
+            report.say(
+                "Wikismith",
+                "note",
+                "The wiki's pages, and any wikismith.toml, were left as they are.",
+            );
+        } else if !self.no_local {
+            report.say("Wikismith", "note", git::tracking(root));
+        }
         if self.dry_run {
             report.say("Wikismith", "note", "This was a dry run: nothing was written.");
         }
@@ -133,7 +156,7 @@ impl Setup {
         &self,
         client: Client,
         launcher: &Launcher,
-        wikis: &Wikis,
+        Offer { wikis, has_docs }: Offer<'_>,
         text: &str,
     ) -> Parsed<String> {
         if self.remove {
@@ -143,13 +166,17 @@ impl Setup {
                 client.local_server(),
             );
         }
-        let mut text = parts::with_server(
-            client,
-            text,
-            client.local_server(),
-            &client.entry(launcher, "local", &[]),
-        )?;
-        if client == Client::Gemini {
+        let mut text = if self.no_local {
+            parts::without_server(client, text, client.local_server())?
+        } else {
+            parts::with_server(
+                client,
+                text,
+                client.local_server(),
+                &client.entry(launcher, "local", &[]),
+            )?
+        };
+        if client == Client::Gemini && !self.no_local {
             text = parts::without_rcs_server(&text)?;
         }
         let is_wanted =
@@ -160,7 +187,7 @@ impl Setup {
         let variables = variables.concat();
         let has_forge = wikis.kind().is_ok_and(Forgejo::is_configured);
         let toolsets = if has_forge { "pages,forgejo" } else { "pages" };
-        if variables.is_empty() {
+        if variables.is_empty() && !has_docs {
             Ok(text)
         } else {
             parts::with_server(
@@ -177,14 +204,14 @@ impl Setup {
         client: Client,
         places: &Places,
         launcher: &Launcher,
-        wikis: &Wikis,
+        offer: Offer<'_>,
         report: &mut Report,
     ) {
         let files = client.files(places, self.scope);
         let mut outcomes = vec![(
             files.servers.clone(),
             file::update(&files.servers, self.dry_run, |text| {
-                self.servers(client, launcher, wikis, text)
+                self.servers(client, launcher, offer, text)
             }),
         )];
         if let Some(path) = files.hooks {

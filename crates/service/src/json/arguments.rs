@@ -5,6 +5,8 @@ use wikismith_markup::lines::one_line;
 use wikismith_wiki::{Error, Result, limits};
 
 use super::schema::Definition;
+use crate::operation::Operation;
+use crate::tools::pages::{ApplyEdit, EditPages};
 
 /// A name that a tool lacks, and the one that it has in its place.
 const ALIASES: [(&str, &str); 3] =
@@ -14,16 +16,24 @@ const ITEM_CHARS: usize = 1_000;
 
 pub(super) fn check(
     tool: &str,
-    definition: &Definition,
+    schema: &Map<String, Value>,
     arguments: Map<String, Value>,
 ) -> Result<Map<String, Value>> {
+    let properties = || {
+        schema["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, field)| (name.as_str(), field))
+    };
+    let required = schema.get("required").and_then(Value::as_array).into_iter().flatten();
     let valid = || {
         format!(
             "{tool} takes: {}.",
-            definition.properties().map(|(name, _)| name).collect::<Vec<_>>().join(", ")
+            properties().map(|(name, _)| name).collect::<Vec<_>>().join(", ")
         )
     };
-    let property = |wanted: &str| definition.properties().find(|(name, _)| *name == wanted);
+    let property = |wanted: &str| properties().find(|(name, _)| *name == wanted);
     let mut checked = Map::new();
     for (given, value) in arguments.into_iter().filter(|(_, value)| !value.is_null()) {
         let alias = || {
@@ -44,7 +54,7 @@ pub(super) fn check(
         }
         checked.insert(name.to_owned(), value);
     }
-    match definition.required().find(|name| !checked.contains_key(*name)) {
+    match required.filter_map(Value::as_str).find(|name| !checked.contains_key(*name)) {
         Some(missing) => {
             Err(Error::invalid(format!("The argument `{missing}` is missing"), valid()))
         }
@@ -69,7 +79,17 @@ fn coerce(name: &str, schema: &Value, value: Value) -> Result<Value> {
     }
     match (schema["type"].as_str().unwrap_or_default(), value) {
         ("string", Value::String(text)) => limits::check_text(name, &text).map(|()| text.into()),
-        ("string", Value::Number(number)) => Ok(number.to_string().into()),
+        // A fraction has lost its own digits by now: 1.10 reads as 1.1.
+        ("string", Value::Number(number)) if !number.is_f64() => Ok(number.to_string().into()),
+        ("string", Value::Number(_)) => Err(Error::invalid(
+            format!("`{name}` must be a string, since a number may not keep its digits"),
+            format!("Put `{name}` in quotes, then retry."),
+        )),
+        ("object", Value::Object(members)) => {
+            let own = schema.as_object().ok_or_else(|| wrong("something else", &Value::Null))?;
+            check(&format!("Each of `{name}`"), own, members).map(Value::from)
+        }
+        ("object", value) => Err(wrong("a list of objects", &value)),
         ("string", value) => Err(wrong("a string", &value)),
         ("boolean", value) => word(&value)
             .parse::<bool>()
@@ -83,7 +103,14 @@ fn coerce(name: &str, schema: &Value, value: Value) -> Result<Value> {
         (_, Value::Array(items)) if items.len() <= LIST_ITEMS => {
             let items = items
                 .into_iter()
-                .map(|item| coerce(name, &schema["items"], item))
+                .zip(1..)
+                .map(|(item, position)| {
+                    let at = |error: Error| Error {
+                        message: format!("{} (item {position})", error.message),
+                        ..error
+                    };
+                    coerce(name, &schema["items"], item).map_err(at)
+                })
                 .collect::<Result<Vec<_>>>()?;
             let what = format!("item of `{name}`");
             items
@@ -98,8 +125,29 @@ fn coerce(name: &str, schema: &Value, value: Value) -> Result<Value> {
         (_, value) => {
             match value.as_str().and_then(|text| serde_json::from_str::<Vec<Value>>(text).ok()) {
                 Some(items) => coerce(name, schema, items.into()),
-                None => Err(wrong(&format!("a list of at most {LIST_ITEMS} strings"), &value)),
+                None => Err(wrong(&format!("a list of at most {LIST_ITEMS} items"), &value)),
             }
         }
     }
+}
+
+/// The list of edits in a file for `wikismith apply`, bare or as the key `edits`. There a version
+/// may be left out.
+pub fn edits_in(text: &str) -> Result<Vec<ApplyEdit>> {
+    let hint = r#"Give a list such as [{"page_id": "setup", "section_anchor": "ports", "old_text": "80", "new_text": "8080"}]."#;
+    let invalid = |cause: serde_json::Error| {
+        Error::invalid(format!("The edits cannot be read: {cause}"), hint)
+    };
+    let given = match serde_json::from_str(text).map_err(invalid)? {
+        Value::Object(mut members) if members.len() == 1 => {
+            members.shift_remove("edits").unwrap_or_default()
+        }
+        list => list,
+    };
+    let mut schema =
+        Definition::of::<EditPages>(EditPages::TOOLSET).schema["properties"]["edits"].clone();
+    if let Some(required) = schema["items"]["required"].as_array_mut() {
+        required.retain(|name| name != "expected_version");
+    }
+    serde_json::from_value(coerce("edits", &schema, given)?).map_err(invalid)
 }

@@ -29,6 +29,7 @@ fn section(tool: &Tool) -> String {
                 .map(|value| format!("`{value}`"))
                 .collect::<Vec<_>>()
                 .join(", "),
+            None if field["items"]["type"] == "object" => "list of objects".to_owned(),
             None => field["type"].as_str().unwrap_or_default().replace("array", "list of strings"),
         };
         format!(

@@ -1,4 +1,4 @@
-//! Schemas that every client accepts: flat, one type to a property, no `$ref`, null or `format`.
+//! Schemas that every client accepts: flat but for a list of edits, one type to a property, no `$ref`, null or `format`.
 
 use std::sync::Arc;
 
@@ -83,7 +83,17 @@ fn portable(field: &Value) -> Value {
     if let Some(items) = field.get("items") {
         flat["items"] = portable(items);
     }
-    if let Some(description) = description(field) {
+    if let Some(members) = field["properties"].as_object() {
+        // The tool whose arguments these are has their descriptions.
+        let bare = |member| {
+            let mut flat = portable(member);
+            flat.as_object_mut().map(|flat| flat.shift_remove("description"));
+            flat
+        };
+        flat["properties"] =
+            members.iter().map(|(name, member)| (name.clone(), bare(member))).collect();
+        flat["required"] = field["required"].clone();
+    } else if let Some(description) = description(field) {
         flat["description"] = description.into();
     }
     flat

@@ -37,6 +37,12 @@ pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         Tool::of::<pages::MovePage>(),
         Tool::of::<pages::DeletePage>(),
         Tool::of::<pages::LintPages>(),
+        Tool::of::<pages::GrepPages>(),
+        Tool::of::<pages::EditPages>(),
+        Tool::of::<pages::ReplaceInPages>(),
+        Tool::of::<pages::ListChanges>(),
+        Tool::of::<pages::GetDiff>(),
+        Tool::of::<pages::UndoChanges>(),
         Tool::of::<forgejo::ListWikiPages>(),
         Tool::of::<forgejo::GetWikiPage>(),
         Tool::of::<forgejo::GetWikiRevisions>(),
@@ -90,7 +96,7 @@ impl Tool {
         arguments: Arguments,
     ) -> std::result::Result<Value, Value> {
         let given = address_in(&arguments);
-        let checked = arguments::check(self.name, self.definition(), arguments);
+        let checked = arguments::check(self.name, &self.definition().schema, arguments);
         let address = checked.as_ref().map_or(given, address_in);
         (self.run)(app, client, &address, checked).map_err(|error| failure(&error, client.budget))
     }

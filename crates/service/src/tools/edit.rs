@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use wikismith_markup::Reach;
 use wikismith_markup::edit::{Operation, Side};
 use wikismith_wiki::{
-    Applied, Edit, Error, ExpectedVersion, Hint, Result, RevisionId, SectionVersion, Version,
+    Applied, Edit, Error, ExpectedVersion, Hint, Result, RevisionId, SectionVersion, Step,
+    Transfer, Version,
 };
 use wikismith_wiki::{ChangeId, LinkWarning, PageId};
 
@@ -38,6 +39,7 @@ pub enum OperationName {
     MoveAfter,
     SetLevel,
     Delete,
+    Extract,
 }
 
 impl std::fmt::Display for OperationName {
@@ -57,9 +59,9 @@ impl OperationName {
             Self::Replace => &["include_subsections", "allow_shrink"],
             Self::ReplaceText => &["old_text", "include_subsections"],
             Self::Append | Self::Delete => &["include_subsections"],
-            Self::InsertBefore | Self::InsertAfter => &[],
+            Self::InsertBefore | Self::InsertAfter | Self::Extract => &[],
             Self::Rename => &["repair_links"],
-            Self::MoveBefore | Self::MoveAfter => &["target_anchor"],
+            Self::MoveBefore | Self::MoveAfter => &["target_anchor", "target_page"],
             Self::SetLevel => &["level"],
         }
     }
@@ -68,7 +70,8 @@ impl OperationName {
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct EditOptions {
     /// Default: replace (the body), or replace_text if old_text is given. Inserted text starts
-    /// with a heading. move_*, set_level and delete take no text
+    /// with a heading. move_*, set_level and delete take no text. extract makes the section a new
+    /// page, titled new_text, and leaves a link
     #[arg(short, long, help = "[default: replace, or replace_text with --old-text]")]
     pub operation: Option<OperationName>,
     /// Literal text that occurs once in the body
@@ -77,6 +80,9 @@ pub struct EditOptions {
     /// For move_*
     #[arg(long = "target", value_name = "SECTION", help = "The section to move beside")]
     pub target_anchor: Option<String>,
+    /// For move_*: the page to move it to. Links follow
+    #[arg(long, value_name = "PAGE", help = "The page to move the section to")]
+    pub target_page: Option<String>,
     /// For set_level
     #[arg(long)]
     pub level: Option<usize>,
@@ -100,6 +106,7 @@ impl EditOptions {
             ("operation", self.operation.is_some()),
             ("old_text", self.old_text.is_some()),
             ("target_anchor", self.target_anchor.is_some()),
+            ("target_page", self.target_page.is_some()),
             ("level", self.level.is_some()),
             ("include_subsections", self.include_subsections),
             ("allow_shrink", self.allow_shrink),
@@ -108,13 +115,29 @@ impl EditOptions {
         options.into_iter().filter_map(|(name, is_given)| is_given.then_some(name))
     }
 
-    /// `text_name` is what the tool calls its new text.
+    /// For a tool that changes one page alone.
     pub(crate) fn edit<'a>(
+        &'a self,
+        section: &'a str,
+        text: (&'static str, Option<&'a str>),
+        expected_version: Option<ExpectedVersion>,
+    ) -> Result<Edit<'a>> {
+        match self.step(section, text, expected_version)? {
+            Step::Edit(edit) => Ok(edit),
+            Step::Transfer { .. } => Err(Error::invalid(
+                "This tool changes one page alone",
+                Hint::Naming("Move text between pages with {apply_edit}."),
+            )),
+        }
+    }
+
+    /// `text_name` is what the tool calls its new text.
+    pub(crate) fn step<'a>(
         &'a self,
         section: &'a str,
         (text_name, text): (&'static str, Option<&'a str>),
         expected_version: Option<ExpectedVersion>,
-    ) -> Result<Edit<'a>> {
+    ) -> Result<Step<'a>> {
         use OperationName as Name;
         let name = self.operation.unwrap_or(if self.old_text.is_some() {
             Name::ReplaceText
@@ -127,15 +150,32 @@ impl EditOptions {
             let message = format!("The operation \"{name}\" {problem} `{argument}`");
             Error::invalid(message, Hint::Takes(takes))
         };
-        let ignored =
-            self.given().find(|option| *option != "operation" && !name.options().contains(option));
+        // Subsections always go along, so it is no fault to ask for that.
+        let is_transfer = name == Name::Extract || self.target_page.is_some();
+        let is_taken = |option: &&str| {
+            *option == "operation"
+                || name.options().contains(option)
+                || is_transfer && *option == "include_subsections"
+        };
+        let ignored = self.given().find(|option| !is_taken(option));
         if let Some(ignored) = ignored.or(text.filter(|_| !name.takes_text()).map(|_| text_name)) {
             return Err(refuse("would ignore", ignored));
         }
         let text = || text.ok_or_else(|| refuse("needs", text_name));
         let target =
             || self.target_anchor.as_deref().ok_or_else(|| refuse("needs", "target_anchor"));
+        let transfer =
+            |to| Ok(Step::Transfer { section, expected_version: expected_version.clone(), to });
+        if let Some(page) = &self.target_page {
+            let side = if name == Name::MoveBefore { Side::Before } else { Side::After };
+            return transfer(Transfer::Beside {
+                page,
+                side,
+                section: self.target_anchor.as_deref(),
+            });
+        }
         let operation = match name {
+            Name::Extract => return transfer(Transfer::NewPage { title: text()? }),
             Name::Replace => Operation::Replace { text: text()? },
             Name::ReplaceText => Operation::ReplaceText {
                 old: self.old_text.as_deref().ok_or_else(|| refuse("needs", "old_text"))?,
@@ -152,19 +192,19 @@ impl EditOptions {
             }
             Name::Delete => Operation::Delete,
         };
-        Ok(Edit {
+        Ok(Step::Edit(Edit {
             section,
             operation,
             reach: Reach::of(self.include_subsections),
             allow_shrink: self.allow_shrink,
             repair_links: self.repair_links,
             expected_version,
-        })
+        }))
     }
 }
 
 /// What an edit did. A dry run has no version: one only comes with text that was read.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Edited {
     pub changed: bool,
     pub dry_run: Option<bool>,
@@ -200,11 +240,7 @@ impl Edited {
     }
 
     pub(crate) fn outcome(&self, page: impl ToString) -> Outcome {
-        let status = match (self.dry_run, self.changed) {
-            (Some(true), _) => Status::DryRun,
-            (_, false) => Status::Unchanged,
-            (_, true) => Status::Ok,
-        };
+        let status = Status::of(self.dry_run.is_some(), self.changed);
         Outcome {
             status,
             ..Outcome::saved(page, self.version.as_ref(), self.previous_revision.as_ref())

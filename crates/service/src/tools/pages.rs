@@ -1,24 +1,34 @@
 //! The `pages` toolset: one contract for every kind of wiki.
 
+mod batch;
+mod changes;
+mod count;
 mod create;
 mod delete;
 mod edit;
 mod get;
+mod grep;
 mod history;
 mod lint;
 mod list;
 mod move_page;
+mod replace;
 mod search;
 mod space;
 
+pub use batch::{EditPages, PageVersion, PagesChanged, UndoChanges};
+pub use changes::{ChangeList, ChangeRow, Diff, GetDiff, ListChanges};
+pub use count::CountPages;
 pub use create::{CreatePage, PageCreated};
 pub use delete::{DeletePage, PageDeleted};
 pub use edit::{ApplyEdit, PageEdited, PreviewEdit, RestorePage, SectionEdit};
 pub use get::{AboutPage, GetPage};
-pub use history::{PageHistory, Revisions};
+pub use grep::{GrepMatch, GrepPages, Matches};
+pub use history::{AdoptHistory, ExportHistory, Exported, PageHistory, Revisions};
 pub use lint::{Findings, FixLinks, IssueFilter, LinksFixed, LintPages};
 pub use list::{ListPages, PageList};
 pub use move_page::{MovePage, PageMoved};
+pub use replace::{ReplaceInPages, Replacements};
 pub(crate) use search::rounded;
 pub use search::{Hit, Hits, SearchPages};
 pub use space::Within;

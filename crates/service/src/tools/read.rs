@@ -4,9 +4,13 @@ use std::ops::{Range, RangeInclusive};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_markup::lines::{Excerpt, LineRange, line_ending, total_lines, with_line_ending};
+use wikismith_markup::lines::{
+    Excerpt, LineRange, line_ending, one_line, total_lines, with_line_ending,
+};
 use wikismith_markup::{Outline, Reach, SectionId};
-use wikismith_wiki::{Error, Page, Result, Section, SectionVersion, Version, Wiki, find_section};
+use wikismith_wiki::{
+    Error, Extent, Page, Result, Section, SectionVersion, Version, Wiki, find_section,
+};
 
 use super::content::{Content, More, select};
 use crate::budget::{Rows, Whole};
@@ -60,6 +64,8 @@ pub struct Head<About> {
     pub version: Version,
     pub revision: Option<String>,
     pub section: Option<String>,
+    /// Says that the page holds an unfinished merge.
+    pub warning: Option<Whole<String>>,
 }
 
 /// The part of the page that was asked for.
@@ -145,6 +151,10 @@ impl View {
             version: page.version.clone(),
             revision: self.revision.clone(),
             section: section.map(|section| outline.anchor(section).to_owned()),
+            warning: outline.conflicts().first().map(|conflict| {
+                let anchor = one_line(outline.anchor(outline.section_at(conflict.start)), 80);
+                Whole(format!("This page has the conflict markers of an unfinished merge, first in the section {anchor:?}. Resolve them with replace_text."))
+            }),
         };
         let room = call.room.saturating_sub(size_when_cut(&head, call.room / 3));
         let part = match (section, &self.find) {
@@ -169,11 +179,17 @@ impl View {
         let reach = Reach::of(self.include_subsections);
         let body = outline.body(section, reach);
         let whole = SectionVersion::of(&page.id, outline, section, reach);
-        let partial = whole.clone().partial();
-        let room = room.saturating_sub(size(&partial) + r#""section_version":,"#.len());
+        let longest = whole.clone().covering(Extent::Part);
+        let room = room.saturating_sub(size(&longest) + r#""section_version":,"#.len());
         let content = call.content(select(self.range(), body)?, room);
-        let section_version = if content.content.len() == body.len() { whole } else { partial };
-        Ok(Part::Section { section_version, content })
+        let is_last = content.more.is_none() && content.end_line == content.total_lines;
+        let needs_parts = || start_within(body, room.saturating_sub(MORE_BYTES)).len() < body.len();
+        let extent = match content.content.len() == body.len() {
+            true => Extent::Whole,
+            false if is_last && needs_parts() => Extent::End,
+            false => Extent::Part,
+        };
+        Ok(Part::Section { section_version: whole.covering(extent), content })
     }
 
     fn page_part(

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use wikismith_flavours::{Flavour, Site, detect};
-use wikismith_folder::{FolderStore, Options, Orphan, Plain};
+pub use wikismith_folder::Orphan;
+use wikismith_folder::{FolderStore, Options, Plain};
 use wikismith_wiki::{Backend, Error, ErrorKind, Result, WikiName};
 
 use super::kind::{Described, Kind};
@@ -55,6 +56,16 @@ impl Folders {
     /// The canonical paths of those that exist.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.entries.iter().filter_map(|(_, entry)| entry.path.as_deref().ok())
+    }
+
+    pub fn describe_one(&self, name: &str) -> Result<Described> {
+        let entry = self.entry(&WikiName::new(name)?, &|| Ok(self.root.clone()))?;
+        Ok(Described {
+            name: name.to_owned(),
+            kind: "folder",
+            flavour: Some(self.site(&entry)?.0.flavour().to_string()),
+            location: entry.path?.display().to_string(),
+        })
     }
 
     /// The histories whose folder is gone.
@@ -166,15 +177,7 @@ impl Kind for Folders {
     }
 
     fn describe(&self, _root: &Path) -> Result<Vec<Described>> {
-        let describe = |(name, entry): &(WikiName, FolderEntry)| {
-            Ok(Described {
-                name: name.to_string(),
-                kind: "folder",
-                flavour: Some(self.site(entry)?.0.flavour().to_string()),
-                location: entry.path.clone()?.display().to_string(),
-            })
-        };
-        self.entries.iter().map(describe).collect()
+        self.names().iter().map(|name| self.describe_one(name)).collect()
     }
 
     fn open(&self, name: &WikiName, project: &dyn Fn() -> Result<PathBuf>) -> Result<Arc<Backend>> {

@@ -32,3 +32,8 @@ impl ProjectFiles for OnDisk {
         self.0.join(path).exists() && self.real(path).is_some()
     }
 }
+
+/// The folders that hold the documents of the project at `root`, best first, from that root.
+pub fn find_docs(root: &std::path::Path) -> Vec<String> {
+    wikismith_flavours::find_docs(&OnDisk(root.to_owned()))
+}

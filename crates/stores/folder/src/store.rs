@@ -1,19 +1,24 @@
 //! The [`Store`] over a folder.
 
+use std::fs::File;
+use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use rayon::prelude::*;
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
     Capabilities, ChangeId, ChangeRecord, Changed, Commit, Deadline, Error, ErrorKind, Feed,
-    FilePath, FileState, History, Kept, Layout, Loaded, Outcome, Page, PageId, PageRef, Provider,
-    Queries, Reader, Result, Revision, RevisionId, Space, Stamp, Store, Writer,
+    FilePath, FileState, History, Kept, Layout, Loaded, Outcome, Page, PageId, PageRef, PageState,
+    Provider, Queries, Reader, Result, Revision, RevisionId, Space, Stamp, Store, Writer, decode,
+    limits,
 };
 
 use crate::commit::{self, Holder};
+use crate::files::if_found;
 use crate::ignored::{BadPattern, Ignored};
 use crate::lock::busy;
 use crate::ownership::{create_private_folders, is_private};
@@ -158,7 +163,7 @@ impl FolderStore {
             let access =
                 rustix::fs::access(&path, rustix::fs::Access::WRITE_OK).map_err(Into::into);
             let denied = |cause| Error::io(format_args!("write {}", path.display()), &cause);
-            crate::files::if_found(access).map_err(denied)?;
+            if_found(access).map_err(denied)?;
         }
         match self.state.lock_pages(&Deadline::after(Duration::ZERO)) {
             // A writer that is at work shows that the lock can be had.
@@ -204,7 +209,7 @@ impl FolderStore {
     }
 
     /// Lists every page, and watches each folder from before it is read.
-    fn scan(&self) -> Result<(Changed, Option<Watcher>)> {
+    fn list_and_watch(&self) -> Result<(Changed, Option<Watcher>)> {
         let watcher = Mutex::new(Watcher::new(self.path()));
         let watch = |path: &Path, folder: &str| {
             let mut watcher = watcher.lock();
@@ -315,6 +320,11 @@ impl History for FolderStore {
             .map(|entry| entry.into_record()))
     }
 
+    fn describe_kept(&self, state: &PageState) -> Result<Page> {
+        let text = self.read_kept(Kept::Page(&state.id), &state.revision)?;
+        Ok(self.tree.page(&state.id, decode(state.id.as_str(), text)?))
+    }
+
     fn read_kept(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Vec<u8>> {
         self.past().read_kept(kept, revision)
     }
@@ -348,7 +358,7 @@ impl Feed for FolderStore {
             return Ok(Changed::Pages(pages.chain(unread).collect()));
         }
         *watcher = None;
-        let (listing, new_watcher) = self.scan()?;
+        let (listing, new_watcher) = self.list_and_watch()?;
         *watcher = new_watcher;
         Ok(listing)
     }
@@ -363,6 +373,32 @@ impl Feed for FolderStore {
             }
         }
         Ok(loaded)
+    }
+
+    /// A listing has just shown each file, so this leaves out the checks that a read by id needs.
+    fn scan(
+        &self,
+        is_wanted: &(dyn Fn(&PageId) -> bool + Sync),
+        visit: &(dyn Fn(PageId, Option<&str>) + Sync),
+    ) -> Result<()> {
+        let is_file =
+            |entry: &std::fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_file());
+        let files = self.tree.pages(&|_, _| {}, |id, entry| {
+            (is_file(entry) && is_wanted(&id)).then(|| (id, entry.path()))
+        })?;
+        files.into_par_iter().flatten().for_each_init(Vec::new, |bytes, (id, path)| {
+            bytes.clear();
+            let read = File::open(path)
+                .and_then(|file| file.take(limits::PAGE_BYTES + 1).read_to_end(bytes));
+            match if_found(read) {
+                Ok(None) => {}
+                Ok(Some(length)) if length as u64 <= limits::PAGE_BYTES => {
+                    visit(id, std::str::from_utf8(bytes).ok())
+                }
+                _ => visit(id, None),
+            }
+        });
+        Ok(())
     }
 
     fn ids(&self) -> Result<Vec<PageId>> {

@@ -4,6 +4,7 @@
 //! Internal to Wikismith. A [`GitStore`] takes a [`Remote`], which is where the repository is, and
 //! a [`Host`], which is all that differs between the services that show one as a wiki.
 
+mod changes;
 mod command;
 mod fault;
 mod feed;

@@ -3,12 +3,12 @@
 //! `git log --follow` is not used: it takes a page that resembles another for its copy, and goes
 //! on with the other's history.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use wikismith_wiki::PageId;
 
-use crate::trailer::has_trailer;
+use crate::trailer::{Facts, has_trailer};
 use crate::tree::Tree;
 
 pub(crate) const ARGS: [&str; 8] = [
@@ -31,15 +31,17 @@ pub struct LoggedCommit {
     pub author: String,
     pub date: Timestamp,
     pub message: String,
-    changes: Vec<FileChange>,
+    pub(crate) changes: Vec<FileChange>,
 }
 
-struct FileChange {
-    path: String,
+pub(crate) struct FileChange {
+    pub path: String,
     is_new: bool,
-    moved_from: Option<String>,
+    pub moved_from: Option<String>,
     /// `None` if the file was deleted.
-    blob: Option<String>,
+    pub blob: Option<String>,
+    /// `None` if the file is new.
+    pub old_blob: Option<String>,
 }
 
 /// A commit that touched a page.
@@ -64,8 +66,12 @@ impl Log {
                 commit.changes.extend(FileChange::parse(field, &mut fields));
             }
         }
-        commits.iter_mut().for_each(LoggedCommit::join_our_move);
+        commits.iter_mut().for_each(LoggedCommit::join_our_moves);
         Self(commits)
+    }
+
+    pub(crate) fn commits(&self) -> &[LoggedCommit] {
+        &self.0
     }
 
     /// The history of a page that exists or was deleted, through its moves.
@@ -162,25 +168,80 @@ impl LoggedCommit {
     }
 
     /// Git sees a move only where most of the text stays. In our own commits there is no doubt.
-    fn join_our_move(&mut self) {
-        let gone = self.changes.iter().position(|change| change.blob.is_none());
-        let new = self.changes.iter().position(|change| change.is_new);
-        if let Some((gone, new)) = gone.zip(new).filter(|_| has_trailer(&self.message)) {
-            self.changes[new].moved_from = Some(self.changes[gone].path.clone());
-            self.changes[new].is_new = false;
-            self.changes.remove(gone);
+    fn join_our_moves(&mut self) {
+        let facts = Facts::of(&self.message);
+        let mut moves = facts.moves;
+        if facts.author.is_none() && has_trailer(&self.message) {
+            // Before moves were named, a commit of ours held at most one.
+            let path_of = |is_it: fn(&FileChange) -> bool| {
+                self.changes.iter().find(|change| is_it(change)).map(|change| change.path.clone())
+            };
+            moves.extend(
+                path_of(|change| change.blob.is_none()).zip(path_of(|change| change.is_new)),
+            );
+        } else if facts.author.is_some() {
+            self.changes = std::mem::take(&mut self.changes)
+                .into_iter()
+                .flat_map(FileChange::without_move)
+                .collect();
         }
+        let origins: HashMap<&str, &str> =
+            moves.iter().map(|(from, to)| (&**to, &**from)).collect();
+        let gone = self.changes.iter().filter(|change| change.blob.is_none());
+        let mut gone: HashMap<String, Option<String>> =
+            gone.map(|change| (change.path.clone(), change.old_blob.clone())).collect();
+        for change in self.changes.iter_mut().filter(|change| change.is_new) {
+            if let Some((from, old_blob)) =
+                origins.get(&*change.path).and_then(|from| gone.remove_entry(*from))
+            {
+                (change.moved_from, change.old_blob, change.is_new) = (Some(from), old_blob, false);
+            }
+        }
+        self.changes.retain(|change| change.blob.is_some() || gone.contains_key(&change.path));
     }
 }
 
 impl FileChange {
+    /// What git took for a move, as a deletion and a new file.
+    fn without_move(self) -> Vec<Self> {
+        let Some(from) = self.moved_from else { return vec![self] };
+        let gone = Self {
+            path: from,
+            is_new: false,
+            moved_from: None,
+            blob: None,
+            old_blob: self.old_blob,
+        };
+        vec![
+            gone,
+            Self {
+                path: self.path,
+                is_new: true,
+                moved_from: None,
+                blob: self.blob,
+                old_blob: None,
+            },
+        ]
+    }
+
     /// `facts` ends in the new object and the status, for merges too.
     fn parse<'a>(facts: &str, fields: &mut impl Iterator<Item = &'a str>) -> Option<Self> {
         let mut last = facts.rsplit(' ');
         let (status, blob) = (last.next()?, last.next()?);
         let is_move = status.starts_with('R') && !facts.starts_with("::");
         let moved_from = if is_move { Some(fields.next()?.to_owned()) } else { None };
-        let blob = Some(blob.to_owned()).filter(|blob| blob.bytes().any(|digit| digit != b'0'));
-        Some(Self { path: fields.next()?.to_owned(), is_new: status == "A", moved_from, blob })
+        // The first parent's object comes after the modes, of which there is one more than parents.
+        let parents = facts.bytes().take_while(|byte| *byte == b':').count();
+        let unless_none = |blob: &str| {
+            Some(blob.to_owned()).filter(|blob| blob.bytes().any(|digit| digit != b'0'))
+        };
+        let (blob, old_blob) = (unless_none(blob), unless_none(facts.split(' ').nth(parents + 1)?));
+        Some(Self {
+            path: fields.next()?.to_owned(),
+            is_new: status == "A",
+            moved_from,
+            blob,
+            old_blob,
+        })
     }
 }

@@ -1,16 +1,16 @@
 //! The [`Store`] over a mirror.
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use wikismith_wiki::{
-    Backend, Capabilities, Catalog, Change, ChangeId, Commit, Deadline, Error, History, Names,
-    Outcome, Page, PageId, PageRef, Provider, Queries, Reader, Result, Revision, RevisionId, Saved,
-    SavedPage, Space, Store, Version, Writer, digest,
+    Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, Commit, Deadline, Error,
+    History, Kept, Names, Outcome, Page, PageId, PageRef, PageState, Provider, Queries, Reader,
+    Result, Revision, RevisionId, Saved, SavedPage, Space, Store, Version, Writer, digest,
 };
 
 use crate::feed::MirrorFeed;
-use crate::history;
 use crate::host::{Committer, Host};
 use crate::log::Log;
 use crate::mirror::Mirror;
@@ -18,6 +18,7 @@ use crate::names::long_name_notice;
 use crate::remote::Remote;
 use crate::tree::{File, Tree};
 use crate::write::{self, Landed, Write};
+use crate::{changes, history};
 
 pub struct GitStore {
     mirror: Arc<Mirror>,
@@ -160,6 +161,36 @@ impl History for GitStore {
         self.page(&tree, id, path, blob)
     }
 
+    fn changes(&self, visit: &mut dyn FnMut(ChangeRecord) -> ControlFlow<()>) -> Result<()> {
+        let tree = self.mirror.tree();
+        let log = self.mirror.log(&tree)?;
+        let _stopped =
+            log.commits().iter().try_for_each(|commit| visit(changes::record(&tree, commit)));
+        Ok(())
+    }
+
+    fn change(&self, id: &ChangeId) -> Result<Option<ChangeRecord>> {
+        let tree = self.mirror.tree();
+        let log = self.mirror.log(&tree)?;
+        let found =
+            log.commits().iter().find(|commit| history::names_commit(id.as_str(), &commit.id));
+        Ok(found.map(|commit| changes::record(&tree, commit)))
+    }
+
+    fn describe_kept(&self, state: &PageState) -> Result<Page> {
+        let tree = self.mirror.tree();
+        let path = tree.naming.files_of(&state.id).into_iter().next().unwrap_or_default();
+        self.page(&tree, &state.id, &path, state.revision.as_str())
+    }
+
+    fn read_kept(&self, kept: Kept<'_>, blob: &RevisionId) -> Result<Vec<u8>> {
+        let name = match kept {
+            Kept::Page(id) => id,
+            Kept::File(path) => path.as_id(),
+        };
+        self.mirror.blob(None, name, blob.as_str())
+    }
+
     fn list_deleted(&self, space: &Space) -> Result<Vec<PageRef>> {
         let tree = self.mirror.tree();
         let deleted = self.mirror.log(&tree)?.deleted(&tree);
@@ -176,7 +207,9 @@ impl Writer for GitStore {
             }
         }
         let writes: Vec<Write<'_>> = changes.iter().flat_map(Write::all_for).collect();
-        let Some(landed) = self.write(&writes, commit.note.message(), commit.deadline)? else {
+        let Some(landed) =
+            self.write(&writes, &changes::message(&before, commit), commit.deadline)?
+        else {
             return Ok(Outcome::Stale);
         };
         let mut previous = landed.previous.map(RevisionId::new);

@@ -1,17 +1,60 @@
-//! The last line of each of our commit messages, by which we know a commit again.
+//! The last lines of each of our commit messages: what git itself does not record of a change, and
+//! an id by which we know the commit again.
 
-const KEY: &str = "Wikismith-Id: ";
+const START: &str = "\nWikismith-";
+const ID: &str = "Wikismith-Id: ";
+const AUTHOR: &str = "Wikismith-Author: ";
+const UNDOES: &str = "Wikismith-Undoes: ";
+const MOVED: &str = "Wikismith-Moved: ";
 
 /// A trailer that no other commit has.
 pub fn new_trailer() -> String {
-    format!("{KEY}{:016x}{:08x}", fastrand::u64(..), std::process::id())
+    format!("{ID}{:016x}{:08x}", fastrand::u64(..), std::process::id())
+}
+
+/// `message` with `trailer` as its last line.
+pub(crate) fn with_trailer(message: &str, trailer: &str) -> String {
+    format!("{message}{}{trailer}\n", if message.contains(START) { "\n" } else { "\n\n" })
 }
 
 /// A commit's message as its author gave it.
 pub fn without_trailer(message: &str) -> &str {
-    message.rsplit_once(&format!("\n{KEY}")).map_or(message, |(given, _)| given).trim()
+    message.split_once(START).map_or(message, |(given, _)| given).trim()
 }
 
 pub(crate) fn has_trailer(message: &str) -> bool {
-    message.contains(KEY)
+    message.contains(ID)
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Facts {
+    /// The commit's own author is an account, which an agent and a person share.
+    pub author: Option<String>,
+    pub undoes: Vec<String>,
+    /// Old and new paths. Git sees a move only where most of the text stays.
+    pub moves: Vec<(String, String)>,
+}
+
+impl Facts {
+    pub fn of(message: &str) -> Self {
+        let values = |key| message.lines().filter_map(move |line| line.strip_prefix(key));
+        Self {
+            author: values(AUTHOR).next_back().map(str::to_owned),
+            undoes: values(UNDOES).map(str::to_owned).collect(),
+            moves: values(MOVED).filter_map(|paths| serde_json::from_str(paths).ok()).collect(),
+        }
+    }
+
+    /// `message` with these as trailers.
+    pub fn after(&self, message: &str) -> String {
+        let mut lines = vec![message.to_owned(), String::new()];
+        lines.extend(self.author.iter().map(|author| format!("{AUTHOR}{author}")));
+        lines.extend(self.undoes.iter().map(|commit| format!("{UNDOES}{commit}")));
+        lines.extend(
+            self.moves
+                .iter()
+                .filter_map(|paths| Some(format!("{MOVED}{}", serde_json::to_string(paths).ok()?))),
+        );
+        lines.join("\n")
+    }
 }

@@ -7,7 +7,7 @@ use wikismith_wiki::{Attempt, Change, Deadline, Error, ErrorKind, PageId, Pause,
 use crate::host::{Committer, Pushed};
 use crate::mirror::{Lock, Mirror};
 use crate::push::{Draft, push};
-use crate::trailer::new_trailer;
+use crate::trailer::{new_trailer, with_trailer};
 use crate::tree::{File, Tree};
 
 /// How many attempts may end without an answer before the server counts as down.
@@ -73,7 +73,7 @@ pub(crate) fn commit(
     deadline: &Deadline,
 ) -> Result<Option<Landed>> {
     let trailer = new_trailer();
-    let message = format!("{message}\n\n{trailer}\n");
+    let message = with_trailer(message, &trailer);
     let mut pending = PendingCommit {
         mirror,
         writes,

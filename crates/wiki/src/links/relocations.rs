@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use wikismith_markup::Heading;
+
 use super::paths;
 use crate::names::PageId;
 
@@ -27,6 +29,26 @@ pub struct MovedAnchor {
     pub new_page: PageId,
     /// `None` if the section is now the whole page: links to it lose their fragment.
     pub new_anchor: Option<String>,
+}
+
+impl MovedAnchor {
+    /// Of headings that are the same ones before and after, those that links would no longer find.
+    pub(crate) fn between<'a>(
+        page: &'a PageId,
+        old: &'a [Heading],
+        new_page: &'a PageId,
+        new: &'a [Heading],
+    ) -> impl Iterator<Item = Self> + 'a {
+        let differs = move |(was, is): &(&Heading, &Heading)| {
+            page != new_page || was.anchor != is.anchor || was.text != is.text
+        };
+        old.iter().zip(new).filter(differs).map(|(was, is)| Self {
+            page: page.clone(),
+            anchor: Some(was.anchor.clone()),
+            new_page: new_page.clone(),
+            new_anchor: Some(is.anchor.clone()),
+        })
+    }
 }
 
 /// Text that came from another page, so that its links still start from there.

@@ -3,7 +3,7 @@
 use crate::links::relocations::MovedAnchor;
 use crate::store::Provider;
 use wikismith_markup::edit::{self, Operation};
-use wikismith_markup::lines::trimmed;
+use wikismith_markup::lines::{line_number, trimmed};
 use wikismith_markup::{Outline, Reach, SectionId};
 
 use super::rewrite::Rewritten;
@@ -14,9 +14,11 @@ use crate::names::PageId;
 use crate::page::Page;
 use crate::refusal::{check_shrink, refusal};
 use crate::section::find_section;
-use crate::version::{ExpectedVersion, SectionVersion};
+use crate::version::{ExpectedVersion, Extent, SectionVersion};
 use crate::wiki::Wiki;
 use crate::write::Mode;
+
+const PARTLY_READ: &str = "Read it without a range of lines, go on to its end, and pass the last `section_version`. Or pass the page's `version`.";
 
 #[derive(Debug, Clone)]
 pub struct Edit<'a> {
@@ -37,13 +39,13 @@ pub struct Applied {
     pub section: Option<(String, SectionVersion)>,
 }
 
-struct Planned {
+pub(super) struct Planned {
     section: Option<(String, SectionVersion)>,
     /// The section in the new page, and how far the caller has read it.
     place: Option<(SectionId, Reach)>,
-    is_partial: bool,
-    moved_anchors: Vec<MovedAnchor>,
-    notices: Vec<String>,
+    extent: Extent,
+    pub moved_anchors: Vec<MovedAnchor>,
+    pub notices: Vec<String>,
 }
 
 impl Wiki {
@@ -86,8 +88,8 @@ impl Wiki {
             let outline = written.page.outline();
             if outline.ids().any(|id| id == section) {
                 let version = SectionVersion::of(id, &outline, section, read);
-                let version = if planned.is_partial { version.partial() } else { version };
-                planned.section = Some((outline.anchor(section).to_owned(), version));
+                planned.section =
+                    Some((outline.anchor(section).to_owned(), version.covering(planned.extent)));
             }
         }
         written.notice.extend(planned.notices);
@@ -98,38 +100,81 @@ impl Wiki {
         let outline = page.outline();
         let expected = edit.expected_version.as_ref().unwrap_or(&ExpectedVersion::Latest);
         let (section, read) = expected.check_section(page, &outline, edit.section, edit.reach)?;
-        let operation = edit.operation.with_target(|anchor| find_section(&outline, anchor))?;
-        let edited = edit::apply(&outline, section, edit.reach, operation).map_err(refusal)?;
-        let is_partial = expected.is_partial();
-        match (operation, edited.section) {
-            (Operation::Replace { .. }, Some(now)) if !edit.allow_shrink => {
-                // All of the new text counts, even what now stands under headings of its own.
-                let bytes_after = page.text.len() - outline.span(section, edit.reach).end;
-                let text = edited.page.text();
-                let new = trimmed(&text[edited.page.heading(now).end..text.len() - bytes_after]);
-                let read_at_once = if is_partial { 0 } else { self.caller.reply_bytes };
-                check_shrink(outline.body(section, edit.reach), new, read_at_once)?;
-            }
-            (Operation::Delete, _) if is_partial => {
-                let message = "Only a part of this section was read";
-                let hint = "Read the whole section first, or pass the page's `version`.";
-                return Err(Error::new(ErrorKind::UnsafeEdit, message, hint));
-            }
-            _ => {}
+        self.plan_checked(page, &outline, (section, read), edit)
+    }
+
+    /// The same, once the version has been checked and has shown how far the caller has read.
+    pub(super) fn plan_checked(
+        &self,
+        page: &Page,
+        outline: &Outline<'_>,
+        (section, read): (SectionId, Reach),
+        edit: &Edit<'_>,
+    ) -> Result<(String, Planned)> {
+        let extent = edit.expected_version.as_ref().map_or(Extent::Whole, ExpectedVersion::extent);
+        let operation = edit.operation.with_target(|anchor| find_section(outline, anchor))?;
+        check_enough_was_read(operation, extent)?;
+        if !matches!(operation, Operation::ReplaceText { .. }) {
+            let moves_all =
+                matches!(operation, Operation::Move { .. } | Operation::SetLevel { .. });
+            check_no_conflict(
+                outline,
+                section,
+                if moves_all { Reach::Subsections } else { edit.reach },
+            )?;
         }
+        let edited = edit::apply(outline, section, edit.reach, operation).map_err(refusal)?;
+        if let (Operation::Replace { .. }, Some(now), false) =
+            (operation, edited.section, edit.allow_shrink)
+        {
+            // All of the new text counts, even what now stands under headings of its own.
+            let bytes_after = page.text.len() - outline.span(section, edit.reach).end;
+            let text = edited.page.text();
+            let new = trimmed(&text[edited.page.heading(now).end..text.len() - bytes_after]);
+            let read_at_once = if extent == Extent::Whole { self.caller.reply_bytes } else { 0 };
+            check_shrink(outline.body(section, edit.reach), new, read_at_once)?;
+        }
+        let extent =
+            if matches!(operation, Operation::Replace { .. }) { Extent::Whole } else { extent };
         let section = edited.section.map(|now| {
             let version = SectionVersion::of(&page.id, &edited.page, now, read);
-            let is_still_partial = is_partial && !matches!(operation, Operation::Replace { .. });
-            let version = if is_still_partial { version.partial() } else { version };
-            (edited.page.anchor(now).to_owned(), version)
+            (edited.page.anchor(now).to_owned(), version.covering(extent))
         });
         let moved_anchors =
-            if edit.repair_links { renamed(&page.id, &outline, &edited.page) } else { Vec::new() };
+            if edit.repair_links { renamed(&page.id, outline, &edited.page) } else { Vec::new() };
         let place = edited.section.map(|now| (now, read));
-        let planned =
-            Planned { section, place, is_partial, moved_anchors, notices: notices(&edited) };
+        let planned = Planned { section, place, extent, moved_anchors, notices: notices(&edited) };
         Ok((edited.page.text().to_owned(), planned))
     }
+}
+
+fn check_enough_was_read(operation: Operation<'_>, extent: Extent) -> Result<()> {
+    let hint = match (operation, extent) {
+        (Operation::ReplaceText { .. } | Operation::Append { .. }, _) => return Ok(()),
+        (_, Extent::Line) => "Use replace_text or append, or read the section first.",
+        (Operation::Delete, Extent::Part) => PARTLY_READ,
+        _ => return Ok(()),
+    };
+    Err(Error::new(ErrorKind::UnsafeEdit, "Only a part of this section was read", hint))
+}
+
+/// Only `replace_text` names the very lines that it changes, and so cannot be misled by the markers.
+pub(super) fn check_no_conflict(
+    outline: &Outline<'_>,
+    section: SectionId,
+    reach: Reach,
+) -> Result<()> {
+    let span = outline.span(section, reach);
+    let Some(conflict) = outline.conflicts().iter().find(|conflict| span.contains(&conflict.start))
+    else {
+        return Ok(());
+    };
+    let line = line_number(outline.text(), conflict.start);
+    let message = format!(
+        "The section holds the conflict markers of an unfinished merge, from line {line} of the page"
+    );
+    let hint = "Resolve the conflict first: use replace_text with all of it, from <<<<<<< to >>>>>>>, as `{old_text}`.";
+    Err(Error::new(ErrorKind::UnsafeEdit, message, Hint::Naming(hint)))
 }
 
 /// A rename keeps the order of the sections. It may also renumber the anchors of equal headings.

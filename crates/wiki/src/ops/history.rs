@@ -25,9 +25,13 @@ impl Wiki {
 
     /// The page as it was, even if it has been deleted since.
     pub fn get_revision(&self, name: &str, revision: &str) -> Result<Page> {
-        let id = self.locate_with_deleted(name)?;
-        let old = self.backend.store.read_revision(&id, &RevisionId::new(revision))?;
-        Ok(Page { id, ..old })
+        self.revision_of(&self.locate_with_deleted(name)?, &RevisionId::new(revision))
+    }
+
+    /// The same for a page that has been found already.
+    pub fn revision_of(&self, id: &PageId, revision: &RevisionId) -> Result<Page> {
+        let old = self.backend.store.read_revision(self.permissions.to_read(id)?.id(), revision)?;
+        Ok(Page { id: id.clone(), ..old })
     }
 
     /// Starts an operation on a page that may have been deleted. Its id wins over another's title.

@@ -12,7 +12,7 @@ use crate::hint::Hint;
 use crate::names::RevisionId;
 use crate::page::Page;
 use crate::section::find_section;
-use crate::version::ExpectedVersion;
+use crate::version::{ExpectedVersion, SectionVersion};
 use crate::wiki::Wiki;
 use crate::write::Mode;
 
@@ -92,7 +92,13 @@ impl Wiki {
             repair_links: false,
             expected_version: Some(expected),
         };
-        let mut applied = self.edit(&old.id, &edit, mode, |_, text| Ok(text))?;
+        let exact = |page: &Page, text| Ok(exactly(page, &then, was, edit.section, text));
+        let mut applied = self.edit(&old.id, &edit, mode, exact)?;
+        if let Some((anchor, version)) = &mut applied.section {
+            let outline = applied.written.page.outline();
+            *version =
+                SectionVersion::of(&old.id, &outline, find_section(&outline, anchor)?, Reach::Body);
+        }
         if subsections(&now, section) != subsections(&then, was) {
             let notice =
                 "Its subsections differ from that revision too, and were left as they are.";
@@ -121,6 +127,39 @@ impl Wiki {
             links_repaired: Vec::new(),
             notice: done.notice,
         })
+    }
+}
+
+/// An edit writes the page's usual line ends and keeps its blank lines. Where that is all that
+/// `edited` differs in, this gives the section the very bytes that it had.
+fn exactly(
+    page: &Page,
+    then: &Outline<'_>,
+    was: SectionId,
+    anchor: &str,
+    edited: String,
+) -> String {
+    let below = |outline: &Outline<'_>, section| {
+        outline.heading(section).end..outline.span(section, Reach::Body).end
+    };
+    let now = page.outline();
+    let Ok(section) = now.find(anchor) else { return edited };
+    let (mut own, mut old) = (below(&now, section), below(then, was));
+    if (own.end == page.text.len()) != (old.end == then.text().len()) {
+        // The blank lines that suit the end of a page do not suit its middle.
+        (own, old) = (now.body_span(section, Reach::Body), then.body_span(was, Reach::Body));
+    }
+    let exact = [&page.text[..own.start], &then.text()[old], &page.text[own.end..]].concat();
+    let lines = |text: &'_ str| {
+        text.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned).collect::<Vec<_>>()
+    };
+    let headings = |text: &str| {
+        page.syntax.headings(text).into_iter().map(|heading| heading.text).collect::<Vec<_>>()
+    };
+    if lines(&exact) == lines(&edited) && headings(&exact) == headings(&edited) {
+        exact
+    } else {
+        edited
     }
 }
 

@@ -1,19 +1,22 @@
 //! The commands that work on a wiki's pages. Each takes its flags from its tool's request, and
 //! adds only what a terminal has: text from a file or a pipe, and "as it is now" for a version.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::builder::ArgPredicate;
 use wikismith_rcs::{Topic, TopicFilter};
 use wikismith_service::tools::edit::OperationName;
 use wikismith_service::tools::local::{Refresh, WikiAdd, WikiIngest, WikiQuery};
 use wikismith_service::tools::pages::{
-    ApplyEdit, CreatePage, DeletePage, FixLinks, GetPage, LintPages, ListPages, MovePage,
-    PageHistory, PreviewEdit, RestorePage, SearchPages,
+    AdoptHistory, ApplyEdit, CreatePage, DeletePage, ExportHistory, FixLinks, GetPage, LintPages,
+    ListPages, MovePage, PageHistory, PreviewEdit, RestorePage, SearchPages,
 };
 use wikismith_wiki::{ExpectedVersion, Result};
 
 use super::input::Text;
 use super::render::findings::{FindingsFormat, Formatted};
+use super::render::jobs::Adopted;
 use super::render::reading::Backlinks;
 use super::session::Session;
 
@@ -61,10 +64,20 @@ pub enum Command {
         #[arg(long)]
         dry_run: bool,
     },
-    /// Delete a page; `restore` brings it back
+    /// Delete a page; `undo` brings it back
     Delete(DeletePage),
     /// List a page's revisions, newest first
-    History(PageHistory),
+    #[command(mut_arg("page_id", |page| page.required(false).required_unless_present_any(["export", "adopt"]).default_value_ifs([("export", ArgPredicate::IsPresent, ""), ("adopt", ArgPredicate::IsPresent, "")])))]
+    History {
+        #[command(flatten)]
+        request: PageHistory,
+        /// Write each revision of the page, or of all pages, as a plain file in this folder
+        #[arg(long, value_name = "DIR")]
+        export: Option<PathBuf>,
+        /// Take over the history that this folder wiki had under its old path
+        #[arg(long, value_name = "OLD", conflicts_with_all = ["export", "page_id"])]
+        adopt: Option<PathBuf>,
+    },
     /// Bring back an old revision, one section of it, or a deleted page
     Restore(RestorePage),
     /// Give a page another title or folder, and repair the links to it
@@ -130,7 +143,7 @@ impl Command {
                 edit.new_text =
                     text.read(edit.options.operation.is_none_or(OperationName::takes_text))?;
                 if dry_run {
-                    return session.run(PreviewEdit { edit, expected_version });
+                    return session.run(PreviewEdit { edit, expected_version, cursor: None });
                 }
                 session.run(ApplyEdit {
                     edit,
@@ -142,7 +155,14 @@ impl Command {
                 expected_version: or_latest(request.expected_version),
                 ..request
             }),
-            Self::History(request) => session.run(request),
+            Self::History { adopt: Some(old), .. } => {
+                session.run_as(AdoptHistory { old }, |()| Adopted { adopted: true })
+            }
+            Self::History { request, export: Some(folder), .. } => session.run(ExportHistory {
+                page_id: Some(request.page_id).filter(|page| !page.is_empty()),
+                folder,
+            }),
+            Self::History { request, .. } => session.run(request),
             Self::Restore(request) => session.run(RestorePage {
                 expected_version: or_latest(request.expected_version),
                 ..request

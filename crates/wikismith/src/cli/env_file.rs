@@ -12,6 +12,8 @@ pub fn load(path: &Path) -> Result<()> {
         Error::invalid(format!("Cannot load {}: {cause}", path.display()), hint)
     };
     let text = std::fs::read_to_string(path).map_err(|cause| refuse(&cause))?;
+    // With old Mac line ends, a comment would swallow all the settings below it.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let lines: Vec<_> = text.lines().map(with_literal_value).collect();
     // The library's message quotes the line, which may hold a secret.
     dotenvy::from_read(lines.join("\n").as_bytes())

@@ -8,14 +8,32 @@ use wikismith_wiki::{Error, Result, decode, limits};
 #[derive(Debug, clap::Args)]
 pub struct Text {
     /// The text; `-`, or none in a pipe, reads standard input
-    #[arg(allow_hyphen_values = true)]
+    #[arg(allow_hyphen_values = true, value_parser = not_a_flag)]
     text: Option<String>,
     /// Read the text from this file
     #[arg(short, long, value_name = "PATH", conflicts_with = "text")]
     file: Option<PathBuf>,
 }
 
+/// A text may start with a hyphen, as `- item` does, so a mistyped flag would pass for one.
+fn not_a_flag(text: &str) -> std::result::Result<String, String> {
+    let name = text.strip_prefix("--").or(text.strip_prefix('-')).unwrap_or_default();
+    let name = name.split('=').next().unwrap_or_default();
+    let is_flag = name.starts_with(char::is_alphabetic)
+        && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    let is_meant = || std::env::args_os().skip_while(|word| word != "--").any(|word| word == text);
+    if is_flag && !is_meant() {
+        return Err("there is no such flag. If it is the text, put `--` before it".to_owned());
+    }
+    Ok(text.to_owned())
+}
+
 impl Text {
+    /// Without a file, standard input.
+    pub fn in_file(file: Option<PathBuf>) -> Self {
+        Self { text: None, file }
+    }
+
     /// Standard input is read unasked only where `is_needed`. Then nothing in it is no text, so
     /// that a script's closed input cannot empty a section.
     pub fn read(self, is_needed: bool) -> Result<Option<String>> {

@@ -2,9 +2,10 @@
 
 pub mod failure;
 pub mod findings;
+pub mod jobs;
 mod lists;
 pub mod readable;
 pub mod reading;
 pub mod report;
 pub mod wikis;
-mod writes;
+pub mod writes;

@@ -1,12 +1,13 @@
 //! Running an operation on behalf of a command, and printing its reply.
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use wikismith_service::wikis::local;
 use wikismith_service::{Address, App, Budget, Client, Operation, json};
-use wikismith_wiki::{Error, ErrorKind, Result};
+use wikismith_wiki::{Error, ErrorKind, OnProgress, Result};
 
 use super::output::print;
 use super::render::readable::{Readable, show};
@@ -38,6 +39,17 @@ impl Format {
     }
 }
 
+/// It draws only on a terminal, and only once a long job reports.
+fn progress_bar(what: &str) -> impl Fn(usize, usize) + Send + Sync + use<> {
+    let style = ProgressStyle::with_template(&format!("{what} {{wide_bar}} {{pos}}/{{len}} pages"));
+    let bar =
+        ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    move |done, total| {
+        bar.set_length(total as u64);
+        if done < total { bar.set_position(done as u64) } else { bar.finish_and_clear() }
+    }
+}
+
 pub struct Session<'a> {
     app: &'a App,
     client: Client,
@@ -46,15 +58,14 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(app: &'a App, format: Format) -> Self {
-        // It draws only on a terminal, and only once the index reports a long build.
-        let style = ProgressStyle::with_template("Indexing {wide_bar} {pos}/{len} pages")
-            .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::no_length().with_style(style);
-        app.on_progress(Box::new(move |done, total| {
-            bar.set_length(total as u64);
-            if done < total { bar.set_position(done as u64) } else { bar.finish_and_clear() }
-        }));
-        Self { app, client: Client { budget: format.budget, ..app.local_client("cli") }, format }
+        app.on_progress(Box::new(progress_bar("Indexing")));
+        let on_progress: OnProgress = Arc::new(progress_bar("Working"));
+        let client = Client {
+            budget: format.budget,
+            on_progress: Some(on_progress),
+            ..app.local_client("cli")
+        };
+        Self { app, client, format }
     }
 
     pub fn is_local(&self) -> bool {
@@ -71,6 +82,15 @@ impl<'a> Session<'a> {
 
     pub fn run<O: Operation<Reply: Readable>>(&self, request: O) -> Result<ExitCode> {
         self.run_as(request, |reply| reply)
+    }
+
+    /// Runs an operation for the command's own use, so its reply is whole and is not printed.
+    pub fn ask<O: Operation>(&self, request: O) -> Result<O::Reply> {
+        self.app.run(
+            &Client { budget: Budget::UNBOUNDED, ..self.client.clone() },
+            &Address::default(),
+            request,
+        )
     }
 
     pub fn prints_json(&self) -> bool {

@@ -1,17 +1,60 @@
 //! Tells a new conversation that the wiki is there.
 
+use std::path::Path;
+
 use wikismith_markup::lines::one_line;
 use wikismith_rcs::{Config, file_name};
 use wikismith_service::tools::local::{FeedProjectMemory, GetOverview};
+use wikismith_service::tools::pages::CountPages;
 use wikismith_service::{Address, App};
-use wikismith_wiki::Result;
+use wikismith_wiki::{Result, WikiName};
 
 /// Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
 const CONTEXT_BYTES: usize = 8_000;
 const MOST_PAGES: usize = 200;
 const TITLE_CHARS: usize = 80;
+/// The most named wikis that get a line.
+const MOST_WIKIS: usize = 8;
 
-pub fn context(app: &App, config: Config) -> Result<Option<String>> {
+pub fn context(app: &App, config: Config, has_local: bool) -> Result<Option<String>> {
+    let named: Vec<String> = named_wikis(app).into_iter().take(config.max_context_lines).collect();
+    let max_context_lines = config.max_context_lines - named.len();
+    let local =
+        if has_local { local_wiki(app, Config { max_context_lines, ..config })? } else { None };
+    Ok(Some(named.into_iter().chain(local).collect::<Vec<_>>().join("\n"))
+        .filter(|text| !text.is_empty()))
+}
+
+/// A line for each. A remote one is not asked anything, since a hook cannot wait for a server.
+fn named_wikis(app: &App) -> Vec<String> {
+    let config = &app.settings.config;
+    let line = |name: &WikiName| {
+        let address = Address { wiki: Some(name.to_string()), working_directory: None };
+        let mut about = String::new();
+        if let Some((_, folder)) = config.folders().find(|(own, _)| *own == name) {
+            let count = app
+                .run(&app.local_client("hook"), &address, CountPages)
+                .ok()
+                .filter(|count| *count > 0)?;
+            let path = folder.path.as_ref().ok()?;
+            let place = path
+                .strip_prefix(&app.settings.root)
+                .map_or(path.clone(), |inside| Path::new(".").join(inside));
+            about = format!(
+                ": {count} {} at {}",
+                if count == 1 { "page" } else { "pages" },
+                one_line(&place.to_string_lossy(), TITLE_CHARS)
+            );
+        }
+        let name = one_line(name.as_str(), TITLE_CHARS);
+        Some(format!(
+            "[Wiki {name}{about}] Pass wiki={name:?} to search_pages, get_page and apply_edit, which keep its links whole."
+        ))
+    };
+    config.wikis.iter().take(MOST_WIKIS).filter_map(|wiki| line(&wiki.name)).collect()
+}
+
+fn local_wiki(app: &App, config: Config) -> Result<Option<String>> {
     let (client, address) = (app.local_client("hook"), Address::default());
     if config.feed_project_memory_on_start
         && let Err(error) = app.run(&client, &address, FeedProjectMemory)

@@ -67,7 +67,7 @@ impl Server {
 
     fn instructions(&self) -> String {
         let mut text = "Wikis for lasting knowledge. Search before you add. Read one section, not a whole page, and correct \
-            it in place with the version that the read gave. Every write can be undone with its previous_revision."
+            it in place with the version that the read gave. Every write can be undone."
             .to_owned();
         if self.toolsets.contains(&Toolset::Local) {
             text += " The wiki_* tools work on the wiki `local`, this project's .rcs/wiki/.";
@@ -75,6 +75,9 @@ impl Server {
         if self.toolsets.contains(&Toolset::Pages) {
             let (names, default) =
                 (self.app.wikis.names().join(", "), self.app.wikis.default_name());
+            text += " Short paths: to fix a known word, grep_pages, then apply_edit with old_text. For several \
+                edits, edit_pages. To rename a term everywhere, replace_in_pages. To split or merge pages, extract, \
+                target_page or merge_into, and never retype the text. undo_changes takes back any write's change.";
             text += &format!(" Tools that take `wiki` work on: {names}. The default is {default}.");
         }
         if self.client.access.read_only {

@@ -4,6 +4,7 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use wikismith_wiki::{Error, ErrorKind, Result};
 
+use super::lines;
 use super::server::Server;
 use super::signal::stop_signal;
 
@@ -19,11 +20,18 @@ pub fn serve(server: Server) -> Result<()> {
         .build()
         .map_err(|cause| failed(&cause))?;
     let session = async {
-        match server.serve(rmcp::transport::stdio()).await {
+        let (connection, pass_answers) = lines::connect();
+        let passing = tokio::spawn(pass_answers);
+        let served = match server.serve(connection).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|cause| failed(&cause)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(cause) => Err(failed(&cause)),
+        };
+        // The last answers are still on their way.
+        if let Ok(Err(cause)) = passing.await {
+            tracing::debug!("the client is not listening: {cause}");
         }
+        served
     };
     let served = runtime.block_on(async {
         tokio::select! {

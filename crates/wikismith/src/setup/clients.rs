@@ -6,6 +6,25 @@ use serde_json::{Map, Value};
 use wikismith_service::settings::variable;
 use wikismith_wiki::{Error, Result};
 
+/// Codex starts a server with little of the user's environment. These say how to reach a server,
+/// and where the user's config, history and cache are.
+const DROPPED_BY_CODEX: &[&str] = &[
+    "HTTPS_PROXY",
+    "https_proxy",
+    "HTTP_PROXY",
+    "http_proxy",
+    "ALL_PROXY",
+    "all_proxy",
+    "NO_PROXY",
+    "no_proxy",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "SSH_AUTH_SOCK",
+    "XDG_CONFIG_HOME",
+    "XDG_STATE_HOME",
+    "XDG_CACHE_HOME",
+];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Client {
     Codex,
@@ -31,6 +50,7 @@ pub struct Places {
 pub struct Launcher {
     pub command: Vec<String>,
     pub flags: Vec<String>,
+    pub scope: Scope,
 }
 
 impl Launcher {
@@ -92,7 +112,11 @@ impl Client {
             (_, Self::Vscode) => {
                 dirs::config_dir().unwrap_or_else(|| places.home.join(".config")).join("Code/User")
             }
-            (_, Self::Cursor | Self::Gemini) => places.home.join(name),
+            // This variable stands in for the home folder, not for the client's own.
+            (_, Self::Gemini) => variable("GEMINI_CLI_HOME")
+                .map_or_else(|| places.home.clone(), PathBuf::from)
+                .join(name),
+            (_, Self::Cursor) => places.home.join(name),
         }
     }
 
@@ -111,7 +135,9 @@ impl Client {
             Self::Claude => {
                 let servers = match scope {
                     Scope::Project => base.join(".mcp.json"),
-                    Scope::User if folder == base.join(".claude") => base.join(".claude.json"),
+                    Scope::User if variable("CLAUDE_CONFIG_DIR").is_none() => {
+                        base.join(".claude.json")
+                    }
                     Scope::User => folder.join(".claude.json"),
                 };
                 Files {
@@ -155,8 +181,9 @@ impl Client {
         variables: &[&str],
     ) -> Map<String, Value> {
         let mut words = launcher.words(&["serve", "--toolsets", toolsets]);
-        if self == Self::Cursor {
-            // Cursor does not say in which folder it starts a server.
+        if self == Self::Cursor || self == Self::Vscode && launcher.scope == Scope::User {
+            // Cursor does not say in which folder it starts a server, and VS Code starts a user's
+            // own in the home folder.
             words.extend(["--root", "${workspaceFolder}"]);
         }
         let reference = |name: &&str| match self {
@@ -164,8 +191,13 @@ impl Client {
             Self::Gemini => format!("${name}"),
             _ => format!("${{env:{name}}}"),
         };
+        let variables = [
+            variables,
+            if self == Self::Codex && toolsets != "local" { DROPPED_BY_CODEX } else { &[] },
+        ]
+        .concat();
         let passed = match self {
-            Self::Codex => ("env_vars", Value::from(variables)),
+            Self::Codex => ("env_vars", Value::from(&*variables)),
             _ => ("env", variables.iter().map(|name| (*name, reference(name))).collect()),
         };
         let keys = [

@@ -4,11 +4,14 @@ use clap::ValueEnum;
 use serde_json::Value;
 use wikismith_forgejo::RepoName;
 use wikismith_rcs::{Config, WIKI_FOLDER};
+use wikismith_service::config::PROJECT_FILE;
 use wikismith_service::settings::Settings;
 use wikismith_service::tools::local::{CheckLocal, GetOverview};
-use wikismith_service::tools::pages::GetPage;
+use wikismith_service::tools::pages::{CountPages, GetPage};
+use wikismith_service::wikis::folders::{Folders, Orphan};
 use wikismith_service::wikis::forgejo::Forgejo;
-use wikismith_service::wikis::{local, xwiki};
+use wikismith_service::wikis::project_files::find_docs;
+use wikismith_service::wikis::{Kind, local, xwiki};
 use wikismith_service::{Address, App};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
@@ -24,6 +27,7 @@ pub fn run(mut settings: Settings) -> Result<Report> {
     let app = App::new(Settings { audit_log: None, ..settings })?;
     let mut report = Report::default();
     check_local(&app, &mut report);
+    check_folders(&app, &mut report)?;
     check_forgejo(
         app.wikis.kind()?,
         named.as_deref().and_then(|name| name.split_once('/')),
@@ -57,6 +61,44 @@ fn check_local(app: &App, report: &mut Report) {
     };
     report.check(&subject, Config::load(&settings.root).map(hooks));
     report.say(&subject, "note", git::tracking(&settings.root));
+}
+
+fn check_folders(app: &App, report: &mut Report) -> Result<()> {
+    let (folders, settings) = (app.wikis.kind::<Folders>()?, &app.settings);
+    for name in folders.names() {
+        let (subject, address) =
+            (format!("Wiki {name}"), Address { wiki: Some(name.clone()), working_directory: None });
+        let found = folders.describe_one(&name).and_then(|wiki| {
+            let count = app.run(&app.local_client("doctor"), &address, CountPages)?;
+            Ok(format!(
+                "{} holds {count} pages, read as {}",
+                wiki.location,
+                wiki.flavour.unwrap_or_default()
+            ))
+        });
+        if report.check(&subject, found) && !settings.access.read_only {
+            report.check(&subject, folders.check_access(&name).map(|()| "It can be written"));
+        }
+    }
+    for sentence in &settings.config.left_out {
+        report.problem(PROJECT_FILE, sentence, "Move that entry to your own config file.");
+    }
+    if let Some(folder) = find_docs(&settings.root).first().filter(|_| folders.names().is_empty()) {
+        report.say(
+            "Wikismith",
+            "note",
+            format!("The project has pages in ./{folder}. To use them, run: wikismith setup"),
+        );
+    }
+    for Orphan { folder, history } in Folders::orphans() {
+        let text = format!(
+            "{0} is gone, and its history is still in {1}. If it has moved: wikismith --folder NEW history --adopt {0}",
+            folder.display(),
+            history.display()
+        );
+        report.say("History", "note", text);
+    }
+    Ok(())
 }
 
 fn check_forgejo(forgejo: &Forgejo, repository: Option<(&str, &str)>, report: &mut Report) {

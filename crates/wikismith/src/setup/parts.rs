@@ -85,15 +85,27 @@ fn hook_words(hook: Hook) -> String {
     format!(" hook {}", hook.to_possible_value().as_ref().map_or("", |value| value.get_name()))
 }
 
-/// The positions of our handler for `hook`: of its group, and within that.
-fn find_hook(json: &Json, hook: Hook) -> Parsed<Option<[String; 2]>> {
+/// Whether a command is Wikismith's hook and nothing else. One that also does more is the user's.
+fn is_only_our_hook(command: &str, hook: Hook) -> bool {
+    let Some((launcher, _)) = command.split_once(&hook_words(hook)) else { return false };
+    // Within single quotes, which is how we write a pattern, nothing means anything to a shell.
+    let mut unquoted = command.split('\'').step_by(2);
+    let runs_us =
+        shlex::split(launcher).is_some_and(|words| words.iter().any(|word| names_wikismith(word)));
+    runs_us && !unquoted.any(|part| part.contains(['&', '|', ';', '<', '>', '`', '\n', '(']))
+}
+
+fn runs_hook(command: &str, hook: Hook) -> bool {
+    command
+        .split_once(&hook_words(hook))
+        .is_some_and(|(launcher, _)| launcher.contains("wikismith"))
+}
+
+/// The positions of the first handler for `hook` that passes `test`: of its group, and within that.
+fn find_hook(json: &Json, hook: Hook, test: fn(&str, Hook) -> bool) -> Parsed<Option<[String; 2]>> {
     let groups = json.get(&["hooks", hook.event()])?;
-    let is_this = |handler: &Value| {
-        let launcher = handler["command"]
-            .as_str()
-            .and_then(|command| Some(command.split_once(&hook_words(hook))?.0));
-        launcher.is_some_and(|launcher| launcher.contains("wikismith"))
-    };
+    let is_this =
+        |handler: &Value| handler["command"].as_str().is_some_and(|command| test(command, hook));
     let place = |(at, group): (usize, &Value)| {
         Some([at, group["hooks"].as_array()?.iter().position(is_this)?].map(|at| at.to_string()))
     };
@@ -104,7 +116,7 @@ pub fn count_hooks(text: &str) -> Parsed<usize> {
     let json = Json::parse(text)?;
     Hook::value_variants()
         .iter()
-        .map(|hook| Ok(usize::from(find_hook(&json, *hook)?.is_some())))
+        .map(|hook| Ok(usize::from(find_hook(&json, *hook, runs_hook)?.is_some())))
         .sum()
 }
 
@@ -116,7 +128,10 @@ pub fn with_hooks(text: &str, launcher: &Launcher) -> Parsed<String> {
         let command =
             shlex::try_join(launcher.words(&words.split_whitespace().collect::<Vec<_>>()))
                 .map_err(|cause| cause.to_string())?;
-        let Some([group, handler]) = find_hook(&json, hook)? else {
+        let Some([group, handler]) = find_hook(&json, hook, is_only_our_hook)? else {
+            if find_hook(&json, hook, runs_hook)?.is_some() {
+                continue;
+            }
             let keys = [
                 ("type", Value::from("command")),
                 ("command", command.into()),
@@ -140,7 +155,7 @@ pub fn without_hooks(text: &str) -> Parsed<String> {
     }
     let mut json = Json::parse(text)?;
     for &hook in Hook::value_variants().iter().rev() {
-        while let Some([group, handler]) = find_hook(&json, hook)? {
+        while let Some([group, handler]) = find_hook(&json, hook, is_only_our_hook)? {
             let path = ["hooks", hook.event(), &group, "hooks", &handler];
             let is_alone =
                 json.get(&path[..4])?.as_array().is_some_and(|handlers| handlers.len() == 1);

@@ -2,11 +2,15 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::{Applied, Edit, ExpectedVersion, PageId, Restore, Result};
+use wikismith_wiki::{
+    Applied, BatchEdit, Detail, ExpectedVersion, Mode, Note, PageId, Restore, Result, Step, Version,
+};
 
 use crate::audit::{Outcome, Target};
 use crate::call::Call;
 use crate::operation::Operation;
+use crate::paging::Cursor;
+use crate::tools::diff::{DiffPart, Shown};
 use crate::tools::edit::{EditOptions, Edited, PAGE_HELP, VERSION_HELP};
 use crate::toolset::{Effect, Toolset};
 
@@ -26,22 +30,88 @@ pub struct SectionEdit {
 }
 
 impl SectionEdit {
-    pub(crate) fn edit(&self, expected_version: Option<ExpectedVersion>) -> Result<Edit<'_>> {
+    pub(super) fn step(&self, expected_version: Option<ExpectedVersion>) -> Result<BatchEdit<'_>> {
         let text = ("new_text", self.new_text.as_deref());
-        self.options.edit(&self.section_anchor, text, expected_version)
+        Ok(BatchEdit {
+            page: &self.page_id,
+            step: self.options.step(&self.section_anchor, text, expected_version)?,
+        })
     }
 }
 
 #[derive(Debug, Serialize)]
 pub struct PageEdited {
     pub page_id: PageId,
+    /// The page that the section has gone to.
+    pub target_page: Option<PageId>,
+    pub target_version: Option<Version>,
     #[serde(flatten)]
     pub edited: Edited,
+    pub diff_truncated: Option<bool>,
+    pub next_cursor: Option<Cursor>,
 }
 
 impl PageEdited {
     fn new(applied: Applied, is_saved: bool) -> Self {
-        Self { page_id: applied.written.page.id.clone(), edited: Edited::new(applied, is_saved) }
+        Self::of(applied.written.page.id.clone(), Edited::new(applied, is_saved))
+    }
+
+    fn of(page_id: PageId, edited: Edited) -> Self {
+        Self {
+            page_id,
+            target_page: None,
+            target_version: None,
+            edited,
+            diff_truncated: None,
+            next_cursor: None,
+        }
+    }
+
+    fn with_diff(self, part: DiffPart) -> Self {
+        let DiffPart { diff, diff_truncated, next_cursor } = part;
+        Self { edited: Edited { diff: diff.0, ..self.edited }, diff_truncated, next_cursor, ..self }
+    }
+
+    /// Runs an edit that gives a section to another page.
+    fn transfer(
+        call: &Call<'_>,
+        edit: BatchEdit<'_>,
+        mode: Mode<'_>,
+        shown: Shown<'_>,
+    ) -> Result<Self> {
+        let mut done = call.wiki()?.edit_pages(&[edit], mode).map_err(|mut error| {
+            error.details.retain(|detail| !matches!(detail, Detail::Edit(_)));
+            error
+        })?;
+        let (id, target) = done.planned.remove(0);
+        let saved = |wanted: &PageId| {
+            done.changes
+                .changes()
+                .iter()
+                .zip(&done.saved)
+                .find(|(change, _)| change.id() == wanted)
+                .map(|(_, saved)| saved)
+        };
+        let edited = Edited {
+            changed: true,
+            dry_run: (!mode.saves()).then_some(true),
+            version: saved(&id).and_then(|saved| saved.version.clone()),
+            previous_revision: saved(&id).and_then(|saved| saved.previous_revision.clone()),
+            change: done.change.clone(),
+            notice: done.notice.text(),
+            links_repaired: done
+                .changes
+                .ids()
+                .filter(|other| **other != id && Some(*other) != target.as_ref())
+                .cloned()
+                .collect(),
+            link_warnings: std::mem::take(&mut done.link_warnings),
+            ..Edited::default()
+        };
+        let target_version = target.as_ref().and_then(|target| saved(target)?.version.clone());
+        let reply = Self { target_page: target, target_version, ..Self::of(id, edited) };
+        let part = call.job_diff(&done.changes, shown, &reply)?;
+        Ok(reply.with_diff(part))
     }
 }
 
@@ -53,6 +123,7 @@ pub struct PreviewEdit {
     pub edit: SectionEdit,
     #[schemars(with = "Option<String>")]
     pub expected_version: Option<ExpectedVersion>,
+    pub cursor: Option<String>,
 }
 
 impl Operation for PreviewEdit {
@@ -62,14 +133,20 @@ impl Operation for PreviewEdit {
     type Reply = PageEdited;
 
     fn run(self, call: &Call<'_>) -> Result<PageEdited> {
-        let edit = self.edit.edit(self.expected_version)?;
-        Ok(PageEdited::new(call.wiki()?.preview_edit(&self.edit.page_id, &edit)?, false))
+        let (step, cursor) = (self.edit.step(self.expected_version)?, self.cursor.as_deref());
+        let Step::Edit(edit) = &step.step else {
+            return PageEdited::transfer(call, step, Mode::Preview, Shown::Preview(cursor));
+        };
+        let mut reply = PageEdited::new(call.wiki()?.preview_edit(step.page, edit)?, false);
+        let diff = std::mem::take(&mut reply.edited.diff);
+        let part = call.piece_of(&diff, cursor, call.room_beside(&reply))?;
+        Ok(reply.with_diff(part))
     }
 }
 
 /// Change one section and no other byte. Prefer old_text with new_text for a small fix. The result
 /// is checked before it is saved; a stale version writes nothing and returns the current text.
-/// Returns a diff that grows with the change, and previous_revision for restore_page.
+/// Returns a diff that grows with the change, and a change for undo_changes.
 #[derive(Debug, Deserialize, JsonSchema, clap::Args)]
 pub struct ApplyEdit {
     #[serde(flatten)]
@@ -91,10 +168,14 @@ impl Operation for ApplyEdit {
     type Reply = PageEdited;
 
     fn run(self, call: &Call<'_>) -> Result<PageEdited> {
-        let edit = self.edit.edit(self.expected_version)?;
-        let applied =
-            call.wiki()?.apply_edit(&self.edit.page_id, &edit, self.message.as_deref())?;
-        Ok(PageEdited::new(applied, true))
+        let (step, message) = (self.edit.step(self.expected_version)?, self.message.as_deref());
+        let Step::Edit(edit) = &step.step else {
+            let note = Note::new("edit", message, || {
+                format!("Move the section {:?} to another page", self.edit.section_anchor)
+            });
+            return PageEdited::transfer(call, step, Mode::Save(&note), Shown::Saved);
+        };
+        Ok(PageEdited::new(call.wiki()?.apply_edit(step.page, edit, message)?, true))
     }
 
     fn target(&self) -> Target {

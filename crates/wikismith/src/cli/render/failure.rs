@@ -8,7 +8,8 @@ use super::reading::outline;
 use crate::cli::output::{CYAN, RED, listed, plain};
 
 /// The tools that hints name, and the command that does the work of each.
-const COMMANDS: [(&str, &str); 7] = [
+const COMMANDS: [(&str, &str); 8] = [
+    (pages::ListChanges::NAME, "log"),
     (local::WikiRead::NAME, "read"),
     (local::WikiIngest::NAME, "ingest"),
     (pages::ApplyEdit::NAME, "edit"),
@@ -39,6 +40,9 @@ fn detail_lines(detail: &Detail) -> String {
         Detail::NearestText(text) => format!("nearest_text:\n{text}\n"),
         Detail::NearestSection(section) => format!("nearest_section: {}\n", plain(section)),
         Detail::CurrentText(text) => format!("current text:\n{text}\n"),
+        Detail::Change(change) => format!("change: {}\n", plain(change)),
+        Detail::SavedPages(pages) => listed("saved_pages", pages),
+        Detail::UnsavedPages(pages) => listed("unsaved_pages", pages),
         _ => String::new(),
     }
 }

@@ -1,28 +1,49 @@
 //! What a write has done, and how to undo it.
 
+use std::sync::OnceLock;
+
 use anstyle::Style;
 use wikismith_service::tools::edit::Edited;
 use wikismith_service::tools::local::Ingested;
 use wikismith_service::tools::pages::{
     LinksFixed, PageCreated, PageDeleted, PageEdited, PageMoved,
 };
-use wikismith_service::wikis::local;
-use wikismith_wiki::LinkWarning;
-use wikismith_wiki::RevisionId;
+use wikismith_wiki::{ChangeId, LinkWarning, RevisionId};
 
 use super::readable::Readable;
 use crate::cli::output::{BOLD, CYAN, DIM, GREEN, RED, counted, listed, plain};
 
-fn undo_line(wiki: &str, page: &str, revision: Option<&RevisionId>) -> String {
-    let Some(revision) = revision else { return String::new() };
-    let page = plain(page);
-    let is_one_word = page.chars().all(|c| c.is_alphanumeric() || "-_./%+".contains(c));
-    let page = if is_one_word { page } else { format!("'{}'", page.replace('\'', "'\\''")) };
-    let wiki = if wiki == local::NAME { String::new() } else { format!(" --wiki {}", plain(wiki)) };
-    format!("{DIM}To undo: wikismith restore {page} {}{wiki}{DIM:#}\n", plain(revision))
+/// Set once, from the flags that say where the wiki is.
+pub static WHERE: OnceLock<Vec<String>> = OnceLock::new();
+
+fn as_word(text: impl ToString) -> String {
+    let text = plain(text.to_string());
+    let is_one_word = text.chars().all(|c| c.is_alphanumeric() || "-_./%+=:".contains(c));
+    if is_one_word { text } else { format!("'{}'", text.replace('\'', "'\\''")) }
 }
 
-fn coloured(diff: &str) -> String {
+/// A command that can be pasted as it is.
+fn to_undo(words: &str) -> String {
+    let flags: String =
+        WHERE.get().into_iter().flatten().map(|word| format!(" {}", as_word(word))).collect();
+    format!("{DIM}To undo: wikismith {words}{flags}{DIM:#}\n")
+}
+
+pub(super) fn undo_line(change: Option<&ChangeId>) -> String {
+    change.map(|change| to_undo(&format!("undo {}", as_word(change)))).unwrap_or_default()
+}
+
+/// A wiki that has recorded no change can still restore the page.
+fn undo_or_restore(change: Option<&ChangeId>, page: &str, revision: Option<&RevisionId>) -> String {
+    match (change, revision) {
+        (None, Some(revision)) => {
+            to_undo(&format!("restore {} {}", as_word(page), as_word(revision)))
+        }
+        _ => undo_line(change),
+    }
+}
+
+pub(super) fn coloured(diff: &str) -> String {
     let line = |line: &str| {
         let style = match line.chars().next() {
             _ if line.starts_with("--- ") || line.starts_with("+++ ") => BOLD,
@@ -36,13 +57,14 @@ fn coloured(diff: &str) -> String {
     diff.lines().map(line).collect()
 }
 
-fn edited(wiki: &str, page: &str, edit: &Edited) -> String {
+fn edited(page: &str, edit: &Edited) -> String {
     if !edit.changed {
         "Unchanged.\n".to_owned()
     } else if edit.dry_run.is_some() {
         coloured(&edit.diff) + "Nothing was written.\n"
     } else {
-        coloured(&edit.diff) + &undo_line(wiki, page, edit.previous_revision.as_ref())
+        coloured(&edit.diff)
+            + &undo_or_restore(edit.change.as_ref(), page, edit.previous_revision.as_ref())
     }
 }
 
@@ -55,8 +77,8 @@ impl Readable for PageEdited {
         &self.edited.link_warnings
     }
 
-    fn text(&self, wiki: &str) -> String {
-        edited(wiki, self.page_id.as_str(), &self.edited)
+    fn text(&self, _wiki: &str) -> String {
+        edited(self.page_id.as_str(), &self.edited)
     }
 
     fn notice(&self) -> Option<&str> {
@@ -71,6 +93,7 @@ impl Readable for PageCreated {
 
     fn text(&self, _wiki: &str) -> String {
         created(self.page_id.as_str(), self.similar_pages.iter().map(|page| &page.id))
+            + &undo_line(self.change.as_ref())
     }
 
     fn notice(&self) -> Option<&str> {
@@ -84,10 +107,10 @@ impl Readable for Ingested {
         self.edited.as_ref().map_or(of_new, |edit| &edit.link_warnings)
     }
 
-    fn text(&self, wiki: &str) -> String {
+    fn text(&self, _wiki: &str) -> String {
         let similar = self.new_page.iter().flat_map(|page| &page.similar_pages);
         match &self.edited {
-            Some(edit) => edited(wiki, self.file(), edit),
+            Some(edit) => edited(self.file(), edit),
             None => created(self.file(), similar.map(|file| file.as_str())),
         }
     }
@@ -103,10 +126,15 @@ impl Readable for PageDeleted {
         &self.link_warnings
     }
 
-    fn text(&self, wiki: &str) -> String {
+    fn text(&self, _wiki: &str) -> String {
         let broken = listed("Links now broken in", &self.broken_links);
-        let undo = undo_line(wiki, self.page_id.as_str(), self.previous_revision.as_ref());
-        format!("Deleted {BOLD}{}{BOLD:#}\n{broken}{undo}", plain(&self.page_id))
+        let undo = undo_or_restore(
+            self.change.as_ref(),
+            self.page_id.as_str(),
+            self.previous_revision.as_ref(),
+        );
+        let merged = listed("Merged into", &self.merged_into);
+        format!("Deleted {BOLD}{}{BOLD:#}\n{merged}{broken}{undo}", plain(&self.page_id))
     }
 
     fn notice(&self) -> Option<&str> {
@@ -125,6 +153,7 @@ impl Readable for PageMoved {
         }
         let repaired = listed("Links repaired in", &self.links_repaired);
         format!("Moved to {BOLD}{}{BOLD:#}\n{repaired}", plain(&self.page_id))
+            + &undo_line(self.change.as_ref())
     }
 
     fn notice(&self) -> Option<&str> {
@@ -137,7 +166,10 @@ impl Readable for LinksFixed {
         let (links, pages) = (counted(self.links_fixed, "link"), counted(self.pages.len(), "page"));
         match self.dry_run {
             Some(_) => format!("{}Would repair {links} in {pages}.\n", coloured(&self.diff)),
-            None => format!("{}Repaired {links} in {pages}.\n", coloured(&self.diff)),
+            None => {
+                format!("{}Repaired {links} in {pages}.\n", coloured(&self.diff))
+                    + &undo_line(self.change.as_ref())
+            }
         }
     }
 }

@@ -1,0 +1,128 @@
+//! Diffs that fit: a sample of one, or one piece after another.
+
+use serde::Serialize;
+use wikismith_markup::without_moved_lines;
+use wikismith_wiki::{ChangeSet, Result};
+
+use crate::budget::Whole;
+use crate::call::Call;
+use crate::json::measure::start_within;
+use crate::paging::{Cursor, bad_cursor};
+
+/// Enough to see what kind of change it is.
+pub(crate) const SAMPLE_BYTES: usize = 1_200;
+/// Room for the keys that say how to go on.
+const MORE_BYTES: usize = 100;
+/// The lists in a reply may be cut, so they never leave a diff less than this part of the room.
+const LEAST_SHARE: usize = 2;
+
+#[derive(Debug, Default, Serialize)]
+pub struct DiffPart {
+    pub diff: Whole<String>,
+    pub diff_truncated: Option<bool>,
+    pub next_cursor: Option<Cursor>,
+}
+
+impl Call<'_> {
+    /// The room for a diff beside `rest`.
+    pub(crate) fn room_beside(&self, rest: &impl Serialize) -> usize {
+        let left = self.room.saturating_sub(crate::json::measure::size(rest));
+        left.max(self.room / LEAST_SHARE).saturating_sub(MORE_BYTES)
+    }
+
+    /// The piece at `cursor` of the diffs of `count` pages. Only those that are shown are made.
+    pub(crate) fn diff_piece(
+        &self,
+        count: usize,
+        diff_of: impl Fn(usize) -> Result<String>,
+        cursor: Option<&str>,
+        mut room: usize,
+    ) -> Result<DiffPart> {
+        let place = |cursor: &str| {
+            cursor
+                .split_once('.')
+                .and_then(|(page, offset)| page.parse().ok().zip(offset.parse().ok()))
+        };
+        let cursor = cursor.filter(|cursor| !cursor.is_empty());
+        let (first, mut offset): (usize, usize) =
+            cursor.map_or(Some((0, 0)), place).ok_or_else(bad_cursor)?;
+        let mut piece = String::new();
+        for at in first..count {
+            let diff = diff_of(at)?;
+            let rest = diff.get(offset..).ok_or_else(bad_cursor)?;
+            let fitting =
+                start_within(rest, room.max(if piece.is_empty() { MORE_BYTES } else { 0 }));
+            if fitting.len() < rest.len() {
+                let lines = fitting.rfind('\n').map(|end| &fitting[..=end]);
+                // A page's diff is not begun for the sake of a line or two.
+                let shown = if piece.is_empty() {
+                    lines.unwrap_or(fitting)
+                } else {
+                    lines.filter(|lines| lines.len() > SAMPLE_BYTES).unwrap_or_default()
+                };
+                let next_cursor = Some(Whole(format!("{at}.{}", offset + shown.len())));
+                return Ok(DiffPart {
+                    diff: Whole(piece + shown),
+                    diff_truncated: Some(true),
+                    next_cursor,
+                });
+            }
+            room = room.saturating_sub(crate::json::measure::size(&rest));
+            piece += rest;
+            offset = 0;
+        }
+        Ok(DiffPart { diff: Whole(piece), ..DiffPart::default() })
+    }
+
+    /// A piece of a diff that is at hand.
+    pub(crate) fn piece_of(
+        &self,
+        diff: &str,
+        cursor: Option<&str>,
+        room: usize,
+    ) -> Result<DiffPart> {
+        self.diff_piece(1, |_| Ok(diff.to_owned()), cursor, room)
+    }
+
+    /// The diff for the reply of a job on several pages. A preview goes on by its cursor, and a
+    /// change that is saved by `get_diff`. A person at a terminal gets all of it.
+    pub(crate) fn job_diff(
+        &self,
+        changes: &ChangeSet,
+        shown: Shown<'_>,
+        rest: &impl Serialize,
+    ) -> Result<DiffPart> {
+        let (diff, room) = (without_moved_lines(&changes.diff()), self.room_beside(rest));
+        let sample = if self.client.budget.is_paged { room.min(SAMPLE_BYTES) } else { room };
+        match shown {
+            Shown::Saved => {
+                Ok(DiffPart { next_cursor: None, ..self.piece_of(&diff, None, sample)? })
+            }
+            Shown::Plan(None) => self.piece_of(&diff, None, sample),
+            Shown::Plan(cursor) | Shown::Preview(cursor) => self.piece_of(&diff, cursor, room),
+        }
+    }
+}
+
+/// With the caller's cursor, where one can follow.
+#[derive(Clone, Copy)]
+pub(crate) enum Shown<'a> {
+    Saved,
+    /// A sample at first.
+    Plan(Option<&'a str>),
+    Preview(Option<&'a str>),
+}
+
+impl<'a> Shown<'a> {
+    /// A write that is saved has no pieces, and must not be made again for the sake of one.
+    pub fn of(is_dry_run: bool, cursor: Option<&'a str>) -> Result<Self> {
+        match cursor.filter(|cursor| !cursor.is_empty()) {
+            cursor if is_dry_run => Ok(Self::Preview(cursor)),
+            None => Ok(Self::Saved),
+            Some(_) => Err(wikismith_wiki::Error::invalid(
+                "`cursor` goes only with a preview or a plan",
+                "For the diff of a saved change, use get_diff.",
+            )),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! `list_changes` and `get_diff`.
+
+use jiff::{Span, SpanRelativeTo, Timestamp};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use wikismith_markup::front_matter::parse_date;
+use wikismith_markup::lines::one_line;
+use wikismith_wiki::{ChangeFilter, ChangeId, ChangeSummary, Error, Result};
+
+use super::space::Within;
+use crate::budget::Rows;
+use crate::call::Call;
+use crate::operation::Operation;
+use crate::paging::{Cursor, LIST_LIMIT, Paging, cursor_after};
+use crate::tools::diff::DiffPart;
+use crate::toolset::{Effect, Toolset};
+
+/// A change to more pages than this names only the first of them.
+const PAGES_NAMED: usize = 100;
+
+/// List the wiki's changes, newest first, each with its author and pages. Bounded by limit (30, at
+/// most 50) and cursor.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
+pub struct ListChanges {
+    /// A date or time in UTC, or a span such as 2h or 3d
+    #[arg(long, value_name = "WHEN")]
+    pub since: Option<String>,
+    /// A whole author, or its client or user alone
+    #[arg(skip)]
+    pub author: Option<String>,
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub within: Within,
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub paging: Paging,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ChangeRow {
+    #[serde(flatten)]
+    pub summary: ChangeSummary,
+    pub page_count: usize,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct ChangeList {
+    pub changes: Rows<ChangeRow>,
+    pub next_cursor: Option<Cursor>,
+}
+
+fn time_of(since: &str) -> Result<Timestamp> {
+    let ago = || {
+        let span = since.trim().trim_end_matches("ago").trim().parse::<Span>().ok()?;
+        Timestamp::now()
+            .checked_sub(span.abs().to_duration(SpanRelativeTo::days_are_24_hours()).ok()?)
+            .ok()
+    };
+    parse_date(since.trim()).or_else(ago).ok_or_else(|| {
+        let hint = "Give a date such as 2026-03-01, a time such as 2026-03-01T14:00Z, or a span such as 30m, 2h, 3d or 1w.";
+        Error::invalid(format!("`since` is {:?}, which is no time", one_line(since, 80)), hint)
+    })
+}
+
+impl Operation for ListChanges {
+    const NAME: &str = "list_changes";
+    const TOOLSET: Toolset = Toolset::Pages;
+    const EFFECT: Effect = Effect::Reads;
+    type Reply = ChangeList;
+
+    fn run(self, call: &Call<'_>) -> Result<ChangeList> {
+        let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
+        let filter = ChangeFilter {
+            since: given(self.since).as_deref().map(time_of).transpose()?,
+            author: given(self.author),
+            space: self.within.space()?,
+        };
+        let after = Some(self.paging.after()?).filter(|after| !after.is_empty()).map(ChangeId::new);
+        let limit = call.limit(self.paging.limit, LIST_LIMIT)?;
+        // One change beyond the limit tells whether there are more.
+        let found = call.wiki()?.changes(&filter, after.as_ref(), limit.saturating_add(1))?;
+        let rows = found.into_iter().map(|mut summary| {
+            let page_count = summary.pages.len();
+            summary.pages.truncate(if call.client.budget.is_paged {
+                PAGES_NAMED
+            } else {
+                page_count
+            });
+            ChangeRow { summary, page_count }
+        });
+        let (changes, next_cursor) = call.rows(rows, limit, &ChangeList::default(), |_, last| {
+            cursor_after(last.summary.change.as_str())
+        });
+        Ok(ChangeList { changes, next_cursor })
+    }
+}
+
+/// Show the diff of a change, or between two revisions of a page. Bounded by cursor.
+#[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
+pub struct GetDiff {
+    #[arg(help = "An id from `log`")]
+    pub change: Option<String>,
+    #[arg(long = "page", value_name = "PAGE", help = "Compare two revisions of this page")]
+    pub page_id: Option<String>,
+    #[arg(long = "from", visible_alias = "from-revision", value_name = "REVISION")]
+    pub from_revision: Option<String>,
+    /// Default: the page as it is
+    #[arg(long = "to", visible_alias = "to-revision", value_name = "REVISION")]
+    pub to_revision: Option<String>,
+    #[arg(long, help = "Go on from an earlier result's cursor")]
+    pub cursor: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Diff {
+    pub change: Option<ChangeId>,
+    pub page_count: Option<usize>,
+    #[serde(flatten)]
+    pub diff: DiffPart,
+}
+
+impl Operation for GetDiff {
+    const NAME: &str = "get_diff";
+    const TOOLSET: Toolset = Toolset::Pages;
+    const EFFECT: Effect = Effect::Reads;
+    type Reply = Diff;
+
+    fn run(self, call: &Call<'_>) -> Result<Diff> {
+        let (wiki, cursor) = (call.wiki()?, self.cursor.as_deref());
+        match (self.change, self.page_id, self.from_revision, self.to_revision) {
+            (Some(id), None, None, None) => {
+                let (summary, touched) = wiki.change(&ChangeId::new(id))?;
+                let reply = Diff {
+                    change: Some(summary.change),
+                    page_count: Some(touched.len()),
+                    ..Diff::default()
+                };
+                let diff_of = |at: usize| Ok(wiki.compare(&touched[at])?.diff());
+                Ok(Diff {
+                    diff: call.diff_piece(
+                        touched.len(),
+                        diff_of,
+                        cursor,
+                        call.room_beside(&reply),
+                    )?,
+                    ..reply
+                })
+            }
+            (None, Some(page), Some(from), to) => {
+                let (diff, reply) =
+                    (wiki.diff_revisions(&page, &from, to.as_deref())?, Diff::default());
+                Ok(Diff { diff: call.piece_of(&diff, cursor, call.room_beside(&reply))?, ..reply })
+            }
+            _ => Err(Error::invalid(
+                "A diff is of a `change`, or of a `page_id` with `from_revision`",
+                "Give one of the two, then retry.",
+            )),
+        }
+    }
+}
