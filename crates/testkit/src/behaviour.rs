@@ -2,6 +2,7 @@
 //! where a capability is missing it asserts the refusal.
 
 pub mod edits;
+pub mod jobs;
 pub mod pages;
 
 use std::sync::Arc;
@@ -25,6 +26,8 @@ macro_rules! behaviour_suite {
         $crate::behaviour_suite!($subject; pages: a_page_is_found_by_id_and_title, create_never_overwrites,
             search_names_the_section, history_comes_in_pages, a_deleted_page_comes_back, a_move_repairs_links,
             lint_finds_a_broken_link, spaces_hold_pages, access_is_enforced);
+        $crate::behaviour_suite!($subject; jobs: a_batch_is_refused_whole, a_replacement_is_what_was_planned,
+            an_undo_keeps_later_edits_to_other_lines, a_section_becomes_a_page_and_comes_back);
     };
     ($subject:expr; $module:ident: $($case:ident),*) => {$(
         #[test]

@@ -16,11 +16,11 @@ const TITLE_CHARS: usize = 80;
 /// The most named wikis that get a line.
 const MOST_WIKIS: usize = 8;
 
-pub fn context(app: &App, config: Config, has_local: bool) -> Result<Option<String>> {
+pub fn context(app: &App, mut config: Config, has_local: bool) -> Result<Option<String>> {
     let named: Vec<String> = named_wikis(app).into_iter().take(config.max_context_lines).collect();
-    let max_context_lines = config.max_context_lines - named.len();
+    config.max_context_lines -= named.len();
     let local =
-        if has_local { local_wiki(app, Config { max_context_lines, ..config })? } else { None };
+        if has_local { local_wiki(app, config)? } else { None };
     Ok(Some(named.into_iter().chain(local).collect::<Vec<_>>().join("\n"))
         .filter(|text| !text.is_empty()))
 }

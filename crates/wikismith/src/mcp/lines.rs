@@ -11,6 +11,7 @@ use wikismith_markup::lines::one_line;
 
 const BUFFER_BYTES: usize = 1 << 16;
 const ID_BYTES: usize = 200;
+const ERROR_BYTES: usize = 30_000;
 
 /// The library's end of the connection, and the work of passing its answers on.
 pub fn connect() -> (DuplexStream, impl Future<Output = io::Result<()>>) {
@@ -35,11 +36,23 @@ pub fn connect() -> (DuplexStream, impl Future<Output = io::Result<()>>) {
     let pass_answers = async move {
         let mut lines = BufReader::with_capacity(BUFFER_BYTES, answers).split(b'\n');
         while let Some(line) = lines.next_segment().await? {
-            tokio::task::spawn_blocking(move || print(&line)).await??;
+            tokio::task::spawn_blocking(move || print(&bounded(line))).await??;
         }
         Ok(())
     };
     (library, pass_answers)
+}
+
+/// The library's own errors quote what they were given, however long that is.
+fn bounded(line: Vec<u8>) -> Vec<u8> {
+    let is_error = |start: &[u8]| start.windows(b"\"error\":{".len()).any(|key| key == b"\"error\":{");
+    if line.len() <= ERROR_BYTES || !is_error(&line[..2 * ID_BYTES]) {
+        return line;
+    }
+    let Some(mut answer) = serde_json::from_slice::<Value>(&line).ok().filter(|answer| answer["error"].is_object()) else { return line };
+    let message = one_line(answer["error"]["message"].as_str().unwrap_or_default(), 500);
+    answer["error"] = json!({"code": answer["error"]["code"], "message": message});
+    answer.to_string().into_bytes()
 }
 
 fn print(line: &[u8]) -> io::Result<()> {

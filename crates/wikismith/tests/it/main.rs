@@ -14,12 +14,18 @@ mod field_reports;
 mod forgejo;
 mod frozen;
 mod hand_written;
+mod history;
 mod hooks;
 mod http;
+mod jobs;
 #[cfg(unix)]
 mod kills;
 mod local_store;
 mod model;
+mod named_wikis;
+#[cfg(unix)]
+mod ownership;
+mod promises;
 mod protocol;
 mod rcs;
 mod round_trips;

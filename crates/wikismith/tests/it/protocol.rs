@@ -45,6 +45,15 @@ fn the_seven_local_tools_fit_in_8_kb() {
 }
 
 #[test]
+fn the_pages_toolset_fits_in_16_kb() {
+    let tools = Project::new().serve_with(&["--toolsets", "pages"]).tools();
+    let size = |tool: &Value| json!([tool["name"], tool["description"], tool["inputSchema"]]).to_string().len();
+    let bytes: usize = tools.iter().map(size).sum();
+    println!("{} tools take {bytes} bytes", tools.len());
+    assert!(bytes <= 16_000, "{bytes}");
+}
+
+#[test]
 fn every_schema_is_flat_and_equals_its_snapshot() {
     let project = Project::new();
     // Listing the tools makes no connection.
@@ -64,7 +73,7 @@ fn every_schema_is_flat_and_equals_its_snapshot() {
             );
             assert!(
                 field["type"].is_string()
-                    && (field["type"] != "array" || field["items"]["type"] == "string"),
+                    && (field["type"] != "array" || field["items"]["type"] == "string" || name == "edits"),
                 "{name}"
             );
         }

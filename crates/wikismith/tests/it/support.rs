@@ -1,7 +1,7 @@
 //! A scratch project, and the built binary running in it.
 
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::io::{BufRead, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -66,6 +66,34 @@ impl Project {
         project
     }
 
+    /// A project whose default wiki is its folder `docs`. Paths start at the project's root.
+    pub fn with_docs(files: &[(&str, &str)]) -> Self {
+        let project = Self::new();
+        project.put("wikismith.toml", "default = \"docs\"\n[wikis.docs]\nfolder = \"docs\"\n");
+        std::fs::create_dir(project.root().join("docs")).unwrap();
+        files.iter().for_each(|(file, text)| project.put(file, text));
+        project
+    }
+
+    /// Writes a file, by its path from the project's root.
+    pub fn put(&self, file: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.root().join(file);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+
+    pub fn text(&self, file: &str) -> String {
+        std::fs::read_to_string(self.root().join(file)).unwrap()
+    }
+
+    /// Runs git in the project, and returns what it prints.
+    pub fn git(&self, words: &str) -> String {
+        let identity = ["-c", "user.name=t", "-c", "user.email=t@example.org"];
+        let output = run(self.program("git").args(identity).args(words.split(' ')), b"");
+        assert_eq!(output.code, 0, "git {words}: {output:?}");
+        output.stdout
+    }
+
     pub fn root(&self) -> PathBuf {
         self.scratch.path().join("project")
     }
@@ -119,6 +147,49 @@ impl Project {
     pub fn run(&self, arguments: &[&str]) -> Output {
         run(self.command().args(arguments), b"")
     }
+}
+
+/// A server that is spoken to line by line, for what a well-behaved client would not send.
+pub struct Piped {
+    child: std::process::Child,
+    output: std::io::Lines<std::io::BufReader<std::process::ChildStdout>>,
+}
+
+impl Piped {
+    pub fn start(project: &Project) -> Self {
+        let mut child = project.command().arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Self { output: std::io::BufReader::new(child.stdout.take().unwrap()).lines(), child }
+    }
+
+    /// The same, after the handshake.
+    pub fn greeted(project: &Project) -> Self {
+        let mut server = Self::start(project);
+        server.send(r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}"#);
+        server.receive();
+        server.send(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
+        server
+    }
+
+    pub fn send(&mut self, line: &str) {
+        writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
+    }
+
+    pub fn receive(&mut self) -> Value {
+        serde_json::from_str(&self.output.next().unwrap().unwrap()).unwrap()
+    }
+}
+
+/// Ends the server's input, and waits for the calls under way.
+impl Drop for Piped {
+    fn drop(&mut self) {
+        drop(self.child.stdin.take());
+        drop(self.child.wait());
+    }
+}
+
+/// The version of a page as it is now.
+pub fn version(client: &mut Client, page: &str) -> Value {
+    client.ok("get_page", serde_json::json!({"page_id": page, "end_line": 1}))["version"].take()
 }
 
 pub fn run(command: &mut Command, input: &[u8]) -> Output {
