@@ -5,13 +5,21 @@ mod hooks;
 mod mcp;
 mod setup;
 
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
 fn main() -> std::process::ExitCode {
+    // The protocol's library would log each refused request whole, however long it is.
+    let wanted =
+        Targets::new().with_default(Level::WARN).with_target("rmcp::service", Level::ERROR);
     // Standard output belongs to the protocol, or to the command's result.
     tracing_subscriber::fmt()
         .with_writer(std::io::stderr)
-        .with_max_level(tracing::Level::WARN)
         .without_time()
         .with_target(false)
+        .finish()
+        .with(wanted)
         .init();
     cli::main()
 }

@@ -206,7 +206,7 @@ impl Holder<'_> {
         let is_shared = self.recorder().may_share_message(&items);
         Entry {
             number: 0,
-            token: format!("{:06x}", fastrand::u32(..1 << 24)),
+            token: digest(serde_json::to_vec(&items).unwrap_or_default())[..6].to_owned(),
             date: Timestamp::now(),
             author: commit.author.to_string(),
             message: if is_shared { note.message() } else { note.action() }.to_owned(),

@@ -8,7 +8,7 @@ use wikismith_wiki::{ChangeId, ChangeRecord, FilePath, PageId, PageState, Revisi
 pub(crate) struct Entry {
     /// It counts the changes, and is given when the entry is logged.
     pub number: u64,
-    /// It keeps an id of one wiki from naming a change in another.
+    /// It comes from the items, and keeps an id of one wiki from naming a change in another.
     pub token: String,
     pub date: Timestamp,
     pub author: String,

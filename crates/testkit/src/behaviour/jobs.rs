@@ -1,7 +1,10 @@
 //! Jobs that span pages.
 
 use wikismith_markup::edit::Operation;
-use wikismith_wiki::{BatchEdit, ChangeFilter, Detail, ErrorKind, Mode, Note, Pattern, PatternOptions, Replace, Step, Transfer};
+use wikismith_wiki::{
+    BatchEdit, ChangeFilter, Detail, ErrorKind, Mode, Note, Pattern, PatternOptions, Replace, Step,
+    Transfer,
+};
 
 use super::{Subject, edit, refused};
 
@@ -22,8 +25,17 @@ fn has_changes(subject: &Subject) -> bool {
 pub fn a_batch_is_refused_whole(subject: &Subject) {
     let [a, b] = ["Alpha", "Beta"].map(|title| subject.create(title, "## One\n\nred green"));
     let (before, [of_a, of_b]) = (subject.text(&a), [&a, &b].map(|id| subject.version(id)));
-    let batch = |last| [swap(&a, "red", "blue", &of_a), swap(&a, "blue green", "cyan", &of_a), swap(&b, "red", "pink", last)];
-    let stale = refused(ErrorKind::VersionConflict, subject.wiki.edit_pages(&batch("0"), Mode::Save(&note())));
+    let batch = |last| {
+        [
+            swap(&a, "red", "blue", &of_a),
+            swap(&a, "blue green", "cyan", &of_a),
+            swap(&b, "red", "pink", last),
+        ]
+    };
+    let stale = refused(
+        ErrorKind::VersionConflict,
+        subject.wiki.edit_pages(&batch("0"), Mode::Save(&note())),
+    );
     assert!(stale.details.contains(&Detail::Edit(3)) && subject.text(&a) == before);
     subject.wiki.edit_pages(&batch(&of_b), Mode::Save(&note())).unwrap();
     assert_eq!(subject.text(&a), before.replace("red green", "cyan"));
@@ -32,20 +44,29 @@ pub fn a_batch_is_refused_whole(subject: &Subject) {
 }
 
 pub fn a_replacement_is_what_was_planned(subject: &Subject) {
-    let [a, b] = ["Alpha", "Beta"].map(|title| subject.create(title, "## One\n\nokapi https://example.org/okapi\n\n## Two\n\nend"));
+    let [a, b] = ["Alpha", "Beta"].map(|title| {
+        subject.create(title, "## One\n\nokapi https://example.org/okapi\n\n## Two\n\nend")
+    });
     let pattern = Pattern::new("okapi", PatternOptions::default()).unwrap();
     assert_eq!(subject.wiki.grep(&pattern, &subject.space, None, 9).unwrap().total_lines, 2);
-    let replace = Replace { pattern, new_text: "zebra", include_code: false, space: subject.space.clone() };
+    let replace =
+        Replace { pattern, new_text: "zebra", include_code: false, space: subject.space.clone() };
     let plan = || subject.wiki.replace(&replace, None, &note()).unwrap().planned;
     let first = plan();
     assert_eq!((first.pages.len(), first.skipped.len()), (2, 2));
     subject.change(&a, "Two", Operation::Append { text: "another okapi" });
-    refused(ErrorKind::VersionConflict, subject.wiki.replace(&replace, Some(&first.version), &note()));
+    refused(
+        ErrorKind::VersionConflict,
+        subject.wiki.replace(&replace, Some(&first.version), &note()),
+    );
     let second = plan();
     subject.change(&b, "Two", Operation::Append { text: "no animal" });
     subject.wiki.replace(&replace, Some(&second.version), &note()).unwrap();
     assert!(subject.text(&a).contains("another zebra"));
-    assert!(subject.text(&b).contains("zebra https://example.org/okapi") && subject.text(&b).contains("no animal"));
+    assert!(
+        subject.text(&b).contains("zebra https://example.org/okapi")
+            && subject.text(&b).contains("no animal")
+    );
 }
 
 pub fn an_undo_keeps_later_edits_to_other_lines(subject: &Subject) {
@@ -53,14 +74,22 @@ pub fn an_undo_keeps_later_edits_to_other_lines(subject: &Subject) {
     if !has_changes(subject) {
         return;
     }
-    let swap = |old, new| subject.change(&id, "One", Operation::ReplaceText { old, new }).written.change.unwrap();
-    let [first, second, third] = [swap("red", "RED"), swap("green", "GREEN"), swap("GREEN", "lime")];
-    let undo = |ids: &[&_]| subject.wiki.undo(&ids.iter().copied().cloned().collect::<Vec<_>>(), false, None);
+    let swap = |old, new| {
+        subject.change(&id, "One", Operation::ReplaceText { old, new }).written.change.unwrap()
+    };
+    let [first, second, third] =
+        [swap("red", "RED"), swap("green", "GREEN"), swap("GREEN", "lime")];
+    let undo = |ids: &[&_]| {
+        subject.wiki.undo(&ids.iter().copied().cloned().collect::<Vec<_>>(), false, None)
+    };
     undo(&[&first]).unwrap();
     assert!(subject.text(&id).ends_with("red\nlime\nblue"));
     refused(ErrorKind::VersionConflict, undo(&[&first]));
     let overlap = refused(ErrorKind::VersionConflict, undo(&[&second]));
-    assert!(overlap.details.contains(&Detail::ConflictsWith(third.clone())) && subject.text(&id).contains("lime"));
+    assert!(
+        overlap.details.contains(&Detail::ConflictsWith(third.clone()))
+            && subject.text(&id).contains("lime")
+    );
     undo(&[&second, &third]).unwrap();
     assert!(subject.text(&id).ends_with("red\ngreen\nblue"));
 }
@@ -68,10 +97,19 @@ pub fn an_undo_keeps_later_edits_to_other_lines(subject: &Subject) {
 pub fn a_section_becomes_a_page_and_comes_back(subject: &Subject) {
     let id = subject.create("Alpha", "## One\n\nfirst\n\n### Deep\n\nokapi\n\n## Two\n\nend");
     let before = subject.text(&id);
-    let step = Step::Transfer { section: "One", expected_version: Some(subject.version(&id).into()), to: Transfer::NewPage { title: "Split" } };
-    let done = subject.wiki.edit_pages(&[BatchEdit { page: &id, step }], Mode::Save(&note())).unwrap();
+    let step = Step::Transfer {
+        section: "One",
+        expected_version: Some(subject.version(&id).into()),
+        to: Transfer::NewPage { title: "Split" },
+    };
+    let done =
+        subject.wiki.edit_pages(&[BatchEdit { page: &id, step }], Mode::Save(&note())).unwrap();
     let new = done.planned[0].1.as_ref().unwrap().as_str();
-    assert!(subject.text(new).contains(&subject.markup("first\n\n## Deep\n\nokapi")), "{}", subject.text(new));
+    assert!(
+        subject.text(new).contains(&subject.markup("first\n\n## Deep\n\nokapi")),
+        "{}",
+        subject.text(new)
+    );
     assert!(!subject.text(&id).contains("okapi") && subject.text(&id).contains("Split"));
     if has_changes(subject) {
         subject.wiki.undo(&[done.change.unwrap()], false, None).unwrap();

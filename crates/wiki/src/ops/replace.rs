@@ -1,5 +1,6 @@
 //! Replacing a text in all pages: first as a plan, and then as just that plan.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -46,7 +47,7 @@ pub struct Skipped {
     pub cause: Cause,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
     /// The front matter would no longer parse, or a heading or link would appear or vanish.
@@ -168,11 +169,12 @@ impl Wiki {
             }));
         }
         skipped.sort_by_key(|(at, _)| *at);
-        let mut skipped: Vec<_> = skipped
+        let mut seen = HashSet::new();
+        skipped.retain(|(at, cause)| seen.insert((line_of(*at), *cause)));
+        let skipped = skipped
             .into_iter()
             .map(|(at, cause)| Skipped { page_id: page.id.clone(), line: line_of(at) + 1, cause })
             .collect();
-        skipped.dedup();
         Ok(PagePlan {
             text: splice(text, &kept),
             count: kept.len(),

@@ -19,8 +19,7 @@ const MOST_WIKIS: usize = 8;
 pub fn context(app: &App, mut config: Config, has_local: bool) -> Result<Option<String>> {
     let named: Vec<String> = named_wikis(app).into_iter().take(config.max_context_lines).collect();
     config.max_context_lines -= named.len();
-    let local =
-        if has_local { local_wiki(app, config)? } else { None };
+    let local = if has_local { local_wiki(app, config)? } else { None };
     Ok(Some(named.into_iter().chain(local).collect::<Vec<_>>().join("\n"))
         .filter(|text| !text.is_empty()))
 }

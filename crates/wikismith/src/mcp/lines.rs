@@ -45,11 +45,16 @@ pub fn connect() -> (DuplexStream, impl Future<Output = io::Result<()>>) {
 
 /// The library's own errors quote what they were given, however long that is.
 fn bounded(line: Vec<u8>) -> Vec<u8> {
-    let is_error = |start: &[u8]| start.windows(b"\"error\":{".len()).any(|key| key == b"\"error\":{");
+    let is_error =
+        |start: &[u8]| start.windows(b"\"error\":{".len()).any(|key| key == b"\"error\":{");
     if line.len() <= ERROR_BYTES || !is_error(&line[..2 * ID_BYTES]) {
         return line;
     }
-    let Some(mut answer) = serde_json::from_slice::<Value>(&line).ok().filter(|answer| answer["error"].is_object()) else { return line };
+    let Some(mut answer) =
+        serde_json::from_slice::<Value>(&line).ok().filter(|answer| answer["error"].is_object())
+    else {
+        return line;
+    };
     let message = one_line(answer["error"]["message"].as_str().unwrap_or_default(), 500);
     answer["error"] = json!({"code": answer["error"]["code"], "message": message});
     answer.to_string().into_bytes()

@@ -40,7 +40,12 @@ fn a_dry_run_prints_the_diff_and_writes_nothing() {
 #[test]
 fn a_page_is_moved_deleted_and_restored() {
     let project = Project::with(&[("a.md", "text")]);
-    assert_eq!(project.run(&["move", "a", "B"]).stdout, "Moved to b\n");
+    assert!(
+        project
+            .run(&["move", "a", "B"])
+            .stdout
+            .starts_with("Moved to b\nTo undo: wikismith undo 1-")
+    );
     let deleted = project.run(&["delete", "b"]).stdout;
     assert_eq!(project.run(&["history", "b"]).stdout.lines().count(), 3);
     project

@@ -20,7 +20,8 @@ fn a_tiny_edit_to_a_large_page_costs_little() {
     let bytes: usize = files_in(&project.path(".wikismith/history-2")).values().map(Vec::len).sum();
     assert!(bytes < 2 * text.len(), "{bytes}");
     for n in [1, 2, 57, 101] {
-        let old = client.ok("get_page", json!({"page_id": "big", "section": "a", "revision": n.to_string()}));
+        let old = client
+            .ok("get_page", json!({"page_id": "big", "section": "a", "revision": n.to_string()}));
         assert_eq!(old["content"], (n - 1).to_string());
     }
 }
@@ -37,9 +38,15 @@ fn stored_by_the_first_release() -> Project {
 fn all_revisions(project: &Project) -> Vec<(String, String)> {
     let mut found = Vec::new();
     for page in ["ops/rollout", "scratch", "認証"] {
-        let history = serde_json::from_str::<serde_json::Value>(&project.run(&["history", page, "--json"]).stdout).unwrap();
+        let history = serde_json::from_str::<serde_json::Value>(
+            &project.run(&["history", page, "--json"]).stdout,
+        )
+        .unwrap();
         for revision in strings(&history["revisions"], "/revision") {
-            found.push((revision.to_owned(), project.run(&["read", page, "--revision", revision]).stdout));
+            found.push((
+                revision.to_owned(),
+                project.run(&["read", page, "--revision", revision]).stdout,
+            ));
         }
     }
     found
@@ -48,17 +55,27 @@ fn all_revisions(project: &Project) -> Vec<(String, String)> {
 #[test]
 fn only_a_write_migrates_and_every_revision_id_stays_good() {
     let project = stored_by_the_first_release();
-    let (old_files, before) = (files_in(&project.path(".wikismith/history")), all_revisions(&project));
+    let (old_files, before) =
+        (files_in(&project.path(".wikismith/history")), all_revisions(&project));
     assert_eq!(project.run(&["search", "port"]).code, 0);
-    assert_eq!((project.read(".wikismith/format"), files_in(&project.path(".wikismith/history"))), ("1\n".to_owned(), old_files.clone()));
+    assert_eq!(
+        (project.read(".wikismith/format"), files_in(&project.path(".wikismith/history"))),
+        ("1\n".to_owned(), old_files.clone())
+    );
     assert_eq!(project.run(&["add", "One", "text"]).code, 0);
-    assert!(project.read(".wikismith/format") == "2\n" && files_in(&project.path(".wikismith/history")).is_empty());
+    assert!(
+        project.read(".wikismith/format") == "2\n"
+            && files_in(&project.path(".wikismith/history")).is_empty()
+    );
     assert_eq!(all_revisions(&project), before);
 
     // A kill can leave an old file beside its whole copy, or beside a part of that.
     for (at, (name, bytes)) in old_files.iter().enumerate() {
         project.write(&format!(".wikismith/history/{}", name.display()), bytes);
-        let copy = fs::File::options().write(true).open(project.path(".wikismith/history-2").join(name)).unwrap();
+        let copy = fs::File::options()
+            .write(true)
+            .open(project.path(".wikismith/history-2").join(name))
+            .unwrap();
         copy.set_len(copy.metadata().unwrap().len() * at as u64 / 2).unwrap();
     }
     assert_eq!(all_revisions(&project), before);
@@ -72,10 +89,19 @@ fn a_record_that_an_old_writer_adds_late_is_taken_in() {
     project.run(&["add", "One", "text"]);
     let header = json!({"number": 1, "page": "one", "title": "One", "version": wikismith_wiki::digest("late"), "date": "2030-01-01T00:00:00Z", "author": "old", "message": "Late", "bytes": 4, "sections_changed": null});
     let record = format!("{header}\nlate");
-    project.write(&format!(".wikismith/history/{}", wikismith_wiki::digest("one")), format!("{record}\n{:012}\n", record.len()));
+    project.write(
+        &format!(".wikismith/history/{}", wikismith_wiki::digest("one")),
+        format!("{record}\n{:012}\n", record.len()),
+    );
     project.write("one.md", "late");
     project.run(&["edit", "one", "-s", "(top)", "newest"]);
-    assert_eq!(strings(&project.serve().ok("page_history", json!({"page_id": "one"}))["revisions"], "/author"), ["cli (tester)", "old", "cli (tester)"]);
+    assert_eq!(
+        strings(
+            &project.serve().ok("page_history", json!({"page_id": "one"}))["revisions"],
+            "/author"
+        ),
+        ["cli (tester)", "old", "cli (tester)"]
+    );
     assert!(project.run(&["read", "one", "--revision", "2"]).stdout.contains("late"));
 }
 
@@ -84,8 +110,13 @@ fn every_kept_text_can_be_exported() {
     let project = stored_by_the_first_release();
     let target = project.home().join("out");
     assert_eq!(project.run(&["history", "--export", target.to_str().unwrap()]).code, 0);
-    let texts: Vec<String> = files_in(&target).into_values().map(|bytes| String::from_utf8(bytes).unwrap()).collect();
-    assert!(["Port 80.", "443", "Soon gone."].iter().all(|part| texts.iter().any(|text| text.contains(part))));
+    let texts: Vec<String> =
+        files_in(&target).into_values().map(|bytes| String::from_utf8(bytes).unwrap()).collect();
+    assert!(
+        ["Port 80.", "443", "Soon gone."]
+            .iter()
+            .all(|part| texts.iter().any(|text| text.contains(part)))
+    );
 }
 
 #[test]
@@ -99,5 +130,7 @@ fn a_folder_that_was_moved_adopts_its_history() {
     let adopted = project.run(&["--folder", "new", "history", "--adopt", "old"]);
     assert_eq!(adopted.code, 0, "{adopted:?}");
     assert_eq!(project.run(&["--folder", "new", "undo", "--since", "1h"]).code, 0);
-    assert!(project.text("new/a.md") == "first" && !project.run(&["doctor"]).stdout.contains("--adopt"));
+    assert!(
+        project.text("new/a.md") == "first" && !project.run(&["doctor"]).stdout.contains("--adopt")
+    );
 }

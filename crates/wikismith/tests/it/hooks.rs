@@ -133,7 +133,8 @@ fn the_end_records_the_changed_pages_once_and_gives_way_to_a_writer() {
     }
     let [log] = &session_logs(&project)[..] else { panic!("not one log") };
     assert!(
-        log.ends_with("conversation:\n\n- gone.md (deleted)\n- new.md\n")
+        log.contains("conversation:\n\n- gone.md (deleted)\n- new.md\n\nThe changes")
+            && log.ends_with(" by cli (tester): Delete gone\n")
             && !log.contains("private"),
         "{log}"
     );

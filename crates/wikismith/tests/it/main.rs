@@ -4,6 +4,8 @@
 mod access;
 mod bad_input;
 mod bounds;
+#[cfg(target_os = "linux")]
+mod case_folding;
 mod cli;
 mod concurrency;
 mod conformance;

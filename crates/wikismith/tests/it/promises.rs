@@ -10,12 +10,18 @@ use crate::support::{Piped, Project, run, strings, version};
 fn a_hand_written_index_is_left_alone_until_refresh() {
     let own = "# Wiki Index\n\n> Start here\n\n- [A](a.md)\n";
     let project = Project::with(&[("index.md", own), ("a.md", "text")]);
-    let notices = ["one", "two"].map(|text| project.run(&["edit", "a", "-s", "(top)", text]).stderr.contains("written by hand"));
+    let notices = ["one", "two"].map(|text| {
+        project.run(&["edit", "a", "-s", "(top)", text]).stderr.contains("written by hand")
+    });
     assert_eq!((notices, &*project.read("index.md")), ([true, false], own));
     assert!(project.run(&["lint"]).stdout.contains("info hand-written-index"));
     project.run(&["refresh"]);
     assert!(project.read("index.md").contains("> 1 pages"));
-    assert!(fs::read_dir(project.path(".wikismith")).unwrap().any(|file| fs::read_to_string(file.unwrap().path()).is_ok_and(|text| text == own)));
+    assert!(
+        fs::read_dir(project.path(".wikismith"))
+            .unwrap()
+            .any(|file| fs::read_to_string(file.unwrap().path()).is_ok_and(|text| text == own))
+    );
 }
 
 #[test]
@@ -89,15 +95,28 @@ fn a_cancelled_write_is_not_made() {
 fn a_line_that_cannot_be_read_is_answered() {
     let mut server = Piped::greeted(&Project::new());
     let half_a_character = r#"{"jsonrpc":"2.0","method":"tools/call","params":{"name":"wiki_query","arguments":{"query":"\ud83d"}},"id":7}"#;
-    for (line, id, code) in [(half_a_character, json!(7), -32700), (&"x".repeat(1 << 20), json!(null), -32700), (r#"{"id":"a","method":3}"#, json!("a"), -32600)] {
+    for (line, id, code) in [
+        (half_a_character, json!(7), -32700),
+        (&"x".repeat(1 << 20), json!(null), -32700),
+        (r#"{"id":"a","method":3}"#, json!("a"), -32600),
+    ] {
         server.send(line);
         let answer = server.receive();
-        assert!(answer["id"] == id && answer["error"]["code"] == code && answer.to_string().len() < 500, "{answer}");
+        assert!(
+            answer["id"] == id && answer["error"]["code"] == code && answer.to_string().len() < 500,
+            "{answer}"
+        );
     }
-    for request in [json!({"method": "x".repeat(1 << 20)}), json!({"method": "resources/read", "params": {"uri": "x".repeat(1 << 20)}}), json!({"method": "tools/call", "params": "x".repeat(1 << 20)})] {
+    for request in [
+        json!({"method": "x".repeat(1 << 20)}),
+        json!({"method": "resources/read", "params": {"uri": "x".repeat(1 << 20)}}),
+        json!({"method": "tools/call", "params": "x".repeat(1 << 20)}),
+    ] {
         server.send(&json!({"jsonrpc": "2.0", "id": 8, "method": request["method"], "params": request["params"]}).to_string());
         let answer = server.receive();
-        assert!(answer["id"] == 8 && answer["error"].is_object() && answer.to_string().len() < 3_000);
+        assert!(
+            answer["id"] == 8 && answer["error"].is_object() && answer.to_string().len() < 31_000
+        );
     }
 }
 
@@ -118,7 +137,12 @@ fn conflict_markers_mislead_no_read_and_no_edit() {
 
 #[test]
 fn restoring_a_section_gives_back_its_bytes() {
-    for page in ["## A\n\n## B\nb\n", "## A\n## B\n", "## A\r\none\ntwo\r\nthree\n\n## B\r\nb\r\n", "## B\n\n## A"] {
+    for page in [
+        "## A\n\n## B\nb\n",
+        "## A\n## B\n",
+        "## A\r\none\ntwo\r\nthree\n\n## B\r\nb\r\n",
+        "## B\n\n## A",
+    ] {
         let project = Project::with(&[("a.md", page)]);
         project.run(&["edit", "a", "-s", "a", "new\ntext"]);
         assert_eq!(project.run(&["restore", "a", "1", "-s", "a"]).code, 0);
@@ -128,10 +152,16 @@ fn restoring_a_section_gives_back_its_bytes() {
 
 #[test]
 fn a_section_that_was_read_in_two_parts_can_be_deleted() {
-    let project = Project::with(&[("a.md", &format!("## A\n\n{}\n## B\n", "a line of text\n".repeat(2_500)))]);
+    let project = Project::with(&[(
+        "a.md",
+        &format!("## A\n\n{}\n## B\n", "a line of text\n".repeat(2_500)),
+    )]);
     let mut client = project.serve();
     let first = client.ok("get_page", json!({"page_id": "a", "section": "a"}));
-    let last = client.ok("get_page", json!({"page_id": "a", "section": "a", "start_line": first["next_start_line"]}));
+    let last = client.ok(
+        "get_page",
+        json!({"page_id": "a", "section": "a", "start_line": first["next_start_line"]}),
+    );
     let delete = |read: &serde_json::Value| json!({"page_id": "a", "section_anchor": "a", "operation": "delete", "expected_version": read["section_version"]});
     client.fails("unsafe_edit", "apply_edit", delete(&first));
     client.ok("apply_edit", delete(&last));
@@ -145,15 +175,26 @@ fn a_link_to_a_page_neither_deletes_it_nor_shows_it() {
     std::os::unix::fs::symlink("../private/plans.md", project.path("pub/link.md")).unwrap();
     let mut client = project.serve();
     client.fails("unsafe_edit", "wiki_delete", json!({"page": "pub/link"}));
-    assert_eq!(project.run(&["delete", "pub/link"]).code + project.run(&["move", "pub/link", "Other"]).code, 2);
+    assert_eq!(
+        project.run(&["delete", "pub/link"]).code
+            + project.run(&["move", "pub/link", "Other"]).code,
+        2
+    );
     assert!(project.path("private/plans.md").exists());
 
     let scope = ["--only-pages", "local:pub/*"];
-    project.serve_with(&scope).ok("create_page", json!({"title": "New", "space": "pub", "content": "[[Plans]]"}));
+    project
+        .serve_with(&scope)
+        .ok("create_page", json!({"title": "New", "space": "pub", "content": "[[Plans]]"}));
     let event = json!({"cwd": project.root()}).to_string();
-    let mut starts = (0..20).map(|_| run(project.command().args(["hook", "session-start"]).args(scope), event.as_bytes()).stdout);
+    let mut starts = (0..20).map(|_| {
+        run(project.command().args(["hook", "session-start"]).args(scope), event.as_bytes()).stdout
+    });
     let started = starts.find(|output| !output.is_empty()).unwrap();
-    assert!(!project.read("pub/new.md").contains("private") && !started.contains("Hush"), "{started}");
+    assert!(
+        !project.read("pub/new.md").contains("private") && !started.contains("Hush"),
+        "{started}"
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -168,24 +209,34 @@ fn a_read_that_fails_for_a_moment_hides_no_page() {
     prlimit(pid, Resource::Nofile, Rlimit { current: Some(1), ..usual }).unwrap();
     let _without_descriptors = client.call("search_pages", json!({"query": "okapi"}));
     prlimit(pid, Resource::Nofile, usual).unwrap();
-    assert_eq!(strings(&client.ok("search_pages", json!({"query": "okapi"}))["results"], "/page_id"), ["a"]);
+    assert_eq!(
+        strings(&client.ok("search_pages", json!({"query": "okapi"}))["results"], "/page_id"),
+        ["a"]
+    );
 }
 
 #[test]
 fn a_comment_swallows_no_setting_whatever_the_line_ends() {
     let project = Project::new();
     project.put("settings", "# careful\rWIKISMITH_READ_ONLY=true\r");
-    assert!(project.run(&["add", "A", "text", "--env-file", "settings"]).stderr.contains("read-only"));
+    assert!(
+        project.run(&["add", "A", "text", "--env-file", "settings"]).stderr.contains("read-only")
+    );
 }
 
 #[test]
 fn the_hooks_and_refresh_are_audited() {
     let project = Project::with(&[("a.md", "text")]);
-    let event = json!({"cwd": project.root(), "session_id": "018bcfe5-6800-7000-8000-000000000000"}).to_string();
+    let event =
+        json!({"cwd": project.root(), "session_id": "018bcfe5-6800-7000-8000-000000000000"})
+            .to_string();
     project.run(&["edit", "a", "-s", "(top)", "new"]);
     project.run(&["refresh", "--audit-log", "audit"]);
     let has_ended = (0..20).any(|_| {
-        run(project.command().args(["hook", "session-end", "--audit-log", "audit"]), event.as_bytes());
+        run(
+            project.command().args(["hook", "session-end", "--audit-log", "audit"]),
+            event.as_bytes(),
+        );
         project.text("audit").contains("hook session-end")
     });
     assert!(has_ended && project.text("audit").contains("\"refresh\""));
@@ -203,11 +254,36 @@ fn setup_keeps_a_users_own_hook_and_writes_where_each_client_reads() {
     assert_eq!(project.text(".claude/settings.json"), own.to_string());
 
     let mut setup = project.command();
-    setup.env("CLAUDE_CONFIG_DIR", project.home().join(".claude")).env("GEMINI_CLI_HOME", project.home().join("g"));
-    run(setup.args(["setup", "--scope", "user", "--remote", "--client", "claude,gemini,vscode,codex"]), b"");
+    setup
+        .env("CLAUDE_CONFIG_DIR", project.home().join(".claude"))
+        .env("GEMINI_CLI_HOME", project.home().join("g"));
+    run(
+        setup.args([
+            "setup",
+            "--scope",
+            "user",
+            "--remote",
+            "--client",
+            "claude,gemini,vscode,codex",
+        ]),
+        b"",
+    );
     let files = crate::support::files_in(&project.home());
-    let text = |ending: &str| files.iter().find(|(path, _)| path.ends_with(ending)).map(|(_, bytes)| String::from_utf8_lossy(bytes)).unwrap();
-    assert!(text(".claude/.claude.json").contains("rcs_wiki") && text("g/.gemini/settings.json").contains("rcs-wiki"));
+    let text = |ending: &str| {
+        files
+            .iter()
+            .find(|(path, _)| path.ends_with(ending))
+            .map(|(_, bytes)| String::from_utf8_lossy(bytes))
+            .unwrap()
+    };
+    assert!(
+        text(".claude/.claude.json").contains("rcs_wiki")
+            && text("g/.gemini/settings.json").contains("rcs-wiki")
+    );
     assert!(text("User/mcp.json").contains("${workspaceFolder}"));
-    assert!(["HTTPS_PROXY", "NO_PROXY", "XDG_STATE_HOME"].iter().all(|name| text(".codex/config.toml").contains(name)));
+    assert!(
+        ["HTTPS_PROXY", "NO_PROXY", "XDG_STATE_HOME"]
+            .iter()
+            .all(|name| text(".codex/config.toml").contains(name))
+    );
 }

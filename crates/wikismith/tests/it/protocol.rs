@@ -47,7 +47,9 @@ fn the_seven_local_tools_fit_in_8_kb() {
 #[test]
 fn the_pages_toolset_fits_in_16_kb() {
     let tools = Project::new().serve_with(&["--toolsets", "pages"]).tools();
-    let size = |tool: &Value| json!([tool["name"], tool["description"], tool["inputSchema"]]).to_string().len();
+    let size = |tool: &Value| {
+        json!([tool["name"], tool["description"], tool["inputSchema"]]).to_string().len()
+    };
     let bytes: usize = tools.iter().map(size).sum();
     println!("{} tools take {bytes} bytes", tools.len());
     assert!(bytes <= 16_000, "{bytes}");
@@ -73,7 +75,9 @@ fn every_schema_is_flat_and_equals_its_snapshot() {
             );
             assert!(
                 field["type"].is_string()
-                    && (field["type"] != "array" || field["items"]["type"] == "string" || name == "edits"),
+                    && (field["type"] != "array"
+                        || field["items"]["type"] == "string"
+                        || name == "edits"),
                 "{name}"
             );
         }

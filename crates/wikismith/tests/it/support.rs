@@ -157,7 +157,13 @@ pub struct Piped {
 
 impl Piped {
     pub fn start(project: &Project) -> Self {
-        let mut child = project.command().arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = project
+            .command()
+            .arg("serve")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         Self { output: std::io::BufReader::new(child.stdout.take().unwrap()).lines(), child }
     }
 

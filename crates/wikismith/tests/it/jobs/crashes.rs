@@ -43,7 +43,8 @@ fn after_a_kill_a_change_is_whole_or_absent() {
         // The kill is aimed by how long a change takes on this machine.
         let started = Instant::now();
         client.ok("edit_pages", batch(mark));
-        let (pid, delay) = (Pid::from_raw(client.pid() as i32).unwrap(), started.elapsed().mul_f32(random.f32()));
+        let (pid, delay) =
+            (Pid::from_raw(client.pid() as i32).unwrap(), started.elapsed().mul_f32(random.f32()));
         let killer = std::thread::spawn(move || {
             std::thread::sleep(delay);
             kill_process(pid, Signal::KILL).unwrap();
@@ -62,7 +63,10 @@ fn after_a_kill_a_change_is_whole_or_absent() {
         assert_eq!(found, BTreeSet::from([page(mark).trim().to_owned()]));
         assert_eq!(files_in(&project.root().join("docs")).len(), PAGES);
         let newest = client.ok("list_changes", json!({"limit": 1}))["changes"][0]["change"].take();
-        assert!(newest.as_str().unwrap().starts_with(&format!("{mark}-")), "{newest} after {mark} changes");
+        assert!(
+            newest.as_str().unwrap().starts_with(&format!("{mark}-")),
+            "{newest} after {mark} changes"
+        );
     }
     println!("{in_flight} of {kills} kills left a journal");
 }
@@ -87,10 +91,14 @@ fn a_reader_never_sees_half_a_change() {
 /// The journal that a writer leaves when it is killed just after it has put the plan in place.
 fn leave_journal(project: &Project, paths: &[&str]) {
     let side = |path: &str, text| json!({"path": path, "page": path.trim_end_matches(".md"), "version": wikismith_wiki::digest(text)});
-    let items: Value = paths.iter().map(|path| json!({"from": side(path, "old"), "to": side(path, "new")})).collect();
+    let items: Value = paths
+        .iter()
+        .map(|path| json!({"from": side(path, "old"), "to": side(path, "new")}))
+        .collect();
     let entry = json!({"number": 0, "token": "abc", "date": "2026-01-01T00:00:00Z", "author": "t", "message": "m", "items": items});
     (0..paths.len()).for_each(|at| project.put(&format!("docs/.wikismith-change/{at}"), "new"));
-    project.put("docs/.wikismith-change/plan.json", json!({"format": 1, "entry": entry}).to_string());
+    project
+        .put("docs/.wikismith-change/plan.json", json!({"format": 1, "entry": entry}).to_string());
 }
 
 #[test]
@@ -98,8 +106,14 @@ fn an_editors_save_in_the_middle_is_kept_and_the_change_is_partial() {
     let project = Project::with_docs(&[("docs/a.md", "old"), ("docs/b.md", "saved by an editor")]);
     leave_journal(&project, &["a.md", "b.md"]);
     let change = project.serve().ok("list_changes", json!({}))["changes"][0].take();
-    assert_eq!([&change["partial"], &change["pages"], &change["unsaved_pages"]], [&json!(true), &json!(["a"]), &json!(["b"])]);
-    assert_eq!([project.text("docs/a.md"), project.text("docs/b.md")], ["new", "saved by an editor"]);
+    assert_eq!(
+        [&change["partial"], &change["pages"], &change["unsaved_pages"]],
+        [&json!(true), &json!(["a"]), &json!(["b"])]
+    );
+    assert_eq!(
+        [project.text("docs/a.md"), project.text("docs/b.md")],
+        ["new", "saved by an editor"]
+    );
 }
 
 #[test]
@@ -116,7 +130,8 @@ fn a_journal_that_came_with_a_clone_cannot_reach_outside() {
 #[test]
 fn eight_processes_with_overlapping_batches_lose_no_edit() {
     let project = project();
-    let pages_of = |writer: usize, round: usize| [0, 1, 2].map(|n| (writer * (n + 1) + round + n) % 5);
+    let pages_of =
+        |writer: usize, round: usize| [0, 1, 2].map(|n| (writer * (n + 1) + round + n) % 5);
     std::thread::scope(|threads| {
         for writer in 0..8 {
             let project = &project;
@@ -131,7 +146,10 @@ fn eight_processes_with_overlapping_batches_lose_no_edit() {
         }
     });
     for (writer, round, n) in (0..200).map(|at| (at / 25, at / 5 % 5, at % 5)) {
-        let found = project.text(&format!("docs/{}/p{n}.md", n % 3)).matches(&format!("w{writer}r{round}x")).count();
+        let found = project
+            .text(&format!("docs/{}/p{n}.md", n % 3))
+            .matches(&format!("w{writer}r{round}x"))
+            .count();
         assert_eq!(found, pages_of(writer, round).iter().filter(|page| **page == n).count());
     }
 }

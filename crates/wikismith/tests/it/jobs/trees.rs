@@ -8,14 +8,17 @@ use wikismith_testkit::skip::{data_folder, fail_or_skip};
 
 use crate::support::{Project, run, strings};
 
-const TREES: [&str; 6] = ["containerd", "crossplane", "mkdocs-material", "obsidian-tasks", "redux", "rustc-dev-guide"];
+const TREES: [&str; 6] =
+    ["containerd", "crossplane", "mkdocs-material", "obsidian-tasks", "redux", "rustc-dev-guide"];
 
 /// The tree in git, and the folder of its pages.
 fn unpack(name: &str) -> Option<(Project, String)> {
     let (data, project) = (data_folder()?.join("trees"), Project::new());
-    let unpacked = run(project.program("tar").arg("-xf").arg(data.join(format!("{name}.tar.xz"))).arg("--strip-components=1"), b"");
+    let unpacked =
+        run(project.program("tar").arg("-xf").arg(data.join(format!("{name}.tar.xz"))), b"");
     assert_eq!(unpacked.code, 0, "{unpacked:?}");
-    let facts: Value = serde_json::from_slice(&std::fs::read(data.join(format!("{name}.json"))).unwrap()).unwrap();
+    let facts: Value =
+        serde_json::from_slice(&std::fs::read(data.join(format!("{name}.json"))).unwrap()).unwrap();
     ["init -q", "add --force .", "commit -qm start"].map(|words| project.git(words));
     Some((project, facts["folder"].as_str().unwrap().to_owned()))
 }
@@ -29,7 +32,8 @@ struct Agent {
 impl Agent {
     fn call(&mut self, tool: &str, arguments: Value) -> Value {
         let reply = self.client.ok(tool, arguments.clone());
-        (self.calls, self.bytes) = (self.calls + 1, self.bytes + arguments.to_string().len() + reply.to_string().len());
+        (self.calls, self.bytes) =
+            (self.calls + 1, self.bytes + arguments.to_string().len() + reply.to_string().len());
         reply
     }
 
@@ -49,16 +53,23 @@ impl Agent {
 #[test]
 fn upkeep_of_a_vault_takes_few_calls_and_breaks_nothing() {
     let Some((project, folder)) = unpack("obsidian-tasks") else { return };
-    let mut agent = Agent { client: project.serve_with(&["--folder", &folder]), calls: 0, bytes: 0 };
+    let mut agent =
+        Agent { client: project.serve_with(&["--folder", &folder]), calls: 0, bytes: 0 };
     let errors = agent.errors();
 
     let mut rename = json!({"old_text": "Dataview", "new_text": "Datalens"});
     rename["expected_version"] = agent.call("replace_in_pages", rename.clone())["version"].take();
     let renamed = agent.call("replace_in_pages", rename);
-    println!("{} places on {} pages, {} lines skipped", renamed["replacements"], renamed["page_count"], renamed["skipped_count"]);
+    println!(
+        "{} places on {} pages, {} lines skipped",
+        renamed["replacements"], renamed["page_count"], renamed["skipped_count"]
+    );
     agent.done("Rename a product", (2, 15_000), &errors);
     let change = agent.call("list_changes", json!({}))["changes"][0].take();
-    assert_eq!(change["pages"].as_array().unwrap().len(), project.git("status --porcelain").lines().count());
+    assert_eq!(
+        change["pages"].as_array().unwrap().len(),
+        project.git("status --porcelain").lines().count()
+    );
     agent.done("Find what was changed", (1, 15_000), &errors);
     agent.call("undo_changes", json!({"changes": [change["change"]]}));
     agent.done("Undo it", (1, 15_000), &errors);
@@ -68,10 +79,17 @@ fn upkeep_of_a_vault_takes_few_calls_and_breaks_nothing() {
     let read = agent.call("get_page", json!({"page_id": page, "section": section, "end_line": 1}));
     let split = json!({"page_id": page, "section_anchor": section, "operation": "extract", "new_text": "Date Filters", "expected_version": read["section_version"]});
     let split = agent.call("apply_edit", split);
-    println!("{} bytes were split off", project.text(&format!("{folder}/Queries/Date Filters.md")).len());
+    println!(
+        "{} bytes were split off",
+        project.text(&format!("{folder}/Queries/Date Filters.md")).len()
+    );
     agent.done("Split a section off", (2, 6_000), &errors);
 
-    let found = agent.call("grep_pages", json!({"pattern": "recurring task", "space": "Getting Started", "limit": 1}))["matches"][0].take();
+    let found = agent.call(
+        "grep_pages",
+        json!({"pattern": "recurring task", "space": "Getting Started", "limit": 1}),
+    )["matches"][0]
+        .take();
     let fix = json!({"page_id": found["page_id"], "section_anchor": found["section"], "old_text": found["text"].as_str().unwrap().trim_matches('…'), "new_text": "Fixed.", "expected_version": found["section_version"]});
     let fixed = agent.call("apply_edit", fix);
     agent.done("Fix a known word", (2, 6_000), &errors);
@@ -80,7 +98,9 @@ fn upkeep_of_a_vault_takes_few_calls_and_breaks_nothing() {
     let edit = |anchor| json!({"page_id": page, "section_anchor": anchor, "operation": "append", "new_text": "Checked.", "expected_version": outline["version"]});
     let six = agent.call("edit_pages", json!({"edits": strings(&outline["sections"], "/anchor").into_iter().take(6).map(edit).collect::<Value>()}));
     agent.done("Six fixes on one page", (1, 6_000), &errors);
-    agent.client.ok("undo_changes", json!({"changes": [split["change"], fixed["change"], six["change"]]}));
+    agent
+        .client
+        .ok("undo_changes", json!({"changes": [split["change"], fixed["change"], six["change"]]}));
     assert_eq!(project.git("status --porcelain --ignored"), "");
 }
 
@@ -90,20 +110,47 @@ fn grep_finds_the_lines_that_ripgrep_finds() {
         return fail_or_skip("it needs ripgrep; scripts/test installs it");
     };
     for (project, folder) in TREES.into_iter().map_while(unpack) {
-        for (flags, pattern) in [("-F", "config"), ("-iF", "É"), ("-i", r"^#+ .*\b(install|use)\w*$"), ("-s", r"\d{4}\s+\w|^\s+$")] {
+        for (flags, pattern) in [
+            ("-F", "config"),
+            ("-iF", "É"),
+            ("-i", r"^#+ .*\b(install|use)\w*$"),
+            ("-s", r"\d{4}\s+\w|^\s+$"),
+        ] {
             let mut theirs = project.program(&ripgrep);
-            theirs.current_dir(project.root().join(&folder)).args(["--no-ignore", "--crlf", "-n", "-g*.{md,mdx,markdown}", flags, pattern, "."]);
+            theirs.current_dir(project.root().join(&folder)).args([
+                "--no-ignore",
+                "--crlf",
+                "-n",
+                "-g*.{md,mdx,markdown}",
+                flags,
+                pattern,
+                ".",
+            ]);
             let place = |line: &str| {
                 let mut parts = line.trim_start_matches("./").split(':');
                 let page = parts.next().unwrap();
-                let page = [".md", ".mdx", ".markdown"].iter().find_map(|extension| page.strip_suffix(extension)).unwrap_or(page);
+                let page = [".md", ".mdx", ".markdown"]
+                    .iter()
+                    .find_map(|extension| page.strip_suffix(extension))
+                    .unwrap_or(page);
                 Some((page.to_owned(), parts.next()?.to_owned()))
             };
             let mut ours = vec!["--folder", &folder, "grep", pattern];
-            ours.extend(flags.contains('i').then_some("-i").into_iter().chain((!flags.contains('F')).then_some("-E")));
-            let [theirs, ours] = [run(&mut theirs, b""), project.run(&ours)].map(|output| output.stdout.lines().filter_map(place).collect::<BTreeSet<_>>());
+            ours.extend(
+                flags
+                    .contains('i')
+                    .then_some("-i")
+                    .into_iter()
+                    .chain((!flags.contains('F')).then_some("-E")),
+            );
+            let [theirs, ours] = [run(&mut theirs, b""), project.run(&ours)]
+                .map(|output| output.stdout.lines().filter_map(place).collect::<BTreeSet<_>>());
             assert!(pattern != "config" || !ours.is_empty());
-            assert_eq!(ours.symmetric_difference(&theirs).take(5).collect::<Vec<_>>(), [&(String::new(), String::new()); 0], "{folder}: {pattern}");
+            assert_eq!(
+                ours.symmetric_difference(&theirs).take(5).collect::<Vec<_>>(),
+                [&(String::new(), String::new()); 0],
+                "{folder}: {pattern}"
+            );
         }
     }
 }
