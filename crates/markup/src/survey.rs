@@ -10,6 +10,8 @@ pub struct Survey {
     pub links: Vec<Link>,
     /// The anchors of the headings in page order, and then all others.
     pub anchors: Vec<Anchor>,
+    /// The `#tags` in its prose, without their `#`, where the syntax has such tags.
+    pub tags: Vec<String>,
     /// Whether an include or a plugin adds text, which may bring anchors that we cannot see.
     pub has_generated_text: bool,
     /// The offset of the first `<<<<<<<` that an unfinished merge has left outside code.

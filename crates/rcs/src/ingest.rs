@@ -1,5 +1,7 @@
 //! The writes of the `local` toolset, which also maintain a page's metadata.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use wikismith_markup::Outline;
 use wikismith_markup::front_matter::{Metadata, Value};
@@ -141,7 +143,8 @@ impl LocalWiki {
             let before = linked_files(&old.id, &old.text, &self.wiki)?;
             let after = linked_files(&old.id, &text, &self.wiki)?;
             // An entry that no link in the old text explains was put there by hand, and stays.
-            let stays = |file: &&String| after.contains(file) || !before.contains(file);
+            let dropped = &HashSet::<&String>::from_iter(&before) - &HashSet::from_iter(&after);
+            let stays = |file: &&String| !dropped.contains(file);
             let links = unique(metadata.list("links").iter().filter(stays).chain(&after).cloned());
             text = set(&text, "links", Value::List(&links))?;
         }

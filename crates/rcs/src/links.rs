@@ -34,6 +34,10 @@ impl LinkRules for LocalLinks {
             .to_owned()
     }
 
+    fn is_bookkeeping(&self, key: &str) -> bool {
+        ["created", "updated", "links", "category", "confidence", "schemaversion"].contains(&key)
+    }
+
     fn page_keys(&self, page: Node<'_>, _metadata: &Metadata) -> Vec<String> {
         let id = page.id.as_str();
         let (folder, stem) = split(id);

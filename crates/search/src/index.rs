@@ -1,72 +1,94 @@
-//! The pages as they are now: those of the last snapshot, and the changes since.
+//! The pages as they are now, with their words.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::HashMap;
 
-use crate::document::{Document, Indexed, Terms};
-use crate::postings::{Postings, Serial};
-use crate::snapshot::{Record, Snapshot, Unsaved};
-use crate::words::Term;
+use crate::document::{Analyser, Document, Indexed};
+use crate::ids::{Slot, Term};
+use crate::postings::Postings;
 
-/// A page's place in the index, which it keeps until it is replaced or removed.
-pub type Slot = u32;
+/// Fewer empty slots than this are never worth a compaction.
+const FEW_EMPTY_SLOTS: usize = 256;
 
 pub struct Index<P> {
-    pub(crate) pages: Vec<Option<Record<P>>>,
-    /// Each slot's length again, densely, since scoring reads little else.
-    pub(crate) lengths: Vec<f32>,
+    pub(crate) analyser: Analyser,
+    /// By slot. The slot of a page that is replaced or removed stays empty.
+    pub(crate) pages: Vec<Option<Arc<P>>>,
+    pub(crate) words: Words,
     pub(crate) total_length: u64,
-    free: Vec<Slot>,
     by_id: HashMap<String, Slot>,
-    next_serial: Serial,
-    saved: Option<Saved>,
-    /// The terms of the pages that changed since the postings were saved.
-    recent: BTreeMap<Slot, Terms>,
-    /// The pages in the saved postings that have since changed or gone.
-    outdated: Vec<Serial>,
+    /// How often a page has been put or removed, and how many of those changes are saved.
+    pub(crate) changes: usize,
+    pub(crate) saved_changes: AtomicUsize,
 }
 
-struct Saved {
-    postings: Arc<Postings>,
-    /// For each segment and document its slot, while it is current.
-    slots: Vec<Vec<Option<Slot>>>,
-    /// The reverse.
-    places: Vec<Option<(u32, u32)>>,
+/// What the index has of the pages' texts.
+#[derive(Default)]
+pub(crate) struct Words {
+    pub postings: Postings,
+    /// By slot, the weighted number of words. It is [`Words::EMPTY`] for an empty slot.
+    pub lengths: Vec<f32>,
+    /// The [sequences](crate::sequence) of all slots, and where each ends.
+    pub sequences: Vec<u8>,
+    pub sequence_ends: Vec<usize>,
 }
 
-impl<P> Default for Index<P> {
+impl Words {
+    const EMPTY: f32 = -1.0;
+
+    pub fn sequence(&self, slot: Slot) -> &[u8] {
+        let start = slot.checked_sub(1).map_or(0, |before| self.sequence_ends[before as usize]);
+        &self.sequences[start..self.sequence_ends[slot as usize]]
+    }
+
+    /// The pages that hold `term`, in order and with its count.
+    pub fn holding(&self, term: Term) -> impl Iterator<Item = (Slot, u32)> {
+        self.postings.of(term).filter(|&(slot, _)| self.lengths[slot as usize] >= 0.0)
+    }
+
+    fn push(&mut self, length: f32, sequence: &[u8]) -> Slot {
+        self.lengths.push(length);
+        self.sequences.extend_from_slice(sequence);
+        self.sequence_ends.push(self.sequences.len());
+        (self.lengths.len() - 1) as Slot
+    }
+
+    /// A copy without the empty slots.
+    pub fn compacted(&self) -> Self {
+        let mut copy =
+            Self { sequences: Vec::with_capacity(self.sequences.len()), ..Self::default() };
+        let new_slots = (0..)
+            .zip(&self.lengths)
+            .map(|(slot, &length)| (length >= 0.0).then(|| copy.push(length, self.sequence(slot))));
+        let new_slots: Vec<Option<Slot>> = new_slots.collect();
+        Self { postings: self.postings.renumbered(&new_slots), ..copy }
+    }
+}
+
+impl<P: Indexed> Default for Index<P> {
     fn default() -> Self {
-        Self {
-            pages: Vec::new(),
-            lengths: Vec::new(),
-            total_length: 0,
-            free: Vec::new(),
-            by_id: HashMap::default(),
-            next_serial: 0,
-            saved: None,
-            recent: BTreeMap::new(),
-            outdated: Vec::new(),
-        }
+        Self::new(Analyser::default(), Vec::new(), Words::default())
     }
 }
 
 impl<P: Indexed> Index<P> {
-    pub fn from_snapshot(snapshot: Snapshot<P>) -> Self {
-        let records = snapshot.records;
-        let slots = || (0..).zip(&records);
-        let last_serial = snapshot.postings.serials.iter().flatten().max();
-        let mut index = Self {
-            lengths: records.iter().map(|record| record.length as f32).collect(),
-            total_length: records.iter().map(|record| u64::from(record.length)).sum(),
-            by_id: slots().map(|(slot, record)| (record.entry.id().to_owned(), slot)).collect(),
-            next_serial: last_serial.map_or(0, |last| last + 1),
-            pages: records.into_iter().map(Some).collect(),
-            ..Self::default()
-        };
-        index.use_postings(snapshot.postings);
-        index
+    /// `words` has no empty slot.
+    pub(crate) fn new(analyser: Analyser, pages: Vec<Arc<P>>, words: Words) -> Self {
+        Self {
+            analyser,
+            by_id: pages.iter().zip(0..).map(|(page, slot)| (page.id().to_owned(), slot)).collect(),
+            pages: pages.into_iter().map(Some).collect(),
+            total_length: words.lengths.iter().map(|&length| length as u64).sum(),
+            words,
+            changes: 0,
+            saved_changes: AtomicUsize::new(0),
+        }
+    }
+
+    pub fn analyser(&self) -> Analyser {
+        self.analyser.clone()
     }
 
     pub fn len(&self) -> usize {
@@ -78,119 +100,68 @@ impl<P: Indexed> Index<P> {
     }
 
     pub fn get(&self, id: &str) -> Option<&Arc<P>> {
-        self.entry(*self.by_id.get(id)?)
+        self.entry(self.slot_of(id)?)
+    }
+
+    pub fn slot_of(&self, id: &str) -> Option<Slot> {
+        self.by_id.get(id).copied()
     }
 
     pub fn entry(&self, slot: Slot) -> Option<&Arc<P>> {
-        Some(&self.pages.get(slot as usize)?.as_ref()?.entry)
+        self.pages.get(slot as usize)?.as_ref()
     }
 
     /// In no order.
     pub fn entries(&self) -> impl Iterator<Item = (Slot, &Arc<P>)> {
-        (0..).zip(&self.pages).filter_map(|(slot, page)| Some((slot, &page.as_ref()?.entry)))
+        (0..).zip(&self.pages).filter_map(|(slot, page)| Some((slot, page.as_ref()?)))
     }
 
     /// Adds a page, in place of any with the same id.
-    pub fn put(&mut self, entry: Arc<P>, Document { terms, length }: Document) -> Slot {
-        self.remove(entry.id());
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.pages.push(None);
-            self.lengths.push(0.0);
-            (self.pages.len() - 1) as Slot
-        });
+    pub fn put(&mut self, entry: Arc<P>, document: &Document) -> Slot {
+        if self.remove(entry.id()).is_none() {
+            self.changes += 1;
+        }
+        let length = document.length as f32;
+        let slot = self.words.push(length, &document.sequence);
+        for &(term, count) in &document.counts {
+            self.words.postings.add(term, slot, count);
+        }
+        self.total_length += length as u64;
         self.by_id.insert(entry.id().to_owned(), slot);
-        self.recent.insert(slot, terms);
-        self.total_length += u64::from(length);
-        self.lengths[slot as usize] = length as f32;
-        self.pages[slot as usize] = Some(Record { serial: self.next_serial, length, entry });
-        self.next_serial += 1;
+        self.pages.push(Some(entry));
         slot
     }
 
-    /// Returns the page that was there, with the slot that it had.
-    pub fn remove(&mut self, id: &str) -> Option<(Slot, Arc<P>)> {
+    /// Returns the page that was there.
+    pub fn remove(&mut self, id: &str) -> Option<Arc<P>> {
         let slot = self.by_id.remove(id)?;
-        let record = self.pages[slot as usize].take()?;
-        self.total_length -= u64::from(record.length);
-        self.free.push(slot);
-        self.recent.remove(&slot);
-        if let Some(saved) = &mut self.saved
-            && let Some((segment, doc)) = saved.places.get_mut(slot as usize).and_then(Option::take)
-        {
-            saved.slots[segment as usize][doc as usize] = None;
-            self.outdated.push(record.serial);
-        }
-        Some((slot, record.entry))
+        let length = std::mem::replace(&mut self.words.lengths[slot as usize], Words::EMPTY);
+        self.total_length -= length as u64;
+        self.changes += 1;
+        self.pages[slot as usize].take()
     }
 
-    /// Calls `found` with the slot and the count of each page that holds `term`.
-    pub(crate) fn for_each_posting(
-        &self,
-        term: Term,
-        mut found: impl FnMut(Slot, u32),
-    ) -> std::io::Result<()> {
-        for (&slot, terms) in &self.recent {
-            if let Some(count) = terms.count(term) {
-                found(slot, count);
-            }
+    /// Frees what removed pages have left, once that is a large share of the slots or the words.
+    /// Returns whether it did, in which case every page has a new slot.
+    pub fn compact_if_wasteful(&mut self) -> bool {
+        // A word takes at most four bytes of a sequence, so anything beyond that is waste.
+        let needed_bytes = 4 * self.total_length as usize + (1 << 20);
+        let is_wasteful = self.pages.len() - self.len() > FEW_EMPTY_SLOTS + self.len() / 2
+            || self.words.sequences.len() > needed_bytes && self.pages.len() > self.len();
+        if is_wasteful {
+            let pages = self.pages.drain(..).flatten().collect();
+            let compacted = Self::new(self.analyser(), pages, self.words.compacted());
+            *self = Self {
+                changes: self.changes,
+                saved_changes: std::mem::take(&mut self.saved_changes),
+                ..compacted
+            };
         }
-        let Some(saved) = &self.saved else { return Ok(()) };
-        saved.postings.for_each(term, |segment, doc, count| {
-            if let Some(slot) = saved.slots[segment][doc] {
-                found(slot, count);
-            }
-        })
+        is_wasteful
     }
 
-    /// How many pages differ from the last snapshot.
+    /// How often a page has changed since the last snapshot.
     pub fn unsaved_count(&self) -> usize {
-        self.recent.len().max(self.outdated.len())
-    }
-
-    pub fn has_snapshot(&self) -> bool {
-        self.saved.is_some()
-    }
-
-    /// What the next snapshot is built from. That takes long, and needs no access to the index.
-    pub fn unsaved(&self) -> Unsaved<P> {
-        let serial = |slot: Slot| Some(self.pages[slot as usize].as_ref()?.serial);
-        Unsaved {
-            records: self.pages.iter().flatten().cloned().collect(),
-            base: self.saved.as_ref().map(|saved| Arc::clone(&saved.postings)),
-            removed: self.outdated.clone(),
-            added: self
-                .recent
-                .iter()
-                .filter_map(|(&slot, terms)| Some((serial(slot)?, terms.clone())))
-                .collect(),
-        }
-    }
-
-    /// Switches to a snapshot built from [`Index::unsaved`]. Changes made since then stay recent.
-    pub fn adopt(&mut self, snapshot: Snapshot<P>) {
-        let current = self.use_postings(snapshot.postings);
-        let serials = snapshot.records.iter().map(|record| record.serial);
-        self.outdated = serials.filter(|serial| !current.contains_key(serial)).collect();
-    }
-
-    fn use_postings(&mut self, postings: Arc<Postings>) -> HashMap<Serial, Slot> {
-        let pages = (0..).zip(&self.pages);
-        let current: HashMap<Serial, Slot> =
-            pages.filter_map(|(slot, page)| Some((page.as_ref()?.serial, slot))).collect();
-        let mut places = vec![None; self.pages.len()];
-        let mut slots = Vec::new();
-        for (segment, serials) in (0..).zip(&postings.serials) {
-            let found: Vec<Option<Slot>> =
-                serials.iter().map(|serial| current.get(serial).copied()).collect();
-            for (doc, slot) in (0..).zip(&found) {
-                if let Some(slot) = slot {
-                    places[*slot as usize] = Some((segment, doc));
-                    self.recent.remove(slot);
-                }
-            }
-            slots.push(found);
-        }
-        self.saved = Some(Saved { postings, slots, places });
-        current
+        self.changes - self.saved_changes.load(Ordering::Relaxed)
     }
 }

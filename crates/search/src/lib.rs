@@ -1,18 +1,34 @@
 //! Words, postings and ranking, over any set of pages.
 //!
-//! Internal to Wikismith. Postings live in a tantivy index, except those of recent changes, which
-//! stay in memory until the next save. One scorer reads both, so a page ranks the same in either.
+//! Internal to Wikismith. A page becomes a [`Document`] of numbered terms. A [`Query`] is planned
+//! against the words that the [`Index`] has, and then ranked.
 
+mod dictionary;
 mod document;
+mod forms;
+mod ids;
 mod index;
+mod matcher;
+mod plan;
 mod postings;
 mod query;
 mod rank;
+mod sequence;
 mod snapshot;
+mod substitutes;
+#[cfg(test)]
+mod tests;
+mod titles;
+mod varint;
+mod vocabulary;
 mod words;
 
-pub use document::{Document, Indexed, Text};
-pub use index::{Index, Slot};
-pub use query::{Match, Phrase, Query, is_similar_title};
-pub use rank::Hit;
-pub use snapshot::{Snapshot, SnapshotError, Unsaved};
+pub use document::{Analyser, Document, Indexed, Text};
+pub use ids::Slot;
+pub use index::Index;
+pub use matcher::{Match, Matcher};
+pub use query::Query;
+pub use rank::{Hit, Ranking};
+pub use snapshot::{Snapshot, SnapshotError};
+pub use substitutes::Substitution;
+pub use titles::is_similar_title;

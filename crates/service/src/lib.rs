@@ -12,6 +12,7 @@ pub mod json;
 mod operation;
 mod paging;
 pub mod settings;
+mod since;
 pub mod tools;
 mod toolset;
 pub mod wikis;

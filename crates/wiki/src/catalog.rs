@@ -114,7 +114,7 @@ impl Catalog {
     /// The entry that a page would have with this text. `old_id` is its id before a move.
     pub(crate) fn entry_for(&self, id: &PageId, old_id: Option<&PageId>, text: &str) -> Entry {
         let (path, syntax) = self.feed.file_of(id, old_id);
-        describe(&*self.rules, id, &path, syntax, text).0
+        describe(&*self.rules, id, &path, syntax, text, &syntax.metadata(text)).0
     }
 
     pub(crate) fn syntax_for(&self, id: &PageId, old_id: Option<&PageId>) -> Syntax {
@@ -162,7 +162,10 @@ impl Catalog {
     }
 
     fn reload(&self, ids: &[PageId]) -> Result<()> {
-        let load = |id: &PageId| Ok(self.analyse(id)?.map(Analysis::with_words));
+        let analyser = self.cache.pages().read().index.analyser();
+        let load = |id: &PageId| {
+            Ok(self.analyse(id)?.map(|page| page.with_words(&*self.rules, &analyser)))
+        };
         for (done, batch) in (0..).step_by(BATCH).zip(ids.chunks(BATCH)) {
             let analysed: Vec<_> = if batch.len() < SMALL_BATCH {
                 batch.iter().map(load).collect::<Result<_>>()?
@@ -172,7 +175,7 @@ impl Catalog {
             let mut pages = self.cache.pages().write();
             for (id, page) in batch.iter().zip(analysed) {
                 match page {
-                    Some((entry, document)) => pages.put(entry, document),
+                    Some((entry, document)) => pages.put(entry, &document),
                     None => pages.remove(id),
                 }
             }

@@ -28,6 +28,7 @@ mod permissions;
 mod record;
 mod refusal;
 mod section;
+mod selection;
 mod snippet;
 mod store;
 mod text;
@@ -66,6 +67,7 @@ pub use ops::delete::Deleted;
 pub use ops::edit::{Applied, Edit};
 pub use ops::grep::{Grep, GrepLine};
 pub use ops::lint::LintReport;
+pub use ops::list::Listing;
 pub use ops::move_page::{MoveTo, Moved};
 pub use ops::replace::{Replace, Replaced, Skipped};
 pub use ops::restore::Restore;
@@ -78,6 +80,7 @@ pub use permissions::{Caller, Permissions, Readable, Writable};
 pub use record::{ChangeRecord, Kept, PageState, Touched};
 pub use refusal::check_shrink;
 pub use section::find_section;
+pub use selection::{Condition, Order, Selection};
 pub use store::{
     Capabilities, Changed, Commit, Feed, FileState, Found, History, Loaded, Outcome, Provider,
     Queries, Reader, Saved, SavedPage, Stamp, Store, Writer,
@@ -85,4 +88,5 @@ pub use store::{
 pub use text::{decode, digest};
 pub use version::{ExpectedVersion, Extent, SectionVersion};
 pub use wiki::Wiki;
+pub use wikismith_search::Substitution;
 pub use write::{Done, Mode, Notice};

@@ -4,6 +4,8 @@ pub(crate) mod aim;
 pub(crate) mod faults;
 pub(crate) mod files;
 pub(crate) mod graph;
+mod incoming;
+pub(crate) mod namesakes;
 pub(crate) mod overlay;
 pub mod paths;
 pub(crate) mod relink;

@@ -5,16 +5,16 @@ use std::ops::Range;
 
 use wikismith_markup::lines::one_line;
 use wikismith_markup::{Outline, Reach, SectionId};
-use wikismith_search::{Match, Query};
+use wikismith_search::{Match, Matcher};
 
 const SNIPPET_BYTES: usize = 180;
 /// How much of a snippet comes before its first match.
 const SNIPPET_LEAD: usize = 50;
 
 /// The section that matches the most of the query, and a line of its text.
-pub(crate) fn best_passage(outline: &Outline<'_>, query: &Query) -> (SectionId, String) {
+pub(crate) fn best_passage(outline: &Outline<'_>, matcher: &Matcher) -> (SectionId, String) {
     let (text, body_start) = (outline.text(), outline.heading(SectionId::TOP).start);
-    let mut matches = query.matches(&text[body_start..]);
+    let mut matches = matcher.matches(&text[body_start..]);
     for found in &mut matches {
         found.span = found.span.start + body_start..found.span.end + body_start;
     }
@@ -92,11 +92,16 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
     use wikismith_markup::Syntax;
+    use wikismith_search::Query;
 
     use super::*;
 
     fn snippet_for(body: &str, query: &str) -> String {
-        best_passage(&Outline::parse(body, Syntax::Markdown), &Query::parse(query, &[])).1
+        best_passage(
+            &Outline::parse(body, Syntax::Markdown),
+            &Matcher::new(&Query::parse(query, &[])),
+        )
+        .1
     }
 
     #[test]

@@ -132,7 +132,7 @@ impl Wiki {
         if self.capabilities().search != Provider::Catalog {
             return Ok(Vec::new());
         }
-        self.backend.catalog()?.pages()?.titled_like(title, |entry| self.sees(&entry.id))
+        Ok(self.backend.catalog()?.pages()?.titled_like(title, |entry| self.sees(&entry.id)))
     }
 
     /// Deleting or moving by a link's name would take the page away, and leave the link.

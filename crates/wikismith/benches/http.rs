@@ -1,7 +1,7 @@
 //! 64 clients mix reads, searches and edits on a local wiki over loopback: first alone, and then
 //! while 64 more wait on an XWiki that takes two seconds to answer.
 //!
-//! `cargo bench --bench http`
+//! `cargo bench --bench http`. `WIKISMITH_BASELINE` may name another build, which is measured next.
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
 use std::process::Command;
@@ -20,6 +20,15 @@ const SECTIONS: usize = 8;
 static EDITS: AtomicUsize = AtomicUsize::new(0);
 
 fn main() {
+    run(env!("CARGO_BIN_EXE_wikismith"));
+    if let Ok(program) = std::env::var("WIKISMITH_BASELINE") {
+        println!("\nthe baseline:");
+        run(&program);
+    }
+}
+
+fn run(program: &str) {
+    EDITS.store(0, Ordering::Relaxed);
     let project = tempfile::tempdir().unwrap();
     let folder = project.path().join(".rcs/wiki");
     std::fs::create_dir_all(&folder).unwrap();
@@ -33,7 +42,7 @@ fn main() {
     }
     let xwiki = XWiki::start();
     xwiki.wiki().save("Main.WebHome", "text");
-    let mut command = Command::new(env!("CARGO_BIN_EXE_wikismith"));
+    let mut command = Command::new(program);
     command.env_clear().env("HOME", project.path()).envs(xwiki.env()).current_dir(project.path());
     let served = Served::start(command.args(["serve", "--default-wiki", "local"]));
     let remote = || served.ok("get_page", json!({"wiki": "xwiki", "page_id": "Main.WebHome"}));

@@ -1,5 +1,6 @@
 //! Writing front matter. A change rewrites one key's value, and leaves comments and order alone.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::block::{Block, Format};
@@ -135,10 +136,11 @@ impl Entry {
         let (Value::List(values), Some(first_item), "") = (value, first_item, own.trim()) else {
             return format!(" {}{comment}", value.source());
         };
-        let present: Vec<String> = lines.iter().filter_map(|line| item(line)).collect();
-        let kept = lines.iter().filter(|line| item(line).is_none_or(|item| values.contains(&item)));
+        let present: HashSet<String> = lines.iter().filter_map(|line| item(line)).collect();
+        let wanted: HashSet<&String> = values.iter().collect();
+        let kept = lines.iter().filter(|line| item(line).is_none_or(|item| wanted.contains(&item)));
         let indent = &first_item[..first_item.len() - first_item.trim_start().len()];
-        let added = values.iter().filter(|value| !present.contains(value));
+        let added = values.iter().filter(|value| !present.contains(*value));
         let added = added.map(|value| format!("{indent}- {}", quote(value)));
         kept.map(|line| (*line).to_owned()).chain(added).collect::<Vec<_>>().join(line_ending(page))
     }

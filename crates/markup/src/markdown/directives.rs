@@ -143,6 +143,18 @@ pub(super) fn ids(body: &str, markdown: Markdown) -> Vec<String> {
     }
 }
 
+/// Obsidian's `#tags` that start in this stretch of prose. A number alone is none.
+pub(super) fn tags(text: &str, prose: Range<usize>) -> impl Iterator<Item = &str> {
+    text[prose.clone()].match_indices('#').filter_map(move |(at, _)| {
+        let (before, after) = (&text[..prose.start + at], &text[prose.start + at + 1..]);
+        let tag = &after[..after
+            .find(|c: char| !c.is_alphanumeric() && !"_-/".contains(c))
+            .unwrap_or(after.len())];
+        let stands_alone = before.chars().next_back().is_none_or(char::is_whitespace);
+        (stands_alone && tag.contains(|c: char| !c.is_numeric())).then_some(tag)
+    })
+}
+
 /// The `^id` that ends a line.
 fn block_id(line: &str) -> Option<&str> {
     let id = &line[line.rfind('^')?..];

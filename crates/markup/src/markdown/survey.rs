@@ -23,10 +23,17 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
     let text = &*source.text;
     let mut headings = Collector::new(page, &source, markdown);
     let (mut found, mut summary) = (Found::default(), Summary::default());
+    let mut tags = Vec::new();
     let mut events = parser(text).into_offset_iter();
     for (event, span) in events.by_ref() {
         headings.see(&event, &span);
         summary.see(&event);
+        if markdown.extension == Extension::Obsidian
+            && matches!(event, Event::Text(_))
+            && !found.code.contains(span.start)
+        {
+            tags.extend(directives::tags(text, span.clone()).map(str::to_owned));
+        }
         found.see(text, event, span);
     }
     found.add_definitions(text, events.reference_definitions());
@@ -62,6 +69,7 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
     let line = |heading: &Heading| heading.text.trim().replace('\n', " ");
     Survey {
         links,
+        tags,
         anchors: of_headings.chain(others).collect(),
         has_generated_text: headings.iter().any(is_placeholder)
             || directives::generates_text(text, &code, markdown.extension),

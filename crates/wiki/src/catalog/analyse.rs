@@ -1,19 +1,23 @@
 //! A page's text, turned into its entry and its searchable words.
 
+use std::collections::HashSet;
+
 use wikismith_markup::front_matter::{Metadata, parse_date};
 use wikismith_markup::lines::{line_number, total_lines};
 use wikismith_markup::{FRONT_MATTER, LinkRole, Survey, Syntax, TOP};
-use wikismith_search::{Document, Text};
+use wikismith_search::{Analyser, Document, Text};
 
 use crate::entry::{Entry, LinkRef, Problem, Properties};
 use crate::links::aim::LinkKey;
 use crate::links::rules::{LinkRules, Node, Strictness};
+use crate::links::suggest::page_name;
 use crate::names::PageId;
 use crate::store::{Loaded, Stamp};
 
 /// A page that has been read and parsed.
 pub(super) struct Analysis {
     pub entry: Entry,
+    metadata: Metadata,
     headings: String,
     text: String,
     body_start: usize,
@@ -30,18 +34,51 @@ impl Analysis {
                 (stamp, Syntax::Other, String::new(), Some(problem))
             }
         };
-        let (mut entry, headings) = describe(rules, id, path, syntax, &text);
+        let metadata = syntax.metadata(&text);
+        let (mut entry, headings) = describe(rules, id, path, syntax, &text, &metadata);
         entry.stamp = under_rules(stamp, rules);
         entry.problem = unreadable.or(entry.problem);
-        Some(Self { entry, headings, body_start: syntax.body_start(&text), text })
+        Some(Self { entry, metadata, headings, body_start: syntax.body_start(&text), text })
     }
 
-    pub fn with_words(self) -> (Entry, Document) {
-        let Self { entry, headings, text, body_start } = self;
-        let (title, tags, body) = (&entry.title, &entry.tags, &text[body_start..]);
-        let document = Document::new(Text { title, tags, headings: &headings, body });
+    pub fn with_words(self, rules: &dyn LinkRules, analyser: &Analyser) -> (Entry, Document) {
+        let Self { entry, metadata, headings, text, body_start } = self;
+        let (file_name, mut names, mut properties) =
+            (page_name(entry.id.as_str()), Vec::new(), Vec::new());
+        // A file that is named after its title would make that count twice.
+        if !letters(&entry.title).starts_with(&letters(&file_name)) {
+            names.push(&*file_name);
+        }
+        for (key, values) in metadata.iter() {
+            match &*key.to_lowercase() {
+                "tags" => {}
+                "title" if values.first().is_some_and(|title| title.trim() == entry.title) => {}
+                "title" | "aliases" | "alias" => names.extend(values.iter().map(String::as_str)),
+                key if rules.is_bookkeeping(key) => {}
+                _ => properties
+                    .extend(values.iter().map(String::as_str).filter(|value| has_words(value))),
+            }
+        }
+        let document = analyser.analyse(Text {
+            title: &entry.title,
+            names: &names,
+            tags: &entry.tags,
+            properties: &properties,
+            headings: &headings,
+            body: &text[body_start..],
+        });
         (entry, document)
     }
+}
+
+fn letters(text: &str) -> String {
+    text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+}
+
+/// Switches and dates are found with a filter. As words they would only add noise.
+fn has_words(value: &str) -> bool {
+    let is_date = || value.starts_with(|c: char| c.is_ascii_digit()) && parse_date(value).is_some();
+    !["true", "false"].contains(&value) && !is_date()
 }
 
 /// An entry is out of date when its page has changed, and also when the rules have.
@@ -56,12 +93,13 @@ pub(super) fn describe(
     path: &str,
     syntax: Syntax,
     text: &str,
+    metadata: &Metadata,
 ) -> (Entry, String) {
-    let (metadata, survey) = (syntax.metadata(text), syntax.survey(text));
+    let survey = syntax.survey(text);
     let title = rules.title(id, metadata.text("title"), survey.title.as_deref());
-    let address = rules.address(path, &metadata);
+    let address = rules.address(path, metadata);
     let node = Node { id, title: &title, path, address: &address };
-    let mut keys = LinkKey::all(&rules.page_keys(node, &metadata));
+    let mut keys = LinkKey::all(&rules.page_keys(node, metadata));
     keys.sort_unstable();
     keys.dedup();
     let names = survey.anchors.iter().flat_map(|anchor| rules.anchor_names(anchor));
@@ -77,17 +115,26 @@ pub(super) fn describe(
         title,
         path: path.to_owned(),
         address,
-        is_published: rules.is_published(path, &metadata),
+        is_published: rules.is_published(path, metadata),
         has_generated_text: survey.has_generated_text,
         conflict_line: survey.conflict.map(|at| line_number(text, at)),
-        tags: metadata.list("tags").to_vec(),
-        properties: Properties::of(&metadata),
+        tags: tags(metadata, survey.tags),
+        properties: Properties::of(metadata),
         updated: metadata.text("updated").and_then(parse_date).map(|date| date.as_second()),
         summary: survey.summary,
         body_bytes: (text.len() - syntax.body_start(text)) as u64,
-        problem: problem(&metadata, rules.strictness()).map(Problem::FrontMatter),
+        problem: problem(metadata, rules.strictness()).map(Problem::FrontMatter),
     };
     (entry, survey.headings)
+}
+
+/// Those of the front matter, and then any others that the text has.
+fn tags(metadata: &Metadata, in_text: Vec<String>) -> Vec<String> {
+    let listed = metadata.list("tags");
+    let mut seen: HashSet<String> =
+        listed.iter().filter(|_| !in_text.is_empty()).map(|tag| tag.to_lowercase()).collect();
+    let others = in_text.into_iter().filter(|tag| seen.insert(tag.to_lowercase()));
+    listed.iter().cloned().chain(others).collect()
 }
 
 fn links(rules: &dyn LinkRules, node: Node<'_>, survey: &Survey, text: &str) -> Vec<LinkRef> {

@@ -3,9 +3,10 @@
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::RwLock;
-use wikismith_search::{Index, Snapshot, SnapshotError};
+use wikismith_search::Index;
 
 use super::pages::Pages;
 
@@ -15,11 +16,12 @@ const WORTH_SAVING: usize = 64;
 pub(super) struct Cache {
     folder: Option<PathBuf>,
     pages: OnceLock<RwLock<Pages>>,
+    has_snapshot: AtomicBool,
 }
 
 impl Cache {
     pub fn new(folder: Option<PathBuf>) -> Self {
-        Self { folder, pages: OnceLock::new() }
+        Self { folder, pages: OnceLock::new(), has_snapshot: AtomicBool::new(false) }
     }
 
     pub fn is_loaded(&self) -> bool {
@@ -36,12 +38,13 @@ impl Cache {
     pub fn pages(&self) -> &RwLock<Pages> {
         self.pages.get_or_init(|| {
             let read = |folder| {
-                let snapshot = Snapshot::read(folder);
-                snapshot.inspect_err(|cause| tracing::debug!("building the search index: {cause}"))
+                Index::read(folder)
+                    .inspect_err(|cause| tracing::debug!("building the search index: {cause}"))
             };
             let folder = self.folder.as_deref().filter(|folder| !folder.is_symlink());
-            let index = folder.and_then(|folder| read(folder).ok()).map(Index::from_snapshot);
-            RwLock::new(index.map(Pages::new).unwrap_or_default())
+            let index = folder.and_then(|folder| read(folder).ok());
+            self.has_snapshot.store(index.is_some(), Ordering::Relaxed);
+            RwLock::new(Pages::new(index.unwrap_or_default()))
         })
     }
 
@@ -52,23 +55,17 @@ impl Cache {
     }
 
     pub fn is_worth_saving_at_exit(&self) -> bool {
-        self.pages.get().is_some_and(|pages| {
-            let index = &pages.read().index;
-            index.unsaved_count() >= if index.has_snapshot() { WORTH_SAVING } else { 1 }
-        })
+        let least = if self.has_snapshot.load(Ordering::Relaxed) { WORTH_SAVING } else { 1 };
+        self.pages.get().is_some_and(|pages| pages.read().index.unsaved_count() >= least)
     }
 
+    /// A save that fails counts as done too, so that it is not tried again at every call.
     pub fn save(&self) {
-        if let Err(cause) = self.try_save() {
+        let snapshot = self.pages().read().index.snapshot();
+        if let Some(Err(cause)) = self.folder.as_deref().map(|folder| snapshot.write(folder)) {
             tracing::debug!("the search index stays in memory: {cause}");
         }
-    }
-
-    fn try_save(&self) -> Result<(), SnapshotError> {
-        let unsaved = self.pages().read().index.unsaved();
-        let snapshot = unsaved.build()?;
-        let written = self.folder.as_deref().map_or(Ok(()), |folder| snapshot.write(folder));
-        self.pages().write().index.adopt(snapshot);
-        written
+        self.has_snapshot.store(true, Ordering::Relaxed);
+        self.pages().read().index.mark_saved(&snapshot);
     }
 }

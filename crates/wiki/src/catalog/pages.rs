@@ -1,13 +1,12 @@
 //! The entries of all pages, found by id, by name, by the links in them, or by their words.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use wikismith_markup::lines::one_line;
 use wikismith_search::{Document, Index, Query, Slot, is_similar_title};
 
 use crate::entry::Entry;
-use crate::error::{Error, Result};
 use crate::limits;
 use crate::links::aim::LinkKey;
 use crate::names::PageId;
@@ -15,43 +14,85 @@ use crate::page::PageRef;
 
 const SIMILAR_PAGES: usize = 3;
 
-#[derive(Default)]
 pub struct Pages {
     pub(crate) index: Index<Entry>,
-    by_key: BTreeSet<(LinkKey, Slot)>,
-    by_link: BTreeSet<(LinkKey, Slot)>,
+    by_key: KeyIndex,
+    by_link: KeyIndex,
 }
 
-fn own_keys(slot: Slot, entry: &Entry) -> impl Iterator<Item = (LinkKey, Slot)> {
-    entry.keys.iter().map(move |&key| (key, slot))
+/// The slots of pages by some of their keys. It is built when first used, since a search needs none.
+struct KeyIndex {
+    keys_of: fn(&Entry) -> Vec<LinkKey>,
+    slots: OnceLock<BTreeSet<(LinkKey, Slot)>>,
 }
 
-fn link_keys(slot: Slot, entry: &Entry) -> impl Iterator<Item = (LinkKey, Slot)> {
-    entry.links.iter().flat_map(|link| &link.aim.keys).map(move |&key| (key, slot))
+impl KeyIndex {
+    fn new(keys_of: fn(&Entry) -> Vec<LinkKey>) -> Self {
+        Self { keys_of, slots: OnceLock::new() }
+    }
+
+    fn find<'a>(
+        &'a self,
+        index: &'a Index<Entry>,
+        key: LinkKey,
+    ) -> impl Iterator<Item = &'a Arc<Entry>> {
+        let pairs = |(slot, entry): (Slot, &Arc<Entry>)| {
+            (self.keys_of)(entry).into_iter().map(move |key| (key, slot))
+        };
+        let slots = self.slots.get_or_init(|| index.entries().flat_map(pairs).collect());
+        slots.range((key, 0)..=(key, Slot::MAX)).filter_map(|&(_, slot)| index.entry(slot))
+    }
+
+    fn add(&mut self, slot: Slot, entry: &Entry) {
+        if let Some(slots) = self.slots.get_mut() {
+            slots.extend((self.keys_of)(entry).into_iter().map(|key| (key, slot)));
+        }
+    }
+
+    fn remove(&mut self, slot: Slot, entry: &Entry) {
+        let Some(slots) = self.slots.get_mut() else { return };
+        for key in (self.keys_of)(entry) {
+            slots.remove(&(key, slot));
+        }
+    }
 }
 
 impl Pages {
     pub(crate) fn new(index: Index<Entry>) -> Self {
-        let by_key = index.entries().flat_map(|(slot, entry)| own_keys(slot, entry)).collect();
-        let by_link = index.entries().flat_map(|(slot, entry)| link_keys(slot, entry)).collect();
-        Self { index, by_key, by_link }
+        let asked =
+            |entry: &Entry| entry.links.iter().flat_map(|link| &link.aim.keys).copied().collect();
+        Self {
+            index,
+            by_key: KeyIndex::new(|entry| entry.keys.clone()),
+            by_link: KeyIndex::new(asked),
+        }
     }
 
-    pub(crate) fn put(&mut self, entry: Entry, document: Document) {
-        self.remove(&entry.id);
+    pub(crate) fn put(&mut self, entry: Entry, document: &Document) {
         let entry = Arc::new(entry);
+        self.forget_keys(&entry.id);
         let slot = self.index.put(Arc::clone(&entry), document);
-        self.by_key.extend(own_keys(slot, &entry));
-        self.by_link.extend(link_keys(slot, &entry));
+        self.by_key.add(slot, &entry);
+        self.by_link.add(slot, &entry);
+        self.tidy();
     }
 
     pub(crate) fn remove(&mut self, id: &PageId) {
-        let Some((slot, entry)) = self.index.remove(id.as_str()) else { return };
-        for key in own_keys(slot, &entry) {
-            self.by_key.remove(&key);
-        }
-        for key in link_keys(slot, &entry) {
-            self.by_link.remove(&key);
+        self.forget_keys(id);
+        self.index.remove(id.as_str());
+        self.tidy();
+    }
+
+    fn forget_keys(&mut self, id: &PageId) {
+        let Some(slot) = self.index.slot_of(id.as_str()) else { return };
+        let Some(entry) = self.index.entry(slot) else { return };
+        self.by_key.remove(slot, entry);
+        self.by_link.remove(slot, entry);
+    }
+
+    fn tidy(&mut self) {
+        if self.index.compact_if_wasteful() {
+            *self = Self::new(std::mem::take(&mut self.index));
         }
     }
 
@@ -68,44 +109,14 @@ impl Pages {
         self.index.entries().map(|(_, entry)| entry)
     }
 
-    fn with_key<'a>(
-        &'a self,
-        keys: &'a BTreeSet<(LinkKey, Slot)>,
-        key: LinkKey,
-    ) -> impl Iterator<Item = &'a Arc<Entry>> {
-        keys.range((key, 0)..=(key, Slot::MAX)).filter_map(|&(_, slot)| self.index.entry(slot))
-    }
-
     /// The pages that answer to `key`.
     pub fn named(&self, key: LinkKey) -> impl Iterator<Item = &Arc<Entry>> {
-        self.with_key(&self.by_key, key)
+        self.by_key.find(&self.index, key)
     }
 
     /// The pages with a link that asks for `key`, whether or not it leads by that one.
     pub(crate) fn asking_for(&self, key: LinkKey) -> impl Iterator<Item = &Arc<Entry>> {
-        self.with_key(&self.by_link, key)
-    }
-
-    /// Where a link leads: by which of its keys, and to which page. Among equals, the first by id.
-    pub fn resolve(&self, keys: &[LinkKey]) -> Option<(usize, &Arc<Entry>)> {
-        let first_named =
-            |key| self.named(key).min_by_key(|entry| (!entry.is_published, &entry.id));
-        keys.iter().enumerate().find_map(|(at, &key)| Some((at, first_named(key)?)))
-    }
-
-    /// The other pages that link to this one, by id.
-    pub fn backlinks(&self, id: &PageId) -> Vec<PageId> {
-        let Some(page) = self.get(id) else { return Vec::new() };
-        // A link that asks for one of the page's keys may have a better key that leads elsewhere.
-        let mut asking: Vec<_> =
-            page.keys.iter().flat_map(|&key| self.with_key(&self.by_link, key)).collect();
-        asking.sort_unstable_by_key(|entry| &entry.id);
-        asking.dedup_by_key(|entry| &entry.id);
-        let leads_here = |keys| self.resolve(keys).is_some_and(|(_, target)| target.id == *id);
-        asking.retain(|entry| {
-            entry.id != *id && entry.links.iter().any(|link| leads_here(&link.aim.keys))
-        });
-        asking.into_iter().map(|entry| entry.id.clone()).collect()
+        self.by_link.find(&self.index, key)
     }
 
     /// The pages whose front matter gives them this other name, in any letter case.
@@ -115,28 +126,12 @@ impl Pages {
         named.map(|entry| entry.id.clone()).collect()
     }
 
-    /// Each page, with the number of links that lead to it.
-    pub fn with_incoming_counts(&self) -> Vec<(Arc<Entry>, usize)> {
-        let mut counts: HashMap<&PageId, usize> = HashMap::new();
-        let links = self.entries().flat_map(|entry| &entry.links);
-        for (_, target) in links.filter_map(|link| self.resolve(&link.aim.keys)) {
-            *counts.entry(&target.id).or_default() += 1;
-        }
-        let count = |entry: &Entry| counts.get(&entry.id).copied().unwrap_or_default();
-        self.entries().map(|entry| (Arc::clone(entry), count(entry))).collect()
-    }
-
     /// A few pages whose titles are close to `title`, among those that `is_wanted` accepts.
-    pub fn titled_like(
-        &self,
-        title: &str,
-        is_wanted: impl Fn(&Entry) -> bool,
-    ) -> Result<Vec<PageRef>> {
+    pub fn titled_like(&self, title: &str, is_wanted: impl Fn(&Entry) -> bool) -> Vec<PageRef> {
         let title = one_line(title, limits::TITLE_CHARS);
         let query = Query::titles_like(&title);
-        let hits = self.index.search(&query, 4 * SIMILAR_PAGES, is_wanted, |_, _| false);
-        let hits = hits.map_err(|cause| Error::io("search the index", &cause))?;
+        let hits = self.index.search(&query, 4 * SIMILAR_PAGES, is_wanted).hits;
         let similar = hits.iter().filter(|hit| is_similar_title(&title, &hit.entry.title));
-        Ok(similar.take(SIMILAR_PAGES).map(|hit| hit.entry.to_ref()).collect())
+        similar.take(SIMILAR_PAGES).map(|hit| hit.entry.to_ref()).collect()
     }
 }

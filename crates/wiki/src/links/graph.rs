@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::aim::{Aim, AimKind, LinkKey};
 use super::files::{Files, ends_with};
+use super::namesakes::{Namesakes, precedence};
 use crate::catalog::pages::Pages;
 use crate::entry::Entry;
 
@@ -28,24 +29,21 @@ pub(crate) enum Target<'a> {
 
 /// One state of a wiki's pages and files.
 pub(crate) trait Graph {
-    /// The pages that answer to `key`, in any order.
-    fn named(&self, key: LinkKey) -> Vec<&Entry>;
+    /// The first two pages that answer to `key`, by their [`precedence`].
+    fn named(&self, key: LinkKey) -> [Option<&Entry>; 2];
 
     fn has_file(&self, path: &str) -> bool;
 
     /// The files with the same name as `path`, in any folder and letter case.
     fn files_named_like(&self, path: &str) -> Vec<String>;
 
-    /// Among pages that answer to the same key, a published one wins, and then the first by id.
     fn follow<'a>(&'a self, from: &'a Entry, aim: &Aim<LinkKey>) -> Target<'a> {
         if aim.kind == AimKind::OwnPage {
             return Target::Page { entry: from, key: None, rival: None };
         }
         for (position, key) in aim.keys.iter().enumerate() {
-            let mut named = self.named(*key);
-            named.sort_unstable_by_key(|entry| (!entry.is_published, &entry.id));
-            if let Some(entry) = named.first() {
-                let rival = named.get(1).copied().filter(|rival| rival.is_published);
+            if let [Some(entry), second] = self.named(*key) {
+                let rival = second.filter(|rival| rival.is_published);
                 return Target::Page { entry, key: Some(position), rival };
             }
         }
@@ -61,15 +59,34 @@ pub(crate) trait Graph {
     }
 }
 
+pub(super) fn best_two<'a>(pages: impl Iterator<Item = &'a Entry>) -> [Option<&'a Entry>; 2] {
+    let beats = |page: &Entry, other: Option<&Entry>| {
+        other.is_none_or(|other| precedence(&page) < precedence(&other))
+    };
+    pages.fold([None, None], |[first, second], page| match () {
+        () if beats(page, first) => [Some(page), first],
+        () if beats(page, second) => [first, Some(page)],
+        () => [first, second],
+    })
+}
+
 /// The wiki as its catalog has it.
 pub(crate) struct Present<'a> {
     pub pages: &'a Pages,
-    pub files: Files<'a>,
+    pub namesakes: Namesakes<'a>,
+    files: Files<'a>,
+}
+
+impl<'a> Present<'a> {
+    pub fn new(pages: &'a Pages, files: Files<'a>) -> Self {
+        Self { pages, namesakes: Namesakes::of(pages), files }
+    }
 }
 
 impl Graph for Present<'_> {
-    fn named(&self, key: LinkKey) -> Vec<&Entry> {
-        self.pages.named(key).map(|entry| &**entry).collect()
+    fn named(&self, key: LinkKey) -> [Option<&Entry>; 2] {
+        let named = self.namesakes.named(key);
+        [0, 1].map(|at| named.get(at).copied())
     }
 
     fn has_file(&self, path: &str) -> bool {
@@ -85,20 +102,17 @@ impl Graph for Present<'_> {
 pub(crate) struct Whole<'a> {
     pub entries: &'a [Arc<Entry>],
     pub files: Files<'a>,
-    /// The first page that answers to each key, and any further ones.
-    by_key: HashMap<LinkKey, (&'a Entry, Vec<&'a Entry>)>,
+    by_key: HashMap<LinkKey, [Option<&'a Entry>; 2]>,
 }
 
 impl<'a> Whole<'a> {
     pub fn new(entries: &'a [Arc<Entry>], files: Files<'a>) -> Self {
         let count = entries.iter().map(|entry| entry.keys.len()).sum();
-        let mut by_key: HashMap<_, (&Entry, Vec<&Entry>)> = HashMap::with_capacity(count);
-        for entry in entries {
+        let mut by_key: HashMap<_, [Option<&Entry>; 2]> = HashMap::with_capacity(count);
+        for entry in entries.iter().map(|entry| &**entry) {
             for key in &entry.keys {
-                by_key
-                    .entry(*key)
-                    .and_modify(|(_, more)| more.push(entry))
-                    .or_insert((entry, Vec::new()));
+                let best = by_key.entry(*key).or_default();
+                *best = best_two(best.iter().flatten().copied().chain([entry]));
             }
         }
         Self { entries, files, by_key }
@@ -106,8 +120,8 @@ impl<'a> Whole<'a> {
 }
 
 impl Graph for Whole<'_> {
-    fn named(&self, key: LinkKey) -> Vec<&Entry> {
-        self.by_key.get(&key).map_or_else(Vec::new, |(first, more)| [&[*first], &more[..]].concat())
+    fn named(&self, key: LinkKey) -> [Option<&Entry>; 2] {
+        self.by_key.get(&key).copied().unwrap_or_default()
     }
 
     fn has_file(&self, path: &str) -> bool {

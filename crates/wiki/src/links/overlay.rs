@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::aim::LinkKey;
-use super::graph::{Graph, Present};
+use super::graph::{Graph, Present, best_two};
+use super::namesakes::precedence;
 use super::paths;
 use super::relocations::moved_path;
 use crate::catalog::Catalog;
@@ -70,6 +71,7 @@ impl<'a> Overlay<'a> {
                 entry.keys.iter().for_each(|key| by_key.entry(*key).or_default().push(entry));
             }
         }
+        by_key.values_mut().for_each(|named| named.sort_unstable_by_key(precedence));
         let successor = |page: &'a Changed| Some((&page.old.as_ref()?.id, page.new.as_ref()));
         Self {
             before,
@@ -130,11 +132,10 @@ impl<'a> Overlay<'a> {
 }
 
 impl Graph for Overlay<'_> {
-    fn named(&self, key: LinkKey) -> Vec<&Entry> {
-        let mut named = self.before.named(key);
-        named.retain(|entry| !self.is_changed(&entry.id));
-        named.extend(self.by_key.get(&key).into_iter().flatten());
-        named
+    fn named(&self, key: LinkKey) -> [Option<&Entry>; 2] {
+        let before = self.before.namesakes.named(key);
+        let unchanged = before.iter().filter(|entry| !self.is_changed(&entry.id)).take(2);
+        best_two(unchanged.chain(self.by_key.get(&key).into_iter().flatten().take(2)).copied())
     }
 
     fn has_file(&self, path: &str) -> bool {

@@ -52,6 +52,11 @@ pub trait LinkRules: Send + Sync {
     /// A page's title, given the `title` of its front matter and its first top-level heading.
     fn title(&self, id: &PageId, front_matter: Option<&str>, heading: Option<&str>) -> String;
 
+    /// Whether a key of front matter, given in lower case, holds nothing that people search for.
+    fn is_bookkeeping(&self, _key: &str) -> bool {
+        false
+    }
+
     /// The keys that a page answers to.
     fn page_keys(&self, page: Node<'_>, metadata: &Metadata) -> Vec<String>;
 

@@ -126,7 +126,7 @@ impl<'a> Suggester<'a> {
 }
 
 /// The part of a path that stays the same when its page moves to another folder.
-fn page_name(path: &str) -> String {
+pub(crate) fn page_name(path: &str) -> String {
     let path = path.to_lowercase();
     let has_extension = ["md", "mdx", "markdown", "html"].contains(&paths::extension(&path));
     let path = if has_extension { paths::without_extension(&path) } else { &path };

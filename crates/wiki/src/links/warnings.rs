@@ -40,7 +40,7 @@ pub(crate) fn link_warnings(
         return Ok(Vec::new());
     }
     let pages = catalog.pages()?;
-    let before = Present { pages: &pages, files: Files::new(store) };
+    let before = Present::new(&pages, Files::new(store));
     let after = Overlay::new(&before, &changed, &HashMap::new());
     let updates =
         changes.changes().iter().zip(&changed).filter(|(_, page)| page.shows_from_outside());

@@ -6,6 +6,7 @@ use wikismith_markup::Link;
 use crate::conventions::FollowLinks;
 use crate::error::{Error, Result};
 use crate::links::aim::LinkKey;
+use crate::links::namesakes::Namesakes;
 use crate::names::PageId;
 use crate::store::Provider;
 use crate::wiki::Wiki;
@@ -32,8 +33,9 @@ impl Wiki {
                 .collect());
         }
         let (pages, mut places) = (self.backend.catalog()?.pages()?, Vec::new());
+        let namesakes = Namesakes::of(&pages);
         for source in sources.iter().filter_map(|source| pages.get(source)) {
-            let leads_here = |keys| pages.resolve(keys).is_some_and(|(_, target)| target.id == *id);
+            let leads_here = |keys| namesakes.resolve(keys).is_some_and(|target| target.id == *id);
             places.extend(source.links.iter().filter(|link| leads_here(&link.aim.keys)).map(
                 |link| Backlink {
                     page_id: source.id.clone(),
@@ -62,9 +64,10 @@ impl FollowLinks for Wiki {
     fn targets(&self, from: &PageId, links: &[Link]) -> Result<Vec<Option<PageId>>> {
         let catalog = self.backend.catalog()?;
         let (from, pages) = (catalog.entry_for(from, None, ""), catalog.pages()?);
+        let namesakes = Namesakes::of(&pages);
         let target = |link| {
             let keys = LinkKey::all(&catalog.rules().aim(from.node(), link)?.keys);
-            pages.resolve(&keys).map(|(_, page)| page.id.clone()).filter(|id| self.sees(id))
+            namesakes.resolve(&keys).map(|page| page.id.clone()).filter(|id| self.sees(id))
         };
         Ok(links.iter().map(target).collect())
     }

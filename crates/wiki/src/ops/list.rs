@@ -3,19 +3,58 @@
 use std::sync::Arc;
 
 use crate::entry::Entry;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::names::{PageId, Space};
 use crate::page::PageRef;
+use crate::selection::{Order, Selection};
 use crate::store::{FileState, Provider};
 use crate::wiki::Wiki;
 
+#[derive(Debug, Clone)]
+pub struct Listing {
+    pub pages: Vec<PageRef>,
+    pub notice: Option<String>,
+}
+
 impl Wiki {
-    /// The pages in `space` and below it, by id.
-    pub fn list(&self, space: &Space, deleted: bool) -> Result<Vec<PageRef>> {
+    /// The pages of [`Wiki::list`] that `selection` takes, in its order.
+    pub fn list_selected(
+        &self,
+        space: &Space,
+        deleted: bool,
+        selection: &Selection,
+    ) -> Result<Listing> {
+        if selection.needs_only_names() {
+            let mut pages = self.list(space, deleted)?;
+            if selection.order == Some(Order::Title) {
+                pages.sort_by_cached_key(|page| page.title.to_lowercase());
+            }
+            return Ok(Listing { pages, notice: None });
+        } else if deleted {
+            let message = "Deleted pages cannot be chosen or sorted by what they held";
+            return Err(Error::invalid(message, "Leave out `where`, `updated_since` and `sort`."));
+        }
+        self.check_can_select()?;
+        self.start_listing(space)?;
+        let mut pages = self.entries(space)?;
+        let notice = self.undated_notice(selection, pages.iter());
+        pages.retain(|page| self.selects(selection, page));
+        for order in [Order::Id].into_iter().chain(selection.order) {
+            self.sort(&mut pages, order, |page| page);
+        }
+        Ok(Listing { pages: pages.iter().map(|page| page.to_ref()).collect(), notice })
+    }
+
+    fn start_listing(&self, space: &Space) -> Result<()> {
         self.check_has_spaces(space)?;
         self.backend.names.check_space(space)?;
+        self.backend.store.refresh()
+    }
+
+    /// The pages in `space` and below it, by id.
+    pub fn list(&self, space: &Space, deleted: bool) -> Result<Vec<PageRef>> {
+        self.start_listing(space)?;
         let store = &self.backend.store;
-        store.refresh()?;
         let mut pages = match self.capabilities().list {
             _ if deleted => store.list_deleted(space)?,
             Provider::Catalog => self.entries(space)?.iter().map(|entry| entry.to_ref()).collect(),

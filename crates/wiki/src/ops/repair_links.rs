@@ -31,7 +31,7 @@ impl Wiki {
         let catalog = self.backend.catalog()?;
         let changed = Changed::all(catalog, &changes);
         let pages = catalog.pages()?;
-        let before = Present { pages: &pages, files: Files::new(&*self.backend.store) };
+        let before = Present::new(&pages, Files::new(&*self.backend.store));
         let after = Overlay::new(&before, &changed, &moved.files);
         let mut page_moves = moved.pages.clone();
         page_moves.extend(changes.changes().iter().filter_map(|change| match change {

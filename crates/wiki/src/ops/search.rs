@@ -1,13 +1,15 @@
 //! Search, with the best section and a snippet for each hit.
 
+use foldhash::HashSet;
 use wikismith_markup::SectionId;
-use wikismith_search::{Phrase, Query};
+use wikismith_search::{Matcher, Query, Ranking, Substitution};
 
 use crate::entry::Entry;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::limits;
-use crate::names::Space;
+use crate::names::{PageId, Space};
 use crate::page::PageRef;
+use crate::selection::Selection;
 use crate::snippet::best_passage;
 use crate::store::{Found, Provider};
 use crate::wiki::Wiki;
@@ -23,13 +25,22 @@ pub struct Search<'a> {
     pub tags: &'a [String],
     /// Only the pages that this accepts. It needs a catalog.
     pub filter: Option<&'a dyn Fn(&Entry) -> bool>,
+    pub selection: &'a Selection,
     pub skip: usize,
     pub limit: usize,
 }
 
 impl Default for Search<'_> {
     fn default() -> Self {
-        Self { query: "", space: Space::TOP, tags: &[], filter: None, skip: 0, limit: 0 }
+        Self {
+            query: "",
+            space: Space::TOP,
+            tags: &[],
+            filter: None,
+            selection: Selection::ALL,
+            skip: 0,
+            limit: 0,
+        }
     }
 }
 
@@ -43,11 +54,22 @@ pub struct Hit {
     pub score: f32,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct SearchResults {
     pub hits: Vec<Hit>,
     pub has_more: bool,
     pub pages_searched: Option<usize>,
+    /// What was matched in place of the words that no searched page has.
+    pub substitutions: Vec<Substitution>,
+    pub notice: Option<String>,
+}
+
+/// The hits up to the last that is asked for, before their pages are read.
+struct Ranked {
+    found: Vec<Found>,
+    matcher: Matcher,
+    /// All of the answer but its hits.
+    results: SearchResults,
 }
 
 impl Wiki {
@@ -59,62 +81,66 @@ impl Wiki {
         // One hit beyond the end tells whether there are more.
         let wanted = end.saturating_add(1);
         self.backend.store.refresh()?;
-        let (found, pages_searched) = match self.capabilities().search {
-            Provider::Catalog => {
-                let (found, searched) = self.search_catalog(search, &query, wanted)?;
-                (found, Some(searched))
-            }
-            Provider::Store | Provider::Nobody => (self.search_store(search, wanted)?, None),
+        let Ranked { found, matcher, results } = match self.capabilities().search {
+            Provider::Catalog => self.search_catalog(search, &query, wanted)?,
+            Provider::Store | Provider::Nobody => self.search_store(search, &query, wanted)?,
         };
         let has_more = found.len() > end;
         let hits = found.into_iter().take(end).skip(search.skip);
-        let hits = hits.map(|found| self.describe(found, &query)).collect();
-        Ok(SearchResults { hits, has_more, pages_searched })
+        let hits = hits.map(|found| self.describe(found, &matcher)).collect();
+        Ok(SearchResults { hits, has_more, ..results })
     }
 
-    fn search_store(&self, search: &Search<'_>, limit: usize) -> Result<Vec<Found>> {
+    fn search_store(&self, search: &Search<'_>, query: &Query, limit: usize) -> Result<Ranked> {
+        if !search.selection.takes_all() || search.selection.order.is_some() {
+            self.check_can_select()?;
+        }
         let limit = if self.permissions.sees_all() { limit } else { SCOPED_HITS };
         let mut found = self.backend.store.search(search.query, search.space, limit)?;
         found.retain(|found| self.sees(&found.page.id));
-        Ok(found)
+        Ok(Ranked { found, matcher: Matcher::new(query), results: SearchResults::default() })
     }
 
-    /// Also returns how many pages were searched.
-    fn search_catalog(
-        &self,
-        search: &Search<'_>,
-        query: &Query,
-        limit: usize,
-    ) -> Result<(Vec<Found>, usize)> {
-        let pages = self.backend.catalog()?.pages()?;
+    fn search_catalog(&self, search: &Search<'_>, query: &Query, limit: usize) -> Result<Ranked> {
+        let (pages, selection) = (self.backend.catalog()?.pages()?, search.selection);
+        let is_in_reach = |entry: &Entry| search.space.contains(&entry.id) && self.sees(&entry.id);
         let is_wanted = |entry: &Entry| {
-            search.space.contains(&entry.id)
+            is_in_reach(entry)
                 && search.filter.is_none_or(|accepts| accepts(entry))
-                && self.sees(&entry.id)
+                && self.selects(selection, entry)
         };
-        let wants_all =
-            search.space.is_top() && search.filter.is_none() && self.permissions.sees_all();
-        let searched = if wants_all {
-            pages.count()
-        } else {
-            pages.entries().filter(|entry| is_wanted(entry)).count()
+        let wants_all = search.space.is_top()
+            && search.filter.is_none()
+            && selection.takes_all()
+            && self.permissions.sees_all();
+        let wanted: Option<HashSet<&PageId>> = (!wants_all).then(|| {
+            pages.entries().filter(|entry| is_wanted(entry)).map(|entry| &entry.id).collect()
+        });
+        let is_searched =
+            |entry: &Entry| wanted.as_ref().is_none_or(|wanted| wanted.contains(&entry.id));
+        let ranked = if selection.order.is_some() { usize::MAX } else { limit };
+        let Ranking { mut hits, substitutions, matcher } =
+            pages.index.search(query, ranked, is_searched);
+        if let Some(order) = selection.order {
+            self.sort(&mut hits, order, |hit| &hit.entry);
+        }
+        let found =
+            hits.iter().take(limit).map(|hit| Found { page: hit.entry.to_ref(), score: hit.score });
+        let results = SearchResults {
+            pages_searched: Some(wanted.as_ref().map_or(pages.count(), HashSet::len)),
+            substitutions,
+            notice: self
+                .undated_notice(selection, pages.entries().filter(|entry| is_in_reach(entry))),
+            ..SearchResults::default()
         };
-        let has_phrase = |entry: &Entry, phrase: &Phrase| {
-            let read = || self.backend.store.read(&entry.id);
-            phrase.is_in(&entry.title)
-                || matches!(read(), Ok(Some(page)) if phrase.is_in(&page.text))
-        };
-        let hits = pages.index.search(query, limit, is_wanted, has_phrase);
-        let hits = hits.map_err(|cause| Error::io("search the index", &cause))?;
-        let found = hits.iter().map(|hit| Found { page: hit.entry.to_ref(), score: hit.score });
-        Ok((found.collect(), searched))
+        Ok(Ranked { found: found.collect(), matcher, results })
     }
 
-    fn describe(&self, Found { page, score }: Found, query: &Query) -> Hit {
+    fn describe(&self, Found { page, score }: Found, matcher: &Matcher) -> Hit {
         let (front_matter, section, snippet) = match self.read_if_there(&page.id) {
             Ok(Some(page)) => {
                 let outline = page.outline();
-                let (section, snippet) = best_passage(&outline, query);
+                let (section, snippet) = best_passage(&outline, matcher);
                 let front_matter = &page.text[..outline.heading(SectionId::TOP).start];
                 (front_matter.to_owned(), outline.anchor(section).to_owned(), snippet)
             }

@@ -1,8 +1,10 @@
 //! Whole server processes, measured over standard input and output.
 //!
-//! `cargo bench --bench speed -- PART`, where PART is `peers`, `growth`, `hooks` or `relevance`.
+//! `cargo bench --bench speed -- PART`, where PART is `peers`, `growth`, `corners`, `hooks` or
+//! `relevance`. `WIKISMITH_BASELINE` may name another build, which the first and third then measure too.
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
+mod corners;
 mod growth;
 mod hooks;
 mod peers;
@@ -18,6 +20,7 @@ fn main() {
     for (name, run) in [
         ("peers", peers::run as fn()),
         ("growth", growth::run),
+        ("corners", corners::run),
         ("hooks", hooks::run),
         ("relevance", relevance::run),
     ] {
@@ -27,8 +30,18 @@ fn main() {
     }
 }
 
+const PROGRAM: &str = env!("CARGO_BIN_EXE_wikismith");
+
+fn baseline() -> Option<String> {
+    std::env::var("WIKISMITH_BASELINE").ok()
+}
+
 fn wikismith(root: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_wikismith"));
+    serve(PROGRAM, root)
+}
+
+fn serve(program: &str, root: &Path) -> Command {
+    let mut command = Command::new(program);
     command.arg("serve").arg("--root").arg(root);
     command
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use wikismith_testkit::generated::Generator;
 use wikismith_testkit::mcp::Client;
 
-use crate::{figure, median, settle, timed, wikismith};
+use crate::{PROGRAM, baseline, figure, median, serve, settle, timed};
 
 const PAGES: usize = 10_000;
 const STARTS: usize = 3;
@@ -22,8 +22,9 @@ const ROWS: [&str; 7] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Server {
-    Wikismith,
+enum Server<'a> {
+    /// With the path of its program.
+    Wikismith(&'a str),
     OhMyCodex,
     Iwe,
 }
@@ -33,7 +34,7 @@ fn peers_folder() -> PathBuf {
     dirs::cache_dir().unwrap().join("wikismith-peers")
 }
 
-impl Server {
+impl Server<'_> {
     fn program(self) -> PathBuf {
         peers_folder().join(if self == Self::Iwe {
             "bin/iwec"
@@ -44,7 +45,7 @@ impl Server {
 
     fn install(self) {
         let words = match self {
-            Self::Wikismith => return,
+            Self::Wikismith(_) => return,
             Self::OhMyCodex => {
                 ["npm", "install", "--ignore-scripts", "oh-my-codex@0.18.11", "--prefix"]
             }
@@ -63,12 +64,16 @@ impl Server {
     }
 
     fn wiki(self, root: &Path) -> PathBuf {
-        root.join([".rcs/wiki", "omx_wiki", ""][self as usize])
+        root.join(match self {
+            Self::Wikismith(_) => ".rcs/wiki",
+            Self::OhMyCodex => "omx_wiki",
+            Self::Iwe => "",
+        })
     }
 
     fn start(self, root: &Path) -> Client {
         let mut command = match self {
-            Self::Wikismith => wikismith(root),
+            Self::Wikismith(program) => serve(program, root),
             Self::OhMyCodex => Command::new("node"),
             Self::Iwe => Command::new(self.program()),
         };
@@ -113,7 +118,7 @@ impl Server {
         let later = [false; STARTS].map(start);
 
         let mut client = self.start(root);
-        let calls = if self == Self::Wikismith { 101 } else { 7 };
+        let calls = if matches!(self, Self::Wikismith(_)) { 101 } else { 7 };
         let query = median(
             (0..calls)
                 .map(|_| generator.words(5))
@@ -145,7 +150,7 @@ fn call(client: &mut Client, tool: &str, arguments: Value) -> String {
 }
 
 pub fn run() {
-    let servers = [Server::Wikismith, Server::OhMyCodex, Server::Iwe];
+    let servers = [Server::Wikismith(PROGRAM), Server::OhMyCodex, Server::Iwe];
     servers.into_iter().for_each(Server::install);
     let [ours, one, other] = servers.map(Server::measure);
     println!(
@@ -171,4 +176,17 @@ pub fn run() {
         <text x=\"10\" y=\"20\" font-weight=\"bold\">Better peer ÷ Wikismith on 10,000 pages (logarithmic; bars start at 1×)</text>\n";
     std::fs::write(&chart, format!("{head}{bars}</svg>\n")).unwrap();
     println!("\nThe chart is in {}\n", chart.display());
+    baseline().as_deref().inspect(|program| beside_baseline(program));
+}
+
+/// The two builds take turns, so that both meet the same machine.
+fn beside_baseline(program: &str) {
+    let rounds =
+        [(); 3].map(|()| [PROGRAM, program].map(|program| Server::Wikismith(program).measure()));
+    println!("| Work | This build | Baseline | Ratio |\n|---|--:|--:|--:|");
+    for (at, row) in ROWS.iter().enumerate() {
+        let [ours, old] = [0, 1].map(|build| median(rounds.map(|round| round[build][at])));
+        println!("| {row} | {} |", [ours, old, ours / old].map(figure).join(" | "));
+    }
+    println!();
 }

@@ -22,11 +22,16 @@ use super::session::Session;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Search for pages; "a phrase" is the only syntax
-    #[command(visible_alias = "query", mut_arg("space", not_with_topic))]
+    /// Search for pages; "a phrase" and word* are the only syntax
+    #[command(
+        visible_alias = "query",
+        mut_arg("space", not_with_topic),
+        mut_arg("sort", not_with_topic)
+    )]
+    #[command(mut_arg("conditions", not_with_topic), mut_arg("updated_since", not_with_topic))]
     Search {
         /// The words to look for
-        #[arg(required_unless_present_any = ["tags", "category"])]
+        #[arg(required_unless_present_any = ["tags", "category", "conditions", "updated_since"])]
         words: Vec<String>,
         #[command(flatten)]
         request: SearchPages,
@@ -99,9 +104,9 @@ pub enum Command {
     Refresh,
 }
 
-/// The tools that take tags and a category know no spaces and no paths.
-fn not_with_topic(place: clap::Arg) -> clap::Arg {
-    place.conflicts_with_all(["tags", "category"])
+/// The tools that take tags and a category know no spaces, paths or filters.
+fn not_with_topic(flag: clap::Arg) -> clap::Arg {
+    flag.conflicts_with_all(["tags", "category"])
 }
 
 fn or_latest(given: Option<ExpectedVersion>) -> Option<ExpectedVersion> {

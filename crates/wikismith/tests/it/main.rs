@@ -31,6 +31,7 @@ mod promises;
 mod protocol;
 mod rcs;
 mod round_trips;
+mod search;
 mod setup;
 mod shape;
 mod support;

@@ -18,7 +18,8 @@ use crate::toolset::{Effect, Toolset};
 const LEAST_BYTES_OF_A_PAGE: usize = 16;
 
 /// Search the project wiki; do so before adding to it. Each hit names its best section, ready for
-/// wiki_read. Any word may match; "a phrase" is the only syntax. Bounded by limit (10, at most 50)
+/// wiki_read. Any word may match, and typos are forgiven; "a phrase" and word* are the only
+/// syntax. Bounded by limit (10, at most 50)
 /// and cursor.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct WikiQuery {
@@ -63,18 +64,13 @@ impl Operation for WikiQuery {
         };
         let found = local.wiki.search(&search)?;
         let no_match = || format!("No match in the local wiki at {}.", local.folder().display());
-        let notice = found.hits.is_empty().then(no_match);
+        let reply = Hits { notice: found.hits.is_empty().then(no_match), ..Hits::about(&found) };
         let hits = found.hits.into_iter().map(|hit| {
             let frontmatter = local.front_matter(&hit.page.id, &hit.page.title, &hit.front_matter);
             let page = FoundPage { filename: file(&hit.page.id), frontmatter };
             LocalHit { page, section: hit.section, snippet: hit.snippet, score: rounded(hit.score) }
         });
-        Ok(Hits::none(found.pages_searched, notice).filled(
-            call,
-            hits.collect(),
-            skip,
-            found.has_more,
-        ))
+        Ok(reply.filled(call, hits.collect(), skip, found.has_more))
     }
 }
 

@@ -2,21 +2,25 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::{PageRef, Result};
+use wikismith_wiki::{Listing, Order, PageRef, Result};
 
+use super::filters::Filters;
 use super::space::Within;
 use crate::budget::Rows;
 use crate::call::Call;
 use crate::operation::Operation;
-use crate::paging::{Cursor, LIST_LIMIT, Paging, cursor_after};
+use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from, cursor_after};
 use crate::toolset::{Effect, Toolset};
 
-/// List a wiki's pages by id. Bounded by limit (30, at most 50) and cursor.
+/// List a wiki's pages, by id unless sorted otherwise. Bounded by limit (30, at most 50) and cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct ListPages {
     #[serde(flatten)]
     #[command(flatten)]
     pub within: Within,
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub filters: Filters,
     /// List the deleted pages that can be restored
     #[serde(default)]
     #[arg(long)]
@@ -30,6 +34,7 @@ pub struct ListPages {
 pub struct PageList {
     pub pages: Rows<PageRef>,
     pub total_count: usize,
+    pub notice: Option<String>,
     pub next_cursor: Option<Cursor>,
 }
 
@@ -40,12 +45,19 @@ impl Operation for ListPages {
     type Reply = PageList;
 
     fn run(self, call: &Call<'_>) -> Result<PageList> {
-        let (after, limit) = (self.paging.after()?, call.limit(self.paging.limit, LIST_LIMIT)?);
-        let all = call.wiki()?.list(&self.within.space()?, self.deleted)?;
-        let reply = PageList { total_count: all.len(), ..PageList::default() };
-        let rest = all.into_iter().skip_while(|page| page.id.as_str() <= after);
-        let (pages, next_cursor) =
-            call.rows(rest, limit, &reply, |_, last| cursor_after(last.id.as_str()));
+        let (selection, limit) =
+            (self.filters.selection()?, call.limit(self.paging.limit, LIST_LIMIT)?);
+        let Listing { pages: all, notice } =
+            call.wiki()?.list_selected(&self.within.space()?, self.deleted, &selection)?;
+        let reply = PageList { total_count: all.len(), notice, ..PageList::default() };
+        let (pages, next_cursor) = if selection.order.is_none_or(|order| order == Order::Id) {
+            let after = self.paging.after()?;
+            let rest = all.into_iter().skip_while(|page| page.id.as_str() <= after);
+            call.rows(rest, limit, &reply, |_, last| cursor_after(last.id.as_str()))
+        } else {
+            let skip = self.paging.skip()?;
+            call.rows(all.into_iter().skip(skip), limit, &reply, counting_from(skip))
+        };
         Ok(PageList { pages, next_cursor, ..reply })
     }
 }

@@ -2,8 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::{PageId, Result, Search};
+use wikismith_wiki::{PageId, Result, Search, SearchResults, Substitution};
 
+use super::filters::Filters;
 use super::space::Within;
 use crate::budget::{Rows, Whole};
 use crate::call::Call;
@@ -11,8 +12,8 @@ use crate::operation::Operation;
 use crate::paging::{Cursor, Paging, SEARCH_LIMIT, counting_from};
 use crate::toolset::{Effect, Toolset};
 
-/// Search a wiki. Each hit names its best section, ready for get_page. Any word may match;
-/// "a phrase" is the only syntax. Bounded by limit (10, at most 50) and cursor.
+/// Search a wiki. Each hit names its best section, ready for get_page. Any word may match,
+/// and typos are forgiven; "a phrase" and word* are the only syntax. Bounded by limit (10, at most 50) and cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct SearchPages {
     #[arg(skip)]
@@ -22,6 +23,9 @@ pub struct SearchPages {
     pub within: Within,
     #[serde(flatten)]
     #[command(flatten)]
+    pub filters: Filters,
+    #[serde(flatten)]
+    #[command(flatten)]
     pub paging: Paging,
 }
 
@@ -29,6 +33,8 @@ pub struct SearchPages {
 pub struct Hits<H> {
     pub results: Rows<H>,
     pub pages_searched: Option<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub substitutions: Vec<Substitution>,
     pub notice: Option<String>,
     pub next_cursor: Option<Cursor>,
 }
@@ -56,8 +62,15 @@ impl<H: Serialize> Hits<H> {
         Self { results, next_cursor, ..self }
     }
 
-    pub(crate) fn none(pages_searched: Option<usize>, notice: Option<String>) -> Self {
-        Self { results: Rows::default(), pages_searched, notice, next_cursor: None }
+    /// All of the reply but its hits.
+    pub(crate) fn about(found: &SearchResults) -> Self {
+        Self {
+            results: Rows::default(),
+            pages_searched: found.pages_searched,
+            substitutions: found.substitutions.clone(),
+            notice: found.notice.clone(),
+            next_cursor: None,
+        }
     }
 }
 
@@ -73,10 +86,12 @@ impl Operation for SearchPages {
         let found = call.wiki()?.search(&Search {
             query: &self.query,
             space,
+            selection: &self.filters.selection()?,
             skip,
             limit,
             ..Search::default()
         })?;
+        let reply = Hits::about(&found);
         let hits = found.hits.into_iter().map(|hit| Hit {
             page_id: hit.page.id,
             title: hit.page.title,
@@ -84,11 +99,6 @@ impl Operation for SearchPages {
             snippet: hit.snippet,
             score: rounded(hit.score),
         });
-        Ok(Hits::none(found.pages_searched, None).filled(
-            call,
-            hits.collect(),
-            skip,
-            found.has_more,
-        ))
+        Ok(reply.filled(call, hits.collect(), skip, found.has_more))
     }
 }

@@ -2,7 +2,7 @@
 
 use wikismith_service::tools::local::{LocalHit, Refreshed};
 use wikismith_service::tools::pages::{Hit, Hits, PageList, Revisions};
-use wikismith_wiki::Revision;
+use wikismith_wiki::{Revision, Substitution};
 
 use super::readable::Readable;
 use crate::cli::output::{BOLD, CYAN, YELLOW, counted, plain};
@@ -30,11 +30,19 @@ impl HitLines for LocalHit {
 
 impl<H: HitLines> Readable for Hits<H> {
     fn text(&self, _wiki: &str) -> String {
-        match self.pages_searched {
+        let instead = |found: &Substitution| {
+            plain(format!(
+                "No page has \"{}\"; matched instead: {}",
+                found.word,
+                found.matched.join(", ")
+            )) + "\n"
+        };
+        let hits = match self.pages_searched {
             _ if !self.results.is_empty() => self.results.iter().map(H::lines).collect(),
             Some(count) => format!("No match in {}.\n", counted(count, "page")),
             None => "No match.\n".to_owned(),
-        }
+        };
+        hits + &self.substitutions.iter().map(instead).collect::<String>()
     }
 
     fn notice(&self) -> Option<&str> {
@@ -50,6 +58,10 @@ impl Readable for PageList {
     fn text(&self, _wiki: &str) -> String {
         let line = |id, title| format!("{BOLD}{id}{BOLD:#}  {title}\n");
         self.pages.iter().map(|page| line(plain(&page.id), plain(&page.title))).collect()
+    }
+
+    fn notice(&self) -> Option<&str> {
+        self.notice.as_deref()
     }
 
     fn next_cursor(&self) -> Option<&str> {

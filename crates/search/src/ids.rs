@@ -1,0 +1,20 @@
+//! The numbers that stand for words and pages.
+
+use serde::{Deserialize, Serialize};
+
+/// A page's place in the index. It holds until the page is replaced or removed, or the index is
+/// compacted.
+pub type Slot = u32;
+
+/// The number of one spelling of a word, or of a label. It never changes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Term(pub u32);
+
+impl Term {
+    /// Stands between two parts of a page, so that no phrase runs across them.
+    pub const GAP: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}

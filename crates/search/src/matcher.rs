@@ -1,0 +1,114 @@
+//! Where in a text a query matches.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::forms::Spelling;
+use crate::query::Query;
+use crate::words::{Shape, Word, for_each_word, parts};
+
+const REMEMBERED_WORDS: usize = 50_000;
+
+/// The hash of a stem.
+type Stem = u64;
+
+thread_local! {
+    /// By the hash of a word. Stemming costs ten times a look-up, and most words come again.
+    static STEMS: RefCell<HashMap<u64, Stem>> = RefCell::default();
+}
+
+/// A place where a text matches a query.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Match {
+    pub span: Range<usize>,
+    /// Which of the query's words or phrases matched.
+    pub part: usize,
+    pub weight: f32,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Matcher {
+    /// For each stem, the part of the query that it matches and what that is worth.
+    stems: HashMap<Stem, (usize, f32)>,
+    /// By their parts.
+    phrases: BTreeMap<usize, Vec<Stem>>,
+    /// The first letters of the stems, as bits. A word that starts with another cannot match.
+    initials: u128,
+}
+
+impl Matcher {
+    /// Matches the words as they were typed, with nothing in their place.
+    pub fn new(query: &Query) -> Self {
+        let mut matcher = Self::default();
+        for (part, word) in query.words.iter().enumerate() {
+            matcher.add_stem(&word.stem, part, word.weight);
+        }
+        for (part, phrase) in (query.words.len()..).zip(&query.phrases) {
+            matcher.add_phrase(part, phrase.words.iter().map(|word| &*word.stem));
+        }
+        matcher
+    }
+
+    pub(crate) fn add_phrase<'s>(&mut self, part: usize, stems: impl Iterator<Item = &'s str>) {
+        self.phrases.insert(part, stems.map(|stem| xxh3_64(stem.as_bytes())).collect());
+    }
+
+    pub(crate) fn add_stem(&mut self, stem: &str, part: usize, weight: f32) {
+        self.initials |= stem.bytes().next().filter(u8::is_ascii).map_or(0, |first| 1 << first);
+        let known = self.stems.entry(xxh3_64(stem.as_bytes())).or_insert((part, weight));
+        if known.1 < weight {
+            *known = (part, weight);
+        }
+    }
+
+    /// Where `text` matches, in order.
+    pub fn matches(&self, text: &str) -> Vec<Match> {
+        let mut memory = STEMS.take();
+        if memory.len() > REMEMBERED_WORDS {
+            memory.clear();
+        }
+        let mut stem_of = |text: &str, shape| {
+            *memory.entry(xxh3_64(text.as_bytes())).or_insert_with(|| {
+                let spelling = Spelling::of(text);
+                xxh3_64(
+                    if shape == Shape::Word { spelling.stem() } else { spelling.plain }.as_bytes(),
+                )
+            })
+        };
+        let (mut found, mut in_order) = (Vec::new(), Vec::new());
+        for_each_word(text, |Word { text, span, shape }| {
+            if !self.phrases.is_empty() && shape != Shape::Pair {
+                in_order.push((stem_of(text, shape), span.clone()));
+            }
+            let may_have_parts = text.bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
+            let parts = if may_have_parts { parts(text) } else { Vec::new() };
+            let mut pieces = [text].into_iter().chain(parts).filter(|piece| self.may_match(piece));
+            if let Some(&(part, weight)) =
+                pieces.find_map(|piece| self.stems.get(&stem_of(piece, shape)))
+            {
+                found.push(Match { span, part, weight });
+            }
+        });
+        STEMS.set(memory);
+        for (part, stems) in &self.phrases {
+            let runs = in_order.windows(stems.len());
+            found.extend(runs.filter(|run| run.iter().map(|(stem, _)| stem).eq(stems)).map(
+                |run| {
+                    let span = run[0].1.start..run[run.len() - 1].1.end;
+                    Match { span, part: *part, weight: stems.len() as f32 }
+                },
+            ));
+        }
+        found.sort_by_key(|found| found.span.start);
+        found
+    }
+
+    fn may_match(&self, word: &str) -> bool {
+        let first = word.bytes().next().unwrap_or_default();
+        !first.is_ascii() || self.initials >> first.to_ascii_lowercase() & 1 == 1
+    }
+}

@@ -1,0 +1,181 @@
+//! The index as a whole.
+
+use std::sync::Arc;
+
+use crate::{Index, Indexed, Matcher, Query, Ranking, Text};
+
+impl Indexed for String {
+    fn id(&self) -> &str {
+        self
+    }
+}
+
+fn put(index: &mut Index<String>, id: usize, body: &str) {
+    let document = index.analyser().analyse(Text { body, ..Text::default() });
+    index.put(Arc::new(id.to_string()), &document);
+}
+
+fn index_of(texts: &[&str]) -> Index<String> {
+    let mut index = Index::default();
+    texts.iter().enumerate().for_each(|(id, text)| put(&mut index, id, text));
+    index
+}
+
+fn search(index: &Index<String>, query: &str) -> Ranking<String> {
+    index.search(&Query::parse(query, &[]), 10, |_| true)
+}
+
+fn ranked(index: &Index<String>, query: &str) -> Vec<(usize, f32)> {
+    search(index, query).hits.iter().map(|hit| (hit.entry.parse().unwrap(), hit.score)).collect()
+}
+
+fn reopened(index: &Index<String>) -> Index<String> {
+    let folder = tempfile::tempdir().unwrap();
+    index.snapshot().write(folder.path()).unwrap();
+    Index::read(folder.path()).unwrap()
+}
+
+/// New words and saved ones are looked up in different ways, so both are tried.
+#[track_caller]
+fn check(texts: &[&str], query: &str, expected: &[usize]) {
+    for index in [index_of(texts), reopened(&index_of(texts))] {
+        assert_eq!(ranked(&index, query).iter().map(|hit| hit.0).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn english_is_stemmed_and_punctuation_is_no_operator() {
+    check(&["deployed", "other", "x"], "-deploying* AND (\"other", &[0, 1]);
+    check(&["a"], "?!", &[]);
+    check(&["to be", "c"], "to be", &[0]);
+    check(&["C#", "C++"], "c++", &[1, 0]);
+}
+
+#[test]
+fn accents_are_folded_and_the_exact_form_ranks_higher() {
+    check(&["cafe", "café"], "CAFE\u{301}", &[1, 0]);
+    check(&["café", "cafe"], "cafe", &[1, 0]);
+}
+
+#[test]
+fn inflected_words_match_in_a_wiki_that_mixes_languages() {
+    let texts = [
+        "die Rechnungen",
+        "новыми серверами",
+        "sunucularımızda",
+        "των ανθρώπων",
+        "المدرسة",
+        "tietokannassa",
+    ];
+    for (page, query) in ["Rechnung", "сервер", "sunucular", "άνθρωπος", "مدرسة", "tietokanta"]
+        .into_iter()
+        .enumerate()
+    {
+        check(&texts, query, &[page]);
+    }
+    check(&["Rechnungen", "Rechnung"], "Rechnung", &[1, 0]);
+}
+
+#[test]
+fn unspaced_scripts_match_down_to_one_character() {
+    check(&["毎晩バックアップを確認する", "正確"], "確認", &[0]);
+    check(&["毎晩バックアップ", "朝"], "晩", &[0]);
+    check(&["\u{1107}\u{1162}\u{1111}\u{1169}", "절차"], "배포", &[0]);
+    check(&["確認する", "する確認"], "\"確認する\"", &[0]);
+}
+
+#[test]
+fn a_missing_word_matches_near_spellings_and_completions() {
+    check(&["kubernetes", "other"], "kuberentes", &[0]);
+    check(&["kubernetes", "other"], "cuberentes", &[0]);
+    check(&["résumé", "other"], "rezume", &[0]);
+    check(&["PostgreSQL", "other"], "postg", &[0]);
+    check(&["cache", "other"], "cahce other", &[1, 0]);
+    check(&["ticket1234", "cat"], "ticket1235 car", &[]);
+    let found = search(&index_of(&["PostgreSQL"]), "postgre").substitutions;
+    assert_eq!(
+        (&*found[0].word, &found[0].matched[..]),
+        ("postgre", &["postgresql".to_owned()][..])
+    );
+}
+
+#[test]
+fn a_word_that_is_there_is_not_guessed_at() {
+    check(&["form form", "farm and much else besides", "form"], "farm", &[1]);
+    check(&["server server", "servez and much else", "server"], "servez", &[1, 0, 2]);
+}
+
+#[test]
+fn only_the_searched_pages_supply_a_guess() {
+    let mut index = index_of(&["secret", "public"]);
+    let hidden = index.search(&Query::parse("secrte", &[]), 10, |id| id == "1");
+    assert!(hidden.hits.is_empty() && hidden.substitutions.is_empty());
+    index.remove("0");
+    assert_eq!(search(&index, "secrte").substitutions, []);
+}
+
+#[test]
+fn a_star_makes_a_prefix() {
+    check(&["con", "connect", "icon"], "con*", &[0, 1]);
+    check(&["con", "connect", "icon"], "con", &[0]);
+}
+
+#[test]
+fn identifiers_match_whole_and_by_their_parts() {
+    let texts = ["flushInvoiceQueue", "parseHTTPReply", "queue the invoice flush", "send_mail_now"];
+    check(&texts, "invoice", &[0, 2]);
+    check(&texts, "http", &[1]);
+    check(&texts, "flushinvoicequeue", &[0]);
+    check(&texts, "sendMail", &[3]);
+    let long = format!("{} v1.8.2 OPS-77", "filler ".repeat(200));
+    check(&["v1.2.8 v1.2.8 v1.8.3 2", &long], "v1.8.2", &[1, 0]);
+    check(&["OPS-7 OPS-78 took 77", &long], "OPS-77", &[1, 0]);
+}
+
+#[test]
+fn a_phrase_matches_only_words_that_stand_together() {
+    check(&["token refresh", "a refresh, token", "other"], "\"refresh token\"", &[1]);
+    check(&["token refresh", "refresh tokens", "other"], "\"refresh token\" other", &[2, 1]);
+}
+
+#[test]
+fn a_phrase_is_not_found_inside_the_number_of_another_word() {
+    // The bytes of the number 129 end in the byte of the number 1.
+    let many: String = (0..300).map(|number| format!("w{number} ")).collect();
+    let all_before_w1: String = (1..300).map(|number| format!("w{number} w1 gap ")).collect();
+    check(&[&many, &(all_before_w1 + "w0")], "\"w0 w1\"", &[0]);
+}
+
+#[test]
+fn words_that_stand_close_rank_higher() {
+    check(&["token a b c d e f refresh", "a b c d e f token refresh"], "refresh token", &[1, 0]);
+}
+
+#[test]
+fn a_page_ranks_the_same_however_the_index_came_to_hold_it() {
+    let texts = ["red red fish", "blue fish", "red wine", "one red fish"];
+    let mut changed = reopened(&index_of(&["red herring"; 5]));
+    let mut compactions = 0;
+    for round in 0..400 {
+        put(&mut changed, round % 4, texts[round % 4]);
+        compactions += usize::from(changed.compact_if_wasteful());
+    }
+    changed.remove("4");
+    assert_eq!(compactions, 1);
+    for query in ["red fish", "\"red fish\"", "fisch herring", "wi*"] {
+        let expected = ranked(&index_of(&texts), query);
+        assert_eq!(ranked(&changed, query), expected);
+        assert_eq!(ranked(&reopened(&changed), query), expected);
+    }
+}
+
+#[test]
+fn a_match_is_placed_whatever_its_case_accents_or_ending() {
+    let text = "Other Écoles, ecole, DYING 確認 myEcole kubernetes";
+    let places = |matcher: Matcher| {
+        Vec::from_iter(matcher.matches(text).into_iter().map(|found| &text[found.span]))
+    };
+    let matcher = Matcher::new(&Query::parse("école die 確認", &[]));
+    assert_eq!(places(matcher), ["Écoles", "ecole", "DYING", "確認", "myEcole"]);
+    assert_eq!(places(search(&index_of(&[text]), "kuberentes").matcher), ["kubernetes"]);
+}

@@ -1,0 +1,138 @@
+//! Choosing pages by their front matter and their age, and putting them in order.
+
+use std::cmp::Reverse;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use crate::entry::Entry;
+use crate::error::{Error, Result};
+use crate::store::Provider;
+use crate::wiki::Wiki;
+
+/// `key=value`, in any letter case. A list needs only one such item.
+#[derive(Debug, Clone)]
+pub struct Condition {
+    key: String,
+    value: String,
+}
+
+impl FromStr for Condition {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let plain = |part: &str| part.trim().trim_matches(['"', '\'']).to_lowercase();
+        let parts =
+            text.split_once('=').map(|(key, value)| Self { key: plain(key), value: plain(value) });
+        // `a!=b` and `a>=b` would otherwise find nothing, and look like an answer.
+        let is_sound = |Self { key, value }: &Self| {
+            !key.is_empty()
+                && !key.ends_with(['!', '<', '>', '~'])
+                && !value.is_empty()
+                && !value.starts_with('=')
+        };
+        parts.filter(is_sound).ok_or_else(|| {
+            Error::invalid(
+                format!("{text:?} is no condition"),
+                "Write each as key=value, such as tag=ops or status=draft.",
+            )
+        })
+    }
+}
+
+impl Condition {
+    fn holds_for(&self, page: &Entry) -> bool {
+        match &*self.key {
+            "tag" | "tags" => page.tags.iter().any(|tag| {
+                // `project/alpha` lies within the tag `project`.
+                let tag = tag.trim_start_matches('#').to_lowercase();
+                let rest = tag.strip_prefix(self.value.trim_start_matches('#'));
+                rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            }),
+            "title" => page.title.to_lowercase() == self.value,
+            _ => page.properties.iter().any(|(key, value)| key == self.key && value == self.value),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Id,
+    Title,
+    /// The newest first.
+    Updated,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    /// All must hold.
+    pub conditions: Vec<Condition>,
+    pub updated_since: Option<Timestamp>,
+    /// `None` leaves the pages in the order that the operation has for them.
+    pub order: Option<Order>,
+}
+
+impl Selection {
+    pub const ALL: &Self = &Self { conditions: Vec::new(), updated_since: None, order: None };
+
+    pub fn takes_all(&self) -> bool {
+        self.conditions.is_empty() && self.updated_since.is_none()
+    }
+
+    /// Whether it needs no more of a page than its id and title.
+    pub(crate) fn needs_only_names(&self) -> bool {
+        self.takes_all() && self.order != Some(Order::Updated)
+    }
+}
+
+impl Wiki {
+    /// Refuses a selection in a wiki of whose pages we keep nothing.
+    pub(crate) fn check_can_select(&self) -> Result<()> {
+        if self.capabilities().search == Provider::Catalog {
+            return Ok(());
+        }
+        let hint = "Leave out `where`, `updated_since` and `sort`.";
+        Err(Error::unsupported("choose or sort pages by what they hold").with_hint(hint))
+    }
+
+    pub(crate) fn selects(&self, selection: &Selection, page: &Entry) -> bool {
+        let is_recent =
+            |since: Timestamp| self.updated(page).is_some_and(|at| at >= since.as_second());
+        selection.conditions.iter().all(|condition| condition.holds_for(page))
+            && selection.updated_since.is_none_or(is_recent)
+    }
+
+    /// A notice if the selection goes by dates, and some of these pages have none.
+    pub(crate) fn undated_notice<'a>(
+        &self,
+        selection: &Selection,
+        pages: impl Iterator<Item = &'a Arc<Entry>>,
+    ) -> Option<String> {
+        let uses_dates =
+            selection.updated_since.is_some() || selection.order == Some(Order::Updated);
+        let has_files = self.folder().is_some();
+        let undated = pages
+            .take_while(|_| uses_dates && !has_files)
+            .filter(|page| page.updated.is_none())
+            .count();
+        (undated > 0).then(|| {
+            format!("Pages without `updated` in their front matter count as the oldest here. There are {undated}.")
+        })
+    }
+
+    /// Equal items keep their order.
+    pub(crate) fn sort<T>(&self, items: &mut [T], order: Order, page_of: impl Fn(&T) -> &Entry) {
+        match order {
+            Order::Id => items.sort_by(|a, b| page_of(a).id.cmp(&page_of(b).id)),
+            Order::Title => items.sort_by_cached_key(|item| page_of(item).title.to_lowercase()),
+            Order::Updated => items.sort_by_cached_key(|item| Reverse(self.updated(page_of(item)))),
+        }
+    }
+
+    /// In seconds since 1970. What a page says of itself counts first, since a checkout or a copy
+    /// gives every file a new time.
+    fn updated(&self, page: &Entry) -> Option<i64> {
+        page.updated.or_else(|| Some(self.file_state(&page.id)?.modified.as_second()))
+    }
+}

@@ -1,0 +1,61 @@
+"""The real builders. Each runs without the site's plugins and theme, which the trees lack."""
+
+import json
+import re
+import shutil
+
+MKDOCS_CONFIG = """INHERIT: {root}/mkdocs.yml
+docs_dir: {folder}
+site_url: https://example.com/
+plugins: []
+hooks: []
+theme: {{name: mkdocs, custom_dir: {empty}}}
+validation: {{anchors: warn, omitted_files: warn, unrecognized_links: warn}}
+"""
+
+
+def mkdocs(tree, site):
+    config, empty = tree.scratch / "mkdocs.yml", tree.scratch / "empty"
+    empty.mkdir(exist_ok=True)
+    config.write_text(MKDOCS_CONFIG.format(root=tree.root, folder=tree.folder, empty=empty))
+    return tree.run("mkdocs", "build", "--config-file", config, "--site-dir", site).stderr
+
+
+def mdbook(tree, site):
+    book = tree.scratch / "book"
+    book.mkdir(exist_ok=True)
+    (book / "book.toml").write_text(
+        f'[book]\nsrc = "{tree.folder}"\n[build]\ncreate-missing = false\n'
+    )
+    return tree.run("mdbook", "build", book, "--dest-dir", site).stderr
+
+
+def hugo(tree, site):
+    layouts = tree.scratch / "themes/plain/layouts"
+    (layouts / "_shortcodes").mkdir(parents=True, exist_ok=True)
+    (layouts / "all.html").write_text("{{ .Content }}")
+    text = "".join(page.read_text() for page in tree.folder.rglob("*.md"))
+    names = set(re.findall(r"\{\{[<%]\s*(/?[\w-]+)", text))
+    for name in {name.lstrip("/") for name in names} - {"ref", "relref"}:
+        body = "{{ .Page.RenderString .Inner }}" if f"/{name}" in names else ""
+        (layouts / f"_shortcodes/{name}.html").write_text(body)
+    settings = tree.scratch / "hugo.yaml"
+    settings.write_text("theme: plain\nrefLinksErrorLevel: WARNING\nenableGitInfo: false\n")
+    own = next(file for name in ("hugo.*", "config.*") for file in tree.root.glob(name))
+    flags = ["--config", f"{own},{settings}", "--themesDir", tree.scratch / "themes"]
+    done = tree.run("hugo", "--noBuildLock", "--destination", site, *flags)
+    return done.stdout + done.stderr
+
+
+BUILDERS = {"mkdocs": mkdocs, "mdbook": mdbook, "hugo": hugo}
+
+
+def complaints(tree):
+    """How many warnings the builder gives, and how many links in its HTML lead nowhere."""
+    site = tree.scratch / "site"
+    shutil.rmtree(site, ignore_errors=True)
+    log = BUILDERS[tree.truth["flavour"]](tree, site)
+    warnings = len(re.findall(r"^\s*(?:WARN|ERROR)", log, re.MULTILINE))
+    flags = ["--offline", "--include-fragments", "--index-files", "index.html", "--format", "json"]
+    report = tree.run("lychee", *flags, "--root-dir", site, f"{site}/**/*.html", check=False)
+    return warnings, json.loads(report.stdout)["errors"]
