@@ -81,11 +81,11 @@ impl MkDocs {
     }
 
     fn names_a_file(&self, link: &Link, href: &Href<'_>) -> bool {
+        let extension = paths::extension(href.path.trim_end_matches('/'));
         link.style == LinkStyle::Markdown
             && (self.has_absolute_file_links || !href.is_absolute())
-            && paths::extension(&href.path) != "html"
-            && (href.path.is_empty()
-                || paths::extension(&href.path).starts_with(char::is_alphabetic))
+            && extension != "html"
+            && (href.path.is_empty() || extension.starts_with(char::is_alphabetic))
     }
 }
 

@@ -12,7 +12,7 @@ pub struct Heading {
     pub level: u8,
     /// The plain text that the anchor is made from, untrimmed.
     pub text: String,
-    /// The id that the wiki gives it, unique within the page.
+    /// The id that the wiki gives it, unique among those that start a section.
     pub anchor: String,
     /// Inside a quote, list, group or label: it uses up an id but starts no section.
     pub nested: bool,

@@ -8,6 +8,7 @@ mod html;
 mod ids;
 mod indentation;
 mod links;
+mod long_tables;
 mod meaning;
 mod options;
 mod parser;

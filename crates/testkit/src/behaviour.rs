@@ -65,6 +65,10 @@ pub struct Subject {
     pub syntax: Syntax,
     /// Where new pages go. It is the top by default.
     pub space: Space,
+    /// What a link needs after a page's id. Where it is not empty, `[[links]]` are plain text.
+    pub link_extension: &'static str,
+    /// Whether a title loses the characters that a file's name cannot have.
+    pub titles_are_file_names: bool,
     /// A store without an atomic write must have this.
     pub save_in_between: Option<SaveInBetween>,
     /// What must outlive the store, such as its folder or its server.
@@ -79,6 +83,8 @@ impl Subject {
             backend,
             syntax,
             space: Space::default(),
+            link_extension: "",
+            titles_are_file_names: false,
             save_in_between: None,
             _home: Box::new(home),
         }

@@ -12,6 +12,7 @@ use std::thread::JoinHandle;
 use parking_lot::{Mutex, RwLockReadGuard};
 use rayon::prelude::*;
 use wikismith_markup::Syntax;
+use wikismith_markup::markdown::Markdown;
 
 use self::analyse::{Analysis, describe, under_rules};
 use self::cache::Cache;
@@ -115,6 +116,14 @@ impl Catalog {
     pub(crate) fn entry_for(&self, id: &PageId, old_id: Option<&PageId>, text: &str) -> Entry {
         let (path, syntax) = self.feed.file_of(id, old_id);
         describe(&*self.rules, id, &path, syntax, text, &syntax.metadata(text)).0
+    }
+
+    /// The entry and the syntax of a Markdown file of the project that lies outside the wiki.
+    pub(crate) fn entry_outside(&self, path: &str, text: &str) -> Result<(Entry, Syntax)> {
+        let syntax = Syntax::MarkdownWith(Markdown::GITHUB);
+        let (entry, _) =
+            describe(&*self.rules, &PageId::new(path)?, path, syntax, text, &syntax.metadata(text));
+        Ok((entry, syntax))
     }
 
     pub(crate) fn syntax_for(&self, id: &PageId, old_id: Option<&PageId>) -> Syntax {

@@ -12,6 +12,7 @@ pub(crate) mod history;
 mod link_to;
 pub(crate) mod lint;
 pub(crate) mod list;
+pub(crate) mod move_folder;
 pub(crate) mod move_page;
 pub(crate) mod repair_links;
 pub(crate) mod replace;

@@ -223,6 +223,10 @@ pub struct SavedPage {
 
 /// How a store that holds all its pages keeps a [`Catalog`](crate::Catalog) up to date.
 pub trait Feed: Send + Sync {
+    /// Says that an operation starts. A feed that has to look at every page to see what has changed
+    /// may do so only once for each.
+    fn expire(&self) {}
+
     /// What has changed since the last call. With `list_all`, the answer is [`Changed::Listing`].
     fn changed(&self, list_all: bool) -> Result<Changed>;
 

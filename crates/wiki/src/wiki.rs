@@ -22,6 +22,7 @@ pub struct Wiki {
 
 impl Wiki {
     pub fn new(name: WikiName, backend: Arc<Backend>, caller: Caller) -> Self {
+        backend.catalog().iter().for_each(|catalog| catalog.feed().expire());
         Self { backend, permissions: Permissions::new(name, caller.access.clone()), caller }
     }
 

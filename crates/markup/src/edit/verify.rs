@@ -36,8 +36,11 @@ impl Target<'_> {
         accept: impl Fn(&Spliced) -> Result<(), EditError>,
     ) -> Result<Spliced, EditError> {
         let attempt = |before: &str, between: &str, after: &str| {
-            let spliced =
-                self.splice(span.clone(), &[before, &pieces.join(between), after].concat())?;
+            let spliced = match (before, pieces, after) {
+                // The text may be large, and is then better not copied.
+                ("", [only], "") => self.splice(span.clone(), only)?,
+                _ => self.splice(span.clone(), &[before, &pieces.join(between), after].concat())?,
+            };
             accept(&spliced).map(|()| spliced)
         };
         let eol = self.eol;

@@ -1,5 +1,6 @@
 //! What builders read before or beside the Markdown: shortcodes, includes and extra ids.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use memchr::memmem::find_iter;
@@ -37,6 +38,24 @@ pub(super) fn shortcodes(text: &str) -> impl Iterator<Item = Shortcode<'_>> {
         let is_escaped = inside.starts_with("/*");
         (!is_escaped).then(|| Shortcode { name: &text[start..end], arguments: end..within.len() })
     })
+}
+
+/// The bodies between `{{< name >}}` and `{{< /name >}}`, by their starts. Hugo
+/// renders each by itself.
+pub(super) fn separate_bodies(text: &str) -> Vec<Range<usize>> {
+    let (mut openers, mut bodies) =
+        (HashMap::<&str, Vec<usize>>::new(), Vec::<Range<usize>>::new());
+    for Shortcode { name, arguments } in
+        shortcodes(text).filter(|found| text[found.arguments.end..].starts_with('>'))
+    {
+        match name.strip_prefix('/') {
+            None => openers.entry(name).or_default().push(arguments.end),
+            Some(name) => bodies
+                .extend(openers.get_mut(name).and_then(Vec::pop).map(|start| start..arguments.end)),
+        }
+    }
+    bodies.sort_by_key(|body| body.start);
+    bodies
 }
 
 fn shortcode_link(text: &str, shortcode: &Shortcode<'_>) -> Option<Link> {

@@ -1,11 +1,13 @@
 //! Markdown headings.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
+use super::directives::separate_bodies;
 use super::ids::{Ids, split_attributes};
-use super::options::{HeadingIds, Markdown};
+use super::options::{Extension, HeadingIds, Markdown};
 use super::parser::parser;
 use super::source::Source;
 use crate::Heading;
@@ -100,13 +102,30 @@ impl<'a> Collector<'a> {
         let mut ids = Ids::new(self.markdown.ids);
         let (page, markdown) = (self.page, self.markdown);
         let written_id = |heading: &Heading| {
-            let attributes = split_attributes(&page[heading.title.clone()]);
-            attributes.filter(|_| markdown.explicit_ids).map(|(_, id)| id)
+            let title = &page[heading.title.clone()];
+            // To Python-Markdown, any word in braces is an attribute.
+            let has_bare_attribute =
+                || markdown.extension == Extension::PythonMarkdown && ends_in_braces(title);
+            let id = split_attributes(title)
+                .map(|(_, id)| id)
+                .or_else(|| has_bare_attribute().then_some(""));
+            id.filter(|_| markdown.explicit_ids)
         };
         if ids.is_python() {
             self.found.iter().filter_map(written_id).for_each(|id| ids.reserve(id));
         }
+        let bodies = if markdown.extension == Extension::Shortcodes {
+            separate_bodies(page)
+        } else {
+            Vec::new()
+        };
+        let (mut later, mut around) = (bodies.iter().peekable(), Vec::new());
         for heading in &mut self.found {
+            while let Some(body) = later.next_if(|body| body.start <= heading.start) {
+                around.push((body.end, Ids::new(markdown.ids)));
+            }
+            while around.pop_if(|(end, _)| *end <= heading.start).is_some() {}
+            let ids = around.last_mut().map_or(&mut ids, |(_, ids)| ids);
             let written = written_id(heading);
             if written.is_some() {
                 for text in [&mut heading.text, &mut heading.anchor] {
@@ -123,8 +142,19 @@ impl<'a> Collector<'a> {
                 ids.reserve(&heading.anchor);
             }
         }
+        // No link can name a heading whose id an earlier one has, and so no edit can either.
+        let mut taken = HashSet::new();
+        for heading in self.found.iter_mut().filter(|heading| !bodies.is_empty() && !heading.nested)
+        {
+            heading.nested = !taken.insert(heading.anchor.clone());
+        }
         self.found
     }
+}
+
+fn ends_in_braces(title: &str) -> bool {
+    let list = title.strip_suffix('}').and_then(|rest| rest.rsplit_once(" {"));
+    list.is_some_and(|(_, list)| !list.trim().is_empty() && !list.contains(['{', '}', '`']))
 }
 
 /// `prose` without what the builder turns into dashes and pictures before it makes an id.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::options::{Extension, Markdown};
 use super::parser::lone_cr_as_lf;
-use super::{hidden, indentation};
+use super::{hidden, indentation, long_tables};
 use crate::{Marker, Splice, splice};
 
 pub(super) struct Source<'a> {
@@ -34,6 +34,7 @@ impl<'a> Source<'a> {
             Extension::Mdx => source.rewrite(&indentation::mdx(&source.text)),
             _ => {}
         }
+        source.rewrite(&long_tables::plain_rows(&source.text));
         let hidden = hidden::find(&source.text, markdown.extension);
         for (name, at) in hidden.unclosed {
             source.unclosed.push(Marker::new(name, true, source.offset(at)));

@@ -82,7 +82,9 @@ fn each_builder_has_its_own_ids() {
         &["hi-you", "hi-you_1", "a-b-c", "cafe", "_1", "my-id"],
     );
     check_ids(Markdown::MDX, "## Own {/* #my-id */}\n", &["my-id"]);
-    check_ids(with(Extension::PythonMarkdown), "#Tight\n", &["tight"]);
+    check_ids(with(Extension::PythonMarkdown), "#Tight\n# Bare { hidden }\n", &["tight", "bare"]);
+    let tabs = "# A\n{{< tabs >}}\n{{< tab >}}\n# B\n# B\n{{< /tab >}}\n{{< tab >}}\n# B\n{{< /tab >}}\n{{< /tabs >}}\n# A\n";
+    check_ids(with(Extension::Shortcodes), tabs, &["a", "b", "b-1", "b", "a-1"]);
 }
 
 #[test]
@@ -96,4 +98,14 @@ fn the_summary_is_a_sentence_of_prose() {
     let found =
         Syntax::Markdown.survey("# Title\n\n```\ncode\n```\n\nUse **v1.2** now. Then more.\n");
     assert_eq!((found.title.as_deref(), found.summary.as_str()), (Some("Title"), "Use v1.2 now."));
+}
+
+#[test]
+fn a_huge_table_keeps_its_links_and_what_follows_it() {
+    let rows = "| plain | row |\r\n".repeat(2_000);
+    let page =
+        format!("# A\n\n|a|b|\n|-|:-:|\n{rows}| [x](x.md) | y |\n{rows}---\n\nB\n=\n[z](z.md)\n");
+    check_links(Markdown::WIKI, &page, &["x.md", "z.md"]);
+    check_ids(Markdown::WIKI, &page, &["a", "b"]);
+    assert_eq!(page[Syntax::Markdown.headings(&page)[1].title.clone()], *"B");
 }

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -75,6 +76,8 @@ pub struct FolderStore {
     /// Threads queue here in order, so that only other processes have to be polled for.
     turn: Mutex<()>,
     watcher: Mutex<Option<Watcher>>,
+    /// Without a watcher, one listing serves until an operation starts or a change is made.
+    is_listing_due: AtomicBool,
     /// The pages whose last reading failed. No event will say when that has passed.
     unread: Mutex<Vec<PageId>>,
 }
@@ -112,6 +115,7 @@ impl FolderStore {
             options,
             turn: Mutex::default(),
             watcher: Mutex::default(),
+            is_listing_due: AtomicBool::new(true),
             unread: Mutex::default(),
         }
     }
@@ -196,8 +200,11 @@ impl FolderStore {
             state: &self.state,
             lock: self.state.lock_pages(&deadline)?,
         };
-        holder.settle()?;
-        work(&holder)
+        // Other writers may have been at work until now, and this one is next.
+        self.expire();
+        let done = holder.settle().and_then(|()| work(&holder));
+        self.expire();
+        done
     }
 
     /// It is another after each change of several files, and `None` during one.
@@ -240,6 +247,7 @@ impl Queries for FolderStore {}
 impl Reader for FolderStore {
     /// Waits for a change of several files that is under way, or finishes it after a crash.
     fn refresh(&self) -> Result<()> {
+        self.expire();
         if self.state.journal().symlink_metadata().is_err() {
             return Ok(());
         }
@@ -342,9 +350,17 @@ impl Writer for FolderStore {
 }
 
 impl Feed for FolderStore {
+    fn expire(&self) {
+        self.is_listing_due.store(true, Ordering::SeqCst);
+    }
+
     fn changed(&self, list_all: bool) -> Result<Changed> {
         let mut watcher = self.watcher.lock();
         let unread = std::mem::take(&mut *self.unread.lock());
+        let is_due = self.is_listing_due.swap(false, Ordering::SeqCst);
+        if watcher.is_none() && !is_due && !list_all {
+            return Ok(Changed::Pages(unread));
+        }
         let paths =
             watcher.as_ref().filter(|_| !list_all).and_then(|watcher| watcher.changes(self.path()));
         // New patterns can hide or show any page, and an event may spell a name as the disk does not.

@@ -11,7 +11,8 @@ fn ids(wiki: &Wiki, space: &Space, deleted: bool) -> Vec<String> {
 }
 
 pub fn a_page_is_found_by_id_and_title(subject: &Subject) {
-    let title = "Q&A: 100% 設計 v1.2?";
+    let title =
+        if subject.titles_are_file_names { "Q&A 設計 v1.2" } else { "Q&A: 100% 設計 v1.2?" };
     let id = subject.create(title, "text\n");
     assert_eq!(ids(&subject.wiki, &subject.space, false), [&*id]);
     let page = subject.wiki.get(&id).unwrap();
@@ -86,7 +87,9 @@ pub fn a_deleted_page_comes_back(subject: &Subject) {
 
 pub fn a_move_repairs_links(subject: &Subject) {
     let id = subject.create("Old", "# Keys\n\ntext\n");
-    let linking = subject.create("Home page", &format!("[label]({id}#keys) and `[code]({id})`\n"));
+    let extension = subject.link_extension;
+    let linking =
+        subject.create("Home page", &format!("[label]({id}{extension}#keys) and `[code]({id})`\n"));
     let version = ExpectedVersion::from(&*subject.version(&id));
     if subject.wiki.capabilities().moves == Provider::Nobody {
         refused(Unsupported, subject.wiki.move_page(&id, "New", None, &version));
@@ -106,7 +109,7 @@ pub fn a_move_repairs_links(subject: &Subject) {
     assert!(
         subject
             .text(&linking)
-            .ends_with(&format!("[label]({}#keys) and `[code]({id})`\n", moved.id))
+            .ends_with(&format!("[label]({}{extension}#keys) and `[code]({id})`\n", moved.id))
     );
     refused(NotFound, subject.wiki.get(&id));
     assert_eq!(subject.wiki.history(moved.id.as_str(), 0, 9).unwrap().1.len(), 2);
@@ -115,7 +118,11 @@ pub fn a_move_repairs_links(subject: &Subject) {
 
 pub fn lint_finds_a_broken_link(subject: &Subject) {
     let id = subject.create("Target", "text\n");
-    let linking = subject.create("Source", "See [[Target]].\n");
+    let link = match subject.link_extension {
+        "" => "[[Target]]".to_owned(),
+        extension => format!("[it]({id}{extension})"),
+    };
+    let linking = subject.create("Source", &format!("See {link}.\n"));
     if subject.wiki.capabilities().lint == Provider::Nobody {
         refused(Unsupported, subject.wiki.lint(Space::TOP));
         return;

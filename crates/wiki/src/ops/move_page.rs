@@ -152,7 +152,7 @@ impl Wiki {
         if to.title != page.title {
             text = conventions.retitle(text, &to.title)?;
         }
-        let notices = Vec::from_iter(title.and_then(|_| conventions.title_notice(&to, &text)));
+        let mut notices = Vec::from_iter(title.and_then(|_| conventions.title_notice(&to, &text)));
         let is_rename = *id != page.id;
         let mut changes = ChangeSet::from(if is_rename {
             Change::Rename { page, to, text }
@@ -160,7 +160,9 @@ impl Wiki {
             Change::Update { page, text }
         });
         if self.capabilities().moves == Provider::Catalog {
-            changes = self.repair_links(changes, &Relocations::default())?;
+            let unrepaired;
+            (changes, unrepaired) = self.follow_moves(changes, &Relocations::default())?;
+            notices.extend(unrepaired);
         }
         if is_rename && self.read_if_there(id)?.is_some() {
             return Err(Error::already_exists(id));

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use wikismith_markup::{Anchor, Link, Syntax};
 
 use crate::catalog::Catalog;
-use crate::change::{Change, ChangeSet};
+use crate::change::{Change, ChangeSet, FileChange};
+use crate::conventions::{FileEdit, Navigation};
 use crate::entry::Entry;
 use crate::error::{Error, ErrorKind, Result};
 use crate::links::files::Files;
@@ -14,7 +15,7 @@ use crate::links::overlay::{Changed, Overlay};
 use crate::links::relink::{Relinker, respelled, with_fragment};
 use crate::links::relocations::Relocations;
 use crate::links::rules::{Destination, LinkRules, Spelling};
-use crate::names::PageId;
+use crate::names::{FilePath, PageId};
 use crate::store::Provider;
 use crate::wiki::Wiki;
 
@@ -22,6 +23,34 @@ use crate::wiki::Wiki;
 type Fragments = HashMap<(PageId, Option<String>), (PageId, Option<String>)>;
 
 impl Wiki {
+    /// [`Wiki::repair_links`], and the repairs to the site's navigation. Also returns a notice for
+    /// each file that names what has moved, and that cannot be repaired.
+    pub(crate) fn follow_moves(
+        &self,
+        changes: ChangeSet,
+        moved: &Relocations,
+    ) -> Result<(ChangeSet, Vec<String>)> {
+        let feed = self.backend.catalog()?.feed();
+        let of_pages = changes.changes().iter().filter_map(|change| match change {
+            Change::Rename { page, to, .. } => {
+                Some((feed.file_of(&page.id, None).0, feed.file_of(&to.id, Some(&page.id)).0))
+            }
+            _ => None,
+        });
+        let moves: Vec<(String, String)> = of_pages.chain(moved.files.clone()).collect();
+        let Navigation { edits, mut notices } = self.backend.conventions.navigation(&moves);
+        let mut changes = self.repair_links(changes, moved)?;
+        for FileEdit { path, old, new } in edits {
+            if self.capabilities().files {
+                changes.push_file(rewritten(path, old, new)?);
+            } else {
+                notices
+                    .push(format!("{path} still has the old path, and has to be changed by hand."));
+            }
+        }
+        Ok((changes, notices))
+    }
+
     /// `changes`, together with the repairs to the links that would otherwise break or lead
     /// elsewhere. Call it inside [`Wiki::write`], with no hold on the catalog's pages.
     pub fn repair_links(&self, mut changes: ChangeSet, moved: &Relocations) -> Result<ChangeSet> {
@@ -59,8 +88,22 @@ impl Wiki {
             }
             repaired.push(Change::Update { page, text });
         }
+        let outside = self.capabilities().files.then(|| self.backend.conventions.outside_pages());
+        for (path, old) in outside.unwrap_or_default() {
+            let (entry, syntax) = catalog.entry_outside(&path, &old)?;
+            let new = repair.page(&old, syntax, &entry, &entry)?;
+            repaired.push_file(rewritten(path, old, new)?);
+        }
         Ok(repaired)
     }
+}
+
+fn rewritten(path: String, old: String, new: String) -> Result<FileChange> {
+    Ok(FileChange::Write {
+        path: FilePath::new(path)?,
+        old: Some(old.into()),
+        new: Some(new.into()),
+    })
 }
 
 fn fragments(catalog: &Catalog, changes: &ChangeSet, moved: &Relocations) -> Fragments {

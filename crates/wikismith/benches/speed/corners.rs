@@ -1,6 +1,7 @@
 //! The unusual calls that could be slow: on huge pages, huge lists, and right after a start.
 
 use std::path::Path;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -109,6 +110,27 @@ fn large_pages(program: &str) -> Rows {
     vec![("Peak memory to edit a table of 10 MB, MB", table), ("The same for prose, MB", prose)]
 }
 
+/// As on macOS and Windows. The server runs in a namespace of its own that allows it no watcher.
+fn without_watcher(program: &str) -> Rows {
+    let (root, mut generator) = generated(10_000);
+    drop(started(program, root.path()));
+    let script = r#"echo 0 > /proc/sys/user/max_inotify_instances && exec "$0" serve --root "$1""#;
+    let mut command = Command::new("unshare");
+    let mut client = Client::start(
+        command.args(["--user", "--map-root-user", "sh", "-c", script, program]).arg(root.path()),
+    );
+    let search = median((0..21).map(|_| query(&mut client, &generator.words(5))));
+    let moving = median((0..11).map(|n| {
+        let page = format!("page-{n}");
+        let request = json!({"page_id": page, "new_title": format!("Moved {n}"), "expected_version": version(&mut client, &page)});
+        timed(|| client.ok("move_page", request)).0
+    }));
+    vec![
+        ("A query without a watcher, 10,000 pages, ms", search),
+        ("A move without one, ms", moving),
+    ]
+}
+
 /// Four times the input takes four times as long where the work is linear, and 16 where quadratic.
 fn growth(program: &str) -> Rows {
     let ingest = |count: usize| {
@@ -133,7 +155,9 @@ fn growth(program: &str) -> Rows {
 
 pub fn run() {
     println!("| Work | This build | Baseline |\n|---|--:|--:|");
-    for measure in [while_saving, move_with_backlinks, large_pages, growth, absent_phrase] {
+    for measure in
+        [while_saving, move_with_backlinks, large_pages, without_watcher, growth, absent_phrase]
+    {
         let (ours, old) = (measure(PROGRAM), baseline().map(|program| measure(&program)));
         for (at, (work, value)) in ours.into_iter().enumerate() {
             let old = old.as_ref().map(|rows| figure(rows[at].1)).unwrap_or_default();

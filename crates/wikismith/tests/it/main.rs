@@ -13,6 +13,8 @@ mod docs;
 #[cfg(target_os = "linux")]
 mod faults;
 mod field_reports;
+mod flavours;
+mod folder_store;
 mod forgejo;
 mod frozen;
 mod hand_written;
@@ -22,6 +24,7 @@ mod http;
 mod jobs;
 #[cfg(unix)]
 mod kills;
+mod links;
 mod local_store;
 mod model;
 mod named_wikis;

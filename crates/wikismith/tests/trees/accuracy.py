@@ -29,7 +29,9 @@ def equal_anchors(tree):
 def leaves_no_trace(tree):
     file = next(iter(tree.truth["anchors"]))
     tree.command("search", "configuration")
-    tree.command("edit", file, "--section", "(top)", "--operation", "append", "One more line.")
+    tree.command(
+        "edit", file, "--section", "(top)", "--operation", "append", "One more line."
+    )
     changed = [line.replace('"', "") for line in tree.changed_files()]
     assert changed == [f" M {tree.truth['folder']}/{file}"], changed
 
@@ -37,7 +39,9 @@ def leaves_no_trace(tree):
 def check(trees):
     rows = []
     for tree in trees:
-        flavours = {wiki["name"]: wiki.get("flavour") for wiki in tree.json("wikis")["wikis"]}
+        flavours = {
+            wiki["name"]: wiki.get("flavour") for wiki in tree.json("wikis")["wikis"]
+        }
         assert flavours[tree.folder.name] == tree.truth["flavour"], flavours
         errors = [found for found in tree.findings() if found["severity"] == "error"]
         found = {(error["page"], error["target"]) for error in errors}
@@ -51,7 +55,9 @@ def check(trees):
         leaves_no_trace(tree)
         rows.append((tree.name, len(found & broken), len(broken), len(false), *anchors))
     rows.append(("All", *(sum(column) for column in list(zip(*rows, strict=True))[1:])))
-    print("| Tree | True breaks found | False errors | Anchors equal |\n|---|--:|--:|--:|")
+    print(
+        "| Tree | True breaks found | False errors | Anchors equal |\n|---|--:|--:|--:|"
+    )
     for row in rows:
         print("| {} | {} of {} | {} | {} of {} |".format(*row))
     _, found, broken, false, equal, anchors = rows[-1]

@@ -17,8 +17,12 @@ validation: {{anchors: warn, omitted_files: warn, unrecognized_links: warn}}
 def mkdocs(tree, site):
     config, empty = tree.scratch / "mkdocs.yml", tree.scratch / "empty"
     empty.mkdir(exist_ok=True)
-    config.write_text(MKDOCS_CONFIG.format(root=tree.root, folder=tree.folder, empty=empty))
-    return tree.run("mkdocs", "build", "--config-file", config, "--site-dir", site).stderr
+    config.write_text(
+        MKDOCS_CONFIG.format(root=tree.root, folder=tree.folder, empty=empty)
+    )
+    return tree.run(
+        "mkdocs", "build", "--config-file", config, "--site-dir", site
+    ).stderr
 
 
 def mdbook(tree, site):
@@ -40,7 +44,9 @@ def hugo(tree, site):
         body = "{{ .Page.RenderString .Inner }}" if f"/{name}" in names else ""
         (layouts / f"_shortcodes/{name}.html").write_text(body)
     settings = tree.scratch / "hugo.yaml"
-    settings.write_text("theme: plain\nrefLinksErrorLevel: WARNING\nenableGitInfo: false\n")
+    settings.write_text(
+        "theme: plain\nrefLinksErrorLevel: WARNING\nenableGitInfo: false\n"
+    )
     own = next(file for name in ("hugo.*", "config.*") for file in tree.root.glob(name))
     flags = ["--config", f"{own},{settings}", "--themesDir", tree.scratch / "themes"]
     done = tree.run("hugo", "--noBuildLock", "--destination", site, *flags)
@@ -56,6 +62,15 @@ def complaints(tree):
     shutil.rmtree(site, ignore_errors=True)
     log = BUILDERS[tree.truth["flavour"]](tree, site)
     warnings = len(re.findall(r"^\s*(?:WARN|ERROR)", log, re.MULTILINE))
-    flags = ["--offline", "--include-fragments", "--index-files", "index.html", "--format", "json"]
-    report = tree.run("lychee", *flags, "--root-dir", site, f"{site}/**/*.html", check=False)
+    flags = [
+        "--offline",
+        "--include-fragments",
+        "--index-files",
+        "index.html",
+        "--format",
+        "json",
+    ]
+    report = tree.run(
+        "lychee", *flags, "--root-dir", site, f"{site}/**/*.html", check=False
+    )
     return warnings, json.loads(report.stdout)["errors"]

@@ -37,10 +37,14 @@ def move_and_undo(tree):
     has_builder = tree.truth["flavour"] in BUILDERS
     before, built_before = broken(tree, {}), has_builder and complaints(tree)
     pages = chosen_pages(tree, draw)
-    folders = sorted({page.rpartition("/")[0] for page in pages} | {"", "new", "new/deep er"})
+    folders = sorted(
+        {page.rpartition("/")[0] for page in pages} | {"", "new", "new/deep er"}
+    )
     old_ids, changes, repaired = {}, [], 0
     for number, page in enumerate(pages):
-        name = draw.choice([f"moved-{number}", f"Moved Page {number}", f"Moved_{number}"])
+        name = draw.choice(
+            [f"moved-{number}", f"Moved Page {number}", f"Moved_{number}"]
+        )
         new_id = f"{draw.choice(folders)}/{name}".lstrip("/")
         moved = tree.json("move", page, "--new-id", new_id)
         assert moved["page_id"] == new_id
@@ -53,14 +57,18 @@ def move_and_undo(tree):
     if has_builder:
         built_after = complaints(tree)
         built = "{} and {}, then {} and {}".format(*built_before, *built_after)
-        assert all(new <= old for new, old in zip(built_after, built_before, strict=True)), built
+        assert all(
+            new <= old for new, old in zip(built_after, built_before, strict=True)
+        ), built
     tree.command("undo", *changes)
     assert tree.changed_files() == [], tree.changed_files()
     return f"| {tree.name} | {repaired} | {before.total()} | {built} |"
 
 
 def check(trees):
-    print("| Tree | Pages repaired | Findings | Builder's warnings and dead links in its HTML |")
+    print(
+        "| Tree | Pages repaired | Findings | Builder's warnings and dead links in its HTML |"
+    )
     print("|---|--:|--:|---|")
     for tree in trees:
         print(move_and_undo(tree), flush=True)

@@ -18,11 +18,20 @@ def milliseconds(tree, work):
 
 
 def check(trees):
-    print("| Tree | Wikismith, ms | lychee, ms | lychee ÷ Wikismith |\n|---|--:|--:|--:|")
+    print(
+        "| Tree | Wikismith, ms | lychee, ms | lychee ÷ Wikismith |\n|---|--:|--:|--:|"
+    )
     for tree in trees:
         top = tree.root if tree.truth["flavour"] == "github" else tree.folder
         pages = [tree.folder / file for file in tree.truth["anchors"]]
-        lychee = ["lychee", "--offline", "--include-fragments", "--root-dir", top, *pages]
+        lychee = [
+            "lychee",
+            "--offline",
+            "--include-fragments",
+            "--root-dir",
+            top,
+            *pages,
+        ]
         works = [
             lambda tree: tree.command("lint", check=False),
             lambda tree, lychee=lychee: tree.run(*lychee, check=False),

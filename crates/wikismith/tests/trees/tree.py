@@ -22,24 +22,54 @@ class Tree:
         self.run("tar", "-xf", truth_file.with_suffix(".tar.xz"))
         self.run("git", "init", "--quiet")
         self.run("git", "add", "--all", "--force")
-        self.run("git", "-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm", "t")
+        self.run(
+            "git",
+            "-c",
+            "user.name=t",
+            "-c",
+            "user.email=t@example.com",
+            "commit",
+            "-qm",
+            "t",
+        )
 
     def run(self, *words, check=True):
-        environment = {"PATH": os.environ["PATH"], "HOME": str(self.home), "LANG": "C.UTF-8"}
+        environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(self.home),
+            "LANG": "C.UTF-8",
+        }
         done = subprocess.run(
-            words, cwd=self.root, env=environment, capture_output=True, text=True, check=False
+            words,
+            cwd=self.root,
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=False,
         )
-        assert not check or done.returncode == 0, (words, done.stdout[-2000:], done.stderr[-2000:])
+        assert not check or done.returncode == 0, (
+            words,
+            done.stdout[-2000:],
+            done.stderr[-2000:],
+        )
         return done
 
     def command(self, *words, check=True):
-        return self.run(self.program, "--folder", self.truth["folder"], *words, check=check)
+        return self.run(
+            self.program, "--folder", self.truth["folder"], *words, check=check
+        )
 
     def json(self, *words, check=True):
         return json.loads(self.command("--json", *words, check=check).stdout)
 
     def findings(self):
-        return [found for found in self.json("lint", check=False)["issues"] if "target" in found]
+        issues, more = [], []
+        while True:
+            reply = self.json("lint", *more, check=False)
+            issues += reply["issues"]
+            if "next_cursor" not in reply:
+                return [issue for issue in issues if "target" in issue]
+            more = ["--cursor", reply["next_cursor"]]
 
     def changed_files(self):
         return self.run("git", "status", "--porcelain", "--ignored").stdout.splitlines()

@@ -70,7 +70,23 @@ impl Operation for MovePage {
         };
         let latest = self.dry_run.then_some(&ExpectedVersion::Latest);
         let expected = required(self.expected_version.as_ref().or(latest))?;
-        let moved = call.wiki()?.move_to(&self.page_id, to, expected, self.dry_run)?;
+        let is_folder = |id: &str| id.trim().ends_with('/');
+        let moved = match to {
+            MoveTo::Id(id) if is_folder(&self.page_id) && is_folder(id) => {
+                call.wiki()?.move_folder(
+                    &Space::new(&self.page_id)?,
+                    &Space::new(id)?,
+                    expected,
+                    self.dry_run,
+                )?
+            }
+            MoveTo::Id(id) if is_folder(&self.page_id) || is_folder(id) => {
+                let hint =
+                    "To move a folder, end both in /. To move a page, give its whole new path.";
+                return Err(Error::invalid("Only one of the two ids names a folder", hint));
+            }
+            _ => call.wiki()?.move_to(&self.page_id, to, expected, self.dry_run)?,
+        };
         Ok(PageMoved {
             page_id: moved.id,
             dry_run: self.dry_run.then_some(true),

@@ -1,0 +1,225 @@
+//! A docs folder under each builder's rules.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::json;
+use wikismith_testkit::mcp::Client;
+
+use crate::links::{broken, write};
+use crate::support::{BINARY, Output, Project, python, source, strings};
+
+/// A project with these files, whose folder `docs` is the wiki.
+struct Site(Project);
+
+impl Site {
+    fn new(files: &[(&str, &str)]) -> Self {
+        let project = Project::new();
+        for (file, text) in files {
+            let path = project.root().join(file);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
+        Self(project)
+    }
+
+    fn serve(&self) -> Client {
+        self.0.serve_with(&["--folder", "docs"])
+    }
+
+    fn run(&self, arguments: &[&str]) -> Output {
+        self.0.run(&[arguments, &["--folder", "docs"]].concat())
+    }
+
+    fn read(&self, file: &str) -> String {
+        std::fs::read_to_string(self.0.root().join(file)).unwrap()
+    }
+
+    /// Checks which links are broken, and that they are the same after a move.
+    #[track_caller]
+    fn check_move(&self, expected: &[&str], page: &str, new_id: &str) -> String {
+        let client = &mut self.serve();
+        assert_eq!(broken(client), expected);
+        let moved = write(client, "move_page", page, json!({"new_id": new_id}));
+        assert_eq!(broken(client), expected);
+        moved["notice"].as_str().unwrap_or_default().to_owned()
+    }
+}
+
+#[test]
+fn github_links_name_any_file_and_the_readme_follows_a_move() {
+    let site = Site::new(&[
+        ("README.md", "[a](docs/a.md#top-part) [x](nowhere.md)"),
+        ("src/lib.rs", ""),
+        ("docs/a.md", "# Top part\n\n[s](../src/lib.rs#L1) [r](/README.md) [[no link]]"),
+        ("docs/b.mdx", "[a](/docs/a.md) [bare](a) [n](../src/gone.rs)"),
+    ]);
+    site.check_move(&["../src/gone.rs", "a"], "a", "deep/A b");
+    assert_eq!(site.read("README.md"), "[a](docs/deep/A%20b.md#top-part) [x](nowhere.md)");
+    assert!(site.read("docs/deep/A b.md").contains("(../../src/lib.rs#L1) [r](/README.md)"));
+    assert!(site.read("docs/b.mdx").starts_with("[a](/docs/deep/A%20b.md)"));
+}
+
+#[test]
+fn a_vault_links_by_name_and_keeps_its_titles_and_tags() {
+    let site = Site::new(&[
+        ("docs/.obsidian/app.json", "{}"),
+        ("docs/Work/Plan.md", "# Goals: 2027\n\ntext #project/alpha `#no` #42 ^key"),
+        ("docs/a.md", "[[plan#Goals 2027|g]] [[Plan#^key]] [[Plan#^no]] %% [[hidden]] %% [[Twin]]"),
+        ("docs/x/Twin.md", ""),
+        ("docs/y/Twin.md", ""),
+    ]);
+    let client = &mut site.serve();
+    assert_eq!(broken(client), ["Plan#^no", "Twin"]);
+    for (tag, pages) in [("project", 1), ("no", 0), ("42", 0)] {
+        assert_eq!(
+            client.ok("list_pages", json!({"where": [format!("tag={tag}")]}))["total_count"],
+            pages
+        );
+    }
+    write(client, "move_page", "Plan", json!({"new_title": "Road Map"}));
+    assert!(site.read("docs/a.md").starts_with("[[Road Map#Goals 2027|g]] [[Road Map#^key]]"));
+    assert_eq!(
+        client.ok("create_page", json!({"title": "My Note", "content": "x"}))["page_id"],
+        "My Note"
+    );
+    assert_eq!(site.read("docs/My Note.md"), "x");
+}
+
+#[test]
+fn mkdocs_has_its_nav_repaired() {
+    let config =
+        "site_name: s # mine\nx: !ENV KEY\nnav:\n  - Home: index.md\n  - 'Set up': \"setup.md\"\n";
+    let site = Site::new(&[
+        ("mkdocs.yml", config),
+        ("docs/setup.md", "# Café\n\n# Café\n"),
+        (
+            "docs/index.md",
+            "!!! note\n\n    [a](setup.md#cafe_1) [b](setup.md#café)\n\n<a href=\"setup/\">h</a> [s](setup.md/#cafe)",
+        ),
+    ]);
+    let client = &mut site.serve();
+    assert_eq!(broken(client), ["setup.md#café"]);
+    let moved = write(client, "move_page", "setup", json!({"new_id": "guide/start"}));
+    assert_eq!(broken(client), ["guide/start.md#café"]);
+    assert_eq!(site.read("mkdocs.yml"), config.replace("setup.md", "guide/start.md"));
+    assert!(site.read("docs/index.md").contains("href=\"guide/start/\""));
+    assert!(moved["diff"].as_str().unwrap().contains("+++ b/../mkdocs.yml"));
+}
+
+#[test]
+fn an_mdbook_publishes_what_its_summary_lists() {
+    let site = Site::new(&[
+        ("book.toml", "[book]\nsrc = \"docs\"\n"),
+        ("docs/SUMMARY.md", "- [A](a.md)\n- [Q](q.md)\n"),
+        ("docs/a.md", "[h](q.html#x) [u](unlisted.md)"),
+        ("docs/q.md", "# X"),
+        ("docs/unlisted.md", ""),
+    ]);
+    site.check_move(&["unlisted.md"], "q", "part/r");
+    assert_eq!(site.read("docs/a.md"), "[h](part/r.html#x) [u](unlisted.md)");
+    site.serve().ok("create_page", json!({"title": "New One", "content": "text"}));
+    assert_eq!(
+        site.read("docs/SUMMARY.md"),
+        "- [A](a.md)\n- [New One](new-one.md)\n- [Q](part/r.md)\n"
+    );
+}
+
+#[test]
+fn docusaurus_links_follow_ids_and_a_sidebar_gets_a_warning() {
+    let site = Site::new(&[
+        ("website/docusaurus.config.ts", ""),
+        ("website/sidebars.js", "export default ['guide/intro']"),
+        ("website/static/img/a.png", ""),
+        ("docs/01-guide/02-intro.md", "## Own {#mine}"),
+        (
+            "docs/a.mdx",
+            "[f](./01-guide/02-intro.md#mine) [u](guide/intro) ![i](/img/a.png) ![n](/img/b.png)",
+        ),
+    ]);
+    let notice = site.check_move(&["/img/b.png"], "01-guide/02-intro", "start");
+    assert!(notice.contains("website/sidebars.js"), "{notice}");
+    assert!(site.read("docs/a.mdx").starts_with("[f](./start.md#mine) [u](start)"));
+}
+
+#[test]
+fn hugo_links_are_addresses_or_refs() {
+    let site = Site::new(&[
+        ("hugo.toml", "contentDir = 'docs'\n"),
+        ("docs/s/My Page.md", "+++\ntitle = 'M'\n+++\n"),
+        ("docs/s/b.md", "[u](../my-page/) [r]({{< ref \"My Page\" >}}) [f](b.md)"),
+    ]);
+    site.check_move(&["b.md"], "s/My Page", "t/other");
+    assert_eq!(
+        site.read("docs/s/b.md"),
+        "[u](../../t/other/) [r]({{< ref \"../t/other\" >}}) [f](b.md)"
+    );
+}
+
+#[test]
+fn a_folder_moves_with_its_files_as_its_dry_run_showed() {
+    let site = Site::new(&[
+        ("mkdocs.yml", "nav:\n  - old/a.md\n"),
+        ("docs/old/a.md", "![i](img/i.png) [b](b.md) [up](../index.md)"),
+        ("docs/old/b.md", ""),
+        ("docs/old/img/i.png", "picture"),
+        ("docs/index.md", "[a](old/a.md) ![i](old/img/i.png)"),
+    ]);
+    let (client, before) = (&mut site.serve(), site.0.files());
+    let request =
+        |version| json!({"page_id": "old/", "new_id": "new/er/", "expected_version": version});
+    let dry_run = json!({"page_id": "old/", "new_id": "new/er/", "dry_run": true});
+    let outdated = client.ok("move_page", dry_run.clone())["version"].take();
+    assert_eq!(site.0.files(), before);
+    write(client, "apply_edit", "old/b", json!({"section": "(top)", "new_text": "more"}));
+    client.fails("version_conflict", "move_page", request(outdated));
+    let version = client.ok("move_page", dry_run)["version"].take();
+    assert_eq!(strings(&client.ok("move_page", request(version))["links_repaired"], ""), ["index"]);
+    assert_eq!(site.read("docs/new/er/a.md"), "![i](img/i.png) [b](b.md) [up](../../index.md)");
+    assert_eq!(site.read("docs/index.md"), "[a](new/er/a.md) ![i](new/er/img/i.png)");
+    assert_eq!(site.read("mkdocs.yml"), "nav:\n  - new/er/a.md\n");
+    assert!(
+        site.read("docs/new/er/img/i.png") == "picture" && !site.0.root().join("docs/old").exists()
+    );
+    for (kind, from, to) in [
+        ("invalid_argument", "new/", "new/x/"),
+        ("invalid_argument", "index", "new/"),
+        ("not_found", "old/", "x/"),
+    ] {
+        client.fails(kind, "move_page", json!({"page_id": from, "new_id": to, "dry_run": true}));
+    }
+}
+
+#[test]
+fn the_lint_command_names_lines_and_fixes_only_what_is_evident() {
+    let site = Site::new(&[
+        ("docs/a.md", "\n[1](Setup.md) [2](ports.md)\n[3](setop.md)"),
+        ("docs/setup.md", ""),
+        ("docs/net/ports.md", ""),
+    ]);
+    let lint = site.run(&["lint", "--severity", "error"]);
+    assert_eq!(lint.code, 1);
+    assert!(
+        lint.stdout.starts_with("docs/a.md:2: error broken-ref: Broken link to \"Setup.md\""),
+        "{lint:?}"
+    );
+    assert!(
+        site.run(&["lint", "--format", "github"])
+            .stdout
+            .starts_with("::error file=docs/a.md,line=2,")
+    );
+    assert!(site.run(&["lint", "--fix", "--dry-run"]).stdout.contains("Would repair 2 links"));
+    assert_eq!(site.run(&["lint", "--fix"]).code, 1);
+    assert_eq!(site.read("docs/a.md"), "\n[1](setup.md) [2](net/ports.md)\n[3](setop.md)");
+    assert_eq!(site.run(&["lint", "--type", "broken-anchor"]).code, 0);
+}
+
+#[test]
+fn lint_and_outlines_agree_with_the_builders_on_real_trees() {
+    let (Some(data), Some(python)) = (wikismith_testkit::skip::data_folder(), python()) else {
+        return;
+    };
+    let script = source("crates/wikismith/tests/trees/check.py");
+    let arguments = [Path::new("-B"), &script, Path::new("accuracy"), Path::new(BINARY), &data];
+    assert!(Command::new(python).args(arguments).status().unwrap().success());
+}
