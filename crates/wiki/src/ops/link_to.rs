@@ -44,7 +44,7 @@ impl Wiki {
         let (changed, own) =
             (Changed::all(catalog, changes), catalog.entry_for(&from.id, None, &from.text));
         let pages = catalog.pages()?;
-        let before = Present { pages: &pages, files: Files::new(&*self.backend.store) };
+        let before = Present::new(&pages, Files::new(&*self.backend.store));
         let after = Overlay::new(&before, &changed, &Default::default());
         let Some(target) = after.get(&to.id) else { return Ok(None) };
         let relinker =

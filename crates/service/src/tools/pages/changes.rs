@@ -1,10 +1,7 @@
 //! `list_changes` and `get_diff`.
 
-use jiff::{Span, SpanRelativeTo, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_markup::front_matter::parse_date;
-use wikismith_markup::lines::one_line;
 use wikismith_wiki::{ChangeFilter, ChangeId, ChangeSummary, Error, Result};
 
 use super::space::Within;
@@ -12,6 +9,7 @@ use crate::budget::Rows;
 use crate::call::Call;
 use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, cursor_after};
+use crate::since::parse_since;
 use crate::tools::diff::DiffPart;
 use crate::toolset::{Effect, Toolset};
 
@@ -49,19 +47,6 @@ pub struct ChangeList {
     pub next_cursor: Option<Cursor>,
 }
 
-fn time_of(since: &str) -> Result<Timestamp> {
-    let ago = || {
-        let span = since.trim().trim_end_matches("ago").trim().parse::<Span>().ok()?;
-        Timestamp::now()
-            .checked_sub(span.abs().to_duration(SpanRelativeTo::days_are_24_hours()).ok()?)
-            .ok()
-    };
-    parse_date(since.trim()).or_else(ago).ok_or_else(|| {
-        let hint = "Give a date such as 2026-03-01, a time such as 2026-03-01T14:00Z, or a span such as 30m, 2h, 3d or 1w.";
-        Error::invalid(format!("`since` is {:?}, which is no time", one_line(since, 80)), hint)
-    })
-}
-
 impl Operation for ListChanges {
     const NAME: &str = "list_changes";
     const TOOLSET: Toolset = Toolset::Pages;
@@ -71,7 +56,7 @@ impl Operation for ListChanges {
     fn run(self, call: &Call<'_>) -> Result<ChangeList> {
         let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
         let filter = ChangeFilter {
-            since: given(self.since).as_deref().map(time_of).transpose()?,
+            since: given(self.since).as_deref().map(parse_since).transpose()?,
             author: given(self.author),
             space: self.within.space()?,
         };
