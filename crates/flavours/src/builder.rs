@@ -75,10 +75,22 @@ pub(crate) trait Builder: Send + Sync {
         vec![paths::without_extension(path).to_owned()]
     }
 
+    /// Where a new file of the page at `page_path` goes. By default, into a folder beside it.
+    fn attachment_place(&self, _page_path: &str) -> Option<AttachmentPlace> {
+        None
+    }
+
     /// Whether Markdown files outside the folder link to its pages.
     fn is_linked_from_outside(&self) -> bool {
         false
     }
+}
+
+pub(crate) enum AttachmentPlace {
+    /// The page reaches this folder by a relative path.
+    Folder(String),
+    /// The site serves this folder at its root.
+    Served(String),
 }
 
 /// Where a flavour takes a page's title from.

@@ -5,10 +5,11 @@ use wikismith_markup::lines::line_ending;
 use wikismith_markup::markdown;
 use wikismith_wiki::paths;
 use wikismith_wiki::{
-    Conventions, Error, ErrorKind, FileEdit, FollowLinks, Layout, Navigation, PageRef, Result,
+    Conventions, Error, ErrorKind, FileEdit, FollowLinks, Layout, Navigation, PageId, PageRef,
+    Placement, Result,
 };
 
-use crate::builder::{Move, TitlePlace};
+use crate::builder::{AttachmentPlace, Move, TitlePlace};
 use crate::listing;
 use crate::new_page::Neighbours;
 use crate::project::own_children;
@@ -54,6 +55,18 @@ impl Conventions for Site {
                     &content[..body_start],
                     &content[body_start..]
                 ))
+            }
+        }
+    }
+
+    fn place_attachment(&self, _page: &PageId, page_path: &str, name: &str) -> Result<Placement> {
+        match self.builder.attachment_place(&self.builder_path(page_path)) {
+            None => Placement::beside(page_path, name),
+            Some(AttachmentPlace::Folder(folder)) => {
+                Placement::relative(&self.wiki_path(folder), name, page_path)
+            }
+            Some(AttachmentPlace::Served(folder)) => {
+                Placement::in_folder(&self.wiki_path(folder), name, &format!("/{name}"))
             }
         }
     }

@@ -8,7 +8,9 @@ use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{Aim, AimKind, Destination, IfMissing, Node};
 
 use self::refs::Refs;
-use crate::builder::{Builder, TitlePlace, aim_of, served_at, source_path, url_key};
+use crate::builder::{
+    AttachmentPlace, Builder, TitlePlace, aim_of, served_at, source_path, url_key,
+};
 use crate::project::{Marker, Project, ProjectFiles};
 use crate::settings::{Settings, site_path};
 
@@ -107,6 +109,14 @@ impl Hugo {
 }
 
 impl Builder for Hugo {
+    /// Only a bundle's index page is served from the folder that its files are in.
+    fn attachment_place(&self, page_path: &str) -> Option<AttachmentPlace> {
+        Some(match paths::without_extension(paths::name(page_path)) {
+            "index" | "_index" => AttachmentPlace::Folder(paths::folder(page_path).to_owned()),
+            _ => AttachmentPlace::Served(self.project.below_home("static")),
+        })
+    }
+
     fn markdown(&self) -> Markdown {
         Markdown {
             ids: HeadingIds::Hugo,

@@ -7,7 +7,7 @@ use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle};
 use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{Aim, AimKind, Destination, IfMissing, Node, Strictness};
 
-use crate::builder::{Builder, TitlePlace, source_path};
+use crate::builder::{AttachmentPlace, Builder, TitlePlace, source_path};
 use crate::project::{Marker, Project, ProjectFiles};
 
 pub(crate) fn marker(files: &dyn ProjectFiles, home: &str) -> Option<Marker> {
@@ -60,6 +60,17 @@ impl Builder for Obsidian {
 
     fn extensions(&self) -> &'static [&'static str] {
         &["md"]
+    }
+
+    fn attachment_place(&self, page_path: &str) -> Option<AttachmentPlace> {
+        let settings = self.0.read(".obsidian/app.json").unwrap_or_default();
+        let settings: serde_json::Value =
+            serde_json::from_str(settings.trim_start_matches('\u{feff}')).unwrap_or_default();
+        let folder = settings["attachmentFolderPath"].as_str().unwrap_or_default();
+        let start = if folder.starts_with("./") { paths::folder(page_path) } else { "" };
+        let folder = paths::join(start, folder);
+        let is_hidden = folder.split('/').any(|name| name.starts_with('.'));
+        (!is_hidden).then_some(AttachmentPlace::Folder(folder))
     }
 
     fn keys(&self, page: Node<'_>, _metadata: &Metadata) -> Vec<String> {

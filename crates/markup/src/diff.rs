@@ -1,6 +1,7 @@
 //! Unified diffs whose size follows the change, not the page.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use similar::udiff::UnifiedHunkHeader;
@@ -68,6 +69,14 @@ pub fn without_moved_lines(diff: &str) -> String {
         }
     }
     short
+}
+
+/// The lines of `text`, counted from 0, that `other` lacks or has in another form.
+pub fn changed_lines(text: &str, other: &str) -> Vec<Range<usize>> {
+    let [text, other] = [text, other].map(|text| text.split('\n').collect::<Vec<_>>());
+    let deadline = Some(Instant::now() + PATIENCE);
+    let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, &text, &other, deadline);
+    ops.iter().filter(|op| op.tag() != DiffTag::Equal).map(|op| op.old_range()).collect()
 }
 
 fn push_lines(diff: &mut String, sign: char, lines: &[&str], counterparts: &[&str]) {

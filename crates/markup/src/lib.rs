@@ -18,10 +18,11 @@ mod parcel;
 mod protected;
 mod survey;
 mod syntax;
+pub mod wikitext;
 pub mod xwiki;
 
 pub use dialect::Dialect;
-pub use diff::{unified_diff, without_moved_lines};
+pub use diff::{changed_lines, unified_diff, without_moved_lines};
 pub use heading::Heading;
 pub use link::{Link, LinkRole, LinkStyle, Splice, splice};
 pub use meaning::{Definition, Marker, Meaning};

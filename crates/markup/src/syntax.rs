@@ -3,6 +3,7 @@
 use crate::dialect::{Dialect, PlainText};
 use crate::front_matter::Metadata;
 use crate::markdown::Markdown;
+use crate::wikitext::Wikitext;
 use crate::xwiki::XWiki;
 use crate::{Heading, Survey};
 
@@ -15,6 +16,8 @@ pub enum Syntax {
     MarkdownWith(Markdown),
     /// XWiki Syntax 2.0 and 2.1.
     XWiki,
+    /// MediaWiki's.
+    Wikitext(Wikitext),
     /// A syntax that we cannot outline: the page is one section.
     Other,
 }
@@ -25,6 +28,7 @@ impl Syntax {
             Self::Markdown => &Markdown::WIKI,
             Self::MarkdownWith(markdown) => markdown,
             Self::XWiki => &XWiki,
+            Self::Wikitext(wikitext) => wikitext,
             Self::Other => &PlainText,
         }
     }
@@ -52,6 +56,13 @@ impl Syntax {
     /// A link to a page, in a syntax where that is named by its id.
     pub fn link(self, page_id: &str, label: &str) -> Option<String> {
         self.dialect().link(page_id, label)
+    }
+
+    /// The anchor of a heading that shows this text and has no namesake.
+    pub fn anchor_for(self, text: &str) -> Option<String> {
+        let text = self.escape(text.trim());
+        let forms = [format!("# {text}"), format!("= {text} =")];
+        forms.iter().find_map(|form| Some(self.headings(form).pop()?.anchor))
     }
 
     /// `text` as source that shows just that text.

@@ -52,6 +52,21 @@ impl Address {
         self.0.path().trim_end_matches('/')
     }
 
+    /// The server that `reference` leads to from here, and the rest of it from its first slash on.
+    pub fn follow(&self, reference: &str) -> Result<(Self, String), AddressError> {
+        let url = self.folder().join(reference).map_err(|_| AddressError::NotHttp)?;
+        let rest =
+            url.query().map_or(url.path().to_owned(), |query| format!("{}?{query}", url.path()));
+        Ok((Self::parse(&url.origin().ascii_serialization())?, rest))
+    }
+
+    /// With a final slash, as cookies are matched against it.
+    pub(crate) fn folder(&self) -> Url {
+        let mut url = self.0.clone();
+        url.set_path(&format!("{}/", self.path()));
+        url
+    }
+
     /// This address without `ending`, if its path ends so.
     #[must_use]
     pub fn without(&self, ending: &str) -> Self {

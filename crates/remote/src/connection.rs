@@ -4,8 +4,9 @@ use std::io::Read;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use reqwest::blocking::multipart::{Form, Part};
 use reqwest::blocking::{Client, ClientBuilder, RequestBuilder};
-use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderValue};
+use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, COOKIE, HeaderValue};
 use reqwest::{Method, StatusCode};
 use secrecy::ExposeSecret;
 use serde::Serialize;
@@ -13,9 +14,11 @@ use wikismith_wiki::{Attempt, Deadline, Pause, WRITE_TIMEOUT};
 
 use crate::address::Address;
 use crate::answer::{Answer, Cause, NoAnswer};
+use crate::cookies::Cookies;
 use crate::credential::Credential;
 use crate::trust::{CaFile, cryptography};
 
+pub const USER_AGENT: &str = concat!("wikismith/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Shorter than servers keep an idle connection, so that no write is sent into one that is closing.
 const KEEP_ALIVE: Duration = Duration::from_secs(4);
@@ -46,12 +49,19 @@ pub struct Request {
     answer_bytes: u64,
 }
 
+/// A file in a form.
+#[derive(Clone, Copy)]
+pub struct Upload<'a> {
+    pub field: &'static str,
+    pub bytes: &'a [u8],
+}
+
 /// A client that names us, follows no redirect, and sends no request again by itself.
 pub fn client_builder() -> ClientBuilder {
     // An error only says that a provider is installed already.
     Arc::unwrap_or_clone(cryptography()).install_default().ok();
     Client::builder()
-        .user_agent(concat!("wikismith/", env!("CARGO_PKG_VERSION")))
+        .user_agent(USER_AGENT)
         .redirect(reqwest::redirect::Policy::none())
         .retry(reqwest::retry::never())
 }
@@ -143,6 +153,33 @@ impl Request {
         self.map(|builder| {
             builder.header(CONTENT_TYPE, "application/json; charset=UTF-8").json(body)
         })
+    }
+
+    pub fn header(self, name: &'static str, value: &str) -> Self {
+        self.map(|builder| builder.header(name, value))
+    }
+
+    pub fn cookies(self, address: &Address, cookies: &Cookies) -> Self {
+        let Some(value) = cookies.header(address) else { return self };
+        self.map(|builder| builder.header(COOKIE, value))
+    }
+
+    pub fn bytes(self, body: &[u8]) -> Self {
+        self.map(|builder| {
+            builder.header(CONTENT_TYPE, "application/octet-stream").body(body.to_vec())
+        })
+    }
+
+    /// A form with these fields in this order, after the file if there is one.
+    pub fn multipart(self, fields: &[(&str, &str)], upload: Option<Upload<'_>>) -> Self {
+        let mut form = Form::new();
+        if let Some(Upload { field, bytes }) = upload {
+            form = form.part(field, Part::bytes(bytes.to_vec()).file_name(field));
+        }
+        for (name, value) in fields {
+            form = form.text(name.to_string(), value.to_string());
+        }
+        self.map(|builder| builder.multipart(form))
     }
 
     /// Sends it once.

@@ -7,12 +7,14 @@
 mod address;
 mod answer;
 mod connection;
+mod cookies;
 mod credential;
 mod trust;
 
 pub use address::{Address, AddressError};
 pub use answer::{Answer, CERTIFICATE_HINT, Cause, NoAnswer};
-pub use connection::{Connection, Limits, Request, client_builder};
+pub use connection::{Connection, Limits, Request, USER_AGENT, Upload, client_builder};
+pub use cookies::Cookies;
 pub use credential::Credential;
 pub use reqwest::{Method, StatusCode};
 pub use trust::{CaFile, cryptography};

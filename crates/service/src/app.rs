@@ -86,9 +86,9 @@ impl App {
         error
     }
 
-    /// The replies of the `pages` toolset say which wiki they are about.
+    /// The replies of the `pages` and `files` toolsets say which wiki they are about.
     pub fn name_in_reply<'a, O: Operation>(&'a self, address: &'a Address) -> Option<&'a str> {
-        (O::TOOLSET == Toolset::Pages).then(|| self.wiki_name(O::TOOLSET, address))
+        O::TOOLSET.takes_wiki().then(|| self.wiki_name(O::TOOLSET, address))
     }
 
     /// Whether a call has to wait for a server.
@@ -98,9 +98,9 @@ impl App {
 
     /// Asks to be told of a long build of the default wiki's index.
     pub fn on_progress(&self, progress: Progress) {
-        let default = self.wikis.open(self.wikis.default_name(), || Ok(self.settings.root.clone()));
+        let default = self.wikis.open_at_hand(self.wikis.default_name(), &self.settings);
         // A wiki that cannot be opened says so to the call that follows.
-        if let Ok((_, backend)) = default {
+        if let Ok(Some(backend)) = default {
             backend.on_progress(progress);
         }
     }

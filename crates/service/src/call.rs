@@ -49,7 +49,11 @@ pub struct Call<'a> {
 impl Call<'_> {
     /// The wiki that the call names, as its caller may see it.
     pub(crate) fn wiki(&self) -> Result<Wiki> {
-        let (name, backend) = self.wikis.open(self.wiki_name, || self.project())?;
+        self.wiki_named(self.wiki_name)
+    }
+
+    pub(crate) fn wiki_named(&self, name: &str) -> Result<Wiki> {
+        let (name, backend) = self.wikis.open(name, || self.project())?;
         Ok(Wiki::new(name, backend, self.caller()))
     }
 

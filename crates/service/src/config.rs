@@ -1,14 +1,17 @@
 //! The wikis that flags and settings files give a name.
 
 mod folder;
+mod remote;
 mod table;
 
 use std::path::{Component, Path, PathBuf};
 
 use toml_edit::Document;
+use wikismith_git::GitUrl;
 use wikismith_wiki::{Error, Result, WikiName};
 
 pub use self::folder::FolderEntry;
+pub use self::remote::{RemoteEntry, Server};
 use self::table::{Source, Table, did_you_mean};
 
 /// A project's own settings, at its root.
@@ -24,6 +27,16 @@ pub struct WikiFlags {
     #[arg(long, global = true, env = "WIKISMITH_FOLDER", value_name = "[NAME=]DIR")]
     pub folder: Vec<String>,
 
+    /// Use this git repository as a wiki (repeatable); the first is the default
+    #[arg(
+        long,
+        global = true,
+        env = "WIKISMITH_GIT",
+        hide_env_values = true,
+        value_name = "[NAME=]URL"
+    )]
+    pub git: Vec<String>,
+
     /// Take named wikis from this file [default: wikismith/config.toml in the user's config folder]
     #[arg(long, global = true, env = "WIKISMITH_CONFIG", value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -38,6 +51,7 @@ pub struct Named {
 #[derive(Debug, Clone)]
 pub enum Entry {
     Folder(FolderEntry),
+    Remote(RemoteEntry),
 }
 
 #[derive(Debug, Clone, Default)]
@@ -59,8 +73,11 @@ impl Config {
             read(&file, |top| config.add_users(top))?;
         }
         let mut of_flags = Self::default();
-        for given in &flags.folder {
-            of_flags.add_flag(folder_of_flag(given)?)?;
+        let mut named: Vec<_> = flags.folder.iter().map(|given| folder_of_flag(given)).collect();
+        let at = if is_git_first() { 0 } else { named.len() };
+        named.splice(at..at, flags.git.iter().map(|given| git_of_flag(given)));
+        for named in named {
+            of_flags.add_flag(named?)?;
         }
         config.wikis.retain(|named| !of_flags.has(named.name.as_str()));
         let first = of_flags.wikis.first().map(|named| named.name.to_string());
@@ -77,8 +94,16 @@ impl Config {
     }
 
     pub fn folders(&self) -> impl Iterator<Item = (&WikiName, &FolderEntry)> {
-        self.wikis.iter().map(|named| match &named.entry {
-            Entry::Folder(folder) => (&named.name, folder),
+        self.wikis.iter().filter_map(|named| match &named.entry {
+            Entry::Folder(folder) => Some((&named.name, folder)),
+            Entry::Remote(_) => None,
+        })
+    }
+
+    pub fn remotes(&self) -> impl Iterator<Item = (&WikiName, &RemoteEntry)> {
+        self.wikis.iter().filter_map(|named| match &named.entry {
+            Entry::Remote(remote) => Some((&named.name, remote)),
+            Entry::Folder(_) => None,
         })
     }
 
@@ -101,7 +126,11 @@ impl Config {
 
     fn add_users(&mut self, top: Table<'_>) -> Result<()> {
         for (name, table) in entries(top)? {
-            let entry = Entry::Folder(FolderEntry::read(table)?);
+            let entry = if table.has("folder") {
+                Entry::Folder(FolderEntry::read(table)?)
+            } else {
+                Entry::Remote(RemoteEntry::read(table)?)
+            };
             self.wikis.push(Named { name, entry });
         }
         self.user_default = top.text("default")?.map(str::to_owned);
@@ -282,4 +311,21 @@ fn folder_of_flag(given: &str) -> Result<Named> {
         name: check_name(split.map_or(&own_name, |(name, _)| name))?,
         entry: Entry::Folder(entry),
     })
+}
+
+fn git_of_flag(given: &str) -> Result<Named> {
+    let split = given
+        .split_once('=')
+        .filter(|(name, _)| !name.contains([':', '/']) && !name.starts_with('-'));
+    let url = GitUrl::parse(split.map_or(given, |(_, url)| url), Path::new(""))?;
+    let name = check_name(split.map_or(url.short_name(), |(name, _)| name))?;
+    Ok(Named { name, entry: Entry::Remote(RemoteEntry::of_flag(url)) })
+}
+
+/// The parsed flags do not tell which of two came first.
+fn is_git_first() -> bool {
+    let flag = |word: std::ffi::OsString| Some(word.to_str()?.split('=').next()?.to_owned());
+    let first =
+        std::env::args_os().filter_map(flag).find(|flag| flag == "--git" || flag == "--folder");
+    first.is_some_and(|flag| flag == "--git")
 }

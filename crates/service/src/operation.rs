@@ -8,6 +8,12 @@ use crate::audit::{Outcome, Target};
 use crate::call::Call;
 use crate::toolset::{Effect, Toolset};
 
+/// What a reply shows beside its JSON, to a client that can see.
+pub struct Picture {
+    pub bytes: Vec<u8>,
+    pub media_type: String,
+}
+
 pub trait Operation: Sized {
     const NAME: &str;
     const TOOLSET: Toolset;
@@ -18,6 +24,10 @@ pub trait Operation: Sized {
     type Reply: Serialize;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Reply>;
+
+    fn picture(_reply: &Self::Reply) -> Option<Picture> {
+        None
+    }
 
     /// For the audit log: what a write names.
     fn target(&self) -> Target {

@@ -3,6 +3,7 @@
 pub mod content;
 pub mod diff;
 pub mod edit;
+pub mod files;
 pub mod forgejo;
 pub mod local;
 pub mod pages;

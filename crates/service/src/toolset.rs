@@ -5,6 +5,14 @@ pub enum Toolset {
     Local,
     Pages,
     Forgejo,
+    Files,
+}
+
+impl Toolset {
+    /// Whether its tools work on the wiki that a call names.
+    pub fn takes_wiki(self) -> bool {
+        matches!(self, Self::Pages | Self::Files)
+    }
 }
 
 /// What an operation can do at worst.

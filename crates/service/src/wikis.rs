@@ -4,7 +4,9 @@ pub mod folders;
 pub mod forgejo;
 mod kind;
 pub mod local;
+pub mod mediawiki;
 pub mod project_files;
+pub mod remotes;
 pub mod xwiki;
 
 use std::any::Any;
@@ -28,7 +30,9 @@ impl Wikis {
         let kinds: Vec<Box<dyn Kind>> = vec![
             Box::new(local::Local::new(settings)),
             Box::new(xwiki::XWiki::new(settings)),
+            Box::new(mediawiki::MediaWiki::new(settings)),
             Box::new(forgejo::Forgejo::new(settings)),
+            Box::new(remotes::Remotes::new(settings)),
             Box::new(folders::Folders::new(settings)),
         ];
         let mut wikis = Self { kinds, default: local::NAME.to_owned() };
@@ -40,6 +44,8 @@ impl Wikis {
             wikis.default = xwiki::NAME.to_owned();
         } else if let Some(named) = &config.project_default {
             wikis.default.clone_from(named);
+        } else if wikis.kind_of(mediawiki::NAME).is_some() {
+            wikis.default = mediawiki::NAME.to_owned();
         }
         Ok(wikis)
     }
@@ -70,12 +76,25 @@ impl Wikis {
 
     /// Fails if there is no such wiki, or its settings are at fault.
     pub fn check(&self, name: &str, settings: &Settings) -> Result<()> {
-        self.open(name, || Ok(settings.root.clone())).map(drop)
+        self.open_at_hand(name, settings).map(drop)
+    }
+
+    /// Opens a wiki, unless that would wait for a server.
+    pub(crate) fn open_at_hand(
+        &self,
+        name: &str,
+        settings: &Settings,
+    ) -> Result<Option<Arc<Backend>>> {
+        if self.kind_of(name).is_some_and(|(_, kind)| kind.fetches_to_open()) {
+            return Ok(None);
+        }
+        self.open(name, || Ok(settings.root.clone())).map(|(_, backend)| Some(backend))
     }
 
     /// The server that keeps a wiki, with its version. `None` for a wiki on this machine.
     pub fn server(&self, name: &str) -> Result<Option<String>> {
-        self.kind_of(name).ok_or_else(|| self.unknown(name))?.1.server()
+        let (name, kind) = self.kind_of(name).ok_or_else(|| self.unknown(name))?;
+        kind.server(&name)
     }
 
     pub(crate) fn is_remote(&self, name: &str) -> bool {

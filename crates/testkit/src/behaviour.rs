@@ -69,6 +69,12 @@ pub struct Subject {
     pub link_extension: &'static str,
     /// Whether a title loses the characters that a file's name cannot have.
     pub titles_are_file_names: bool,
+    /// Another space that can hold pages.
+    pub other_space: Space,
+    /// Whether the wiki saves every text with LF, and without the white space at its end.
+    pub tidies_white_space: bool,
+    /// Whether `[[links]]` are plain text although a link needs no extension.
+    pub lacks_wiki_links: bool,
     /// A store without an atomic write must have this.
     pub save_in_between: Option<SaveInBetween>,
     /// What must outlive the store, such as its folder or its server.
@@ -85,6 +91,9 @@ impl Subject {
             space: Space::default(),
             link_extension: "",
             titles_are_file_names: false,
+            other_space: Space::new("Team").unwrap(),
+            tidies_white_space: false,
+            lacks_wiki_links: false,
             save_in_between: None,
             _home: Box::new(home),
         }
@@ -102,13 +111,19 @@ impl Subject {
                 let run = "=".repeat(run.len());
                 format!("{run} {title} {run}{}", &line[line.trim_end().len()..])
             }
-            _ => line.replace("```", "{{code}}"),
+            _ if self.syntax == Syntax::XWiki => line.replace("```", "{{code}}"),
+            _ => line.replace("```", "<!--"),
         };
-        if self.syntax == Syntax::XWiki {
+        if matches!(self.syntax, Syntax::XWiki | Syntax::Wikitext(_)) {
             markdown.split_inclusive('\n').map(line).collect()
         } else {
             markdown.to_owned()
         }
+    }
+
+    /// What becomes of a text that ends a page.
+    pub fn as_saved(&self, text: &str) -> String {
+        if self.tidies_white_space { text.replace('\r', "").trim_end().into() } else { text.into() }
     }
 
     /// Returns the new page's id.

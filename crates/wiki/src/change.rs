@@ -161,6 +161,20 @@ impl ChangeSet {
         std::mem::take(&mut self.changes)
     }
 
+    /// Where `new_text` gives a text for a change, that takes the place of its own.
+    pub(crate) fn replace_texts<E>(
+        &mut self,
+        mut new_text: impl FnMut(&Change) -> Result<Option<String>, E>,
+    ) -> Result<(), E> {
+        for mut change in std::mem::take(&mut self.changes) {
+            if let Some((new, text)) = new_text(&change)?.zip(change.new_text_mut()) {
+                *text = new;
+            }
+            self.push(change);
+        }
+        Ok(())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty() && self.files.is_empty()
     }

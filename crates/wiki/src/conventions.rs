@@ -2,8 +2,9 @@
 
 use std::any::Any;
 
-use wikismith_markup::Link;
+use wikismith_markup::{Link, Syntax};
 
+use crate::attachment::{Attachment, Placement};
 use crate::change::ChangeSet;
 use crate::entry::Entry;
 use crate::error::Result;
@@ -30,8 +31,8 @@ pub trait Names: Send + Sync {
     fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId>;
 
     /// The space that a page lies in.
-    fn space_of(&self, id: &PageId) -> Space {
-        Space::of(id)
+    fn space_of(&self, id: &PageId) -> Result<Space> {
+        Ok(Space::of(id))
     }
 
     /// Whether a page lies in `space` or below it.
@@ -75,6 +76,26 @@ pub trait Conventions: Any + Send + Sync {
     /// The path and the text of each Markdown file outside the wiki that may link into it.
     fn outside_pages(&self) -> Vec<(String, String)> {
         Vec::new()
+    }
+
+    /// The syntax of a new page, in a wiki whose pages are no files.
+    fn new_page_syntax(&self) -> Result<Syntax> {
+        Ok(Syntax::Markdown)
+    }
+
+    /// The destination of a link to a page, in a wiki whose pages are no files.
+    fn link_to(&self, page: &PageId, _anchor: Option<&str>) -> String {
+        page.to_string()
+    }
+
+    /// A page's attachments, where the wiki itself knows them.
+    fn attachments_of(&self, _page: &PageId) -> Result<Option<Vec<Attachment>>> {
+        Ok(None)
+    }
+
+    /// `page_path` is that of the page's file, if it has one. `name` is a plain file name.
+    fn place_attachment(&self, _page: &PageId, page_path: &str, name: &str) -> Result<Placement> {
+        Placement::beside(page_path, name)
     }
 
     /// Refuses changes that the wiki forbids.

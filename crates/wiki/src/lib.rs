@@ -4,6 +4,7 @@
 //! Internal to Wikismith.
 
 mod access;
+mod attachment;
 mod backend;
 mod catalog;
 mod change;
@@ -15,6 +16,7 @@ mod draft;
 mod entry;
 mod error;
 mod hint;
+mod incoming;
 mod issue;
 mod layout;
 pub mod limits;
@@ -38,6 +40,7 @@ mod wiki;
 mod write;
 
 pub use access::Access;
+pub use attachment::{Attachment, Placement, is_picture};
 pub use backend::Backend;
 pub use catalog::pages::Pages;
 pub use catalog::{Catalog, Progress};
@@ -48,6 +51,7 @@ pub use detail::{Detail, Section};
 pub use entry::{Entry, Properties};
 pub use error::{Error, ErrorKind, Result, Written};
 pub use hint::Hint;
+pub use incoming::{Incoming, Reference};
 pub use issue::{Issue, IssueKind, Severity};
 pub use layout::Layout;
 pub use links::aim::{Aim, AimKind, IfMissing, LinkKey};
@@ -59,6 +63,7 @@ pub use names::{
     Author, BadName, ChangeId, FilePath, PageId, RevisionId, Space, Version, WikiName,
 };
 pub use observer::{Observer, OnProgress, SavedName};
+pub use ops::attachments::Attached;
 pub use ops::backlinks::Backlink;
 pub use ops::batch::{BatchEdit, Step};
 pub use ops::changes::{ChangeFilter, ChangeSummary, Comparison};
@@ -66,6 +71,7 @@ pub use ops::create::Created;
 pub use ops::delete::Deleted;
 pub use ops::edit::{Applied, Edit};
 pub use ops::grep::{Grep, GrepLine};
+pub use ops::import::{Import, Imported};
 pub use ops::lint::LintReport;
 pub use ops::list::Listing;
 pub use ops::move_page::{MoveTo, Moved};
@@ -77,13 +83,13 @@ pub use ops::transfer::Transfer;
 pub use page::{Page, PageRef, Revision, sections_changed};
 pub use pattern::{Pattern, PatternOptions};
 pub use permissions::{Caller, Permissions, Readable, Writable};
-pub use record::{ChangeRecord, Kept, PageState, Touched};
+pub use record::{ChangeRecord, Kept, PageState, Touched, comment_for};
 pub use refusal::check_shrink;
 pub use section::find_section;
 pub use selection::{Condition, Order, Selection};
 pub use store::{
-    Capabilities, Changed, Commit, Feed, FileState, Found, History, Loaded, Outcome, Provider,
-    Queries, Reader, Saved, SavedPage, Stamp, Store, Writer,
+    Capabilities, Changed, Commit, Feed, FileState, Found, History, Loaded, Outcome, Prepared,
+    Provider, Queries, Reader, Saved, SavedPage, Stamp, Store, Writer,
 };
 pub use text::{decode, digest};
 pub use version::{ExpectedVersion, Extent, SectionVersion};

@@ -24,6 +24,15 @@ pub fn check_file(name: &str, bytes: u64) -> Result<()> {
     Err(Error::new(ErrorKind::TooLarge, message, "Use a smaller file, or link to it elsewhere."))
 }
 
+/// `bytes` is the size of all the files that come with one imported page.
+pub fn check_draft(bytes: usize) -> Result<()> {
+    if bytes as u64 <= 4 * FILE_BYTES {
+        return Ok(());
+    }
+    let message = "The page's files have more than 100 MiB together";
+    Err(Error::new(ErrorKind::TooLarge, message, "Split it, or make its pictures smaller."))
+}
+
 pub fn check_text(argument: &str, text: &str) -> Result<()> {
     if text.len() <= TEXT_BYTES {
         return Ok(());

@@ -174,7 +174,7 @@ impl ChangeId {
     }
 
     /// One id for a change that a store has saved as several, oldest first.
-    pub(crate) fn joined(parts: &[Self]) -> Option<Self> {
+    pub fn joined(parts: &[Self]) -> Option<Self> {
         let parts: Vec<&str> = parts.iter().map(Self::as_str).collect();
         (!parts.is_empty()).then(|| Self(parts.join(Self::BETWEEN_PARTS)))
     }

@@ -38,7 +38,7 @@ impl Observer {
         self.saved.lock().extend(names);
     }
 
-    pub(crate) fn progress(&self, done: usize, total: usize) {
+    pub fn progress(&self, done: usize, total: usize) {
         self.on_progress.iter().for_each(|tell| tell(done, total));
     }
 }

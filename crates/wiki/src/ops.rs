@@ -1,14 +1,17 @@
 //! The operations of a [`Wiki`](crate::Wiki). Each is written once, for every store.
 
+pub(crate) mod attachments;
 pub(crate) mod backlinks;
 pub(crate) mod batch;
 pub(crate) mod changes;
 pub(crate) mod create;
 pub(crate) mod delete;
 pub(crate) mod edit;
+mod export;
 pub(crate) mod fix_links;
 pub(crate) mod grep;
 pub(crate) mod history;
+pub(crate) mod import;
 mod link_to;
 pub(crate) mod lint;
 pub(crate) mod list;

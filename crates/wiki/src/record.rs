@@ -1,5 +1,6 @@
 //! A change that was saved, as the wiki remembers it.
 
+use crate::change::Note;
 use crate::names::{ChangeId, FilePath, PageId, RevisionId};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -46,6 +47,37 @@ pub struct PageState {
 pub enum Kept<'a> {
     Page(&'a PageId),
     File(&'a FilePath),
+}
+
+/// A server's history has only a comment for each save, so that has to say what an undo took back.
+const UNDOES: &str = " [undoes ";
+/// With the longest message, this many still fit into any server's comment.
+const UNDOES_BYTES: usize = 160;
+
+impl ChangeRecord {
+    /// Takes the changes that this one undoes from a message that [`comment_for`] has made.
+    #[must_use]
+    pub fn with_undoes_from_message(mut self) -> Self {
+        let parts = self.message.strip_suffix(']').and_then(|rest| rest.rsplit_once(UNDOES));
+        if let Some((message, ids)) = parts {
+            self.undoes = ids.split(' ').map(ChangeId::new).collect();
+            self.message.truncate(message.len());
+        }
+        self
+    }
+}
+
+/// The note's message, with as many of the changes that it undoes as fit.
+pub fn comment_for(note: &Note) -> String {
+    let mut bytes = 0;
+    let fitting = note.undoes().iter().map(ChangeId::as_str).take_while(|id| {
+        bytes += id.len() + 1;
+        bytes <= UNDOES_BYTES
+    });
+    match Vec::from_iter(fitting).join(" ") {
+        ids if ids.is_empty() => note.message().to_owned(),
+        ids => format!("{}{UNDOES}{ids}]", note.message()),
+    }
 }
 
 impl Touched {

@@ -83,6 +83,11 @@ pub trait Reader {
         Err(Error::unsupported("read other files than pages"))
     }
 
+    /// Whether the project keeps a file out of what it publishes.
+    fn is_ignored(&self, _path: &FilePath) -> bool {
+        false
+    }
+
     /// The page that `id` comes to once links are followed, with its folders in the store's own
     /// spelling, whether or not it exists.
     fn real_id(&self, id: &PageId) -> Result<PageId> {
@@ -178,9 +183,21 @@ pub trait Writer {
         Ok(None)
     }
 
+    /// The text as this wiki would save it, where it changes texts as it saves them. That is then
+    /// what is previewed and committed. It refuses if more would change than the caller's own text.
+    fn prepare(&self, _id: &PageId, _old: Option<&Page>, _new: &str) -> Result<Option<Prepared>> {
+        Ok(None)
+    }
+
     /// Makes the changes durable, if every page is as expected. No interruption may lose text.
     /// A rename onto a page that exists is `already_exists`.
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome>;
+}
+
+#[derive(Debug)]
+pub struct Prepared {
+    pub text: String,
+    pub notice: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy)]

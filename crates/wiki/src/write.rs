@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use crate::change::{ChangeSet, FileChange, Note};
+use crate::change::{Change, ChangeSet, FileChange, Note};
 use crate::deadline::{Deadline, Pause, WRITE_TIMEOUT};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
@@ -110,11 +110,12 @@ impl Wiki {
     fn try_once<T>(
         &self,
         mode: Mode<'_>,
-        changes: ChangeSet,
+        mut changes: ChangeSet,
         planned: T,
         deadline: &Deadline,
     ) -> Result<Option<Done<T>>> {
         let mut notice = self.check(&changes)?;
+        self.prepare(&mut changes, &mut notice)?;
         let link_warnings = self.link_warnings(&changes)?;
         let (Mode::Save(note), false) = (mode, changes.is_empty()) else {
             let (saved, change) = (Vec::new(), None);
@@ -135,6 +136,20 @@ impl Wiki {
         }
         link_warnings(self.backend.catalog()?, &*self.backend.store, changes, &|name| {
             self.sees_name(name)
+        })
+    }
+
+    /// Gives each page the text that the store would save.
+    fn prepare(&self, changes: &mut ChangeSet, notice: &mut Notice) -> Result<()> {
+        changes.replace_texts(|change| {
+            let (Change::Create { text, .. } | Change::Update { text, .. }) = change else {
+                return Ok(None);
+            };
+            let prepared = self.backend.store.prepare(change.id(), change.old(), text)?;
+            Ok(prepared.map(|prepared| {
+                notice.extend(prepared.notice);
+                prepared.text
+            }))
         })
     }
 

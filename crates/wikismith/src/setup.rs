@@ -15,8 +15,10 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use wikismith_service::settings::{Settings, variable};
+use wikismith_service::wikis::Kind;
 use wikismith_service::wikis::Wikis;
 use wikismith_service::wikis::forgejo::Forgejo;
+use wikismith_service::wikis::remotes::Remotes;
 use wikismith_wiki::{Error, Result};
 
 use self::clients::{Client, Launcher, Places, Scope, is_on_path};
@@ -184,7 +186,10 @@ impl Setup {
         let mut variables: Vec<&[&str]> =
             wikis.kinds().map(|kind| kind.variables()).filter(is_wanted).collect();
         variables.sort_unstable();
-        let variables = variables.concat();
+        let mut variables = variables.concat();
+        let remotes = wikis.kind::<Remotes>().ok();
+        variables.extend(remotes.into_iter().flat_map(Remotes::needed_variables));
+        let has_docs = has_docs || remotes.is_some_and(|remotes| !remotes.names().is_empty());
         let has_forge = wikis.kind().is_ok_and(Forgejo::is_configured);
         let toolsets = if has_forge { "pages,forgejo" } else { "pages" };
         if variables.is_empty() && !has_docs {

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 use wikismith_markup::edit::{EditError, Operation, apply};
+use wikismith_markup::wikitext::Wikitext;
 use wikismith_markup::{Outline, Reach, Syntax};
 
 use crate::properties::{check_replace, check_write_back};
@@ -65,6 +66,35 @@ fn markdown_outlines_equal_those_of_cmark_gfm() {
 fn xwiki_outlines_equal_those_of_xwikis_parser() {
     let Some(cases) = cases("xwiki.jsonl") else { return };
     assert_eq!(misses(&cases, Syntax::XWiki), 0);
+}
+
+/// Only the wiki can expand templates, so an id that depends on one is not compared.
+#[test]
+fn wikitext_outlines_equal_those_of_mediawiki() {
+    let Some(cases) = cases("wikitext.jsonl") else { return };
+    let is_miss = |case: &&Value| {
+        let text = case["text"].as_str().unwrap();
+        let mut expected = case["headings"].as_array().unwrap().clone();
+        expected.retain(|heading| heading["nested"] != true);
+        let found = Syntax::Wikitext(Wikitext::COMMON).headings(text);
+        let differing = found.iter().zip(&expected).find(|(found, expected)| {
+            let line = text[..found.start].matches('\n').count() + 1;
+            // MediaWiki shows a no-break space before some punctuation.
+            let words = expected["text"].as_str().unwrap().split_whitespace();
+            let has_id = expected["id"] == found.anchor && words.eq(found.text.split_whitespace());
+            expected["level"] != found.level
+                || expected["line"] != line
+                || !(has_id || expected["loose"] == true)
+        });
+        let is_miss = found.len() != expected.len() || differing.is_some();
+        if is_miss {
+            println!("{}: {} for {}; {differing:?}", case["id"], found.len(), expected.len());
+        }
+        is_miss
+    };
+    let misses = cases.iter().filter(is_miss).count();
+    println!("{misses} misses in {} cases", cases.len());
+    assert!(misses * 200 <= cases.len());
 }
 
 #[test]

@@ -22,7 +22,7 @@ impl Definition {
         let fields = derived["properties"].as_object().into_iter().flatten();
         let mut properties: Map<String, Value> =
             fields.map(|(name, field)| (name.clone(), portable(field))).collect();
-        if toolset == Toolset::Pages {
+        if toolset.takes_wiki() {
             properties.insert("wiki".into(), text_property("A wiki's name"));
         }
         if toolset != Toolset::Forgejo {

@@ -12,8 +12,8 @@ use super::reply::{failure, success};
 use super::schema::Definition;
 use crate::app::App;
 use crate::call::{Address, Client};
-use crate::operation::Operation;
-use crate::tools::{forgejo, local, pages};
+use crate::operation::{Operation, Picture};
+use crate::tools::{files, forgejo, local, pages};
 use crate::toolset::{Effect, Toolset};
 
 /// In the order in which they are listed.
@@ -49,6 +49,10 @@ pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         Tool::of::<forgejo::CreateWikiPage>(),
         Tool::of::<forgejo::UpdateWikiPage>(),
         Tool::of::<forgejo::DeleteWikiPage>(),
+        Tool::of::<files::ListAttachments>(),
+        Tool::of::<files::GetAttachment>(),
+        Tool::of::<files::AddAttachment>(),
+        Tool::of::<files::ImportPage>(),
     ]
 });
 
@@ -56,6 +60,7 @@ pub fn find(name: &str) -> Option<&'static Tool> {
     ALL.iter().find(|tool| tool.name == name)
 }
 
+type Success = (Value, Option<Picture>);
 type Arguments = Map<String, Value>;
 
 pub struct Tool {
@@ -64,7 +69,7 @@ pub struct Tool {
     pub effect: Effect,
     define: fn(Toolset) -> Definition,
     definition: OnceLock<Definition>,
-    run: fn(&App, &Client, &Address, Result<Arguments>) -> Result<Value>,
+    run: fn(&App, &Client, &Address, Result<Arguments>) -> Result<Success>,
 }
 
 impl Tool {
@@ -94,7 +99,7 @@ impl Tool {
         app: &App,
         client: &Client,
         arguments: Arguments,
-    ) -> std::result::Result<Value, Value> {
+    ) -> std::result::Result<Success, Value> {
         let given = address_in(&arguments);
         let checked = arguments::check(self.name, &self.definition().schema, arguments);
         let address = checked.as_ref().map_or(given, address_in);
@@ -115,7 +120,7 @@ fn run<O: Operation + DeserializeOwned>(
     client: &Client,
     address: &Address,
     arguments: Result<Arguments>,
-) -> Result<Value> {
+) -> Result<Success> {
     let request = arguments.and_then(|arguments| {
         let request = serde_json::from_value::<O>(arguments.into());
         request.map_err(|cause| Error::invalid(cause.to_string(), "See the tool's schema."))
@@ -124,5 +129,5 @@ fn run<O: Operation + DeserializeOwned>(
         Ok(request) => app.run(client, address, request)?,
         Err(error) => return Err(app.refuse::<O>(client, address, error)),
     };
-    Ok(success(app.name_in_reply::<O>(address), &reply, client.budget))
+    Ok((success(app.name_in_reply::<O>(address), &reply, client.budget), O::picture(&reply)))
 }

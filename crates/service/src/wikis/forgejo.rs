@@ -66,7 +66,7 @@ impl Kind for Forgejo {
         true
     }
 
-    fn server(&self) -> Result<Option<String>> {
+    fn server(&self, _name: &WikiName) -> Result<Option<String>> {
         Ok(Some(format!("Forgejo or Gitea {}", self.forge()?.version()?)))
     }
 

@@ -50,8 +50,13 @@ pub trait Kind: Any + Send + Sync {
     /// Whether its calls wait for a server.
     fn is_remote(&self) -> bool;
 
+    /// Whether opening one of its wikis may wait for a server, so that only a call should do it.
+    fn fetches_to_open(&self) -> bool {
+        false
+    }
+
     /// Asks its server what it is, and answers such as "XWiki 17.10".
-    fn server(&self) -> Result<Option<String>> {
+    fn server(&self, _name: &WikiName) -> Result<Option<String>> {
         Ok(None)
     }
 

@@ -39,18 +39,28 @@ impl XWiki {
 }
 
 fn open(url: String, settings: &Settings) -> Result<OpenWiki> {
-    let flags = &settings.xwiki;
     let required = |name: &str| {
         variable(name).ok_or_else(|| {
             let hint = format!("Set {USER} and {PASSWORD} to an XWiki account.");
             Error::invalid(format!("{URL} is set, but {name} is not"), hint)
         })
     };
+    let store = store(url, (required(USER)?, required(PASSWORD)?), variable(WIKI), settings)?;
+    Ok(OpenWiki { backend: Arc::new(store.backend()), store })
+}
+
+pub(super) fn store(
+    url: String,
+    (user, password): (String, String),
+    wiki: Option<String>,
+    settings: &Settings,
+) -> Result<Arc<XWikiStore>> {
+    let flags = &settings.xwiki;
     let config = Config {
         url,
-        user: required(USER)?,
-        password: required(PASSWORD)?.into(),
-        wiki: variable(WIKI).unwrap_or_else(|| "xwiki".to_owned()),
+        user,
+        password: password.into(),
+        wiki: wiki.unwrap_or_else(|| "xwiki".to_owned()),
         allow_scripts: flags.allow_scripts,
         major_versions: flags.xwiki_major_versions,
         ca_file: settings.read_ca_file()?,
@@ -58,8 +68,7 @@ fn open(url: String, settings: &Settings) -> Result<OpenWiki> {
         // Without a cache folder, writers on one machine only lose their queue.
         lock_folder: cache_folder().ok().map(|cache| cache.join("xwiki-locks-1")),
     };
-    let store = Arc::new(XWikiStore::new(config)?);
-    Ok(OpenWiki { backend: Arc::new(store.backend()), store })
+    XWikiStore::new(config).map(Arc::new)
 }
 
 impl Kind for XWiki {
@@ -83,7 +92,7 @@ impl Kind for XWiki {
         true
     }
 
-    fn server(&self) -> Result<Option<String>> {
+    fn server(&self, _name: &WikiName) -> Result<Option<String>> {
         Ok(Some(format!("XWiki {}", self.opened()?.store.server_version()?)))
     }
 

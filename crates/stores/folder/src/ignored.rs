@@ -43,6 +43,11 @@ fn read_rules(folder: &Path, file: &Path) -> Arc<Gitignore> {
     Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty()))
 }
 
+/// Whether git ignores the file at `path` below `top`. It ignores none in a `top` that it ignores whole.
+pub fn is_ignored_by_git(top: &Path, path: &str) -> bool {
+    Ignored::new(top, &[]).is_ok_and(|ignored| ignored.has(path))
+}
+
 impl Ignored {
     pub fn new(top: &Path, patterns: &[String]) -> Result<Self, BadPattern> {
         let mut own = GitignoreBuilder::new(top);

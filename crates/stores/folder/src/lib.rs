@@ -25,7 +25,7 @@ mod tree;
 mod watch;
 
 pub use adopt::{Orphan, orphans};
-pub use ignored::BadPattern;
+pub use ignored::{BadPattern, is_ignored_by_git};
 pub use lock::Lock;
 pub use ownership::Like;
 pub use state::State;

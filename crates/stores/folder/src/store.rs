@@ -297,6 +297,10 @@ impl Reader for FolderStore {
         self.tree.files(folder)
     }
 
+    fn is_ignored(&self, path: &FilePath) -> bool {
+        self.tree.is_ignored_in_project(path.as_str())
+    }
+
     fn read_file(&self, path: &FilePath) -> Result<Option<Vec<u8>>> {
         self.tree.path_to_write(path.as_str())?;
         self.tree.read_file(path.as_str())

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use secrecy::SecretString;
+use wikismith_git::hosts::HostRules;
 use wikismith_git::{GitStore, Host};
 use wikismith_markup::lines::one_line;
 use wikismith_remote::CaFile;
@@ -13,7 +14,7 @@ use wikismith_wiki::{Backend, Caller, Result};
 
 use crate::client::Client;
 use crate::connection::Connection;
-use crate::host::ForgeHost;
+use crate::host::{ForgeHost, git_rules};
 use crate::model::ServerVersion;
 use crate::repo_name::RepoName;
 use crate::rest::RestWiki;
@@ -93,8 +94,14 @@ impl Forge {
             let fingerprint = self.connection.fingerprint(&repo.to_string().to_lowercase());
             let folder = format!("{}-{}-{fingerprint}", repo.owner(), repo.name()).to_lowercase();
             let host = Arc::new(ForgeHost { client: self.client(repo) });
-            let store = Arc::new(GitStore::new(host.remote(), host, self.mirrors.join(folder)));
-            OpenWiki { backend: Arc::new(store.backend()), store }
+            let HostRules { naming, links, conventions } =
+                git_rules(&format!("{}/{repo}", self.url()));
+            let store =
+                Arc::new(GitStore::new(host.remote(), host, naming, self.mirrors.join(folder)));
+            OpenWiki {
+                backend: Arc::new(store.backend(links).with_conventions(conventions)),
+                store,
+            }
         };
         wikis.entry(repo.clone()).or_insert_with(open).clone()
     }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use wikismith_git::{Branches, Committer, Head, Host, Naming, Pushed, Remote};
+use wikismith_git::hosts::HostRules;
+use wikismith_git::{Branches, Committer, FirstPage, Head, Host, ListBranches, Pushed, Remote};
 use wikismith_remote::StatusCode;
-use wikismith_wiki::{Error, ErrorKind, LinkRules, PageId, Result};
+use wikismith_wiki::{Error, ErrorKind, PageId, Result};
 
 use crate::client::Client;
 use crate::connection::TOKEN_VARIABLE;
@@ -21,11 +22,10 @@ impl ForgeHost {
     pub fn remote(&self) -> Remote {
         let Client { connection, repo } = &self.client;
         Remote {
-            url: format!("{}/{repo}.wiki.git", connection.address()),
-            name: repo.to_string(),
             credential: connection.git_credential().cloned(),
             credential_variable: Some(TOKEN_VARIABLE.to_owned()),
             ca_file: connection.ca_file().cloned(),
+            ..Remote::new(format!("{}/{repo}.wiki.git", connection.address()), repo.to_string())
         }
     }
 
@@ -37,17 +37,18 @@ impl ForgeHost {
     }
 }
 
+/// The forge's names and links, given the address at which a browser finds the repository.
+pub fn git_rules(repository: &str) -> HostRules {
+    let links = Arc::new(ForgeLinks { address: format!("{repository}/wiki/") });
+    HostRules { naming: Arc::new(ForgeNaming), links, conventions: Arc::new(ForgeNaming) }
+}
+
 impl Host for ForgeHost {
-    fn naming(&self) -> Arc<dyn Naming> {
-        Arc::new(ForgeNaming)
+    fn first_page(&self) -> FirstPage<'_> {
+        FirstPage::ByHost
     }
 
-    fn link_rules(&self) -> Arc<dyn LinkRules> {
-        let Client { connection, repo } = &self.client;
-        Arc::new(ForgeLinks { address: format!("{}/{repo}/wiki/", connection.address()) })
-    }
-
-    fn head(&self) -> Result<Option<Head>> {
+    fn head(&self, _list: ListBranches<'_>) -> Result<Option<Head>> {
         let Client { connection, repo } = &self.client;
         let answer = connection.get_for_git(&format!("/{repo}.wiki.git{}", Branches::REQUEST))?;
         if answer.status.is_server_error() || answer.status == StatusCode::TOO_MANY_REQUESTS {
@@ -80,8 +81,8 @@ impl Host for ForgeHost {
         }
     }
 
-    fn explain_status(&self, status: StatusCode, said: &str) -> Error {
-        self.client.connection.status_error(status, said)
+    fn explain_status(&self, status: StatusCode, said: &str) -> Option<Error> {
+        Some(self.client.connection.status_error(status, said))
     }
 
     /// The server checks a push to a wiki less strictly than a REST write, so we check too.

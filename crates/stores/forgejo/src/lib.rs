@@ -18,6 +18,7 @@ mod repo_name;
 mod rest;
 
 pub use forge::{Config, Forge};
+pub use host::git_rules;
 pub use repo_name::RepoName;
 pub use rest::{
     PageContent, PageName, PageSummary, Paged, Paging, Removed, RestWiki, RevisionSummary, Stored,

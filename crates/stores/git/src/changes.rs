@@ -16,7 +16,7 @@ pub(crate) fn message(tree: &Tree, commit: &Commit<'_>) -> String {
     let pages = commit.changes.changes().iter().filter_map(|change| {
         let Change::Rename { page, to, .. } = change else { return None };
         let from = &tree.get(&page.id)?.path;
-        Some((from.clone(), tree.naming.files_of(&to.id).into_iter().next()?))
+        Some((from.clone(), tree.naming.file_after_move(&to.id, from)?))
     });
     let files = commit.changes.files().iter().filter_map(|change| match change {
         FileChange::Move { from, to } => Some((from.to_string(), to.to_string())),

@@ -11,7 +11,7 @@ use wikismith_wiki::{Error, ErrorKind};
 
 use crate::fault::{Fault, MirrorResult};
 use crate::host::Host;
-use crate::process::{Output, finish, in_own_group};
+use crate::process::{Output, finish, in_own_session};
 use crate::remote::Remote;
 
 /// How long a transfer may stand still.
@@ -22,7 +22,7 @@ pub(crate) const LONGEST_RUN: Duration = Duration::from_secs(600);
 /// Variables that say where git's parts and the trusted certificates are.
 const KEPT_VARIABLES: [&str; 3] = ["GIT_EXEC_PATH", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH"];
 
-const SETTINGS: [&str; 7] = [
+const SETTINGS: [&str; 8] = [
     "core.hooksPath=/dev/null",
     // After a rename, a wiki's old address can redirect to the code repository.
     "http.followRedirects=false",
@@ -31,6 +31,8 @@ const SETTINGS: [&str; 7] = [
     "http.schannelUseSSLCAInfo=true",
     "gc.autoDetach=false",
     "maintenance.auto=false",
+    // A bitmap cannot be made of a mirror that lacks some files.
+    "repack.writeBitmaps=false",
     "gc.pruneExpire=1.day.ago",
 ];
 
@@ -53,19 +55,33 @@ impl Git {
     }
 
     /// Runs a command that talks to the server.
-    pub fn transfer(&self, args: &[&str], timeout: Duration) -> Result<Output, Error> {
-        let mut command = self.command(args);
-        // In the environment, the token shows in no list of processes and lands in no file.
-        if let Some(credential) = &self.remote.credential {
-            let header = format!("Authorization: {}", credential.header().expose_secret());
-            command
-                .env("GIT_CONFIG_COUNT", "1")
-                .env("GIT_CONFIG_KEY_0", format!("http.{}.extraHeader", self.remote.url))
-                .env("GIT_CONFIG_VALUE_0", header);
+    pub fn transfer(
+        &self,
+        args: &[&str],
+        input: Vec<u8>,
+        timeout: Duration,
+    ) -> Result<Output, Error> {
+        let (mut command, remote) = (self.command(args), &self.remote);
+        command.env_remove("GIT_NO_LAZY_FETCH").env("GIT_ALLOW_PROTOCOL", "http:https");
+        let mut settings = Vec::new();
+        if let Some(setup) = &remote.user_setup {
+            setup.apply(&mut command);
+            settings
+                .extend(setup.settings().map(|(key, value)| (key.to_owned(), value.to_owned())));
         }
-        command.envs(self.remote.ca_file.as_ref().map(|file| ("GIT_SSL_CAINFO", file.path())));
-        in_own_group(&mut command);
-        finish(self.spawn(command)?, Vec::new(), timeout)
+        if let Some(credential) = &remote.credential {
+            let header = format!("Authorization: {}", credential.header().expose_secret());
+            settings.push((format!("http.{}.extraHeader", remote.url), header));
+        }
+        // In the environment, a token shows in no list of processes and lands in no file.
+        command.env("GIT_CONFIG_COUNT", settings.len().to_string());
+        for (at, (key, value)) in settings.iter().enumerate() {
+            command.env(format!("GIT_CONFIG_KEY_{at}"), key);
+            command.env(format!("GIT_CONFIG_VALUE_{at}"), value);
+        }
+        command.envs(remote.ca_file.as_ref().map(|file| ("GIT_SSL_CAINFO", file.path())));
+        in_own_session(&mut command)?;
+        finish(self.spawn(command)?, input, timeout)
     }
 
     pub fn spawn(&self, mut command: Command) -> Result<Child, Error> {
@@ -117,6 +133,9 @@ fn isolate(command: &mut Command, home: &Path) {
     // Another home hides `.netrc` as well as `.gitconfig`.
     command.env("HOME", home).envs([
         ("GIT_CONFIG_NOSYSTEM", "1"),
+        // Only a transfer may reach a server, so a missing file is never fetched unasked.
+        ("GIT_ALLOW_PROTOCOL", "none"),
+        ("GIT_NO_LAZY_FETCH", "1"),
         ("GIT_TERMINAL_PROMPT", "0"),
         ("GIT_LITERAL_PATHSPECS", "1"),
         ("LC_ALL", "C"),

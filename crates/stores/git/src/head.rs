@@ -34,6 +34,23 @@ impl Branches {
         Some(Self { heads: lines.iter().filter_map(head).collect(), default })
     }
 
+    /// Reads the output of `git ls-remote --symref`.
+    pub(crate) fn from_listing(listing: &str) -> Self {
+        let lines = || listing.lines().filter_map(|line| line.split_once('\t'));
+        let of_head = || lines().filter(|(_, name)| *name == "HEAD").map(|(value, _)| value);
+        let default = of_head().find_map(|value| value.strip_prefix("ref: "));
+        let head = |(commit, name): (&str, &str)| {
+            let branch = if name == "HEAD" { default? } else { name };
+            let is_branch = branch.starts_with("refs/heads/") && is_object_id(commit);
+            is_branch.then(|| Head { branch: branch.to_owned(), commit: commit.to_owned() })
+        };
+        Self { heads: lines().filter_map(head).collect(), default: default.map(str::to_owned) }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.heads.is_empty()
+    }
+
     pub fn has_several(&self) -> bool {
         self.heads.len() > 1
     }

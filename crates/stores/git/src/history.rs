@@ -27,6 +27,12 @@ pub(crate) fn revisions(
     let tree = mirror.tree();
     let log = mirror.log(&tree)?;
     let commits = log.of_page(&tree, id);
+    let shown = || commits.iter().skip(skip).take(limit.saturating_add(1));
+    let scope =
+        Vec::from_iter(["--no-walk"].into_iter().chain(shown().map(|entry| &*entry.commit.id)));
+    mirror.or_rebuild(None, || {
+        mirror.fetch_missing(&scope, shown().filter_map(|entry| entry.blob))
+    })?;
     // A version that is too large or not UTF-8 is listed all the same, without size and sections.
     let text = |entry: &PageCommit<'_>| mirror.text(id, entry.blob?).ok();
     let revision = |(at, entry): (usize, &PageCommit<'_>)| {

@@ -1,28 +1,41 @@
 //! What the store asks of the service that keeps the repository.
 
-use std::sync::Arc;
-
 use wikismith_remote::StatusCode;
-use wikismith_wiki::{Error, LinkRules, PageId, Result};
+use wikismith_wiki::{Error, PageId, Result};
 
-use crate::head::Head;
-use crate::names::Naming;
+use crate::head::{Branches, Head};
+
+/// Has git list the branches that match a pattern such as `refs/heads/*`.
+pub type ListBranches<'a> = &'a dyn Fn(&str) -> Result<Branches>;
+
+/// How a wiki that has no branch gets its first page.
+pub enum FirstPage<'a> {
+    /// By [`Host::start_wiki`].
+    ByHost,
+    PushTo(&'a str),
+    /// To the branch that the empty repository names, if it names one.
+    PushToDefault {
+        otherwise: &'a str,
+    },
+}
 
 /// Only the methods without a default are needed for a host that is nothing but git.
 pub trait Host: Send + Sync {
-    fn naming(&self) -> Arc<dyn Naming>;
-
-    fn link_rules(&self) -> Arc<dyn LinkRules>;
-
     /// The branch that is the wiki, as it stands now. `None` if the wiki has never had a page.
     /// Each operation starts with this, so it should be quick.
-    fn head(&self) -> Result<Option<Head>>;
+    fn head(&self, list: ListBranches<'_>) -> Result<Option<Head>>;
 
-    /// Makes the first page of a wiki that has no branch yet.
-    fn start_wiki(&self, id: &PageId, text: &str, message: &str) -> Result<Pushed>;
+    fn first_page(&self) -> FirstPage<'_>;
 
-    /// The error for an HTTP status that git got. `said` is what git printed.
-    fn explain_status(&self, status: StatusCode, said: &str) -> Error;
+    /// Makes the first page of a wiki whose repository does not exist before that.
+    fn start_wiki(&self, _id: &PageId, _text: &str, _message: &str) -> Result<Pushed> {
+        Err(Error::unsupported("make its first page"))
+    }
+
+    /// The host's own account of an HTTP status that git got. `said` is what git printed.
+    fn explain_status(&self, _status: StatusCode, _said: &str) -> Option<Error> {
+        None
+    }
 
     /// Refuses a push that the host would take although it should not, or would not explain.
     fn check_push(&self) -> Result<()> {

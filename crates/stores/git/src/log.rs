@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
-use wikismith_wiki::PageId;
+use wikismith_wiki::{PageId, paths};
 
 use crate::trailer::{Facts, has_trailer};
 use crate::tree::Tree;
@@ -54,7 +54,8 @@ pub struct PageCommit<'a> {
 }
 
 impl Log {
-    pub(crate) fn parse(output: &[u8]) -> Self {
+    /// Its paths start at `folder`, as the store's own do.
+    pub(crate) fn parse(output: &[u8], folder: &str) -> Self {
         let output = String::from_utf8_lossy(output);
         let mut fields = output.split('\0');
         let mut commits: Vec<LoggedCommit> = Vec::new();
@@ -64,6 +65,13 @@ impl Log {
                 commits.extend(LoggedCommit::parse(id, &mut fields));
             } else if let Some(commit) = commits.last_mut().filter(|_| field.starts_with(':')) {
                 commit.changes.extend(FileChange::parse(field, &mut fields));
+            }
+        }
+        for change in
+            commits.iter_mut().flat_map(|commit| &mut commit.changes).filter(|_| !folder.is_empty())
+        {
+            for path in change.moved_from.iter_mut().chain([&mut change.path]) {
+                *path = paths::relative(folder, path);
             }
         }
         commits.iter_mut().for_each(LoggedCommit::join_our_moves);

@@ -8,20 +8,26 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
 use wikismith_remote::CERTIFICATE_HINT;
-use wikismith_wiki::{Deadline, Error, ErrorKind, PageId, Pause, Result, WRITE_TIMEOUT, decode};
+use wikismith_wiki::{
+    Deadline, Error, ErrorKind, PageId, Pause, Result, WRITE_TIMEOUT, decode, limits,
+};
 
 use crate::command::{Git, LONGEST_RUN};
 use crate::fault::{Fault, MirrorResult};
 use crate::head::Head;
 use crate::host::Host;
 use crate::log::{self, Log};
-use crate::objects::Objects;
+use crate::names::Naming;
+use crate::objects::{Limit, Objects};
 use crate::process::Output;
+use crate::refusal;
 use crate::remote::Remote;
 use crate::tree::Tree;
 
 /// The mirror's copy of the wiki's branch, whatever the server calls that.
 const TRACKING: &str = "refs/heads/wiki";
+/// Leaves every file on the server, until it is asked for.
+pub(crate) const FILTER: &str = "--filter=blob:none";
 const LOCK_PAUSE: Pause = Pause::Random { shortest: Duration::from_millis(7) };
 
 pub(crate) struct Mirror {
@@ -39,9 +45,14 @@ pub(crate) struct Lock {
 }
 
 impl Mirror {
-    pub fn new(remote: Remote, host: Arc<dyn Host>, folder: PathBuf) -> Self {
+    pub fn new(
+        remote: Remote,
+        host: Arc<dyn Host>,
+        naming: Arc<dyn Naming>,
+        folder: PathBuf,
+    ) -> Self {
         Self {
-            tree: RwLock::new(Arc::new(Tree::empty(host.naming()))),
+            tree: RwLock::new(Arc::new(Tree::empty(naming))),
             git: Git { remote, host, folder },
             objects: Mutex::default(),
             log: Mutex::default(),
@@ -55,7 +66,7 @@ impl Mirror {
 
     /// Catches up with the server. A caller that holds the lock passes it, here and below.
     pub fn refresh(&self, lock: Option<&Lock>) -> Result<Arc<Tree>> {
-        let head = self.git.host.head()?;
+        let head = self.head()?;
         let tree = self.tree();
         if tree.head == head {
             return Ok(tree);
@@ -64,18 +75,48 @@ impl Mirror {
         Ok(self.tree())
     }
 
-    pub fn text(&self, page: &PageId, blob: &str) -> Result<String> {
-        decode(page.as_str(), self.blob(None, page, blob)?)
+    fn head(&self) -> Result<Option<Head>> {
+        self.git.host.head(&|pattern| self.list_branches(pattern))
     }
 
-    /// `page` names the blob in errors.
-    pub fn blob(&self, lock: Option<&Lock>, page: &PageId, blob: &str) -> Result<Vec<u8>> {
-        self.or_rebuild(lock, || {
+    /// Takes other rules for which files are pages.
+    pub fn adopt(&self, naming: Arc<dyn Naming>) -> Result<()> {
+        let (lock, head) = (self.lock(&Deadline::after(WRITE_TIMEOUT))?, self.tree().head.clone());
+        *self.tree.write() = Arc::new(Tree::empty(naming));
+        head.map_or(Ok(()), |head| self.or_rebuild(Some(&lock), || self.load_tree(head.clone())))
+    }
+
+    pub fn text(&self, page: &PageId, blob: &str) -> Result<String> {
+        decode(page.as_str(), self.blob(None, page.as_str(), blob, limits::check_page)?)
+    }
+
+    /// The bytes of a file that is no page. `None` if `tree` has none at `path`.
+    pub fn file(&self, lock: Option<&Lock>, tree: &Tree, path: &str) -> Result<Option<Vec<u8>>> {
+        tree.other_file(path)
+            .map(|file| self.blob(lock, path, &file.blob, limits::check_file))
+            .transpose()
+    }
+
+    /// `name` stands for the blob in errors.
+    pub fn blob(
+        &self,
+        lock: Option<&Lock>,
+        name: &str,
+        blob: &str,
+        limit: Limit,
+    ) -> Result<Vec<u8>> {
+        let read = || {
             let mut slot = self.objects.lock();
             let mut objects = slot.take().map_or_else(|| Objects::open(&self.git), Ok)?;
-            let bytes = objects.read(page.as_str(), blob)?;
+            let bytes = objects.read(name, blob, limit)?;
             *slot = Some(objects);
             Ok(bytes)
+        };
+        self.or_rebuild(lock, || match read() {
+            Err(Fault::Mirror(_)) if self.git.remote.leaves_out_blobs => {
+                self.fetch_blobs(&[blob]).and_then(|()| read())
+            }
+            outcome => outcome,
         })
     }
 
@@ -85,9 +126,14 @@ impl Mirror {
         if let Some((_, log)) = self.log.lock().as_ref().filter(|(known, _)| known == commit) {
             return Ok(Arc::clone(log));
         }
-        let args = [&log::ARGS[..], &[commit, "--"]].concat();
-        let log =
-            Arc::new(Log::parse(&self.or_rebuild(None, || self.git.local(&args, Vec::new()))?));
+        let Remote { folder, leaves_out_blobs, .. } = &self.git.remote;
+        let mut args = log::ARGS.to_vec();
+        // Telling a move with changes from a new file would take the files themselves.
+        args.extend(leaves_out_blobs.then_some("-M100%"));
+        args.extend(["--full-diff", commit, "--"]);
+        args.extend((!folder.is_empty()).then_some(&**folder));
+        let output = self.or_rebuild(None, || self.git.local(&args, Vec::new()))?;
+        let log = Arc::new(Log::parse(&output, folder));
         *self.log.lock() = Some((commit.to_owned(), Arc::clone(&log)));
         Ok(log)
     }
@@ -159,7 +205,7 @@ impl Mirror {
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
                 Err(self.folder_error(&cause).into())
             }
-            _ => self.catch_up(self.git.host.head()?.as_ref()),
+            _ => self.catch_up(self.head()?.as_ref()),
         }
     }
 
@@ -167,10 +213,11 @@ impl Mirror {
     fn catch_up(&self, head: Option<&Head>) -> MirrorResult<()> {
         let Some(head) = head else {
             // The answer may be older than the lock, and the wiki may have been started since.
-            if let Some(head) = self.git.host.head()? {
+            if let Some(head) = self.head()? {
                 return self.catch_up(Some(&head));
             }
-            *self.tree.write() = Arc::new(Tree::empty(self.git.host.naming()));
+            let naming = Arc::clone(&self.tree().naming);
+            *self.tree.write() = Arc::new(Tree::empty(naming));
             return Ok(());
         };
         if !self.git.repository().exists() {
@@ -186,9 +233,10 @@ impl Mirror {
         if commit != head.commit {
             // The `+` follows a branch that was rewritten.
             let refspec = format!("+{}:{TRACKING}", head.branch);
-            let (url, options) = (&self.git.remote.url, ["--no-tags", "--no-write-fetch-head"]);
-            let args = [&["fetch", "--quiet"][..], &options, &[url, &refspec]].concat();
-            let output = self.git.transfer(&args, LONGEST_RUN)?;
+            let mut args = vec!["fetch", "--quiet", "--no-tags", "--no-write-fetch-head"];
+            args.extend(self.git.remote.leaves_out_blobs.then_some(FILTER));
+            args.extend(["--", &self.git.remote.url, &refspec]);
+            let output = self.git.transfer(&args, Vec::new(), LONGEST_RUN)?;
             if !output.succeeded {
                 return Err(self.transfer_fault(output));
             }
@@ -206,7 +254,10 @@ impl Mirror {
     /// Needs the lock.
     fn load_tree(&self, head: Head) -> MirrorResult<()> {
         let listing = self.git.local(&["ls-tree", "-r", "-z", &head.commit], Vec::new())?;
-        *self.tree.write() = Arc::new(Tree::parse(self.git.host.naming(), head, &listing));
+        let (naming, commit) = (Arc::clone(&self.tree().naming), head.commit.clone());
+        let tree = Tree::parse(naming, head, &listing, &self.git.remote.folder);
+        self.fetch_missing(&["--no-walk", &commit], tree.iter().map(|(_, file)| &*file.blob))?;
+        *self.tree.write() = Arc::new(tree);
         // Git does nothing until thousands of objects lie loose, so it need seldom be asked.
         if fastrand::u8(..32) == 0 {
             self.git.local(&["gc", "--auto", "--quiet"], Vec::new())?;
@@ -215,20 +266,26 @@ impl Mirror {
     }
 
     pub fn transfer_fault(&self, output: Output) -> Fault {
-        if let Some(status) = output.http_status() {
-            self.git.host.explain_status(status, &output.stderr).into()
-        } else if output.is_network_failure() {
-            let (url, said) = (&self.git.remote.url, self.git.remote.quote(&output.stderr));
-            let message = format!("Git did not get through to {url}: {said}");
-            let hint = if output.is_certificate_failure() {
-                CERTIFICATE_HINT
-            } else {
-                "Check that the server is up, then retry."
-            };
-            Error::new(ErrorKind::Unavailable, message, hint).into()
+        self.server_error(&output).map_or(Fault::Mirror(output.stderr), Fault::Other)
+    }
+
+    /// `None` if the fault may lie in the mirror.
+    pub fn server_error(&self, output: &Output) -> Option<Error> {
+        let by_status = |status| self.git.host.explain_status(status, &output.stderr);
+        let explained = output.http_status().and_then(by_status);
+        let explained = explained.or_else(|| refusal::of_server(&self.git.remote, output));
+        explained.or_else(|| output.is_network_failure().then(|| self.not_reached(output)))
+    }
+
+    pub fn not_reached(&self, output: &Output) -> Error {
+        let (url, said) = (&self.git.remote.url, self.git.remote.quote(&output.stderr));
+        let message = format!("Git did not get through to {url}: {said}");
+        let hint = if output.is_certificate_failure() {
+            CERTIFICATE_HINT
         } else {
-            Fault::Mirror(output.stderr)
-        }
+            "Check that the server is up, then retry."
+        };
+        Error::new(ErrorKind::Unavailable, message, hint)
     }
 
     fn with_lock<T>(

@@ -3,10 +3,13 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
-use wikismith_wiki::limits;
+use wikismith_wiki::Result;
 
 use crate::command::Git;
 use crate::fault::{Fault, MirrorResult};
+
+/// Refuses a size that is too large for what has this name.
+pub(crate) type Limit = fn(&str, u64) -> Result<()>;
 
 pub(crate) struct Objects {
     child: Child,
@@ -26,7 +29,7 @@ impl Objects {
     }
 
     /// After an error the stream is out of step, and this must be dropped.
-    pub fn read(&mut self, page: &str, blob: &str) -> MirrorResult<Vec<u8>> {
+    pub fn read(&mut self, name: &str, blob: &str, limit: Limit) -> MirrorResult<Vec<u8>> {
         let broken =
             |cause: io::Error| Fault::Mirror(format!("cannot read the object {blob}: {cause}"));
         let mut header = String::new();
@@ -35,7 +38,7 @@ impl Objects {
         let size =
             header.trim_end().split_once(" blob ").and_then(|(_, size)| size.parse::<usize>().ok());
         let size = size.ok_or_else(|| Fault::Mirror(format!("the object {blob} is missing")))?;
-        limits::check_page(page, size as u64)?;
+        limit(name, size as u64)?;
         let mut bytes = vec![0; size + 1];
         self.answers.read_exact(&mut bytes).map_err(broken)?;
         bytes.pop();

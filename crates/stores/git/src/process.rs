@@ -18,7 +18,12 @@ pub(crate) struct Output {
 impl Output {
     /// The HTTP status that made the command fail.
     pub fn http_status(&self) -> Option<StatusCode> {
-        if self.says(&["could not read Username", "Authentication failed"]) {
+        if self.says(&[
+            "could not read Username",
+            "could not read Password",
+            "unable to get password",
+            "Authentication failed",
+        ]) {
             return Some(StatusCode::UNAUTHORIZED);
         }
         let (_, rest) = self.own_lines().find_map(|line| line.split_once("returned error: "))?;
@@ -27,14 +32,20 @@ impl Output {
 
     /// Whether the command failed on the way to the server, rather than in the mirror.
     pub fn is_network_failure(&self) -> bool {
-        self.says(&["unable to access", "RPC failed", "timed out", "' not found"])
+        self.says(&[
+            "unable to access",
+            "RPC failed",
+            "timed out",
+            "' not found",
+            "Could not read from remote",
+        ])
     }
 
     pub fn is_certificate_failure(&self) -> bool {
         self.says(&["certificate", "verification failed"])
     }
 
-    fn says(&self, signs: &[&str]) -> bool {
+    pub fn says(&self, signs: &[&str]) -> bool {
         self.own_lines().any(|line| signs.iter().any(|sign| line.contains(sign)))
     }
 
@@ -44,12 +55,20 @@ impl Output {
     }
 }
 
-/// Lets [`finish`] end the command together with the helpers that it starts. One that lived on
-/// could complete a push after we have looked for it.
-pub(crate) fn in_own_group(command: &mut Command) -> &mut Command {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
-    command
+/// Lets [`finish`] end the command together with the helpers that it starts: one that lived on
+/// could complete a push after we have looked for it. It also leaves ssh no terminal to prompt on.
+#[cfg(unix)]
+pub(crate) fn in_own_session(command: &mut Command) -> Result<(), Error> {
+    use process_wrap::std::{CommandWrap, CommandWrapper, ProcessSession};
+    let others = CommandWrap::from(Command::new(command.get_program()));
+    ProcessSession.pre_spawn(command, &others).map_err(|cause| Error::io("start git", &cause))
+}
+
+#[cfg(windows)]
+pub(crate) fn in_own_session(command: &mut Command) -> Result<(), Error> {
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    std::os::windows::process::CommandExt::creation_flags(command, CREATE_NO_WINDOW);
+    Ok(())
 }
 
 /// Feeds the child and collects its output. One that outlasts `timeout` is killed.
@@ -109,8 +128,8 @@ mod tests {
         let (mut reader, writer) = io::pipe().unwrap();
         let mut command = Command::new("sh");
         command.args(["-c", "(printf started >&2; sleep 20; printf survived >&2); :"]);
-        let child =
-            in_own_group(&mut command).stdout(Stdio::piped()).stderr(writer).spawn().unwrap();
+        in_own_session(&mut command).unwrap();
+        let child = command.stdout(Stdio::piped()).stderr(writer).spawn().unwrap();
         drop(command);
         reader.read_exact(&mut [0; "started".len()]).unwrap();
         assert!(!finish(child, Vec::new(), Duration::ZERO).unwrap().succeeded);

@@ -1,12 +1,14 @@
 //! Making one commit, and offering it to the server.
 
-use wikismith_wiki::{Deadline, Error, ErrorKind, Result};
+use wikismith_wiki::{Deadline, ErrorKind, Result};
 
 use crate::command::LONGEST_SILENCE;
 use crate::fault::Fault;
 use crate::head::Head;
 use crate::host::{Committer, Pushed};
 use crate::mirror::{Lock, Mirror};
+use crate::refusal;
+use crate::remote::Remote;
 
 /// Git's reasons for a refusal when the branch was not where the lease expected it.
 const LOST_RACE: [&str; 7] = [
@@ -20,33 +22,45 @@ const LOST_RACE: [&str; 7] = [
 ];
 
 /// A commit in the making, as a script for `git fast-import`, which needs no work tree.
-pub(crate) struct Draft {
+pub(crate) struct Draft<'a> {
+    remote: &'a Remote,
+    /// Its commit is empty for a branch that is yet to be made.
     base: Head,
     script: Vec<u8>,
 }
 
-impl Draft {
-    pub fn new(base: &Head, committer: &Committer, message: &str) -> Self {
+impl<'a> Draft<'a> {
+    pub fn new(remote: &'a Remote, base: Head, committer: &Committer, message: &str) -> Self {
         let plain = |text: &str| text.replace(|c: char| c == '<' || c == '>' || c.is_control(), "");
-        let script = format!(
-            "commit refs/drafts/next\nmark :1\ncommitter {} <{}> {} +0000\ndata {}\n{message}\nfrom {}\n",
+        let mut script = format!(
+            "commit refs/drafts/next\nmark :1\ncommitter {} <{}> {} +0000\ndata {}\n{message}\n",
             plain(&committer.name),
             plain(&committer.email),
             jiff::Timestamp::now().as_second(),
             message.len(),
-            base.commit,
         );
-        Self { base: base.clone(), script: script.into_bytes() }
+        if !base.commit.is_empty() {
+            script.push_str(&format!("from {}\n", base.commit));
+        }
+        Self { remote, base, script: script.into_bytes() }
     }
 
-    pub fn put(&mut self, path: &str, mode: &str, text: &str) {
-        self.script
-            .extend(format!("M {mode} inline {}\ndata {}\n", quoted(path), text.len()).bytes());
-        self.script.extend(text.bytes().chain([b'\n']));
+    pub fn put(&mut self, path: &str, mode: &str, bytes: &[u8]) {
+        let line = format!("M {mode} inline {}\ndata {}\n", self.quoted(path), bytes.len());
+        self.script.extend([line.as_bytes(), bytes, b"\n"].concat());
     }
 
     pub fn remove(&mut self, path: &str) {
-        self.script.extend(format!("D {}\n", quoted(path)).bytes());
+        self.script.extend(format!("D {}\n", self.quoted(path)).bytes());
+    }
+
+    pub fn rename(&mut self, from: &str, to: &str) {
+        self.script.extend(format!("R {} {}\n", self.quoted(from), self.quoted(to)).bytes());
+    }
+
+    fn quoted(&self, path: &str) -> String {
+        let path = self.remote.in_repository(path);
+        format!("\"{}\"", path.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
     }
 }
 
@@ -55,7 +69,7 @@ impl Draft {
 pub(crate) fn push(
     mirror: &Mirror,
     lock: &Lock,
-    draft: &Draft,
+    draft: &Draft<'_>,
     deadline: &Deadline,
 ) -> Result<Pushed> {
     let git = &mirror.git;
@@ -68,8 +82,11 @@ pub(crate) fn push(
     let lease = format!("--force-with-lease={branch}:{base}");
     let refspec = format!("{commit}:{branch}");
     let timeout = deadline.remaining().max(LONGEST_SILENCE / 2);
-    let output =
-        git.transfer(&["push", "--porcelain", &lease, &git.remote.url, &refspec], timeout)?;
+    let mut args = vec!["push", "--porcelain", &lease];
+    // A thin pack is made against the old files, which we may not have.
+    args.extend(git.remote.leaves_out_blobs.then_some("--no-thin"));
+    args.extend(["--", &git.remote.url, &refspec]);
+    let output = git.transfer(&args, Vec::new(), timeout)?;
     if output.succeeded {
         let head = Head { branch: branch.clone(), commit: commit.clone() };
         if let Err(fault) = mirror.advance(lock, head) {
@@ -79,18 +96,16 @@ pub(crate) fn push(
     }
 
     let porcelain = String::from_utf8_lossy(&output.stdout);
-    let refusal = refusal(&porcelain).unwrap_or_default();
-    let said = format!("{refusal} {}", output.stderr);
-    if LOST_RACE.iter().any(|reason| refusal.contains(reason)) {
+    let verdict = verdict(&porcelain).unwrap_or_default();
+    let said = format!("{verdict} {}", output.stderr);
+    if LOST_RACE.iter().any(|reason| verdict.contains(reason)) {
         return Ok(Pushed::LostRace);
-    } else if refusal.contains("declined") {
-        let message = format!("The server declined the push: {}", git.remote.quote(&said));
-        let hint = "Nothing was written. Ask the server's operator.";
-        return Err(Error::new(ErrorKind::Forbidden, message, hint));
+    } else if let Some(refusal) = refusal::of_push(&git.remote, verdict, &output) {
+        return Err(refusal);
     }
     let was_refused = output.http_status().is_some_and(|status| !status.is_server_error());
     match mirror.transfer_fault(output) {
-        Fault::Other(error) if was_refused => Err(error),
+        Fault::Other(error) if was_refused || error.kind != ErrorKind::Unavailable => Err(error),
         Fault::Other(error) => Ok(Pushed::Unknown(error)),
         Fault::Mirror(complaint) => {
             let fault = mirror.rebuild(lock, &complaint).err().unwrap_or(Fault::Mirror(said));
@@ -100,10 +115,6 @@ pub(crate) fn push(
 }
 
 /// Git's verdict on the branch if it was not updated, such as `[rejected] (stale info)`.
-fn refusal(porcelain: &str) -> Option<&str> {
+fn verdict(porcelain: &str) -> Option<&str> {
     porcelain.lines().find_map(|line| line.strip_prefix("!\t")?.rsplit('\t').next())
-}
-
-fn quoted(path: &str) -> String {
-    format!("\"{}\"", path.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
 }

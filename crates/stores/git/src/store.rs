@@ -3,40 +3,76 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
+use std::thread::ThreadId;
 
+use parking_lot::Mutex;
 use wikismith_wiki::{
     Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, Commit, Deadline, Error,
-    History, Kept, Names, Outcome, Page, PageId, PageRef, PageState, Provider, Queries, Reader,
-    Result, Revision, RevisionId, Saved, SavedPage, Space, Store, Version, Writer, digest,
+    ErrorKind, FileChange, FilePath, History, Kept, LinkRules, Outcome, Page, PageId, PageRef,
+    PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Saved, SavedPage, Space,
+    Store, Version, WRITE_TIMEOUT, Writer, digest, limits,
 };
 
+use crate::contents::{Contents, Write};
 use crate::feed::MirrorFeed;
-use crate::host::{Committer, Host};
+use crate::finder::Finder;
+use crate::host::{Committer, FirstPage, Host};
 use crate::log::Log;
 use crate::mirror::Mirror;
-use crate::names::long_name_notice;
+use crate::names::{Naming, long_name_notice};
 use crate::remote::Remote;
 use crate::tree::{File, Tree};
-use crate::write::{self, Landed, Write};
+use crate::write::{self, Landed};
 use crate::{changes, history};
 
 pub struct GitStore {
     mirror: Arc<Mirror>,
     committer: OnceLock<Committer>,
+    /// The thread whose call has just opened the wiki, and so has fetched it.
+    has_just_fetched: Mutex<Option<ThreadId>>,
 }
 
 impl GitStore {
     /// `folder` will hold the mirror and its search index. Nothing is fetched or written yet.
-    pub fn new(remote: Remote, host: Arc<dyn Host>, folder: PathBuf) -> Self {
-        Self { mirror: Arc::new(Mirror::new(remote, host, folder)), committer: OnceLock::new() }
+    pub fn new(
+        remote: Remote,
+        host: Arc<dyn Host>,
+        naming: Arc<dyn Naming>,
+        folder: PathBuf,
+    ) -> Self {
+        let mirror = Arc::new(Mirror::new(remote, host, naming, folder));
+        Self { mirror, committer: OnceLock::new(), has_just_fetched: Mutex::default() }
     }
 
-    /// This store as a whole wiki, with a catalog by its host's rules for links.
-    pub fn backend(self: &Arc<Self>) -> Backend {
-        let git = &self.mirror.git;
-        let feed = Arc::new(MirrorFeed::new(Arc::clone(&self.mirror)));
-        let catalog = Catalog::new(feed, git.host.link_rules(), Some(git.folder.join("index")));
-        Backend::new(self.clone(), self.clone()).with_catalog(Arc::new(catalog))
+    /// This store as a whole wiki, with a catalog by these rules for links.
+    pub fn backend(self: &Arc<Self>, rules: Arc<dyn LinkRules>) -> Backend {
+        let catalog = Arc::new(Catalog::new(self.feed(), rules, Some(self.index_folder())));
+        let names = Finder { mirror: Arc::clone(&self.mirror), catalog: Arc::clone(&catalog) };
+        Backend::new(self.clone(), Arc::new(names)).with_catalog(catalog)
+    }
+
+    pub(crate) fn feed(&self) -> Arc<MirrorFeed> {
+        Arc::new(MirrorFeed::new(Arc::clone(&self.mirror)))
+    }
+
+    pub(crate) fn index_folder(&self) -> PathBuf {
+        self.mirror.git.folder.join("index")
+    }
+
+    /// Takes the rules that the files of the first fetch call for.
+    pub(crate) fn adopt(&self, naming: Arc<dyn Naming>) -> Result<()> {
+        *self.has_just_fetched.lock() = Some(std::thread::current().id());
+        self.mirror.adopt(naming)
+    }
+
+    /// Whether any commit up to `tree` has touched this path from the repository's root.
+    pub(crate) fn has_ever_had(&self, tree: &Tree, path: &str) -> Result<bool> {
+        Ok(self.mirror.newest(None, tree, &["--", path])?.is_some())
+    }
+
+    /// The files as of the last fetch.
+    pub(crate) fn tree(&self) -> Arc<Tree> {
+        self.mirror.tree()
     }
 
     /// Whether a fetch has shown that the wiki exists and has had a page.
@@ -60,7 +96,7 @@ impl GitStore {
 
     /// The newest commit up to `tree` that touched `file`.
     pub fn last_commit(&self, tree: &Tree, file: &File) -> Result<Option<String>> {
-        self.mirror.newest(None, tree, &["--", &file.path])
+        self.mirror.newest(None, tree, &["--", &self.mirror.git.remote.in_repository(&file.path)])
     }
 
     /// Makes one commit of all the writes. `None` if a page was not as expected.
@@ -70,8 +106,28 @@ impl GitStore {
         message: &str,
         deadline: &Deadline,
     ) -> Result<Option<Landed>> {
+        self.push(Contents { writes, files: &[] }, message, deadline)
+    }
+
+    fn push(
+        &self,
+        contents: Contents<'_>,
+        message: &str,
+        deadline: &Deadline,
+    ) -> Result<Option<Landed>> {
         self.mirror.git.host.check_push()?;
-        write::commit(&self.mirror, writes, self.committer()?, message, deadline)
+        write::commit(&self.mirror, contents, self.committer()?, message, deadline)
+    }
+
+    /// The second commit of a change whose page is saved already.
+    fn add_files(&self, files: &[FileChange], message: &str) -> Result<ChangeId> {
+        let pushed =
+            self.push(Contents { writes: &[], files }, message, &Deadline::after(WRITE_TIMEOUT));
+        let taken =
+            || Error::new(ErrorKind::AlreadyExists, "Someone has just added such a file", "");
+        let hint = "The page is saved, but not its files. Attach those.";
+        let landed = pushed.and_then(|landed| landed.ok_or_else(taken));
+        Ok(ChangeId::new(landed.map_err(|cause| cause.with_hint(hint).after_writing())?.commit))
     }
 
     fn committer(&self) -> Result<&Committer> {
@@ -97,13 +153,14 @@ impl GitStore {
 
 impl Store for GitStore {
     fn capabilities(&self) -> Capabilities {
+        let naming = &self.mirror.tree().naming;
         Capabilities {
             atomic_write: true,
             atomic_batch: true,
-            files: false,
+            files: true,
             keeps_deleted: true,
-            spaces: self.mirror.tree().naming.has_spaces(),
-            list: Provider::Store,
+            spaces: naming.has_spaces(),
+            list: if naming.has_titles_in_text() { Provider::Catalog } else { Provider::Store },
             search: Provider::Catalog,
             backlinks: Provider::Catalog,
             lint: Provider::Catalog,
@@ -112,23 +169,11 @@ impl Store for GitStore {
     }
 }
 
-impl Names for GitStore {
-    fn parse_id(&self, name: &str) -> Result<PageId> {
-        self.mirror.tree().naming.parse_id(name)
-    }
-
-    fn find(&self, name: &str) -> Result<Vec<PageId>> {
-        Ok(self.mirror.tree().find(name))
-    }
-
-    fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId> {
-        self.mirror.tree().naming.id_for_title(title, space)
-    }
-}
-
 impl Reader for GitStore {
     fn refresh(&self) -> Result<()> {
-        self.fetch().map(drop)
+        let thread = std::thread::current().id();
+        let is_fresh = self.has_just_fetched.lock().take_if(|own| *own == thread).is_some();
+        if is_fresh { Ok(()) } else { self.fetch().map(drop) }
     }
 
     fn read(&self, id: &PageId) -> Result<Option<Page>> {
@@ -137,7 +182,18 @@ impl Reader for GitStore {
     }
 
     fn has_file(&self, path: &str) -> bool {
-        self.mirror.tree().has_other_file(path)
+        let tree = self.mirror.tree();
+        // A host without folders serves a page's file, or a folder, under no address.
+        if tree.naming.has_spaces() { tree.has_path(path) } else { tree.other_file(path).is_some() }
+    }
+
+    fn list_files(&self, folder: &str) -> Result<Vec<String>> {
+        let tree = self.mirror.tree();
+        Ok(tree.paths_in(folder).map(str::to_owned).collect())
+    }
+
+    fn read_file(&self, path: &FilePath) -> Result<Option<Vec<u8>>> {
+        self.mirror.file(None, &self.mirror.tree(), path.as_str())
     }
 }
 
@@ -188,7 +244,7 @@ impl History for GitStore {
             Kept::Page(id) => id,
             Kept::File(path) => path.as_id(),
         };
-        self.mirror.blob(None, name, blob.as_str())
+        self.mirror.blob(None, name.as_str(), blob.as_str(), limits::check_file)
     }
 
     fn list_deleted(&self, space: &Space) -> Result<Vec<PageRef>> {
@@ -207,11 +263,20 @@ impl Writer for GitStore {
             }
         }
         let writes: Vec<Write<'_>> = changes.iter().flat_map(Write::all_for).collect();
+        let (files, message) = (commit.changes.files(), changes::message(&before, commit));
+        // A host that starts a wiki by itself takes only a page, so the files follow that.
+        let is_by_host = matches!(self.mirror.git.host.first_page(), FirstPage::ByHost);
+        let (files, later) =
+            files.split_at(if is_by_host && before.head.is_none() { 0 } else { files.len() });
         let Some(landed) =
-            self.write(&writes, &changes::message(&before, commit), commit.deadline)?
+            self.push(Contents { writes: &writes, files }, &message, commit.deadline)?
         else {
             return Ok(Outcome::Stale);
         };
+        let mut commits = vec![ChangeId::new(landed.commit)];
+        if !later.is_empty() {
+            commits.push(self.add_files(later, &message)?);
+        }
         let mut previous = landed.previous.map(RevisionId::new);
         let pages = changes.iter().map(|change| SavedPage {
             version: change.new_text().map(version),
@@ -221,7 +286,7 @@ impl Writer for GitStore {
         let notice = changes.iter().find_map(|change| notice(&before, change));
         Ok(Outcome::Saved(Saved {
             pages: pages.collect(),
-            change: Some(ChangeId::new(landed.commit)),
+            change: ChangeId::joined(&commits),
             notice,
         }))
     }

@@ -1,9 +1,10 @@
 //! The wiki's pages at one commit.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Bound;
 use std::sync::Arc;
 
-use wikismith_wiki::{PageId, PageRef};
+use wikismith_wiki::{PageId, PageRef, paths};
 
 use crate::head::Head;
 use crate::names::Naming;
@@ -13,8 +14,8 @@ pub struct Tree {
     pub(crate) head: Option<Head>,
     pub(crate) naming: Arc<dyn Naming>,
     pages: HashMap<PageId, File>,
-    /// The paths of the files that are no pages.
-    others: HashSet<String>,
+    /// All files by their paths, pages too.
+    files: BTreeMap<String, File>,
 }
 
 #[derive(Debug, Clone)]
@@ -26,20 +27,23 @@ pub struct File {
 
 impl Tree {
     pub(crate) fn empty(naming: Arc<dyn Naming>) -> Self {
-        Self { head: None, naming, pages: HashMap::new(), others: HashSet::new() }
+        Self { head: None, naming, pages: HashMap::new(), files: BTreeMap::new() }
     }
 
-    /// Reads the output of `git ls-tree -r -z`.
+    /// Reads the output of `git ls-tree -r -z`. The tree's own paths start at `folder`.
     ///
     /// A page has the id that the host lists it under. If there is none, or if that id is meant
     /// for another file, the page goes by its path.
-    pub(crate) fn parse(naming: Arc<dyn Naming>, head: Head, listing: &[u8]) -> Self {
+    pub(crate) fn parse(naming: Arc<dyn Naming>, head: Head, listing: &[u8], folder: &str) -> Self {
         let mut tree = Self { head: Some(head), ..Self::empty(naming) };
         let mut unusual = Vec::new();
-        for file in listing.split(|&byte| byte == 0).filter_map(File::parse) {
+        for mut file in listing.split(|&byte| byte == 0).filter_map(File::parse) {
+            if !folder.is_empty() {
+                file.path = paths::relative(folder, &file.path);
+            }
+            tree.files.insert(file.path.clone(), file.clone());
             let Some(path_id) = tree.naming.path_id(&file.path).filter(|_| file.is_regular())
             else {
-                tree.others.insert(file.path);
                 continue;
             };
             match tree.naming.page_of(&file.path) {
@@ -82,15 +86,49 @@ impl Tree {
         self.naming.page_of(path).or_else(|| self.naming.path_id(path))
     }
 
-    pub(crate) fn has_other_file(&self, path: &str) -> bool {
-        self.others.contains(path)
+    /// The plain file at `path`, unless it is a page.
+    pub(crate) fn other_file(&self, path: &str) -> Option<&File> {
+        self.files.get(path).filter(|file| file.is_regular() && self.naming.path_id(path).is_none())
     }
 
-    /// Whether a folder, link or submodule stands where a new file would go.
+    pub(crate) fn file(&self, path: &str) -> Option<&File> {
+        self.files.get(path)
+    }
+
+    /// The paths of the files in `folder` and below it, in order.
+    pub(crate) fn paths_in(&self, folder: &str) -> impl Iterator<Item = &str> {
+        let start = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let length = start.len();
+        let from_start = self.files.range::<str, _>((Bound::Included(&*start), Bound::Unbounded));
+        from_start
+            .map(|(path, _)| &**path)
+            .take_while(move |path| path.starts_with(&start))
+            .filter(move |path| !paths::is_above_top(&path[length..]))
+    }
+
+    /// The names of the files and folders right in `folder`.
+    pub(crate) fn names_in(&self, folder: &str) -> Vec<String> {
+        let inside = self.paths_in(folder).filter_map(|path| paths::inside(folder, path));
+        let mut names = Vec::from_iter(inside.filter_map(|rest| rest.split('/').next()));
+        names.dedup();
+        names.into_iter().map(str::to_owned).collect()
+    }
+
+    /// Whether a file or a folder is at `path`.
+    pub(crate) fn has_path(&self, path: &str) -> bool {
+        self.files.contains_key(path) || self.paths_in(path).next().is_some()
+    }
+
+    /// Whether something is where a new file would go, or a file is where its folder would.
     pub(crate) fn is_obstructed(&self, path: &str) -> bool {
-        let folder = format!("{path}/");
-        let mut paths = self.others.iter().chain(self.pages.values().map(|file| &file.path));
-        self.others.contains(path) || paths.any(|other| other.starts_with(&folder))
+        self.has_path(path)
+            || path.match_indices('/').any(|(at, _)| self.files.contains_key(&path[..at]))
+    }
+
+    /// The page whose id differs from `id` only in letter case, where the host takes them for one.
+    pub(crate) fn in_any_case(&self, id: &PageId) -> Option<PageId> {
+        let wanted = self.naming.ignores_case().then(|| id.as_str().to_lowercase())?;
+        self.pages.keys().filter(|other| other.as_str().to_lowercase() == wanted).min().cloned()
     }
 
     /// The pages that `name` can mean: by id, else by title, else by a looser spelling or a path.
@@ -104,7 +142,9 @@ impl Tree {
         if !titled.is_empty() {
             return titled;
         }
-        if let Some(id) = self.naming.loose_ids(name).into_iter().find(exists) {
+        let loose = self.naming.loose_ids(name);
+        let exact = loose.iter().find(|id| exists(id)).cloned();
+        if let Some(id) = exact.or_else(|| loose.iter().find_map(|id| self.in_any_case(id))) {
             return vec![id];
         }
         let path = self.naming.parse_path(name);

@@ -2,39 +2,21 @@
 
 use std::time::Duration;
 
-use wikismith_wiki::{Attempt, Change, Deadline, Error, ErrorKind, PageId, Pause, Result};
+use wikismith_wiki::{Attempt, Deadline, Error, ErrorKind, Pause, Result};
 
-use crate::host::{Committer, Pushed};
+use crate::contents::{Base, Contents, Write};
+use crate::head::Head;
+use crate::host::{Committer, FirstPage, Pushed};
 use crate::mirror::{Lock, Mirror};
 use crate::push::{Draft, push};
 use crate::trailer::{new_trailer, with_trailer};
-use crate::tree::{File, Tree};
+use crate::tree::Tree;
 
 /// How many attempts may end without an answer before the server counts as down.
 const MOST_UNANSWERED: usize = 3;
 /// How long the last look for our commit waits for the mirror.
 const LAST_LOOK: Duration = Duration::from_secs(10);
 const PAUSE: Pause = Pause::Random { shortest: Duration::from_millis(100) };
-
-/// What one commit does to one page. `None` stands for no page.
-pub struct Write<'a> {
-    pub id: &'a PageId,
-    pub expected: Option<&'a str>,
-    pub text: Option<&'a str>,
-}
-
-impl<'a> Write<'a> {
-    pub(crate) fn all_for(change: &'a Change) -> Vec<Self> {
-        let (id, text) = (change.id(), change.new_text());
-        match change {
-            Change::Rename { page, .. } => vec![
-                Self { id: &page.id, expected: Some(&page.text), text: None },
-                Self { id, expected: None, text },
-            ],
-            _ => vec![Self { id, expected: change.old().map(|page| page.text.as_str()), text }],
-        }
-    }
-}
 
 pub struct Landed {
     pub commit: String,
@@ -45,7 +27,7 @@ pub struct Landed {
 /// One commit, through all its attempts.
 struct PendingCommit<'a> {
     mirror: &'a Mirror,
-    writes: &'a [Write<'a>],
+    contents: Contents<'a>,
     /// By this we know our commit again. It also keeps two writers with the same change, in the
     /// same second, from making one commit and both taking it for their own.
     trailer: String,
@@ -67,7 +49,7 @@ struct Offered {
 /// `None` if a page was not as expected.
 pub(crate) fn commit(
     mirror: &Mirror,
-    writes: &[Write<'_>],
+    contents: Contents<'_>,
     committer: &Committer,
     message: &str,
     deadline: &Deadline,
@@ -76,7 +58,7 @@ pub(crate) fn commit(
     let message = with_trailer(message, &trailer);
     let mut pending = PendingCommit {
         mirror,
-        writes,
+        contents,
         trailer,
         message,
         committer,
@@ -122,7 +104,11 @@ impl PendingCommit<'_> {
         if let Some(commit) = self.find_ours(&lock, &tree)? {
             return Ok(Attempt::Done(Some(commit)));
         }
-        if !self.is_as_expected(&lock, &tree)? {
+        if !self.contents.are_as_expected(&Base {
+            mirror: self.mirror,
+            lock: &lock,
+            tree: &tree,
+        })? {
             return Ok(Attempt::Done(None));
         }
         if let Some(failure) = self.unanswered.get(MOST_UNANSWERED - 1) {
@@ -149,36 +135,30 @@ impl PendingCommit<'_> {
         self.mirror.newest(Some(lock), tree, &filter)
     }
 
-    fn is_as_expected(&self, lock: &Lock, tree: &Tree) -> Result<bool> {
-        for write in self.writes {
-            let read = |file: &File| self.mirror.blob(Some(lock), write.id, &file.blob);
-            let current = tree.get(write.id).map(read).transpose()?;
-            if current.as_deref() != write.expected.map(str::as_bytes) {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
     fn send(&mut self, lock: &Lock, tree: &Tree) -> Result<Pushed> {
-        let Some(head) = &tree.head else { return self.start_wiki(lock) };
-        if let Some(file) = self.writes.first().and_then(|write| tree.get(write.id)) {
-            self.previous = self.mirror.newest(Some(lock), tree, &["--", &file.path])?;
-        }
-        let mut draft = Draft::new(head, self.committer, &self.message);
-        for write in self.writes {
-            match (tree.get(write.id), write.text) {
-                (Some(file), Some(text)) => draft.put(&file.path, &file.mode, text),
-                (Some(file), None) => draft.remove(&file.path),
-                (None, Some(text)) => draft.put(&new_path(tree, write.id)?, "100644", text),
-                (None, None) => {}
+        let (mirror, remote) = (self.mirror, &self.mirror.git.remote);
+        let new_branch =
+            |branch| mirror.start_empty(lock).map(|()| Head { branch, commit: String::new() });
+        let head = match (&tree.head, mirror.git.host.first_page()) {
+            (Some(head), _) => head.clone(),
+            (None, FirstPage::ByHost) => return self.start_wiki(lock),
+            (None, FirstPage::PushTo(name)) => new_branch(format!("refs/heads/{name}"))?,
+            (None, FirstPage::PushToDefault { otherwise }) => {
+                new_branch(mirror.unborn_branch(lock, otherwise)?)?
             }
+        };
+        if let Some(file) = self.contents.writes.first().and_then(|write| tree.get(write.id)) {
+            self.previous =
+                mirror.newest(Some(lock), tree, &["--", &remote.in_repository(&file.path)])?;
         }
-        push(self.mirror, lock, &draft, self.deadline)
+        let mut draft = Draft::new(remote, head, self.committer, &self.message);
+        self.contents.write_into(&mut draft, &Base { mirror, lock, tree })?;
+        push(mirror, lock, &draft, self.deadline)
     }
 
     fn start_wiki(&self, lock: &Lock) -> Result<Pushed> {
-        let [Write { id, text: Some(text), .. }] = self.writes else {
+        let Contents { writes: [Write { id, text: Some(text), .. }], files: [] } = self.contents
+        else {
             return Err(Error::new(
                 ErrorKind::NotFound,
                 "The wiki has no pages",
@@ -199,16 +179,4 @@ impl PendingCommit<'_> {
 fn crowded_out() -> Error {
     let message = "Other writers kept changing the wiki, and nothing was written";
     Error::new(ErrorKind::Locked, message, "Retry the same call in a moment.")
-}
-
-fn new_path(tree: &Tree, id: &PageId) -> Result<String> {
-    let hint = "Choose another title.";
-    let Some(path) = tree.naming.files_of(id).into_iter().next() else {
-        return Err(Error::invalid(format!("No file can be the page {id}"), hint));
-    };
-    if tree.is_obstructed(&path) {
-        let message = format!("The wiki has a folder or a link named {path:?}");
-        return Err(Error::new(ErrorKind::AlreadyExists, message, hint));
-    }
-    Ok(path)
 }

@@ -7,7 +7,7 @@ use wikismith_remote::{Method, StatusCode};
 use wikismith_wiki::{Error, ErrorKind, Hint, Result, limits};
 
 use crate::config::Config;
-use crate::connection::{Connection, Request, parse};
+use crate::connection::{Body, Connection, Request, parse};
 use crate::model::{Batch, Document, Fields, HistoryEntry, Number, SaveBody, Summary};
 use crate::names::{Reference, SpacePath, local_part};
 
@@ -16,7 +16,7 @@ const LIST_BATCH: usize = 500;
 
 pub(crate) struct Client {
     config: Config,
-    connection: Connection,
+    pub connection: Connection,
 }
 
 /// What became of a PUT that was answered.
@@ -40,13 +40,13 @@ impl Client {
         self.connection.server_version()
     }
 
-    fn get<T: DeserializeOwned>(
+    pub fn get<T: DeserializeOwned>(
         &self,
         path: &str,
         query: &[(&str, &str)],
         action: &str,
     ) -> Result<Option<T>> {
-        let request = Request { method: Method::GET, path, query, body: None, action };
+        let request = Request { method: Method::GET, path, query, body: Body::None, action };
         let answer = self.connection.send(&request)?;
         (answer.status != StatusCode::NOT_FOUND).then(|| parse(&answer, action)).transpose()
     }
@@ -74,7 +74,7 @@ impl Client {
     }
 
     /// `None` for a page of another wiki.
-    fn reference(&self, id: &str) -> Option<Reference> {
+    pub fn reference(&self, id: &str) -> Option<Reference> {
         let wiki = &self.config().wiki;
         local_part(id, wiki).and_then(|_| Reference::parse(id, wiki).ok())
     }
@@ -99,7 +99,7 @@ impl Client {
     ) -> Result<Put> {
         let (path, action) = (&page.path(), &format!("save {page}"));
         let query = &[("minorRevision", if is_minor { "true" } else { "false" })];
-        let body = Some(&SaveBody { fields, comment });
+        let body = Body::Page(&SaveBody { fields, comment });
         let request = Request { method: Method::PUT, path, query, body, action };
         let answer = self.connection.send(&request)?;
         let saved = || {
@@ -117,7 +117,8 @@ impl Client {
     /// Whether this request deleted the page.
     pub fn delete(&self, page: &Reference) -> Result<bool> {
         let (path, action) = (&page.path(), &format!("delete {page}"));
-        let request = Request { method: Method::DELETE, path, query: &[], body: None, action };
+        let request =
+            Request { method: Method::DELETE, path, query: &[], body: Body::None, action };
         Ok(self.connection.send(&request)?.status.is_success())
     }
 

@@ -19,12 +19,21 @@ const MOST_ANSWER_BYTES: u64 = 7 * limits::PAGE_BYTES;
 const CHECK_URL: &str =
     "Set XWIKI_URL to the address of XWiki's REST API, such as https://HOST/xwiki/rest.";
 
+#[derive(Clone, Copy)]
+pub(crate) enum Body<'a> {
+    None,
+    /// There is none, and the answer is a file of any type.
+    NoneForBytes,
+    Page(&'a SaveBody<'a>),
+    Bytes(&'a [u8]),
+}
+
 pub(crate) struct Request<'a> {
     pub method: Method,
     /// Below the wiki's own resource.
     pub path: &'a str,
     pub query: &'a [(&'a str, &'a str)],
-    pub body: Option<&'a SaveBody<'a>>,
+    pub body: Body<'a>,
     /// Completes "Cannot …", as in "read Main.WebHome".
     pub action: &'a str,
 }
@@ -76,7 +85,9 @@ impl Connection {
         let status = answer.status;
         let has_no_body =
             matches!(status, StatusCode::NOT_FOUND | StatusCode::CONFLICT | StatusCode::NO_CONTENT);
-        if has_no_body || (status.is_success() && answer.is_json()) {
+        // Only XWiki itself names the user, so a login page cannot pass for the file.
+        let is_file = matches!(request.body, Body::NoneForBytes) && answer.has_header("xwiki-user");
+        if has_no_body || (status.is_success() && (answer.is_json() || is_file)) {
             return Ok(answer);
         }
         let is_unknown = status.is_success() || answer.leaves_outcome_unknown();
@@ -102,10 +113,13 @@ impl Connection {
         let rest_path = self.rest_path()?;
         let path = format!("{rest_path}/wikis/{}{}", segment(&self.wiki), request.path);
         let mut http = self.http.request(request.method.clone(), &path).query(request.query);
-        http = http.accept_json().credential(Some(&self.credential));
-        if let Some(body) = request.body {
-            http = http.json(body);
-        }
+        http = http.credential(Some(&self.credential));
+        http = match request.body {
+            Body::None => http.accept_json(),
+            Body::NoneForBytes => http,
+            Body::Page(page) => http.accept_json().json(page),
+            Body::Bytes(bytes) => http.accept_json().bytes(bytes),
+        };
 
         // Three failed logins lock the account, so requests go one at a time until one succeeds.
         let login = self.login.try_lock_for(self.timeout);

@@ -3,10 +3,12 @@
 //! Internal to Wikismith. XWiki has no conditional write, so `write.rs` checks each save against
 //! the page's history afterwards, and `repair` works out how to mend a collision.
 
+mod changes;
 mod client;
 mod collision;
 mod config;
 mod connection;
+mod files;
 mod lock;
 mod model;
 mod names;

@@ -139,6 +139,11 @@ pub(crate) struct Summary {
 
 #[derive(Debug, Deserialize)]
 pub(crate) struct Batch<Item> {
-    #[serde(rename = "historySummaries", alias = "pageSummaries", alias = "searchResults")]
+    #[serde(
+        rename = "historySummaries",
+        alias = "pageSummaries",
+        alias = "searchResults",
+        alias = "attachments"
+    )]
     pub items: Vec<Item>,
 }

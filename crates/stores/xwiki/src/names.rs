@@ -117,6 +117,23 @@ impl Reference {
         self.space.0.last().filter(|_| self.name == HOME).unwrap_or(&self.name)
     }
 
+    pub fn parent(&self) -> SpacePath {
+        let mut space = self.space.clone();
+        if self.name == HOME {
+            space.0.pop();
+        }
+        space
+    }
+
+    /// XWiki's other notation for a page, such as `A/B` for `A.B.WebHome`.
+    pub fn as_page_path(&self) -> String {
+        let names =
+            self.space.0.iter().chain([&self.name].into_iter().filter(|name| *name != HOME));
+        let escaped =
+            names.map(|name| name.replace('\\', "\\\\").replace('/', "\\/").replace(';', "\\;"));
+        escaped.collect::<Vec<_>>().join("/")
+    }
+
     /// Its URL below that of the wiki.
     pub fn path(&self) -> String {
         let spaces = self.space.0.iter().map(|name| format!("/spaces/{}", segment(name)));

@@ -1,12 +1,13 @@
 //! The [`Store`] over one wiki of an XWiki server.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
-    Backend, Capabilities, Change, Commit, Error, ErrorKind, Found, History, Names, Outcome, Page,
-    PageId, PageRef, Provider, Queries, Reader, Result, Revision, RevisionId, Space, Store,
-    Version, Writer,
+    Backend, Capabilities, Change, ChangeId, ChangeRecord, Commit, Error, ErrorKind, FileChange,
+    FilePath, Found, History, Kept, Names, Outcome, Page, PageId, PageRef, Provider, Queries,
+    Reader, Result, Revision, RevisionId, Space, Store, Version, Writer, digest,
 };
 
 use crate::client::{Client, no_revision, quoted};
@@ -22,7 +23,7 @@ const NEW_PAGE_SYNTAX: &str = "xwiki/2.1";
 const MOST_QUERY_BYTES: usize = 1_800;
 
 pub struct XWikiStore {
-    client: Client,
+    pub(crate) client: Client,
 }
 
 impl XWikiStore {
@@ -33,14 +34,14 @@ impl XWikiStore {
 
     /// This store as a whole wiki.
     pub fn backend(self: &Arc<Self>) -> Backend {
-        Backend::new(self.clone(), self.clone())
+        Backend::new(self.clone(), self.clone()).with_conventions(self.clone())
     }
 
     pub fn server_version(&self) -> Result<String> {
         self.client.server_version()
     }
 
-    fn reference(&self, name: &str) -> Result<Reference> {
+    pub(crate) fn reference(&self, name: &str) -> Result<Reference> {
         Reference::parse(name, &self.client.config().wiki)
     }
 
@@ -69,12 +70,12 @@ impl Store for XWikiStore {
         Capabilities {
             atomic_write: false,
             atomic_batch: false,
-            files: false,
+            files: true,
             keeps_deleted: false,
             spaces: true,
             list: Provider::Store,
             search: Provider::Store,
-            backlinks: Provider::Nobody,
+            backlinks: Provider::Store,
             lint: Provider::Nobody,
             moves: Provider::Nobody,
         }
@@ -112,6 +113,16 @@ impl Names for XWikiStore {
         titled.map(|(page, _)| page.id()).collect()
     }
 
+    /// A page that stands for a space lies in the space above, as XWiki's own tree shows it.
+    fn space_of(&self, id: &PageId) -> Result<Space> {
+        Ok(Space::new(&self.reference(id.as_str())?.parent().to_string())?)
+    }
+
+    fn is_in(&self, space: &Space, id: &PageId) -> bool {
+        let both = self.space(space.as_str()).ok().zip(self.reference(id.as_str()).ok());
+        both.is_some_and(|(space, page)| space.holds(&page))
+    }
+
     fn exact_name(&self, id: &PageId) -> String {
         let is_exact = self.space(id.as_str()).is_ok_and(|names| names.meanings().len() == 1);
         if is_exact { id.to_string() } else { format!("{}:{id}", self.client.config().wiki) }
@@ -140,6 +151,10 @@ impl Names for XWikiStore {
 }
 
 impl Reader for XWikiStore {
+    fn read_file(&self, path: &FilePath) -> Result<Option<Vec<u8>>> {
+        self.client.read_file(path)
+    }
+
     fn read(&self, id: &PageId) -> Result<Option<Page>> {
         let reference = self.reference(id.as_str())?;
         self.client.page(&reference)?.map(|document| page(&reference, document)).transpose()
@@ -147,6 +162,25 @@ impl Reader for XWikiStore {
 }
 
 impl Queries for XWikiStore {
+    /// The index has had links since XWiki 14.8, and an older one may refuse the field.
+    fn backlinks(&self, id: &PageId) -> Result<Vec<PageId>> {
+        const MOST: usize = 5_000;
+        let (page, wiki) = (self.reference(id.as_str())?, &self.client.config().wiki);
+        let spellings =
+            [format!("document:{wiki}:{page}"), format!("page:{wiki}:{}", page.as_page_path())];
+        let terms = spellings
+            .map(|spelling| format!("links_extended:{}", quoted(&format!("entity:{spelling}"))));
+        let hits = match self.client.search(
+            &format!("({})", terms.join(" OR ")),
+            &self.space("")?,
+            MOST,
+        ) {
+            Err(refusal) if refusal.kind == ErrorKind::InvalidArgument => Vec::new(),
+            hits => hits?,
+        };
+        hits.iter().filter(|(source, _)| *source != page).map(|(source, _)| source.id()).collect()
+    }
+
     fn list(&self, space: &Space) -> Result<Vec<PageRef>> {
         let pages = self.client.list(&self.space(space.as_str())?)?;
         pages.iter().map(|(page, summary)| page_ref(page, summary)).collect()
@@ -175,6 +209,38 @@ impl Queries for XWikiStore {
 }
 
 impl History for XWikiStore {
+    fn changes(&self, visit: &mut dyn FnMut(ChangeRecord) -> ControlFlow<()>) -> Result<()> {
+        self.client.changes(visit)
+    }
+
+    fn change(&self, id: &ChangeId) -> Result<Option<ChangeRecord>> {
+        self.client.change(id)
+    }
+
+    /// Of a file, only the newest version is read.
+    fn read_kept(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Vec<u8>> {
+        match kept {
+            Kept::Page(id) => {
+                let page = self.reference(id.as_str())?;
+                Ok(self
+                    .client
+                    .revision(&page, self.client.resolve(&page, revision)?)?
+                    .content
+                    .into_bytes())
+            }
+            Kept::File(path) => self
+                .read_file(path)?
+                .filter(|bytes| digest(bytes) == revision.as_str())
+                .ok_or_else(|| {
+                    Error::new(
+                        ErrorKind::NotFound,
+                        format!("{path} has since been replaced"),
+                        "See its page in XWiki.",
+                    )
+                }),
+        }
+    }
+
     fn read_revision(&self, id: &PageId, revision: &RevisionId) -> Result<Page> {
         const DEPTH: usize = 1_000;
         let reference = self.reference(id.as_str())?;
@@ -216,10 +282,13 @@ impl Writer for XWikiStore {
     }
 
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
-        let change = match commit.changes.changes() {
-            [Change::Rename { .. }] => return Err(Error::unsupported("move a page")),
-            [change] => change,
-            _ => return Err(Error::unsupported("change several pages at once")),
+        let change = match (commit.changes.changes(), commit.changes.files()) {
+            ([Change::Rename { .. }], _) => return Err(Error::unsupported("move a page")),
+            ([change], []) => change,
+            ([], [FileChange::Write { path, old, new }]) => {
+                return self.client.write_file(path, old.as_deref(), new.as_deref());
+            }
+            _ => return Err(Error::unsupported("move a file")),
         };
         let (client, reference) = (&self.client, self.reference(change.id().as_str())?);
         let _lock = match &client.config().lock_folder {

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use wikismith_wiki::{
-    Attempt, Commit, Deadline, Error, ErrorKind, Outcome, Result, RevisionId, Saved, SavedPage,
-    Version, WRITE_TIMEOUT,
+    Attempt, ChangeId, Commit, Deadline, Error, ErrorKind, Outcome, Result, RevisionId, Saved,
+    SavedPage, Version, WRITE_TIMEOUT, comment_for,
 };
 
+use crate::changes::change_id;
 use crate::client::{Client, Put};
 use crate::collision::{self, Collision};
 use crate::model::{Document, Fields, HistoryEntry, Number, syntax_of};
@@ -57,10 +58,13 @@ pub(crate) fn write(
 ) -> Result<Outcome> {
     let previous = base.as_ref().map(|base| base.version);
     let stamp = Stamp::new(previous.map_or(Origin::Nothing, Origin::Edit));
-    let saved = match save(client, page, fields, commit.note.message(), stamp)? {
+    let saved = match save(client, page, fields, &comment_for(commit.note), stamp)? {
         Put::Overlapped => return Ok(Outcome::Stale),
         Put::Created(_) if base.is_some() => return Err(delete_again(client, page)),
-        Put::Created(saved) => return Ok(outcome(saved.version, saved.content, fields, None)),
+        Put::Created(saved) => {
+            let change = Some(change_id(page, saved.version));
+            return Ok(outcome(saved.version, saved.content, fields, None, change));
+        }
         Put::Updated(saved) => saved,
     };
     // If someone has made another page of this name meanwhile, nothing of ours belongs in it.
@@ -80,8 +84,11 @@ pub(crate) fn write(
     for document in base.into_iter().chain([saved]) {
         edit.texts.insert(document.version, document.into());
     }
+    let own = edit.edit.version;
     let Some((version, content)) = edit.check()? else { return Ok(Outcome::Stale) };
-    Ok(outcome(version, content, fields, previous))
+    // After a repair no one version is our change, and undoing them all would undo another's too.
+    let change = (version == own).then(|| change_id(page, own));
+    Ok(outcome(version, content, fields, previous, change))
 }
 
 impl SavedEdit<'_> {
@@ -264,6 +271,7 @@ fn outcome(
     content: String,
     sent: Fields<'_>,
     previous: Option<Number>,
+    change: Option<ChangeId>,
 ) -> Outcome {
     let merged_text = (content != sent.content).then_some(content);
     let notice = merged_text.is_some().then(|| {
@@ -274,5 +282,5 @@ fn outcome(
         previous_revision: previous.map(|version| RevisionId::new(version.to_string())),
         merged_text,
     };
-    Outcome::Saved(Saved { pages: vec![page], change: None, notice })
+    Outcome::Saved(Saved { pages: vec![page], change, notice })
 }

@@ -14,7 +14,7 @@ pub fn an_edit_changes_only_its_section(subject: &Subject) {
     let id = subject.create("Notes", PAGE);
     let before = subject.text(&id);
     let applied = subject.change(&id, "One", Replace { text: "new\nlines" });
-    assert_eq!(subject.text(&id), before.replace("first  ", "new\r\nlines"));
+    assert_eq!(subject.text(&id), before.replace("first  ", &subject.as_saved("new\r\nlines")));
     assert_eq!(applied.written.page.version.as_str(), subject.version(&id));
     assert_eq!(applied.section.unwrap().1.as_str(), subject.section_version(&id, "One"));
 }
@@ -94,7 +94,7 @@ pub fn unsafe_edits_write_nothing(subject: &Subject) {
         (UnsafeEdit, "One", Replace { text: &unclosed }),
         (UnsafeEdit, "One", Replace { text: &sibling }),
         (UnsafeEdit, "Long", Replace { text: "word" }),
-        (Ambiguous, "Twin", Replace { text: "x" }),
+        (Ambiguous, "TWIN", Replace { text: "x" }),
         (NotFound, "Missing", Replace { text: "x" }),
         (Ambiguous, "One", ReplaceText { old: "x", new: "y" }),
         (NotFound, "One", ReplaceText { old: "word", new: "y" }),

@@ -16,7 +16,7 @@ pub fn a_page_is_found_by_id_and_title(subject: &Subject) {
     let id = subject.create(title, "text\n");
     assert_eq!(ids(&subject.wiki, &subject.space, false), [&*id]);
     let page = subject.wiki.get(&id).unwrap();
-    assert!(page.title == title && page.text.ends_with("text\n"), "{page:?}");
+    assert!(page.title == title && page.text.ends_with(&subject.as_saved("text\n")), "{page:?}");
     assert_eq!(subject.wiki.get(title).unwrap(), page);
     refused(NotFound, subject.wiki.get("Missing"));
 }
@@ -24,7 +24,7 @@ pub fn a_page_is_found_by_id_and_title(subject: &Subject) {
 pub fn create_never_overwrites(subject: &Subject) {
     let id = subject.create("Diary", "first\n");
     refused(AlreadyExists, subject.wiki.create("Diary", &subject.space, "second\n", None));
-    assert!(subject.text(&id).ends_with("first\n"));
+    assert!(subject.text(&id).ends_with(&subject.as_saved("first\n")));
 }
 
 pub fn search_names_the_section(subject: &Subject) {
@@ -53,7 +53,12 @@ pub fn history_comes_in_pages(subject: &Subject) {
         "{all:?}"
     );
     assert!(
-        subject.wiki.get_revision(&id, all[1].revision.as_str()).unwrap().text.ends_with("\n1\n")
+        subject
+            .wiki
+            .get_revision(&id, all[1].revision.as_str())
+            .unwrap()
+            .text
+            .ends_with(&subject.as_saved("\n1\n"))
     );
     refused(NotFound, subject.wiki.history("Missing", 0, 9));
 }
@@ -101,7 +106,15 @@ pub fn a_move_repairs_links(subject: &Subject) {
         AlreadyExists,
         subject.wiki.move_page(&one, "Stub two", None, &subject.version(&one).as_str().into()),
     );
+    let (text, linking_text) = (subject.text(&id), subject.text(&linking));
     let moved = subject.wiki.move_page(&id, "New", None, &version).unwrap();
+    assert_eq!(subject.wiki.history(moved.id.as_str(), 0, 9).unwrap().1.len(), 2);
+    if subject.wiki.capabilities().moves == Provider::Store {
+        // Such a wiki leaves a redirect, which links to the new name.
+        assert_eq!((subject.text(moved.id.as_str()), subject.text(&linking)), (text, linking_text));
+        assert_eq!(subject.wiki.backlinks(&moved.id).unwrap()[0].as_str(), id);
+        return;
+    }
     assert_eq!(
         moved.links_repaired.iter().map(|page| page.as_str()).collect::<Vec<_>>(),
         [&*linking]
@@ -112,14 +125,13 @@ pub fn a_move_repairs_links(subject: &Subject) {
             .ends_with(&format!("[label]({}{extension}#keys) and `[code]({id})`\n", moved.id))
     );
     refused(NotFound, subject.wiki.get(&id));
-    assert_eq!(subject.wiki.history(moved.id.as_str(), 0, 9).unwrap().1.len(), 2);
     assert_eq!(subject.wiki.move_page(&id, "New", None, &version).unwrap().id, moved.id);
 }
 
 pub fn lint_finds_a_broken_link(subject: &Subject) {
     let id = subject.create("Target", "text\n");
     let link = match subject.link_extension {
-        "" => "[[Target]]".to_owned(),
+        "" if !subject.lacks_wiki_links => "[[Target]]".to_owned(),
         extension => format!("[it]({id}{extension})"),
     };
     let linking = subject.create("Source", &format!("See {link}.\n"));
@@ -138,7 +150,7 @@ pub fn lint_finds_a_broken_link(subject: &Subject) {
 
 pub fn spaces_hold_pages(subject: &Subject) {
     subject.create("Outside", "okapi\n");
-    let team = Space::new("Team").unwrap();
+    let team = subject.other_space.clone();
     let created = subject.wiki.create("Inside", &team, "okapi\n", None);
     if !subject.wiki.capabilities().spaces {
         refused(Unsupported, created);

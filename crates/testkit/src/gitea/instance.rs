@@ -48,6 +48,11 @@ impl Gitea {
         &self.server.url
     }
 
+    /// Such as `ssh://git@127.0.0.1:41235`.
+    pub fn ssh_url(&self) -> String {
+        format!("ssh://git@127.0.0.1:{}", self.server.ssh_port)
+    }
+
     /// A token of [`OWNER`] with every scope.
     pub fn token(&self) -> &str {
         &self.token

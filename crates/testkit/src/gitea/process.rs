@@ -33,6 +33,7 @@ const SUPERVISOR: &str = r#"
 
 pub(super) struct Server {
     pub url: String,
+    pub ssh_port: u16,
     pub home: PathBuf,
     _supervisor: Child,
 }
@@ -44,11 +45,12 @@ impl Server {
         // `nobody` may have no way into the folder where the program is installed.
         fs::copy(program, home.join("gitea"))
             .unwrap_or_else(|cause| panic!("cannot copy {}: {cause}", program.display()));
-        let address = TcpListener::bind("127.0.0.1:0").and_then(|socket| socket.local_addr());
-        let port = address.expect("a free port").port();
+        let sockets = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").expect("a free port"));
+        let [port, ssh_port] =
+            sockets.map(|socket| socket.local_addr().expect("an address").port());
         let url = format!("http://127.0.0.1:{port}");
         fs::create_dir_all(home.join("custom/conf")).expect("the settings folder is made");
-        fs::write(home.join("custom/conf/app.ini"), settings(&home, &url, port))
+        fs::write(home.join("custom/conf/app.ini"), settings(&home, &url, port, ssh_port))
             .expect("the settings are written");
         #[cfg(unix)]
         give_away(&home);
@@ -64,7 +66,7 @@ impl Server {
         #[cfg(unix)]
         supervisor.process_group(0);
         let supervisor = supervisor.spawn().expect("sh starts");
-        let server = Self { url, home, _supervisor: supervisor };
+        let server = Self { url, ssh_port, home, _supervisor: supervisor };
         server.wait_until_healthy(http);
         server
     }
@@ -120,7 +122,7 @@ fn command(home: &Path, program: &str) -> Command {
     command
 }
 
-fn settings(home: &Path, url: &str, port: u16) -> String {
+fn settings(home: &Path, url: &str, port: u16, ssh_port: u16) -> String {
     let home = home.display();
     format!(
         "RUN_MODE = prod
@@ -129,7 +131,10 @@ HTTP_ADDR = 127.0.0.1
 HTTP_PORT = {port}
 ROOT_URL = {url}/
 OFFLINE_MODE = true
-DISABLE_SSH = true
+START_SSH_SERVER = true
+BUILTIN_SSH_SERVER_USER = git
+SSH_LISTEN_HOST = 127.0.0.1
+SSH_PORT = {ssh_port}
 [database]
 DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL

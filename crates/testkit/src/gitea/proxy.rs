@@ -36,12 +36,20 @@ impl Proxy {
         gitea: &'static Gitea,
         rule: impl Fn(&str, &str) -> Fault + Send + Sync + 'static,
     ) -> Self {
+        Self::before(gitea.url(), rule)
+    }
+
+    /// The same before any server.
+    pub fn before(
+        server: &'static str,
+        rule: impl Fn(&str, &str) -> Fault + Send + Sync + 'static,
+    ) -> Self {
         let shared = Arc::new((rule, http_client()));
         let handler = move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| async move {
             let work = move || {
                 let (rule, http) = &*shared;
                 let fault = rule(method.as_str(), &uri.to_string());
-                relay(fault, http, method, &format!("{}{uri}", gitea.url()), headers, body)
+                relay(fault, http, method, &format!("{server}{uri}"), headers, body)
             };
             let answer = tokio::task::spawn_blocking(work).await.expect("the rule does not panic");
             // Unwinding ends the connection's task, and with it the connection.

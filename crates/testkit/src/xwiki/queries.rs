@@ -35,6 +35,19 @@ pub fn list(wiki: &Wiki, request: &Request<'_>) -> Answer {
     Ok((StatusCode::OK, json!({"links": [], "pageSummaries": summaries})))
 }
 
+/// Every version of every page, newest first.
+pub fn modifications(wiki: &Wiki, request: &Request<'_>) -> Answer {
+    let mut all: Vec<_> = wiki
+        .pages
+        .iter()
+        .flat_map(|(id, versions)| versions.iter().map(move |page| (id, page)))
+        .collect();
+    all.sort_by_key(|(_, page)| std::cmp::Reverse((page.modified, page.version)));
+    let batch = request.batch(all.into_iter())?.filter(|(id, _)| wiki.may_view(id));
+    let entries: Value = batch.map(|(id, page)| reply::history_entry(id, page)).collect();
+    Ok((StatusCode::OK, json!({"links": [], "historySummaries": entries})))
+}
+
 /// A Solr expression's phrases, each with its field. Unquoted words could be operators, so any but
 /// our own are a syntax error.
 fn phrases(query: &str) -> Option<Vec<(String, String)>> {
@@ -44,7 +57,9 @@ fn phrases(query: &str) -> Option<Vec<(String, String)>> {
         let mut words = between.split([' ', '(', ')']);
         let field = words.next_back()?;
         let is_ours = |word| matches!(word, "" | "AND" | "OR" | "type:DOCUMENT" | "hidden:false");
-        if !words.all(is_ours) || !matches!(field, "" | "title:" | "space_prefix:" | "wiki:") {
+        if !words.all(is_ours)
+            || !matches!(field, "" | "title:" | "space_prefix:" | "wiki:" | "links_extended:")
+        {
             return None;
         } else if chars.as_str().is_empty() {
             return Some(phrases);
@@ -67,6 +82,10 @@ fn score(phrases: &[(String, String)], id: &str, page: &Document) -> Option<usiz
             "space_prefix:" if id.starts_with(&format!("{phrase}.")) => continue,
             "wiki:" if phrase == "xwiki" => continue,
             "space_prefix:" | "wiki:" => return None,
+            "links_extended:" => {
+                let target = phrase.strip_prefix("entity:document:xwiki:").unwrap_or("?");
+                score += content.matches(&format!("doc:{target}]]")).count();
+            }
             "title:" => score += count(&title),
             _ => score += 2 * count(&title) + count(content),
         }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::json as reply;
-use super::queries::{decode, list, search};
+use super::queries::{decode, list, modifications, search};
 use super::request::{Answer, Request};
 use super::wiki::{Document, PASSWORD, USER, Wiki};
 
@@ -59,6 +59,11 @@ pub fn serve(wiki: &mut Wiki, context: &str, request: &Request<'_>) -> Response 
     let mut response = match answer {
         Err(status) => error_page(status),
         Ok((status @ StatusCode::NO_CONTENT, _)) => status.into_response(),
+        // The routes give a file as a list of its bytes.
+        Ok((status, Value::Array(bytes))) => {
+            let bytes: Vec<u8> = serde_json::from_value(bytes.into()).unwrap();
+            (status, bytes).into_response()
+        }
         Ok((status, body)) if request.header("accept") == "application/json" => {
             (status, Json(body)).into_response()
         }
@@ -87,6 +92,7 @@ fn route(wiki: &mut Wiki, path: &str, request: &Request<'_>) -> Answer {
     }
     match (request.method, rest) {
         ("GET", ["pages"]) if id.is_empty() => list(wiki, request),
+        ("GET", ["modifications"]) if id.is_empty() => modifications(wiki, request),
         ("GET", ["query"]) if id.is_empty() => search(wiki, request),
         (_, ["pages", name, after @ ..]) if !id.is_empty() => {
             page(wiki, &format!("{id}{}", name.replace('.', "\\.")), after, request)
@@ -117,6 +123,7 @@ fn page(wiki: &mut Wiki, id: &str, rest: &[&str], request: &Request<'_>) -> Answ
             let page = versions.iter().find(|page| page.number() == *number);
             reply::page(id, page.ok_or(StatusCode::INTERNAL_SERVER_ERROR)?)
         }
+        (_, ["attachments", rest @ ..]) => return attachments(wiki, id, rest, request),
         ("PUT", []) => return put(wiki, id, request),
         ("DELETE", []) if wiki.page(id).is_some() => {
             wiki.delete(id);
@@ -149,4 +156,38 @@ fn put(wiki: &mut Wiki, id: &str, request: &Request<'_>) -> Answer {
         }
     });
     Ok((status, reply::page(id, wiki.page(id).ok_or(StatusCode::NOT_FOUND)?)))
+}
+
+/// Each write makes a version of the page, with no comment.
+fn attachments(wiki: &mut Wiki, id: &str, rest: &[&str], request: &Request<'_>) -> Answer {
+    let page = wiki.page(id).ok_or(StatusCode::NOT_FOUND)?.clone();
+    let record = |name: &str, bytes: usize| json!({"name": name, "longSize": bytes, "author": page.author, "date": page.modified});
+    match (request.method, rest) {
+        ("GET", []) => {
+            let files: Value =
+                page.attachments.iter().map(|(name, bytes)| record(name, bytes.len())).collect();
+            Ok((StatusCode::OK, json!({"links": [], "attachments": files})))
+        }
+        ("GET", [name]) => {
+            Ok((StatusCode::OK, json!(page.attachments.get(*name).ok_or(StatusCode::NOT_FOUND)?)))
+        }
+        ("PUT", [name]) => {
+            let status = if page.attachments.contains_key(*name) {
+                StatusCode::ACCEPTED
+            } else {
+                StatusCode::CREATED
+            };
+            wiki.edit_as("XWiki.Service", "", id, false, |page| {
+                drop(page.attachments.insert(name.to_string(), request.body.into()))
+            });
+            Ok((status, record(name, request.body.len())))
+        }
+        ("DELETE", [name]) if page.attachments.contains_key(*name) => {
+            wiki.edit_as("XWiki.Service", "", id, false, |page| {
+                drop(page.attachments.remove(*name))
+            });
+            Ok((StatusCode::NO_CONTENT, Value::Null))
+        }
+        _ => Err(StatusCode::NOT_FOUND),
+    }
 }

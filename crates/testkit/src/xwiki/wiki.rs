@@ -16,6 +16,7 @@ pub struct Document {
     pub hidden: bool,
     /// Stands for tags and all other objects, which a PUT with `objects` would replace.
     pub tags: Vec<String>,
+    pub attachments: BTreeMap<String, Vec<u8>>,
     pub version: (u32, u32),
     pub author: String,
     pub comment: String,

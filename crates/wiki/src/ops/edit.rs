@@ -83,8 +83,10 @@ impl Wiki {
             let (text, mut planned) = self.plan_edit(page, edit)?;
             Ok((finish(page, text)?, std::mem::take(&mut planned.moved_anchors), planned))
         })?;
-        if let Some((section, read)) = planned.place.filter(|_| edit.repair_links) {
-            // A repair may have changed a link in this very section.
+        if let Some((section, read)) =
+            planned.place.filter(|_| edit.repair_links || written.is_prepared)
+        {
+            // A repair, or the store, may have changed this very section.
             let outline = written.page.outline();
             if outline.ids().any(|id| id == section) {
                 let version = SectionVersion::of(id, &outline, section, read);

@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::names::{PageId, RevisionId, Space};
 use crate::page::{Page, Revision};
+use crate::store::Provider;
 use crate::wiki::Wiki;
 
 impl Wiki {
@@ -55,6 +56,10 @@ impl Wiki {
         }
         if let Some(id) = found? {
             return Ok(id);
+        }
+        // A wiki that we do not hold whole may have too many deleted pages to look through.
+        if self.capabilities().search != Provider::Catalog {
+            return Err(self.not_found(name));
         }
         let title = name.trim().to_lowercase();
         let mut deleted = store.list_deleted(Space::TOP)?;

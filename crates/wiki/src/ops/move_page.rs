@@ -84,8 +84,11 @@ impl Wiki {
         let (id, title) = match to {
             MoveTo::Id(name) => (self.backend.names.parse_id(name)?, None),
             MoveTo::Title { title, space } => {
-                let own =
-                    if self.capabilities().spaces { Space::of(&from) } else { Space::default() };
+                let own = if self.capabilities().spaces {
+                    self.backend.names.space_of(&from)?
+                } else {
+                    Space::default()
+                };
                 let (title, space) = (title.trim(), space.unwrap_or(&own));
                 self.check_has_spaces(space)?;
                 (self.destination(found.as_ref(), title, space)?, Some(title))
@@ -113,7 +116,9 @@ impl Wiki {
     /// A page that only changes its space keeps its name, which a person may have chosen.
     fn destination(&self, page: Option<&PageId>, title: &str, space: &Space) -> Result<PageId> {
         let by_title = self.backend.names.id_for_title(title, space)?;
-        let Some(id) = page.filter(|_| self.capabilities().spaces) else { return Ok(by_title) };
+        let has_folders =
+            self.capabilities().spaces && self.capabilities().moves == Provider::Catalog;
+        let Some(id) = page.filter(|_| has_folders) else { return Ok(by_title) };
         let name = id.as_str().rsplit('/').next().unwrap_or_default();
         let kept = self.backend.names.parse_id(&space.join(name))?;
         let is_free = |id| self.backend.store.read(id).map(|page| page.is_none());
@@ -164,7 +169,9 @@ impl Wiki {
             (changes, unrepaired) = self.follow_moves(changes, &Relocations::default())?;
             notices.extend(unrepaired);
         }
-        if is_rename && self.read_if_there(id)?.is_some() {
+        // A wiki that moves pages itself decides, since it may move one over a redirect.
+        let is_ours = is_rename && self.capabilities().moves == Provider::Catalog;
+        if is_ours && self.read_if_there(id)?.is_some() {
             return Err(Error::already_exists(id));
         }
         Ok((changes, notices))

@@ -120,6 +120,7 @@ impl Wiki {
         Ok(Rewritten {
             page: Page { version: done.first_saved().version.unwrap_or(old.version), ..old },
             changed: true,
+            is_prepared: false,
             previous_revision: None,
             diff: done.changes.diff(),
             change: done.change,

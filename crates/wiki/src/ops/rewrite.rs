@@ -15,6 +15,8 @@ pub struct Rewritten {
     /// The page as it now is, or after a preview as it would be.
     pub page: Page,
     pub changed: bool,
+    /// Whether the store changed our own text as it saved, and merged no other into it.
+    pub(crate) is_prepared: bool,
     pub previous_revision: Option<RevisionId>,
     pub change: Option<ChangeId>,
     pub diff: String,
@@ -62,9 +64,12 @@ impl Wiki {
         })?;
         let saved = done.first_saved();
         let (page, computed) = done.planned;
+        let own_change = done.changes.changes().first().filter(|change| change.id() == id);
+        let prepared = own_change.and_then(Change::new_text).filter(|text| *text != page.text);
         let rewritten = Rewritten {
+            is_prepared: prepared.is_some() && saved.merged_text.is_none(),
             page: Page {
-                text: saved.merged_text.unwrap_or(page.text),
+                text: saved.merged_text.or(prepared.map(str::to_owned)).unwrap_or(page.text),
                 version: saved.version.unwrap_or(page.version),
                 ..page
             },

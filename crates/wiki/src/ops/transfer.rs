@@ -243,7 +243,7 @@ impl Wiki {
         let title = title.trim();
         limits::check_title(title)?;
         let space = if self.capabilities().spaces {
-            self.backend.names.space_of(&from.id)
+            self.backend.names.space_of(&from.id)?
         } else {
             Space::default()
         };

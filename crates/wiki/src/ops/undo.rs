@@ -11,6 +11,7 @@ use crate::change::{Change, ChangeSet, Note};
 use crate::detail::Detail;
 use crate::draft::Draft;
 use crate::error::{Error, ErrorKind, Result};
+use crate::hint::Hint;
 use crate::links::relocations::Relocations;
 use crate::names::{ChangeId, FilePath, PageId, RevisionId};
 use crate::page::Page;
@@ -68,6 +69,10 @@ struct Undoing<'a> {
 impl Undoing<'_> {
     /// `at` is the record's place in the past.
     fn take_back(&mut self, at: usize, record: &ChangeRecord, touched: &Touched) -> Result<()> {
+        if touched.as_move().is_some() && self.wiki.capabilities().moves == Provider::Store {
+            let hint = Hint::Naming("Move the page back over its redirect, with {move_page}.");
+            return Err(Error::unsupported("undo a move").with_hint(hint));
+        }
         let is_done = match touched {
             Touched::Page { before, after: Some(after) } => {
                 self.take_back_write(at, before.as_ref(), after)?

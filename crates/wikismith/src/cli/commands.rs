@@ -1,18 +1,19 @@
 //! The commands that work on a wiki's pages. Each takes its flags from its tool's request, and
 //! adds only what a terminal has: text from a file or a pipe, and "as it is now" for a version.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::builder::ArgPredicate;
 use wikismith_rcs::{Topic, TopicFilter};
 use wikismith_service::tools::edit::OperationName;
+use wikismith_service::tools::files::{AddAttachment, ImportPage, ListAttachments};
 use wikismith_service::tools::local::{Refresh, WikiAdd, WikiIngest, WikiQuery};
 use wikismith_service::tools::pages::{
     AdoptHistory, ApplyEdit, CreatePage, DeletePage, ExportHistory, FixLinks, GetPage, LintPages,
     ListPages, MovePage, PageHistory, PreviewEdit, RestorePage, SearchPages,
 };
-use wikismith_wiki::{ExpectedVersion, Result};
+use wikismith_wiki::{Error, ExpectedVersion, Result};
 
 use super::input::Text;
 use super::render::findings::{FindingsFormat, Formatted};
@@ -100,6 +101,18 @@ pub enum Command {
         #[arg(long, requires = "fix")]
         dry_run: bool,
     },
+    /// Attach a file to a page and print the markup that shows it, or list the page's files
+    Attach {
+        /// The page's id or title
+        page: String,
+        /// A file in the project
+        file: Option<PathBuf>,
+        /// The attachment's name [default: the file's own]
+        #[arg(long, requires = "file")]
+        name: Option<String>,
+    },
+    /// Make a page of a document, or copy pages from another wiki
+    Import(ImportPage),
     /// Rebuild the local wiki's index.md
     Refresh,
 }
@@ -107,6 +120,12 @@ pub enum Command {
 /// The tools that take tags and a category know no spaces, paths or filters.
 fn not_with_topic(flag: clap::Arg) -> clap::Arg {
     flag.conflicts_with_all(["tags", "category"])
+}
+
+/// A tool's paths start at the project's root, and a command's in the current folder.
+fn from_here(path: &Path) -> Result<String> {
+    let whole = std::path::absolute(path).map_err(|cause| Error::io("find the file", &cause))?;
+    Ok(whole.display().to_string())
 }
 
 fn or_latest(given: Option<ExpectedVersion>) -> Option<ExpectedVersion> {
@@ -183,6 +202,20 @@ impl Command {
                     }
                 }
                 session.run_as(request, |findings| Formatted { findings, format })
+            }
+            Self::Attach { page, file: None, .. } => {
+                session.run(ListAttachments { page_id: page, ..ListAttachments::default() })
+            }
+            Self::Attach { page, file: Some(file), name } => session.run(AddAttachment {
+                page_id: page,
+                file: Some(from_here(&file)?),
+                content_base64: None,
+                name,
+            }),
+            Self::Import(request) => {
+                let file =
+                    request.file.as_deref().map(|file| from_here(Path::new(file))).transpose()?;
+                session.run(ImportPage { file, ..request })
             }
             Self::Refresh => {
                 session.require_local("an index.md")?;

@@ -1,6 +1,7 @@
 //! Replies as text for a person.
 
 pub mod failure;
+mod files;
 pub mod findings;
 pub mod jobs;
 mod lists;

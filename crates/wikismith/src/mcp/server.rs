@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListResourceTemplatesResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
@@ -188,7 +189,16 @@ impl ServerHandler for Server {
         };
         Ok(CallToolResponse::Complete(
             match reply.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
-                Ok(result) => CallToolResult::structured(result),
+                Ok((reply, picture)) => {
+                    let mut result = CallToolResult::structured(reply);
+                    result.content.extend(picture.map(|picture| {
+                        ContentBlock::image(
+                            BASE64_STANDARD.encode(picture.bytes),
+                            picture.media_type,
+                        )
+                    }));
+                    result
+                }
                 Err(failure) => {
                     CallToolResult::error(vec![ContentBlock::text(failure.to_string())])
                 }

@@ -11,7 +11,7 @@ use wikismith_service::tools::pages::{CountPages, GetPage};
 use wikismith_service::wikis::folders::{Folders, Orphan};
 use wikismith_service::wikis::forgejo::Forgejo;
 use wikismith_service::wikis::project_files::find_docs;
-use wikismith_service::wikis::{Kind, local, xwiki};
+use wikismith_service::wikis::{Kind, local, mediawiki, xwiki};
 use wikismith_service::{Address, App};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
@@ -34,6 +34,7 @@ pub fn run(mut settings: Settings) -> Result<Report> {
         &mut report,
     );
     check_xwiki(&app, &mut report);
+    check_other_servers(&app, &mut report);
     let places = Places::new(&app.settings.root)?;
     for &client in Client::value_variants() {
         check_client(client, &places, &mut report);
@@ -167,6 +168,27 @@ fn check_xwiki(app: &App, report: &mut Report) {
         "XWiki",
         read.map(|()| "It answers and accepts the login; the right to edit shows only at a write"),
     );
+}
+
+/// MediaWiki, and the servers that flags or the user's settings name.
+fn check_other_servers(app: &App, report: &mut Report) {
+    let mut names = Vec::from_iter(app.settings.config.remotes().map(|(name, _)| name.to_string()));
+    names.extend(app.wikis.names().into_iter().filter(|name| name == mediawiki::NAME));
+    for name in names {
+        let address = Address { wiki: Some(name.clone()), working_directory: None };
+        let home = GetPage { page_id: "Home".to_owned(), ..GetPage::default() };
+        let reached = app.wikis.server(&name).and_then(|server| {
+            match app.run(&app.local_client("doctor"), &address, home) {
+                Err(error)
+                    if matches!(error.kind, ErrorKind::Unauthorized | ErrorKind::Unavailable) =>
+                {
+                    Err(error)
+                }
+                _ => Ok(format!("It can be read on {}", server.unwrap_or_default())),
+            }
+        });
+        report.check(&format!("Wiki {name}"), reached);
+    }
 }
 
 fn check_client(client: Client, places: &Places, report: &mut Report) {

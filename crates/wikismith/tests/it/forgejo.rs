@@ -13,3 +13,6 @@ mod sections;
 mod site;
 mod undo;
 mod writers;
+
+pub use site::{append, assert_says};
+pub use writers::race_on_one_page;

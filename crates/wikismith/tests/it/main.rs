@@ -4,6 +4,7 @@
 mod access;
 mod bad_input;
 mod bounds;
+mod capabilities;
 #[cfg(target_os = "linux")]
 mod case_folding;
 mod cli;
@@ -13,10 +14,12 @@ mod docs;
 #[cfg(target_os = "linux")]
 mod faults;
 mod field_reports;
+mod files;
 mod flavours;
 mod folder_store;
 mod forgejo;
 mod frozen;
+mod git;
 mod hand_written;
 mod history;
 mod hooks;
@@ -26,6 +29,7 @@ mod jobs;
 mod kills;
 mod links;
 mod local_store;
+mod mediawiki;
 mod model;
 mod named_wikis;
 #[cfg(unix)]

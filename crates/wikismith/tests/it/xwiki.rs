@@ -315,3 +315,15 @@ fn ca_file_is_checked_and_serves_for_xwiki_too() {
     let refused = list("no certificate");
     assert!(refused.code != 0 && refused.stderr.contains("PEM"), "{refused:?}");
 }
+
+#[test]
+fn backlinks_and_changes_come_from_the_wiki() {
+    let (project, xwiki) = (Project::new(), XWiki::start());
+    xwiki.wiki().save(ID, "text");
+    xwiki.wiki().save("Other.Page", &format!("[[it>>doc:{ID}]]"));
+    let mut client = Client::start(&mut serve(&project, &xwiki));
+    let read = client.ok("get_page", json!({"page_id": ID, "backlinks": true}));
+    assert_eq!(strings(&read["backlinks"], "/page_id"), ["Other.Page"]);
+    let listed = client.ok("list_changes", json!({"space": "Other"}));
+    assert_eq!(strings(&listed["changes"], "/pages/0"), ["Other.Page"]);
+}

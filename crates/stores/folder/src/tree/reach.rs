@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use wikismith_wiki::{Error, ErrorKind, PageId, Result};
 
 use super::Tree;
+use crate::ignored::is_ignored_by_git;
 use crate::paths;
 
 impl Tree {
@@ -28,6 +29,14 @@ impl Tree {
             file.is_ok_and(|file| project.is_ok_and(|project| file.starts_with(project)))
         };
         file.exists() && (!has_link || is_in_project()) && self.spellings.of(start, rest) == rest
+    }
+
+    /// Like [`Tree::is_ignored`], for a file that may also lie beside the wiki.
+    pub fn is_ignored_in_project(&self, path: &str) -> bool {
+        match self.split(path) {
+            Some((start, rest)) if rest.len() < path.len() => is_ignored_by_git(start, rest),
+            _ => self.is_ignored(path),
+        }
     }
 
     /// The whole path of a file that may be changed.

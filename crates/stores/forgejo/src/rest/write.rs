@@ -183,12 +183,16 @@ impl RestWiki {
         new: Option<(&Writable, &str)>,
         note: &Note,
     ) -> Result<String> {
-        let mut writes = vec![Write { id: page.id(), expected: Some(old_text), text: None }];
+        let mut writes =
+            vec![Write { id: page.id(), expected: Some(old_text), text: None, moved_from: None }];
         match new {
             Some((to, text)) if to == page => writes[0].text = Some(text),
-            Some((to, text)) => {
-                writes.push(Write { id: to.id(), expected: None, text: Some(text) })
-            }
+            Some((to, text)) => writes.push(Write {
+                id: to.id(),
+                expected: None,
+                text: Some(text),
+                moved_from: None,
+            }),
             None => {}
         }
         match self.store.write(&writes, note.message(), &self.deadline())? {

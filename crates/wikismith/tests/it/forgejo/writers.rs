@@ -23,26 +23,36 @@ fn append_until_acknowledged(client: &mut Client, section: &str, line: &str) -> 
     (0..=MOST_RETRIES).find(is_acknowledged).expect("the edit gets through")
 }
 
-/// Each site's process appends to a section of its own, and the page must then hold every edit
-/// once, in its place. Returns how many calls had to be repeated.
 fn race(sites: &[&Site], edits: usize) -> usize {
-    let lines = |writer: usize| (0..edits).map(move |edit| format!("edit-{writer}-{edit}."));
     let heading = |writer: usize| format!("## W{writer}\n\nstart\n\n");
     sites[0].repo.commit_files(&[("Shared.md", (0..sites.len()).map(heading).collect::<String>())]);
-    let start = Barrier::new(sites.len());
+    let text = || sites[0].repo.page_text("Shared");
+    race_on_one_page(sites.len(), edits, |writer| sites[writer].serve(), text)
+}
+
+/// Each writer's process appends to a section of its own in the page `Shared`, from `W0` on. The
+/// page must then hold every edit once, in its place. Returns how many calls had to be repeated.
+pub fn race_on_one_page(
+    writers: usize,
+    edits: usize,
+    serve: impl Fn(usize) -> Client + Sync,
+    page_text: impl Fn() -> String,
+) -> usize {
+    let lines = |writer: usize| (0..edits).map(move |edit| format!("edit-{writer}-{edit}."));
+    let start = Barrier::new(writers);
     let write = |writer: usize| -> usize {
-        let (mut client, section) = (sites[writer].serve(), format!("w{writer}"));
+        let (mut client, section) = (serve(writer), format!("w{writer}"));
         start.wait();
         lines(writer).map(|line| append_until_acknowledged(&mut client, &section, &line)).sum()
     };
     let repeated = std::thread::scope(|scope| {
         let writers: Vec<_> =
-            (0..sites.len()).map(|writer| scope.spawn(move || write(writer))).collect();
+            (0..writers).map(|writer| scope.spawn(move || write(writer))).collect();
         writers.into_iter().map(|writer| writer.join().unwrap()).sum()
     });
-    let text = sites[0].repo.page_text("Shared");
+    let text = page_text();
     let found: Vec<&str> = text.lines().filter(|line| line.starts_with("edit-")).collect();
-    assert_eq!(found, (0..sites.len()).flat_map(lines).collect::<Vec<_>>());
+    assert_eq!(found, (0..writers).flat_map(lines).collect::<Vec<_>>());
     println!("{} edits took {repeated} calls more than that", found.len());
     repeated
 }

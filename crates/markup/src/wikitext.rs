@@ -1,0 +1,102 @@
+//! MediaWiki's wikitext: the sections that MediaWiki's own preprocessor finds, in linear time.
+
+mod anchors;
+mod plain;
+mod scanner;
+mod tags;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use crate::protected::{Patterns, Protected};
+use crate::{Dialect, Heading, Splice};
+
+static PROTECTED: LazyLock<Patterns> = LazyLock::new(|| {
+    Patterns::new(&[
+        (
+            r"(?is)<(?:nowiki|pre|code|source|syntaxhighlight|math)[\s>].*?</(?:nowiki|pre|code|source|syntaxhighlight|math)\s*>",
+            Protected::Code,
+        ),
+        (r"(?m)^ [^\n]*", Protected::Code),
+        (r"\[\[([^\]|\n]*)\|", Protected::LinkTarget),
+        (r"\[\[[^\]|\n]*\]\]", Protected::BareLink),
+        // These are a template's name, an argument's name, a tag, and a switch such as __NOTOC__.
+        (r"\{\{[^|}\n]*|\|[^|=\[\]{}\n]*=|</?[A-Za-z][^>\n]*>|__[A-Z]+__", Protected::Markup),
+    ])
+});
+
+/// The wikitext of one wiki.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Wikitext {
+    /// The tags whose content is no wikitext, in lower case. They depend on the wiki's extensions.
+    pub extension_tags: &'static [&'static str],
+}
+
+impl Wikitext {
+    /// For a text whose wiki cannot be asked: MediaWiki's own tags, and the most common others.
+    pub const COMMON: Self = Self {
+        extension_tags: &[
+            "pre",
+            "nowiki",
+            "gallery",
+            "indicator",
+            "langconvert",
+            "ref",
+            "references",
+            "poem",
+            "source",
+            "syntaxhighlight",
+        ],
+    };
+}
+
+impl Dialect for Wikitext {
+    /// MediaWiki reads a BOM as text, so the scan starts at the first byte.
+    fn headings(&self, page: &str, _body_start: usize) -> Vec<Heading> {
+        let mut headings = scanner::headings(page, self.extension_tags);
+        let (mut anchors, mut reader) = (anchors::Anchors::default(), plain::Reader::default());
+        for heading in &mut headings {
+            heading.text = reader.shown(&page[heading.title.clone()], self.extension_tags);
+            heading.anchor = anchors.claim(&heading.text);
+        }
+        headings
+    }
+
+    fn markers(&self, _page: &str, heading: &Heading, level: u8) -> Vec<Splice> {
+        heading.replace_runs(&"=".repeat(level.into()))
+    }
+
+    fn protected(&self, page: &str) -> Vec<(Range<usize>, Protected)> {
+        PROTECTED.find(page)
+    }
+
+    fn heading(&self, title: &str) -> Option<String> {
+        Some(format!("= {title} ="))
+    }
+
+    /// Without the colon, a link to a file would show it. Other namespaces do not mind one.
+    fn link(&self, page_id: &str, label: &str) -> Option<String> {
+        let colon = if page_id.contains(':') { ":" } else { "" };
+        Some(if label == page_id {
+            format!("[[{colon}{page_id}]]")
+        } else {
+            format!("[[{colon}{page_id}|{}]]", self.escape(label))
+        })
+    }
+
+    fn escape(&self, text: &str) -> String {
+        let is_markup = |c: char| "&<>[]{}|='~_*#:;!-".contains(c);
+        with_entities(&text.replace(char::is_control, " "), is_markup)
+    }
+
+    fn escape_markers(&self, title: &str) -> String {
+        with_entities(title, |c| "=<[{".contains(c))
+    }
+}
+
+fn with_entities(text: &str, is_markup: impl Fn(char) -> bool) -> String {
+    let written = |c: char| if is_markup(c) { format!("&#{};", u32::from(c)) } else { c.into() };
+    text.chars().map(written).collect()
+}

@@ -1,0 +1,99 @@
+//! Lists, search and backlinks, as the wiki itself gives them.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+use wikismith_wiki::{Error, ErrorKind, Found, Issue, PageId, PageRef, Queries, Result, Space};
+
+use crate::lint;
+use crate::model::{Pages, Titled, page_ref};
+use crate::store::MediaWikiStore;
+
+/// A list comes 500 pages at a time, and a wiki can have millions.
+const MOST_LISTED: usize = 20_000;
+const MOST_BACKLINKS: usize = 5_000;
+/// The most hits that one request may ask for.
+const SEARCH_BATCH: usize = 500;
+
+#[derive(Deserialize)]
+struct List {
+    #[serde(alias = "allpages", alias = "search", alias = "alldeletedrevisions")]
+    items: Vec<Titled>,
+}
+
+impl MediaWikiStore {
+    /// The titles in `space` that a list module gives. `prefix` starts its parameters' names.
+    pub(crate) fn titles(&self, module: &str, prefix: &str, space: &Space) -> Result<Vec<String>> {
+        let (mut titles, limit) = (Vec::new(), format!("{prefix}limit"));
+        for namespace in self.client.site()?.namespaces_in(space)? {
+            let (key, number) = (format!("{prefix}namespace"), namespace.number.to_string());
+            let parameters = [("list", module), (&limit, "max"), (&key, &number)];
+            let room = MOST_LISTED + 1 - titles.len();
+            let found =
+                self.client.collect(&parameters, "list pages", room, |list: List| list.items);
+            titles.extend(found?.into_iter().map(|page| page.title));
+            if titles.len() > MOST_LISTED {
+                let message = format!("There are more than {MOST_LISTED} pages to list");
+                let hint = "Name a smaller namespace as `space`, or search the wiki.";
+                return Err(Error::new(ErrorKind::TooLarge, message, hint));
+            }
+        }
+        Ok(titles)
+    }
+}
+
+impl Queries for MediaWikiStore {
+    fn list(&self, space: &Space) -> Result<Vec<PageRef>> {
+        self.titles("allpages", "ap", space)?.into_iter().map(page_ref).collect()
+    }
+
+    /// MediaWiki gives no scores, so a hit's score stands for its rank.
+    fn search(&self, query: &str, space: &Space, limit: usize) -> Result<Vec<Found>> {
+        let namespace = match self.client.site()?.namespaces_in(space)?[..] {
+            [namespace] => namespace.number.to_string(),
+            _ => "*".to_owned(),
+        };
+        let (batch, mut titles) = (limit.clamp(1, SEARCH_BATCH).to_string(), Vec::new());
+        // The built-in engine searches titles and texts apart. CirrusSearch has one search for both.
+        for what in ["title", "text"].into_iter().filter(|_| !query.trim().is_empty()) {
+            let parameters = [
+                ("list", "search"),
+                ("srsearch", query),
+                ("srwhat", what),
+                ("srnamespace", &namespace),
+                ("srlimit", &batch),
+                ("srprop", ""),
+            ];
+            match self.client.collect(&parameters, "search", limit, |list: List| list.items) {
+                Err(failure) if failure.has_code(&["search-title-disabled"]) => {}
+                hits => titles.extend(hits?.into_iter().map(|hit| hit.title)),
+            }
+        }
+        let mut seen = HashSet::new();
+        titles.retain(|title| seen.insert(title.clone()));
+        let found = |(rank, title)| Ok(Found { page: page_ref(title)?, score: 1.0 / rank as f32 });
+        (1..=limit).zip(titles).map(found).collect()
+    }
+
+    /// A page that redirects here or includes this one counts too.
+    fn backlinks(&self, id: &PageId) -> Result<Vec<PageId>> {
+        let parameters = [
+            ("prop", "linkshere|transcludedin"),
+            ("titles", id.as_str()),
+            ("lhlimit", "max"),
+            ("tilimit", "max"),
+        ];
+        let sources = |reply: Pages| {
+            let pages = reply.pages.into_iter();
+            pages.flat_map(|page| page.linkshere.into_iter().chain(page.transcludedin)).collect()
+        };
+        let found = self.client.collect(&parameters, "find the links", MOST_BACKLINKS, sources)?;
+        let titles: HashSet<String> = found.into_iter().map(|page| page.title).collect();
+        let others = titles.into_iter().filter(|title| title != id.as_str());
+        others.map(|title| Ok(PageId::new(title)?)).collect()
+    }
+
+    fn lint(&self, space: &Space) -> Result<Vec<Issue>> {
+        lint::issues(&self.client, space)
+    }
+}

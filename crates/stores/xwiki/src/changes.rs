@@ -1,0 +1,135 @@
+//! The wiki's list of saved versions, as changes. It has no deletions.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+
+use serde::Deserialize;
+use wikismith_wiki::{
+    ChangeId, ChangeRecord, FilePath, PageId, PageState, Result, RevisionId, Touched, paths,
+};
+
+use crate::client::{Client, no_revision};
+use crate::model::{Batch, HistoryEntry, Number};
+use crate::names::{Reference, local_part, segment};
+use crate::stamp::Stamp;
+
+/// Starts the id of a change that added a file. The digest of its bytes and its path follow.
+pub(crate) const ADDED: &str = "file:";
+const BATCH: usize = 100;
+/// Rights are applied after paging, so one empty batch is not the end.
+const MOST_EMPTY_BATCHES: usize = 3;
+const HISTORY_DEPTH: usize = 1_000;
+/// Stands before a version, for the one before it, which the list does not name.
+const BEFORE: &str = "before ";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Modification {
+    page_id: String,
+    /// Empty but for a translation.
+    language: Option<String>,
+    #[serde(flatten)]
+    entry: HistoryEntry,
+}
+
+pub(crate) fn change_id(page: &Reference, version: Number) -> ChangeId {
+    ChangeId::new(format!("{version}@{}", segment(&page.to_string())))
+}
+
+impl Client {
+    pub fn changes(&self, visit: &mut dyn FnMut(ChangeRecord) -> ControlFlow<()>) -> Result<()> {
+        let (mut start, mut empty_batches, mut seen) = (0, 0, HashSet::new());
+        while empty_batches < MOST_EMPTY_BATCHES {
+            let query =
+                [("start", &*start.to_string()), ("number", &BATCH.to_string()), ("order", "desc")];
+            let batch: Option<Batch<Modification>> =
+                self.get("/modifications", &query, "list the changes")?;
+            empty_batches += 1;
+            for Modification { page_id, language, entry } in
+                batch.into_iter().flat_map(|batch| batch.items)
+            {
+                // A save between two requests moves the list on, so an entry can come twice.
+                if !seen.insert((page_id.clone(), language.clone(), entry.version)) {
+                    continue;
+                }
+                empty_batches = 0;
+                let page = self
+                    .reference(&page_id)
+                    .filter(|_| language.is_none_or(|name| name.is_empty()));
+                if page
+                    .map(|page| self.record(&page, &entry))
+                    .transpose()?
+                    .is_some_and(|record| visit(record).is_break())
+                {
+                    return Ok(());
+                }
+            }
+            start += BATCH;
+        }
+        Ok(())
+    }
+
+    pub fn change(&self, id: &ChangeId) -> Result<Option<ChangeRecord>> {
+        if let Some((digest, path)) =
+            id.as_str().strip_prefix(ADDED).and_then(|rest| rest.split_once(':'))
+        {
+            let path = FilePath::new(paths::decode(path))?;
+            let Some(file) = self.file_record(&path)? else { return Ok(None) };
+            let (message, after) = (format!("Attach {path}"), Some(RevisionId::new(digest)));
+            let touched = Touched::File { path, before: None, after };
+            return Ok(Some(self.record_of(id.clone(), file.date, &file.author, message, touched)));
+        }
+        let Some((version, page)) = id.as_str().split_once('@') else { return Ok(None) };
+        let page = Reference::parse(&paths::decode(page), &self.config().wiki)?;
+        let history = self.history(&page, 0, HISTORY_DEPTH)?;
+        let entry = history.iter().find(|entry| entry.version.to_string() == version);
+        entry.map(|entry| self.record(&page, entry)).transpose()
+    }
+
+    /// The version that one of a record's revisions stands for.
+    pub fn resolve(&self, page: &Reference, revision: &RevisionId) -> Result<Number> {
+        let (text, unknown) = (revision.as_str(), || no_revision(page, revision));
+        let version = text.trim_start_matches(BEFORE).parse().map_err(|_| unknown())?;
+        if !text.starts_with(BEFORE) {
+            return Ok(version);
+        }
+        let earlier = self.history(page, 0, HISTORY_DEPTH)?.into_iter().map(|entry| entry.version);
+        earlier.filter(|earlier| *earlier < version).max().ok_or_else(unknown)
+    }
+
+    fn record(&self, page: &Reference, entry: &HistoryEntry) -> Result<ChangeRecord> {
+        let (id, version): (PageId, _) = (page.id()?, entry.version);
+        let state =
+            |revision: String| PageState { id: id.clone(), revision: RevisionId::new(revision) };
+        let before = (version != Number::FIRST).then(|| state(format!("{BEFORE}{version}")));
+        let touched = Touched::Page { before, after: Some(state(version.to_string())) };
+        let message = Stamp::split(&entry.comment).0.to_owned();
+        Ok(self.record_of(
+            change_id(page, version),
+            entry.modified,
+            &entry.modifier,
+            message,
+            touched,
+        ))
+    }
+
+    fn record_of(
+        &self,
+        id: ChangeId,
+        milliseconds: i64,
+        author: &str,
+        message: String,
+        touched: Touched,
+    ) -> ChangeRecord {
+        ChangeRecord {
+            id,
+            date: jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default(),
+            author: local_part(author, &self.config().wiki).unwrap_or(author).to_owned(),
+            message,
+            touched: vec![touched],
+            undoes: Vec::new(),
+            left_out: Vec::new(),
+        }
+        .with_undoes_from_message()
+    }
+}
