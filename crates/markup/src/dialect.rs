@@ -60,6 +60,11 @@ pub trait Dialect {
         Vec::new()
     }
 
+    /// Whether a line is a list item by a marker that only this language has.
+    fn is_own_item(&self, _line: &str) -> bool {
+        false
+    }
+
     /// A heading of the first level, whose text is the source `title`.
     fn heading(&self, _title: &str) -> Option<String> {
         None

@@ -72,6 +72,11 @@ impl Dialect for Wikitext {
         PROTECTED.find(page)
     }
 
+    /// `#` numbers an item, and no marker needs a space after it.
+    fn is_own_item(&self, line: &str) -> bool {
+        line.starts_with(['*', '#', ':', ';'])
+    }
+
     fn heading(&self, title: &str) -> Option<String> {
         Some(format!("= {title} ="))
     }

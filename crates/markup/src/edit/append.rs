@@ -36,6 +36,7 @@ impl Target<'_> {
         let has_blank_lines = body.start > self.page.heading(self.section).end
             || at < self.page.span(self.section, self.reach).end
             || self.text[body].lines().any(str::is_empty);
+        let is_item = |line| is_item(line) || syntax.dialect().is_own_item(line);
         let is_new_block = if starts_a_table {
             true
         } else if ends_in_table {

@@ -1,5 +1,6 @@
 use super::Wikitext;
-use crate::Syntax;
+use crate::edit::{Operation, apply};
+use crate::{Outline, Reach, Syntax};
 
 const SYNTAX: Syntax = Syntax::Wikitext(Wikitext::COMMON);
 
@@ -41,4 +42,12 @@ fn which_tags_hide_headings_depends_on_the_wiki() {
 fn escaped_text_is_shown_as_it_is() {
     let text = "=[[a]] {{b}} ''c'' <b> &amp; ~~~~=";
     assert_eq!(SYNTAX.headings(&format!("=={}==", SYNTAX.escape(text)))[0].text, text);
+}
+
+#[test]
+fn an_appended_item_stays_in_its_list() {
+    let page = Outline::parse("== A ==\n\n#one", SYNTAX);
+    let append = Operation::Append { text: "# two" };
+    let edited = apply(&page, page.find("A").unwrap(), Reach::Body, append).unwrap();
+    assert_eq!(edited.page.text(), "== A ==\n\n#one\n# two");
 }

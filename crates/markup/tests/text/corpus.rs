@@ -99,7 +99,11 @@ fn wikitext_outlines_equal_those_of_mediawiki() {
 
 #[test]
 fn the_first_sections_of_every_page_can_be_edited() {
-    for (file, syntax) in [("markdown.jsonl", Syntax::Markdown), ("xwiki.jsonl", Syntax::XWiki)] {
+    for (file, syntax) in [
+        ("markdown.jsonl", Syntax::Markdown),
+        ("xwiki.jsonl", Syntax::XWiki),
+        ("wikitext.jsonl", Syntax::Wikitext(Wikitext::COMMON)),
+    ] {
         let Some(cases) = cases(file) else { return };
         let (mut tried, mut refused) = (0, 0);
         for case in &cases {

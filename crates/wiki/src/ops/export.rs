@@ -33,7 +33,11 @@ impl Wiki {
             }
             return Ok(draft.with_text(page.text.clone()));
         }
-        let links = page.syntax.survey(&page.text).links;
+        let mut links = page.syntax.survey(&page.text).links;
+        // The `!` of an embed is written anew with the rest of it.
+        for link in links.iter_mut().filter(|link| link.style == LinkStyle::Wiki) {
+            link.span.start -= usize::from(page.text[..link.span.start].ends_with('!'));
+        }
         let mut marked = Vec::new();
         for (link, found) in self.follow_all(page, &links)? {
             let reference = match found {

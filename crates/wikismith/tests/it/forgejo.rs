@@ -1,5 +1,6 @@
 //! Forgejo and Gitea wikis, on a real Gitea.
 
+#[cfg(unix)]
 mod access;
 mod behaviour;
 mod demo;

@@ -1,6 +1,5 @@
 //! Documents and other wikis' pages, through the real pandoc.
 
-use std::io::Write;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -159,7 +158,7 @@ fn vault(project: &Project) {
     for (at, name) in names.iter().enumerate() {
         let (next, after) = (names[(at + 1) % 10], names[(at + 2) % 10]);
         let text = format!(
-            "[[{next}]], [[{after}#Second part|label]], `[[code]]`\n\n![[my plan.png|200]]\n\n## Second part\n\nMARKS THE END\n"
+            "![[{next}]], [[{after}#Second part|label]], `[[code]]`\n\n![[my plan.png|200]]\n\n## Second part\n\nMARKS THE END\n"
         );
         put(project, &format!("vault/{name}.md"), text);
     }
@@ -184,6 +183,8 @@ fn ten_linked_pages_from_a_vault_have_no_broken_link_on_gitea() {
     for page in strings(&copied["created"], "") {
         let targets = rendered_targets(gitea, &repo.wiki(), page);
         assert!(targets.len() >= 3 && repo.page_text(page).contains("`[[code]]`"), "{targets:?}");
+        let text = repo.page_text(page);
+        assert!(text.matches('!').count() == 1 && text.contains("\n![my plan"), "{text}");
         for target in targets {
             assert_eq!(html_of(gitea, &target).0, 200, "{target} in {page}");
         }
@@ -233,7 +234,7 @@ fn a_large_file_and_an_archive_that_unpacks_to_gigabytes_are_refused_in_little_m
             .unwrap(),
     );
     archive.start_file("word/document.xml", zip::write::SimpleFileOptions::default()).unwrap();
-    archive.write_all(&vec![0; 8 << 20]).unwrap();
+    std::io::Write::write_all(&mut archive, &vec![0; 8 << 20]).unwrap();
     (0..400).for_each(|copy| {
         archive.deep_copy_file("word/document.xml", &format!("word/media/{copy}")).unwrap()
     });
