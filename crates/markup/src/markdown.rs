@@ -1,5 +1,6 @@
 //! Markdown, as CommonMark with GitHub's tables, footnotes and math, and what builders add to it.
 
+mod definitions;
 mod directives;
 mod escape;
 mod headings;

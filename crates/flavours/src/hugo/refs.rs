@@ -50,11 +50,14 @@ impl Refs {
 
     pub fn link_keys(&self, from: &str, target: &str) -> Vec<String> {
         let mut wanted = Vec::new();
+        // Hugo drops any `../` that would climb above the content's top.
+        let below = |folder| paths::join(folder, target).trim_start_matches("../").to_owned();
         if !target.starts_with('/') {
-            wanted.push(("ref", paths::join(self.base(from, target), target)));
+            wanted.push(("ref", below(self.base(from, target))));
         }
-        // From the content's top, Hugo drops any `../` that would climb above it.
-        wanted.push(("ref", paths::join("", target).trim_start_matches("../").to_owned()));
+        if !target.starts_with('.') {
+            wanted.push(("ref", below("")));
+        }
         if !target.contains('/') {
             wanted.push(("name", target.to_owned()));
         }

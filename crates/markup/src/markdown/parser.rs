@@ -40,6 +40,13 @@ impl Spans {
         Self(code.map(|(_, span)| span).collect())
     }
 
+    /// A span that lies within the last one adds nothing.
+    pub fn add(&mut self, span: Range<usize>) {
+        if self.0.last().is_none_or(|last| last.end <= span.start) {
+            self.0.push(span);
+        }
+    }
+
     pub fn contains(&self, at: usize) -> bool {
         let next = self.0.get(self.0.partition_point(|span| span.end <= at));
         next.is_some_and(|span| span.start <= at)

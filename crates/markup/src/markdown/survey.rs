@@ -1,10 +1,10 @@
 //! One pass over a Markdown page for its links, its anchors and what describes it.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
-use pulldown_cmark::{Event, LinkType, RefDefs, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
+use super::definitions::{self, Uses};
 use super::headings::Collector;
 use super::ids::{slug, split_attributes};
 use super::links::{is_template, markdown_link, property_links, wiki_links};
@@ -36,9 +36,10 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
         }
         found.see(text, event, span);
     }
-    found.add_definitions(text, events.reference_definitions());
 
-    let Found { mut links, mut ids, code, .. } = found;
+    let Found { mut links, mut ids, code, uses } = found;
+    let last_wins = markdown.extension == Extension::PythonMarkdown;
+    links.extend(definitions::links(text, events.reference_definitions(), &uses, &code, last_wins));
     links.retain(|link| !is_template(&link.target));
     links.extend(directives::links(text, &code, markdown.extension));
     if markdown.wiki_links {
@@ -110,8 +111,7 @@ struct Found {
     links: Vec<Link>,
     ids: Vec<String>,
     code: Spans,
-    /// The labels of the definitions that are used, and what for.
-    used: HashMap<String, LinkRole>,
+    uses: Uses,
 }
 
 impl Found {
@@ -141,11 +141,15 @@ impl Found {
                 self.links.extend(markdown_link(text, span, "](", &destination, role))
             }
             LinkType::Autolink | LinkType::Email => {}
-            _ => drop(self.used.insert(label.to_lowercase(), role)),
+            _ => {
+                self.uses.roles.insert(label.to_lowercase(), role);
+                self.uses.other_markup.add(span);
+            }
         }
     }
 
     fn add_html(&mut self, text: &str, span: Range<usize>) {
+        self.uses.other_markup.add(span.clone());
         for tag in html::tags(text, span.clone()) {
             for (name, value) in tag.attributes {
                 let role = match &*name.to_ascii_lowercase() {
@@ -165,14 +169,6 @@ impl Found {
         }
         if is_raw(&text[span.clone()]) {
             self.code.0.push(span);
-        }
-    }
-
-    fn add_definitions(&mut self, text: &str, definitions: &RefDefs<'_>) {
-        for (label, definition) in definitions.iter() {
-            let role = self.used.get(&label.to_lowercase()).copied().unwrap_or(LinkRole::Unused);
-            let span = definition.span.clone();
-            self.links.extend(markdown_link(text, span, "]:", &definition.dest, role));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Links and anchors, as each way of reading Markdown finds them.
 
-use wikismith_markup::Syntax;
 use wikismith_markup::markdown::{Extension, HeadingIds, Markdown};
+use wikismith_markup::{LinkRole, Syntax};
 
 fn with(extension: Extension) -> Markdown {
     Markdown { extension, explicit_ids: true, ..Markdown::WIKI }
@@ -108,4 +108,16 @@ fn a_huge_table_keeps_its_links_and_what_follows_it() {
     check_links(Markdown::WIKI, &page, &["x.md", "z.md"]);
     check_ids(Markdown::WIKI, &page, &["a", "b"]);
     assert_eq!(page[Syntax::Markdown.headings(&page)[1].title.clone()], *"B");
+}
+
+#[test]
+fn a_repeated_definition_is_a_link_and_the_builder_decides_which_counts() {
+    let page =
+        "[a]\n\n[a]: one.md\n\n> [A]: two.md 'T'\n\ntext\n[a]: prose\n\n```\n[a]: code\n```\n";
+    for (extension, used) in [(Extension::None, "one.md"), (Extension::PythonMarkdown, "two.md")] {
+        check_links(with(extension), page, &["one.md", "two.md"]);
+        let mut links = Syntax::MarkdownWith(with(extension)).survey(page).links;
+        links.retain(|link| link.role != LinkRole::Unused);
+        assert_eq!((links.len(), &*links[0].target), (1, used));
+    }
 }

@@ -146,10 +146,12 @@ fn docusaurus_links_follow_ids_and_a_sidebar_gets_a_warning() {
 fn hugo_links_are_addresses_or_refs() {
     let site = Site::new(&[
         ("hugo.toml", "contentDir = 'docs'\n"),
+        ("docs/t/_index.md", ""),
+        ("docs/s/deep/c.md", "{{< ref \"../t\" >}} {{< ref \"t\" >}} {{< ref \"../../../t\" >}}"),
         ("docs/s/My Page.md", "+++\ntitle = 'M'\n+++\n"),
         ("docs/s/b.md", "[u](../my-page/) [r]({{< ref \"My Page\" >}}) [f](b.md)"),
     ]);
-    site.check_move(&["b.md"], "s/My Page", "t/other");
+    site.check_move(&["../t", "b.md"], "s/My Page", "t/other");
     assert_eq!(
         site.read("docs/s/b.md"),
         "[u](../../t/other/) [r]({{< ref \"../t/other\" >}}) [f](b.md)"

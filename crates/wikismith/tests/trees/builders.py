@@ -9,16 +9,24 @@ docs_dir: {folder}
 site_url: https://example.com/
 plugins: []
 hooks: []
-theme: {{name: mkdocs, custom_dir: {empty}}}
+theme: {{name: mkdocs, custom_dir: {theme}}}
 validation: {{anchors: warn, omitted_files: warn, unrecognized_links: warn}}
 """
+# A body's own shortcodes have run by now, so braces that are left in it are text.
+HUGO_BODY = '{{ replace .Inner "{{" "{ {" | .Page.RenderString }}'
+
+
+def all_text(tree):
+    return "".join(page.read_text() for page in tree.folder.rglob("*.md"))
 
 
 def mkdocs(tree, site):
-    config, empty = tree.scratch / "mkdocs.yml", tree.scratch / "empty"
-    empty.mkdir(exist_ok=True)
+    config, theme = tree.scratch / "mkdocs.yml", tree.scratch / "theme"
+    theme.mkdir(exist_ok=True)
+    for name in ["main.html", *re.findall(r"^template: (\S+)$", all_text(tree), re.MULTILINE)]:
+        (theme / name).write_text("{{ page.content }}")
     config.write_text(
-        MKDOCS_CONFIG.format(root=tree.root, folder=tree.folder, empty=empty)
+        MKDOCS_CONFIG.format(root=tree.root, folder=tree.folder, theme=theme)
     )
     return tree.run(
         "mkdocs", "build", "--config-file", config, "--site-dir", site
@@ -38,10 +46,9 @@ def hugo(tree, site):
     layouts = tree.scratch / "themes/plain/layouts"
     (layouts / "_shortcodes").mkdir(parents=True, exist_ok=True)
     (layouts / "all.html").write_text("{{ .Content }}")
-    text = "".join(page.read_text() for page in tree.folder.rglob("*.md"))
-    names = set(re.findall(r"\{\{[<%]\s*(/?[\w-]+)", text))
+    names = set(re.findall(r"\{\{[<%]\s*(/?[\w-]+)", all_text(tree)))
     for name in {name.lstrip("/") for name in names} - {"ref", "relref"}:
-        body = "{{ .Page.RenderString .Inner }}" if f"/{name}" in names else ""
+        body = HUGO_BODY if f"/{name}" in names else ""
         (layouts / f"_shortcodes/{name}.html").write_text(body)
     settings = tree.scratch / "hugo.yaml"
     settings.write_text(

@@ -49,8 +49,8 @@ class Tree:
         )
         assert not check or done.returncode == 0, (
             words,
-            done.stdout[-2000:],
-            done.stderr[-2000:],
+            done.stdout,
+            done.stderr,
         )
         return done
 
