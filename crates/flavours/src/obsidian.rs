@@ -18,7 +18,8 @@ pub(crate) fn marker(files: &dyn ProjectFiles, home: &str) -> Option<Marker> {
 pub(crate) struct Obsidian(pub Project);
 
 fn fold(path: &str) -> String {
-    path.strip_suffix(".md").unwrap_or(path).to_lowercase().nfc().collect()
+    let lower = path.strip_suffix(".md").unwrap_or(path).to_lowercase();
+    if lower.is_ascii() { lower } else { lower.nfc().collect() }
 }
 
 /// A link in pieces.

@@ -13,12 +13,13 @@ use parking_lot::{Mutex, RwLockReadGuard};
 use rayon::prelude::*;
 use wikismith_markup::Syntax;
 use wikismith_markup::markdown::Markdown;
+use wikismith_search::Document;
 
 use self::analyse::{Analysis, describe, under_rules};
 use self::cache::Cache;
 use self::pages::Pages;
 use crate::entry::Entry;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::links::rules::LinkRules;
 use crate::names::PageId;
 use crate::store::{Changed, Feed, Stamp};
@@ -175,23 +176,41 @@ impl Catalog {
         let load = |id: &PageId| {
             Ok(self.analyse(id)?.map(|page| page.with_words(&*self.rules, &analyser)))
         };
-        for (done, batch) in (0..).step_by(BATCH).zip(ids.chunks(BATCH)) {
-            let analysed: Vec<_> = if batch.len() < SMALL_BATCH {
-                batch.iter().map(load).collect::<Result<_>>()?
-            } else {
-                batch.par_iter().map(load).collect::<Result<_>>()?
-            };
-            let mut pages = self.cache.pages().write();
-            for (id, page) in batch.iter().zip(analysed) {
-                match page {
-                    Some((entry, document)) => pages.put(entry, &document),
-                    None => pages.remove(id),
+        if ids.len() < SMALL_BATCH {
+            self.put(ids, ids.iter().map(load).collect::<Result<_>>()?);
+            return Ok(());
+        }
+        std::thread::scope(|threads| {
+            // Only one thread can fill the index, so it does that while the next batch is analysed.
+            let (analysed, waiting) = std::sync::mpsc::sync_channel::<(&[PageId], _)>(1);
+            threads.spawn(move || {
+                for (done, (batch, pages)) in (0..).step_by(BATCH).zip(waiting) {
+                    self.put(batch, pages);
+                    if let Some(progress) = self.progress.get().filter(|_| ids.len() > BATCH) {
+                        progress(done + batch.len(), ids.len());
+                    }
                 }
-            }
-            if let Some(progress) = self.progress.get().filter(|_| ids.len() > BATCH) {
-                progress(done + batch.len(), ids.len());
+            });
+            ids.chunks(BATCH).try_for_each(move |batch| {
+                let pages = batch.par_iter().map(load).collect::<Result<_>>()?;
+                analysed.send((batch, pages)).map_err(|cause| {
+                    Error::io("fill the index", &std::io::Error::other(cause.to_string()))
+                })
+            })
+        })
+    }
+
+    /// `None` stands for a page that is gone.
+    fn put(&self, ids: &[PageId], analysed: Vec<Option<(Entry, Document)>>) {
+        if ids.is_empty() {
+            return;
+        }
+        let mut pages = self.cache.pages().write();
+        for (id, page) in ids.iter().zip(analysed) {
+            match page {
+                Some((entry, document)) => pages.put(entry, &document),
+                None => pages.remove(id),
             }
         }
-        Ok(())
     }
 }

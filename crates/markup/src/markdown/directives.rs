@@ -24,7 +24,8 @@ pub(super) struct Shortcode<'a> {
 /// The text from `from` up to `closer`, unless that is far away.
 fn up_to<'a>(text: &'a str, from: usize, closer: &str) -> Option<&'a str> {
     let near = &text.as_bytes()[from..text.len().min(from + LONGEST_DIRECTIVE)];
-    Some(&text[from..from + memchr::memmem::find(near, closer.as_bytes())?])
+    let mut candidates = memchr::memchr_iter(*closer.as_bytes().first()?, near);
+    Some(&text[from..from + candidates.find(|&at| near[at..].starts_with(closer.as_bytes()))?])
 }
 
 /// Hugo reads shortcodes before the Markdown, so those in code count too.
@@ -151,6 +152,7 @@ pub(super) fn ids(body: &str, markdown: Markdown) -> Vec<String> {
         })
     };
     match markdown.extension {
+        Extension::Obsidian if !body.contains('^') => Vec::new(),
         Extension::Obsidian => trimmed_lines().filter_map(block_id).map(str::to_owned).collect(),
         Extension::PythonMarkdown | Extension::Shortcodes => attribute_ids().collect(),
         Extension::MdBook => {

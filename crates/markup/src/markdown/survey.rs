@@ -30,6 +30,7 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
         summary.see(&event);
         if markdown.extension == Extension::Obsidian
             && matches!(event, Event::Text(_))
+            && text[span.clone()].contains('#')
             && !found.code.contains(span.start)
         {
             tags.extend(directives::tags(text, span.clone()).map(str::to_owned));

@@ -36,15 +36,17 @@ pub fn without_extension(path: &str) -> &str {
 /// Where `path` leads from `folder`, with no `/` at either end. It starts with `..` if that is
 /// above the top.
 pub fn join(folder: &str, path: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
+    let mut joined = String::with_capacity(folder.len() + path.len() + 1);
     for part in folder.split('/').chain(path.split('/')) {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
+            ".." if !["", ".."].contains(&name(&joined)) => {
+                joined.truncate(self::folder(&joined).len())
+            }
+            _ => joined.extend([if joined.is_empty() { "" } else { "/" }, part]),
         }
     }
-    parts.join("/")
+    joined
 }
 
 pub fn is_above_top(path: &str) -> bool {

@@ -97,6 +97,11 @@ impl<'a> Suggester<'a> {
         let most_slips = (wanted.len() / 4).min(4);
         let near =
             by_name.iter().filter(|(name, _)| name.len().abs_diff(wanted.len()) <= most_slips);
+        // A slip changes at most two letters of those that a name has, and this test is far cheaper.
+        let letters = letter_set(wanted);
+        let near = near.filter(|(name, _)| {
+            (letter_set(name) ^ letters).count_ones() as usize <= 2 * most_slips
+        });
         let mut close: Vec<_> =
             near.map(|(name, found)| (strsim::osa_distance(name, wanted), found)).collect();
         close.retain(|(slips, _)| *slips <= most_slips);
@@ -123,6 +128,11 @@ impl<'a> Suggester<'a> {
             by_name
         })
     }
+}
+
+/// A bit for each character, which others may share.
+fn letter_set(name: &str) -> u128 {
+    name.chars().fold(0, |set, letter| set | 1 << (u32::from(letter) % 128))
 }
 
 /// The part of a path that stays the same when its page moves to another folder.
