@@ -46,7 +46,7 @@ impl Analysis {
         let (file_name, mut names, mut properties) =
             (page_name(entry.id.as_str()), Vec::new(), Vec::new());
         // A file that is named after its title would make that count twice.
-        if !letters(&entry.title).starts_with(&letters(&file_name)) {
+        if letters(&entry.title) != letters(&file_name) {
             names.push(&*file_name);
         }
         for (key, values) in metadata.iter() {
