@@ -3,6 +3,7 @@
 use std::io;
 
 use jiff::Timestamp;
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 use wikismith_wiki::{
     Change, ChangeId, Commit, Detail, Error, ErrorKind, FileChange, Outcome, PageId, Result,
@@ -17,6 +18,10 @@ use crate::ownership::Like;
 use crate::record::{Description, Recorder};
 use crate::state::State;
 use crate::tree::Tree;
+
+const FEW_FILES: usize = 8;
+/// Each holds a file or two open, and macOS allows a process 256.
+const MOST_THREADS: usize = 64;
 
 /// A change to one file, with its bytes.
 pub(crate) struct Step<'a> {
@@ -132,6 +137,16 @@ impl Holder<'_> {
     }
 
     pub fn commit(&self, commit: &Commit<'_>, steps: Vec<Step<'_>>) -> Result<Outcome> {
+        // A disk serves many syncs that wait together almost as quickly as one, so a large change
+        // gets more threads than there are cores. It also works without them.
+        let threads = ThreadPoolBuilder::new().num_threads(steps.len().min(MOST_THREADS));
+        match (steps.len() > FEW_FILES).then(|| threads.build()) {
+            Some(Ok(threads)) => threads.install(|| self.make(commit, steps)),
+            _ => self.make(commit, steps),
+        }
+    }
+
+    fn make(&self, commit: &Commit<'_>, steps: Vec<Step<'_>>) -> Result<Outcome> {
         for step in &steps {
             if !self.is_as_expected(step)? {
                 return Ok(Outcome::Stale);
@@ -141,6 +156,11 @@ impl Holder<'_> {
         take_in_old_history(self.tree, self.state, &self.lock)
             .map_err(|cause| Error::io("migrate the history to format 2", &cause))?;
         let previous = steps.par_iter().map(|step| self.keep(step)).collect::<Result<Vec<_>>>()?;
+        if previous.iter().any(Option::is_some) {
+            self.recorder()
+                .finish_keeping()
+                .map_err(|cause| Error::io("keep the old texts", &cause))?;
+        }
         let (items, descriptions): (Vec<_>, Vec<_>) =
             steps.into_iter().map(|step| (step.item, step.new)).unzip();
         let pages = items.iter().zip(previous).take(commit.changes.changes().len());

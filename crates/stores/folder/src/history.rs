@@ -196,8 +196,13 @@ impl HistoryFile {
         Ok(())
     }
 
+    /// The file's name may still be lost, until its folder is synced too.
+    pub fn sync_records(&self) -> io::Result<()> {
+        self.file.sync_data()
+    }
+
     pub fn sync(&self) -> io::Result<()> {
-        self.file.sync_data()?;
+        self.sync_records()?;
         sync_parent(&self.path)
     }
 

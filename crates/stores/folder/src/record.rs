@@ -9,7 +9,7 @@ use wikismith_wiki::{ChangeId, FilePath, Kept, PageId, RevisionId, digest};
 
 use crate::change_log;
 use crate::entry::{Entry, Item, Side};
-use crate::files::{if_found, open_or_create};
+use crate::files::{if_found, open_or_create, sync_parent};
 use crate::history::{Header, HistoryFile, path_of};
 use crate::journal::Fate;
 use crate::lock::Lock;
@@ -55,7 +55,8 @@ impl Recorder<'_> {
         Ok(history)
     }
 
-    /// Makes sure that a file's present bytes are durably in its history.
+    /// Makes sure that a file's present bytes are in its history. They are durable once
+    /// [`Recorder::finish_keeping`] has run, which serves all files of a change at once.
     pub fn keep(&self, side: &Side, title: &str, text: &[u8]) -> io::Result<RevisionId> {
         let mut history = self.history(side)?;
         let last =
@@ -68,7 +69,11 @@ impl Recorder<'_> {
                 history.append(Header { date, ..header }, text)?
             }
         };
-        history.sync().map(|()| revision)
+        history.sync_records().map(|()| revision)
+    }
+
+    pub fn finish_keeping(&self) -> io::Result<()> {
+        sync_parent(&self.state.history().join("any"))
     }
 
     /// Whether the change log, which all users of the wiki share, may hold the change's message.
