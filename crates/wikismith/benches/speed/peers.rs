@@ -151,8 +151,13 @@ fn call(client: &mut Client, tool: &str, arguments: Value) -> String {
 
 pub fn run() {
     let servers = [Server::Wikismith(PROGRAM), Server::OhMyCodex, Server::Iwe];
-    servers.into_iter().for_each(Server::install);
-    let [ours, one, other] = servers.map(Server::measure);
+    // Building and measuring IWE takes longer than all else together.
+    let is_wanted = |server: &Server<'_>| {
+        *server != Server::Iwe || !std::env::args().any(|word| word == "without-iwe")
+    };
+    servers.into_iter().filter(is_wanted).for_each(Server::install);
+    let [ours, one, other] =
+        servers.map(|server| if is_wanted(&server) { server.measure() } else { [f64::NAN; 7] });
     println!(
         "| Work | Wikismith | oh-my-codex | IWE | Better peer ÷ Wikismith |\n|---|--:|--:|--:|--:|"
     );
