@@ -8,7 +8,16 @@ import sys
 
 import fuse
 
-FIELDS = ("st_mode", "st_nlink", "st_size", "st_uid", "st_gid", "st_atime", "st_mtime", "st_ctime")
+FIELDS = (
+    "st_mode",
+    "st_nlink",
+    "st_size",
+    "st_uid",
+    "st_gid",
+    "st_atime",
+    "st_mtime",
+    "st_ctime",
+)
 
 
 class CaseFolding(fuse.Operations):

@@ -23,7 +23,10 @@ def all_text(tree):
 def mkdocs(tree, site):
     config, theme = tree.scratch / "mkdocs.yml", tree.scratch / "theme"
     theme.mkdir(exist_ok=True)
-    for name in ["main.html", *re.findall(r"^template: (\S+)$", all_text(tree), re.MULTILINE)]:
+    for name in [
+        "main.html",
+        *re.findall(r"^template: (\S+)$", all_text(tree), re.MULTILINE),
+    ]:
         (theme / name).write_text("{{ page.content }}")
     config.write_text(
         MKDOCS_CONFIG.format(root=tree.root, folder=tree.folder, theme=theme)
