@@ -19,6 +19,7 @@ mod protected;
 mod survey;
 mod syntax;
 pub mod wikitext;
+pub mod word_diff;
 pub mod xwiki;
 
 pub use dialect::Dialect;

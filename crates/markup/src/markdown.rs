@@ -31,6 +31,16 @@ pub fn survey(page: &str) -> Survey {
     Markdown::WIKI.survey(page)
 }
 
+/// A page's body without the indentation that only its own builder reads past.
+pub fn as_commonmark(body: &str, markdown: Markdown) -> String {
+    let splices = match markdown.extension {
+        Extension::PythonMarkdown => indentation::python_markdown(body),
+        Extension::Mdx => indentation::mdx(body),
+        _ => Vec::new(),
+    };
+    crate::splice(body, &splices)
+}
+
 impl Dialect for Markdown {
     fn body_start(&self, page: &str) -> usize {
         front_matter::body_start(page)

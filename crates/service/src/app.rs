@@ -5,12 +5,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use parking_lot::RwLock;
 use wikismith_wiki::{Cancel, Detail, Error, ErrorKind, Observer, Progress, Result, SavedName};
 
-use crate::audit::{Attempt, AuditLog, Outcome, Target};
+use crate::audit::{Attempt, AuditLog, Outcome, Status, Target};
 use crate::budget::Budget;
 use crate::call::{Address, Call, Client};
 use crate::json::measure::size;
 use crate::operation::Operation;
 use crate::settings::{Settings, user};
+use crate::tools::approval::Pending;
+use crate::tools::pages::GetPage;
 use crate::toolset::Toolset;
 use crate::wikis::{Wikis, local};
 
@@ -20,6 +22,24 @@ pub struct App {
     audit: Option<AuditLog>,
     /// Shared by the calls under way, so that closing waits for them.
     calls: RwLock<()>,
+}
+
+#[derive(Debug, serde::Serialize)]
+#[serde(untagged)]
+pub enum Answer<R> {
+    Done(R),
+    Pending(Pending),
+}
+
+fn outcome_of<O: Operation>(answer: &Answer<O::Reply>) -> Outcome {
+    match answer {
+        Answer::Done(reply) => O::outcome(reply),
+        Answer::Pending(pending) => Outcome {
+            status: Status::Pending,
+            proposal: Some(pending.proposal.clone()),
+            ..Outcome::default()
+        },
+    }
 }
 
 impl App {
@@ -35,6 +55,7 @@ impl App {
             who: user().map_or_else(|| way.to_owned(), |user| format!("{way}:{user}")),
             author: self.settings.author_through(way),
             access: self.settings.access.clone(),
+            needs_approval: self.settings.require_approval,
             budget: Budget::of(self.settings.max_output_bytes),
             is_confined: false,
             cancel: Cancel::default(),
@@ -42,21 +63,62 @@ impl App {
         }
     }
 
-    /// Runs an operation, which blocks.
+    /// Runs an operation, which blocks. A write that needs approval is refused, and is not kept.
     pub fn run<O: Operation>(
         &self,
         client: &Client,
         address: &Address,
         request: O,
     ) -> Result<O::Reply> {
-        let _under_way = self.calls.read();
+        match self.answer(client, address, request, false)? {
+            Answer::Done(reply) => Ok(reply),
+            Answer::Pending(_) => Err(Error::needs_approval()),
+        }
+    }
+
+    /// The same, but such a write is kept as a proposal.
+    pub fn submit<O: Operation>(
+        &self,
+        client: &Client,
+        address: &Address,
+        request: O,
+    ) -> Result<Answer<O::Reply>> {
+        self.answer(client, address, request, true)
+    }
+
+    /// Reads a wiki for a view of the review page, which has no reply of its own.
+    pub fn look<T>(
+        &self,
+        client: &Client,
+        address: &Address,
+        look: impl FnOnce(&Call<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut reader = client.clone();
+        reader.access.read_only = true;
+        let _under_way = self.calls.read_recursive();
+        look(&self.call::<GetPage>(&reader, address))
+    }
+
+    fn answer<O: Operation>(
+        &self,
+        client: &Client,
+        address: &Address,
+        request: O,
+        may_propose: bool,
+    ) -> Result<Answer<O::Reply>> {
+        let _under_way = self.calls.read_recursive();
         let (target, call) = (request.target(), self.call::<O>(client, address));
         let run = || {
             if O::EFFECT.writes() {
                 client.access.check_writable()?;
             }
             let named = |error| self.with_wiki_name::<O>(address, error);
-            request.run(&call).map_err(named)
+            let reply = request.run(&call);
+            match call.observer.take_held().filter(|_| may_propose) {
+                Some(held) => call.propose(&held).map(Answer::Pending),
+                None => reply.map(Answer::Done),
+            }
+            .map_err(named)
         };
         let result = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
             let hint = "This is a fault in Wikismith; please report it. Read the page to see \
@@ -68,7 +130,7 @@ impl App {
             address,
             target,
             call.observer.take_saved(),
-            result.as_ref().map(O::outcome),
+            result.as_ref().map(outcome_of::<O>),
         );
         result
     }
@@ -129,7 +191,7 @@ impl App {
             wiki_name: self.wiki_name(O::TOOLSET, address),
             working_directory: address.working_directory.as_deref(),
             room: client.budget.bytes.saturating_sub(name_bytes),
-            observer: Observer::new(client.on_progress.clone()),
+            observer: Observer::new(client.on_progress.clone(), client.needs_approval),
         }
     }
 

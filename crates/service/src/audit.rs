@@ -19,12 +19,13 @@ pub struct Target {
     pub wiki: Option<String>,
     pub page: Option<String>,
     pub expected_version: Option<String>,
+    pub proposal: Option<String>,
 }
 
 impl Target {
     pub fn page(name: &str, expected: Option<&ExpectedVersion>) -> Self {
         let expected_version = expected.and_then(ExpectedVersion::to_text);
-        Self { wiki: None, page: Some(name.to_owned()), expected_version }
+        Self { page: Some(name.to_owned()), expected_version, ..Self::default() }
     }
 }
 
@@ -32,6 +33,9 @@ impl Target {
 #[derive(Debug, Default)]
 pub struct Outcome {
     pub status: Status,
+    /// Where only the operation could find out which wiki it is about.
+    pub wiki: Option<String>,
+    pub proposal: Option<String>,
     pub page: Option<String>,
     pub version: Option<String>,
     pub previous_revision: Option<String>,
@@ -44,6 +48,7 @@ pub enum Status {
     Ok,
     DryRun,
     Unchanged,
+    Pending,
     #[serde(untagged)]
     Failed(ErrorKind),
 }
@@ -65,10 +70,10 @@ impl Outcome {
         previous_revision: Option<impl ToString>,
     ) -> Self {
         Self {
-            status: Status::Ok,
             page: Some(page.to_string()),
             version: version.map(|version| version.to_string()),
             previous_revision: previous_revision.map(|revision| revision.to_string()),
+            ..Self::default()
         }
     }
 }
@@ -95,6 +100,8 @@ struct Line<'a> {
     previous_revision: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     change: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proposal: Option<String>,
     /// The other pages and files that an attempt on one page has changed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     also: Vec<String>,
@@ -133,8 +140,12 @@ impl AuditLog {
             when: format!("{:.3}", jiff::Timestamp::now()),
             who: attempt.who,
             tool: attempt.tool,
-            wiki: one_line(target.wiki.as_deref().unwrap_or(attempt.wiki), FIELD_CHARS),
+            wiki: one_line(
+                outcome.wiki.or(target.wiki).as_deref().unwrap_or(attempt.wiki),
+                FIELD_CHARS,
+            ),
             page: short(page),
+            proposal: short(outcome.proposal.or(target.proposal)),
             named_as: short(target.page),
             expected_version: short(target.expected_version),
             version: short(outcome.version),

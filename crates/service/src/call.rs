@@ -10,8 +10,9 @@ use wikismith_wiki::{
 
 use crate::budget::Budget;
 use crate::settings::{Settings, existing_folder};
-use crate::wikis::Wikis;
 use crate::wikis::forgejo::Forgejo;
+use crate::wikis::project_files::find_docs;
+use crate::wikis::{Wikis, local};
 
 /// Who makes a call, and on what terms.
 #[derive(Clone)]
@@ -20,6 +21,8 @@ pub struct Client {
     pub who: String,
     pub author: Author,
     pub access: Access,
+    /// Whether its writes are kept as proposals.
+    pub needs_approval: bool,
     pub budget: Budget,
     /// Whether `workingDirectory` must lie within the root.
     pub is_confined: bool,
@@ -48,7 +51,7 @@ pub struct Call<'a> {
 
 impl Call<'_> {
     /// The wiki that the call names, as its caller may see it.
-    pub(crate) fn wiki(&self) -> Result<Wiki> {
+    pub fn wiki(&self) -> Result<Wiki> {
         self.wiki_named(self.wiki_name)
     }
 
@@ -66,7 +69,30 @@ impl Call<'_> {
         Ok(self.wikis.kind::<Forgejo>()?.forge()?.rest_wiki(repo, self.caller()))
     }
 
-    fn caller(&self) -> Caller {
+    /// For an empty answer: how to reach the project's documents, if the local wiki was asked instead.
+    pub(crate) fn docs_notice(&self, wiki: &Wiki) -> Option<String> {
+        let is_empty = self.wiki_name == local::NAME
+            && wiki.permissions().sees_all()
+            && wiki.page_ids().is_ok_and(|ids| ids.is_empty());
+        let root = self.project().ok().filter(|_| is_empty)?;
+        let named = self.settings.config.folders().next().map(|(name, _)| {
+            format!(
+                "The local wiki is empty, but there is also the wiki {:?}. Name that one.",
+                name.as_str()
+            )
+        });
+        named.or_else(|| {
+            let folder = find_docs(&root).into_iter().next()?;
+            Some(format!("The local wiki is empty, but the project has pages in ./{folder}. To use them, run `wikismith setup`, or pass --folder ./{folder}."))
+        })
+    }
+
+    /// For a write that cannot be kept as a proposal.
+    pub(crate) fn check_needs_no_approval(&self) -> Result<()> {
+        if self.client.needs_approval { Err(Error::needs_approval()) } else { Ok(()) }
+    }
+
+    pub(crate) fn caller(&self) -> Caller {
         Caller {
             access: self.client.access.clone(),
             author: self.client.author.clone(),

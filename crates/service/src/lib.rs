@@ -11,13 +11,14 @@ pub mod config;
 pub mod json;
 mod operation;
 mod paging;
+pub mod proposals;
 pub mod settings;
 mod since;
 pub mod tools;
 mod toolset;
 pub mod wikis;
 
-pub use app::App;
+pub use app::{Answer, App};
 pub use budget::{Budget, Rows, Whole};
 pub use call::{Address, Call, Client};
 pub use operation::Operation;

@@ -67,6 +67,10 @@ pub struct Limits {
     #[arg(long, global = true, env = "WIKISMITH_ONLY_PAGES", value_name = "PATTERN")]
     pub only_pages: Vec<String>,
 
+    /// Keep each write as a proposal, for a person to approve
+    #[arg(long, global = true, env = "WIKISMITH_REQUIRE_APPROVAL", value_parser = FalseyValueParser::new())]
+    pub require_approval: bool,
+
     /// Append a line of JSON to this file for each attempt to write
     #[arg(long, global = true, env = "WIKISMITH_AUDIT_LOG", value_name = "FILE")]
     pub audit_log: Option<PathBuf>,
@@ -124,6 +128,7 @@ pub struct Settings {
     /// What `--author` says.
     pub author: Option<Author>,
     pub access: Access,
+    pub require_approval: bool,
     pub max_output_bytes: usize,
     pub audit_log: Option<PathBuf>,
     /// How long a write to a folder waits for its lock.
@@ -148,6 +153,7 @@ impl Settings {
             root,
             default_wiki: flags.default_wiki.clone(),
             access: Access::new(flags.limits.read_only, &patterns)?,
+            require_approval: flags.limits.require_approval,
             max_output_bytes: flags.output_bytes(),
             audit_log: flags.limits.audit_log.clone(),
             lock_wait: wikismith_folder::Options::default().lock_wait,

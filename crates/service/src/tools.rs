@@ -1,5 +1,6 @@
 //! The operations, by toolset, and the arguments and replies that several of them share.
 
+pub mod approval;
 pub mod content;
 pub mod diff;
 pub mod edit;

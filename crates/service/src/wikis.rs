@@ -10,13 +10,13 @@ pub mod remotes;
 pub mod xwiki;
 
 use std::any::Any;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use kind::{Described, Kind};
 use wikismith_wiki::{Backend, Error, ErrorKind, Result, WikiName};
 
-use crate::settings::Settings;
+use crate::settings::{Settings, existing_folder};
 
 pub struct Wikis {
     kinds: Vec<Box<dyn Kind>>,
@@ -64,6 +64,54 @@ impl Wikis {
         Ok(kinds.collect::<Result<Vec<_>>>()?.concat())
     }
 
+    /// The path or the address of a wiki, as `wikismith wikis` shows it.
+    pub(crate) fn location(&self, name: &str, settings: &Settings) -> Result<String> {
+        let (name, kind) = self.kind_of(name).ok_or_else(|| self.unknown(name))?;
+        let mut all = kind.describe(&settings.root)?;
+        // The wikis of a forge have one line for all of them.
+        let at = all.iter().position(|wiki| wiki.name == name.as_str()).unwrap_or(0);
+        Ok(all.drain(..).nth(at).map(|wiki| wiki.location).unwrap_or_default())
+    }
+
+    /// The wiki that had this name and location when a proposal was made.
+    pub(crate) fn open_at(
+        &self,
+        name: &WikiName,
+        location: &Path,
+        settings: &Settings,
+    ) -> Result<Arc<Backend>> {
+        if name.as_str() == local::NAME {
+            let project =
+                location.ancestors().nth(Path::new(wikismith_rcs::WIKI_FOLDER).iter().count());
+            return Ok(self
+                .open(local::NAME, || existing_folder("The project", project.unwrap_or(location)))?
+                .1);
+        }
+        let now = self.location(name.as_str(), settings);
+        if now.as_ref().is_ok_and(|now| Path::new(now) == location) {
+            return Ok(self.open(name.as_str(), || Ok(settings.root.clone()))?.1);
+        } else if location.is_absolute() && location.is_dir() && !location.join("HEAD").is_file() {
+            return self.kind::<folders::Folders>()?.open_unnamed(name, location);
+        }
+        let message = format!(
+            "The proposal is for the wiki {name} at {}, which is not configured here",
+            location.display()
+        );
+        Err(Error::new(
+            ErrorKind::NotFound,
+            message,
+            "Give this command the settings that the agent's server has.",
+        ))
+    }
+
+    /// Where a person finds the page on the wiki's own site, if it has one.
+    pub fn page_address(&self, name: &str, id: &str, settings: &Settings) -> Option<String> {
+        let site = self.location(name, settings).ok()?;
+        self.kind_of(name)?.1.page_path(name, id).map(|path| {
+            format!("{}/{path}", site.trim_end_matches("/api.php").trim_end_matches('/'))
+        })
+    }
+
     pub fn kinds(&self) -> impl Iterator<Item = &dyn Kind> {
         self.kinds.iter().map(|kind| &**kind)
     }
@@ -97,7 +145,7 @@ impl Wikis {
         kind.server(&name)
     }
 
-    pub(crate) fn is_remote(&self, name: &str) -> bool {
+    pub fn is_remote(&self, name: &str) -> bool {
         self.kind_of(name).is_some_and(|(_, kind)| kind.is_remote())
     }
 

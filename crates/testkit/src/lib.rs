@@ -9,6 +9,7 @@ pub mod http;
 pub mod mcp;
 pub mod mediawiki;
 pub mod memory;
+pub mod review;
 pub mod skip;
 pub mod tunnel;
 pub mod xwiki;

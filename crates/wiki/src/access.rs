@@ -12,6 +12,7 @@ use crate::names::{PageId, WikiName};
 pub struct Access {
     pub read_only: bool,
     only_pages: Option<Arc<GlobSet>>,
+    patterns: Arc<[String]>,
 }
 
 impl Access {
@@ -30,7 +31,16 @@ impl Access {
         });
         let set = GlobSet::new(globs.collect::<Result<Vec<_>>>()?)
             .map_err(|cause| invalid(cause.to_string()))?;
-        Ok(Self { read_only, only_pages: (!patterns.is_empty()).then(|| Arc::new(set)) })
+        Ok(Self {
+            read_only,
+            only_pages: (!patterns.is_empty()).then(|| Arc::new(set)),
+            patterns: patterns.into(),
+        })
+    }
+
+    /// What it was made from.
+    pub fn patterns(&self) -> &[String] {
+        &self.patterns
     }
 
     pub(crate) fn sees_all(&self) -> bool {

@@ -8,6 +8,9 @@ use crate::names::{BadName, PageId};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// Clients of xwiki-surgical-mcp look for this.
+const CONFLICT_PREFIX: &str = "VersionConflictError: ";
+
 /// What went wrong, in terms that a program can act on. The names are public contract.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -53,11 +56,15 @@ pub struct Error {
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>, hint: impl Into<Hint>) -> Self {
         let message = match kind {
-            // Clients of xwiki-surgical-mcp look for this prefix.
-            ErrorKind::VersionConflict => format!("VersionConflictError: {}", message.into()),
+            ErrorKind::VersionConflict => format!("{CONFLICT_PREFIX}{}", message.into()),
             _ => message.into(),
         };
         Self { kind, message, hint: hint.into(), written: Written::Nothing, details: Vec::new() }
+    }
+
+    /// The message without what only programs need.
+    pub fn cause(&self) -> &str {
+        self.message.trim_start_matches(CONFLICT_PREFIX)
     }
 
     pub fn invalid(message: impl Into<String>, hint: impl Into<Hint>) -> Self {
@@ -68,6 +75,11 @@ impl Error {
     pub fn unsupported(what: &str) -> Self {
         let message = format!("This kind of wiki cannot {what}");
         Self::new(ErrorKind::Unsupported, message, "Use the wiki's own web interface for this.")
+    }
+
+    pub fn needs_approval() -> Self {
+        let hint = "Ask the user to do this, without --require-approval.";
+        Self::new(ErrorKind::Forbidden, "Writes need approval here, and nothing was written", hint)
     }
 
     pub fn already_exists(id: &PageId) -> Self {

@@ -1,10 +1,12 @@
-//! What a caller is told while its call runs.
+//! What a caller is told while its call runs, and what becomes of its writes.
 
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use crate::error::{Error, Result};
 use crate::names::{ChangeId, PageId, Version};
+use crate::proposed::Held;
 
 /// Is told how many pages are done, and of how many.
 pub type OnProgress = Arc<dyn Fn(usize, usize) + Send + Sync>;
@@ -14,6 +16,8 @@ pub type OnProgress = Arc<dyn Fn(usize, usize) + Send + Sync>;
 pub struct Observer {
     on_progress: Option<OnProgress>,
     saved: Arc<Mutex<Vec<SavedName>>>,
+    /// With this, writes are kept here and are not made.
+    held: Option<Arc<Mutex<Option<Held>>>>,
 }
 
 /// A page or file that a call has changed.
@@ -25,8 +29,23 @@ pub struct SavedName {
 }
 
 impl Observer {
-    pub fn new(on_progress: Option<OnProgress>) -> Self {
-        Self { on_progress, saved: Arc::default() }
+    pub fn new(on_progress: Option<OnProgress>, needs_approval: bool) -> Self {
+        Self { on_progress, saved: Arc::default(), held: needs_approval.then(Arc::default) }
+    }
+
+    /// What the call would have written, if it needs approval.
+    pub fn take_held(&self) -> Option<Held> {
+        self.held.as_ref()?.lock().take()
+    }
+
+    /// Fails for a caller who needs approval, once its write is kept.
+    pub(crate) fn let_pass(&self, write: impl FnOnce() -> Held) -> Result<()> {
+        let Some(held) = &self.held else { return Ok(()) };
+        match &mut *held.lock() {
+            Some(earlier) => earlier.proposed.extend(write().proposed),
+            none => *none = Some(write()),
+        }
+        Err(Error::needs_approval())
     }
 
     /// All that has been saved since this was last asked.

@@ -1,8 +1,10 @@
 //! The operations of a [`Wiki`](crate::Wiki). Each is written once, for every store.
 
 pub(crate) mod attachments;
+mod approve;
 pub(crate) mod backlinks;
 pub(crate) mod batch;
+pub(crate) mod browse;
 pub(crate) mod changes;
 pub(crate) mod create;
 pub(crate) mod delete;

@@ -1,6 +1,7 @@
 //! A change that was saved, as the wiki remembers it.
 
 use crate::change::Note;
+use crate::change::{file_diff, rename_diff};
 use crate::names::{ChangeId, FilePath, PageId, RevisionId};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -111,5 +112,22 @@ impl std::fmt::Display for Kept<'_> {
             Self::Page(id) => id.fmt(f),
             Self::File(path) => path.fmt(f),
         }
+    }
+}
+
+/// One page or file, before and after.
+#[derive(Debug, Clone)]
+pub struct Comparison {
+    pub name: PageId,
+    pub moved_from: Option<PageId>,
+    pub old: Option<Vec<u8>>,
+    pub new: Option<Vec<u8>>,
+}
+
+impl Comparison {
+    pub fn diff(&self) -> String {
+        let moved = self.moved_from.as_ref().map(|from| rename_diff(from, &self.name));
+        moved.unwrap_or_default()
+            + &file_diff(self.name.as_str(), self.old.as_deref(), self.new.as_deref())
     }
 }

@@ -7,6 +7,7 @@ mod jobs;
 mod manual;
 mod output;
 mod render;
+mod review;
 mod serve;
 mod session;
 
@@ -54,6 +55,8 @@ struct Cli {
 enum Command {
     /// Serve MCP on standard input and output, or over HTTP
     Serve(serve::Serve),
+    /// Serve a web page for seeing, approving and undoing changes, and print its address
+    Review(review::Review),
     #[command(flatten)]
     Pages(Box<commands::Command>),
     #[command(flatten)]
@@ -203,6 +206,12 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
         Command::Serve(serve) => {
             let app = Arc::new(App::new(settings()?)?);
             let served = serve.run(&app);
+            app.close();
+            done(served)
+        }
+        Command::Review(review) => {
+            let app = Arc::new(App::new(settings()?)?);
+            let served = review.run(&app);
             app.close();
             done(served)
         }

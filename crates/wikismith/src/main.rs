@@ -2,6 +2,7 @@
 
 mod cli;
 mod hooks;
+mod http;
 mod mcp;
 mod setup;
 

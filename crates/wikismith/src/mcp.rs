@@ -5,5 +5,5 @@ mod lines;
 mod progress;
 mod resource;
 pub mod server;
-mod signal;
+pub mod signal;
 pub mod stdio;

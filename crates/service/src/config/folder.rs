@@ -22,7 +22,7 @@ pub struct FolderEntry {
 }
 
 impl FolderEntry {
-    pub(super) fn of_flag(path: &Path) -> Result<Self> {
+    pub(crate) fn of_flag(path: &Path) -> Result<Self> {
         let place = "--folder".to_owned();
         Ok(Self {
             path: Ok(existing(path, path, &place)?),

@@ -126,7 +126,7 @@ fn run<O: Operation + DeserializeOwned>(
         request.map_err(|cause| Error::invalid(cause.to_string(), "See the tool's schema."))
     });
     let reply = match request {
-        Ok(request) => app.run(client, address, request)?,
+        Ok(request) => app.submit(client, address, request)?,
         Err(error) => return Err(app.refuse::<O>(client, address, error)),
     };
     Ok((success(app.name_in_reply::<O>(address), &reply, client.budget), O::picture(&reply)))

@@ -18,7 +18,10 @@ mod search;
 mod space;
 
 pub use batch::{EditPages, PageVersion, PagesChanged, UndoChanges};
-pub use changes::{ChangeList, ChangeRow, Diff, GetDiff, ListChanges};
+pub use changes::{
+    ChangeList, ChangeRow, Diff, GetDiff, ListChanges, ListProposals, Listed, ProposalList,
+    ProposalRow,
+};
 pub use count::CountPages;
 pub use create::{CreatePage, PageCreated};
 pub use delete::{DeletePage, PageDeleted};

@@ -146,13 +146,21 @@ impl Folders {
     }
 
     fn opened(&self, name: &WikiName, project: &dyn Fn() -> Result<PathBuf>) -> Result<Open> {
-        let entry = self.entry(name, project)?;
+        self.open_entry(name, &self.entry(name, project)?)
+    }
+
+    /// A folder that this process was not told of, but that one of this user's proposals names.
+    pub(super) fn open_unnamed(&self, name: &WikiName, path: &Path) -> Result<Arc<Backend>> {
+        Ok(self.open_entry(name, &FolderEntry::of_flag(path)?)?.backend)
+    }
+
+    fn open_entry(&self, name: &WikiName, entry: &FolderEntry) -> Result<Open> {
         let key = (name.clone(), entry.path.clone()?);
         let mut all = self.open.lock();
         if let Some(open) = all.get(&key) {
             return Ok(open.clone());
         }
-        let (site, project) = self.site(&entry)?;
+        let (site, project) = self.site(entry)?;
         let plain =
             Plain { folder: &key.1, project: &project, states: &states()?, ignore: &entry.ignore };
         let store = Arc::new(FolderStore::open_plain(plain, site.clone(), self.options).map_err(

@@ -62,6 +62,10 @@ impl Kind for Forgejo {
         Ok(Described::of_server(self, "forgejo"))
     }
 
+    fn page_path(&self, name: &str, id: &str) -> Option<String> {
+        Some(format!("{name}/wiki/{id}"))
+    }
+
     fn is_remote(&self) -> bool {
         true
     }

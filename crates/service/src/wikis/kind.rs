@@ -70,6 +70,11 @@ pub trait Kind: Any + Send + Sync {
         None
     }
 
+    /// The address of a page on its server's own site, from the wiki's location on.
+    fn page_path(&self, _name: &str, _id: &str) -> Option<String> {
+        None
+    }
+
     /// Called before the process ends, to write what was put off.
     fn close(&self) {}
 }

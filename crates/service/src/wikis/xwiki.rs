@@ -88,6 +88,14 @@ impl Kind for XWiki {
         Ok(Described::of_server(self, "xwiki"))
     }
 
+    fn page_path(&self, _name: &str, id: &str) -> Option<String> {
+        // A dot that is a part of a name is escaped with a backslash.
+        let names = id.replace("\\.", "\0");
+        let names =
+            names.split('.').map(|name| wikismith_wiki::paths::encode(&name.replace('\0', ".")));
+        Some(format!("bin/view/{}", names.collect::<Vec<_>>().join("/")))
+    }
+
     fn is_remote(&self) -> bool {
         true
     }

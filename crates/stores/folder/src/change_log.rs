@@ -1,7 +1,7 @@
 //! The list of a wiki's changes: a line of JSON for each, appended to and read from the end.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
 
 use wikismith_wiki::ChangeId;
@@ -22,16 +22,47 @@ pub(crate) fn visit(state: &State, visit: impl FnMut(Entry) -> ControlFlow<()>) 
 pub(crate) fn find(state: &State, id: &ChangeId) -> io::Result<Option<Entry>> {
     let (number, token) = id.as_str().split_once('-').unwrap_or((id.as_str(), ""));
     let start = format!("{{\"number\":{number},");
+    let is_it = |entry: &Entry| token.is_empty() || entry.token == token;
+    if let Some(entry) = number
+        .parse()
+        .ok()
+        .map(|number| by_halving(state, number))
+        .transpose()?
+        .flatten()
+        .filter(is_it)
+    {
+        return Ok(Some(entry));
+    }
+    // A log that has adopted another is not in order.
     let mut found = None;
     visit_where(
         state,
         |line| line.starts_with(start.as_bytes()),
         |entry| {
-            found = Some(entry).filter(|entry| token.is_empty() || entry.token == token);
+            found = Some(entry).filter(is_it);
             if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         },
     )?;
     Ok(found)
+}
+
+fn by_halving(state: &State, number: u64) -> io::Result<Option<Entry>> {
+    let Some(file) = if_found(open(&state.change_log(), OpenOptions::new().read(true)))? else {
+        return Ok(None);
+    };
+    let (mut low, mut high, mut reader) = (0, file.metadata()?.len(), BufReader::new(file));
+    while low < high {
+        let (middle, mut line) = (low.midpoint(high), Vec::new());
+        reader.seek(SeekFrom::Start(middle))?;
+        reader.skip_until(b'\n')?;
+        reader.read_until(b'\n', &mut line)?;
+        match serde_json::from_slice::<Entry>(&line) {
+            Ok(entry) if entry.number == number => return Ok(Some(entry)),
+            Ok(entry) if entry.number < number => low = middle + 1,
+            _ => high = middle,
+        }
+    }
+    Ok(None)
 }
 
 fn visit_where(

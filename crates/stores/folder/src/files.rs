@@ -30,7 +30,7 @@ pub(crate) fn refuse_link(path: &Path) -> io::Result<()> {
 }
 
 /// Makes a change to the folder that holds `path` durable. Windows has no call for that.
-pub(crate) fn sync_parent(path: &Path) -> io::Result<()> {
+pub fn sync_parent(path: &Path) -> io::Result<()> {
     path.parent().filter(|_| cfg!(unix)).map_or(Ok(()), |folder| File::open(folder)?.sync_all())
 }
 

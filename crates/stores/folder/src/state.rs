@@ -114,7 +114,8 @@ impl State {
         }
         let create = || {
             let (name, text) = if self.is_inside {
-                create_folders(&self.path)?;
+                // The index would make its folder as whoever searches first, who may be root.
+                create_folders(&self.path.join("index"))?;
                 (".gitignore", b"*\n".as_slice())
             } else {
                 create_private_folders(&self.path)?;

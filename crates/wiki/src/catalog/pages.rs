@@ -18,6 +18,8 @@ pub struct Pages {
     pub(crate) index: Index<Entry>,
     by_key: KeyIndex,
     by_link: KeyIndex,
+    /// Made when it is asked for, and dropped by any change.
+    in_order: OnceLock<Arc<[PageRef]>>,
 }
 
 /// The slots of pages by some of their keys. It is built when first used, since a search needs none.
@@ -65,6 +67,7 @@ impl Pages {
             index,
             by_key: KeyIndex::new(|entry| entry.keys.clone()),
             by_link: KeyIndex::new(asked),
+            in_order: OnceLock::new(),
         }
     }
 
@@ -91,9 +94,19 @@ impl Pages {
     }
 
     fn tidy(&mut self) {
+        self.in_order.take();
         if self.index.compact_if_wasteful() {
             *self = Self::new(std::mem::take(&mut self.index));
         }
+    }
+
+    /// By id.
+    pub(crate) fn in_order(&self) -> Arc<[PageRef]> {
+        Arc::clone(self.in_order.get_or_init(|| {
+            let mut pages: Vec<PageRef> = self.entries().map(|entry| entry.to_ref()).collect();
+            pages.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+            pages.into()
+        }))
     }
 
     pub fn count(&self) -> usize {

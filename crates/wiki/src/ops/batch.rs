@@ -30,6 +30,9 @@ pub enum Step<'a> {
     Transfer { section: &'a str, expected_version: Option<ExpectedVersion>, to: Transfer<'a> },
 }
 
+/// The page of a step, and any page that it gave text to.
+pub type StepPages = (PageId, Option<PageId>);
+
 impl Step<'_> {
     fn section_and_version(&self) -> (&str, Option<&ExpectedVersion>) {
         match self {
@@ -42,12 +45,12 @@ impl Step<'_> {
 }
 
 impl Wiki {
-    /// Runs the edits in order. What it plans is, for each, its page and any page that it gave text to.
+    /// Runs the edits in order.
     pub fn edit_pages(
         &self,
         edits: &[BatchEdit<'_>],
         mode: Mode<'_>,
-    ) -> Result<Done<Vec<(PageId, Option<PageId>)>>> {
+    ) -> Result<Done<Vec<StepPages>>> {
         self.backend.store.refresh()?;
         let mut notice = Notice::default();
         let mut done = self.write(mode, None, || {
@@ -75,7 +78,7 @@ impl Wiki {
         edit: &BatchEdit<'_>,
         mode: Mode<'_>,
         notice: &mut Notice,
-    ) -> Result<(PageId, Option<PageId>)> {
+    ) -> Result<StepPages> {
         let (name, expected) = edit.step.section_and_version();
         if mode.saves() && expected.is_none() {
             let hint = "Read the section, and pass its `section_version` as {expected_version}.";

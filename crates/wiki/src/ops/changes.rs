@@ -7,11 +7,10 @@ use serde::Serialize;
 use wikismith_markup::lines::one_line;
 use wikismith_markup::unified_diff;
 
-use crate::change::{file_diff, rename_diff};
 use crate::error::{Error, ErrorKind, Result};
 use crate::hint::Hint;
 use crate::names::{ChangeId, PageId, RevisionId, Space};
-use crate::record::{ChangeRecord, Kept, PageState, Touched};
+use crate::record::{ChangeRecord, Comparison, Kept, PageState, Touched};
 use crate::wiki::Wiki;
 
 #[derive(Debug, Clone, Default)]
@@ -38,20 +37,11 @@ pub struct ChangeSummary {
     pub unsaved_pages: Vec<PageId>,
 }
 
-/// One page or file, before and after.
-#[derive(Debug, Clone)]
-pub struct Comparison {
-    pub name: PageId,
-    pub moved_from: Option<PageId>,
-    pub old: Option<Vec<u8>>,
-    pub new: Option<Vec<u8>>,
-}
-
-impl Comparison {
-    pub fn diff(&self) -> String {
-        let moved = self.moved_from.as_ref().map(|from| rename_diff(from, &self.name));
-        moved.unwrap_or_default()
-            + &file_diff(self.name.as_str(), self.old.as_deref(), self.new.as_deref())
+impl ChangeFilter {
+    /// Whether a change of this time and author passes.
+    pub fn takes(&self, date: Timestamp, author: &str) -> bool {
+        self.since.is_none_or(|since| date >= since)
+            && self.author.as_ref().is_none_or(|wanted| is_by(author, wanted))
     }
 }
 
@@ -80,7 +70,7 @@ impl Wiki {
                 return ControlFlow::Continue(());
             }
             let is_wanted = |change: &ChangeSummary| {
-                filter.author.as_ref().is_none_or(|wanted| is_by(&change.author, wanted))
+                filter.takes(change.date, &change.author)
                     && change.pages.iter().any(|id| self.backend.names.is_in(&filter.space, id))
             };
             found.extend(self.visible(record).map(summary).filter(is_wanted));

@@ -6,7 +6,7 @@ use wikismith_markup::LinkStyle;
 
 use crate::backend::no_links;
 use crate::entry::{Entry, LinkRef, Problem};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::issue::{Issue, IssueKind, Severity};
 use crate::links::faults::Fault;
 use crate::links::files::Files;
@@ -38,15 +38,25 @@ impl LintReport {
 impl Wiki {
     pub fn lint(&self, space: &Space) -> Result<LintReport> {
         self.check_has_spaces(space)?;
-        self.backend.store.refresh()?;
         let mut report = match self.capabilities().lint {
             Provider::Nobody => return Err(no_links()),
-            Provider::Catalog => self.lint_catalog(space)?,
-            Provider::Store => {
-                LintReport { issues: self.backend.store.lint(space)?, total_pages: None }
-            }
+            Provider::Catalog => self.read_together(|| self.lint_catalog(space))?,
+            Provider::Store => LintReport {
+                issues: self.read_together(|| self.backend.store.lint(space))?,
+                total_pages: None,
+            },
         };
         report.issues.retain(|issue| self.sees(&issue.page));
+        let is_blank =
+            report.issues.is_empty() && report.total_pages.is_none_or(|count| count == 0);
+        if is_blank && self.lacks(space) {
+            let message = format!("The wiki has no space {:?} with pages in it", space.as_str());
+            return Err(Error::new(
+                ErrorKind::NotFound,
+                message,
+                "List the wiki to see how its spaces are spelled.",
+            ));
+        }
         report.issues.sort_by_key(|issue| issue.severity);
         Ok(report)
     }

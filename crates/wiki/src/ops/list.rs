@@ -29,7 +29,9 @@ impl Wiki {
             if selection.order == Some(Order::Title) {
                 pages.sort_by_cached_key(|page| page.title.to_lowercase());
             }
-            return Ok(Listing { pages, notice: None });
+            let notice =
+                space.emptiness().filter(|_| pages.is_empty() && (!deleted || self.lacks(space)));
+            return Ok(Listing { pages, notice });
         } else if deleted {
             let message = "Deleted pages cannot be chosen or sorted by what they held";
             return Err(Error::invalid(message, "Leave out `where`, `updated_since` and `sort`."));
@@ -37,7 +39,11 @@ impl Wiki {
         self.check_can_select()?;
         self.start_listing(space)?;
         let mut pages = self.entries(space)?;
-        let notice = self.undated_notice(selection, pages.iter());
+        let notice = if pages.is_empty() {
+            space.emptiness()
+        } else {
+            self.undated_notice(selection, pages.iter())
+        };
         pages.retain(|page| self.selects(selection, page));
         for order in [Order::Id].into_iter().chain(selection.order) {
             self.sort(&mut pages, order, |page| page);
@@ -67,9 +73,16 @@ impl Wiki {
 
     /// What the catalog has of the pages in `space`, in no order.
     pub fn entries(&self, space: &Space) -> Result<Vec<Arc<Entry>>> {
-        let pages = self.backend.catalog()?.pages()?;
+        let (catalog, mut entries) = (self.backend.catalog()?, None);
         let is_wanted = |entry: &&Arc<Entry>| space.contains(&entry.id) && self.sees(&entry.id);
-        Ok(pages.entries().filter(is_wanted).cloned().collect())
+        let read = || Ok(catalog.pages()?.entries().filter(is_wanted).cloned().collect());
+        self.backend.store.read_together(&mut || entries = Some(read()))?;
+        entries.unwrap_or_else(read)
+    }
+
+    /// Whether `space` is known to have no page that the caller may see, as a misspelt one has not.
+    pub(crate) fn lacks(&self, space: &Space) -> bool {
+        !space.is_top() && self.list(space, false).is_ok_and(|pages| pages.is_empty())
     }
 
     /// Every page's id, in no order. It reads no page and no index, so a hook can afford it.

@@ -7,11 +7,12 @@ use wikismith_markup::{Anchor, Link, Syntax};
 use crate::catalog::Catalog;
 use crate::change::{Change, ChangeSet, FileChange};
 use crate::conventions::{FileEdit, Navigation};
-use crate::entry::Entry;
+use crate::entry::{Entry, Problem};
 use crate::error::{Error, ErrorKind, Result};
 use crate::links::files::Files;
 use crate::links::graph::{Graph, Present, Target};
 use crate::links::overlay::{Changed, Overlay};
+use crate::links::paths;
 use crate::links::relink::{Relinker, respelled, with_fragment};
 use crate::links::relocations::Relocations;
 use crate::links::rules::{Destination, LinkRules, Spelling};
@@ -38,6 +39,7 @@ impl Wiki {
             _ => None,
         });
         let moves: Vec<(String, String)> = of_pages.chain(moved.files.clone()).collect();
+        self.check_can_read_all_links(&changes)?;
         let Navigation { edits, mut notices } = self.backend.conventions.navigation(&moves);
         let mut changes = self.repair_links(changes, moved)?;
         for FileEdit { path, old, new } in edits {
@@ -49,6 +51,38 @@ impl Wiki {
             }
         }
         Ok((changes, notices))
+    }
+
+    /// A page that cannot be read may link to one that moves, unless its bytes lack that one's names.
+    fn check_can_read_all_links(&self, changes: &ChangeSet) -> Result<()> {
+        let letters =
+            |text: &str| text.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
+        let moved = changes
+            .changes()
+            .iter()
+            .filter_map(|change| change.old().filter(|old| old.id != *change.id()));
+        let names: Vec<String> = moved
+            .flat_map(|page| [paths::name(page.id.as_str()), &page.title].map(letters))
+            .collect();
+        let pages = self.backend.catalog()?.pages()?;
+        for entry in pages.entries().filter(|_| !names.is_empty()) {
+            let Some(Problem::Unreadable(cause)) = &entry.problem else { continue };
+            let bytes = FilePath::new(&entry.path)
+                .ok()
+                .and_then(|path| self.backend.store.read_file(&path).ok().flatten());
+            let text =
+                bytes.map(|bytes| letters(&String::from_utf8_lossy(&bytes).replace("%20", "")));
+            if text.is_none_or(|text| names.iter().any(|name| text.contains(name))) {
+                let cause = if self.sees(&entry.id) { cause } else { "It is outside --only-pages" };
+                let message = format!("A page that may link to what moves cannot be read. {cause}");
+                return Err(Error::new(
+                    ErrorKind::UnsafeEdit,
+                    message,
+                    "Nothing was written. Make that page readable, then retry.",
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// `changes`, together with the repairs to the links that would otherwise break or lead

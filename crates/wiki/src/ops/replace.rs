@@ -132,7 +132,7 @@ impl Wiki {
         let (text, links) = (&*page.text, page.syntax.survey(&page.text).links);
         let mut protected = page.syntax.protected(text);
         protected.retain(|(span, why)| {
-            !span.is_empty() && !(replace.include_code && *why == Protected::Code)
+            !span.is_empty() && (*why != Protected::Code || !replace.include_code)
         });
         protected.splice(..0, self.link_targets(&page, &links));
         let protected = Spans::new(protected);

@@ -81,11 +81,14 @@ impl Wiki {
         let end = search.skip.saturating_add(search.limit);
         // One hit beyond the end tells whether there are more.
         let wanted = end.saturating_add(1);
-        self.backend.store.refresh()?;
-        let Ranked { found, matcher, results } = match self.capabilities().search {
-            Provider::Catalog => self.search_catalog(search, &query, wanted)?,
-            Provider::Store | Provider::Nobody => self.search_store(search, &query, wanted)?,
-        };
+        let Ranked { found, matcher, mut results } =
+            self.read_together(|| match self.capabilities().search {
+                Provider::Catalog => self.search_catalog(search, &query, wanted),
+                Provider::Store | Provider::Nobody => self.search_store(search, &query, wanted),
+            })?;
+        if found.is_empty() && results.notice.is_none() && self.lacks(search.space) {
+            results.notice = search.space.emptiness();
+        }
         let has_more = found.len() > end;
         let shown: Vec<Found> = found.into_iter().take(end).skip(search.skip).collect();
         let describe = |found| self.describe(found, &matcher);

@@ -1,14 +1,16 @@
 //! Whole server processes, measured over standard input and output.
 //!
-//! `cargo bench --bench speed -- PART`, where PART is `peers`, `growth`, `corners`, `hooks` or
-//! `relevance`. `WIKISMITH_BASELINE` may name another build, which the first and third then measure too.
+//! `cargo bench --bench speed -- PART`, where PART is `peers`, `growth`, `corners`, `hooks`,
+//! `jobs`, `review` or `relevance`. `WIKISMITH_BASELINE` may name another build, which the first and third then measure too.
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
 mod corners;
 mod growth;
 mod hooks;
+mod jobs;
 mod peers;
 mod relevance;
+mod review;
 
 use std::path::Path;
 use std::process::Command;
@@ -22,6 +24,8 @@ fn main() {
         ("growth", growth::run),
         ("corners", corners::run),
         ("hooks", hooks::run),
+        ("jobs", jobs::run),
+        ("review", review::run),
         ("relevance", relevance::run),
     ] {
         if asked.is_empty() || asked.iter().any(|word| word == name) {

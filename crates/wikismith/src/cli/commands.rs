@@ -196,7 +196,7 @@ impl Command {
             Self::Lint { request, format, fix, dry_run } => {
                 if fix {
                     let (space, filter) = (request.space.clone(), request.filter.clone());
-                    let outcome = session.run(FixLinks { space, filter, dry_run })?;
+                    let outcome = session.run(FixLinks { space, filter, only: None, dry_run })?;
                     if dry_run || session.prints_json() {
                         return Ok(outcome);
                     }

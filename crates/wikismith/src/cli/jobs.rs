@@ -1,11 +1,12 @@
-//! The commands that span pages: finding, replacing, and seeing and undoing changes.
+//! The commands that span pages: finding, replacing, and seeing, undoing and approving changes.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use wikismith_service::json;
+use wikismith_service::tools::approval::{Approve, Reject};
 use wikismith_service::tools::pages::{
-    EditPages, GetDiff, GrepPages, ListChanges, ReplaceInPages, UndoChanges,
+    EditPages, GetDiff, GrepPages, ListChanges, ListProposals, ReplaceInPages, UndoChanges,
 };
 use wikismith_wiki::{ExpectedVersion, Result};
 
@@ -54,6 +55,12 @@ pub enum Command {
         #[arg(long, value_name = "WHEN", conflicts_with = "changes")]
         since: Option<String>,
     },
+    /// List the writes that wait for approval; `diff ID` shows one
+    Proposals(ListProposals),
+    /// Save a proposal's diff
+    Approve(Approve),
+    /// Turn a proposal down
+    Reject(Reject),
 }
 
 impl Command {
@@ -80,6 +87,9 @@ impl Command {
             }
             Self::Log(request) => session.run(ListChanges { author, ..request }),
             Self::Diff(request) => session.run(request),
+            Self::Proposals(request) => session.run(request),
+            Self::Approve(request) => session.run(request),
+            Self::Reject(request) => session.run(request),
             Self::Undo { request, since: None } => session.run(request),
             Self::Undo { request, since } => session
                 .run(UndoChanges { changes: still_in_force(session, since, author)?, ..request }),
@@ -96,7 +106,7 @@ fn still_in_force(
     let list = |author| {
         session.ask(ListChanges { since: since.clone(), author, ..ListChanges::default() })
     };
-    let (own, all) = (list(author)?.changes, list(None)?.changes);
+    let (own, all) = (list(author)?.saved(), list(None)?.saved());
     let (mut changes, mut undone) = (Vec::new(), Vec::new());
     for change in all.iter().map(|row| &row.summary) {
         if undone.contains(&&change.change) {

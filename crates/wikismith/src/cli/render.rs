@@ -1,5 +1,6 @@
 //! Replies as text for a person.
 
+mod approval;
 pub mod failure;
 mod files;
 pub mod findings;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use wikismith_service::wikis::local;
-use wikismith_service::{Address, App, Budget, Client, Operation, json};
+use wikismith_service::{Address, Answer, App, Budget, Client, Operation, json};
 use wikismith_wiki::{Error, ErrorKind, OnProgress, Result};
 
 use super::output::print;
@@ -104,8 +104,11 @@ impl<'a> Session<'a> {
         shown: impl FnOnce(O::Reply) -> R,
     ) -> Result<ExitCode> {
         let address = Address::default();
-        let reply = self.app.run(&self.client, &address, request)?;
-        let is_named = self.app.name_in_reply::<O>(&address).is_some();
-        self.format.print(&shown(reply), self.app.wikis.default_name(), is_named)
+        let (wiki, is_named) =
+            (self.app.wikis.default_name(), self.app.name_in_reply::<O>(&address).is_some());
+        match self.app.submit(&self.client, &address, request)? {
+            Answer::Done(reply) => self.format.print(&shown(reply), wiki, is_named),
+            Answer::Pending(pending) => self.format.print(&pending, wiki, is_named),
+        }
     }
 }

@@ -12,9 +12,11 @@ use super::event::Event;
 const TRANSCRIPT_START_BYTES: u64 = 64 << 10;
 
 pub fn capture(app: &App, event: &Event) -> Result<()> {
-    let (Some(session_id), Some(began), false) =
-        (event.session_id.clone(), began(event), app.settings.access.read_only)
-    else {
+    let (Some(session_id), Some(began), false) = (
+        event.session_id.clone(),
+        began(event),
+        app.settings.access.read_only || app.settings.require_approval,
+    ) else {
         return Ok(());
     };
     app.run(&app.local_client("hook"), &Address::default(), CaptureSession { session_id, began })?;

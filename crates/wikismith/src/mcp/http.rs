@@ -5,23 +5,18 @@ mod gate;
 use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU32;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::routing::{any, get};
-use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use gate::Gate;
 use serde_json::json;
-use tokio::net::TcpListener;
+use wikismith_review::Door;
 use wikismith_service::settings::variable;
-use wikismith_wiki::{Error, ErrorKind, Result};
+use wikismith_wiki::{Error, Result};
 
 use super::server::Server;
-use super::signal::stop_signal;
-
-/// How long a stop waits for answers to reach their clients. Writes are finished in any case.
-const GRACE: Duration = Duration::from_secs(60);
-const QUIET: Duration = Duration::from_secs(3);
+use crate::http::hosts::Hosts;
+use crate::http::listen;
 
 #[derive(Debug, clap::Args)]
 #[group(id = "http_flags")]
@@ -53,54 +48,33 @@ pub fn serve(server: &Server, flags: &Flags) -> Result<()> {
     let is_every_address =
         host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_unspecified());
     let names = flags.allowed_host.iter().chain((!is_every_address).then_some(&host));
-    let gate = Arc::new(Gate::new(server, names, flags.rate_limit)?);
+    let hosts = Hosts::new(names)?;
+    let gate = Arc::new(Gate::new(server, hosts.clone(), flags.rate_limit)?);
     let routes = Router::new()
         .route("/mcp", any(gate::handle))
         .route("/mcp/", any(gate::handle))
         .route("/health", get(async || Json(json!({"status": "ok"}))))
-        .with_state(gate);
+        .with_state(gate)
+        .merge(review_page(server, hosts)?);
 
-    let failed = |cause: std::io::Error| {
-        let hint = "Choose a free port with MCP_BIND_PORT, and an address of this machine with MCP_BIND_HOST.";
-        Error::new(
-            ErrorKind::Unavailable,
-            format!("Cannot serve on {host}, port {port}: {cause}"),
-            hint,
-        )
-    };
-    let runtime = tokio::runtime::Runtime::new().map_err(failed)?;
-    let served = runtime.block_on(async {
-        let listener = TcpListener::bind((host.trim_matches(['[', ']']), port)).await?;
-        let address = listener.local_addr()?;
-        let listener = listener.tap_io(|stream| {
-            if let Err(cause) = stream.set_nodelay(true) {
-                tracing::debug!("cannot set TCP_NODELAY: {cause}");
-            }
-        });
-        let (stop, stopping) = tokio::sync::oneshot::channel::<()>();
-        let serving = axum::serve(listener, routes).with_graceful_shutdown(async {
-            stopping.await.ok();
-        });
-        let serving = tokio::spawn(serving.into_future());
-        // Polled first, the handlers are in place before anyone learns that we are up.
-        tokio::join!(biased; stop_signal(), async { announce(address) }).0?;
-        drop(stop);
-        tokio::select! {
-            ended = serving => return ended?,
-            () = grace() => {}
-            again = stop_signal() => again?,
-        }
-        tracing::warn!("closing the connections that are still open");
-        Ok(())
-    });
-    served.map_err(failed)
+    let hint =
+        "Choose a free port with MCP_BIND_PORT, and an address of this machine with MCP_BIND_HOST.";
+    listen((&host, port), routes, hint, announce)
 }
 
-/// Says why the process lingers, unless it is about to end anyway.
-async fn grace() {
-    tokio::time::sleep(QUIET).await;
-    eprintln!("Waiting for open connections. Another signal closes them; writes still finish.");
-    tokio::time::sleep(GRACE - QUIET).await;
+/// The review page, if it has a token. That is for people, so no agent's may be the same.
+fn review_page(server: &Server, hosts: Hosts) -> Result<Router> {
+    let Some(token) = variable("MCP_REVIEW_TOKEN") else { return Ok(Router::new()) };
+    if let Some(name) = ["MCP_BEARER_TOKEN", "MCP_READ_TOKEN"]
+        .into_iter()
+        .find(|name| variable(name).as_ref() == Some(&token))
+    {
+        let message =
+            format!("MCP_REVIEW_TOKEN equals {name}, so an agent could approve its own proposals");
+        return Err(Error::invalid(message, "Make another with `openssl rand -hex 32`."));
+    }
+    Ok(Door::new(Arc::clone(&server.app), &token, Box::new(move |headers| hosts.accept(headers)))
+        .routes())
 }
 
 fn announce(address: SocketAddr) {

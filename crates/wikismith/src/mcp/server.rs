@@ -81,6 +81,9 @@ impl Server {
                 target_page or merge_into, and never retype the text. undo_changes takes back any write's change.";
             text += &format!(" Tools that take `wiki` work on: {names}. The default is {default}.");
         }
+        if self.client.needs_approval {
+            text += " Each write is kept as a proposal, until a person approves it.";
+        }
         if self.client.access.read_only {
             text += " This access is read-only.";
         }

@@ -11,7 +11,7 @@ fn read_only_hides_and_refuses_every_write_tool() {
     let (all, mut client) = (project.serve().tools(), project.serve_with(&["--read-only"]));
     let (reads, writes): (Vec<Value>, Vec<Value>) =
         all.into_iter().partition(|tool| tool["annotations"]["readOnlyHint"] == true);
-    assert_eq!((client.tools(), writes.len()), (reads, 8));
+    assert_eq!((client.tools(), writes.len()), (reads, 11));
     for tool in writes {
         let required = strings(&tool["inputSchema"]["required"], "")
             .into_iter()

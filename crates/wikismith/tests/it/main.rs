@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod access;
+mod approval;
 mod bad_input;
 mod bounds;
 mod capabilities;
@@ -37,6 +38,7 @@ mod ownership;
 mod promises;
 mod protocol;
 mod rcs;
+mod review;
 mod round_trips;
 mod search;
 mod setup;

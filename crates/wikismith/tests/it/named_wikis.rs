@@ -106,8 +106,9 @@ fn what_git_ignores_is_no_page_and_nothing_of_ours_stays_in_the_tree() {
         ("docs/api/c.md", "okapi"),
     ]);
     project.put("wikismith.toml", project.text("wikismith.toml") + "ignore = [\"api/**\"]\n");
-    ["init -q", "add .", "add --force docs/kept.gen.md", "commit -qm start"]
-        .map(|words| project.git(words));
+    for words in ["init -q", "add .", "add --force docs/kept.gen.md", "commit -qm start"] {
+        project.git(words);
+    }
     let (status, mut client) = (project.git("status --porcelain --ignored"), project.serve());
     assert_eq!(
         strings(&client.ok("list_pages", json!({}))["pages"], "/page_id"),

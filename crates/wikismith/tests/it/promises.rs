@@ -35,13 +35,17 @@ fn the_index_changes_only_with_a_pages_line_and_merges_without_a_conflict() {
     let index = project.read("index.md");
     assert!(index.contains("(c.md)"));
     drop(client);
-    ["add .", "commit -qm start", "branch two"].map(|words| project.git(words));
+    for words in ["add .", "commit -qm start", "branch two"] {
+        project.git(words);
+    }
     for (branch, page) in [("one", "a"), ("two", "b")] {
         project.git(&format!("checkout -q {branch}"));
         project.run(&["edit", page, "-s", "s", "y"]);
         assert_eq!(project.read("index.md"), index);
         project.run(&["add", &format!("New {page}"), "text"]);
-        ["add .", "commit -qm more"].map(|words| project.git(words));
+        for words in ["add .", "commit -qm more"] {
+            project.git(words);
+        }
     }
     project.git("merge -q one -m both");
     assert_eq!(project.run(&["add", "Last", "text"]).stderr, "");

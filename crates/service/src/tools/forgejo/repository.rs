@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_forgejo::{RepoName, RestWiki};
-use wikismith_wiki::Result;
+use wikismith_wiki::{Result, Wiki};
 
 use crate::audit::Target;
 use crate::budget::Whole;
@@ -18,6 +18,14 @@ pub(super) struct Repository {
 impl Repository {
     pub fn wiki(&self, call: &Call<'_>) -> Result<RestWiki> {
         call.rest_wiki(&RepoName::new(&self.owner, &self.repo)?)
+    }
+
+    /// The wiki over git, for a write that needs approval. A request by REST cannot be kept.
+    pub fn to_propose(&self, call: &Call<'_>) -> Result<Option<Wiki>> {
+        call.client
+            .needs_approval
+            .then(|| call.wiki_named(&format!("{}/{}", self.owner, self.repo)))
+            .transpose()
     }
 
     pub fn target(&self, page: &str) -> Target {

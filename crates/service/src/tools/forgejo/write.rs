@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_forgejo::{Removed, Stored, Update};
-use wikismith_wiki::Result;
+use wikismith_wiki::{ExpectedVersion, Result, Space};
 
 use super::repository::{AboutPage, Repository};
 use crate::audit::{Outcome, Status, Target};
@@ -68,6 +68,10 @@ impl Operation for CreateWikiPage {
     type Reply = PageSaved;
 
     fn run(self, call: &Call<'_>) -> Result<PageSaved> {
+        if let Some(wiki) = self.repository.to_propose(call)? {
+            wiki.create(&self.title, Space::TOP, &self.content, self.message.as_deref())?;
+        }
+        call.check_needs_no_approval()?;
         let wiki = self.repository.wiki(call)?;
         Ok(wiki.create(&self.title, &self.content, self.message.as_deref())?.into())
     }
@@ -115,7 +119,11 @@ impl Operation for UpdateWikiPage {
             last_commit_sha: self.last_commit_sha.as_deref().filter(|sha| !sha.is_empty()),
             allow_shrink: self.allow_shrink,
         };
-        Ok(self.repository.wiki(call)?.update(&self.page_name, &update)?.into())
+        let rest = self.repository.wiki(call)?;
+        Ok(match self.repository.to_propose(call)? {
+            Some(wiki) => rest.update_through(&wiki, &self.page_name, &update)?.into(),
+            None => rest.update(&self.page_name, &update)?.into(),
+        })
     }
 
     fn target(&self) -> Target {
@@ -146,6 +154,10 @@ impl Operation for DeleteWikiPage {
     type Reply = PageRemoved;
 
     fn run(self, call: &Call<'_>) -> Result<PageRemoved> {
+        if let Some(wiki) = self.repository.to_propose(call)? {
+            wiki.delete(&self.page_name, &ExpectedVersion::Latest, None)?;
+        }
+        call.check_needs_no_approval()?;
         let Removed { page_name, previous_revision, notice } =
             self.repository.wiki(call)?.delete(&self.page_name)?;
         Ok(PageRemoved { deleted: true, page_name: Whole(page_name), previous_revision, notice })

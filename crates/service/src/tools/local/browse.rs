@@ -63,7 +63,11 @@ impl Operation for WikiQuery {
             ..Search::default()
         };
         let found = local.wiki.search(&search)?;
-        let no_match = || format!("No match in the local wiki at {}.", local.folder().display());
+        let no_match = || {
+            call.docs_notice(&local.wiki).unwrap_or_else(|| {
+                format!("No match in the local wiki at {}.", local.folder().display())
+            })
+        };
         let reply = Hits { notice: found.hits.is_empty().then(no_match), ..Hits::about(&found) };
         let hits = found.hits.into_iter().map(|hit| {
             let frontmatter = local.front_matter(&hit.page.id, &hit.page.title, &hit.front_matter);

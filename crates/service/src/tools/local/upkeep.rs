@@ -26,6 +26,7 @@ impl Operation for Refresh {
     type Reply = Refreshed;
 
     fn run(self, call: &Call<'_>) -> Result<Refreshed> {
+        call.check_needs_no_approval()?;
         Ok(Refreshed { refreshed: true, pages: call.local()?.refresh()? })
     }
 

@@ -127,6 +127,7 @@ impl Operation for AdoptHistory {
     type Reply = ();
 
     fn run(self, call: &Call<'_>) -> Result<()> {
+        call.check_needs_no_approval()?;
         // The folder is gone, so only what is left of its path can be made canonical.
         let old = std::path::absolute(&self.old)
             .map_err(|cause| Error::io("find the current folder", &cause))?;

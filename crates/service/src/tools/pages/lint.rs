@@ -118,6 +118,8 @@ impl Operation for LintPages {
 pub struct FixLinks {
     pub space: Option<String>,
     pub filter: IssueFilter,
+    /// Only the links of this page that have this target.
+    pub only: Option<(String, String)>,
     pub dry_run: bool,
 }
 
@@ -140,7 +142,14 @@ impl Operation for FixLinks {
     fn run(self, call: &Call<'_>) -> Result<LinksFixed> {
         let note = Note::new("fix", None, || "Repair broken links".to_owned());
         let (space, mode) = (or_top(self.space.as_deref())?, Mode::of(self.dry_run, &note));
-        let done = call.wiki()?.fix_links(&space, mode, self.filter.matcher()?)?;
+        let passes = self.filter.matcher()?;
+        let is_named = |issue: &Issue| {
+            self.only.as_ref().is_none_or(|(page, target)| {
+                issue.page.as_str() == page && issue.target.as_ref() == Some(target)
+            })
+        };
+        let done =
+            call.wiki()?.fix_links(&space, mode, |issue| passes(issue) && is_named(issue))?;
         Ok(LinksFixed {
             changed: !done.changes.is_empty(),
             dry_run: self.dry_run.then_some(true),

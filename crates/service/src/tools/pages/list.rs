@@ -47,8 +47,10 @@ impl Operation for ListPages {
     fn run(self, call: &Call<'_>) -> Result<PageList> {
         let (selection, limit) =
             (self.filters.selection()?, call.limit(self.paging.limit, LIST_LIMIT)?);
+        let wiki = call.wiki()?;
         let Listing { pages: all, notice } =
-            call.wiki()?.list_selected(&self.within.space()?, self.deleted, &selection)?;
+            wiki.list_selected(&self.within.space()?, self.deleted, &selection)?;
+        let notice = all.is_empty().then(|| call.docs_notice(&wiki)).flatten().or(notice);
         let reply = PageList { total_count: all.len(), notice, ..PageList::default() };
         let (pages, next_cursor) = if selection.order.is_none_or(|order| order == Order::Id) {
             let after = self.paging.after()?;

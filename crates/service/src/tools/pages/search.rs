@@ -83,7 +83,8 @@ impl Operation for SearchPages {
     fn run(self, call: &Call<'_>) -> Result<Hits<Hit>> {
         let (skip, limit) = (self.paging.skip()?, call.limit(self.paging.limit, SEARCH_LIMIT)?);
         let space = &self.within.space()?;
-        let found = call.wiki()?.search(&Search {
+        let wiki = call.wiki()?;
+        let mut found = wiki.search(&Search {
             query: &self.query,
             space,
             selection: &self.filters.selection()?,
@@ -91,6 +92,8 @@ impl Operation for SearchPages {
             limit,
             ..Search::default()
         })?;
+        found.notice =
+            found.hits.is_empty().then(|| call.docs_notice(&wiki)).flatten().or(found.notice);
         let reply = Hits::about(&found);
         let hits = found.hits.into_iter().map(|hit| Hit {
             page_id: hit.page.id,

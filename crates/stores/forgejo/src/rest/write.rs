@@ -109,6 +109,41 @@ impl RestWiki {
         })
     }
 
+    /// The same update as a write of `wiki`, whose caller needs approval. So it returns only where
+    /// there is nothing to write.
+    pub fn update_through(
+        &self,
+        wiki: &wikismith_wiki::Wiki,
+        name: &str,
+        update: &Update<'_>,
+    ) -> Result<Stored> {
+        use wikismith_wiki::{Change, Mode, PageRef};
+        let (permit, page) = self.locate_to_write(name)?;
+        let old = self.content_to_replace(&page, update)?;
+        let is_new = |title: &&str| ![old.title.trim(), &old.page_name, ""].contains(title);
+        let title = update.title.map(str::trim).filter(is_new);
+        let target = title
+            .map(|title| self.permit_for_title(title))
+            .transpose()?
+            .filter(|target| *target != permit);
+        target.iter().try_for_each(|target| self.check_free(target.readable()))?;
+        let title = title.unwrap_or(&old.title);
+        let note = Note::new("update", update.message, || format!("Update \"{title}\""));
+        wiki.write(Mode::Save(&note), None, || {
+            let (page, text) = (wiki.get(permit.id().as_str())?, update.content.to_owned());
+            let change = match &target {
+                Some(target) => Change::Rename {
+                    page,
+                    to: PageRef { id: target.id().clone(), title: title.to_owned() },
+                    text,
+                },
+                None => Change::Update { page, text },
+            };
+            Ok((change.into(), ()))
+        })?;
+        Ok(unchanged(old))
+    }
+
     pub fn delete(&self, name: &str) -> Result<Removed> {
         self.permissions.check_writable()?;
         let (permit, page) = self.locate_to_write(name)?;

@@ -1,14 +1,13 @@
 //! What a request must pass before it reaches a tool: its names, its token and its rate.
 
-use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, RETRY_AFTER, WWW_AUTHENTICATE};
-use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::http::header::{AUTHORIZATION, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use governor::clock::Clock;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
@@ -20,6 +19,7 @@ use wikismith_service::settings::variable;
 use wikismith_service::{Budget, json};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
+use crate::http::hosts::Hosts;
 use crate::mcp::server::Server;
 
 /// Twice the largest text argument, which leaves room for JSON's escapes.
@@ -28,8 +28,7 @@ const SHORT_TOKEN: usize = 16;
 const MAKE_A_TOKEN: &str = "Make a token with `openssl rand -hex 32`.";
 
 pub struct Gate {
-    /// The names that pass beside those of loopback.
-    hosts: Vec<String>,
+    hosts: Hosts,
     keys: Vec<Token>,
 }
 
@@ -71,11 +70,7 @@ impl Token {
 }
 
 impl Gate {
-    pub fn new<'a>(
-        server: &Server,
-        names: impl Iterator<Item = &'a String>,
-        rate: Option<NonZeroU32>,
-    ) -> Result<Self> {
+    pub fn new(server: &Server, hosts: Hosts, rate: Option<NonZeroU32>) -> Result<Self> {
         let tokens = [("MCP_BEARER_TOKEN", false), ("MCP_READ_TOKEN", true)].into_iter();
         let keys: Vec<Token> = tokens
             .filter_map(|(name, read_only)| Token::from_environment(name, read_only, server, rate))
@@ -92,22 +87,7 @@ impl Gate {
             }
             _ => {}
         }
-        let hosts = names.map(|name| {
-            let hint = "Give each name that clients use, such as wiki.example.com. There are no wildcards.";
-            host_of(name.trim()).filter(|host| !host.contains('*')).ok_or_else(|| Error::invalid(format!("{name:?} is not a host's name"), hint))
-        });
-        Ok(Self { hosts: hosts.collect::<Result<_>>()?, keys })
-    }
-
-    fn is_addressed_to_us(&self, headers: &HeaderMap) -> bool {
-        let is_ours = |host: String| {
-            host == "localhost"
-                || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-                || self.hosts.contains(&host)
-        };
-        let mut names = headers.get_all(HOST).iter().chain(headers.get_all(ORIGIN));
-        headers.contains_key(HOST)
-            && names.all(|name| name.to_str().ok().and_then(host_of).is_some_and(is_ours))
+        Ok(Self { hosts, keys })
     }
 
     fn key(&self, headers: &HeaderMap) -> Option<&Token> {
@@ -119,20 +99,11 @@ impl Gate {
     }
 }
 
-/// The host in a name, an address or an origin, without its port.
-fn host_of(name: &str) -> Option<String> {
-    if let Ok(ip) = name.parse::<IpAddr>() {
-        return Some(ip.to_string());
-    }
-    let uri: Uri = name.parse().ok().filter(|_| !name.contains('@'))?;
-    Some(uri.host()?.trim_matches(['[', ']']).to_ascii_lowercase())
-}
-
 pub async fn handle(State(gate): State<Arc<Gate>>, request: Request) -> Response {
     let body = |kind, message: &str, hint: &str| {
         Json(json::failure(&Error::new(kind, message, hint), Budget::UNBOUNDED))
     };
-    if !gate.is_addressed_to_us(request.headers()) {
+    if !gate.hosts.accept(request.headers()) {
         let hint = "Start the server with --allowed-host NAME for each name that clients use.";
         let body = body(ErrorKind::Forbidden, "The Host or Origin is not this server's", hint);
         return (StatusCode::FORBIDDEN, body).into_response();

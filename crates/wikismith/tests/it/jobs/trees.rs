@@ -19,7 +19,9 @@ fn unpack(name: &str) -> Option<(Project, String)> {
     assert_eq!(unpacked.code, 0, "{unpacked:?}");
     let facts: Value =
         serde_json::from_slice(&std::fs::read(data.join(format!("{name}.json"))).unwrap()).unwrap();
-    ["init -q", "add --force .", "commit -qm start"].map(|words| project.git(words));
+    for words in ["init -q", "add --force .", "commit -qm start"] {
+        project.git(words);
+    }
     Some((project, facts["folder"].as_str().unwrap().to_owned()))
 }
 
@@ -146,11 +148,7 @@ fn grep_finds_the_lines_that_ripgrep_finds() {
             let [theirs, ours] = [run(&mut theirs, b""), project.run(&ours)]
                 .map(|output| output.stdout.lines().filter_map(place).collect::<BTreeSet<_>>());
             assert!(pattern != "config" || !ours.is_empty());
-            assert_eq!(
-                ours.symmetric_difference(&theirs).take(5).collect::<Vec<_>>(),
-                [&(String::new(), String::new()); 0],
-                "{folder}: {pattern}"
-            );
+            assert_eq!(ours.symmetric_difference(&theirs).next(), None, "{folder}: {pattern}");
         }
     }
 }

@@ -1,0 +1,131 @@
+//! What surrounds every view: the header, and the page that an error gets.
+
+use askama::Template;
+use axum::http::StatusCode;
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use wikismith_wiki::{Error, ErrorKind, Result};
+
+use crate::request::Visit;
+use crate::url::{PATH, Url};
+
+/// How often a view asks for news, where that costs a request to a server and where it does not.
+const REMOTE_SECONDS: u32 = 20;
+const LOCAL_SECONDS: u32 = 2;
+const TABS: [(&str, &str); 4] =
+    [("changes", "Changes"), ("proposals", "Proposals"), ("pages", "Pages"), ("health", "Health")];
+
+/// What a view answers with.
+pub enum Shown {
+    Page { title: String, body: String },
+    GoTo(Url),
+    Other(Response),
+}
+
+pub fn html(template: &impl Template) -> Result<String> {
+    template.render().map_err(|cause| {
+        Error::new(
+            ErrorKind::Internal,
+            format!("Cannot show this view: {cause}"),
+            "Please report this.",
+        )
+    })
+}
+
+impl Shown {
+    pub fn page(title: impl ToString, template: &impl Template) -> Result<Self> {
+        Ok(Self::Page { title: title.to_string(), body: html(template)? })
+    }
+}
+
+#[derive(Template)]
+#[template(path = "frame.html")]
+struct Frame<'a> {
+    title: &'a str,
+    body: &'a str,
+    header: Option<Header<'a>>,
+}
+
+struct Header<'a> {
+    visit: &'a Visit<'a>,
+    /// The view that starts the part of the page which this one belongs to.
+    tab: &'a str,
+    wikis: Vec<String>,
+    open_proposals: usize,
+    seconds: u32,
+}
+
+#[derive(Template)]
+#[template(path = "error.html")]
+struct Failure<'a> {
+    message: &'a str,
+    hint: &'a str,
+}
+
+fn respond(status: StatusCode, frame: &Frame<'_>) -> Response {
+    html(frame).map_or_else(
+        |_| StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+        |page| (status, Html(page)).into_response(),
+    )
+}
+
+/// For a request that has not been let in, so it says nothing of the wikis.
+pub fn refusal(status: StatusCode, message: &str, hint: &str) -> Response {
+    respond(
+        status,
+        &Frame {
+            title: message,
+            body: &html(&Failure { message, hint }).unwrap_or_default(),
+            header: None,
+        },
+    )
+}
+
+/// The error as a sentence.
+pub fn sentence(error: &Error) -> String {
+    let mut letters = error.cause().chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub fn around(visit: &Visit<'_>, tab: &str, shown: Result<Shown>) -> Response {
+    let (status, title, body) = match shown {
+        Ok(Shown::GoTo(url)) => return Redirect::to(&url.to_string()).into_response(),
+        Ok(Shown::Other(response)) => return response,
+        Ok(Shown::Page { title, body }) => (StatusCode::OK, title, body),
+        Err(error) => {
+            let body = html(&Failure { message: &sentence(&error), hint: &error.hint.to_string() });
+            (status_of(error.kind), "That did not work".to_owned(), body.unwrap_or_default())
+        }
+    };
+    let mut wikis = visit.app.wikis.names();
+    // A forge lists a pattern, which is no wiki.
+    wikis.retain(|name| !name.contains('/'));
+    if !wikis.contains(&visit.wiki) && visit.wiki.contains('/') {
+        wikis.push(visit.wiki.clone());
+    }
+    // The list of proposals shows its own failure, so here that only costs the count.
+    let open_proposals = visit.call(|call| call.list_proposals(false)).map_or(0, |open| open.len());
+    let seconds =
+        if visit.app.wikis.is_remote(&visit.wiki) { REMOTE_SECONDS } else { LOCAL_SECONDS };
+    respond(
+        status,
+        &Frame {
+            title: &title,
+            body: &body,
+            header: Some(Header { visit, tab, wikis, open_proposals, seconds }),
+        },
+    )
+}
+
+fn status_of(kind: ErrorKind) -> StatusCode {
+    match kind {
+        ErrorKind::NotFound => StatusCode::NOT_FOUND,
+        ErrorKind::Forbidden => StatusCode::FORBIDDEN,
+        ErrorKind::VersionConflict | ErrorKind::AlreadyExists => StatusCode::CONFLICT,
+        ErrorKind::Unauthorized
+        | ErrorKind::Unavailable
+        | ErrorKind::Locked
+        | ErrorKind::RateLimited => StatusCode::SERVICE_UNAVAILABLE,
+        ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        _ => StatusCode::BAD_REQUEST,
+    }
+}

@@ -1,0 +1,17 @@
+//! The review page: a person sees what agents have changed, undoes it, and decides their proposals.
+//!
+//! Internal to Wikismith. Every view reads through a `Wiki` and writes through an operation, so
+//! the access rules are those of the tools.
+
+mod diffs;
+mod door;
+mod frame;
+mod render;
+mod request;
+mod routes;
+mod url;
+mod views;
+mod when;
+
+pub use door::{Door, new_secret};
+pub use url::PATH;

@@ -1,0 +1,20 @@
+//! Times and counts in the words of the page.
+
+use jiff::Timestamp;
+
+pub fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// Such as "5 minutes ago". The server does not know the reader's time zone, and this needs none.
+pub fn ago(time: &Timestamp) -> String {
+    let minutes = usize::try_from(Timestamp::now().duration_since(*time).as_mins()).unwrap_or(0);
+    match minutes {
+        0 => "just now".to_owned(),
+        1..60 => counted(minutes, "minute") + " ago",
+        60..2_880 => counted(minutes / 60, "hour") + " ago",
+        2_880..20_160 => counted(minutes / 1_440, "day") + " ago",
+        _ => time.strftime("%F").to_string(),
+    }
+}

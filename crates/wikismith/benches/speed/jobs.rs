@@ -1,0 +1,105 @@
+//! `grep_pages` against ripgrep, and what history costs for a large page.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::json;
+use wikismith_testkit::mcp::Client;
+
+use crate::{figure, median, settle, timed, wikismith};
+
+const PAGES: usize = 10_000;
+const EDITS: usize = 500;
+
+/// Lines of made-up words, which compress about as well as prose.
+pub fn prose(random: &mut fastrand::Rng, lines: usize) -> String {
+    let mut word = || format!("w{:x}", (random.f64().powi(4) * 50_000.0) as usize);
+    (0..lines).map(|_| (0..14).map(|_| word()).collect::<Vec<_>>().join(" ") + "\n").collect()
+}
+
+/// A server for the folder `docs` of `root`, with its state and cache beside that.
+pub fn serve_docs(root: &Path) -> Command {
+    let mut command = wikismith(root);
+    command.arg("--folder").arg(root.join("docs"));
+    command.env("XDG_STATE_HOME", root.join("state")).env("XDG_CACHE_HOME", root.join("cache"));
+    command
+}
+
+pub fn run() {
+    grep();
+    history();
+}
+
+fn grep() {
+    let (root, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
+    for n in 0..PAGES {
+        let folder = root.path().join(format!("docs/{}", n % 100));
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(
+            folder.join(format!("{n}.md")),
+            format!("# Page {n}\n\n{}", prose(&mut random, 40)),
+        )
+        .unwrap();
+    }
+    settle();
+    let ripgrep = std::env::var("WIKISMITH_TEST_RIPGREP").unwrap_or_else(|_| "rg".to_owned());
+    let mut client = Client::start(&mut serve_docs(root.path()));
+    println!("| Pattern | Lines | grep_pages, ms | ripgrep, ms | Ratio |\n|---|---|---|---|---|");
+    for pattern in ["w9c40", "w1f ", r"wa\w+ wb\w+"] {
+        let (mut ours, mut theirs, mut lines) = (Vec::new(), Vec::new(), json!(0));
+        for _ in 0..15 {
+            let (time, mut found) =
+                timed(|| client.ok("grep_pages", json!({"pattern": pattern, "regex": true})));
+            ours.push(time);
+            lines = found["total_matches"].take();
+            let mut command = Command::new(&ripgrep);
+            command.args(["--count", pattern]).arg(root.path().join("docs")).stdin(Stdio::null());
+            theirs.push(timed(|| command.output().unwrap()).0);
+        }
+        let (ours, theirs) = (median(ours), median(theirs));
+        println!(
+            "| `{pattern}` | {lines} | {} | {} | {} |",
+            figure(ours),
+            figure(theirs),
+            figure(ours / theirs)
+        );
+    }
+}
+
+fn history() {
+    let (root, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(2));
+    let text: String =
+        (0..EDITS).map(|n| format!("## S{n}\n\n{}\n", prose(&mut random, 30))).collect();
+    fs::create_dir(root.path().join("docs")).unwrap();
+    fs::write(root.path().join("docs/big.md"), &text).unwrap();
+    let mut client = Client::start(&mut serve_docs(root.path()));
+    let mut version = json!(wikismith_wiki::digest(&text));
+    for n in 0..EDITS {
+        let edit = json!({"page_id": "big", "section_anchor": format!("s{}", random.usize(..EDITS)), "operation": "append", "new_text": format!("Edit {n}."), "expected_version": version});
+        version = client.ok("apply_edit", edit)["version"].take();
+    }
+    let state = fs::read_dir(root.path().join("state/wikismith/folders"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    let bytes: u64 = fs::read_dir(state.join("history-2"))
+        .unwrap()
+        .map(|file| file.unwrap().metadata().unwrap().len())
+        .sum();
+    let mut read = |revision: Option<usize>| {
+        let request = json!({"page_id": "big", "section": "s1", "revision": revision.map(|number| number.to_string())});
+        median((0..5).map(|_| timed(|| client.ok("get_page", request.clone())).0))
+    };
+    let (page, slowest) =
+        (read(None), (1..=EDITS).step_by(10).map(|n| read(Some(n))).fold(0.0, f64::max));
+    println!(
+        "\n{EDITS} edits to a page of {} MB take {} MB. The slowest revision reads in {} times the page's {} ms.",
+        figure(text.len() as f64 / 1e6),
+        figure(bytes as f64 / 1e6),
+        figure(slowest / page),
+        figure(page)
+    );
+}

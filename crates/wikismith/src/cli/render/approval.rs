@@ -1,0 +1,76 @@
+//! Proposals, and what was decided about one.
+
+use wikismith_service::json;
+use wikismith_service::tools::approval::{Decided, Pending};
+use wikismith_service::tools::pages::{Listed, ProposalList, ProposalRow};
+
+use super::readable::Readable;
+use super::writes::coloured;
+use crate::cli::output::{DIM, YELLOW, listed, plain};
+
+impl Readable for Pending {
+    fn text(&self, _wiki: &str) -> String {
+        format!(
+            "{}Nothing was written. To approve it: wikismith approve {}\n",
+            coloured(&self.diff.diff),
+            self.proposal
+        )
+    }
+}
+
+impl Readable for Decided {
+    fn text(&self, _wiki: &str) -> String {
+        let change = self.change.as_ref().map(|change| {
+            format!(", as the change {} of the wiki {}", plain(change), plain(&self.wiki))
+        });
+        format!("{} is {}{}\n", self.proposal, json::word(&self.state), change.unwrap_or_default())
+    }
+}
+
+impl Readable for ProposalList {
+    fn text(&self, _wiki: &str) -> String {
+        let lines = |one: &ProposalRow| {
+            let (state, date, pages) = (
+                json::word(&one.state),
+                one.date.strftime("%F %T"),
+                listed(&plain(&one.wiki), &one.pages),
+            );
+            let reason = one
+                .reason
+                .as_ref()
+                .map(|reason| format!("    {}\n", plain(reason)))
+                .unwrap_or_default();
+            format!(
+                "{YELLOW}{}{YELLOW:#}  {state}  {date}  {}  {}\n    {DIM}{pages}{DIM:#}{reason}",
+                one.proposal,
+                plain(&one.author),
+                plain(&one.message)
+            )
+        };
+        if self.changes.is_empty() {
+            "No proposals.\n".to_owned()
+        } else {
+            self.changes.iter().map(lines).collect()
+        }
+    }
+
+    fn next_cursor(&self) -> Option<&str> {
+        Some(self.next_cursor.as_ref()?)
+    }
+}
+
+impl Readable for Listed {
+    fn text(&self, wiki: &str) -> String {
+        match self {
+            Self::Changes(list) => list.text(wiki),
+            Self::Proposals(list) => list.text(wiki),
+        }
+    }
+
+    fn next_cursor(&self) -> Option<&str> {
+        match self {
+            Self::Changes(list) => list.next_cursor(),
+            Self::Proposals(list) => list.next_cursor(),
+        }
+    }
+}

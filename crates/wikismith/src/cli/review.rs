@@ -1,0 +1,49 @@
+//! `wikismith review`.
+
+use std::sync::Arc;
+
+use axum::response::Redirect;
+use axum::routing::get;
+use wikismith_review::{Door, PATH, new_secret};
+use wikismith_service::App;
+use wikismith_wiki::Result;
+
+use super::output::print;
+use crate::http::hosts::Hosts;
+use crate::http::listen;
+
+#[derive(Debug, clap::Args)]
+pub struct Review {
+    /// The port on this machine [default: any free one]
+    #[arg(
+        long,
+        env = "WIKISMITH_PORT",
+        value_name = "N",
+        default_value_t = 0,
+        hide_default_value = true
+    )]
+    port: u16,
+}
+
+impl Review {
+    pub fn run(&self, app: &Arc<App>) -> Result<()> {
+        let secret = new_secret()?;
+        let door = Door::new(
+            Arc::clone(app),
+            &secret,
+            Box::new(|headers| Hosts::default().accept(headers)),
+        );
+        let routes = door.routes().route("/", get(async || Redirect::to(PATH)));
+        listen(
+            ("127.0.0.1", self.port),
+            routes,
+            "Choose a free port with --port, or leave it out.",
+            |address| {
+                if let Err(error) = print(&format!("http://{address}{PATH}/?token={secret}\n")) {
+                    tracing::error!("{error}");
+                }
+                eprintln!("Open that address in a browser. Press Ctrl-C to stop.");
+            },
+        )
+    }
+}

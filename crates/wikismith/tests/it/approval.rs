@@ -1,0 +1,158 @@
+//! `--require-approval`, and deciding proposals on the command line.
+
+use serde_json::{Value, json};
+use wikismith_testkit::gitea::Gitea;
+use wikismith_testkit::mcp::Client;
+
+use crate::support::{Project, run, strings, version};
+
+const PAGE: &str = "## One\n\nfirst\n\n## Two\n\nsecond\n";
+
+/// A call that would write, made of those of these values that the tool declares.
+fn writing_call(tool: &Value, version: &Value, more: &Value) -> Value {
+    let edit = json!({"page_id": "a", "section_anchor": "one", "new_text": "new", "expected_version": version});
+    let mut values = json!({
+        "page": "a", "page_id": "a", "page_name": "a", "title": "Other", "content": "text", "section_anchor": "one", "new_text": "new",
+        "old_text": "second", "new_id": "moved", "expected_version": version, "edits": [edit], "name": "note.txt", "content_base64": "aGk=",
+    });
+    let name = tool["name"].as_str().unwrap();
+    let all = values.as_object_mut().unwrap();
+    all.extend(more.as_object().unwrap().clone());
+    let wanted = [
+        ("move_page", "new_id"),
+        ("move_page", "expected_version"),
+        ("apply_edit", "new_text"),
+        ("restore_page", "expected_version"),
+        ("add_attachment", "name"),
+        ("add_attachment", "content_base64"),
+        ("import_page", "source_wiki"),
+        ("import_page", "source_page"),
+        ("import_page", "title"),
+    ];
+    all.retain(|key, _| {
+        tool["inputSchema"]["required"]
+            .as_array()
+            .is_some_and(|required| required.contains(&json!(key)))
+            || wanted.contains(&(name, key))
+    });
+    values
+}
+
+#[test]
+fn no_tool_of_any_toolset_changes_a_wiki() {
+    let Some(repo) = Gitea::shared().map(Gitea::repo) else { return };
+    repo.create_page("a", PAGE);
+    let project = Project::with(&[("a.md", PAGE)]);
+    let change = serde_json::from_str::<Value>(
+        &project.run(&["edit", "a", "-s", "two", "second!", "--json"]).stdout,
+    )
+    .unwrap()["change"]
+        .take();
+    let toolsets = project
+        .run(&["tools"])
+        .stdout
+        .lines()
+        .filter_map(|line| line.strip_prefix("## Toolset `")?.strip_suffix('`'))
+        .collect::<Vec<_>>()
+        .join(",");
+    let mut client = Client::start(project.command().envs(repo.gitea().env()).args([
+        "serve",
+        "--require-approval",
+        "--toolsets",
+        &toolsets,
+    ]));
+    let (owner, name) = repo
+        .wiki()
+        .split_once('/')
+        .map(|(owner, name)| (owner.to_owned(), name.to_owned()))
+        .unwrap();
+    let more = json!({"owner": owner, "repo": name, "revision": "1", "changes": [change], "source_wiki": repo.wiki(), "source_page": "a"});
+    let state = |client: &mut Client| {
+        (project.files(), client.ok("list_changes", json!({"wiki": repo.wiki()})))
+    };
+    let (before, version) = (state(&mut client), version(&mut client, "a"));
+    let writers: Vec<Value> = client
+        .tools()
+        .into_iter()
+        .filter(|tool| tool["annotations"]["readOnlyHint"] == false)
+        .collect();
+    assert!(writers.len() >= 14);
+    for tool in writers {
+        let (name, mut call) =
+            (tool["name"].as_str().unwrap(), writing_call(&tool, &version, &more));
+        if name == "replace_in_pages" {
+            call["expected_version"] = client.ok(name, call.clone())["version"].take();
+        }
+        let reply = client.call(name, call).unwrap_or_else(|failure| panic!("{name}: {failure}"));
+        assert!(
+            reply["pending"] == true && reply["changed"] == false && reply["version"].is_null(),
+            "{name}: {reply}"
+        );
+        assert_eq!(
+            client.ok("get_diff", json!({"proposal": reply["proposal"]}))["diff"],
+            reply["diff"],
+            "{name}"
+        );
+    }
+    assert_eq!(state(&mut client), before);
+    assert_eq!(project.run(&["refresh", "--require-approval"]).code, 1);
+}
+
+fn propose(project: &Project, flags: &[&str], words: &[&str]) -> String {
+    let output = project.run(&[words, flags, &["--require-approval", "--json"]].concat());
+    serde_json::from_str::<Value>(&output.stdout).unwrap()["proposal"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn two_people_approving_at_once_apply_a_proposal_once() {
+    let project = Project::new();
+    project.put("notes/a.md", PAGE);
+    let id = propose(
+        &project,
+        &["--folder", "notes"],
+        &["edit", "a", "-s", "one", "-o", "append", "more"],
+    );
+    let codes = std::thread::scope(|threads| {
+        [0; 4]
+            .map(|_| threads.spawn(|| project.run(&["approve", &id]).code))
+            .map(|one| one.join().unwrap())
+    });
+    assert_eq!(
+        (codes.iter().sum::<i32>(), project.text("notes/a.md").matches("more").count()),
+        (3, 1)
+    );
+    let log = project.run(&["log", "--folder", "notes"]).stdout;
+    assert!(log.lines().count() == 2 && log.contains("approved by cli (tester)"), "{log}");
+}
+
+#[test]
+fn a_proposal_keeps_its_proposers_limits_and_is_shown_only_within_a_scope() {
+    let project = Project::with(&[("pub/a.md", PAGE), ("secret.md", PAGE)]);
+    let hidden = propose(&project, &[], &["delete", "secret"]);
+    let own = propose(&project, &["--only-pages", "local:pub/*"], &["delete", "pub/a"]);
+    let mut scoped = project.serve_with(&["--only-pages", "local:pub/*"]);
+    assert_eq!(
+        strings(&scoped.ok("list_changes", json!({"proposals": true}))["changes"], "/proposal"),
+        [&own]
+    );
+    scoped.fails("not_found", "get_diff", json!({"proposal": hidden}));
+    for flags in [&["--only-pages", "local:pub/*"][..], &["--read-only"], &["--require-approval"]] {
+        assert_eq!(project.run(&[&["approve", &hidden], flags].concat()).code, 1);
+    }
+    // A delete that named no version still holds the one that it saw.
+    project.write("pub/a.md", "changed since");
+    assert_eq!(project.run(&["approve", &own]).code, 1);
+    assert!(
+        project.run(&["proposals", "--all"]).stdout.contains("stale")
+            && project.path("pub/a.md").exists()
+    );
+    assert_eq!(project.run(&["reject", &hidden, "--reason", "Keep it"]).code, 0);
+    assert_eq!(project.run(&["proposals"]).stdout, "No proposals.\n");
+}
+
+#[test]
+fn setup_passes_the_flag_on() {
+    let project = Project::new();
+    run(project.command().args(["setup", "--client", "claude", "--require-approval"]), b"");
+    assert!(project.text(".mcp.json").contains("--require-approval"));
+}
