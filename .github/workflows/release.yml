@@ -26,6 +26,12 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: "22"
+      - name: Claim the registry's name in the wheel's README
+        run: |
+          echo "<!-- mcp-name: io.github.$GITHUB_REPOSITORY -->" >> README.md
       - uses: PyO3/maturin-action@v1
         with:
           target: ${{ matrix.target }}
@@ -43,14 +49,29 @@ jobs:
           wikismith man > archive/wikismith.1
           for shell in bash zsh fish; do wikismith completions "$shell" > "archive/wikismith.$shell"; done
           tar -czf "packed/wikismith-$TARGET.tar.gz" -C archive .
+          scripts/bundle archive/wikismith"$([ "$RUNNER_OS" != Windows ] || echo .exe)" "packed/wikismith-$TARGET.mcpb"
           cp dist/*.whl packed/
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
           path: packed
 
+  registry:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - name: Name the registry's entry, and check it against its schema and the tag
+        run: |
+          jq --arg name "io.github.$GITHUB_REPOSITORY" '.name = $name' packaging/server.json > server.json
+          pipx run check-jsonschema --schemafile "$(jq --raw-output '."$schema"' server.json)" server.json
+          jq --exit-status --arg tag "$GITHUB_REF_NAME" '"v" + .version == $tag' server.json
+      - uses: actions/upload-artifact@v4
+        with:
+          name: registry
+          path: server.json
+
   publish:
-    needs: build
+    needs: [build, registry]
     runs-on: ubuntu-24.04
     environment: release
     permissions:

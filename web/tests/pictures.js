@@ -9,10 +9,15 @@ const views = await populate(stage);
 const forDocs = { light: ["change"], dark: ["proposal"] };
 for (const colorScheme of ["light", "dark"]) {
   for (const width of folder ? [1100, 375] : [1000]) {
-    const page = await stage.visit({ colorScheme, viewport: { width, height: folder ? 700 : 420 } });
+    const page = await stage.visit({
+      colorScheme,
+      viewport: { width, height: folder ? 700 : 420 },
+    });
     for (const name of folder ? Object.keys(views) : forDocs[colorScheme]) {
       await page.goto(new URL(views[name], page.url()).href);
-      const path = folder ? `${folder}/${name}-${colorScheme}-${width}.png` : `docs/review-${name}.png`;
+      const path = folder
+        ? `${folder}/${name}-${colorScheme}-${width}.png`
+        : `docs/review-${name}.png`;
       await page.screenshot({ path, fullPage: !folder });
     }
   }

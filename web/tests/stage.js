@@ -12,7 +12,8 @@ const binary = resolve(process.env.WIKISMITH_BINARY);
 const FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update"];
 
 export const HANDBOOK = {
-  "index.md": "# Handbook\n\nStart with [deploying](ops/deploy.md), then [on call](ops/on-call.md).\n",
+  "index.md":
+    "# Handbook\n\nStart with [deploying](ops/deploy.md), then [on call](ops/on-call.md).\n",
   "ops/deploy.md": `# Deploy
 
 How a release reaches production. If it goes wrong, see [on call](on-call.md#escalation).
@@ -39,7 +40,8 @@ Acme pages the night shift first. The [glossary](../Glossary.md) has the words.
 
 After 15 minutes, call the service's owner. Know how to [roll back](deploy.md#rollback).
 `,
-  "glossary.md": "# Glossary\n\nA **worker** is one process of Acme. See [ports](ops/deploy.md#ports).\n",
+  "glossary.md":
+    "# Glossary\n\nA **worker** is one process of Acme. See [ports](ops/deploy.md#ports).\n",
   "ops/flow.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="320" height="40"><g fill="#7cc9b7"><rect width="90" height="40" rx="8"/><rect x="115" width="90" height="40" rx="8"/><rect x="230" width="90" height="40" rx="8"/></g></svg>`,
 };
 
@@ -78,7 +80,8 @@ export class Stage {
   // An MCP client. Its `edit` reads the page's version first, as an agent does.
   async agent(name, flags = []) {
     const { child, nextLine } = this.start(["serve", ...flags]);
-    const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+    const send = (message) =>
+      child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
     const request = async (method, params) => {
       send({ id: 1, method, params });
       return JSON.parse(await nextLine()).result;
@@ -95,7 +98,14 @@ export class Stage {
     };
     const edit = async (page_id, section_anchor, old_text, new_text, message) => {
       const expected_version = (await call("get_page", { page_id })).version;
-      return call("apply_edit", { page_id, section_anchor, old_text, new_text, message, expected_version });
+      return call("apply_edit", {
+        page_id,
+        section_anchor,
+        old_text,
+        new_text,
+        message,
+        expected_version,
+      });
     };
     return { call, edit };
   }
@@ -119,13 +129,25 @@ export class Stage {
 // Gives the wiki a past and a proposal. Returns the address of each view, by name.
 export async function populate(stage) {
   const agent = await stage.agent("claude-code");
-  await (await stage.agent("codex")).edit("ops/on-call", "escalation", "15", "10", "Escalate after 10 minutes");
+  await (await stage.agent("codex")).edit(
+    "ops/on-call",
+    "escalation",
+    "15",
+    "10",
+    "Escalate after 10 minutes",
+  );
   const rename = { old_text: "Acme", new_text: "Zenith", message: "Rename Acme to Zenith" };
   const expected_version = (await agent.call("replace_in_pages", rename)).version;
   const { change } = await agent.call("replace_in_pages", { ...rename, expected_version });
   await agent.edit("ops/deploy", "ports", "port 80", "port 443 with TLS", "Serve over TLS");
   const careful = await stage.agent("claude-code", ["--require-approval"]);
-  const { proposal } = await careful.edit("ops/deploy", "rollback", "the previous tag", "the last tag that passed its checks", "Roll back to a tag that is known to work");
+  const { proposal } = await careful.edit(
+    "ops/deploy",
+    "rollback",
+    "the previous tag",
+    "the last tag that passed its checks",
+    "Roll back to a tag that is known to work",
+  );
   return {
     changes: "changes",
     change: `change?id=${change}`,

@@ -19,6 +19,7 @@ fn writing_call(tool: &Value, version: &Value, more: &Value) -> Value {
     let all = values.as_object_mut().unwrap();
     all.extend(more.as_object().unwrap().clone());
     let wanted = [
+        ("wiki_ingest", "content"),
         ("move_page", "new_id"),
         ("move_page", "expected_version"),
         ("apply_edit", "new_text"),
