@@ -150,7 +150,11 @@ staged("what a page, a title, a message or an author holds stays inert", EVIL, a
     HOSTILE,
   );
   const careful = await stage.agent(HOSTILE, ["--require-approval"]);
-  const { proposal } = await careful.call("create_page", { title: HOSTILE, content: HOSTILE });
+  const { proposal } = await careful.call("create_page", {
+    title: `${HOSTILE}!`,
+    page_id: "new",
+    content: HOSTILE,
+  });
   const views = [
     "changes",
     `change?id=${change}`,

@@ -1,7 +1,7 @@
 //! The operations of a [`Wiki`](crate::Wiki). Each is written once, for every store.
 
-pub(crate) mod attachments;
 mod approve;
+pub(crate) mod attachments;
 pub(crate) mod backlinks;
 pub(crate) mod batch;
 pub(crate) mod browse;

@@ -10,7 +10,7 @@ use wikismith_wiki::{Error, Result};
 use super::arguments;
 use super::reply::{failure, success};
 use super::schema::Definition;
-use crate::app::App;
+use crate::app::{Answer, App};
 use crate::call::{Address, Client};
 use crate::operation::{Operation, Picture};
 use crate::tools::{files, forgejo, local, pages};
@@ -129,5 +129,6 @@ fn run<O: Operation + DeserializeOwned>(
         Ok(request) => app.submit(client, address, request)?,
         Err(error) => return Err(app.refuse::<O>(client, address, error)),
     };
-    Ok((success(app.name_in_reply::<O>(address), &reply, client.budget), O::picture(&reply)))
+    let picture = if let Answer::Done(reply) = &reply { O::picture(reply) } else { None };
+    Ok((success(app.name_in_reply::<O>(address), &reply, client.budget), picture))
 }

@@ -65,7 +65,7 @@ pub struct Head<About> {
     pub revision: Option<String>,
     pub section: Option<String>,
     /// Says that the page holds an unfinished merge.
-    pub warning: Option<Whole<String>>,
+    pub notice: Option<Whole<String>>,
 }
 
 /// The part of the page that was asked for.
@@ -146,21 +146,31 @@ impl View {
         let outline = page.outline();
         let section =
             self.section.as_deref().map(|name| find_section(&outline, name)).transpose()?;
-        let head = Head {
+        let mut head = Head {
             about,
             version: page.version.clone(),
             revision: self.revision.clone(),
             section: section.map(|section| outline.anchor(section).to_owned()),
-            warning: outline.conflicts().first().map(|conflict| {
+            notice: outline.conflicts().first().map(|conflict| {
                 let anchor = one_line(outline.anchor(outline.section_at(conflict.start)), 80);
                 Whole(format!("This page has the conflict markers of an unfinished merge, first in the section {anchor:?}. Resolve them with replace_text."))
             }),
         };
         let room = call.room.saturating_sub(size_when_cut(&head, call.room / 3));
-        let part = match (section, &self.find) {
+        let mut part = match (section, &self.find) {
             (Some(section), None) => self.section_part(call, page, &outline, section, room)?,
             _ => self.page_part(call, &outline, section, start, room)?,
         };
+        // A reply has one notice, so where it was cut, that one says both things.
+        let (Part::Section { content: Content { more, .. }, .. }
+        | Part::Page { content: Content { more, .. }, .. }
+        | Part::Outline { more, .. }
+        | Part::Matches { more, .. }) = &mut part;
+        if let Some((more, conflict)) =
+            more.as_mut().and_then(|more| Some((more, head.notice.take()?)))
+        {
+            more.notice = Whole(format!("{} {}", *more.notice, *conflict));
+        }
         Ok(Reading { head, part })
     }
 

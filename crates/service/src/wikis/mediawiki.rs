@@ -61,6 +61,10 @@ pub(super) fn login(
     })
 }
 
+pub(super) fn page_path(title: &str) -> String {
+    format!("index.php?title={}", wikismith_wiki::paths::encode(title).replace('+', "%2B"))
+}
+
 impl Kind for MediaWiki {
     fn names(&self) -> Vec<String> {
         self.0.iter().map(|_| NAME.to_owned()).collect()
@@ -76,6 +80,10 @@ impl Kind for MediaWiki {
 
     fn describe(&self, _root: &Path) -> Result<Vec<Described>> {
         Ok(Described::of_server(self, NAME))
+    }
+
+    fn page_path(&self, _name: &str, id: &str) -> Option<String> {
+        Some(page_path(id))
     }
 
     fn is_remote(&self) -> bool {

@@ -133,6 +133,14 @@ impl Kind for Remotes {
         Ok(self.opened(name)?.backend)
     }
 
+    fn page_path(&self, name: &str, id: &str) -> Option<String> {
+        match self.wikis.iter().find(|(own, ..)| own.as_str() == name)?.1.server {
+            Server::Git(_) => None,
+            Server::MediaWiki(_) => Some(mediawiki::page_path(id)),
+            Server::XWiki { .. } => Some(xwiki::page_path(id)),
+        }
+    }
+
     fn is_remote(&self) -> bool {
         true
     }

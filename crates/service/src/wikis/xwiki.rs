@@ -71,6 +71,14 @@ pub(super) fn store(
     XWikiStore::new(config).map(Arc::new)
 }
 
+pub(super) fn page_path(id: &str) -> String {
+    // A dot that is a part of a name is escaped with a backslash.
+    let names = id.replace("\\.", "\0");
+    let names =
+        names.split('.').map(|name| wikismith_wiki::paths::encode(&name.replace('\0', ".")));
+    format!("bin/view/{}", names.collect::<Vec<_>>().join("/"))
+}
+
 impl Kind for XWiki {
     fn names(&self) -> Vec<String> {
         self.0.iter().map(|_| NAME.to_owned()).collect()
@@ -89,11 +97,7 @@ impl Kind for XWiki {
     }
 
     fn page_path(&self, _name: &str, id: &str) -> Option<String> {
-        // A dot that is a part of a name is escaped with a backslash.
-        let names = id.replace("\\.", "\0");
-        let names =
-            names.split('.').map(|name| wikismith_wiki::paths::encode(&name.replace('\0', ".")));
-        Some(format!("bin/view/{}", names.collect::<Vec<_>>().join("/")))
+        Some(page_path(id))
     }
 
     fn is_remote(&self) -> bool {

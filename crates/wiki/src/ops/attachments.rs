@@ -82,7 +82,7 @@ impl Wiki {
 
     /// A page can link to any file of its project, so one that is hidden, ignored or out of scope
     /// is as if it were not there.
-    pub(crate) fn shared_file(&self, page: &PageId, path: &FilePath) -> Result<Option<Vec<u8>>> {
+    pub fn shared_file(&self, page: &PageId, path: &FilePath) -> Result<Option<Vec<u8>>> {
         let (store, text) = (&self.backend.store, path.as_str());
         let own = self.place_attachment(page, "any.png").ok();
         let in_own = own.and_then(|own| paths::inside(paths::folder(own.path.as_str()), text));

@@ -1,18 +1,18 @@
-//! What version 0.1.0 stored and offered must keep working. These fixtures never change.
+//! What each release stored and offered must keep working. These fixtures never change.
 
 use serde_json::{Value, json};
 
 use crate::support::{Project, files_in, source, strings};
 
 fn fixture(path: &str) -> std::path::PathBuf {
-    source("crates/wikismith/tests/fixtures/0.1.0").join(path)
+    source("crates/wikismith/tests/fixtures").join(path)
 }
 
 #[test]
 fn a_stored_wiki_opens_whole_with_its_history() {
     let project = Project::new();
     // Under its real name, the state's own .gitignore would keep it out of the repository.
-    for (path, bytes) in files_in(&fixture("wiki")) {
+    for (path, bytes) in files_in(&fixture("0.1.0/wiki")) {
         project.write(&path.to_str().unwrap().replace("dot-", "."), bytes);
     }
     let mut client = project.serve();
@@ -49,20 +49,28 @@ fn a_stored_wiki_opens_whole_with_its_history() {
 
 #[test]
 fn every_call_that_was_valid_still_is() {
+    calls_are_still_valid("0.1.0/tools.json", 24);
+    calls_are_still_valid("0.2.0/tools.json", 34);
+}
+
+fn calls_are_still_valid(tools: &str, count: usize) {
     let project = Project::new();
     let now = wikismith_testkit::mcp::Client::start(
-        project.command().arg("serve").env("FORGEJO_URL", "http://127.0.0.1:9"),
+        project
+            .command()
+            .args(["serve", "--toolsets", "local,pages,files,forgejo"])
+            .env("FORGEJO_URL", "http://127.0.0.1:9"),
     )
     .tools();
     let frozen: Vec<Value> =
-        serde_json::from_slice(&std::fs::read(fixture("tools.json")).unwrap()).unwrap();
+        serde_json::from_slice(&std::fs::read(fixture(tools)).unwrap()).unwrap();
     let within = |some: &Value, all: &Value| {
         some.as_array()
             .into_iter()
             .flatten()
             .all(|item| all.as_array().is_some_and(|all| all.contains(item)))
     };
-    assert_eq!(frozen.len(), 24);
+    assert_eq!(frozen.len(), count);
     for old in frozen {
         let new = now
             .iter()
@@ -85,4 +93,46 @@ fn every_call_that_was_valid_still_is() {
             );
         }
     }
+}
+
+#[test]
+fn a_config_history_journal_and_proposal_of_the_second_release_open_whole() {
+    let project = Project::new();
+    let (root, state) = (project.root(), project.home().join(".local/state/wikismith"));
+    let key = |path: &std::path::Path| wikismith_wiki::digest(path.as_os_str().as_encoded_bytes());
+    let places = [
+        ("project", root.clone()),
+        ("folder-state", state.join(format!("folders/docs-{}", key(&root.join("docs"))))),
+        ("proposals", state.join("proposals").join(key(&root))),
+    ];
+    for (name, place) in places {
+        for (path, bytes) in files_in(&fixture("0.2.0").join(name)) {
+            // The state names its project by its path, for which the fixture has a stand-in.
+            let bytes = String::from_utf8(bytes).map_or_else(
+                |binary| binary.into_bytes(),
+                |text| text.replace("/PROJECT", root.to_str().unwrap()).into_bytes(),
+            );
+            project.put(
+                place.join(path.to_str().unwrap().replace("dot-", ".")).to_str().unwrap(),
+                bytes,
+            );
+        }
+    }
+    let mut client = project.serve();
+    let changes = client.ok("list_changes", json!({}))["changes"].take();
+    assert_eq!(
+        strings(&changes, "/message"),
+        ["Interrupted", "Move deploy to ops/deploy", "Use TLS"]
+    );
+    assert_eq!([project.text("docs/a.md"), project.text("docs/b.md")], ["new", "new"]);
+    let first = client
+        .ok("get_page", json!({"page_id": "ops/deploy", "revision": "1", "section": "ports"}));
+    assert_eq!(first["content"], "Port 80.");
+    client.ok("undo_changes", json!({"changes": [changes[2]["change"]]}));
+    let proposals = client.ok("list_changes", json!({"proposals": true}))["changes"].take();
+    assert_eq!(project.run(&["approve", proposals[0]["proposal"].as_str().unwrap()]).code, 0);
+    assert_eq!(
+        project.text("docs/ops/deploy.md"),
+        "# Deploy\n\n## Ports\n\nPort 80.\n\n## Owner\n\nThe night shift.\n"
+    );
 }

@@ -190,6 +190,9 @@ impl Importer<'_> {
                         .push(id);
                     changes.extend(imported.change);
                 }
+                // Each page that is held back joins one proposal.
+                Err(error)
+                    if self.call.client.needs_approval && error.kind == ErrorKind::Forbidden => {}
                 Err(error) if concerns_one_page(&error) => {
                     reply.warnings.push(format!("{} was not copied: {error}.", original.id));
                     copied.failed.push(original.id.clone());

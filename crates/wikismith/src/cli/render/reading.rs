@@ -41,7 +41,7 @@ impl<About> Readable for Reading<About> {
             Part::Section { content, .. } | Part::Page { content, .. } => &content.more,
             Part::Outline { more, .. } | Part::Matches { more, .. } => more,
         };
-        Some(&more.as_ref()?.notice)
+        Some(more.as_ref().map(|more| &more.notice).or(self.head.notice.as_ref())?)
     }
 
     /// Page text goes out as it is, with no colour added or taken away.
