@@ -291,3 +291,37 @@ fn setup_keeps_a_users_own_hook_and_writes_where_each_client_reads() {
             .all(|name| text(".codex/config.toml").contains(name))
     );
 }
+
+#[test]
+fn a_space_that_does_not_exist_is_not_reported_as_sound() {
+    let project = Project::with(&[("guides/a.md", "[[missing]]")]);
+    let mut client = project.serve();
+    let plain = client.ok("lint_pages", json!({"space": "guides"}));
+    assert_eq!(client.ok("lint_pages", json!({"space": "./guides/"})), plain);
+    assert!(plain.to_string().contains("missing"));
+    client.fails("not_found", "lint_pages", json!({"space": "giudes"}));
+    let listed = client.ok("list_pages", json!({"space": "giudes"}));
+    let found = client.ok("search_pages", json!({"space": "giudes", "query": "missing"}));
+    assert_eq!([&listed["pages"], &found["results"]], [&json!([]); 2]);
+    assert!([listed, found].iter().all(|it| it["notice"].as_str().unwrap().contains("giudes")));
+}
+
+#[test]
+fn a_move_is_refused_while_a_page_that_may_link_cannot_be_read() {
+    let project = Project::with_docs(&[("docs/old.md", "text")]);
+    project.put("docs/a.md", b"\xff\x00\xfe [it](old.md)");
+    let refused = project.run(&["move", "old", "new"]);
+    assert!(refused.code != 0 && refused.stderr.contains("cannot be read"), "{}", refused.stderr);
+    assert_eq!(project.text("docs/old.md"), "text");
+    project.put("docs/a.md", "[it](old.md)");
+    assert_eq!(project.run(&["move", "old", "new"]).code, 0);
+    assert_eq!(project.text("docs/a.md"), "[it](new.md)");
+}
+
+#[test]
+fn an_empty_local_wiki_points_to_the_docs_beside_it() {
+    let project = Project::new();
+    project.put("docs/a.md", "# A\n\ntext\n");
+    let listed = project.serve().ok("list_pages", json!({}));
+    assert!(listed["notice"].as_str().unwrap().contains("--folder ./docs"));
+}

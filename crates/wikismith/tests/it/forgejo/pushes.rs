@@ -97,3 +97,18 @@ fn a_call_that_is_cancelled_after_its_checks_writes_nothing() {
         assert_eq!(site.repo.head(), start);
     }
 }
+
+#[test]
+fn a_replacement_in_several_pages_is_one_commit() {
+    let Some(site) = Site::quick() else { return };
+    let mut client = site.serve();
+    for title in ["A", "B", "C"] {
+        client.ok("create_page", json!({"title": title, "content": "An okapi."}));
+    }
+    let before = site.repo.head();
+    let mut replace = json!({"old_text": "okapi", "new_text": "zebra"});
+    replace["expected_version"] = client.ok("replace_in_pages", replace.clone())["version"].take();
+    client.ok("replace_in_pages", replace);
+    assert_eq!(site.repo.git(&["rev-list", "--count", &format!("{before}..HEAD")]), "1");
+    assert!(["A.md", "B.md", "C.md"].iter().all(|page| site.text(page).contains("zebra")));
+}
