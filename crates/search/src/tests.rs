@@ -92,7 +92,10 @@ fn a_missing_word_matches_near_spellings_and_completions() {
     check(&["PostgreSQL", "other"], "postg", &[0]);
     check(&["cache", "other"], "cahce other", &[1, 0]);
     check(&["ticket1234", "cat"], "ticket1235 car", &[]);
-    let found = search(&index_of(&["PostgreSQL"]), "postgre").substitutions;
+    // A part of an identifier is there already, so nothing is matched in its place.
+    check(&["PostgreSQL", "other"], "postgre", &[0]);
+    assert_eq!(search(&index_of(&["PostgreSQL"]), "postgre").substitutions, []);
+    let found = search(&index_of(&["postgresql"]), "postgre").substitutions;
     assert_eq!(
         (&*found[0].word, &found[0].matched[..]),
         ("postgre", &["postgresql".to_owned()][..])
