@@ -1,25 +1,25 @@
 //! A page's words, counted and in order.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use parking_lot::{Mutex, RwLock};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::forms::Spelling;
 use crate::ids::Term;
+use crate::known::{FREE, Known, KnownWords};
 use crate::titles::title_labels;
 use crate::varint;
 use crate::vocabulary::{Label, Vocabulary};
 use crate::words::{Shape, Word, composed, for_each_word, parts};
 
 /// How many occurrences in the body one in a title, name or tag is worth.
-const TITLE_WEIGHT: u32 = 3;
-const MOST_OCCURRENCES: u32 = 0xffff;
+const TITLE_WEIGHT: u16 = 3;
 const REMEMBERED_WORDS: usize = 200_000;
+/// Each look-up of a word waits for memory. In a run of this many, those waits overlap.
+const WORDS_AT_ONCE: usize = 64;
 
 /// What the index's user keeps of a page. It is saved with the index, and comes back in hits.
 pub trait Indexed: Serialize + DeserializeOwned + Send + Sync {
@@ -63,18 +63,11 @@ pub struct Analyser {
 #[derive(Default)]
 struct Memory {
     /// By the hash of a word as it is written. Most words have been seen before.
-    known: HashMap<u64, Known>,
-    /// The parts of the identifiers among them.
-    parts: Vec<Term>,
+    known: KnownWords,
+    /// The same for the words that have parts, with the terms of those.
+    identifiers: HashMap<u64, (Known, Vec<Term>)>,
     /// By term. All are zero between pages.
-    counts: Vec<u32>,
-}
-
-#[derive(Clone)]
-struct Known {
-    term: Term,
-    stem: Term,
-    parts: Range<u32>,
+    counts: Vec<u16>,
 }
 
 impl Analyser {
@@ -84,8 +77,9 @@ impl Analyser {
 
     pub fn analyse(&self, text: Text<'_>) -> Document {
         let idle = self.idle.lock().pop();
-        let memory =
-            idle.filter(|memory| memory.known.len() < REMEMBERED_WORDS).unwrap_or_default();
+        let has_room =
+            |memory: &Memory| memory.known.count() + memory.identifiers.len() < REMEMBERED_WORDS;
+        let memory = idle.filter(has_room).unwrap_or_default();
         let mut pass = Pass {
             vocabulary: &self.vocabulary,
             memory,
@@ -103,13 +97,12 @@ impl Analyser {
             pass.add(name, TITLE_WEIGHT);
         }
         for label in text.tags.iter().map(|tag| Label::tag(tag)).chain(title_labels(text.title)) {
-            let term = self.vocabulary.write().add_label(&label);
+            let term = pass.term_of_label(&label);
             pass.count(term, 1);
         }
         let Pass { mut memory, terms, sequence, length, .. } = pass;
         let mut take = |term: Term| std::mem::take(&mut memory.counts[term.index()]);
-        let counts =
-            terms.into_iter().map(|term| (term, take(term).min(MOST_OCCURRENCES))).collect();
+        let counts = terms.into_iter().map(|term| (term, take(term).into())).collect();
         self.idle.lock().push(memory);
         Document { counts, sequence, length }
     }
@@ -125,50 +118,75 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    fn add(&mut self, text: &str, weight: u32) {
-        for_each_word(&composed(text), |word| {
-            let hash = xxh3_64(word.text.as_bytes());
-            let known = self.memory.known.get(&hash).cloned();
-            let known = known.unwrap_or_else(|| self.learn(hash, &word));
-            self.count(known.term, weight);
-            for at in known.parts {
-                self.count(self.memory.parts[at as usize], weight);
-            }
-            if word.shape != Shape::Pair {
-                self.length = self.length.saturating_add(weight);
-                varint::push(&mut self.sequence, known.stem.0);
+    fn add(&mut self, text: &str, weight: u16) {
+        let (text, mut words) = (composed(text), Vec::with_capacity(WORDS_AT_ONCE));
+        for_each_word(&text, |word| {
+            words.push(word);
+            if words.len() == WORDS_AT_ONCE {
+                self.add_words(&words, weight);
+                words.clear();
             }
         });
+        self.add_words(&words, weight);
         varint::push(&mut self.sequence, Term::GAP.0);
     }
 
+    fn add_words(&mut self, words: &[Word<'_>], weight: u16) {
+        let mut places = [FREE; WORDS_AT_ONCE];
+        for (place, word) in places.iter_mut().zip(words) {
+            *place = self.memory.known.first_place(word.hash);
+        }
+        for ((hash, known), word) in places.into_iter().zip(words) {
+            let is_there = hash == word.hash && known != FREE.1;
+            let known = if is_there { Some(known) } else { self.memory.known.get(word.hash) };
+            let known = known.unwrap_or_else(|| self.add_parts(word, weight));
+            self.count(known.term, weight);
+            if word.shape != Shape::Pair {
+                self.length = self.length.saturating_add(weight.into());
+                varint::push(&mut self.sequence, known.stem.0);
+            }
+        }
+    }
+
     #[inline]
-    fn count(&mut self, term: Term, weight: u32) {
+    fn count(&mut self, term: Term, weight: u16) {
         if self.memory.counts.len() <= term.index() {
             self.memory.counts.resize(term.index() + 1, 0);
         }
         let count = &mut self.memory.counts[term.index()];
-        if *count == 0 {
-            self.terms.push(term);
-        }
+        // Taking the term off again is quicker than a branch on whether it is new.
+        self.terms.push(term);
+        self.terms.truncate(self.terms.len() - usize::from(*count > 0));
         *count = count.saturating_add(weight);
     }
 
+    /// Counts the parts of a word that is new or an identifier, and returns the word's own terms.
     #[cold]
-    fn learn(&mut self, hash: u64, word: &Word<'_>) -> Known {
+    fn add_parts(&mut self, word: &Word<'_>, weight: u16) -> Known {
+        let (known, parts) =
+            self.memory.identifiers.remove(&word.hash).unwrap_or_else(|| self.learn(word));
+        parts.iter().for_each(|&part| self.count(part, weight));
+        if parts.is_empty() {
+            self.memory.known.insert(word.hash, known);
+        } else {
+            self.memory.identifiers.insert(word.hash, (known, parts));
+        }
+        known
+    }
+
+    fn learn(&self, word: &Word<'_>) -> (Known, Vec<Term>) {
         let term = match word.shape {
             Shape::Word => self.term_of(word.text),
-            _ => self.vocabulary.write().add_label(&Label::characters(word.text)),
+            _ => self.term_of_label(&Label::characters(word.text)),
         };
-        let start = self.memory.parts.len() as u32;
-        for part in parts(word.text) {
-            let part = self.term_of(part);
-            self.memory.parts.push(part);
-        }
         let stem = self.vocabulary.read().stem_of(term);
-        let known = Known { term, stem, parts: start..self.memory.parts.len() as u32 };
-        self.memory.known.insert(hash, known.clone());
-        known
+        let parts = parts(word.text).into_iter().map(|part| self.term_of(part));
+        (Known { term, stem }, parts.collect())
+    }
+
+    fn term_of_label(&self, label: &Label) -> Term {
+        let known = self.vocabulary.read().labels.get(&label.0);
+        known.unwrap_or_else(|| self.vocabulary.write().add_label(label))
     }
 
     fn term_of(&self, word: &str) -> Term {

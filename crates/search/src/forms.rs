@@ -1,5 +1,7 @@
 //! The forms under which a word is found.
 
+use std::sync::LazyLock;
+
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
@@ -9,8 +11,8 @@ const STOP_WORDS: &str = "a an and are as at be been but by can could did do doe
     this those to was we were what when where which who whom why will with would you your";
 
 pub(crate) fn is_stop_word(word: &str) -> bool {
-    word.len() <= "should".len()
-        && STOP_WORDS.split(' ').any(|stop| stop.eq_ignore_ascii_case(word))
+    static LIST: LazyLock<Vec<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
+    LIST.iter().any(|stop| stop.eq_ignore_ascii_case(word))
 }
 
 /// A word as it is spelled, in lower case.

@@ -14,6 +14,7 @@ impl Term {
     /// Stands between two parts of a page, so that no phrase runs across them.
     pub const GAP: Self = Self(0);
 
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

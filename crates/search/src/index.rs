@@ -123,9 +123,7 @@ impl<P: Indexed> Index<P> {
         }
         let length = document.length as f32;
         let slot = self.words.push(length, &document.sequence);
-        for &(term, count) in &document.counts {
-            self.words.postings.add(term, slot, count);
-        }
+        self.words.postings.add(slot, &document.counts);
         self.total_length += length as u64;
         self.by_id.insert(entry.id().to_owned(), slot);
         self.pages.push(Some(entry));

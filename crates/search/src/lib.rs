@@ -3,11 +3,13 @@
 //! Internal to Wikismith. A page becomes a [`Document`] of numbered terms. A [`Query`] is planned
 //! against the words that the [`Index`] has, and then ranked.
 
+mod chunk;
 mod dictionary;
 mod document;
 mod forms;
 mod ids;
 mod index;
+mod known;
 mod matcher;
 mod plan;
 mod postings;

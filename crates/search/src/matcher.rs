@@ -7,6 +7,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::chunk::has_inner_capital;
 use crate::forms::Spelling;
 use crate::query::Query;
 use crate::words::{Shape, Word, for_each_word, parts};
@@ -36,8 +37,32 @@ pub struct Matcher {
     stems: HashMap<Stem, (usize, f32)>,
     /// By their parts.
     phrases: BTreeMap<usize, Vec<Stem>>,
-    /// The first letters of the stems, as bits. A word that starts with another cannot match.
-    initials: u128,
+    beginnings: Beginnings,
+}
+
+/// The first two letters of some stems, as a table of bits. It rules out most words before they
+/// are stemmed.
+#[derive(Debug, Clone, Default)]
+struct Beginnings([u32; 32]);
+
+impl Beginnings {
+    /// It is the same in both letter cases. `y` counts as `i`, since the stem of `dying` is `die`.
+    fn place(byte: u8) -> usize {
+        usize::from(if byte | 0x20 == b'y' { b'i' } else { byte }) % 32
+    }
+
+    fn add(&mut self, stem: &str) {
+        match *stem.as_bytes() {
+            [] => {}
+            [only] => self.0[Self::place(only)] = u32::MAX,
+            [first, second, ..] => self.0[Self::place(first)] |= 1 << Self::place(second),
+        }
+    }
+
+    fn may_begin(&self, word: &str) -> bool {
+        let [first, second] = [0, 1].map(|at| word.as_bytes().get(at).copied().unwrap_or_default());
+        !(first | second).is_ascii() || self.0[Self::place(first)] >> Self::place(second) & 1 == 1
+    }
 }
 
 impl Matcher {
@@ -58,15 +83,15 @@ impl Matcher {
     }
 
     pub(crate) fn add_stem(&mut self, stem: &str, part: usize, weight: f32) {
-        self.initials |= stem.bytes().next().filter(u8::is_ascii).map_or(0, |first| 1 << first);
+        self.beginnings.add(stem);
         let known = self.stems.entry(xxh3_64(stem.as_bytes())).or_insert((part, weight));
         if known.1 < weight {
             *known = (part, weight);
         }
     }
 
-    /// Where `text` matches, in order.
-    pub fn matches(&self, text: &str) -> Vec<Match> {
+    /// Where `whole` matches, in order.
+    pub fn matches(&self, whole: &str) -> Vec<Match> {
         let mut memory = STEMS.take();
         if memory.len() > REMEMBERED_WORDS {
             memory.clear();
@@ -80,13 +105,17 @@ impl Matcher {
             })
         };
         let (mut found, mut in_order) = (Vec::new(), Vec::new());
-        for_each_word(text, |Word { text, span, shape }| {
+        for_each_word(whole, |Word { text, span, shape, .. }| {
             if !self.phrases.is_empty() && shape != Shape::Pair {
                 in_order.push((stem_of(text, shape), span.clone()));
             }
-            let may_have_parts = text.bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
+            let may_have_parts = has_inner_capital(&whole.as_bytes()[span.start..], text.len());
+            if !may_have_parts && !self.beginnings.may_begin(text) {
+                return;
+            }
             let parts = if may_have_parts { parts(text) } else { Vec::new() };
-            let mut pieces = [text].into_iter().chain(parts).filter(|piece| self.may_match(piece));
+            let mut pieces =
+                [text].into_iter().chain(parts).filter(|piece| self.beginnings.may_begin(piece));
             if let Some(&(part, weight)) =
                 pieces.find_map(|piece| self.stems.get(&stem_of(piece, shape)))
             {
@@ -105,10 +134,5 @@ impl Matcher {
         }
         found.sort_by_key(|found| found.span.start);
         found
-    }
-
-    fn may_match(&self, word: &str) -> bool {
-        let first = word.bytes().next().unwrap_or_default();
-        !first.is_ascii() || self.initials >> first.to_ascii_lowercase() & 1 == 1
     }
 }

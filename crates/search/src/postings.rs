@@ -1,10 +1,14 @@
 //! Which pages hold which term, and how often.
 //!
-//! A list is pairs of numbers: how far a slot is from the one before it, and the count. A new page
-//! has the highest slot, so it is only ever appended.
+//! A list has a number for each page: how far its slot is from the one before it, and in the two
+//! lowest bits the count. A count that does not fit there follows as a number of its own. A new
+//! page has the highest slot, so it is only ever appended.
 
 use crate::ids::{Slot, Term};
 use crate::varint::{self, Numbers};
+
+const COUNT_BITS: u32 = 2;
+const LARGEST_SMALL_COUNT: u32 = (1 << COUNT_BITS) - 1;
 
 #[derive(Default)]
 pub(crate) struct Postings {
@@ -23,19 +27,35 @@ struct List {
 }
 
 impl List {
-    #[inline]
     fn push(&mut self, slot: Slot, count: u32) {
-        varint::push(&mut self.bytes, slot - self.last);
-        varint::push(&mut self.bytes, count);
-        self.last = slot;
+        let step = self.step_to(slot);
+        self.write(step, count);
+    }
+
+    #[inline]
+    fn step_to(&mut self, slot: Slot) -> u32 {
+        slot - std::mem::replace(&mut self.last, slot)
+    }
+
+    #[inline]
+    fn write(&mut self, step: u32, count: u32) {
+        let small_count = if count <= LARGEST_SMALL_COUNT { count } else { 0 };
+        varint::push(&mut self.bytes, step << COUNT_BITS | small_count);
+        if small_count == 0 {
+            varint::push(&mut self.bytes, count);
+        }
     }
 }
 
 fn decode(bytes: &[u8]) -> impl Iterator<Item = (Slot, u32)> {
     let (mut numbers, mut slot) = (Numbers::of(bytes), 0);
     std::iter::from_fn(move || {
-        slot += numbers.next()?;
-        Some((slot, numbers.next()?))
+        let number = numbers.next()?;
+        slot += number >> COUNT_BITS;
+        match number & LARGEST_SMALL_COUNT {
+            0 => Some((slot, numbers.next()?)),
+            count => Some((slot, count)),
+        }
     })
 }
 
@@ -44,12 +64,18 @@ impl Postings {
         Self { packed, ends, added: Vec::new() }
     }
 
-    #[inline]
-    pub fn add(&mut self, term: Term, slot: Slot, count: u32) {
-        if self.added.len() <= term.index() {
-            self.added.resize(term.index() + 1, List::default());
+    /// Adds a page, which has each of these terms once.
+    pub fn add(&mut self, slot: Slot, counts: &[(Term, u32)]) {
+        let needed = counts.iter().map(|(term, _)| term.index() + 1).max().unwrap_or_default();
+        if self.added.len() < needed {
+            self.added.resize(needed, List::default());
         }
-        self.added[term.index()].push(slot, count);
+        // The lists lie all over the memory. In a loop that does little else, their reads overlap.
+        let step = |(term, _): &(Term, u32)| self.added[term.index()].step_to(slot);
+        let steps: Vec<u32> = counts.iter().map(step).collect();
+        for (&(term, count), step) in counts.iter().zip(steps) {
+            self.added[term.index()].write(step, count);
+        }
     }
 
     /// The slots that hold `term`, in order and with its count. Some may be empty by now.

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use crate::document::Indexed;
 use crate::ids::{Slot, Term};
 use crate::index::{Index, Words};
@@ -71,21 +73,32 @@ impl<P: Indexed> Index<P> {
         is_searched: &dyn Fn(Slot) -> bool,
     ) -> Vec<(Slot, f32)> {
         // Scores are never negative, so their bits sort as they do.
-        let mut worst_first: BinaryHeap<(Reverse<u32>, &str, Slot)> = BinaryHeap::new();
+        let mut worst_first: BinaryHeap<Reverse<u32>> = BinaryHeap::new();
         let mut least = if takes_zero { 0.0 } else { f32::MIN_POSITIVE };
+        let mut best = Vec::new();
         for (slot, &score) in (0..).zip(scores) {
             if score < least || !is_searched(slot) {
                 continue;
             }
-            worst_first
-                .extend(self.entry(slot).map(|entry| (Reverse(score.to_bits()), entry.id(), slot)));
+            best.push((slot, score));
+            worst_first.push(Reverse(score.to_bits()));
             if worst_first.len() > limit {
                 worst_first.pop();
-                least = worst_first.peek().map_or(least, |(worst, ..)| f32::from_bits(worst.0));
+                least = worst_first.peek().map_or(least, |worst| f32::from_bits(worst.0));
             }
         }
-        let best = worst_first.into_sorted_vec().into_iter();
-        best.map(|(score, _, slot)| (slot, f32::from_bits(score.0))).collect()
+        best.retain(|(_, score)| *score >= least);
+        // Ids lie all over the memory, so they are looked at only to break a tie.
+        let id = |slot: Slot| self.entry(slot).map(|entry| entry.id());
+        let order = |a: &(Slot, f32), b: &(Slot, f32)| {
+            b.1.total_cmp(&a.1).then_with(|| id(a.0).cmp(&id(b.0)))
+        };
+        if best.len() > limit {
+            best.select_nth_unstable_by(limit, order);
+            best.truncate(limit);
+        }
+        best.sort_unstable_by(order);
+        best
     }
 }
 
@@ -96,14 +109,18 @@ struct Scorer<'a> {
     per_word: f32,
     /// By slot. All are zero between clauses.
     counts: Vec<f32>,
+    /// Room for the slots whose counts are not zero, and for one more.
     touched: Vec<Slot>,
+    /// How many pages hold each of the terms that have been scored.
+    pages_holding: HashMap<Term, usize>,
 }
 
 impl<'a> Scorer<'a> {
     fn new(words: &'a Words, pages: usize, total_length: u64) -> Self {
         let (pages, counts) = (pages as f32, vec![0.0; words.lengths.len()]);
         let per_word = K1 * B * pages / total_length.max(1) as f32;
-        Self { words, pages, per_word, counts, touched: Vec::new() }
+        let touched = vec![0; counts.len() + 1];
+        Self { words, pages, per_word, counts, touched, pages_holding: HashMap::default() }
     }
 
     /// The most that a term can earn if this many pages hold it.
@@ -113,6 +130,7 @@ impl<'a> Scorer<'a> {
     }
 
     /// The share of that which `count` occurrences earn.
+    #[inline]
     fn saturated(&self, slot: Slot, count: f32) -> f32 {
         count / (count + K1 * (1.0 - B) + self.per_word * self.words.lengths[slot as usize])
     }
@@ -132,22 +150,24 @@ impl<'a> Scorer<'a> {
 
     /// Returns the most that the clause can earn.
     fn score(&mut self, clause: &Clause, mut found: impl FnMut(Slot, f32)) -> f32 {
+        let (counts, touched, mut in_use) = (&mut self.counts[..], &mut self.touched[..], 0);
         for &(term, share) in &clause.terms {
+            let mut pages = 0;
             self.words.holding(term).for_each(|(slot, count)| {
-                let sum = &mut self.counts[slot as usize];
-                if *sum == 0.0 {
-                    self.touched.push(slot);
-                }
+                let sum = &mut counts[slot as usize];
+                // Writing the slot in any case is quicker than a branch on whether it is new.
+                touched[in_use] = slot;
+                in_use += usize::from(*sum == 0.0);
                 *sum += share * count as f32;
+                pages += 1;
             });
+            self.pages_holding.insert(term, pages);
         }
-        let weight = clause.weight * self.rarity(self.touched.len());
-        for at in 0..self.touched.len() {
-            let slot = self.touched[at];
+        let weight = clause.weight * self.rarity(in_use);
+        for &slot in &self.touched[..in_use] {
             let count = std::mem::take(&mut self.counts[slot as usize]);
             found(slot, weight * self.saturated(slot, count));
         }
-        self.touched.clear();
         weight
     }
 
@@ -172,14 +192,19 @@ impl<'a> Scorer<'a> {
         if stems.len() < 2 {
             return;
         }
-        let holding = |stem: &Term| {
-            let counts = vocabulary.spellings(*stem).map(|term| self.words.holding(term).count());
-            counts.max().unwrap_or_default()
+        let pages_holding = |term: Term| {
+            let known = self.pages_holding.get(&term).copied();
+            known.unwrap_or_else(|| self.words.holding(term).count())
         };
-        let rarities: Vec<f32> = stems.iter().map(|stem| self.rarity(holding(stem))).collect();
+        let holding = |stem: &Term| vocabulary.spellings(*stem).map(pages_holding).max();
+        let rarities: Vec<f32> =
+            stems.iter().map(|stem| self.rarity(holding(stem).unwrap_or_default())).collect();
+        let finders: Vec<PhraseFinder> =
+            stems.iter().map(|&stem| PhraseFinder::new(&[stem])).collect();
         for (slot, score) in pages {
-            let pairs =
-                closeness(self.words.sequence(*slot), stems).into_iter().zip(rarities.windows(2));
+            let pairs = closeness(self.words.sequence(*slot), &finders)
+                .into_iter()
+                .zip(rarities.windows(2));
             let earned =
                 pairs.map(|(count, pair)| pair[0].min(pair[1]) * self.saturated(*slot, count));
             *score += CLOSENESS * earned.sum::<f32>();

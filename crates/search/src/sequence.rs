@@ -6,7 +6,7 @@
 use memchr::memmem::Finder;
 
 use crate::ids::Term;
-use crate::varint::{self, Numbers};
+use crate::varint;
 
 /// Words this close together, in either order, count as near each other.
 const NEAR_WORDS: usize = 5;
@@ -21,37 +21,37 @@ impl PhraseFinder {
     }
 
     pub fn count_in(&self, sequence: &[u8]) -> u32 {
-        let (mut count, mut from) = (0, 0);
-        while let Some(found) = sequence.get(from..).and_then(|rest| self.0.find(rest)) {
-            let at = from + found;
-            // The bytes may also be the end of a longer number.
-            count += u32::from(at == 0 || sequence[at - 1] < 0x80);
-            from = at + 1;
-        }
-        count
+        self.offsets_in(sequence).count() as u32
+    }
+
+    fn offsets_in(&self, sequence: &[u8]) -> impl Iterator<Item = usize> {
+        let find = |from: usize| Some(from + self.0.find(sequence.get(from..)?)?);
+        // The bytes may also be the end of a longer number.
+        std::iter::successors(find(0), move |at| find(at + 1))
+            .filter(|&at| at == 0 || sequence[at - 1] < 0x80)
     }
 }
 
-/// For each two neighbours among `stems`, how much they stand together in `sequence`. Side by side
+/// For each two neighbours among `words`, how much they stand together in `sequence`. Side by side
 /// counts 1, and further apart counts less.
-pub(crate) fn closeness(sequence: &[u8], stems: &[Term]) -> Vec<f32> {
-    let mut closeness = vec![0.0; stems.len().saturating_sub(1)];
-    let mut last_seen: Vec<Option<usize>> = vec![None; stems.len()];
-    // Nearly every word of a page is ruled out by this alone.
-    let filter = stems.iter().fold(0_u128, |filter, stem| filter | 1 << (stem.0 % 128));
-    for (position, number) in Numbers::of(sequence).enumerate() {
-        if filter >> (number % 128) & 1 == 0 {
-            continue;
-        }
-        for at in (0..stems.len()).filter(|&at| stems[at].0 == number) {
-            for neighbour in [at.wrapping_sub(1), at + 1] {
-                let Some(Some(seen)) = last_seen.get(neighbour) else { continue };
-                if (1..=NEAR_WORDS).contains(&(position - seen)) {
-                    closeness[at.min(neighbour)] += 1.0 / (position - seen) as f32;
-                }
+pub(crate) fn closeness(sequence: &[u8], words: &[PhraseFinder]) -> Vec<f32> {
+    let mut places: Vec<(usize, usize)> = Vec::new();
+    for (word, finder) in words.iter().enumerate() {
+        places.extend(finder.offsets_in(sequence).map(|offset| (offset, word)));
+    }
+    places.sort_unstable();
+    let mut closeness = vec![0.0; words.len().saturating_sub(1)];
+    let mut last_seen: Vec<Option<usize>> = vec![None; words.len()];
+    for (offset, word) in places {
+        for neighbour in [word.wrapping_sub(1), word + 1] {
+            let Some(&Some(seen)) = last_seen.get(neighbour) else { continue };
+            let last_bytes = sequence[seen..offset].iter().filter(|&&byte| byte < 0x80);
+            let distance = last_bytes.take(NEAR_WORDS + 1).count();
+            if (1..=NEAR_WORDS).contains(&distance) {
+                closeness[word.min(neighbour)] += 1.0 / distance as f32;
             }
-            last_seen[at] = Some(position);
         }
+        last_seen[word] = Some(offset);
     }
     closeness
 }

@@ -1,11 +1,15 @@
 //! Numbers in seven bits a byte. The high bit is set in every byte of a number but its last.
 
-pub(crate) fn push(bytes: &mut Vec<u8>, mut number: u32) {
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
+/// The lengths of numbers follow no pattern, so this is written without a branch on them.
+#[inline]
+pub(crate) fn push(bytes: &mut Vec<u8>, number: u32) {
+    let length = (number | 1).ilog2() as usize / 7 + 1;
+    let group = |at: u32| u64::from((number >> (7 * at)) & 0x7f) << (8 * at);
+    let high_bits = 0x8080_8080 >> (8 * (5 - length));
+    let encoded = group(0) | group(1) | group(2) | group(3) | group(4) | high_bits;
+    let end = bytes.len() + length;
+    bytes.extend_from_slice(&encoded.to_le_bytes());
+    bytes.truncate(end);
 }
 
 /// The numbers in these bytes.
@@ -31,5 +35,18 @@ impl Iterator for Numbers<'_> {
             }
             shift += 7;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_of_every_length_come_back() {
+        let numbers: Vec<u32> = (0..32).flat_map(|bit| [(1 << bit) - 1, 1 << bit]).collect();
+        let mut bytes = Vec::new();
+        numbers.iter().for_each(|&number| push(&mut bytes, number));
+        assert_eq!(Numbers::of(&bytes).collect::<Vec<_>>(), numbers);
     }
 }

@@ -5,6 +5,8 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use crate::chunk::{ascii_word_length, hash_of_start};
+
 /// Longer runs of letters are data, not words; only their start counts.
 const WORD_BYTES: usize = 128;
 /// A word with more capitals than this is encoded data, and no identifier.
@@ -24,44 +26,72 @@ pub(crate) struct Word<'a> {
     pub text: &'a str,
     pub span: Range<usize>,
     pub shape: Shape,
+    /// Of `text`.
+    pub hash: u64,
 }
 
-/// Calls `found` for each word in order. Punctuation only separates.
-pub(crate) fn for_each_word<'a>(text: &'a str, mut found: impl FnMut(Word<'a>)) {
-    let mut emit = |span: Range<usize>, shape| {
+impl<'a> Word<'a> {
+    #[inline(always)]
+    fn new(whole: &'a str, span: Range<usize>, shape: Shape) -> Self {
         let end = if span.len() > WORD_BYTES {
-            text.floor_char_boundary(span.start + WORD_BYTES)
+            whole.floor_char_boundary(span.start + WORD_BYTES)
         } else {
             span.end
         };
-        found(Word { text: &text[span.start..end], span, shape });
-    };
+        let hash = hash_of_start(&whole.as_bytes()[span.start..], end - span.start);
+        Self { text: &whole[span.start..end], span, shape, hash }
+    }
+}
+
+/// Calls `found` for each word in order. Punctuation only separates.
+#[inline]
+pub(crate) fn for_each_word<'a>(text: &'a str, mut found: impl FnMut(Word<'a>)) {
     let (bytes, mut at, mut last_character) = (text.as_bytes(), 0, None);
     while let Some(&byte) = bytes.get(at) {
         let start = at;
-        let first = if byte.is_ascii() { char::from(byte) } else { char_at(text, at) };
-        at += first.len_utf8();
-        if !first.is_ascii() && is_unspaced(first) {
-            at += run_length(&text[at..], |c| is_combining_mark(c) || matches!(c, 'ﾞ' | 'ﾟ'));
-            emit(start..at, Shape::Character);
-            if let Some(previous) = last_character.replace(start) {
-                emit(previous..at, Shape::Pair);
+        if byte.is_ascii() {
+            last_character = None;
+            at += ascii_word_length(&bytes[at..]);
+            if at == start {
+                at += 1;
+                continue;
             }
-            continue;
-        }
-        last_character = None;
-        if first.is_alphanumeric() {
-            at += bytes[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-            at += run_length(&text[at..], |c| {
-                (c.is_alphanumeric() || is_combining_mark(c)) && !is_unspaced(c)
-            });
-            if at - start == 1 && first.is_ascii_alphabetic() {
-                let sign = ["++", "#"].into_iter().find(|sign| text[at..].starts_with(sign));
-                at += sign.map_or(0, str::len);
+        } else {
+            let first = char_at(text, at);
+            at += first.len_utf8();
+            if is_unspaced(first) {
+                at += run_length(&text[at..], |c| is_combining_mark(c) || matches!(c, 'ﾞ' | 'ﾟ'));
+                found(Word::new(text, start..at, Shape::Character));
+                if let Some(previous) = last_character.replace(start) {
+                    found(Word::new(text, previous..at, Shape::Pair));
+                }
+                continue;
             }
-            emit(start..at, Shape::Word);
+            last_character = None;
+            if !first.is_alphanumeric() {
+                continue;
+            }
+            at += ascii_word_length(&bytes[at..]);
         }
+        // Most words end at a space, and then nothing else needs a look.
+        let is_spaced = bytes.get(at) == Some(&b' ');
+        if !is_spaced {
+            at = word_end(text, start..at);
+        }
+        found(Word::new(text, start..at, Shape::Word));
+        at += usize::from(is_spaced);
     }
+}
+
+/// Where a word that begins with `known` ends: after letters of other alphabets, or after the
+/// signs of `C++` and `C#`.
+fn word_end(text: &str, known: Range<usize>) -> usize {
+    let belongs = |c: char| (c.is_alphanumeric() || is_combining_mark(c)) && !is_unspaced(c);
+    let end = known.end + run_length(&text[known.end..], belongs);
+    let is_one_letter =
+        end - known.start == 1 && text.as_bytes()[known.start].is_ascii_alphabetic();
+    let sign = ["++", "#"].into_iter().find(|sign| is_one_letter && text[end..].starts_with(sign));
+    end + sign.map_or(0, str::len)
 }
 
 pub(crate) fn words(text: &str) -> Vec<Word<'_>> {
