@@ -35,6 +35,11 @@ pub trait Dialect {
         Survey::default()
     }
 
+    /// The title of [`Dialect::survey`], which a dialect may find with less work.
+    fn title(&self, page: &str) -> Option<String> {
+        self.survey(page).title
+    }
+
     /// What in one of the page's sections can change the meaning of another.
     fn meaning(&self, _page: &str) -> Meaning {
         Meaning::default()

@@ -9,6 +9,7 @@ mod html;
 mod ids;
 mod indentation;
 mod links;
+mod long_prose;
 mod long_tables;
 mod meaning;
 mod options;
@@ -60,6 +61,10 @@ impl Dialect for Markdown {
 
     fn survey(&self, page: &str) -> Survey {
         survey::survey(page, *self)
+    }
+
+    fn title(&self, page: &str) -> Option<String> {
+        headings::title(headings::first(page, *self).as_slice())
     }
 
     fn meaning(&self, page: &str) -> Meaning {

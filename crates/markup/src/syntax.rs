@@ -48,6 +48,11 @@ impl Syntax {
         self.dialect().survey(text)
     }
 
+    /// The text of the page's first heading, if that is of the first level.
+    pub fn title(self, text: &str) -> Option<String> {
+        self.dialect().title(text)
+    }
+
     /// The values in the page's front matter. There are none in a syntax without front matter.
     pub fn metadata(self, text: &str) -> Metadata {
         self.dialect().metadata(text)

@@ -55,21 +55,21 @@ fn is_prose(between: &str) -> bool {
     let lines = || between.lines().flat_map(|line| line.split('\r'));
     let is_comment = |line: &&str| line.trim_start().starts_with('#');
     let mut entries = lines().filter(|line| !line.trim().is_empty() && !is_comment(line));
-    let has_blank_line = lines().any(|line| line.trim().is_empty());
+    let has_blank_line = || lines().any(|line| line.trim().is_empty());
     let Some(first) = entries.next() else {
-        return has_blank_line && lines().any(|line| is_comment(&line));
+        return has_blank_line() && lines().any(|line| is_comment(&line));
     };
     if !is_key(first) {
         return !first.starts_with('{');
     }
     let opening = lines().next().unwrap_or_default();
-    let has_sentence =
-        entries.any(|line| line.starts_with(char::is_alphabetic) && !line.contains(':'));
+    let mut has_sentence =
+        || entries.any(|line| line.starts_with(char::is_alphabetic) && !line.contains(':'));
     if opening.trim().is_empty() {
-        has_sentence || lines().any(|line| line.starts_with('#'))
+        has_sentence() || lines().any(|line| line.starts_with('#'))
     } else {
-        has_sentence
-            && (is_comment(&opening) || has_blank_line && first.starts_with(char::is_uppercase))
+        (is_comment(&opening) || first.starts_with(char::is_uppercase) && has_blank_line())
+            && has_sentence()
     }
 }
 

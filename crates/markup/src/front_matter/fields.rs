@@ -21,7 +21,11 @@ pub(super) struct Field {
 
 impl Fields {
     pub fn get(&self, key: &str) -> Option<&Field> {
-        self.0.get(&key.to_ascii_lowercase())
+        if key.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            self.0.get(&key.to_ascii_lowercase())
+        } else {
+            self.0.get(key)
+        }
     }
 
     pub fn put(&mut self, key: &str, mut values: Vec<String>, bracketed: Option<String>) {
@@ -54,6 +58,9 @@ impl Fields {
 }
 
 fn typed_items(text: &str) -> Option<Vec<String>> {
+    if !text.contains([',', '#']) {
+        return None;
+    }
     let words = || text.split([' ', ',']).filter(|word| !word.is_empty());
     if words().all(|word| word.len() > 1 && word.starts_with('#')) {
         return Some(words().map(|word| word[1..].to_owned()).collect());

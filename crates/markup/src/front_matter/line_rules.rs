@@ -2,7 +2,7 @@
 
 use super::fields::Fields;
 
-/// Reads a block that has exactly the shape we write, which is much quicker than parsing YAML.
+/// Reads a block that has the shape we write, or values of plain words, which is much quicker than parsing YAML.
 /// Such a block may hold control characters that YAML forbids, since we write no escape for them.
 pub(super) fn read_exact(lines: &str) -> Option<Fields> {
     let mut fields = Fields::default();
@@ -13,7 +13,7 @@ pub(super) fn read_exact(lines: &str) -> Option<Fields> {
         }
         let values = match value.strip_prefix('[') {
             Some(items) => quoted_items(items.strip_suffix(']')?)?,
-            None if is_bare(value) => vec![value.to_owned()],
+            None if is_bare(value) || is_plain_words(value) => vec![value.to_owned()],
             None => quoted_items(value).filter(|items| items.len() == 1)?,
         };
         fields.put(key, values, value.starts_with('[').then(|| value.to_owned()));
@@ -28,6 +28,14 @@ pub(super) fn is_bare(value: &str) -> bool {
         && value.ends_with(is_edge)
         && value.chars().all(|c| is_edge(c) || "-_.:".contains(c))
         && !value.eq_ignore_ascii_case("null")
+}
+
+/// Whether a value is words with no sign that means anything to YAML, as most titles are.
+fn is_plain_words(value: &str) -> bool {
+    value.starts_with(char::is_alphabetic)
+        && value.trim_end().contains(' ')
+        && !value.ends_with(' ')
+        && value.chars().all(|c| c.is_alphanumeric() || " -_.,/()'".contains(c))
 }
 
 /// Reads `"a", "b"`, unless it has other escapes than the four that we write.

@@ -1,5 +1,6 @@
 //! Markdown headings.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -10,8 +11,8 @@ use super::ids::{Ids, split_attributes};
 use super::options::{Extension, HeadingIds, Markdown};
 use super::parser::parser;
 use super::source::Source;
-use crate::Heading;
 use crate::lines::{bom_len, line_end, line_start, next_line};
+use crate::{Heading, front_matter};
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
@@ -22,6 +23,26 @@ pub(super) fn headings(page: &str, body_start: usize, markdown: Markdown) -> Vec
         collector.see(&event, &span);
     }
     collector.finish()
+}
+
+/// The page's first heading. Parsing stops there.
+pub(super) fn first(page: &str, markdown: Markdown) -> Option<Heading> {
+    let source = Source::new(page, front_matter::body_start(page), markdown);
+    let mut collector = Collector::new(page, &source, markdown);
+    let mut events = parser(&source.text).into_offset_iter();
+    while collector.found.is_empty() {
+        let (event, span) = events.next()?;
+        collector.see(&event, &span);
+    }
+    collector.finish().pop()
+}
+
+pub(super) fn title(headings: &[Heading]) -> Option<String> {
+    headings.first().filter(|first| first.level == 1).map(as_line)
+}
+
+pub(super) fn as_line(heading: &Heading) -> String {
+    heading.text.trim().replace('\n', " ")
 }
 
 /// Gathers the headings from the parser's events.
@@ -47,6 +68,7 @@ impl<'a> Collector<'a> {
         Self { page, source, markdown, found: Vec::new(), open: None, containers: 0, images: 0 }
     }
 
+    #[inline]
     pub fn see(&mut self, event: &Event<'_>, span: &Range<usize>) {
         match event {
             Event::Start(Tag::BlockQuote(_) | Tag::Item | Tag::FootnoteDefinition(_)) => {
@@ -59,7 +81,7 @@ impl<'a> Collector<'a> {
             Event::End(TagEnd::Image) => self.images -= 1,
             Event::Start(Tag::Heading { .. }) => self.open = Some(Texts::default()),
             Event::End(TagEnd::Heading(level)) => self.close(*level as u8, span.clone()),
-            _ if self.images == 0 => self.add_text(event, span),
+            _ if self.open.is_some() && self.images == 0 => self.add_text(event, span),
             _ => {}
         }
     }
@@ -158,12 +180,12 @@ fn ends_in_braces(title: &str) -> bool {
 }
 
 /// `prose` without what the builder turns into dashes and pictures before it makes an id.
-fn prose_for_id(prose: &str, markdown: Markdown) -> String {
-    let mut text = prose.to_owned();
-    if markdown.smart_dashes {
-        text = text.replace("---", "—").replace("--", "–");
+fn prose_for_id(prose: &str, markdown: Markdown) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(prose);
+    if markdown.smart_dashes && text.contains("--") {
+        text = text.replace("---", "—").replace("--", "–").into();
     }
-    if markdown.emoji {
+    if markdown.emoji && text.contains(':') {
         let is_name = |name: &str| {
             name.starts_with(|c: char| c.is_ascii_lowercase())
                 && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-+".contains(c))
@@ -174,7 +196,7 @@ fn prose_for_id(prose: &str, markdown: Markdown) -> String {
             .iter()
             .enumerate()
             .filter(|(at, part)| !(is_between_colons(*at) && is_name(part)));
-        text = kept.map(|(_, part)| *part).collect();
+        text = kept.map(|(_, part)| *part).collect::<String>().into();
     }
     text
 }

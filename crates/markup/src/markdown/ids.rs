@@ -1,7 +1,6 @@
 //! The ids that builders give to headings.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
@@ -15,7 +14,7 @@ pub(super) struct Ids {
 
 impl Ids {
     pub fn new(rule: HeadingIds) -> Self {
-        Self { rule, used: HashMap::new() }
+        Self { rule, used: HashMap::default() }
     }
 
     pub fn is_python(&self) -> bool {
@@ -43,9 +42,11 @@ impl Ids {
 pub(super) fn slug(text: &str, rule: HeadingIds) -> String {
     let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
     let hyphenated = |text: &str, keeps: &dyn Fn(char) -> bool| -> String {
-        text.chars()
-            .filter_map(|c| if c == ' ' { Some('-') } else { keeps(c).then_some(c) })
-            .collect()
+        let mut id = String::with_capacity(text.len());
+        id.extend(
+            text.chars().filter_map(|c| if c == ' ' { Some('-') } else { keeps(c).then_some(c) }),
+        );
+        id
     };
     let lower = text.to_lowercase();
     match rule {

@@ -6,9 +6,10 @@ const BLANKS: [char; 2] = [' ', '\t'];
 
 /// Each line without its line break, with its offset.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n').scan(0, |next, line| {
-        let start = std::mem::replace(next, *next + line.len());
-        Some((start, line.trim_end_matches(['\n', '\r'])))
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    ends.scan(0, |next, end| {
+        let start = std::mem::replace(next, end + 1);
+        (start < text.len()).then(|| (start, text[start..end].trim_end_matches('\r')))
     })
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::options::{Extension, Markdown};
 use super::parser::lone_cr_as_lf;
-use super::{hidden, indentation, long_tables};
+use super::{hidden, indentation, long_prose, long_tables};
 use crate::{Marker, Splice, splice};
 
 pub(super) struct Source<'a> {
@@ -35,6 +35,7 @@ impl<'a> Source<'a> {
             _ => {}
         }
         source.rewrite(&long_tables::plain_rows(&source.text));
+        source.rewrite(&long_prose::plain_paragraphs(&source.text));
         let hidden = hidden::find(&source.text, markdown.extension);
         for (name, at) in hidden.unclosed {
             source.unclosed.push(Marker::new(name, true, source.offset(at)));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
 use super::definitions::{self, Uses};
-use super::headings::Collector;
+use super::headings::{Collector, as_line, title};
 use super::ids::{slug, split_attributes};
 use super::links::{is_template, markdown_link, property_links, wiki_links};
 use super::options::{Extension, HeadingIds, Markdown};
@@ -68,7 +68,6 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
     let is_placeholder = |heading: &Heading| {
         heading.text.is_empty() && page[heading.title.clone()].starts_with("<!--")
     };
-    let line = |heading: &Heading| heading.text.trim().replace('\n', " ");
     Survey {
         links,
         tags,
@@ -76,8 +75,8 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
         has_generated_text: headings.iter().any(is_placeholder)
             || directives::generates_text(text, &code, markdown.extension),
         conflict: conflict(text, &code).map(|at| source.offset(at)),
-        title: headings.first().filter(|first| first.level == 1).map(line),
-        headings: headings.iter().map(|heading| line(heading) + "\n").collect(),
+        title: title(&headings),
+        headings: headings.iter().map(|heading| as_line(heading) + "\n").collect(),
         summary: one_line(first_sentence(&summary.prose), SUMMARY_CHARS),
     }
 }
@@ -116,6 +115,7 @@ struct Found {
 }
 
 impl Found {
+    #[inline]
     fn see(&mut self, text: &str, event: Event<'_>, span: Range<usize>) {
         let (role, link_type, destination, label) = match event {
             Event::Start(Tag::Link { link_type, dest_url, id, .. }) => {
