@@ -7,6 +7,7 @@ pub mod local;
 pub mod mediawiki;
 pub mod project_files;
 pub mod remotes;
+mod server;
 pub mod xwiki;
 
 use std::any::Any;

@@ -7,6 +7,7 @@ use wikismith_mediawiki::{Config, Login, MediaWikiStore};
 use wikismith_wiki::{Backend, Error, Result, WikiName};
 
 use super::kind::{Described, Kind};
+use super::server::{OpenWiki, Server};
 use crate::settings::{Settings, variable};
 
 pub const NAME: &str = "mediawiki";
@@ -15,29 +16,15 @@ const USER: &str = "MEDIAWIKI_USER";
 const PASSWORD: &str = "MEDIAWIKI_PASSWORD";
 const TOKEN: &str = "MEDIAWIKI_TOKEN";
 
-/// Holds `None` if no server is named.
-pub(super) struct MediaWiki(Option<Result<OpenWiki>>);
-
-struct OpenWiki {
-    store: Arc<MediaWikiStore>,
-    backend: Arc<Backend>,
-}
+pub(super) struct MediaWiki(Server<MediaWikiStore>);
 
 impl MediaWiki {
     pub fn new(settings: &Settings) -> Self {
-        Self(variable(URL).map(|url| open(url, settings)))
-    }
-
-    fn opened(&self) -> Result<&OpenWiki> {
-        let wiki = self
-            .0
-            .as_ref()
-            .ok_or_else(|| Error::invalid(format!("{URL} is not set"), "Set it."))?;
-        wiki.as_ref().map_err(Error::clone)
+        Self(Server::at(URL, |url| open(url, settings)))
     }
 }
 
-fn open(url: String, settings: &Settings) -> Result<OpenWiki> {
+fn open(url: String, settings: &Settings) -> Result<OpenWiki<MediaWikiStore>> {
     let hint = format!("Set both {USER} and {PASSWORD}, or {TOKEN} alone.");
     let login = login(variable(USER), variable(PASSWORD), variable(TOKEN), &hint)?;
     let store =
@@ -67,7 +54,7 @@ pub(super) fn page_path(title: &str) -> String {
 
 impl Kind for MediaWiki {
     fn names(&self) -> Vec<String> {
-        self.0.iter().map(|_| NAME.to_owned()).collect()
+        Vec::from_iter(self.0.is_named().then(|| NAME.to_owned()))
     }
 
     fn open(
@@ -75,7 +62,7 @@ impl Kind for MediaWiki {
         _name: &WikiName,
         _project: &dyn Fn() -> Result<PathBuf>,
     ) -> Result<Arc<Backend>> {
-        Ok(Arc::clone(&self.opened()?.backend))
+        Ok(Arc::clone(&self.0.opened()?.backend))
     }
 
     fn describe(&self, _root: &Path) -> Result<Vec<Described>> {
@@ -91,7 +78,7 @@ impl Kind for MediaWiki {
     }
 
     fn server(&self, _name: &WikiName) -> Result<Option<String>> {
-        self.opened()?.store.server_version().map(Some)
+        self.0.opened()?.store.server_version().map(Some)
     }
 
     fn variables(&self) -> &'static [&'static str] {

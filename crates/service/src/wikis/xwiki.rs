@@ -8,6 +8,7 @@ use wikismith_wiki::{Backend, Error, Result, WikiName};
 use wikismith_xwiki::{Config, XWikiStore};
 
 use super::kind::{Described, Kind};
+use super::server::{OpenWiki, Server};
 use crate::settings::{Settings, cache_folder, variable};
 
 pub const NAME: &str = "xwiki";
@@ -16,29 +17,15 @@ const USER: &str = "XWIKI_MCP_SERVICE_USER";
 const PASSWORD: &str = "XWIKI_MCP_SERVICE_PASSWORD";
 const WIKI: &str = "XWIKI_WIKI";
 
-/// Holds `None` if no server is named.
-pub(super) struct XWiki(Option<Result<OpenWiki>>);
-
-struct OpenWiki {
-    store: Arc<XWikiStore>,
-    backend: Arc<Backend>,
-}
+pub(super) struct XWiki(Server<XWikiStore>);
 
 impl XWiki {
     pub fn new(settings: &Settings) -> Self {
-        Self(variable(URL).map(|url| open(url, settings)))
-    }
-
-    fn opened(&self) -> Result<&OpenWiki> {
-        let wiki = self
-            .0
-            .as_ref()
-            .ok_or_else(|| Error::invalid(format!("{URL} is not set"), "Set it."))?;
-        wiki.as_ref().map_err(Error::clone)
+        Self(Server::at(URL, |url| open(url, settings)))
     }
 }
 
-fn open(url: String, settings: &Settings) -> Result<OpenWiki> {
+fn open(url: String, settings: &Settings) -> Result<OpenWiki<XWikiStore>> {
     let required = |name: &str| {
         variable(name).ok_or_else(|| {
             let hint = format!("Set {USER} and {PASSWORD} to an XWiki account.");
@@ -81,7 +68,7 @@ pub(super) fn page_path(id: &str) -> String {
 
 impl Kind for XWiki {
     fn names(&self) -> Vec<String> {
-        self.0.iter().map(|_| NAME.to_owned()).collect()
+        Vec::from_iter(self.0.is_named().then(|| NAME.to_owned()))
     }
 
     fn open(
@@ -89,7 +76,7 @@ impl Kind for XWiki {
         _name: &WikiName,
         _project: &dyn Fn() -> Result<PathBuf>,
     ) -> Result<Arc<Backend>> {
-        Ok(Arc::clone(&self.opened()?.backend))
+        Ok(Arc::clone(&self.0.opened()?.backend))
     }
 
     fn describe(&self, _root: &Path) -> Result<Vec<Described>> {
@@ -105,7 +92,7 @@ impl Kind for XWiki {
     }
 
     fn server(&self, _name: &WikiName) -> Result<Option<String>> {
-        Ok(Some(format!("XWiki {}", self.opened()?.store.server_version()?)))
+        Ok(Some(format!("XWiki {}", self.0.opened()?.store.server_version()?)))
     }
 
     fn variables(&self) -> &'static [&'static str] {
