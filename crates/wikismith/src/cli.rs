@@ -12,7 +12,7 @@ mod serve;
 mod session;
 
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -84,13 +84,11 @@ enum Command {
     Tools,
 }
 
+static COMMAND_LINE: LazyLock<clap::Command> = LazyLock::new(Cli::command);
+
 pub fn main() -> ExitCode {
     // Its exit code 2 for a usage error would make a client drop the user's prompt.
-    let is_hook = || {
-        let command = Cli::command();
-        let mut words = std::env::args_os().filter_map(|word| command.find_subcommand(word));
-        words.next().is_some_and(|named| named.get_name() == "hook")
-    };
+    let is_hook = || named_command().is_some_and(|named| named.get_name() == "hook");
     let outcome = match parse() {
         Ok(Ok((cli, given))) => {
             let format = cli.format();
@@ -104,13 +102,29 @@ pub fn main() -> ExitCode {
     if is_hook() { ExitCode::SUCCESS } else { outcome }
 }
 
+/// The first of the arguments that is a command's name. It may also be a flag's value.
+fn named_command() -> Option<&'static clap::Command> {
+    std::env::args_os().find_map(|word| COMMAND_LINE.find_subcommand(word))
+}
+
+/// The parser copies every setting into every command, which is a third of a server's start. So
+/// it first gets only the command that is named, and all of them for help and for a mistake.
+fn arguments() -> clap::error::Result<ArgMatches> {
+    let quickly = named_command().and_then(|named| {
+        let settings = clap::Command::new("wikismith")
+            .args(COMMAND_LINE.get_arguments().cloned())
+            .groups(COMMAND_LINE.get_groups().cloned());
+        settings.subcommand(named.clone()).subcommand_required(true).try_get_matches().ok()
+    });
+    quickly.map_or_else(|| Cli::command().try_get_matches(), Ok)
+}
+
 /// An `--env-file` can set the twins of other flags, so with one the flags are parsed again.
 fn parse() -> Result<clap::error::Result<(Cli, ArgMatches)>> {
-    let attempt = || {
-        let given = Cli::command().try_get_matches()?;
-        Ok((Cli::from_arg_matches(&given)?, given))
+    let read = |given: clap::error::Result<ArgMatches>| {
+        given.and_then(|given| Ok((Cli::from_arg_matches(&given)?, given)))
     };
-    let first: clap::error::Result<(Cli, ArgMatches)> = attempt();
+    let first = read(arguments());
     let named = match &first {
         Ok((cli, _)) => cli.flags.env_file.clone(),
         Err(_) => {
@@ -118,7 +132,9 @@ fn parse() -> Result<clap::error::Result<(Cli, ArgMatches)>> {
             given.and_then(|mut given| given.remove_one("env_file"))
         }
     };
-    named.map_or(Ok(first), |path| env_file::load(&path).map(|()| attempt()))
+    // A command line takes in the environment when it is made, so this needs a new one.
+    let again = |()| read(Cli::command().try_get_matches());
+    named.map_or(Ok(first), |path| env_file::load(&path).map(again))
 }
 
 impl Cli {
@@ -135,7 +151,7 @@ fn fail(error: &Error, format: Format) -> ExitCode {
     let printed = if format.is_json {
         print(&format!("{}\n", json::failure(error, format.budget)))
     } else {
-        print_aside(&render::failure::text(error, &Cli::command()))
+        print_aside(&render::failure::text(error, &COMMAND_LINE))
     };
     // There is nowhere left to report a failure to print this one.
     drop(printed);
@@ -144,7 +160,7 @@ fn fail(error: &Error, format: Format) -> ExitCode {
 
 /// The flags of `setup` that are meant for the server and the hooks.
 fn launch_flags(given: &ArgMatches) -> Vec<String> {
-    [Limits::as_words(given), words_for(&Cli::command(), given, &["config", "folder", "git"])]
+    [Limits::as_words(given), words_for(&COMMAND_LINE, given, &["config", "folder", "git"])]
         .concat()
 }
 
@@ -169,7 +185,7 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
     let format = cli.format();
     render::writes::WHERE.get_or_init(|| {
         words_for(
-            &Cli::command(),
+            &COMMAND_LINE,
             given,
             &["root", "config", "folder", "git", "default_wiki", "wiki"],
         )
@@ -201,7 +217,7 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
             Ok(ExitCode::SUCCESS)
         }
         Command::Completions { shell } => done(print(&manual::completions(shell, Cli::command()))),
-        Command::Man => done(print(&manual::man_page(&Cli::command())?)),
+        Command::Man => done(print(&manual::man_page(&COMMAND_LINE)?)),
         Command::Tools => done(print(&json::reference())),
         Command::Serve(serve) => {
             let app = Arc::new(App::new(settings()?)?);

@@ -1,5 +1,6 @@
 //! Wikismith beside oh-my-codex and IWE, each on its own copy of one wiki.
 
+use std::array::from_fn;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -11,6 +12,7 @@ use crate::{PROGRAM, baseline, figure, median, serve, settle, timed};
 
 const PAGES: usize = 10_000;
 const STARTS: usize = 3;
+const ROUNDS: usize = 5;
 const ROWS: [&str; 7] = [
     "Query, ms",
     "Add a page, ms",
@@ -149,15 +151,30 @@ fn call(client: &mut Client, tool: &str, arguments: Value) -> String {
     result["content"][0]["text"].take().as_str().unwrap().to_owned()
 }
 
+/// The medians of each server. They take turns, so that all meet the same machine.
+fn in_turns(servers: &[Server<'_>]) -> Vec<[f64; 7]> {
+    let mut runs = vec![Vec::new(); servers.len()];
+    for round in 0..ROUNDS {
+        for (server, runs) in servers.iter().zip(&mut runs) {
+            // One round of IWE takes longer than all else together.
+            if round == 0 || *server != Server::Iwe {
+                runs.push(server.measure());
+            }
+        }
+    }
+    let medians = |runs: Vec<[f64; 7]>| from_fn(|row| median(runs.iter().map(|run| run[row])));
+    runs.into_iter().map(medians).collect()
+}
+
 pub fn run() {
-    let servers = [Server::Wikismith(PROGRAM), Server::OhMyCodex, Server::Iwe];
-    // Building and measuring IWE takes longer than all else together.
-    let is_wanted = |server: &Server<'_>| {
-        *server != Server::Iwe || !std::env::args().any(|word| word == "without-iwe")
-    };
-    servers.into_iter().filter(is_wanted).for_each(Server::install);
-    let [ours, one, other] =
-        servers.map(|server| if is_wanted(&server) { server.measure() } else { [f64::NAN; 7] });
+    let (old, wants_iwe) = (baseline(), !std::env::args().any(|word| word == "without-iwe"));
+    let mut servers = vec![Server::Wikismith(PROGRAM), Server::OhMyCodex];
+    servers.extend(old.as_deref().map(Server::Wikismith));
+    servers.extend(wants_iwe.then_some(Server::Iwe));
+    servers.iter().copied().for_each(Server::install);
+    let figures = in_turns(&servers);
+    let (ours, one) = (figures[0], figures[1]);
+    let other = if wants_iwe { figures[servers.len() - 1] } else { [f64::NAN; 7] };
     println!(
         "| Work | Wikismith | oh-my-codex | IWE | Better peer ÷ Wikismith |\n|---|--:|--:|--:|--:|"
     );
@@ -181,17 +198,11 @@ pub fn run() {
         <text x=\"10\" y=\"20\" font-weight=\"bold\">Better peer ÷ Wikismith on 10,000 pages (logarithmic; bars start at 1×)</text>\n";
     std::fs::write(&chart, format!("{head}{bars}</svg>\n")).unwrap();
     println!("\nThe chart is in {}\n", chart.display());
-    baseline().as_deref().inspect(|program| beside_baseline(program));
-}
-
-/// The two builds take turns, so that both meet the same machine.
-fn beside_baseline(program: &str) {
-    let rounds =
-        [(); 3].map(|()| [PROGRAM, program].map(|program| Server::Wikismith(program).measure()));
-    println!("| Work | This build | Baseline | Ratio |\n|---|--:|--:|--:|");
-    for (at, row) in ROWS.iter().enumerate() {
-        let [ours, old] = [0, 1].map(|build| median(rounds.map(|round| round[build][at])));
-        println!("| {row} | {} |", [ours, old, ours / old].map(figure).join(" | "));
+    if old.is_some() {
+        println!("| Work | This build | Baseline | Ratio |\n|---|--:|--:|--:|");
+        for (row, (ours, old)) in ROWS.iter().zip(ours.into_iter().zip(figures[2])) {
+            println!("| {row} | {} |", [ours, old, ours / old].map(figure).join(" | "));
+        }
+        println!();
     }
-    println!();
 }

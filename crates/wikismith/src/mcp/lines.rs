@@ -3,7 +3,7 @@
 
 use std::io::{self, BufRead, Write};
 
-use rmcp::model::{ClientJsonRpcMessage, ErrorCode};
+use rmcp::model::{CallToolRequest, ClientJsonRpcMessage, ErrorCode, JsonRpcRequest};
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
@@ -68,6 +68,10 @@ fn print(line: &[u8]) -> io::Result<()> {
 /// The answer to a line that the library cannot read.
 fn refusal(line: &[u8]) -> Option<Value> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    // Nearly every line is a call, and trying that alone is much quicker than trying every message.
+    if serde_json::from_slice::<JsonRpcRequest<CallToolRequest>>(line).is_ok() {
+        return None;
+    }
     let fault =
         serde_json::from_slice::<ClientJsonRpcMessage>(line).err().filter(|_| !line.is_empty())?;
     let (code, what) = match serde_json::from_slice::<Value>(line) {
