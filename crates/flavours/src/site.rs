@@ -95,7 +95,7 @@ impl Layout for Site {
         let (syntax, place) = (self.syntax(id.as_str()), self.builder.title_place());
         let metadata = syntax.metadata(text);
         let needs_heading = place != TitlePlace::FileName && metadata.text("title").is_none();
-        let heading = if needs_heading { syntax.survey(text).title } else { None };
+        let heading = if needs_heading { syntax.title(text) } else { None };
         LinkRules::title(self, id, metadata.text("title"), heading.as_deref())
     }
 }

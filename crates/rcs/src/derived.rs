@@ -53,11 +53,8 @@ impl Derived {
     }
 
     fn is_small(&self) -> bool {
-        let count = if self.catalog.is_loaded() {
-            self.catalog.pages().map(|pages| pages.count())
-        } else {
-            self.store.ids().map(|ids| ids.len())
-        };
+        let count =
+            self.catalog.last_count().map_or_else(|| self.store.ids().map(|ids| ids.len()), Ok);
         count.is_ok_and(|count| count <= SMALL_WIKI)
     }
 

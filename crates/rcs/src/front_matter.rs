@@ -81,6 +81,14 @@ pub(crate) fn set(text: &str, key: &str, value: Value<'_>) -> Result<String> {
 
 /// The items in their order, each only once.
 pub(crate) fn unique(items: impl Iterator<Item = String>) -> Vec<String> {
-    let mut seen = HashSet::new();
-    items.filter(|item| seen.insert(item.clone())).collect()
+    // Nearly all lists are short, and need no set.
+    const SHORT: usize = 16;
+    let (mut kept, mut later) = (Vec::with_capacity(SHORT), HashSet::new());
+    for item in items {
+        let is_known = kept[..kept.len().min(SHORT)].contains(&item);
+        if !is_known && (kept.len() < SHORT || later.insert(item.clone())) {
+            kept.push(item);
+        }
+    }
+    kept
 }

@@ -27,7 +27,7 @@ impl Layout for LocalLayout {
     fn title(&self, id: &PageId, text: &str) -> String {
         let metadata = Syntax::Markdown.metadata(text);
         let given = metadata.text("title");
-        let heading = if given.is_none() { Syntax::Markdown.survey(text).title } else { None };
+        let heading = if given.is_none() { Syntax::Markdown.title(text) } else { None };
         LocalLinks.title(id, given, heading.as_deref())
     }
 }

@@ -15,12 +15,15 @@ use crate::names::{
 };
 
 pub(crate) fn path_key(id: &str) -> String {
-    format!("path:{}", nfc(id))
+    ["path:", &nfc(id)].concat()
 }
 
 /// `name` is normalised. Without a folder, the key holds in the whole wiki.
 pub(crate) fn name_key(folder: Option<&str>, name: &str) -> String {
-    folder.map_or_else(|| format!("name:{name}"), |folder| format!("name in {folder}/:{name}"))
+    match folder {
+        Some(folder) => ["name in ", folder, "/:", name].concat(),
+        None => ["name:", name].concat(),
+    }
 }
 
 pub(crate) struct LocalLinks;

@@ -61,13 +61,15 @@ pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
 }
 
 pub(crate) fn lower(text: &str) -> String {
-    nfc(&text.to_lowercase()).into_owned()
+    let lower = text.to_lowercase();
+    if lower.is_ascii() { lower } else { lower.nfc().collect() }
 }
 
 /// Titles that are equal in this form are one page.
 pub(crate) fn normalise(title: &str) -> String {
     let title = lower(title);
-    let words = title.split(|c: char| c.is_whitespace() || "-_\"'‘’“”.,:;!?".contains(c));
+    let is_mark = |c: char| !c.is_ascii_alphanumeric() && "-_\"'‘’“”.,:;!?".contains(c);
+    let words = title.split(|c: char| c.is_whitespace() || is_mark(c));
     let plain = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     if plain.is_empty() { title.trim().to_owned() } else { plain }
 }

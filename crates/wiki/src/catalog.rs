@@ -2,6 +2,7 @@
 
 mod analyse;
 mod cache;
+mod key_index;
 pub(crate) mod pages;
 
 use std::collections::HashSet;
@@ -61,6 +62,11 @@ impl Catalog {
     /// The first listener stays.
     pub fn on_progress(&self, progress: Progress) {
         self.progress.get_or_init(|| progress);
+    }
+
+    /// How many pages there were when the catalog was last used, if it has been.
+    pub fn last_count(&self) -> Option<usize> {
+        self.is_loaded().then(|| self.cache.pages().read().count())
     }
 
     /// Whether this process has needed the catalog yet.

@@ -96,6 +96,11 @@ impl FileChange {
         }
     }
 
+    /// Whether the file is moved or deleted.
+    pub(crate) fn leaves_its_place(&self) -> bool {
+        matches!(self, Self::Move { .. } | Self::Write { new: None, .. })
+    }
+
     pub fn diff(&self) -> String {
         match self {
             Self::Write { path, old, new } => {

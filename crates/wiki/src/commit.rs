@@ -7,19 +7,12 @@ use crate::error::{Error, ErrorKind, Result, Written};
 use crate::links::paths;
 use crate::names::{ChangeId, PageId};
 use crate::observer::SavedName;
-use crate::proposed::{Held, Proposed};
 use crate::store::{Commit, Outcome, Saved};
 use crate::wiki::Wiki;
 
 impl Wiki {
     pub(crate) fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
         let changes = commit.changes;
-        self.caller.observer.let_pass(|| Held {
-            wiki: self.name().clone(),
-            folder: self.folder(),
-            note: commit.note.clone(),
-            proposed: Proposed::of(changes),
-        })?;
         if self.capabilities().atomic_batch || changes.changes().len() + changes.files().len() < 2 {
             return self.commit_whole(commit);
         }

@@ -8,6 +8,7 @@ use wikismith_search::Indexed;
 use crate::links::aim::{Aim, LinkKey};
 use crate::links::rules::Node;
 use crate::names::PageId;
+use crate::packed::Packed;
 use crate::page::PageRef;
 use crate::store::Stamp;
 
@@ -68,7 +69,7 @@ pub enum Problem {
     FrontMatter(String),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub id: PageId,
     pub stamp: Stamp,
@@ -76,9 +77,9 @@ pub struct Entry {
     /// The names that the page answers to.
     pub keys: Vec<LinkKey>,
     /// In page order.
-    pub links: Vec<LinkRef>,
+    pub links: Packed<LinkRef>,
     /// The keys of the fragments that name a place in it, sorted.
-    pub anchors: Vec<String>,
+    pub anchors: Packed<String>,
     /// The path of its file from the wiki's top.
     pub path: String,
     /// Where a site serves it. It is empty in most wikis.

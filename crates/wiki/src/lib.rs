@@ -24,6 +24,7 @@ mod links;
 mod names;
 mod observer;
 mod ops;
+mod packed;
 mod page;
 mod pattern;
 mod permissions;

@@ -42,7 +42,11 @@ impl Observer {
     pub(crate) fn let_pass(&self, write: impl FnOnce() -> Held) -> Result<()> {
         let Some(held) = &self.held else { return Ok(()) };
         match &mut *held.lock() {
-            Some(earlier) => earlier.proposed.extend(write().proposed),
+            Some(earlier) => {
+                let later = write();
+                earlier.proposed.extend(later.proposed);
+                earlier.link_warnings.extend(later.link_warnings);
+            }
             none => *none = Some(write()),
         }
         Err(Error::needs_approval())

@@ -6,6 +6,7 @@ use base64::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Change, ChangeSet, FileChange, Note};
+use crate::links::warnings::LinkWarning;
 use crate::names::{PageId, WikiName};
 use crate::record::Comparison;
 
@@ -17,6 +18,7 @@ pub struct Held {
     pub folder: Option<PathBuf>,
     pub note: Note,
     pub proposed: Proposed,
+    pub link_warnings: Vec<LinkWarning>,
 }
 
 /// Each page and file, with all its bytes before and after.
@@ -24,6 +26,9 @@ pub struct Held {
 pub struct Proposed {
     pub(crate) pages: Vec<ProposedPage>,
     pub(crate) files: Vec<ProposedFile>,
+    /// The page and target of each link that the proposer was warned of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) warned_links: Vec<(PageId, String)>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -65,7 +70,7 @@ impl TryFrom<String> for Bytes {
 }
 
 impl Proposed {
-    pub fn of(changes: &ChangeSet) -> Self {
+    pub fn of(changes: &ChangeSet, warnings: &[LinkWarning]) -> Self {
         let page = |change: &Change| ProposedPage {
             before: change
                 .old()
@@ -91,6 +96,7 @@ impl Proposed {
         Self {
             pages: changes.changes().iter().map(page).collect(),
             files: changes.files().iter().map(file).collect(),
+            warned_links: warnings.iter().map(LinkWarning::link).collect(),
         }
     }
 
@@ -105,6 +111,7 @@ impl Proposed {
         );
         self.pages.append(&mut later.pages);
         self.files.append(&mut later.files);
+        self.warned_links.append(&mut later.warned_links);
     }
 
     /// Every id and path that it touches.

@@ -54,7 +54,7 @@ pub trait Store: Reader + Queries + History + Writer + Send + Sync {
 }
 
 /// The pages as they are now.
-pub trait Reader {
+pub trait Reader: Sync {
     /// Called once at the start of each operation. A store that works on a copy updates it here.
     fn refresh(&self) -> Result<()> {
         Ok(())

@@ -18,5 +18,7 @@ pub fn decode(name: &str, bytes: Vec<u8>) -> Result<String> {
 
 /// The first 16 hex digits of the SHA-256 of `bytes`.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    let hash = Sha256::digest(bytes);
+    let start = hash[..8].iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
+    format!("{start:016x}")
 }

@@ -3,6 +3,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::backend::Backend;
 use crate::conventions::Conventions;
 use crate::detail::Detail;
@@ -99,6 +101,20 @@ impl Wiki {
     pub fn read_file(&self, path: &FilePath) -> Result<Option<Vec<u8>>> {
         self.permissions.to_read(path.as_id())?;
         self.backend.store.read_file(path)
+    }
+
+    /// What `read` makes of each item, on all cores where the pages are files. A read that waits for
+    /// a server must not hold a shared thread.
+    pub(crate) fn read_each<T: Send, U: Send>(
+        &self,
+        items: Vec<T>,
+        read: impl Fn(T) -> U + Send + Sync,
+    ) -> Vec<U> {
+        if self.backend.store.folder().is_some() {
+            items.into_par_iter().map(read).collect()
+        } else {
+            items.into_iter().map(read).collect()
+        }
     }
 
     /// Starts an operation that reads several pages. It sees no half of a change.

@@ -9,6 +9,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::links::warnings::{LinkWarning, link_warnings};
 use crate::names::{ChangeId, PageId};
+use crate::proposed::{Held, Proposed};
 use crate::store::{Commit, Outcome, Provider, Saved, SavedPage};
 use crate::wiki::Wiki;
 
@@ -122,6 +123,13 @@ impl Wiki {
             return Ok(Some(Done { changes, saved, change, notice, link_warnings, planned }));
         };
         deadline.check_not_cancelled()?;
+        self.caller.observer.let_pass(|| Held {
+            wiki: self.name().clone(),
+            folder: self.folder(),
+            note: note.clone(),
+            proposed: Proposed::of(&changes, &link_warnings),
+            link_warnings: link_warnings.clone(),
+        })?;
         let commit = Commit { changes: &changes, note, author: &self.caller.author, deadline };
         let Outcome::Saved(saved) = self.commit(&commit)? else { return Ok(None) };
         notice.extend(saved.notice);
@@ -130,7 +138,7 @@ impl Wiki {
         Ok(Some(Done { changes, saved, change, notice, link_warnings, planned }))
     }
 
-    fn link_warnings(&self, changes: &ChangeSet) -> Result<Vec<LinkWarning>> {
+    pub(crate) fn link_warnings(&self, changes: &ChangeSet) -> Result<Vec<LinkWarning>> {
         if self.capabilities().backlinks != Provider::Catalog {
             return Ok(Vec::new());
         }

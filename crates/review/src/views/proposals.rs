@@ -5,7 +5,7 @@ use axum::response::IntoResponse;
 use wikismith_service::json::word;
 use wikismith_service::proposals::{Proposal, State};
 use wikismith_service::tools::approval::{Approve, Reject};
-use wikismith_wiki::{ErrorKind, Result};
+use wikismith_wiki::{ErrorKind, LinkWarning, Result};
 
 use crate::diffs;
 use crate::frame::{Shown, sentence};
@@ -60,6 +60,7 @@ struct One<'a> {
     proposal: Proposal,
     /// Why its approval would fail.
     obstacle: Option<String>,
+    warnings: Vec<LinkWarning>,
     diffs: String,
 }
 
@@ -68,12 +69,12 @@ pub fn one(visit: &Visit<'_>) -> Result<Shown> {
         let proposal = call.proposal(visit.arguments.require("id")?)?;
         let all: Vec<_> = call.proposed(&proposal)?.comparisons().collect();
         let diffs = diffs::show(visit, "proposal", all.len(), |at| Ok(all[at].clone()))?;
-        let obstacle =
-            (proposal.state == State::Open).then(|| call.check_proposal(&proposal).err()).flatten();
-        Shown::page(
-            proposal.message.clone(),
-            &One { visit, proposal, obstacle: obstacle.as_ref().map(sentence), diffs },
-        )
+        let checked = (proposal.state == State::Open).then(|| call.check_proposal(&proposal));
+        let (warnings, obstacle) = match checked.transpose() {
+            Ok(warnings) => (warnings.unwrap_or_default(), None),
+            Err(error) => (Vec::new(), Some(sentence(&error))),
+        };
+        Shown::page(proposal.message.clone(), &One { visit, proposal, obstacle, warnings, diffs })
     })
 }
 

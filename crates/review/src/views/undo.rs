@@ -56,7 +56,7 @@ pub fn preview(visit: &Visit<'_>) -> Result<Shown> {
             }
             planned => {
                 let planned = planned?;
-                let all: Vec<_> = Proposed::of(&planned.changes).comparisons().collect();
+                let all: Vec<_> = Proposed::of(&planned.changes, &[]).comparisons().collect();
                 preview.diffs = diffs::show(visit, "undo", all.len(), |at| Ok(all[at].clone()))?;
                 preview.warnings = planned.link_warnings;
             }

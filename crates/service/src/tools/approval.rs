@@ -6,8 +6,8 @@ use serde::Serialize;
 use wikismith_markup::lines::one_line;
 use wikismith_markup::without_moved_lines;
 use wikismith_wiki::{
-    Access, Author, ChangeId, Error, ErrorKind, Held, Mode, Note, PageId, Permissions, Proposed,
-    Result, Wiki, WikiName, Written,
+    Access, Author, ChangeId, Error, ErrorKind, Held, LinkWarning, Mode, Note, PageId, Permissions,
+    Proposed, Result, Wiki, WikiName, Written,
 };
 
 use super::diff::DiffPart;
@@ -28,6 +28,8 @@ pub struct Pending {
     pending: bool,
     pub proposal: String,
     pub notice: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub link_warnings: Vec<LinkWarning>,
     #[serde(flatten)]
     pub diff: DiffPart,
 }
@@ -54,6 +56,7 @@ impl Call<'_> {
             pending: true,
             proposal: proposal.id,
             notice: NOTICE,
+            link_warnings: held.link_warnings.clone(),
             diff: DiffPart::default(),
         };
         let diff = without_moved_lines(
@@ -66,9 +69,13 @@ impl Call<'_> {
 
     /// A proposal is shown only to those who may see all of it.
     fn sees(&self, proposal: &Proposal) -> bool {
+        self.sees_all(proposal, &proposal.pages)
+    }
+
+    fn sees_all<'a>(&self, proposal: &Proposal, ids: impl IntoIterator<Item = &'a PageId>) -> bool {
         let permissions = WikiName::new(&proposal.wiki)
             .map(|wiki| Permissions::new(wiki, self.client.access.clone()));
-        permissions.is_ok_and(|permissions| proposal.pages.iter().all(|id| permissions.sees(id)))
+        permissions.is_ok_and(|permissions| ids.into_iter().all(|id| permissions.sees(id)))
     }
 
     pub fn proposal(&self, id: &str) -> Result<Proposal> {
@@ -105,16 +112,24 @@ impl Call<'_> {
         ))
     }
 
-    /// Fails as its approval would.
-    pub fn check_proposal(&self, proposal: &Proposal) -> Result<()> {
-        self.wiki_of(proposal)?.save_proposed(&self.proposed(proposal)?, Mode::Preview).map(drop)
+    /// Fails as its approval would, or returns the links that this would break.
+    pub fn check_proposal(&self, proposal: &Proposal) -> Result<Vec<LinkWarning>> {
+        let done =
+            self.wiki_of(proposal)?.save_proposed(&self.proposed(proposal)?, Mode::Preview)?;
+        Ok(self.seen_warnings(proposal, done.link_warnings))
+    }
+
+    /// The warnings were found on the proposer's terms, and the reviewer may see less.
+    fn seen_warnings(&self, proposal: &Proposal, mut all: Vec<LinkWarning>) -> Vec<LinkWarning> {
+        all.retain(|warning| self.sees_all(proposal, [&warning.page]));
+        all
     }
 
     /// Gives `decide` the proposal while it is open and nobody else can decide it.
     fn decide(
         &self,
         id: &str,
-        decide: impl FnOnce(&mut Proposal) -> Result<()>,
+        decide: impl FnOnce(&mut Proposal) -> Result<Vec<LinkWarning>>,
     ) -> Result<Decided> {
         self.check_needs_no_approval()?;
         self.proposal(id)?;
@@ -139,7 +154,8 @@ impl Call<'_> {
                 if proposal.change.is_some() { error.after_writing() } else { error }
             })?;
         }
-        decided.map(|()| Decided {
+        decided.map(|warnings| Decided {
+            link_warnings: self.seen_warnings(&proposal, warnings),
             proposal: proposal.id,
             state: proposal.state,
             wiki: proposal.wiki,
@@ -156,6 +172,8 @@ pub struct Decided {
     pub wiki: String,
     pub change: Option<ChangeId>,
     pub pages: Vec<PageId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub link_warnings: Vec<LinkWarning>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -182,7 +200,8 @@ impl Operation for Approve {
             {
                 Ok(done) => {
                     (proposal.state, proposal.change) =
-                        (State::Approved, done.change.map(|change| change.to_string()))
+                        (State::Approved, done.change.map(|change| change.to_string()));
+                    Ok(done.link_warnings)
                 }
                 Err(error) => {
                     let is_stale = [ErrorKind::VersionConflict, ErrorKind::AlreadyExists]
@@ -191,10 +210,9 @@ impl Operation for Approve {
                         (proposal.state, proposal.reason) =
                             (State::Stale, Some(error.cause().to_owned()));
                     }
-                    return Err(error);
+                    Err(error)
                 }
             }
-            Ok(())
         })
     }
 
@@ -229,7 +247,7 @@ impl Operation for Reject {
                 .reason
                 .map(|reason| one_line(&reason, REASON_CHARS))
                 .filter(|reason| !reason.is_empty());
-            Ok(())
+            Ok(Vec::new())
         })
     }
 

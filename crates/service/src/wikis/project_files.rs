@@ -10,7 +10,9 @@ pub struct OnDisk(pub PathBuf);
 
 impl OnDisk {
     fn real(&self, path: &str) -> Option<PathBuf> {
-        self.0.join(path).canonicalize().ok().filter(|real| real.starts_with(&self.0))
+        // Most of the files that a flavour asks for are missing, and one look shows that.
+        let file = Some(self.0.join(path)).filter(|file| file.exists())?;
+        file.canonicalize().ok().filter(|real| real.starts_with(&self.0))
     }
 }
 
@@ -29,7 +31,7 @@ impl ProjectFiles for OnDisk {
     }
 
     fn exists(&self, path: &str) -> bool {
-        self.0.join(path).exists() && self.real(path).is_some()
+        self.real(path).is_some()
     }
 }
 

@@ -88,7 +88,7 @@ fn lines_backwards(
         // A long line is read in growing steps, so that it is not copied over and over.
         let length = start.min(CHUNK_BYTES.max(rest.len() as u64));
         start -= length;
-        let mut chunk = Vec::new();
+        let mut chunk = Vec::with_capacity(length as usize + rest.len());
         file.seek(SeekFrom::Start(start))?;
         (&file).take(length).read_to_end(&mut chunk)?;
         chunk.append(&mut rest);

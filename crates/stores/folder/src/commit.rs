@@ -33,13 +33,22 @@ pub(crate) struct Step<'a> {
 
 /// All that can be worked out, and refused, before the lock is taken.
 pub(crate) fn prepare<'a>(tree: &Tree, commit: &Commit<'a>) -> Result<Vec<Step<'a>>> {
-    let pages = commit.changes.changes().iter().map(|change| page_step(tree, change));
+    let pages = commit.changes.changes().par_iter().with_min_len(FEW_FILES);
     let files = commit.changes.files().iter().map(|change| Ok(file_step(change)));
-    let steps = pages.chain(files).collect::<Result<Vec<_>>>()?;
-    for side in steps.iter().flat_map(|step| step.item.sides()) {
-        tree.check_writable(&side.path)?;
+    let pages: Vec<_> = pages.map(|change| page_step(tree, change)).collect();
+    let steps = pages.into_iter().chain(files).collect::<Result<Vec<_>>>()?;
+    for Step { item, .. } in &steps {
+        for side in item.sides() {
+            tree.check_writable(&side.path, &tree.path_to_change(item, side)?)?;
+        }
     }
     Ok(steps)
+}
+
+/// The path of the one file that the steps give new bytes, if that is all that they do.
+pub(crate) fn only_replaced_file<'s>(steps: &'s [Step<'_>]) -> Option<&'s str> {
+    let [Step { item: Item { from: Some(from), to: Some(to) }, .. }] = steps else { return None };
+    (from.path == to.path).then_some(&from.path)
 }
 
 fn page_step<'a>(tree: &Tree, change: &'a Change) -> Result<Step<'a>> {
@@ -147,14 +156,14 @@ impl Holder<'_> {
     }
 
     fn make(&self, commit: &Commit<'_>, steps: Vec<Step<'_>>) -> Result<Outcome> {
-        for step in &steps {
-            if !self.is_as_expected(step)? {
+        let checks: Vec<_> = steps.par_iter().map(|step| self.is_as_expected(step)).collect();
+        for is_as_expected in checks {
+            if !is_as_expected? {
                 return Ok(Outcome::Stale);
             }
         }
-        self.state.upgrade(&self.lock)?;
-        take_in_old_history(self.tree, self.state, &self.lock)
-            .map_err(|cause| Error::io("migrate the history to format 2", &cause))?;
+        self.upgrade()?;
+        let may_have_company = only_replaced_file(&steps).is_some();
         let previous = steps.par_iter().map(|step| self.keep(step)).collect::<Result<Vec<_>>>()?;
         if previous.iter().any(Option::is_some) {
             self.recorder()
@@ -170,12 +179,18 @@ impl Holder<'_> {
             merged_text: None,
         });
         let pages = pages.collect();
-        let entry = self.entry(commit, items);
+        let mut entry = self.entry(commit, items);
         let texts: Vec<&[u8]> = descriptions.iter().map(|new| new.text).collect();
         let Some(fates) = self.write(commit, &entry, &texts)? else { return Ok(Outcome::Stale) };
         let names: Vec<_> =
             entry.items.iter().map(|item| item.sides().next().and_then(Side::name)).collect();
+        let alone = self.lock.alone();
+        if may_have_company {
+            // The change log is in the order of time, and another edit may have overtaken this one.
+            entry.date = Timestamp::now();
+        }
         let change = self.recorder().record(entry, commit.note.message(), &fates, descriptions);
+        drop(alone);
         if let Err(cause) = self.journal().end() {
             tracing::warn!("the journal of a finished change stays until the next call: {cause}");
         }
@@ -188,6 +203,13 @@ impl Holder<'_> {
             notice: change.is_none().then(|| notice.to_owned()),
             change,
         }))
+    }
+
+    fn upgrade(&self) -> Result<()> {
+        let _alone = self.lock.alone();
+        self.state.upgrade(&self.lock)?;
+        take_in_old_history(self.tree, self.state, &self.lock)
+            .map_err(|cause| Error::io("migrate the history to format 2", &cause))
     }
 
     fn is_as_expected(&self, step: &Step<'_>) -> Result<bool> {

@@ -61,6 +61,14 @@ impl Item {
         self.from.as_ref().zip(self.to.as_ref()).filter(|(from, to)| from.path != to.path)
     }
 
+    /// Whether a file that is no page goes to another folder, under its name and with its bytes unread.
+    pub fn only_changes_folder(&self) -> bool {
+        self.as_move().is_some_and(|(from, to)| {
+            let [old_name, new_name] = [from, to].map(|side| side.path.rsplit('/').next());
+            old_name == new_name && self.sides().all(|side| side.version.is_none())
+        })
+    }
+
     /// The side whose bytes have to be written, if there is one.
     pub fn written(&self) -> Option<&Side> {
         let old = self.from.as_ref().and_then(|from| from.version.as_ref());

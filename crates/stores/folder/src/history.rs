@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
-use wikismith_wiki::{Kept, PageId, RevisionId, digest};
+use wikismith_wiki::{Kept, PageId, digest};
 
 pub(crate) use self::header::Header;
 use self::header::Packed;
@@ -48,6 +48,11 @@ pub(crate) fn path_of(folder: &Path, kept: Kept<'_>) -> PathBuf {
         Kept::Page(id) => digest(id.as_str()),
         Kept::File(path) => digest(format!("\0{path}")),
     })
+}
+
+/// Whether a history whose last record this is can be long enough for [`HistoryFile::prune`].
+pub(crate) fn may_need_pruning(last: &Header) -> bool {
+    last.number >= 2 * KEPT_VERSIONS as u64
 }
 
 fn trailer(length: u64) -> String {
@@ -92,7 +97,7 @@ impl HistoryFile {
     }
 
     fn bytes(&self, span: Range<u64>) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity((span.end - span.start).min(self.end) as usize);
         (&self.file).seek(SeekFrom::Start(span.start))?;
         (&self.file).take(span.end - span.start).read_to_end(&mut bytes)?;
         Ok(bytes)
@@ -171,8 +176,8 @@ impl HistoryFile {
         Ok(self.text(&key)?.map(|text| (self.end - key.span.start, text)))
     }
 
-    /// Adds a record. It gets the next number, unless it brings a higher one.
-    pub fn append(&mut self, mut header: Header, text: &[u8]) -> io::Result<RevisionId> {
+    /// Adds a record, and returns its header. It gets the next number, unless it brings a higher one.
+    pub fn append(&mut self, mut header: Header, text: &[u8]) -> io::Result<Header> {
         let last = self.last()?;
         header.number = header.number.max(last.as_ref().map_or(1, |last| last.header.number + 1));
         let mut stored = Vec::new();
@@ -186,7 +191,7 @@ impl HistoryFile {
         record.push(b'\n');
         record.extend(stored);
         record.extend(trailer(record.len() as u64).bytes());
-        self.append_bytes(&record).map(|()| header.revision_id())
+        self.append_bytes(&record).map(|()| header)
     }
 
     fn append_bytes(&mut self, bytes: &[u8]) -> io::Result<()> {

@@ -84,10 +84,11 @@ impl Journal<'_> {
         };
         let plan = serde_json::from_slice::<Plan<Entry>>(&bytes).ok();
         // A cloned project could bring a plan of its own.
+        let is_in_reach =
+            |item: &Item| item.sides().all(|side| self.tree.path_to_change(item, side).is_ok());
         let is_ours = |plan: &Plan<Entry>| {
-            let mut sides = plan.entry.items.iter().flat_map(Item::sides);
             plan.format == FORMAT
-                && sides.all(|side| self.tree.path_to_write(&side.path).is_ok())
+                && plan.entry.items.iter().all(is_in_reach)
                 && (0..plan.entry.items.len()).all(|at| !self.staged(at).is_symlink())
         };
         plan.filter(is_ours).map(|plan| Some(plan.entry)).ok_or_else(|| {

@@ -23,6 +23,7 @@ mod state;
 mod store;
 mod tree;
 mod watch;
+mod writers;
 
 pub use adopt::{Orphan, orphans};
 pub use ignored::{BadPattern, is_ignored_by_git};

@@ -3,8 +3,10 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use wikismith_wiki::{Deadline, Error, ErrorKind, Pause, Result};
 
 use crate::files::{if_found, sync_parent, write_new};
@@ -13,11 +15,19 @@ use crate::ownership::Like;
 const PAUSE: Pause =
     Pause::Doubling { first: Duration::from_micros(100), longest: Duration::from_millis(4) };
 
-/// An OS file lock, which ends when this is dropped or the process dies.
+/// How many threads can stage a file at once under one lock.
+pub(crate) const SEATS: usize = 16;
+
+/// An OS file lock, which ends when this and all its shares are dropped, or the process dies.
 pub struct Lock {
-    _file: File,
+    held: Arc<Held>,
     /// Only the holder writes here, so what a crash leaves is simply replaced.
     staging: PathBuf,
+}
+
+struct Held {
+    _file: File,
+    records: Mutex<()>,
 }
 
 pub(crate) fn busy() -> Error {
@@ -34,7 +44,25 @@ impl Lock {
         deadline: &Deadline,
     ) -> Result<Self> {
         let file = deadline.lock(file, path.display(), PAUSE)?.ok_or_else(busy)?;
-        Ok(Self { _file: file, staging })
+        Ok(Self { held: Arc::new(Held { _file: file, records: Mutex::default() }), staging })
+    }
+
+    /// The same lock for another thread, with a place of its own for staging.
+    pub(crate) fn share(&self, seat: usize) -> Self {
+        Self { held: Arc::clone(&self.held), staging: self.staging_of(seat) }
+    }
+
+    fn staging_of(&self, seat: usize) -> PathBuf {
+        let mut path = self.staging.clone().into_os_string();
+        if seat > 0 {
+            path.push(format!("-{seat}"));
+        }
+        path.into()
+    }
+
+    /// Is held while writing the files that all pages have in common, such as the change log.
+    pub(crate) fn alone(&self) -> MutexGuard<'_, ()> {
+        self.held.records.lock()
     }
 
     /// Writes `bytes` to disk beside their final place.
@@ -44,7 +72,7 @@ impl Lock {
 
     /// Removes what a writer that was killed has left.
     pub(crate) fn clear_staging(&self) -> io::Result<()> {
-        if_found(fs::remove_file(&self.staging)).map(drop)
+        (0..SEATS).try_for_each(|seat| if_found(fs::remove_file(self.staging_of(seat))).map(drop))
     }
 }
 

@@ -10,7 +10,7 @@ use wikismith_wiki::{ChangeId, FilePath, Kept, PageId, RevisionId, digest};
 use crate::change_log;
 use crate::entry::{Entry, Item, Side};
 use crate::files::{if_found, open_or_create, sync_parent};
-use crate::history::{Header, HistoryFile, path_of};
+use crate::history::{Header, HistoryFile, may_need_pruning, path_of};
 use crate::journal::Fate;
 use crate::lock::Lock;
 use crate::ownership::{Like, is_private};
@@ -66,7 +66,7 @@ impl Recorder<'_> {
             _ => {
                 let header = Header::outside(name(side), title, text);
                 let date = self.tree.state_of(&side.path).map_or(header.date, |file| file.modified);
-                history.append(Header { date, ..header }, text)?
+                history.append(Header { date, ..header }, text)?.revision_id()
             }
         };
         history.sync_records().map(|()| revision)
@@ -146,7 +146,7 @@ impl Recorder<'_> {
         self.record(entry, &message, fates, descriptions.collect());
     }
 
-    /// Can be repeated after a crash. Returns the history file that it has added to.
+    /// Can be repeated after a crash. Returns the history file, if that may be due for pruning.
     fn record_item(
         &self,
         item: &Item,
@@ -170,8 +170,8 @@ impl Recorder<'_> {
         if fate != Fate::Done || is_recorded || !deleted && digest(text) != header.version {
             return Ok(None);
         }
-        history.append(header, text)?;
-        self.history_path(side).map(Some)
+        let last = history.append(header, text)?;
+        may_need_pruning(&last).then(|| self.history_path(side)).transpose()
     }
 
     /// Old changes name their texts by the old id, so a note in the old place says where they are.

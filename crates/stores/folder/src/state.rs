@@ -134,8 +134,10 @@ impl State {
 
     /// Makes the state ready for a write. From here on, an older Wikismith refuses to use it.
     pub(crate) fn upgrade(&self, lock: &Lock) -> Result<()> {
-        self.ensure()?;
-        let is_current = self.format()? == Some(FORMAT);
+        let is_current = match self.format()? {
+            Some(format) => format == FORMAT,
+            None => self.ensure().map(|()| true)?,
+        };
         let upgrade = || {
             if !is_current {
                 let format = format!("{FORMAT}\n");

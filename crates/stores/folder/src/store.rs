@@ -21,13 +21,13 @@ use wikismith_wiki::{
 use crate::commit::{self, Holder};
 use crate::files::if_found;
 use crate::ignored::{BadPattern, Ignored};
-use crate::lock::busy;
 use crate::ownership::{create_private_folders, is_private};
 use crate::past::Past;
 use crate::stamp::stamp;
 use crate::state::{State, key_of};
 use crate::tree::Tree;
 use crate::watch::Watcher;
+use crate::writers::{Purpose, Writers};
 use crate::{adopt, change_log, paths};
 
 pub const CAPABILITIES: Capabilities = Capabilities {
@@ -73,8 +73,9 @@ pub struct FolderStore {
     tree: Tree,
     state: State,
     options: Options,
-    /// Threads queue here in order, so that only other processes have to be polled for.
-    turn: Mutex<()>,
+    writers: Writers,
+    /// Whether the staged files of a process that was killed have been looked for.
+    is_tidy: AtomicBool,
     watcher: Mutex<Option<Watcher>>,
     /// Without a watcher, one listing serves until an operation starts or a change is made.
     is_listing_due: AtomicBool,
@@ -113,7 +114,8 @@ impl FolderStore {
             tree,
             state,
             options,
-            turn: Mutex::default(),
+            writers: Writers::default(),
+            is_tidy: AtomicBool::new(false),
             watcher: Mutex::default(),
             is_listing_due: AtomicBool::new(true),
             unread: Mutex::default(),
@@ -153,7 +155,7 @@ impl FolderStore {
 
     /// Whether a page could be written, as far as that shows without writing one.
     pub fn check_access(&self) -> Result<()> {
-        self.tree.check_writable("page")?;
+        self.tree.check_writable("page", &self.path().join("page"))?;
         if !self.state.check()? && self.state.is_inside() {
             return Ok(());
         }
@@ -178,7 +180,7 @@ impl FolderStore {
 
     /// Takes over the history that this folder had when it was at the path `old`.
     pub fn adopt(&self, old: &Path) -> Result<()> {
-        self.locked(&Deadline::after(self.options.lock_wait), |holder| {
+        self.locked(Purpose::Anything, &Deadline::after(self.options.lock_wait), |holder| {
             adopt::adopt(&self.state, old, &holder.lock)
         })
     }
@@ -187,22 +189,29 @@ impl FolderStore {
         Past { tree: &self.tree, state: &self.state }
     }
 
-    /// Runs `work` while no other writer does, and after any unfinished change.
+    /// Runs `work` under the lock among writers, and after any unfinished change.
     fn locked<T>(
         &self,
+        purpose: Purpose<'_>,
         deadline: &Deadline,
         work: impl FnOnce(&Holder<'_>) -> Result<T>,
     ) -> Result<T> {
         let deadline = deadline.within(self.options.lock_wait);
-        let _turn = self.turn.try_lock_until(deadline.instant()).ok_or_else(busy)?;
-        let holder = Holder {
-            tree: &self.tree,
-            state: &self.state,
-            lock: self.state.lock_pages(&deadline)?,
+        let holder = |lock| Holder { tree: &self.tree, state: &self.state, lock };
+        let take = || {
+            let holder = holder(self.state.lock_pages(&deadline)?);
+            if !self.is_tidy.swap(true, Ordering::Relaxed)
+                && let Err(cause) = holder.lock.clear_staging()
+            {
+                tracing::debug!("a staged file stays for now: {cause}");
+            }
+            holder.settle().map(|()| holder.lock)
         };
-        // Other writers may have been at work until now, and this one is next.
-        self.expire();
-        let done = holder.settle().and_then(|()| work(&holder));
+        let done = self.writers.with_lock(purpose, &deadline, take, |lock| {
+            // Other writers may have been at work until now, and this one is next.
+            self.expire();
+            work(&holder(lock))
+        });
         self.expire();
         done
     }
@@ -251,7 +260,7 @@ impl Reader for FolderStore {
         if self.state.journal().symlink_metadata().is_err() {
             return Ok(());
         }
-        self.locked(&Deadline::after(self.options.lock_wait), |_| Ok(()))
+        self.locked(Purpose::Anything, &Deadline::after(self.options.lock_wait), |_| Ok(()))
     }
 
     /// Readers take the lock only when a writer has come between, so that they never delay one
@@ -264,7 +273,7 @@ impl Reader for FolderStore {
                 return Ok(());
             }
         }
-        self.locked(&Deadline::after(self.options.lock_wait), |_| {
+        self.locked(Purpose::Read, &Deadline::after(self.options.lock_wait), |_| {
             read();
             Ok(())
         })
@@ -349,7 +358,9 @@ fn unreadable_log(cause: std::io::Error) -> Error {
 impl Writer for FolderStore {
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
         let steps = commit::prepare(&self.tree, commit)?;
-        self.locked(commit.deadline, |holder| holder.commit(commit, steps))
+        let replaced = commit::only_replaced_file(&steps).map(str::to_owned);
+        let purpose = replaced.as_deref().map_or(Purpose::Anything, Purpose::Replace);
+        self.locked(purpose, commit.deadline, |holder| holder.commit(commit, steps))
     }
 }
 

@@ -82,8 +82,12 @@ impl Tree {
 
     /// The page that `id` comes to once links are followed, whether or not it exists.
     pub fn real_id(&self, id: &PageId) -> Result<PageId> {
-        let Some(name) = self.file_name(id) else { return Ok(id.clone()) };
-        let file = self.path.join(&name);
+        self.file_name(id).map_or_else(|| Ok(id.clone()), |name| self.real_id_at(id, &name))
+    }
+
+    /// The same, where the page's file is known.
+    fn real_id_at(&self, id: &PageId, name: &str) -> Result<PageId> {
+        let file = self.path.join(name);
         let mut below_top = file.ancestors().take_while(|path| *path != self.path);
         let Some(link) = below_top.find(|path| path.is_symlink()) else { return Ok(id.clone()) };
         let followed = || {
@@ -158,15 +162,14 @@ impl Tree {
     /// A page for the catalog. A link to another page is not a page of its own.
     pub fn load(&self, id: &PageId) -> Loaded {
         let started = SystemTime::now();
-        let found = match (self.real_id(id), self.file_name(id)) {
-            (Ok(real), Some(name)) if real == *id => {
-                self.read_bytes(&name, limits::check_page).map(|found| Some((name, found?)))
-            }
-            (real, _) => real.map(|_| None),
+        let Some(name) = self.file_name(id) else { return Loaded::Gone };
+        let found = match self.real_id_at(id, &name) {
+            Ok(real) if real == *id => self.read_bytes(&name, limits::check_page),
+            real => real.map(|_| None),
         };
         match found {
             Ok(None) => Loaded::Gone,
-            Ok(Some((name, (bytes, file)))) => {
+            Ok(Some((bytes, file))) => {
                 let stamp = settled_stamp(&file, started);
                 match decode(&name, bytes) {
                     Ok(text) => Loaded::Text { stamp, syntax: self.layout.syntax(&name), text },

@@ -42,7 +42,9 @@ impl Analysis {
     }
 
     pub fn with_words(self, rules: &dyn LinkRules, analyser: &Analyser) -> (Entry, Document) {
-        let Self { entry, metadata, headings, text, body_start } = self;
+        let Self { mut entry, metadata, headings, text, body_start } = self;
+        entry.links.pack();
+        entry.anchors.pack();
         let (file_name, mut names, mut properties) =
             (page_name(entry.id.as_str()), Vec::new(), Vec::new());
         // A file that is named after its title would make that count twice.
@@ -109,9 +111,9 @@ pub(super) fn describe(
     let entry = Entry {
         id: id.clone(),
         stamp: Stamp::UNKNOWN,
-        links: links(rules, node, &survey, text),
+        links: links(rules, node, &survey, text).into(),
         keys,
-        anchors,
+        anchors: anchors.into(),
         title,
         path: path.to_owned(),
         address,

@@ -1,11 +1,11 @@
 //! The entries of all pages, found by id, by name, by the links in them, or by their words.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use wikismith_markup::lines::one_line;
-use wikismith_search::{Document, Index, Query, Slot, is_similar_title};
+use wikismith_search::{Document, Index, Query, is_similar_title};
 
+use super::key_index::KeyIndex;
 use crate::entry::Entry;
 use crate::limits;
 use crate::links::aim::LinkKey;
@@ -22,47 +22,11 @@ pub struct Pages {
     in_order: OnceLock<Arc<[PageRef]>>,
 }
 
-/// The slots of pages by some of their keys. It is built when first used, since a search needs none.
-struct KeyIndex {
-    keys_of: fn(&Entry) -> Vec<LinkKey>,
-    slots: OnceLock<BTreeSet<(LinkKey, Slot)>>,
-}
-
-impl KeyIndex {
-    fn new(keys_of: fn(&Entry) -> Vec<LinkKey>) -> Self {
-        Self { keys_of, slots: OnceLock::new() }
-    }
-
-    fn find<'a>(
-        &'a self,
-        index: &'a Index<Entry>,
-        key: LinkKey,
-    ) -> impl Iterator<Item = &'a Arc<Entry>> {
-        let pairs = |(slot, entry): (Slot, &Arc<Entry>)| {
-            (self.keys_of)(entry).into_iter().map(move |key| (key, slot))
-        };
-        let slots = self.slots.get_or_init(|| index.entries().flat_map(pairs).collect());
-        slots.range((key, 0)..=(key, Slot::MAX)).filter_map(|&(_, slot)| index.entry(slot))
-    }
-
-    fn add(&mut self, slot: Slot, entry: &Entry) {
-        if let Some(slots) = self.slots.get_mut() {
-            slots.extend((self.keys_of)(entry).into_iter().map(|key| (key, slot)));
-        }
-    }
-
-    fn remove(&mut self, slot: Slot, entry: &Entry) {
-        let Some(slots) = self.slots.get_mut() else { return };
-        for key in (self.keys_of)(entry) {
-            slots.remove(&(key, slot));
-        }
-    }
-}
-
 impl Pages {
     pub(crate) fn new(index: Index<Entry>) -> Self {
-        let asked =
-            |entry: &Entry| entry.links.iter().flat_map(|link| &link.aim.keys).copied().collect();
+        let asked = |entry: &Entry| {
+            entry.links.peek().iter().flat_map(|link| &link.aim.keys).copied().collect()
+        };
         Self {
             index,
             by_key: KeyIndex::new(|entry| entry.keys.clone()),
@@ -73,7 +37,6 @@ impl Pages {
 
     pub(crate) fn put(&mut self, entry: Entry, document: &Document) {
         let entry = Arc::new(entry);
-        self.forget_keys(&entry.id);
         let slot = self.index.put(Arc::clone(&entry), document);
         self.by_key.add(slot, &entry);
         self.by_link.add(slot, &entry);
@@ -81,16 +44,8 @@ impl Pages {
     }
 
     pub(crate) fn remove(&mut self, id: &PageId) {
-        self.forget_keys(id);
         self.index.remove(id.as_str());
         self.tidy();
-    }
-
-    fn forget_keys(&mut self, id: &PageId) {
-        let Some(slot) = self.index.slot_of(id.as_str()) else { return };
-        let Some(entry) = self.index.entry(slot) else { return };
-        self.by_key.remove(slot, entry);
-        self.by_link.remove(slot, entry);
     }
 
     fn tidy(&mut self) {
@@ -124,12 +79,16 @@ impl Pages {
 
     /// The pages that answer to `key`.
     pub fn named(&self, key: LinkKey) -> impl Iterator<Item = &Arc<Entry>> {
-        self.by_key.find(&self.index, key)
+        let slots = self.by_key.candidates(&self.index, key);
+        slots
+            .filter_map(|slot| self.index.entry(slot))
+            .filter(move |entry| entry.keys.contains(&key))
     }
 
-    /// The pages with a link that asks for `key`, whether or not it leads by that one.
+    /// The pages with a link that asks for `key`, whether or not it leads by that one, and perhaps
+    /// a few others.
     pub(crate) fn asking_for(&self, key: LinkKey) -> impl Iterator<Item = &Arc<Entry>> {
-        self.by_link.find(&self.index, key)
+        self.by_link.candidates(&self.index, key).filter_map(|slot| self.index.entry(slot))
     }
 
     /// The pages whose front matter gives them this other name, in any letter case.

@@ -5,11 +5,15 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// The hash of a name by which a link finds a page.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct LinkKey(u64);
+pub struct LinkKey(#[serde(with = "postcard::fixint::le")] u64);
 
 impl LinkKey {
     pub fn new(name: &str) -> Self {
         Self(xxh3_64(name.as_bytes()))
+    }
+
+    pub(crate) fn shortened(self) -> u32 {
+        self.0 as u32
     }
 
     pub fn all(names: &[String]) -> Vec<Self> {

@@ -1,7 +1,7 @@
 //! The files beside a wiki's pages, as one operation sees them.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use super::paths;
 use crate::store::Reader;
@@ -9,12 +9,12 @@ use crate::store::Reader;
 pub(crate) struct Files<'a> {
     store: &'a dyn Reader,
     /// The paths of all files by their names in lower case. Few operations need them.
-    by_name: OnceCell<HashMap<String, Vec<String>>>,
+    by_name: OnceLock<HashMap<String, Vec<String>>>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(store: &'a dyn Reader) -> Self {
-        Self { store, by_name: OnceCell::new() }
+        Self { store, by_name: OnceLock::new() }
     }
 
     pub fn has(&self, path: &str) -> bool {

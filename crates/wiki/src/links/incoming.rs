@@ -27,10 +27,11 @@ impl Pages {
     /// Each page, with the number of links that lead to it.
     pub fn with_incoming_counts(&self) -> Vec<(Arc<Entry>, usize)> {
         let mut counts: HashMap<&PageId, usize> = HashMap::new();
-        let links = self.entries().flat_map(|entry| &entry.links);
         let namesakes = Namesakes::of(self);
-        for target in links.filter_map(|link| namesakes.resolve(&link.aim.keys)) {
-            *counts.entry(&target.id).or_default() += 1;
+        for links in self.entries().map(|entry| entry.links.peek()) {
+            for target in links.iter().filter_map(|link| namesakes.resolve(&link.aim.keys)) {
+                *counts.entry(&target.id).or_default() += 1;
+            }
         }
         let count = |entry: &Entry| counts.get(&entry.id).copied().unwrap_or_default();
         self.entries().map(|entry| (Arc::clone(entry), count(entry))).collect()

@@ -2,15 +2,20 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use rayon::prelude::*;
+
 use super::aim::LinkKey;
 use super::graph::{Graph, Present, best_two};
 use super::namesakes::precedence;
 use super::paths;
 use super::relocations::moved_path;
 use crate::catalog::Catalog;
-use crate::change::{Change, ChangeSet};
+use crate::change::{Change, ChangeSet, FileChange};
 use crate::entry::Entry;
 use crate::names::PageId;
+
+/// Fewer pages than this are not worth handing to other threads.
+const FEW_PAGES: usize = 16;
 
 /// One changed page, before and after.
 pub(crate) struct Changed {
@@ -26,14 +31,14 @@ impl Changed {
             let new = change.new_text().map(|text| catalog.entry_for(change.id(), old_id, text));
             Self { old, new }
         };
-        changes.changes().iter().map(describe).collect()
+        changes.changes().par_iter().with_min_len(FEW_PAGES).map(describe).collect()
     }
 
     /// Whether a link from elsewhere could tell the difference.
     pub fn shows_from_outside(&self) -> bool {
         let (Some(old), Some(new)) = (&self.old, &self.new) else { return true };
-        (&old.id, &old.keys, &old.anchors, old.is_published)
-            != (&new.id, &new.keys, &new.anchors, new.is_published)
+        (&old.id, &old.keys, &*old.anchors, old.is_published)
+            != (&new.id, &new.keys, &*new.anchors, new.is_published)
     }
 }
 
@@ -48,7 +53,9 @@ pub(crate) struct Overlay<'a> {
     file_moves: HashMap<String, String>,
     file_origins: HashMap<String, String>,
     deleted_files: HashSet<&'a str>,
-    moves_other_files: bool,
+    /// The files that are written or moved here, and the folders that hold them.
+    new_paths: HashSet<&'a str>,
+    other_files_leave: bool,
 }
 
 impl<'a> Overlay<'a> {
@@ -82,8 +89,35 @@ impl<'a> Overlay<'a> {
             file_origins: file_moves.iter().map(|(old, new)| (new.clone(), old.clone())).collect(),
             file_moves,
             deleted_files,
-            moves_other_files: !files.is_empty(),
+            new_paths: HashSet::new(),
+            other_files_leave: !files.is_empty(),
         }
+    }
+
+    /// The same, from a finished plan, which names each file by itself.
+    pub fn with_files(
+        before: &'a Present<'a>,
+        changed: &'a [Changed],
+        files: &'a [FileChange],
+    ) -> Self {
+        let mut new_paths: Vec<&str> =
+            changed.iter().flat_map(|page| &page.new).map(|page| &*page.path).collect();
+        let (mut moves, mut deleted) = (HashMap::new(), Vec::new());
+        for file in files {
+            match file {
+                FileChange::Move { from, to } => {
+                    moves.insert(from.to_string(), to.to_string());
+                    new_paths.push(to.as_str());
+                }
+                FileChange::Write { path, new: None, .. } => deleted.push(path.as_str()),
+                FileChange::Write { path, .. } => new_paths.push(path.as_str()),
+            }
+        }
+        let mut overlay = Self::new(before, changed, &moves);
+        overlay.other_files_leave |= !deleted.is_empty();
+        overlay.deleted_files.extend(deleted);
+        overlay.new_paths = new_paths.into_iter().flat_map(paths::with_folders).collect();
+        overlay
     }
 
     /// The page that will have this id.
@@ -112,11 +146,11 @@ impl<'a> Overlay<'a> {
             .flat_map(|target| &target.keys)
             .flat_map(|key| pages.asking_for(*key))
             .collect();
-        if self.moves_other_files {
+        if self.other_files_leave {
             let names_a_file = |entry: &Entry| {
-                entry.links.iter().any(|link| {
-                    let is_moved = |path: &String| moved_path(&self.file_moves, path).is_some();
-                    link.aim.file_ending.is_some() || link.aim.files.iter().any(is_moved)
+                entry.links.peek().iter().any(|link| {
+                    link.aim.file_ending.is_some()
+                        || link.aim.files.iter().any(|path| self.leaves(path))
                 })
             };
             found.extend(pages.entries().filter(|entry| names_a_file(entry)));
@@ -124,6 +158,10 @@ impl<'a> Overlay<'a> {
         found.retain(|entry| !self.is_changed(&entry.id));
         let by_id: BTreeMap<_, _> = found.into_iter().map(|entry| (&entry.id, &**entry)).collect();
         by_id.into_values().collect()
+    }
+
+    fn leaves(&self, path: &str) -> bool {
+        self.deleted_files.contains(path) || moved_path(&self.file_moves, path).is_some()
     }
 
     fn is_changed(&self, id: &PageId) -> bool {
@@ -141,9 +179,7 @@ impl Graph for Overlay<'_> {
     fn has_file(&self, path: &str) -> bool {
         let arrives =
             moved_path(&self.file_origins, path).is_some_and(|old| self.before.has_file(&old));
-        let leaves =
-            self.deleted_files.contains(path) || moved_path(&self.file_moves, path).is_some();
-        arrives || !leaves && self.before.has_file(path)
+        arrives || self.new_paths.contains(path) || !self.leaves(path) && self.before.has_file(path)
     }
 
     fn files_named_like(&self, path: &str) -> Vec<String> {

@@ -62,6 +62,5 @@ pub struct MovedText {
 
 /// The new path of a file that `moves` names, or that lies in a folder which it names.
 pub(crate) fn moved_path(moves: &HashMap<String, String>, path: &str) -> Option<String> {
-    let mut ancestors = std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0));
-    ancestors.find_map(|old| Some(paths::join(moves.get(old)?, &path[old.len()..])))
+    paths::with_folders(path).find_map(|old| Some(paths::join(moves.get(old)?, &path[old.len()..])))
 }

@@ -97,10 +97,11 @@ impl<'a> Suggester<'a> {
         let most_slips = (wanted.len() / 4).min(4);
         let near =
             by_name.iter().filter(|(name, _)| name.len().abs_diff(wanted.len()) <= most_slips);
-        // A slip changes at most two letters of those that a name has, and this test is far cheaper.
-        let letters = letter_set(wanted);
+        // A slip changes the counts of at most two letters, and this test is far cheaper.
+        let letters = letter_counts(wanted);
         let near = near.filter(|(name, _)| {
-            (letter_set(name) ^ letters).count_ones() as usize <= 2 * most_slips
+            let differences = letter_counts(name).into_iter().zip(letters);
+            differences.map(|(a, b)| usize::from(a.abs_diff(b))).sum::<usize>() <= 2 * most_slips
         });
         let mut close: Vec<_> =
             near.map(|(name, found)| (strsim::osa_distance(name, wanted), found)).collect();
@@ -130,9 +131,13 @@ impl<'a> Suggester<'a> {
     }
 }
 
-/// A bit for each character, which others may share.
-fn letter_set(name: &str) -> u128 {
-    name.chars().fold(0, |set, letter| set | 1 << (u32::from(letter) % 128))
+/// How often each character is in `name`. Several characters share a place.
+fn letter_counts(name: &str) -> [u8; 32] {
+    let mut counts = [0_u8; 32];
+    for place in name.chars().map(|letter| letter as usize % 32) {
+        counts[place] = counts[place].saturating_add(1);
+    }
+    counts
 }
 
 /// The part of a path that stays the same when its page moves to another folder.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
-use wikismith_markup::Outline;
+use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle, Outline};
 
 use super::faults::Fault;
 use super::files::Files;
@@ -11,7 +11,7 @@ use super::graph::{Graph, Present, Target};
 use super::overlay::{Changed, Overlay};
 use super::rules::LinkRules;
 use crate::catalog::Catalog;
-use crate::change::{Change, ChangeSet};
+use crate::change::{Change, ChangeSet, FileChange};
 use crate::entry::{Entry, LinkRef};
 use crate::error::Result;
 use crate::names::PageId;
@@ -27,6 +27,13 @@ pub struct LinkWarning {
     pub cause: String,
 }
 
+impl LinkWarning {
+    /// What tells this link from others, also after lines have been added above it.
+    pub(crate) fn link(&self) -> (PageId, String) {
+        (self.page.clone(), self.target.clone())
+    }
+}
+
 /// `sees` tells which pages the caller may be told of.
 pub(crate) fn link_warnings(
     catalog: &Catalog,
@@ -34,14 +41,18 @@ pub(crate) fn link_warnings(
     changes: &ChangeSet,
     sees: &dyn Fn(&str) -> bool,
 ) -> Result<Vec<LinkWarning>> {
+    let files_leave = changes.files().iter().any(FileChange::leaves_its_place);
+    if !files_leave && changes.changes().iter().all(changes_only_prose) {
+        return Ok(Vec::new());
+    }
     let changed = Changed::all(catalog, changes);
-    // Most edits touch no link and no anchor, and so need not wait for the catalog.
-    if !changed.iter().any(|page| concerns_links(page, catalog.is_loaded())) {
+    // A change that concerns no link need not wait for the catalog.
+    if !files_leave && !changed.iter().any(|page| concerns_links(page, catalog.is_loaded())) {
         return Ok(Vec::new());
     }
     let pages = catalog.pages()?;
     let before = Present::new(&pages, Files::new(store));
-    let after = Overlay::new(&before, &changed, &HashMap::new());
+    let after = Overlay::with_files(&before, &changed, changes.files());
     let updates =
         changes.changes().iter().zip(&changed).filter(|(_, page)| page.shows_from_outside());
     let reassigned = updates.flat_map(|(change, _)| reassigned_anchors(change)).collect();
@@ -51,6 +62,28 @@ pub(crate) fn link_warnings(
     let others = after.bystanders(std::iter::empty()).into_iter().map(|page| (Some(page), page));
     let visible = own.chain(others).filter(|(_, new)| sees(new.id.as_str()));
     Ok(visible.flat_map(|(old, new)| comparison.page(old, new)).collect())
+}
+
+/// Whether a page keeps its front matter, anchors and links, as it does in most edits.
+fn changes_only_prose(change: &Change) -> bool {
+    let Change::Update { page, text } = change else { return false };
+    let [old_start, new_start] =
+        [&page.text, text].map(|text| &text[..page.syntax.body_start(text)]);
+    old_start == new_start && {
+        let [old, new] = [&page.text, text].map(|text| page.syntax.survey(text));
+        let (old_anchors, new_anchors) = (old.anchors.iter(), new.anchors.iter());
+        old.title == new.title
+            && old.links.iter().map(what_link).eq(new.links.iter().map(what_link))
+            && old_anchors.map(what_anchor).eq(new_anchors.map(what_anchor))
+    }
+}
+
+fn what_link(link: &Link) -> (LinkStyle, LinkRole, &str) {
+    (link.style, link.role, &link.target)
+}
+
+fn what_anchor(anchor: &Anchor) -> (&str, Option<&str>) {
+    (&anchor.id, anchor.heading.as_deref())
 }
 
 fn concerns_links(page: &Changed, is_catalog_loaded: bool) -> bool {
@@ -97,7 +130,7 @@ struct Comparison<'a> {
 
 impl Comparison<'_> {
     fn page(&self, old: Option<&Entry>, new: &Entry) -> Vec<LinkWarning> {
-        let old_links = old.map_or(&[][..], |old| &old.links);
+        let old_links = old.map_or(&[][..], |old| &*old.links);
         let by_target: HashMap<&str, &LinkRef> =
             old_links.iter().map(|link| (&*link.target, link)).collect();
         let is_moved =

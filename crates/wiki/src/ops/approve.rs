@@ -4,6 +4,7 @@ use wikismith_markup::{OnOverlap, Outline, merge};
 
 use crate::change::{Change, ChangeSet, FileChange};
 use crate::error::{Error, ErrorKind, Result};
+use crate::links::warnings::LinkWarning;
 use crate::names::{FilePath, PageId};
 use crate::page::{Page, PageRef};
 use crate::proposed::{PageText, Proposed, ProposedFile, ProposedPage};
@@ -11,8 +12,8 @@ use crate::wiki::Wiki;
 use crate::write::{Done, Mode};
 
 impl Wiki {
-    /// Other people's edits to other sections are kept. Any other is a `version_conflict`. What is
-    /// already as proposed is left alone, so that this can be repeated after a crash.
+    /// Other people's edits to other sections are kept. Any other is a `version_conflict`. A text that
+    /// is already as proposed is left alone, so that this can be repeated after a crash.
     pub fn save_proposed(&self, proposed: &Proposed, mode: Mode<'_>) -> Result<Done<()>> {
         self.backend.store.refresh()?;
         self.write(mode, None, || {
@@ -24,8 +25,22 @@ impl Wiki {
                     .into_iter()
                     .for_each(|change| changes.push_file(change));
             }
+            self.check_moves_repair_all(proposed, &changes)?;
             Ok((changes, ()))
         })
+    }
+
+    /// A move repairs the links that it knew of. One that was made since would be left broken.
+    fn check_moves_repair_all(&self, proposed: &Proposed, changes: &ChangeSet) -> Result<()> {
+        let moves = changes.changes().iter().any(|change| matches!(change, Change::Rename { .. }))
+            || changes.files().iter().any(|file| matches!(file, FileChange::Move { .. }));
+        let warnings = if moves { self.link_warnings(changes)? } else { Vec::new() };
+        match warnings.iter().find(|warning| !proposed.warned_links.contains(&warning.link())) {
+            Some(LinkWarning { page, target, .. }) => {
+                Err(stale(format!("the move would now break the link to {target:?} in {page}")))
+            }
+            None => Ok(()),
+        }
     }
 
     fn page_as_proposed(
@@ -41,7 +56,10 @@ impl Wiki {
         let named = |after: &PageText| PageRef { id: after.id.clone(), title: title.clone() };
         Ok(Some(match (before, after, old, there) {
             (_, Some(after), None, Some(there)) if there.text == after.text => return Ok(None),
-            (_, None, None, _) => return Ok(None),
+            // The page may have moved, and would then outlive a delete that reported success.
+            (Some(before), None, None, _) => {
+                return Err(stale(format!("{} has been moved or deleted", before.id)));
+            }
             (None, Some(after), _, None) => {
                 Change::Create { page: named(after), text: after.text.clone() }
             }
@@ -114,6 +132,9 @@ impl Wiki {
 }
 
 fn outdated(name: &PageId) -> Error {
-    let message = format!("what the proposal changes in {name} has been changed since");
+    stale(format!("what the proposal changes in {name} has been changed since"))
+}
+
+fn stale(message: String) -> Error {
     Error::new(ErrorKind::VersionConflict, message, "Nothing was written. Ask for a new proposal.")
 }

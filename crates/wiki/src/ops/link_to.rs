@@ -55,7 +55,11 @@ impl Wiki {
             vec![&own]
         };
         let count = |style| {
-            usual.iter().flat_map(|page| &page.links).filter(|link| link.style == style).count()
+            usual
+                .iter()
+                .flat_map(|page| page.links.iter())
+                .filter(|link| link.style == style)
+                .count()
         };
         let mut styles = [LinkStyle::Markdown, LinkStyle::Wiki];
         styles.sort_by_key(|style| std::cmp::Reverse(count(*style)));

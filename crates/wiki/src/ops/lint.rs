@@ -1,7 +1,7 @@
 //! Findings about a wiki's health.
 
-use std::collections::HashSet;
-
+use foldhash::{HashSet, HashSetExt};
+use rayon::prelude::*;
 use wikismith_markup::LinkStyle;
 
 use crate::backend::no_links;
@@ -73,15 +73,10 @@ impl Wiki {
 
         let listed = listed_pages(rules, &graph);
         let suggester = Suggester::new(rules, &graph, &sees);
-        let mut checker = Checker {
-            rules,
-            graph: &graph,
-            listed,
-            suggester,
-            sees: &sees,
-            linked: HashSet::new(),
-        };
-        let of_links: Vec<Vec<Issue>> = checked.iter().map(|page| checker.links(page)).collect();
+        let mut checker = Checker { rules, listed, suggester, sees: &sees, linked: HashSet::new() };
+        let followed = checked.iter().zip(follow_all(rules, &graph, &checked));
+        let of_links: Vec<Vec<Issue>> =
+            followed.map(|(page, followed)| checker.links(page, followed)).collect();
 
         let mut issues = Vec::new();
         for (page, of_links) in
@@ -116,9 +111,35 @@ fn listed_pages<'a>(rules: &dyn LinkRules, graph: &'a Whole<'a>) -> Option<HashS
     Some(pages.chain([&listing.id]).collect())
 }
 
+/// The other page that a link has found, if any, and what is wrong with the link.
+type Followed<'a> = (Option<&'a Entry>, Option<Fault<'a>>);
+
+/// For each page, what becomes of each of its links.
+fn follow_all<'a>(
+    rules: &dyn LinkRules,
+    graph: &'a Whole<'a>,
+    pages: &[&'a Entry],
+) -> Vec<Vec<Followed<'a>>> {
+    // Listing the files needs the shared threads, so none of those may wait for that list.
+    if pages.par_iter().any(|page| page.links.iter().any(|link| link.aim.file_ending.is_some())) {
+        graph.files.by_name();
+    }
+    let follow = |page: &'a Entry, link: &LinkRef| {
+        let target = graph.follow(page, &link.aim);
+        let found = match target {
+            Target::Page { entry, key: Some(_), .. } => Some(entry),
+            _ => None,
+        };
+        (found, Fault::of(rules, page, link, &target))
+    };
+    pages
+        .par_iter()
+        .map(|page| page.links.iter().map(|link| follow(page, link)).collect())
+        .collect()
+}
+
 struct Checker<'a> {
     rules: &'a dyn LinkRules,
-    graph: &'a Whole<'a>,
     listed: Option<HashSet<&'a PageId>>,
     suggester: Suggester<'a>,
     sees: &'a dyn Fn(&str) -> bool,
@@ -160,12 +181,10 @@ impl<'a> Checker<'a> {
         issues
     }
 
-    fn links(&mut self, page: &'a Entry) -> Vec<Issue> {
+    fn links(&mut self, page: &'a Entry, followed: Vec<Followed<'a>>) -> Vec<Issue> {
         let (mut issues, mut reported) = (Vec::new(), HashSet::new());
-        for link in &page.links {
-            let target = self.graph.follow(page, &link.aim);
-            let mut fault = Fault::of(self.rules, page, link, &target);
-            if let Target::Page { entry, key: Some(_), .. } = target {
+        for (link, (found, mut fault)) in page.links.iter().zip(followed) {
+            if let Some(entry) = found {
                 self.linked.insert(&entry.id);
                 if link.is_followed() && self.is_listed(page) && !self.is_listed(entry) {
                     fault = Some(Fault::Unpublished);

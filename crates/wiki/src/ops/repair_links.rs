@@ -113,9 +113,14 @@ impl Wiki {
             repaired.push(change);
         }
         let sources = moved.pages.keys().chain(moved.anchors.iter().map(|anchor| &anchor.page));
-        for entry in after.bystanders(sources.filter_map(|id| Some(&**pages.get(id)?))) {
-            let Some(page) = self.backend.store.read(&entry.id)? else { continue };
-            let text = repair.page(&page.text, page.syntax, entry, entry)?;
+        let bystanders = after.bystanders(sources.filter_map(|id| Some(&**pages.get(id)?)));
+        let read = |entry: &Entry| {
+            let page = self.backend.store.read(&entry.id)?;
+            Ok::<_, Error>(page.map(|page| (page.syntax.survey(&page.text).links, page)))
+        };
+        for (entry, found) in bystanders.iter().zip(self.read_each(bystanders.clone(), read)) {
+            let Some((links, page)) = found? else { continue };
+            let text = repair.links(&links, &page.text, page.syntax, entry, entry)?;
             if text != page.text && !self.sees(&page.id) {
                 let message = "The change would have to repair a page outside --only-pages";
                 return Err(Error::new(ErrorKind::Forbidden, message, "Ask the user to make it."));
@@ -180,10 +185,21 @@ struct Repair<'a> {
 impl Repair<'_> {
     /// `text` with its links repaired. They were written for the page `old`, which becomes `new`.
     fn page(&self, text: &str, syntax: Syntax, old: &Entry, new: &Entry) -> Result<String> {
+        self.links(&syntax.survey(text).links, text, syntax, old, new)
+    }
+
+    /// The same, where the links of `text` are known.
+    fn links(
+        &self,
+        links: &[Link],
+        text: &str,
+        syntax: Syntax,
+        old: &Entry,
+        new: &Entry,
+    ) -> Result<String> {
         let relinker = Relinker { rules: self.rules, graph: self.after, page: new, syntax };
-        let links = syntax.survey(text).links;
         let mut repairs = Vec::new();
-        for link in &links {
+        for link in links {
             let mut texts = self.moved.texts.iter();
             let brought =
                 texts.find(|text| text.into == new.id && text.span.contains(&link.span.start));

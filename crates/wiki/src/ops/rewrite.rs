@@ -7,6 +7,7 @@ use crate::links::relocations::{MovedAnchor, Relocations};
 use crate::links::warnings::LinkWarning;
 use crate::names::{ChangeId, PageId, RevisionId};
 use crate::page::Page;
+use crate::text::digest;
 use crate::wiki::Wiki;
 use crate::write::{Mode, Notice};
 
@@ -48,37 +49,45 @@ impl Wiki {
         mode: Mode<'_>,
         mut compute: impl FnMut(&Page) -> Result<(String, Vec<MovedAnchor>, T)>,
     ) -> Result<(Rewritten, T)> {
-        let done = self.write(mode, Some(id), || {
+        let mut done = self.write(mode, Some(id), || {
             let page = self.read(id)?;
             let (text, anchors, computed) = compute(&page)?;
-            let mut now = Page { text: text.clone(), ..page.without_text() };
+            // A page may be large, so a new text is held only once, by its change.
+            let unchanged = if text == page.text { text.clone() } else { String::new() };
+            let now = Page { text: unchanged, ..page.without_text() };
             let mut changes = ChangeSet::from(Change::Update { page, text });
             if !anchors.is_empty() {
                 changes =
                     self.repair_links(changes, &Relocations { anchors, ..Relocations::default() })?;
-                if let Some(text) = changes.changes().first().and_then(Change::new_text) {
-                    text.clone_into(&mut now.text);
-                }
             }
-            Ok((changes, (now, computed)))
+            let own_change = changes.changes().first().filter(|change| change.id() == id);
+            let planned_digest = own_change.and_then(Change::new_text).map(digest);
+            Ok((changes, (now, planned_digest, computed)))
         })?;
-        let saved = done.first_saved();
-        let (page, computed) = done.planned;
-        let own_change = done.changes.changes().first().filter(|change| change.id() == id);
-        let prepared = own_change.and_then(Change::new_text).filter(|text| *text != page.text);
+        let (saved, diff, changed) =
+            (done.first_saved(), done.changes.diff(), !done.changes.is_empty());
+        let links_repaired = done.changes.ids().filter(|other| *other != id).cloned().collect();
+        let (page, planned_digest, computed) = done.planned;
+        let text = match done.changes.take_changes().into_iter().next() {
+            Some(Change::Update { page, text }) if page.id == *id => text,
+            // The store has found that it would save the old text again.
+            _ if planned_digest.is_some() => self.read(id)?.text,
+            _ => page.text,
+        };
         let rewritten = Rewritten {
-            is_prepared: prepared.is_some() && saved.merged_text.is_none(),
+            is_prepared: saved.merged_text.is_none()
+                && planned_digest.is_some_and(|planned| planned != digest(&text)),
             page: Page {
-                text: saved.merged_text.or(prepared.map(str::to_owned)).unwrap_or(page.text),
+                text: saved.merged_text.unwrap_or(text),
                 version: saved.version.unwrap_or(page.version),
                 ..page
             },
-            changed: !done.changes.is_empty(),
+            changed,
             previous_revision: saved.previous_revision,
-            diff: done.changes.diff(),
+            diff,
             change: done.change,
             link_warnings: done.link_warnings,
-            links_repaired: done.changes.ids().filter(|other| *other != id).cloned().collect(),
+            links_repaired,
             notice: done.notice,
         };
         Ok((rewritten, computed))

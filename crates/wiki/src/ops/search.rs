@@ -1,7 +1,6 @@
 //! Search, with the best section and a snippet for each hit.
 
 use foldhash::HashSet;
-use rayon::prelude::*;
 use wikismith_markup::SectionId;
 use wikismith_search::{Matcher, Query, Ranking, Substitution};
 
@@ -91,13 +90,7 @@ impl Wiki {
         }
         let has_more = found.len() > end;
         let shown: Vec<Found> = found.into_iter().take(end).skip(search.skip).collect();
-        let describe = |found| self.describe(found, &matcher);
-        // Reading the hits is most of a search. A read that waits for a server must not hold a shared thread.
-        let hits = if self.folder().is_some() {
-            shown.into_par_iter().map(describe).collect()
-        } else {
-            shown.into_iter().map(describe).collect()
-        };
+        let hits = self.read_each(shown, |found| self.describe(found, &matcher));
         Ok(SearchResults { hits, has_more, ..results })
     }
 

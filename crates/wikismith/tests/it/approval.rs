@@ -157,3 +157,31 @@ fn setup_passes_the_flag_on() {
     run(project.command().args(["setup", "--client", "claude", "--require-approval"]), b"");
     assert!(project.text(".mcp.json").contains("--require-approval"));
 }
+
+#[test]
+fn a_proposal_warns_of_the_links_that_it_breaks_until_it_is_approved() {
+    let project = Project::with(&[("a.md", PAGE), ("b.md", "[a](a.md)\n")]);
+    let proposed = project.run(&["delete", "a", "--require-approval"]);
+    assert!(proposed.stderr.contains("b:1: link to \"a.md\""), "{}", proposed.stderr);
+    let id = propose(&project, &[], &["delete", "a"]);
+    project.write("c.md", "[one](a.md#one)\n");
+    for command in ["diff", "approve"] {
+        let reply = project.run(&[command, &id, "--json"]).stdout;
+        let reply: Value = serde_json::from_str(&reply).unwrap();
+        assert_eq!(strings(&reply["link_warnings"], "/page"), ["b", "c"], "{command}");
+    }
+}
+
+#[test]
+fn a_move_that_misses_a_new_link_and_a_delete_that_misses_its_page_are_stale() {
+    let project = Project::with(&[("a.md", PAGE), ("b.md", "[a](a.md)\n")]);
+    let moves = propose(&project, &[], &["move", "a", "--to", "z"]);
+    let deletes = propose(&project, &[], &["delete", "a"]);
+    project.write("c.md", "[a](a.md)\n");
+    let refused = project.run(&["approve", &moves]);
+    assert!(refused.stderr.contains("\"a.md\" in c"), "{}", refused.stderr);
+    let moves_again = propose(&project, &[], &["move", "a", "--to", "z"]);
+    assert_eq!(project.run(&["approve", &moves_again]).code, 0);
+    assert_eq!(project.run(&["approve", &deletes]).code, 1);
+    assert_eq!(project.run(&["proposals", "--all"]).stdout.matches("stale").count(), 2);
+}

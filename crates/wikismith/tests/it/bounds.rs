@@ -152,7 +152,7 @@ fn hostile_pages_stay_within_caps_on_memory_and_time() {
     let pages = [
         ("nested", format!("{}x\n\n{}x\n", "> - ".repeat(50_000), "[*".repeat(100_000))),
         ("bomb", format!("---\na0: &a0 x\n{bomb}tags: *a39\nb: {}\n---\nx\n", "[".repeat(50_000))),
-        ("headings", "# h\n".repeat(200_000)),
+        ("headings", "# h\n".repeat(1_000_000)),
         ("line", "x".repeat((16 << 20) - 100)),
     ];
     let project = Project::new();

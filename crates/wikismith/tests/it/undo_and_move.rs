@@ -154,3 +154,22 @@ fn restoring_from_before_a_move_says_that_paths_may_be_old() {
     assert_eq!(restored["page_id"], "img/p");
     assert_eq!(project.read("img/p.md"), "![i](img/10:30.png)");
 }
+
+#[test]
+fn a_folder_takes_its_pictures_and_hidden_files_along_and_back_without_a_warning() {
+    let project = Project::new();
+    project.put("notes/index.md", "![x](old/img/x.png) [all](old/img/)\n");
+    project.put("notes/old/a.md", "![x](img/x.png)\n");
+    for file in ["img/x.png", ".authors.yml"] {
+        project.put(&format!("notes/old/{file}"), "bytes");
+    }
+    let run = |words: &[&str]| {
+        let output = project.run(&[words, &["--folder", "notes", "--json"]].concat());
+        assert!(output.code == 0 && !output.stdout.contains("link_warnings"), "{}", output.stdout);
+        serde_json::from_str::<serde_json::Value>(&output.stdout).unwrap()
+    };
+    let moved = run(&["move", "old/", "--to", "new/"]);
+    assert_eq!(project.text("notes/new/.authors.yml"), "bytes");
+    run(&["undo", moved["change"].as_str().unwrap()]);
+    assert_eq!(project.text("notes/old/.authors.yml"), "bytes");
+}

@@ -30,7 +30,7 @@ impl<'a> Document<'a> {
             None => {
                 let text = decode(file, bytes.clone())?;
                 let in_front = Syntax::Markdown.metadata(&text).text("title").map(str::to_owned);
-                in_front.or_else(|| Syntax::Markdown.survey(&text).title)
+                in_front.or_else(|| Syntax::Markdown.title(&text))
             }
         };
         let by_name = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::{ChangeFilter, ChangeId, ChangeSummary, Error, PageId, Result};
+use wikismith_wiki::{ChangeFilter, ChangeId, ChangeSummary, Error, LinkWarning, PageId, Result};
 
 use super::space::Within;
 use crate::budget::Rows;
@@ -191,6 +191,10 @@ pub struct GetDiff {
 pub struct Diff {
     pub change: Option<ChangeId>,
     pub page_count: Option<usize>,
+    /// Why an open proposal cannot be saved.
+    pub notice: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub link_warnings: Vec<LinkWarning>,
     #[serde(flatten)]
     pub diff: DiffPart,
 }
@@ -206,8 +210,18 @@ impl Operation for GetDiff {
         let named =
             self.proposal.as_ref().xor(self.change.as_ref().filter(|id| id.starts_with("p-")));
         if let Some(id) = named.filter(|_| self.page_id.is_none()) {
-            let all: Vec<_> = call.proposed(&call.proposal(id)?)?.comparisons().collect();
-            let reply = Diff { page_count: Some(all.len()), ..Diff::default() };
+            let proposal = call.proposal(id)?;
+            let all: Vec<_> = call.proposed(&proposal)?.comparisons().collect();
+            let mut reply = Diff { page_count: Some(all.len()), ..Diff::default() };
+            if proposal.state == State::Open && cursor.is_none() {
+                match call.check_proposal(&proposal) {
+                    Ok(warnings) => reply.link_warnings = warnings,
+                    Err(error) => {
+                        reply.notice =
+                            Some(format!("This cannot be saved now: {}.", error.cause()));
+                    }
+                }
+            }
             return Ok(Diff {
                 diff: call.diff_piece(
                     all.len(),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use wikismith_wiki::{Error, ErrorKind, PageId, Result};
 
 use super::Tree;
+use crate::entry::{Item, Side};
 use crate::ignored::is_ignored_by_git;
 use crate::paths;
 
@@ -54,9 +55,22 @@ impl Tree {
         Ok(file)
     }
 
-    /// The mode bits count even for root, and even though a rename would pass them by.
-    pub fn check_writable(&self, path: &str) -> Result<()> {
-        let file = self.path_to_write(path)?;
+    /// The whole path of one side of a change. A hidden file, such as `.gitkeep`, can be neither
+    /// read nor written, but it goes along when its folder moves.
+    pub fn path_to_change(&self, item: &Item, side: &Side) -> Result<PathBuf> {
+        let is_hidden =
+            |name: &str| name.strip_prefix('.').is_some_and(|rest| paths::inside(rest).is_ok());
+        match side.path.rsplit_once('/') {
+            Some((folder, name)) if is_hidden(name) && item.only_changes_folder() => {
+                Ok(self.path_to_write(paths::inside(folder)?)?.join(name))
+            }
+            _ => self.path_to_write(&side.path),
+        }
+    }
+
+    /// `file` is the whole path of `path`. The mode bits count even for root, and even though a
+    /// rename would pass them by.
+    pub fn check_writable(&self, path: &str, file: &Path) -> Result<()> {
         if self.page_of(path).is_some() && self.is_ignored(path) {
             let message = format!(
                 "{path} is ignored, by git or by the wiki's settings, and so can be no page"
@@ -66,7 +80,7 @@ impl Tree {
         let folder = file.ancestors().skip(1).find(|folder| folder.exists()).filter(|_| cfg!(unix));
         let is_read_only =
             |path: &&Path| path.metadata().is_ok_and(|found| found.permissions().readonly());
-        if let Some(path) = [Some(&*file), folder].into_iter().flatten().find(is_read_only) {
+        if let Some(path) = [Some(file), folder].into_iter().flatten().find(is_read_only) {
             let message = format!("{} is read-only", path.display());
             return Err(Error::new(ErrorKind::Forbidden, message, "Make it writable, then retry."));
         }

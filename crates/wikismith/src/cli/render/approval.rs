@@ -3,6 +3,7 @@
 use wikismith_service::json;
 use wikismith_service::tools::approval::{Decided, Pending};
 use wikismith_service::tools::pages::{Listed, ProposalList, ProposalRow};
+use wikismith_wiki::LinkWarning;
 
 use super::readable::Readable;
 use super::writes::coloured;
@@ -16,6 +17,10 @@ impl Readable for Pending {
             self.proposal
         )
     }
+
+    fn link_warnings(&self) -> &[LinkWarning] {
+        &self.link_warnings
+    }
 }
 
 impl Readable for Decided {
@@ -24,6 +29,10 @@ impl Readable for Decided {
             format!(", as the change {} of the wiki {}", plain(change), plain(&self.wiki))
         });
         format!("{} is {}{}\n", self.proposal, json::word(&self.state), change.unwrap_or_default())
+    }
+
+    fn link_warnings(&self) -> &[LinkWarning] {
+        &self.link_warnings
     }
 }
 

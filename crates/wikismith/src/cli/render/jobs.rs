@@ -133,6 +133,14 @@ impl Readable for ChangeList {
 }
 
 impl Readable for Diff {
+    fn notice(&self) -> Option<&str> {
+        self.notice.as_deref()
+    }
+
+    fn link_warnings(&self) -> &[LinkWarning] {
+        &self.link_warnings
+    }
+
     fn text(&self, _wiki: &str) -> String {
         coloured(&self.diff.diff)
     }
