@@ -98,6 +98,10 @@ impl<'a> Outline<'a> {
         &self.text
     }
 
+    pub fn into_text(self) -> String {
+        self.text.into_owned()
+    }
+
     pub fn syntax(&self) -> Syntax {
         self.syntax
     }

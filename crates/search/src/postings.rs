@@ -80,10 +80,20 @@ impl Postings {
 
     /// The slots that hold `term`, in order and with its count. Some may be empty by now.
     pub fn of(&self, term: Term) -> impl Iterator<Item = (Slot, u32)> {
+        let [packed, added] = self.lists_of(term);
+        decode(packed).chain(decode(added))
+    }
+
+    /// How long the list of `term` is, which tells how common it is without reading it.
+    pub fn bytes_of(&self, term: Term) -> usize {
+        self.lists_of(term).iter().map(|list| list.len()).sum()
+    }
+
+    fn lists_of(&self, term: Term) -> [&[u8]; 2] {
         let at = term.index();
         let start = self.ends.get(at.wrapping_sub(1)).copied().unwrap_or(0);
         let packed = self.ends.get(at).map_or(&[][..], |&end| &self.packed[start..end]);
-        decode(packed).chain(decode(self.added.get(at).map_or(&[], |list| &list.bytes)))
+        [packed, self.added.get(at).map_or(&[], |list| &list.bytes)]
     }
 
     /// A packed copy in which each slot has its new number, and those without one are left out.

@@ -172,19 +172,31 @@ impl<'a> Scorer<'a> {
     }
 
     fn add_phrase(&mut self, phrase: &PlannedPhrase, scores: &mut [f32]) {
-        let (mut words_held, mut most) = (vec![0; scores.len()], 0.0);
-        for clause in &phrase.clauses {
-            most += self.score(clause, |slot, _| words_held[slot as usize] += 1);
+        let found = self.pages_with_phrase(phrase);
+        if found.is_empty() {
+            return;
         }
+        let most: f32 = phrase.clauses.iter().map(|clause| self.score(clause, |_, _| {})).sum();
         // An identifier puts its page above any that only has its words, however often.
         let floor = if phrase.is_identifier { most } else { 0.0 };
-        let finder = PhraseFinder::new(&phrase.stems);
-        for (slot, _) in (0..).zip(words_held).filter(|(_, held)| *held == phrase.clauses.len()) {
-            let count = finder.count_in(self.words.sequence(slot));
-            if count > 0 {
-                scores[slot as usize] += floor + most * self.saturated(slot, count as f32);
-            }
+        for (slot, count) in found {
+            scores[slot as usize] += floor + most * self.saturated(slot, count as f32);
         }
+    }
+
+    /// Each with how often it has the phrase. Only the pages that hold its rarest word are read.
+    fn pages_with_phrase(&mut self, phrase: &PlannedPhrase) -> Vec<(Slot, u32)> {
+        let words = self.words;
+        let commonness = |clause: &&Clause| -> usize {
+            clause.terms.iter().map(|&(term, _)| words.postings.bytes_of(term)).sum()
+        };
+        let Some(rarest) = phrase.clauses.iter().min_by_key(commonness) else { return Vec::new() };
+        let (finder, mut found) = (PhraseFinder::new(&phrase.stems), Vec::new());
+        self.score(rarest, |slot, _| {
+            let count = finder.count_in(words.sequence(slot));
+            found.extend((count > 0).then_some((slot, count)));
+        });
+        found
     }
 
     fn add_closeness(&self, vocabulary: &Vocabulary, stems: &[Term], pages: &mut [(Slot, f32)]) {

@@ -9,7 +9,7 @@ use crate::hint::Hint;
 use crate::names::{PageId, Version};
 use crate::page::Page;
 use crate::section::find_section;
-use crate::text::digest;
+use crate::text::digest_of_parts;
 
 const PREFIX: &str = "s:";
 
@@ -42,7 +42,8 @@ pub struct SectionVersion(String);
 impl SectionVersion {
     pub fn of(page: &PageId, outline: &Outline<'_>, section: SectionId, reach: Reach) -> Self {
         let (identity, body) = (outline.identity(section), outline.body(section, reach));
-        Self(format!("{PREFIX}{}", digest(format!("{:?}\n{identity}\n{body}", page.as_str()))))
+        let place = format!("{:?}\n{identity}\n", page.as_str());
+        Self(format!("{PREFIX}{}", digest_of_parts(&[place.as_bytes(), body.as_bytes()])))
     }
 
     /// The same, for a caller that may have been given only a part of the text.

@@ -146,7 +146,7 @@ impl Wiki {
             if edit.repair_links { renamed(&page.id, outline, &edited.page) } else { Vec::new() };
         let place = edited.section.map(|now| (now, read));
         let planned = Planned { section, place, extent, moved_anchors, notices: notices(&edited) };
-        Ok((edited.page.text().to_owned(), planned))
+        Ok((edited.page.into_text(), planned))
     }
 }
 
