@@ -5,9 +5,12 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use similar::udiff::UnifiedHunkHeader;
-use similar::{Algorithm, DiffTag};
+use similar::{Algorithm, DiffOp, DiffTag};
 
 const CONTEXT_LINES: usize = 2;
+/// The equal lines that are compared on each side of the changes. A change among repeated lines may
+/// be shown some way from the first line that differs.
+const COMPARED_AROUND: usize = 100;
 /// Lines up to this long are shown whole.
 const WHOLE_LINE: usize = 300;
 /// What a clipped line keeps on each side of the change, and of the change itself.
@@ -21,13 +24,12 @@ pub fn unified_diff(name: &str, old: &str, new: &str) -> String {
     if old == new {
         return String::new();
     }
-    let old: Vec<&str> = old.split_inclusive('\n').collect();
-    let new: Vec<&str> = new.split_inclusive('\n').collect();
+    let (skipped, [old, new]) = lines_around_changes(old, new);
     let deadline = Some(Instant::now() + PATIENCE);
     let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
     let mut diff = format!("--- a/{name}\n+++ b/{name}\n");
     for hunk in similar::group_diff_ops(ops, CONTEXT_LINES) {
-        diff.push_str(&format!("{}\n", UnifiedHunkHeader::new(&hunk)));
+        diff.push_str(&hunk_header(&hunk, skipped));
         for op in hunk {
             let (tag, was, is) = op.as_tag_tuple();
             let (was, is) = (&old[was], &new[is]);
@@ -40,6 +42,30 @@ pub fn unified_diff(name: &str, old: &str, new: &str) -> String {
         }
     }
     diff
+}
+
+/// The lines of both texts without most of an equal start and end, and how many came before them.
+fn lines_around_changes<'a>(old: &'a str, new: &'a str) -> (usize, [Vec<&'a str>; 2]) {
+    let lines = |text: &'a str| text.split_inclusive('\n');
+    let is_same = |(was, is): &(&str, &str)| was == is;
+    let [old_count, new_count] = [old, new].map(|text| lines(text).count());
+    let same_start = lines(old).zip(lines(new)).take_while(is_same).count();
+    let from_end = lines(old).rev().zip(lines(new).rev());
+    let same_end = from_end.take(old_count.min(new_count) - same_start).take_while(is_same).count();
+    let [before, after] = [same_start, same_end].map(|same| same.saturating_sub(COMPARED_AROUND));
+    let kept = |text, count: usize| lines(text).take(count - after).skip(before).collect();
+    (before, [kept(old, old_count), kept(new, new_count)])
+}
+
+/// `skipped` lines came before those that `hunk` counts.
+fn hunk_header(hunk: &[DiffOp], skipped: usize) -> String {
+    let whole = DiffOp::Replace {
+        old_index: skipped + hunk.first().map_or(0, |op| op.old_range().start),
+        old_len: hunk.iter().map(|op| op.old_range().len()).sum(),
+        new_index: skipped + hunk.first().map_or(0, |op| op.new_range().start),
+        new_len: hunk.iter().map(|op| op.new_range().len()).sum(),
+    };
+    format!("{}\n", UnifiedHunkHeader::new(&[whole]))
 }
 
 /// `diff`, with one line in place of each long run that is removed in one place and added in another.
@@ -117,6 +143,18 @@ mod tests {
         let diff = unified_diff("p", "1\n2\n3\n4\n5", "1\n2\n3\n4\nfive\n");
         let hunk = "@@ -3,3 +3,3 @@\n 3\n 4\n-5\n\\ No newline at end of file\n+five\n";
         assert_eq!(diff, format!("--- a/p\n+++ b/p\n{hunk}"));
+    }
+
+    #[test]
+    fn changes_deep_in_a_page_have_their_own_line_numbers() {
+        let old: String = (1..=1_000).map(|number| format!("{number}\n")).collect();
+        let new = old.replace("\n400\n", "\n").replace("\n600\n", "\n600\nmore\n");
+        let first = "@@ -398,5 +398,4 @@\n 398\n 399\n-400\n 401\n 402\n";
+        let second = "@@ -599,4 +598,5 @@\n 599\n 600\n+more\n 601\n 602\n";
+        assert_eq!(unified_diff("p", &old, &new), format!("--- a/p\n+++ b/p\n{first}{second}"));
+
+        let diff = unified_diff("p", &"x\n".repeat(500), &"x\n".repeat(501));
+        assert_eq!(diff, "--- a/p\n+++ b/p\n@@ -499,2 +499,3 @@\n x\n x\n+x\n");
     }
 
     #[test]
