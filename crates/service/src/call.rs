@@ -71,9 +71,7 @@ impl Call<'_> {
 
     /// For an empty answer: how to reach the project's documents, if the local wiki was asked instead.
     pub(crate) fn docs_notice(&self, wiki: &Wiki) -> Option<String> {
-        let is_empty = self.wiki_name == local::NAME
-            && wiki.permissions().sees_all()
-            && wiki.page_ids().is_ok_and(|ids| ids.is_empty());
+        let is_empty = self.wiki_name == local::NAME && wiki.is_known_to_be_empty();
         let root = self.project().ok().filter(|_| is_empty)?;
         let named = self.settings.config.folders().next().map(|(name, _)| {
             format!(

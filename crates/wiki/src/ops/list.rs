@@ -92,6 +92,15 @@ impl Wiki {
         Ok(ids)
     }
 
+    /// Whether the caller sees the whole wiki, and it is known to have no page. Every search that
+    /// finds nothing asks this, so the folder is listed only where the catalog had no page either.
+    pub fn is_known_to_be_empty(&self) -> bool {
+        let counted = self.backend.catalog().ok().and_then(|catalog| catalog.last_count());
+        self.permissions.sees_all()
+            && counted.is_none_or(|count| count == 0)
+            && self.page_ids().is_ok_and(|ids| ids.is_empty())
+    }
+
     /// `None` for a page that is out of scope, missing, or no file.
     pub fn file_state(&self, id: &PageId) -> Option<FileState> {
         self.backend.catalog().ok().filter(|_| self.sees(id))?.feed().file_state(id)
