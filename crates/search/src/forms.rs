@@ -6,9 +6,11 @@ use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
 /// English words that say nothing about a page. They count only in a phrase, or when alone.
-const STOP_WORDS: &str = "a an and are as at be been but by can could did do does for from had has have \
-    how i if in into is it its of on or our s should so such than that the their them then there these they \
-    this those to was we were what when where which who whom why will with would you your";
+const STOP_WORDS: &str = "\
+    a about also am an and any are as at be been being but by can could did do does for from had \
+    has have he her him his how i if in into is it its me might my of on or our s she should so \
+    some such than that the their them then there these they this those to was we were what when \
+    where which who whom why will with would you your";
 
 pub(crate) fn is_stop_word(word: &str) -> bool {
     static LIST: LazyLock<Vec<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
