@@ -55,7 +55,8 @@ fn grep() {
             lines = found["total_matches"].take();
             let mut command = Command::new(&ripgrep);
             command.args(["--count", pattern]).arg(root.path().join("docs")).stdin(Stdio::null());
-            theirs.push(timed(|| command.output().unwrap()).0);
+            let hint = "install ripgrep, or name it in WIKISMITH_TEST_RIPGREP";
+            theirs.push(timed(|| command.output().expect(hint)).0);
         }
         let (ours, theirs) = (median(ours), median(theirs));
         println!(
