@@ -23,7 +23,7 @@ use crate::entry::Entry;
 use crate::error::{Error, Result};
 use crate::links::rules::LinkRules;
 use crate::names::PageId;
-use crate::store::{Changed, Feed, Stamp};
+use crate::store::{Changed, Feed, Listed, Stamp};
 
 /// Is told how many pages are indexed, and of how many.
 pub type Progress = Box<dyn Fn(usize, usize) + Send + Sync>;
@@ -110,13 +110,21 @@ impl Catalog {
     /// The entries of all pages as they are now, for a job that needs no search.
     pub fn entries(&self) -> Result<Vec<Arc<Entry>>> {
         if !self.cache.is_loaded() && !self.cache.is_stored() {
-            let ids = self.feed.ids()?;
-            if ids.len() <= SMALL_WIKI {
-                let entry = |id| Ok(self.analyse(id)?.map(|page| Arc::new(page.entry)));
-                return ids.par_iter().filter_map(|id| entry(id).transpose()).collect();
+            let pages = self.feed.listing()?;
+            if pages.len() <= SMALL_WIKI {
+                return pages
+                    .par_iter()
+                    .filter_map(|page| self.entry_of(page).transpose())
+                    .collect();
             }
         }
         Ok(self.pages()?.entries().cloned().collect())
+    }
+
+    fn entry_of(&self, page: &Listed) -> Result<Option<Arc<Entry>>> {
+        let path = page.plain_file.clone().unwrap_or_else(|| self.feed.file_of(&page.id, None).0);
+        let analysis = Analysis::of(&*self.rules, &page.id, &path, self.feed.load_listed(page)?);
+        Ok(analysis.map(|page| Arc::new(page.entry)))
     }
 
     /// The entry that a page would have with this text. `old_id` is its id before a move.

@@ -92,8 +92,8 @@ pub use refusal::check_shrink;
 pub use section::find_section;
 pub use selection::{Condition, Order, Selection};
 pub use store::{
-    Capabilities, Changed, Commit, Feed, FileState, Found, History, Loaded, Outcome, Prepared,
-    Provider, Queries, Reader, Saved, SavedPage, Stamp, Store, Writer,
+    Capabilities, Changed, Commit, Feed, FileState, Found, History, Listed, Loaded, Outcome,
+    Prepared, Provider, Queries, Reader, Saved, SavedPage, Stamp, Store, Writer,
 };
 pub use text::{decode, digest};
 pub use version::{ExpectedVersion, Extent, SectionVersion};

@@ -270,6 +270,16 @@ pub trait Feed: Send + Sync {
     /// Every page's id, in any order. No page is read for this.
     fn ids(&self) -> Result<Vec<PageId>>;
 
+    /// The same, for one who is going to read them all with [`Feed::load_listed`].
+    fn listing(&self) -> Result<Vec<Listed>> {
+        Ok(self.ids()?.into_iter().map(|id| Listed { id, plain_file: None }).collect())
+    }
+
+    /// Like [`Feed::load`], but it may rely on what the listing has just shown.
+    fn load_listed(&self, page: &Listed) -> Result<Loaded> {
+        self.load(&page.id)
+    }
+
     /// The path from the wiki's top and the syntax of the file that a page has, or would get. A
     /// page that is moved keeps the kind of file that it had under its old id.
     fn file_of(&self, id: &PageId, _old_id: Option<&PageId>) -> (String, wikismith_markup::Syntax) {
@@ -280,6 +290,13 @@ pub trait Feed: Send + Sync {
     fn file_state(&self, _id: &PageId) -> Option<FileState> {
         None
     }
+}
+
+#[derive(Debug)]
+pub struct Listed {
+    pub id: PageId,
+    /// The path of its file, where the listing has shown that no link leads to it.
+    pub plain_file: Option<String>,
 }
 
 #[derive(Debug)]

@@ -30,8 +30,8 @@ fn up_to<'a>(text: &'a str, from: usize, closer: &str) -> Option<&'a str> {
 
 /// Hugo reads shortcodes before the Markdown, so those in code count too.
 pub(super) fn shortcodes(text: &str) -> impl Iterator<Item = Shortcode<'_>> {
-    find_iter(text.as_bytes(), "{{").filter_map(|at| {
-        text[at + 2..].strip_prefix(['<', '%'])?;
+    memchr::memchr_iter(b'{', text.as_bytes()).filter_map(|at| {
+        text[at..].strip_prefix("{{")?.strip_prefix(['<', '%'])?;
         let inside = up_to(text, at + 3, "}}")?.strip_suffix(['>', '%'])?;
         let within = &text[..at + 3 + inside.len()];
         let start = run(within, at + 3, char::is_whitespace);

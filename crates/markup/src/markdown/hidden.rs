@@ -43,11 +43,11 @@ pub(super) fn find(text: &str, extension: Extension) -> Hidden {
         .filter(|(at, _)| !text[*at..].starts_with("{/* #"))
         .collect();
     let mut hidden = Hidden::default();
-    if openers.is_empty() {
-        return hidden;
-    }
     openers.sort_by_key(|(at, _)| *at);
-    let code = Spans::of_code(text);
+    let Some(&(last, _)) = openers.last() else { return hidden };
+    // What follows the next blank line cannot turn an opener into code, so it is not parsed.
+    let end = text[last..].find("\n\n").map_or(text.len(), |length| last + length + 1);
+    let code = Spans::of_code(&text[..end]);
     let (mut done, mut exhausted) = (0, Vec::new());
     for (at, pair) in openers {
         if at < done || code.contains(at) || exhausted.contains(&pair.open) {

@@ -13,9 +13,9 @@ use rayon::prelude::*;
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
     Capabilities, ChangeId, ChangeRecord, Changed, Commit, Deadline, Error, ErrorKind, Feed,
-    FilePath, FileState, History, Kept, Layout, Loaded, Outcome, Page, PageId, PageRef, PageState,
-    Provider, Queries, Reader, Result, Revision, RevisionId, Space, Stamp, Store, Writer, decode,
-    limits,
+    FilePath, FileState, History, Kept, Layout, Listed, Loaded, Outcome, Page, PageId, PageRef,
+    PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Space, Stamp, Store,
+    Writer, decode, limits,
 };
 
 use crate::commit::{self, Holder};
@@ -412,8 +412,6 @@ impl Feed for FolderStore {
         is_wanted: &(dyn Fn(&PageId) -> bool + Sync),
         visit: &(dyn Fn(PageId, Option<&str>) + Sync),
     ) -> Result<()> {
-        let is_file =
-            |entry: &std::fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_file());
         let files = self.tree.pages(&|_, _| {}, |id, entry| {
             (is_file(entry) && is_wanted(&id)).then(|| (id, entry.path()))
         })?;
@@ -436,6 +434,20 @@ impl Feed for FolderStore {
         self.tree.pages(&|_, _| {}, |id, _| id)
     }
 
+    fn listing(&self) -> Result<Vec<Listed>> {
+        self.tree.pages(&|_, _| {}, |id, entry| {
+            // Where two files could be the page, the first one is.
+            let first = self.tree.layout.files_of(&id).into_iter().next();
+            let is_this = |path: &String| Path::new(path).file_name() == Some(&entry.file_name());
+            Listed { plain_file: first.filter(|path| is_file(entry) && is_this(path)), id }
+        })
+    }
+
+    fn load_listed(&self, page: &Listed) -> Result<Loaded> {
+        let plain = page.plain_file.as_ref().map(|path| self.tree.load_plain_file(path));
+        plain.map_or_else(|| self.load(&page.id), Ok)
+    }
+
     fn file_of(&self, id: &PageId, old_id: Option<&PageId>) -> (String, Syntax) {
         let path = self.tree.name_to_write(id, old_id).unwrap_or_default();
         let syntax = self.tree.layout.syntax(&path);
@@ -445,4 +457,8 @@ impl Feed for FolderStore {
     fn file_state(&self, id: &PageId) -> Option<FileState> {
         self.tree.file_state(id)
     }
+}
+
+fn is_file(entry: &std::fs::DirEntry) -> bool {
+    entry.file_type().is_ok_and(|kind| kind.is_file())
 }

@@ -161,18 +161,23 @@ impl Tree {
 
     /// A page for the catalog. A link to another page is not a page of its own.
     pub fn load(&self, id: &PageId) -> Loaded {
-        let started = SystemTime::now();
         let Some(name) = self.file_name(id) else { return Loaded::Gone };
-        let found = match self.real_id_at(id, &name) {
-            Ok(real) if real == *id => self.read_bytes(&name, limits::check_page),
-            real => real.map(|_| None),
-        };
-        match found {
+        match self.real_id_at(id, &name) {
+            Ok(real) if real == *id => self.load_plain_file(&name),
+            Ok(_) => Loaded::Gone,
+            Err(cause) => Loaded::Unreadable { stamp: Stamp::UNKNOWN, cause },
+        }
+    }
+
+    /// The same for a page's file that is known to be no link, and to lie behind none.
+    pub fn load_plain_file(&self, name: &str) -> Loaded {
+        let started = SystemTime::now();
+        match self.read_bytes(name, limits::check_page) {
             Ok(None) => Loaded::Gone,
             Ok(Some((bytes, file))) => {
                 let stamp = settled_stamp(&file, started);
-                match decode(&name, bytes) {
-                    Ok(text) => Loaded::Text { stamp, syntax: self.layout.syntax(&name), text },
+                match decode(name, bytes) {
+                    Ok(text) => Loaded::Text { stamp, syntax: self.layout.syntax(name), text },
                     Err(cause) => Loaded::Unreadable { stamp, cause },
                 }
             }

@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use anstream::ColorChoice;
+use anstream::adapter::strip_str;
 use anstyle::{AnsiColor, Style};
 use wikismith_markup::lines::one_line;
 use wikismith_wiki::{Error, Result};
@@ -29,7 +31,13 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 pub fn print_styled(text: &str) -> Result<()> {
-    write(anstream::stdout(), text)
+    match anstream::stdout() {
+        // The stream would remove the styles too, but it makes a write of each line.
+        plain if plain.current_choice() == ColorChoice::Never => {
+            print(&strip_str(text).to_string())
+        }
+        styled => write(styled, text),
+    }
 }
 
 /// For what is no part of the result, so that it stays out of a pipe.

@@ -4,7 +4,7 @@ import shutil
 import statistics
 import time
 
-RUNS = 11
+RUNS = 51
 
 
 def milliseconds(tree, work):

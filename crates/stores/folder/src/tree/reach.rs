@@ -24,12 +24,14 @@ impl Tree {
             return false;
         };
         let file = start.join(rest);
-        let has_link = file.ancestors().take_while(|above| *above != start).any(Path::is_symlink);
+        let Ok(found) = file.symlink_metadata() else { return false };
+        let mut folders = file.ancestors().take_while(|above| *above != start).skip(1);
+        let has_link = found.is_symlink() || folders.any(Path::is_symlink);
         let is_in_project = || {
             let (file, project) = (file.canonicalize(), self.project.canonicalize());
             file.is_ok_and(|file| project.is_ok_and(|project| file.starts_with(project)))
         };
-        file.exists() && (!has_link || is_in_project()) && self.spellings.of(start, rest) == rest
+        (!has_link || is_in_project()) && self.spellings.of(start, rest) == rest
     }
 
     /// Like [`Tree::is_ignored`], for a file that may also lie beside the wiki.
