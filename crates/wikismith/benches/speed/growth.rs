@@ -15,7 +15,7 @@ const ROWS: [&str; 8] = [
     "Lint, ms",
     "First answer, index on disk, ms",
     "First answer, first time ever, ms",
-    "Peak memory, index on disk, MB",
+    "Peak memory, with the lint, MB",
 ];
 
 /// The times of a read and of the edit that follows it.
