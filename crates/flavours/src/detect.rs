@@ -39,7 +39,7 @@ fn marker_for(flavour: Flavour, files: &dyn ProjectFiles, folder: &str) -> Optio
     let above =
         std::iter::successors(Some(folder), |path| (!path.is_empty()).then(|| paths::folder(path)));
     let beside = SITE_NAMES.map(|name| paths::join(paths::folder(folder), name));
-    let homes = above.chain(beside.iter().map(String::as_str));
+    let homes = above.chain(beside.iter().map(String::as_str).filter(|home| files.exists(home)));
     homes.filter_map(|home| marker_in(flavour, files, home)).find(|marker| {
         let holds_pages = paths::inside(folder, &marker.top).is_some() && files.exists(&marker.top);
         paths::inside(&marker.top, folder).is_some()

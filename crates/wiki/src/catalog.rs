@@ -112,8 +112,10 @@ impl Catalog {
         if !self.cache.is_loaded() && !self.cache.is_stored() {
             let pages = self.feed.listing()?;
             if pages.len() <= SMALL_WIKI {
+                // Pages differ widely in size, so each is handed out by itself.
                 return pages
                     .par_iter()
+                    .with_max_len(1)
                     .filter_map(|page| self.entry_of(page).transpose())
                     .collect();
             }

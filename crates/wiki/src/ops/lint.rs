@@ -1,5 +1,7 @@
 //! Findings about a wiki's health.
 
+use std::sync::Arc;
+
 use foldhash::{HashSet, HashSetExt};
 use rayon::prelude::*;
 use wikismith_markup::LinkStyle;
@@ -62,10 +64,17 @@ impl Wiki {
     }
 
     fn lint_catalog(&self, space: &Space) -> Result<LintReport> {
+        let entries = self.backend.catalog()?.entries()?;
+        let report = self.lint_entries(&entries, space);
+        // The reply need not wait while the links of every page are freed.
+        rayon::spawn(move || drop(entries));
+        report
+    }
+
+    fn lint_entries(&self, entries: &[Arc<Entry>], space: &Space) -> Result<LintReport> {
         let own_rules = self.backend.conventions.lint_rules()?;
-        let catalog = self.backend.catalog()?;
-        let (rules, entries) = (catalog.rules(), catalog.entries()?);
-        let graph = Whole::new(&entries, Files::new(&*self.backend.store));
+        let rules = self.backend.catalog()?.rules();
+        let graph = Whole::new(entries, Files::new(&*self.backend.store));
         let sees = |name: &str| self.sees_name(name);
         let mut checked: Vec<&Entry> = entries.iter().map(|entry| &**entry).collect();
         checked.retain(|page| self.sees(&page.id));
