@@ -22,6 +22,14 @@ fn fold(path: &str) -> String {
     if lower.is_ascii() { lower } else { lower.nfc().collect() }
 }
 
+/// What stands between the gaps, with one space for each gap.
+fn words_of(text: &str, is_gap: impl Fn(char) -> bool) -> String {
+    let mut words = String::with_capacity(text.len() + 1);
+    words.extend(text.split(is_gap).filter(|word| !word.is_empty()).flat_map(|word| [word, " "]));
+    words.pop();
+    words
+}
+
 /// A link in pieces.
 struct Parts<'a> {
     /// Decoded.
@@ -153,8 +161,8 @@ impl Builder for Obsidian {
     /// A link quotes the heading, without the characters that would end the link.
     fn anchor_names(&self, anchor: &Anchor) -> Vec<String> {
         let Some(heading) = &anchor.heading else { return vec![anchor.id.clone()] };
-        let words = heading.split(|c: char| c.is_whitespace() || "#|^:[]\\".contains(c));
-        vec![words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")]
+        let ends_a_link = |c| matches!(c, '#' | '|' | '^' | ':' | '[' | ']' | '\\');
+        vec![words_of(heading, |c| c.is_whitespace() || ends_a_link(c))]
     }
 
     fn anchor_key(&self, fragment: &str) -> String {
@@ -163,8 +171,7 @@ impl Builder for Obsidian {
         }
         let is_ignored =
             |c: char| c.is_whitespace() || c.is_ascii_punctuation() && !"-_'".contains(c);
-        let words: Vec<&str> = fragment.split(is_ignored).filter(|word| !word.is_empty()).collect();
-        fold(&words.join(" "))
+        fold(&words_of(fragment, is_ignored))
     }
 
     fn strictness(&self) -> Strictness {

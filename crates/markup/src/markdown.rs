@@ -17,6 +17,7 @@ mod parser;
 mod protected;
 mod source;
 mod survey;
+mod tags;
 
 use std::ops::Range;
 

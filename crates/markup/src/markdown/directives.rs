@@ -110,36 +110,56 @@ fn imports<'a>(text: &'a str, code: &'a Spans) -> impl Iterator<Item = Link> + '
     })
 }
 
-pub(super) fn links(text: &str, code: &Spans, extension: Extension) -> Vec<Link> {
-    match extension {
-        Extension::Shortcodes => {
-            shortcodes(text).filter_map(|shortcode| shortcode_link(text, &shortcode)).collect()
+/// What a page's directives link to and bring in.
+#[derive(Default)]
+pub(super) struct Directives {
+    pub links: Vec<Link>,
+    /// Whether the builder adds text that may have headings of its own.
+    pub generate_text: bool,
+}
+
+impl Directives {
+    pub fn of(text: &str, code: &Spans, extension: Extension) -> Self {
+        let mut found = Self::default();
+        match extension {
+            Extension::Shortcodes => {
+                for shortcode in shortcodes(text) {
+                    found.links.extend(shortcode_link(text, &shortcode));
+                    found.generate_text |=
+                        brings_text(shortcode.name) && !code.contains(shortcode.arguments.start);
+                }
+            }
+            Extension::MdBook => {
+                found.links.extend(book_includes(text));
+                found.generate_text =
+                    found.links.iter().any(|link| !code.contains(link.span.start));
+            }
+            Extension::Mdx => {
+                found.links.extend(imports(text, code));
+                found.generate_text = found.links.iter().any(|link| link.target.contains(".md"));
+            }
+            Extension::PythonMarkdown => found.generate_text = has_plugin_line(text, code),
+            Extension::None | Extension::Obsidian => {}
         }
-        Extension::MdBook => book_includes(text).collect(),
-        Extension::Mdx => imports(text, code).collect(),
-        Extension::None | Extension::Obsidian | Extension::PythonMarkdown => Vec::new(),
+        found
     }
 }
 
-/// Whether the builder adds text that may have headings of its own.
-pub(super) fn generates_text(text: &str, code: &Spans, extension: Extension) -> bool {
-    match extension {
-        Extension::PythonMarkdown => lines(text).any(|(start, line)| {
-            let content = line.trim_start();
-            let is_directive =
-                ["--8<--", "::: ", "{%", "{{", "{!"].iter().any(|mark| content.starts_with(mark));
-            is_directive && !code.contains(start + line.len() - content.len())
-        }),
-        Extension::Shortcodes => shortcodes(text).any(|shortcode| {
-            let name = shortcode.name.to_lowercase();
-            let brings_text =
-                ["include", "readfile", "import"].iter().any(|word| name.contains(word));
-            brings_text && !code.contains(shortcode.arguments.start)
-        }),
-        Extension::MdBook => book_includes(text).any(|link| !code.contains(link.span.start)),
-        Extension::Mdx => imports(text, code).any(|link| link.target.contains(".md")),
-        Extension::None | Extension::Obsidian => false,
-    }
+/// Sites define their own shortcodes, so only the name tells what one does.
+fn brings_text(name: &str) -> bool {
+    let has = |word: &str| {
+        name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    ["include", "readfile", "import"].into_iter().any(has)
+}
+
+fn has_plugin_line(text: &str, code: &Spans) -> bool {
+    lines(text).any(|(start, line)| {
+        let content = line.trim_start();
+        let is_directive =
+            ["--8<--", "::: ", "{%", "{{", "{!"].iter().any(|mark| content.starts_with(mark));
+        is_directive && !code.contains(start + line.len() - content.len())
+    })
 }
 
 /// The ids that a builder gives to other things than headings and HTML tags.
@@ -152,8 +172,7 @@ pub(super) fn ids(body: &str, markdown: Markdown) -> Vec<String> {
         })
     };
     match markdown.extension {
-        Extension::Obsidian if !body.contains('^') => Vec::new(),
-        Extension::Obsidian => trimmed_lines().filter_map(block_id).map(str::to_owned).collect(),
+        Extension::Obsidian => block_ids(body).map(str::to_owned).collect(),
         Extension::PythonMarkdown | Extension::Shortcodes => attribute_ids().collect(),
         Extension::MdBook => {
             let pairs = trimmed_lines().zip(trimmed_lines().skip(1));
@@ -164,23 +183,13 @@ pub(super) fn ids(body: &str, markdown: Markdown) -> Vec<String> {
     }
 }
 
-/// Obsidian's `#tags` that start in this stretch of prose. A number alone is none.
-pub(super) fn tags(text: &str, prose: Range<usize>) -> impl Iterator<Item = &str> {
-    text[prose.clone()].match_indices('#').filter_map(move |(at, _)| {
-        let (before, after) = (&text[..prose.start + at], &text[prose.start + at + 1..]);
-        let tag = &after[..after
-            .find(|c: char| !c.is_alphanumeric() && !"_-/".contains(c))
-            .unwrap_or(after.len())];
-        let stands_alone = before.chars().next_back().is_none_or(char::is_whitespace);
-        (stands_alone && tag.contains(|c: char| !c.is_numeric())).then_some(tag)
+/// Each `^id` that ends a line.
+fn block_ids(body: &str) -> impl Iterator<Item = &str> {
+    memchr::memchr_iter(b'^', body.as_bytes()).filter_map(|at| {
+        let end = run(body, at + 1, |c| c.is_ascii_alphanumeric() || c == '-');
+        let after = &body[run(body, end, |c| c.is_whitespace() && c != '\n')..];
+        (end > at + 1 && (after.is_empty() || after.starts_with('\n'))).then(|| &body[at..end])
     })
-}
-
-/// The `^id` that ends a line.
-fn block_id(line: &str) -> Option<&str> {
-    let id = &line[line.rfind('^')?..];
-    let is_id = id.len() > 1 && id[1..].chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-    is_id.then_some(id)
 }
 
 /// The titles of Python-Markdown's tabs, with their offsets.

@@ -5,13 +5,15 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
 use super::definitions::{self, Uses};
+use super::directives::{self, Directives};
 use super::headings::{Collector, as_line, title};
+use super::html;
 use super::ids::{slug, split_attributes};
 use super::links::{is_template, markdown_link, property_links, wiki_links};
 use super::options::{Extension, HeadingIds, Markdown};
 use super::parser::{Spans, is_raw, parser};
 use super::source::Source;
-use super::{directives, html};
+use super::tags::Tags;
 use crate::lines::one_line;
 use crate::{Anchor, Heading, Link, LinkRole, LinkStyle, Survey, front_matter};
 
@@ -23,26 +25,24 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
     let text = &*source.text;
     let mut headings = Collector::new(page, &source, markdown);
     let (mut found, mut summary) = (Found::default(), Summary::default());
-    let mut tags = Vec::new();
+    let mut tags = Tags::new(text, markdown.extension);
     let mut events = parser(text).into_offset_iter();
-    for (event, span) in events.by_ref() {
-        headings.see(&event, &span);
-        summary.see(&event);
-        if markdown.extension == Extension::Obsidian
-            && matches!(event, Event::Text(_))
-            && text[span.clone()].contains('#')
-            && !found.code.contains(span.start)
-        {
-            tags.extend(directives::tags(text, span.clone()).map(str::to_owned));
+    // An event is large, so it is looked at where it lies.
+    while let Some((event, span)) = &events.next() {
+        summary.see(event);
+        headings.see(event, span);
+        match event {
+            Event::Text(_) => tags.see(span, &found.code),
+            _ => found.see(text, event, span),
         }
-        found.see(text, event, span);
     }
 
     let Found { mut links, mut ids, code, uses } = found;
     let last_wins = markdown.extension == Extension::PythonMarkdown;
     links.extend(definitions::links(text, events.reference_definitions(), &uses, &code, last_wins));
     links.retain(|link| !is_template(&link.target));
-    links.extend(directives::links(text, &code, markdown.extension));
+    let directives = Directives::of(text, &code, markdown.extension);
+    links.extend(directives.links);
     if markdown.wiki_links {
         links.extend(wiki_links(text, &code));
     }
@@ -70,10 +70,9 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
     };
     Survey {
         links,
-        tags,
+        tags: tags.found,
         anchors: of_headings.chain(others).collect(),
-        has_generated_text: headings.iter().any(is_placeholder)
-            || directives::generates_text(text, &code, markdown.extension),
+        has_generated_text: directives.generate_text || headings.iter().any(is_placeholder),
         conflict: conflict(text, &code).map(|at| source.offset(at)),
         title: title(&headings),
         headings: headings.iter().map(|heading| as_line(heading) + "\n").collect(),
@@ -116,7 +115,8 @@ struct Found {
 
 impl Found {
     #[inline]
-    fn see(&mut self, text: &str, event: Event<'_>, span: Range<usize>) {
+    fn see(&mut self, text: &str, event: &Event<'_>, span: &Range<usize>) {
+        let span = span.clone();
         let (role, link_type, destination, label) = match event {
             Event::Start(Tag::Link { link_type, dest_url, id, .. }) => {
                 (LinkRole::Link, link_type, dest_url, id)
@@ -139,7 +139,7 @@ impl Found {
         };
         match link_type {
             LinkType::Inline => {
-                self.links.extend(markdown_link(text, span, "](", &destination, role))
+                self.links.extend(markdown_link(text, span, "](", destination, role))
             }
             LinkType::Autolink | LinkType::Email => {}
             _ => {
@@ -183,6 +183,7 @@ struct Summary {
 }
 
 impl Summary {
+    #[inline]
     fn see(&mut self, event: &Event<'_>) {
         match event {
             _ if self.is_done => {}

@@ -121,3 +121,13 @@ fn a_repeated_definition_is_a_link_and_the_builder_decides_which_counts() {
         assert_eq!((links.len(), &*links[0].target), (1, used));
     }
 }
+
+#[test]
+fn a_vault_has_tags_in_prose_and_block_ids_at_line_ends() {
+    let page = "# A #one\n\n`#code` x#glued #12 [l](#frag) #two/b, $#m$\n\n```\n#fenced\n```\n\n\
+                - #три ^first \r\n\n2^10 is no id, nor is ^\n\na^b ^last-1";
+    let found = Syntax::MarkdownWith(with(Extension::Obsidian)).survey(page);
+    assert_eq!(found.tags, ["one", "two/b", "три"]);
+    let ids = found.anchors.iter().filter(|anchor| anchor.heading.is_none());
+    assert_eq!(ids.map(|anchor| &anchor.id).collect::<Vec<_>>(), ["^first", "^last-1"]);
+}
