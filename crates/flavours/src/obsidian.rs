@@ -17,6 +17,16 @@ pub(crate) fn marker(files: &dyn ProjectFiles, home: &str) -> Option<Marker> {
 
 pub(crate) struct Obsidian(pub Project);
 
+/// The key of the note at `path` from the vault's top.
+fn path_key(path: &str) -> String {
+    ["path:", &fold(path)].concat()
+}
+
+/// The key of every note whose path ends so.
+fn ending_key(ending: &str) -> String {
+    ["ending:", &fold(ending)].concat()
+}
+
 fn fold(path: &str) -> String {
     let lower = path.strip_suffix(".md").unwrap_or(path).to_lowercase();
     if lower.is_ascii() { lower } else { lower.nfc().collect() }
@@ -83,9 +93,8 @@ impl Builder for Obsidian {
     }
 
     fn keys(&self, page: Node<'_>, _metadata: &Metadata) -> Vec<String> {
-        let path = fold(page.path);
-        let endings = path.match_indices('/').map(|(at, _)| format!("ending:{}", &path[at + 1..]));
-        endings.chain([format!("path:{path}")]).collect()
+        let endings = page.path.match_indices('/').map(|(at, _)| ending_key(&page.path[at + 1..]));
+        endings.chain([path_key(page.path)]).collect()
     }
 
     fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim> {
@@ -108,9 +117,8 @@ impl Builder for Obsidian {
             (false, true) => vec![from_here],
             (false, false) => vec![from_top],
         };
-        let mut keys: Vec<String> =
-            exact.iter().map(|path| format!("path:{}", fold(path))).collect();
-        keys.extend(is_by_name.then(|| format!("ending:{}", fold(&parts.path))));
+        let by_name = is_by_name.then(|| ending_key(&parts.path));
+        let keys = exact.iter().map(|path| path_key(path)).chain(by_name).collect();
         // Obsidian follows no link in HTML, and none out of the vault.
         let is_unknown = link.style == LinkStyle::Html || paths::is_above_top(&exact[0]);
         let if_missing = if is_unknown { IfMissing::Unknown } else { IfMissing::Broken };

@@ -28,8 +28,8 @@ pub struct LinkRef {
 impl LinkRef {
     /// Its line and section are left for the caller to fill in.
     pub(crate) fn new(link: &Link, aim: Aim) -> Self {
-        let target = aim.written.as_ref().unwrap_or(&link.target).clone();
-        let aim = Aim { written: None, ..aim.hashed() };
+        let mut aim = aim.into_hashed();
+        let target = aim.written.take().unwrap_or_else(|| link.target.clone());
         Self { aim, style: link.style, role: link.role, target, line: 0, section: String::new() }
     }
 

@@ -69,16 +69,20 @@ impl Aim {
     }
 
     pub(crate) fn hashed(&self) -> Aim<LinkKey> {
+        self.clone().into_hashed()
+    }
+
+    pub(crate) fn into_hashed(self) -> Aim<LinkKey> {
         Aim {
             kind: self.kind,
             if_missing: self.if_missing,
             keys: LinkKey::all(&self.keys),
             keys_with_hash: self.keys_with_hash,
-            files: self.files.clone(),
-            file_ending: self.file_ending.clone(),
-            fragment: self.fragment.clone(),
-            written: self.written.clone(),
-            wanted: self.wanted.clone(),
+            files: self.files,
+            file_ending: self.file_ending,
+            fragment: self.fragment,
+            written: self.written,
+            wanted: self.wanted,
         }
     }
 }

@@ -18,7 +18,9 @@ impl<'a> Files<'a> {
     }
 
     pub fn has(&self, path: &str) -> bool {
-        path.is_empty() || self.store.has_file(path)
+        // The list lacks hidden files and those beside the wiki, so it can only say yes.
+        let is_listed = || self.named_like(path).iter().any(|listed| listed == path);
+        path.is_empty() || self.by_name.get().is_some() && is_listed() || self.store.has_file(path)
     }
 
     pub fn by_name(&self) -> &HashMap<String, Vec<String>> {

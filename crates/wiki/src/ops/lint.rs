@@ -130,7 +130,8 @@ fn follow_all<'a>(
     pages: &[&'a Entry],
 ) -> Vec<Vec<Followed<'a>>> {
     // Listing the files needs the shared threads, so none of those may wait for that list.
-    if pages.par_iter().any(|page| page.links.iter().any(|link| link.aim.file_ending.is_some())) {
+    let needs_list = |page: &&Entry| page.links.iter().any(|link| link.aim.file_ending.is_some());
+    if pages.par_iter().with_min_len(256).any(needs_list) {
         graph.files.by_name();
     }
     let follow = |page: &'a Entry, link: &LinkRef| {

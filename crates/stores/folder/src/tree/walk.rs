@@ -3,6 +3,7 @@
 use std::fs::{self, DirEntry};
 use std::io;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use wikismith_wiki::{Error, PageId, Result};
@@ -54,7 +55,8 @@ impl Tree {
                     return Err(Error::io(format_args!("list {}", path.display()), &cause));
                 }
             };
-        let ignored = self.ignored.as_ref().map(|ignored| ignored.in_folder(folder));
+        // Finding the patterns takes a look into each folder above, which not every folder needs.
+        let ignored = LazyLock::new(|| self.ignored.as_ref().map(|all| all.in_folder(folder)));
         let is_ignored = |path: &str, is_folder| {
             ignored.as_ref().is_some_and(|ignored| ignored.has(path, is_folder))
         };
