@@ -19,8 +19,12 @@ impl<'a> Files<'a> {
 
     pub fn has(&self, path: &str) -> bool {
         // The list lacks hidden files and those beside the wiki, so it can only say yes.
-        let is_listed = || self.named_like(path).iter().any(|listed| listed == path);
-        path.is_empty() || self.by_name.get().is_some() && is_listed() || self.store.has_file(path)
+        path.is_empty() || self.is_already_listed(path) || self.store.has_file(path)
+    }
+
+    /// Making the list costs more than a look at one file, so this never makes it.
+    fn is_already_listed(&self, path: &str) -> bool {
+        self.by_name.get().is_some() && self.named_like(path).iter().any(|listed| listed == path)
     }
 
     pub fn by_name(&self) -> &HashMap<String, Vec<String>> {

@@ -20,7 +20,7 @@ impl Relinker<'_> {
     /// Whether `link` leads to `to`, and to nothing else unless `may_have_rival`.
     pub fn leads_to(&self, link: &Link, to: Destination<'_>, may_have_rival: bool) -> bool {
         let Some(aim) = self.rules.aim(self.page.node(), link) else { return false };
-        match (self.graph.follow(self.page, &aim.hashed()), to) {
+        match (self.graph.follow(self.page, &aim.into_hashed()), to) {
             (Target::Page { entry, rival, .. }, Destination::Page(page)) => {
                 entry.id == *page.id && (may_have_rival || rival.is_none())
             }

@@ -64,16 +64,21 @@ impl Wiki {
     }
 
     fn lint_catalog(&self, space: &Space) -> Result<LintReport> {
-        let entries = self.backend.catalog()?.entries()?;
-        let report = self.lint_entries(&entries, space);
+        let catalog = self.backend.catalog()?;
+        let entries = catalog.entries()?;
+        let report = self.lint_entries(catalog.rules(), &entries, space);
         // The reply need not wait while the links of every page are freed.
         rayon::spawn(move || drop(entries));
         report
     }
 
-    fn lint_entries(&self, entries: &[Arc<Entry>], space: &Space) -> Result<LintReport> {
+    fn lint_entries(
+        &self,
+        rules: &dyn LinkRules,
+        entries: &[Arc<Entry>],
+        space: &Space,
+    ) -> Result<LintReport> {
         let own_rules = self.backend.conventions.lint_rules()?;
-        let rules = self.backend.catalog()?.rules();
         let graph = Whole::new(entries, Files::new(&*self.backend.store));
         let sees = |name: &str| self.sees_name(name);
         let mut checked: Vec<&Entry> = entries.iter().map(|entry| &**entry).collect();
@@ -131,6 +136,7 @@ fn follow_all<'a>(
 ) -> Vec<Vec<Followed<'a>>> {
     // Listing the files needs the shared threads, so none of those may wait for that list.
     let needs_list = |page: &&Entry| page.links.iter().any(|link| link.aim.file_ending.is_some());
+    // One page is checked sooner than it is handed to another thread, so they go in large lots.
     if pages.par_iter().with_min_len(256).any(needs_list) {
         graph.files.by_name();
     }
