@@ -64,13 +64,13 @@ impl Conversion {
     /// Gives `draft` the document as its text, in `syntax`.
     pub fn write(
         mut self,
-        mut draft: Incoming,
+        mut incoming: Incoming,
         syntax: Syntax,
         around: &dyn Surroundings,
     ) -> Result<Incoming> {
         let format =
             Format::of_syntax(syntax).ok_or_else(|| Error::unsupported("take an imported page"))?;
-        self.keep_front_page(&draft.title);
+        self.keep_front_page(&incoming.title);
         let (mut blocks, mut headings) = (self.tree["blocks"].take(), HashMap::new());
         walk(&mut blocks, &mut |node| {
             if let ("Header", Some(id)) = (kind(node), node["c"][1][0].as_str()) {
@@ -78,7 +78,7 @@ impl Conversion {
             }
             Ok(())
         })?;
-        let mut marker = Marker { pandoc: &self.pandoc, draft: &mut draft, headings, around };
+        let mut marker = Marker { pandoc: &self.pandoc, incoming: &mut incoming, headings, around };
         walk(&mut blocks, &mut |node| {
             marker.mark(node)?;
             simplify(node, syntax, format);
@@ -88,9 +88,9 @@ impl Conversion {
         self.tree["blocks"] = blocks;
         let arguments = ["--from", "json", "--to", format.name(), "--wrap=none", "--eol=lf"];
         let output = self.pandoc.run(&arguments, self.tree.to_string().as_bytes())?;
-        self.warnings.into_iter().chain(output.warnings).for_each(|warning| draft.warn(warning));
-        draft.is_converted = true;
-        Ok(draft.with_text(decode("Pandoc's output", output.bytes)?))
+        self.warnings.into_iter().chain(output.warnings).for_each(|warning| incoming.warn(warning));
+        incoming.is_converted = true;
+        Ok(incoming.with_text(decode("Pandoc's output", output.bytes)?))
     }
 
     /// A title that does not become the page's stays in the text too.
@@ -113,7 +113,7 @@ impl Conversion {
 
 struct Marker<'a> {
     pandoc: &'a Pandoc,
-    draft: &'a mut Incoming,
+    incoming: &'a mut Incoming,
     /// The texts of the headings, by their ids in the document.
     headings: HashMap<String, String>,
     around: &'a dyn Surroundings,
@@ -124,29 +124,29 @@ impl Marker<'_> {
     fn mark(&mut self, node: &mut Value) -> Result<()> {
         let is_picture = kind(node) == "Image";
         let target = node["c"][2][0].as_str().filter(|_| is_picture || kind(node) == "Link");
-        let Some(target) = target.filter(|target| !self.draft.is_mark(target)) else {
+        let Some(target) = target.filter(|target| !self.incoming.is_mark(target)) else {
             return Ok(());
         };
-        let known = self.draft.mark_of(target).filter(|_| is_picture);
+        let known = self.incoming.mark_of(target).filter(|_| is_picture);
         let mark = match (known, self.reference(target, is_picture)) {
             (Some(mark), _) => mark,
-            (None, Ok(Some(reference))) => self.draft.mark(reference),
+            (None, Ok(Some(reference))) => self.incoming.mark(reference),
             (None, Ok(None)) => return Ok(()),
             (None, Err(error)) if error.kind == ErrorKind::TooLarge => return Err(error),
             (None, Err(error)) => {
-                self.draft.warn(format!("{error}, so the link to it is left as it is."));
+                self.incoming.warn(format!("{error}, so the link to it is left as it is."));
                 return Ok(());
             }
         };
         node["c"][2] = vec![mark, String::new()].into();
-        limits::check_draft(self.draft.file_bytes())
+        limits::check_draft(self.incoming.file_bytes())
     }
 
     fn reference(&self, target: &str, is_picture: bool) -> Result<Option<Reference>> {
         // Documents call their pictures `image1.png`, and a wiki may keep all files in one place.
         let file = |name: &str, bytes: Vec<u8>| {
             limits::check_file(name, bytes.len() as u64)?;
-            let name = format!("{}-{name}", self.draft.title.replace(' ', "-"));
+            let name = format!("{}-{name}", self.incoming.title.replace(' ', "-"));
             Ok(Some(Reference::File { name, bytes, is_shown: true }))
         };
         let inline =

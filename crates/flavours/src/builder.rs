@@ -4,7 +4,7 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::Markdown;
 use wikismith_markup::{Anchor, Link, LinkRole};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Aim, AimKind, Destination, FileEdit, Node, Strictness};
+use wikismith_wiki::{Destination, FileEdit, LinkTarget, Node, Strictness, TargetKind};
 
 /// A file or folder that moves: its old path and its new one.
 pub(crate) type Move = (String, String);
@@ -17,7 +17,7 @@ pub(crate) trait Builder: Send + Sync {
     /// The extensions of pages. A new page gets the first.
     fn extensions(&self) -> &'static [&'static str];
 
-    fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim>;
+    fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget>;
 
     /// Targets that may lead to `to`, in the form that `link` has.
     fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Option<Vec<String>>;
@@ -117,17 +117,17 @@ pub(crate) fn shortest_url(address: &str) -> &str {
     if is_index { paths::folder(address) } else { address }.trim_matches('/')
 }
 
-/// The start of an aim: the fragment, and whether the destination looks like a page or a file.
-pub(crate) fn aim_of(link: &Link, href: &Href<'_>) -> Aim {
+/// The start of a [`LinkTarget`]: the fragment, and whether the destination looks like a page or a file.
+pub(crate) fn aim_of(link: &Link, href: &Href<'_>) -> LinkTarget {
     let extension = paths::extension(&href.path).to_lowercase();
     let is_version = extension.starts_with(|c: char| c.is_ascii_digit());
     let is_page = is_version || ["", "html", "md", "mdx", "markdown"].contains(&&*extension);
     let kind = match (href.path.is_empty(), is_page && link.role != LinkRole::Embed) {
-        (true, _) => AimKind::OwnPage,
-        (false, true) => AimKind::Page,
-        (false, false) => AimKind::File,
+        (true, _) => TargetKind::OwnPage,
+        (false, true) => TargetKind::Page,
+        (false, false) => TargetKind::File,
     };
-    Aim { kind, fragment: href.fragment(), ..Aim::default() }
+    LinkTarget { kind, fragment: href.fragment(), ..LinkTarget::default() }
 }
 
 /// The path of a page's or a file's source.

@@ -4,7 +4,7 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::Markdown;
 use wikismith_markup::{Link, LinkStyle};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Aim, AimKind, Destination, IfMissing, Node};
+use wikismith_wiki::{Destination, IfMissing, LinkTarget, Node, TargetKind};
 
 use crate::builder::{Builder, aim_of, file_key, served_at, source_path, url_key};
 use crate::project::{Marker, Project, ProjectFiles};
@@ -128,20 +128,20 @@ impl Builder for Docusaurus {
         }))
     }
 
-    fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim> {
+    fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
         let href = Href::parse(&link.target)?;
-        let aim = aim_of(link, &href);
+        let parsed = aim_of(link, &href);
         if Self::form(link, &href) == Form::File {
             let mut files = self.files(from, &href);
             let keys = files.iter().map(|path| file_key(path)).collect();
             if link.style != LinkStyle::Include
-                || aim.kind == AimKind::Page && link.target.contains(".md")
+                || parsed.kind == TargetKind::Page && link.target.contains(".md")
             {
-                return Some(Aim { keys, files, ..aim });
+                return Some(LinkTarget { keys, files, ..parsed });
             }
             // A bundler tries several extensions for an import, so a miss proves nothing.
             files.truncate(1);
-            return Some(Aim { keys, files, if_missing: IfMissing::Unknown, ..aim });
+            return Some(LinkTarget { keys, files, if_missing: IfMissing::Unknown, ..parsed });
         }
         let whole = href.from(&paths::join(self.route(), paths::folder(from.address)));
         let within = paths::inside(self.route(), &whole);
@@ -156,7 +156,7 @@ impl Builder for Docusaurus {
             Some(_) => IfMissing::Broken,
         };
         let files = vec![self.project.below_home(&paths::join("static", &whole))];
-        Some(Aim { keys, files, if_missing, ..aim })
+        Some(LinkTarget { keys, files, if_missing, ..parsed })
     }
 
     fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Option<Vec<String>> {

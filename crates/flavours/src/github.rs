@@ -3,7 +3,7 @@
 use wikismith_markup::Link;
 use wikismith_markup::markdown::Markdown;
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Aim, Destination, IfMissing, Node, Strictness};
+use wikismith_wiki::{Destination, IfMissing, LinkTarget, Node, Strictness};
 
 use crate::builder::{Builder, aim_of, file_key, source_path};
 use crate::project::Project;
@@ -19,18 +19,20 @@ impl Builder for GitHub {
         &["md", "mdx", "markdown", "mdown", "mdwn", "mkd", "mkdn"]
     }
 
-    fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim> {
+    fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
         let href = Href::parse(&link.target)?;
-        let mut aim = aim_of(link, &href);
-        aim.fragment = aim.fragment.filter(|fragment| !is_built_in(fragment));
+        let mut parsed = aim_of(link, &href);
+        parsed.fragment = parsed.fragment.filter(|fragment| !is_built_in(fragment));
         let path = if href.is_absolute() {
             Some(self.0.below_root(&href.path))
         } else {
             self.0.shortest(&href.from(paths::folder(from.path)))
         };
         // Above the repository's root lie its issues, its wiki and its releases.
-        let Some(path) = path else { return Some(Aim { if_missing: IfMissing::Unknown, ..aim }) };
-        Some(Aim { keys: vec![file_key(&path)], files: vec![path], ..aim })
+        let Some(path) = path else {
+            return Some(LinkTarget { if_missing: IfMissing::Unknown, ..parsed });
+        };
+        Some(LinkTarget { keys: vec![file_key(&path)], files: vec![path], ..parsed })
     }
 
     fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Option<Vec<String>> {

@@ -5,7 +5,7 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::{Extension, HeadingIds, Markdown};
 use wikismith_markup::{Link, LinkStyle};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Aim, AimKind, Destination, IfMissing, Node};
+use wikismith_wiki::{Destination, IfMissing, LinkTarget, Node, TargetKind};
 
 use self::refs::Refs;
 use crate::builder::{
@@ -173,21 +173,21 @@ impl Builder for Hugo {
         link.target.starts_with('.').then(|| self.refs.base(from.path, &link.target))
     }
 
-    fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim> {
+    fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
         let href = Href::parse(&link.target)?;
-        let aim = aim_of(link, &href);
-        if self.is_ref(link) && aim.kind != AimKind::OwnPage {
+        let parsed = aim_of(link, &href);
+        if self.is_ref(link) && parsed.kind != TargetKind::OwnPage {
             let keys = self.refs.link_keys(from.path, &href.path);
             // A top folder is a section even without an `_index.md`.
             let section = Some(href.from("")).filter(|path| !path.contains(['/', '.']));
             let is_doubtful = self.has_unknown_addresses && !href.path.starts_with('.');
             let if_missing = if is_doubtful { IfMissing::Doubtful } else { IfMissing::Broken };
-            return Some(Aim {
-                kind: AimKind::Page,
+            return Some(LinkTarget {
+                kind: TargetKind::Page,
                 keys,
                 files: Vec::from_iter(section),
                 if_missing,
-                ..aim
+                ..parsed
             });
         }
         let whole = href.from(paths::folder(from.address));
@@ -196,12 +196,12 @@ impl Builder for Hugo {
         let mut keys = vec![url_key(address), format!("alias {}", url_key(address))];
         let mut files: Vec<String> =
             self.static_folders.iter().map(|folder| paths::join(folder, address)).collect();
-        if aim.kind == AimKind::File || !address.contains(['/', '.']) {
+        if parsed.kind == TargetKind::File || !address.contains(['/', '.']) {
             files.insert(0, address.to_owned());
         }
         // A bundle's files are served beside its page, wherever that is.
         let is_bundle = self.refs.logical_path(from.path) == paths::folder(from.path);
-        if aim.kind == AimKind::File && (is_bundle || self.has_link_hook) {
+        if parsed.kind == TargetKind::File && (is_bundle || self.has_link_hook) {
             files.push(href.from(paths::folder(from.path)));
         }
         if self.has_link_hook && link.style == LinkStyle::Markdown {
@@ -214,7 +214,7 @@ impl Builder for Hugo {
             () if self.has_unknown_addresses => IfMissing::Doubtful,
             () => IfMissing::Broken,
         };
-        Some(Aim { keys, files, if_missing, ..aim })
+        Some(LinkTarget { keys, files, if_missing, ..parsed })
     }
 
     fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Option<Vec<String>> {

@@ -4,7 +4,7 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::{Extension, HeadingIds, Markdown};
 use wikismith_markup::{Link, LinkStyle};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Aim, Destination, IfMissing, Node};
+use wikismith_wiki::{Destination, IfMissing, LinkTarget, Node};
 
 use crate::builder::{
     Builder, TitlePlace, aim_of, file_key, shortest_url, source_path, to_a_file, url_key,
@@ -76,12 +76,12 @@ impl Builder for MdBook {
         Some(SUMMARY)
     }
 
-    fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim> {
+    fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
         let href = Href::parse(&link.target)?;
-        let (aim, path) = (aim_of(link, &href), href.from(paths::folder(from.path)));
+        let (parsed, path) = (aim_of(link, &href), href.from(paths::folder(from.path)));
         if names_a_source(from, link) {
             let path = self.project.shortest(&path)?;
-            return Some(Aim { keys: vec![file_key(&path)], files: vec![path], ..aim });
+            return Some(LinkTarget { keys: vec![file_key(&path)], files: vec![path], ..parsed });
         }
         let address =
             path.strip_suffix(".md").map_or_else(|| path.clone(), |stem| format!("{stem}.html"));
@@ -98,7 +98,7 @@ impl Builder for MdBook {
         let is_unknown = has_no_source || href.is_absolute() || paths::is_above_top(&path);
         let if_missing = if is_unknown { IfMissing::Unknown } else { IfMissing::Broken };
         let file = if has_extension { address } else { paths::join(&address, "index.html") };
-        Some(Aim { keys, files: vec![file], if_missing, ..aim })
+        Some(LinkTarget { keys, files: vec![file], if_missing, ..parsed })
     }
 
     fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Option<Vec<String>> {

@@ -7,7 +7,7 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::{Extension, HeadingIds, Markdown};
 use wikismith_markup::{Link, LinkStyle, Splice, splice};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Aim, Destination, FileEdit, IfMissing, Node};
+use wikismith_wiki::{Destination, FileEdit, IfMissing, LinkTarget, Node};
 
 use crate::builder::{Builder, Move, aim_of, file_key, served_at, source_path, url_key};
 use crate::project::{Marker, Project, ProjectFiles};
@@ -131,7 +131,7 @@ impl Builder for MkDocs {
         Some(paths::folder(if is_file { from.path } else { from.address }))
     }
 
-    fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim> {
+    fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
         let href = Href::parse(&link.target)?;
         let mut path = href.from(self.base(from, link)?);
         let is_file = self.names_a_file(link, &href);
@@ -160,7 +160,7 @@ impl Builder for MkDocs {
             files.push(href.from(paths::folder(from.path)));
         }
         let key = if is_file { file_key(&path) } else { url_key(&path) };
-        Some(Aim { keys: vec![key], files, if_missing, ..aim_of(link, &href) })
+        Some(LinkTarget { keys: vec![key], files, if_missing, ..aim_of(link, &href) })
     }
 
     fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Option<Vec<String>> {

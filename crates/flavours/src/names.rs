@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 use wikismith_wiki::{
-    Backend, Catalog, Entry, Error, Feed, Layout, Names, PageId, Result, Space, Store, paths,
+    Backend, Catalog, Error, Feed, IndexedPage, Layout, Names, PageId, Result, Space, Store, paths,
 };
 
 use crate::new_page::Neighbours;
@@ -78,13 +78,13 @@ impl Names for SiteNames {
             check_inside(name)?;
         }
         let (pages, wanted) = (self.catalog.pages()?, fold(name));
-        let tests: [&dyn Fn(&Entry) -> bool; 4] = [
+        let tests: [&dyn Fn(&IndexedPage) -> bool; 4] = [
             &|page| page.title == name.trim(),
             &|page| fold(page.id.as_str()) == wanted,
             &|page| fold(&page.title) == wanted,
             &|page| fold(paths::name(page.id.as_str())) == wanted,
         ];
-        let passing = |test: &dyn Fn(&Entry) -> bool| -> Vec<PageId> {
+        let passing = |test: &dyn Fn(&IndexedPage) -> bool| -> Vec<PageId> {
             pages.entries().filter(|page| test(page)).map(|page| page.id.clone()).collect()
         };
         Ok(tests.into_iter().map(passing).find(|found| !found.is_empty()).unwrap_or_default())

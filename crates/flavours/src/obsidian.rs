@@ -5,7 +5,7 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::{Extension, Markdown};
 use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Aim, AimKind, Destination, IfMissing, Node, Strictness};
+use wikismith_wiki::{Destination, IfMissing, LinkTarget, Node, Strictness, TargetKind};
 
 use crate::builder::{AttachmentPlace, Builder, TitlePlace, source_path};
 use crate::project::{Marker, Project, ProjectFiles};
@@ -97,7 +97,7 @@ impl Builder for Obsidian {
         endings.chain([path_key(page.path)]).collect()
     }
 
-    fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim> {
+    fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
         let parts = Parts::of(link)?;
         // `#A#B` names the heading B below A.
         let last = parts.fragment.rsplit_once('#').map(|(_, last)| last.trim());
@@ -107,7 +107,7 @@ impl Builder for Obsidian {
         let fragment = last.filter(|last| !last.is_empty()).map(decode);
         let written = (parts.written != link.target).then(|| parts.written.to_owned());
         if parts.path.is_empty() {
-            return Some(Aim { written, ..Aim::own_page(fragment) });
+            return Some(LinkTarget { written, ..LinkTarget::own_page(fragment) });
         }
         let (from_top, from_here) =
             (paths::join("", &parts.path), paths::join(paths::folder(from.path), &parts.path));
@@ -122,13 +122,13 @@ impl Builder for Obsidian {
         // Obsidian follows no link in HTML, and none out of the vault.
         let is_unknown = link.style == LinkStyle::Html || paths::is_above_top(&exact[0]);
         let if_missing = if is_unknown { IfMissing::Unknown } else { IfMissing::Broken };
-        let aim = Aim { keys, fragment, written, if_missing, ..Aim::default() };
+        let parsed = LinkTarget { keys, fragment, written, if_missing, ..LinkTarget::default() };
         if matches!(paths::extension(&parts.path), "" | "md") {
-            return Some(aim);
+            return Some(parsed);
         }
         let is_file = paths::is_attachment(&parts.path) || link.role == LinkRole::Embed;
-        let kind = if is_file { AimKind::File } else { AimKind::Page };
-        Some(Aim { kind, file_ending: Some(exact[0].clone()), files: exact, ..aim })
+        let kind = if is_file { TargetKind::File } else { TargetKind::Page };
+        Some(LinkTarget { kind, file_ending: Some(exact[0].clone()), files: exact, ..parsed })
     }
 
     fn base<'a>(&self, from: Node<'a>, link: &Link) -> Option<&'a str> {

@@ -10,7 +10,7 @@ use wikismith_markup::markdown::Markdown;
 use wikismith_markup::{Anchor, Link, Syntax};
 use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{
-    Aim, Destination, IfMissing, Layout, LinkRules, Node, PageId, Spelling, Strictness,
+    Destination, IfMissing, Layout, LinkRules, LinkTarget, Node, PageId, Spelling, Strictness,
 };
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -111,17 +111,17 @@ impl LinkRules for Site {
         self.builder.keys(Node { path: &self.builder_path(page.path), ..page }, metadata)
     }
 
-    fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim> {
-        let mut aim =
-            self.builder.aim(Node { path: &self.builder_path(from.path), ..from }, link)?;
-        aim.files = aim.files.into_iter().map(|path| self.wiki_path(path)).collect();
+    fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
+        let mut parsed =
+            self.builder.parse_link(Node { path: &self.builder_path(from.path), ..from }, link)?;
+        parsed.files = parsed.files.into_iter().map(|path| self.wiki_path(path)).collect();
         // A wiki that is only a part of a site cannot see the site's other pages.
         let is_part = paths::inside(&self.project.marker.top, &self.folder)
             .is_some_and(|rest| !rest.is_empty());
-        if is_part && aim.if_missing == IfMissing::Broken {
-            aim.if_missing = IfMissing::Doubtful;
+        if is_part && parsed.if_missing == IfMissing::Broken {
+            parsed.if_missing = IfMissing::Doubtful;
         }
-        Some(aim)
+        Some(parsed)
     }
 
     fn spellings(

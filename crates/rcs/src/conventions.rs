@@ -9,8 +9,8 @@ use wikismith_markup::front_matter::{Value, has_block};
 use wikismith_markup::lines::{line_ending, with_line_ending};
 use wikismith_markup::{Link, LinkRole, Syntax};
 use wikismith_wiki::{
-    AimKind, Backend, Catalog, ChangeSet, Commit, Conventions, FollowLinks, Layout, LintRules,
-    PageId, PageRef, Result,
+    Backend, Catalog, ChangeSet, Commit, Conventions, FollowLinks, Layout, LintRules, PageId,
+    PageRef, Result, TargetKind,
 };
 
 use crate::config::Config;
@@ -20,7 +20,7 @@ use crate::front_matter::{set, unique};
 use crate::index_page;
 use crate::labels::Labels;
 use crate::layout::LocalLayout;
-use crate::links::{LocalLinks, aim};
+use crate::links::{LocalLinks, parse_link};
 use crate::lint::Rules;
 use crate::log::Log;
 use crate::names::{ENVIRONMENT, check_not_reserved, file_name, normalise};
@@ -135,7 +135,7 @@ pub(crate) fn linked_files(
 ) -> Result<Vec<String>> {
     let mut links = Syntax::Markdown.survey(text).links;
     let asks_for_a_page =
-        |link: &Link| aim(from, link).is_some_and(|aim| aim.kind == AimKind::Page);
+        |link: &Link| parse_link(from, link).is_some_and(|parsed| parsed.kind == TargetKind::Page);
     links.retain(|link| link.role != LinkRole::Property && asks_for_a_page(link));
     if links.is_empty() {
         return Ok(Vec::new());
@@ -144,7 +144,7 @@ pub(crate) fn linked_files(
         links.iter().zip(wiki.targets(from, &links)?).filter_map(|(link, target)| match target {
             Some(page) => Some(file_name(page.as_str())),
 
-            None => aim(from, link)?.wanted,
+            None => parse_link(from, link)?.wanted,
         });
     Ok(unique(files))
 }

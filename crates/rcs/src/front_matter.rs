@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use serde::Serialize;
 use wikismith_markup::front_matter::{self, Metadata, Value};
-use wikismith_wiki::{Entry, Error, ErrorKind, Result};
+use wikismith_wiki::{Error, ErrorKind, IndexedPage, Result};
 
 pub(crate) const DEFAULT_CATEGORY: &str = "reference";
 pub(crate) const DEFAULT_CONFIDENCE: &str = "medium";
@@ -67,7 +67,7 @@ impl FrontMatter {
     }
 }
 
-pub(crate) fn category_of(page: &Entry) -> &str {
+pub(crate) fn category_of(page: &IndexedPage) -> &str {
     page.properties.get("category").unwrap_or(DEFAULT_CATEGORY)
 }
 

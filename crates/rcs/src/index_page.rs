@@ -6,10 +6,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use wikismith_folder::files::{if_found, open};
-use wikismith_folder::{FolderStore, Like};
+use wikismith_folder::{FileAccess, FolderStore};
 use wikismith_markup::Syntax;
 use wikismith_markup::markdown::escape;
-use wikismith_wiki::{Catalog, Change, Deadline, Entry, Error, Result, digest, paths};
+use wikismith_wiki::{Catalog, Change, Deadline, Error, IndexedPage, Result, digest, paths};
 
 use crate::front_matter::{category_of, timestamp};
 use crate::names::file_name;
@@ -23,7 +23,7 @@ pub(crate) const HAND_WRITTEN: &str = "index.md was written by hand, so it is le
     `wikismith refresh` replaces it with the generated one, and keeps a copy.";
 
 /// The text of an index of `pages`, in a wiki that has `total`.
-pub fn render_index(pages: &[Arc<Entry>], total: usize) -> String {
+pub fn render_index(pages: &[Arc<IndexedPage>], total: usize) -> String {
     let mut lines: Vec<_> =
         pages.iter().map(|page| (category_of(page), file_name(page.id.as_str()), page)).collect();
     lines.sort_unstable_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
@@ -77,31 +77,31 @@ fn is_generated(text: &str) -> bool {
 }
 
 /// What stands where the index belongs.
-enum Found {
+enum Existing {
     Nothing,
     Generated(String),
     HandWritten(Vec<u8>),
     Link,
 }
 
-fn find(path: &Path) -> io::Result<Found> {
+fn find(path: &Path) -> io::Result<Existing> {
     if path.is_symlink() {
-        return Ok(Found::Link);
+        return Ok(Existing::Link);
     }
     let Some(mut file) = if_found(open(path, OpenOptions::new().read(true)))? else {
-        return Ok(Found::Nothing);
+        return Ok(Existing::Nothing);
     };
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
     Ok(match String::from_utf8(bytes) {
-        Ok(text) if is_generated(&text) => Found::Generated(text),
-        Ok(text) => Found::HandWritten(text.into_bytes()),
-        Err(other) => Found::HandWritten(other.into_bytes()),
+        Ok(text) if is_generated(&text) => Existing::Generated(text),
+        Ok(text) => Existing::HandWritten(text.into_bytes()),
+        Err(other) => Existing::HandWritten(other.into_bytes()),
     })
 }
 
 pub(crate) fn is_hand_written(store: &FolderStore) -> bool {
-    matches!(find(&store.path().join(FILE)), Ok(Found::HandWritten(_) | Found::Link))
+    matches!(find(&store.path().join(FILE)), Ok(Existing::HandWritten(_) | Existing::Link))
 }
 
 /// What to do with an `index.md` that is not generated.
@@ -126,17 +126,17 @@ pub(crate) fn write(
     let write = || {
         match find(&path)? {
             // A new time alone would only make git see a change.
-            Found::Generated(old) if without_time(&old).eq(without_time(&text)) => return Ok(()),
-            Found::Nothing | Found::Generated(_) => {}
+            Existing::Generated(old) if without_time(&old).eq(without_time(&text)) => return Ok(()),
+            Existing::Nothing | Existing::Generated(_) => {}
             _ if hand_written == HandWritten::Leave => return Ok(()),
-            Found::Link => fs::remove_file(&path)?,
-            Found::HandWritten(bytes) => {
+            Existing::Link => fs::remove_file(&path)?,
+            Existing::HandWritten(bytes) => {
                 let copy = store.state().path.join(format!("replaced-index-{}.md", digest(&bytes)));
-                lock.stage(&bytes, Like::File(&path))?.rename_to(&copy)?;
+                lock.stage(&bytes, FileAccess::LikeFile(&path))?.rename_to(&copy)?;
                 tracing::warn!("the index.md that was written by hand is now {}", copy.display());
             }
         }
-        lock.stage(text.as_bytes(), Like::File(&path))?.rename_to(&path)
+        lock.stage(text.as_bytes(), FileAccess::LikeFile(&path))?.rename_to(&path)
     };
     write().map(|()| pages.len()).map_err(|cause| Error::io("write index.md", &cause))
 }

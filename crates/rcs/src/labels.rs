@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use wikismith_markup::front_matter::{self, Metadata, Value};
-use wikismith_wiki::{Entry, Error, Result};
+use wikismith_wiki::{Error, IndexedPage, Result};
 
 use crate::front_matter::{
     DEFAULT_CATEGORY, DEFAULT_CONFIDENCE, category_of, set, timestamp, unique,
@@ -52,8 +52,8 @@ pub struct TopicFilter {
 
 impl TopicFilter {
     /// `None` where every page passes.
-    pub fn test(&self) -> Option<impl Fn(&Entry) -> bool> {
-        self.category.as_deref().map(|wanted| move |page: &Entry| category_of(page) == wanted)
+    pub fn test(&self) -> Option<impl Fn(&IndexedPage) -> bool> {
+        self.category.as_deref().map(|wanted| move |page: &IndexedPage| category_of(page) == wanted)
     }
 }
 

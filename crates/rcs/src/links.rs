@@ -6,7 +6,7 @@ use wikismith_markup::front_matter::{Metadata, Value};
 use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle};
 use wikismith_wiki::paths::{self, Href, join};
 use wikismith_wiki::{
-    Aim, AimKind, Destination, IfMissing, LinkRules, Node, PageId, Result, Spelling,
+    Destination, IfMissing, LinkRules, LinkTarget, Node, PageId, Result, Spelling, TargetKind,
 };
 
 use crate::front_matter::{set, unique};
@@ -51,8 +51,8 @@ impl LinkRules for LocalLinks {
         unique([path_key(id), path_key(&lower(&join(folder, stem)))].into_iter().chain(names))
     }
 
-    fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim> {
-        aim(from.id, link)
+    fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
+        parse_link(from.id, link)
     }
 
     fn spellings(
@@ -98,19 +98,19 @@ impl LinkRules for LocalLinks {
     }
 }
 
-pub(crate) fn aim(from: &PageId, link: &Link) -> Option<Aim> {
+pub(crate) fn parse_link(from: &PageId, link: &Link) -> Option<LinkTarget> {
     let folder = split(from.as_str()).0;
     if link.style == LinkStyle::Wiki {
-        wiki_aim(folder, &link.target)
+        parse_wiki_link(folder, &link.target)
     } else {
-        path_aim(folder, link)
+        parse_path_link(folder, link)
     }
 }
 
-fn path_aim(folder: &str, link: &Link) -> Option<Aim> {
+fn parse_path_link(folder: &str, link: &Link) -> Option<LinkTarget> {
     let href = Href::parse(&link.target)?;
     if href.path.is_empty() {
-        return Some(Aim::own_page(href.fragment()));
+        return Some(LinkTarget::own_page(href.fragment()));
     }
     let (path, name) = (href.from(folder), paths::name(&href.path));
     let id = id_of_file(&path);
@@ -120,42 +120,50 @@ fn path_aim(folder: &str, link: &Link) -> Option<Aim> {
         if is_unseen || href.is_absolute() { IfMissing::Unknown } else { IfMissing::Broken };
     let is_bare = !name.is_empty() && !name.contains('.') && link.role != LinkRole::Embed;
     if is_unseen || !(is_bare || is_markdown(name)) {
-        return Some(Aim { kind: AimKind::File, if_missing, files: vec![path], ..Aim::default() });
+        return Some(LinkTarget {
+            kind: TargetKind::File,
+            if_missing,
+            files: vec![path],
+            ..LinkTarget::default()
+        });
     }
-    Some(Aim {
+    Some(LinkTarget {
         if_missing,
         keys: unique([path_key(id), path_key(&lower(id))].into_iter()),
         files: Vec::from_iter(is_bare.then(|| path.clone())),
         fragment: href.fragment(),
         wanted: Some(file_name(id)),
-        ..Aim::default()
+        ..LinkTarget::default()
     })
 }
 
-fn wiki_aim(folder: &str, inside: &str) -> Option<Aim> {
+fn parse_wiki_link(folder: &str, inside: &str) -> Option<LinkTarget> {
     let (whole, name) = wiki_target(inside);
     let id = id_of_file(name);
     // A `^` starts the id of one of Obsidian's blocks, which we do not read here.
     let fragment = whole.split_once('#').map(|(_, fragment)| fragment.trim().to_owned());
     let fragment = fragment.filter(|fragment| !fragment.is_empty() && !fragment.starts_with('^'));
-    let mut aim =
-        Aim { fragment, written: (whole != inside).then(|| whole.to_owned()), ..Aim::default() };
+    let mut parsed = LinkTarget {
+        fragment,
+        written: (whole != inside).then(|| whole.to_owned()),
+        ..LinkTarget::default()
+    };
     if name.is_empty() {
-        return Some(Aim { kind: AimKind::OwnPage, ..aim });
+        return Some(LinkTarget { kind: TargetKind::OwnPage, ..parsed });
     } else if is_reserved(id) {
         return None;
     } else if name.contains('.') && !is_markdown(name) {
-        aim.files = unique([join(folder, name), join("", name)].into_iter());
-        aim.file_ending = Some(join("", name));
+        parsed.files = unique([join(folder, name), join("", name)].into_iter());
+        parsed.file_ending = Some(join("", name));
     }
     if paths::is_attachment(id) {
-        return Some(Aim { kind: AimKind::File, ..aim });
+        return Some(LinkTarget { kind: TargetKind::File, ..parsed });
     }
-    aim.wanted = Some(file_name(&slug(id)));
+    parsed.wanted = Some(file_name(&slug(id)));
     if let Some(from_the_top) = id.strip_prefix('/') {
-        return Some(Aim {
+        return Some(LinkTarget {
             keys: vec![path_key(from_the_top), name_key(None, &normalise(name))],
-            ..aim
+            ..parsed
         });
     }
     let by_name = |name: &str| {
@@ -174,7 +182,7 @@ fn wiki_aim(folder: &str, inside: &str) -> Option<Aim> {
         .chain(with_extension)
         .chain(by_name(id))
         .chain(loosely);
-    Some(Aim { keys: unique(keys), keys_with_hash, ..aim })
+    Some(LinkTarget { keys: unique(keys), keys_with_hash, ..parsed })
 }
 
 /// `inside` with another name: in the form of the old one, and then by a path from the top.

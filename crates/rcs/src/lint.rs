@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
-use wikismith_wiki::{Entry, Issue, IssueKind, LintReport, LintRules, PageId, Severity};
+use wikismith_wiki::{IndexedPage, Issue, IssueKind, LintReport, LintRules, PageId, Severity};
 
 use crate::front_matter::category_of;
 use crate::index_page::HAND_WRITTEN;
@@ -72,7 +72,7 @@ impl LintStats {
     }
 }
 
-fn has_confidence(page: &Entry, confidence: &str) -> bool {
+fn has_confidence(page: &IndexedPage, confidence: &str) -> bool {
     page.properties.get("confidence") == Some(confidence)
 }
 
@@ -82,7 +82,7 @@ pub(crate) struct Rules {
 }
 
 impl LintRules for Rules {
-    fn check_page(&self, page: &Entry) -> Vec<Issue> {
+    fn check_page(&self, page: &IndexedPage) -> Vec<Issue> {
         let (title, mut issues) = (&page.title, Vec::new());
         let mut add =
             |severity, kind, message| issues.push(Issue::new(&page.id, severity, kind, message));
@@ -105,8 +105,8 @@ impl LintRules for Rules {
     }
 
     /// Pages whose names start with the same two words should agree in confidence and category.
-    fn check_together(&self, pages: &[&Entry]) -> Vec<Issue> {
-        let mut groups: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
+    fn check_together(&self, pages: &[&IndexedPage]) -> Vec<Issue> {
+        let mut groups: BTreeMap<&str, Vec<&IndexedPage>> = BTreeMap::new();
         for &page in pages {
             if let Some((end, _)) = page.id.as_str().match_indices('-').nth(1) {
                 groups.entry(&page.id.as_str()[..end]).or_default().push(page);
@@ -124,7 +124,7 @@ impl LintRules for Rules {
     }
 }
 
-fn mixed_confidence(group: &[&Entry]) -> Option<Issue> {
+fn mixed_confidence(group: &[&IndexedPage]) -> Option<Issue> {
     let has = |confidence| group.iter().any(|page| has_confidence(page, confidence));
     (has("high") && has("low")).then(|| {
         let titles = group.iter().take(TITLES_NAMED).map(|page| format!("\"{}\"", page.title));
@@ -134,7 +134,7 @@ fn mixed_confidence(group: &[&Entry]) -> Option<Issue> {
     })
 }
 
-fn mixed_category(group: &[&Entry]) -> Option<Issue> {
+fn mixed_category(group: &[&IndexedPage]) -> Option<Issue> {
     let mut first_seen: HashMap<&str, &str> = HashMap::new();
     for page in group {
         let category = category_of(page);

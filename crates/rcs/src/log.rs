@@ -4,7 +4,7 @@ use std::fs::OpenOptions;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use wikismith_folder::Like;
+use wikismith_folder::FileAccess;
 use wikismith_folder::files::{if_found, open, open_or_create};
 use wikismith_markup::lines::one_line;
 use wikismith_wiki::{Error, PageId, Result};
@@ -56,8 +56,8 @@ impl Log {
     }
 
     fn append(&self, entry: &str) -> io::Result<()> {
-        let like = Like::Shared(self.0.parent().unwrap_or(&self.0));
-        let mut file = open_or_create(&self.0, OpenOptions::new().read(true).append(true), like)?;
+        let access = FileAccess::Shared(self.0.parent().unwrap_or(&self.0));
+        let mut file = open_or_create(&self.0, OpenOptions::new().read(true).append(true), access)?;
         let mut last = [0];
         let lead = if file.metadata()?.len() == 0 {
             "# Wiki Log\n\n"

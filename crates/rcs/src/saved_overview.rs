@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use wikismith_folder::files::open;
-use wikismith_folder::{Like, State};
+use wikismith_folder::{FileAccess, State};
 use wikismith_markup::lines::one_line;
 use wikismith_wiki::{Catalog, Deadline, Error, Result, Stamp, limits};
 
@@ -67,7 +67,8 @@ pub(crate) fn save(state: &State, catalog: &Catalog) -> Result<()> {
     });
     let saved = SavedOverview { page_count, pages: pages.collect() };
     let lock = state.lock("index", &Deadline::after(Duration::ZERO))?;
-    let write =
-        || lock.stage(&serde_json::to_vec(&saved)?, Like::Private(&state.path))?.rename_to(&path);
+    let write = || {
+        lock.stage(&serde_json::to_vec(&saved)?, FileAccess::Private(&state.path))?.rename_to(&path)
+    };
     write().map_err(|cause| Error::io(format_args!("write {FILE}"), &cause))
 }

@@ -3,8 +3,8 @@
 //! Internal to Wikismith. Every view reads through a `Wiki` and writes through an operation, so
 //! the access rules are those of the tools.
 
+mod auth;
 mod diffs;
-mod door;
 mod frame;
 mod render;
 mod request;
@@ -13,5 +13,5 @@ mod url;
 mod views;
 mod when;
 
-pub use door::{Door, new_secret};
+pub use auth::{Auth, new_secret};
 pub use url::PATH;

@@ -21,7 +21,7 @@ fn first_chunk(bytes: &[u8]) -> u128 {
     }))
 }
 
-/// The same with zeros after `length` bytes, which are fewer than a chunk has.
+/// The first `length` bytes, which are fewer than a chunk has, padded with zeros.
 #[inline]
 fn short_start(bytes: &[u8], length: usize) -> u128 {
     first_chunk(bytes) & ((1 << (8 * length)) - 1)

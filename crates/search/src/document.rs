@@ -64,7 +64,7 @@ pub struct Analyser {
 struct Memory {
     /// By the hash of a word as it is written. Most words have been seen before.
     known: KnownWords,
-    /// The same for the words that have parts, with the terms of those.
+    /// The words that have parts, by their hash, with the terms of those parts.
     identifiers: HashMap<u64, (Known, Vec<Term>)>,
     /// By term. All are zero between pages.
     counts: Vec<u16>,

@@ -6,13 +6,13 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, Syntax};
-use wikismith_wiki::{Aim, Destination, Node, Spelling};
 use wikismith_wiki::{
     Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, Changed, Commit, Error,
     ErrorKind, Feed, History, Kept, LinkRules, Loaded, Names, Outcome, Page, PageId, PageRef,
     PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Saved, SavedPage, Space,
     Stamp, Store, Touched, Version, Writer, digest,
 };
+use wikismith_wiki::{Destination, LinkTarget, Node, Spelling};
 
 use crate::behaviour::Subject;
 
@@ -246,8 +246,8 @@ impl LinkRules for LinksById {
         vec![slug(page.id.as_str())]
     }
 
-    fn aim(&self, _from: Node<'_>, link: &Link) -> Option<Aim> {
-        Some(Aim { keys: vec![slug(without_fragment(link))], ..Aim::default() })
+    fn parse_link(&self, _from: Node<'_>, link: &Link) -> Option<LinkTarget> {
+        Some(LinkTarget { keys: vec![slug(without_fragment(link))], ..LinkTarget::default() })
     }
 
     fn spellings(&self, _: Node<'_>, link: &Link, _: &str, to: Destination<'_>) -> Vec<Spelling> {

@@ -19,8 +19,8 @@ use wikismith_search::Document;
 use self::analyse::{Analysis, describe, under_rules};
 use self::cache::Cache;
 use self::pages::Pages;
-use crate::entry::Entry;
 use crate::error::{Error, Result};
+use crate::indexed_page::IndexedPage;
 use crate::links::rules::LinkRules;
 use crate::names::PageId;
 use crate::store::{Changed, Feed, Listed, Stamp};
@@ -108,7 +108,7 @@ impl Catalog {
     }
 
     /// The entries of all pages as they are now, for a job that needs no search.
-    pub fn entries(&self) -> Result<Vec<Arc<Entry>>> {
+    pub fn entries(&self) -> Result<Vec<Arc<IndexedPage>>> {
         if !self.cache.is_loaded() && !self.cache.is_stored() {
             let pages = self.feed.listing()?;
             if pages.len() <= SMALL_WIKI {
@@ -123,20 +123,25 @@ impl Catalog {
         Ok(self.pages()?.entries().cloned().collect())
     }
 
-    fn entry_of(&self, page: &Listed) -> Result<Option<Arc<Entry>>> {
+    fn entry_of(&self, page: &Listed) -> Result<Option<Arc<IndexedPage>>> {
         let path = page.plain_file.clone().unwrap_or_else(|| self.feed.file_of(&page.id, None).0);
         let analysis = Analysis::of(&*self.rules, &page.id, &path, self.feed.load_listed(page)?);
         Ok(analysis.map(|page| Arc::new(page.entry)))
     }
 
     /// The entry that a page would have with this text. `old_id` is its id before a move.
-    pub(crate) fn entry_for(&self, id: &PageId, old_id: Option<&PageId>, text: &str) -> Entry {
+    pub(crate) fn entry_for(
+        &self,
+        id: &PageId,
+        old_id: Option<&PageId>,
+        text: &str,
+    ) -> IndexedPage {
         let (path, syntax) = self.feed.file_of(id, old_id);
         describe(&*self.rules, id, &path, syntax, text, &syntax.metadata(text)).0
     }
 
     /// The entry and the syntax of a Markdown file of the project that lies outside the wiki.
-    pub(crate) fn entry_outside(&self, path: &str, text: &str) -> Result<(Entry, Syntax)> {
+    pub(crate) fn entry_outside(&self, path: &str, text: &str) -> Result<(IndexedPage, Syntax)> {
         let syntax = Syntax::MarkdownWith(Markdown::GITHUB);
         let (entry, _) =
             describe(&*self.rules, &PageId::new(path)?, path, syntax, text, &syntax.metadata(text));
@@ -217,7 +222,7 @@ impl Catalog {
     }
 
     /// `None` stands for a page that is gone.
-    fn put(&self, ids: &[PageId], analysed: Vec<Option<(Entry, Document)>>) {
+    fn put(&self, ids: &[PageId], analysed: Vec<Option<(IndexedPage, Document)>>) {
         if ids.is_empty() {
             return;
         }

@@ -6,8 +6,8 @@ use wikismith_markup::{Link, Syntax};
 
 use crate::attachment::{Attachment, Placement};
 use crate::change::ChangeSet;
-use crate::entry::Entry;
 use crate::error::Result;
+use crate::indexed_page::IndexedPage;
 use crate::issue::Issue;
 use crate::names::{PageId, Space};
 use crate::page::PageRef;
@@ -151,10 +151,10 @@ pub trait FollowLinks {
 }
 
 pub trait LintRules {
-    fn check_page(&self, page: &Entry) -> Vec<Issue>;
+    fn check_page(&self, page: &IndexedPage) -> Vec<Issue>;
 
     /// Findings about several pages at once. They come in the order of their ids.
-    fn check_together(&self, pages: &[&Entry]) -> Vec<Issue>;
+    fn check_together(&self, pages: &[&IndexedPage]) -> Vec<Issue>;
 }
 
 pub(crate) struct NoConventions;

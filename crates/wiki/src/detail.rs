@@ -14,7 +14,7 @@ pub enum Detail {
     Wiki(String),
     /// The page that is in the way.
     PageId(PageId),
-    /// The same, in the words of the `forgejo` toolset.
+    /// The page that is in the way, in the words of the `forgejo` toolset.
     PageName(PageId),
     /// The version that a failed write left.
     Version(Version),

@@ -13,10 +13,10 @@ mod conventions;
 mod deadline;
 mod detail;
 mod draft;
-mod entry;
 mod error;
 mod hint;
 mod incoming;
+mod indexed_page;
 mod issue;
 mod layout;
 pub mod limits;
@@ -50,16 +50,16 @@ pub use change::{Change, ChangeSet, FileChange, Note};
 pub use conventions::{Conventions, FileEdit, FollowLinks, LintRules, Names, Navigation};
 pub use deadline::{Attempt, Cancel, Deadline, Pause, WRITE_TIMEOUT};
 pub use detail::{Detail, Section};
-pub use entry::{Entry, Properties};
 pub use error::{Error, ErrorKind, Result, Written};
 pub use hint::Hint;
 pub use incoming::{Incoming, Reference};
+pub use indexed_page::{IndexedPage, Properties};
 pub use issue::{Issue, IssueKind, Severity};
 pub use layout::Layout;
-pub use links::aim::{Aim, AimKind, IfMissing, LinkKey};
 pub use links::paths;
 pub use links::relocations::{MovedAnchor, MovedText, Relocations};
 pub use links::rules::{Destination, LinkRules, Node, Spelling, Strictness};
+pub use links::target::{IfMissing, LinkKey, LinkTarget, TargetKind};
 pub use links::warnings::LinkWarning;
 pub use names::{
     Author, BadName, ChangeId, FilePath, PageId, RevisionId, Space, Version, WikiName,
@@ -92,8 +92,8 @@ pub use refusal::check_shrink;
 pub use section::find_section;
 pub use selection::{Condition, Order, Selection};
 pub use store::{
-    Capabilities, Changed, Commit, Feed, FileState, Found, History, Listed, Loaded, Outcome,
-    Prepared, Provider, Queries, Reader, Saved, SavedPage, Stamp, Store, Writer,
+    Capabilities, Changed, Commit, Feed, FileState, History, Listed, Loaded, Outcome, Prepared,
+    Provider, Queries, Reader, Saved, SavedPage, ScoredPage, Stamp, Store, Writer,
 };
 pub use text::{decode, digest};
 pub use version::{ExpectedVersion, Extent, SectionVersion};

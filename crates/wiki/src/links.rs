@@ -1,6 +1,5 @@
 //! Links between pages: where they lead, what is wrong with them, and how they are repaired.
 
-pub(crate) mod aim;
 pub(crate) mod faults;
 pub(crate) mod files;
 pub(crate) mod graph;
@@ -12,4 +11,5 @@ pub(crate) mod relink;
 pub(crate) mod relocations;
 pub(crate) mod rules;
 pub(crate) mod suggest;
+pub(crate) mod target;
 pub(crate) mod warnings;

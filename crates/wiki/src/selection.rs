@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::entry::Entry;
 use crate::error::{Error, Result};
+use crate::indexed_page::IndexedPage;
 use crate::store::Provider;
 use crate::wiki::Wiki;
 
@@ -42,7 +42,7 @@ impl FromStr for Condition {
 }
 
 impl Condition {
-    fn holds_for(&self, page: &Entry) -> bool {
+    fn holds_for(&self, page: &IndexedPage) -> bool {
         match &*self.key {
             "tag" | "tags" => page.tags.iter().any(|tag| {
                 // `project/alpha` lies within the tag `project`.
@@ -96,7 +96,7 @@ impl Wiki {
         Err(Error::unsupported("choose or sort pages by what they hold").with_hint(hint))
     }
 
-    pub(crate) fn selects(&self, selection: &Selection, page: &Entry) -> bool {
+    pub(crate) fn selects(&self, selection: &Selection, page: &IndexedPage) -> bool {
         let is_recent =
             |since: Timestamp| self.updated(page).is_some_and(|at| at >= since.as_second());
         selection.conditions.iter().all(|condition| condition.holds_for(page))
@@ -107,7 +107,7 @@ impl Wiki {
     pub(crate) fn undated_notice<'a>(
         &self,
         selection: &Selection,
-        pages: impl Iterator<Item = &'a Arc<Entry>>,
+        pages: impl Iterator<Item = &'a Arc<IndexedPage>>,
     ) -> Option<String> {
         let uses_dates =
             selection.updated_since.is_some() || selection.order == Some(Order::Updated);
@@ -122,7 +122,12 @@ impl Wiki {
     }
 
     /// Equal items keep their order.
-    pub(crate) fn sort<T>(&self, items: &mut [T], order: Order, page_of: impl Fn(&T) -> &Entry) {
+    pub(crate) fn sort<T>(
+        &self,
+        items: &mut [T],
+        order: Order,
+        page_of: impl Fn(&T) -> &IndexedPage,
+    ) {
         match order {
             Order::Id => items.sort_by(|a, b| page_of(a).id.cmp(&page_of(b).id)),
             Order::Title => items.sort_by_cached_key(|item| page_of(item).title.to_lowercase()),
@@ -132,7 +137,7 @@ impl Wiki {
 
     /// In seconds since 1970. What a page says of itself counts first, since a checkout or a copy
     /// gives every file a new time.
-    fn updated(&self, page: &Entry) -> Option<i64> {
+    fn updated(&self, page: &IndexedPage) -> Option<i64> {
         page.updated.or_else(|| Some(self.file_state(&page.id)?.modified.as_second()))
     }
 }

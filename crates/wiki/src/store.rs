@@ -116,7 +116,7 @@ pub trait Queries {
     }
 
     /// The best `limit` hits, best first. There are fewer only if that is all.
-    fn search(&self, _query: &str, _space: &Space, _limit: usize) -> Result<Vec<Found>> {
+    fn search(&self, _query: &str, _space: &Space, _limit: usize) -> Result<Vec<ScoredPage>> {
         Err(Error::unsupported("search"))
     }
 
@@ -133,7 +133,7 @@ pub trait Queries {
 
 /// A hit of a search engine.
 #[derive(Debug, Clone)]
-pub struct Found {
+pub struct ScoredPage {
     pub page: PageRef,
     pub score: f32,
 }
@@ -270,7 +270,7 @@ pub trait Feed: Send + Sync {
     /// Every page's id, in any order. No page is read for this.
     fn ids(&self) -> Result<Vec<PageId>>;
 
-    /// The same, for one who is going to read them all with [`Feed::load_listed`].
+    /// Every page, for one who is going to read them all with [`Feed::load_listed`].
     fn listing(&self) -> Result<Vec<Listed>> {
         Ok(self.ids()?.into_iter().map(|id| Listed { id, plain_file: None }).collect())
     }

@@ -21,7 +21,7 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     digest_of_parts(&[bytes.as_ref()])
 }
 
-/// The same for bytes that lie in several places, and may be too many to copy.
+/// The [`digest`] of bytes that lie in several places, and may be too many to copy.
 pub(crate) fn digest_of_parts(parts: &[&[u8]]) -> String {
     let hash = parts.iter().fold(Sha256::new(), Sha256::chain_update).finalize();
     let start = hash[..8].iter().fold(0, |number, &byte| number << 8 | u64::from(byte));

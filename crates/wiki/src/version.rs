@@ -46,7 +46,7 @@ impl SectionVersion {
         Self(format!("{PREFIX}{}", digest_of_parts(&[place.as_bytes(), body.as_bytes()])))
     }
 
-    /// The same, for a caller that may have been given only a part of the text.
+    /// Marks how much of the text the caller was given.
     #[must_use]
     pub fn covering(self, extent: Extent) -> Self {
         Self(self.0 + extent.suffix())

@@ -98,7 +98,7 @@ impl Target<'_> {
         first.map_or(Ok(()), |label| Err(EditError::ShadowsDefinition(label.clone())))
     }
 
-    /// The same edit, with the definitions of `labels` put back at its end.
+    /// Repeats the edit, with the definitions of `labels` put back at its end.
     fn with_definitions(
         &self,
         operation: Operation<'_>,

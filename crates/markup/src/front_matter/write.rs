@@ -67,7 +67,7 @@ pub fn set(page: &str, key: &str, value: Value<'_>) -> Result<String, Unwritable
             let lines = lines.ok_or_else(|| Unwritable(key.to_owned()))?;
             (block.lines, with_line_ending(&lines, eol).into_owned())
         }
-        Some(block) => match Entry::find(page, block.lines.clone(), key) {
+        Some(block) => match KeyValue::find(page, block.lines.clone(), key) {
             Some(entry) => (entry.value.clone(), entry.rewritten(page, value)),
             None => (block.lines.end..block.lines.end, line),
         },
@@ -89,11 +89,11 @@ fn reads_as(page: &str, key: &str, wanted: &Metadata) -> bool {
 }
 
 /// A key's value: from after the colon to the end of its last line.
-struct Entry {
+struct KeyValue {
     value: Range<usize>,
 }
 
-impl Entry {
+impl KeyValue {
     fn find(page: &str, block: Range<usize>, key: &str) -> Option<Self> {
         let starts = std::iter::successors(Some(block.start), |&at| Some(next_line(page, at)));
         let lines: Vec<(usize, &str)> = starts

@@ -24,7 +24,7 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
     let source = Source::new(page, body_start, markdown);
     let text = &*source.text;
     let mut headings = Collector::new(page, &source, markdown);
-    let (mut found, mut summary) = (Found::default(), Summary::default());
+    let (mut found, mut summary) = (LinksAndIds::default(), Summary::default());
     let mut tags = Tags::new(text, markdown.extension);
     let mut events = parser(text).into_offset_iter();
     // An event is large, so it is looked at where it lies.
@@ -37,7 +37,7 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
         }
     }
 
-    let Found { mut links, mut ids, code, uses } = found;
+    let LinksAndIds { mut links, mut ids, code, uses } = found;
     let last_wins = markdown.extension == Extension::PythonMarkdown;
     links.extend(definitions::links(text, events.reference_definitions(), &uses, &code, last_wins));
     links.retain(|link| !is_template(&link.target));
@@ -106,14 +106,14 @@ fn further_ids(page: &str, headings: &[Heading], markdown: Markdown) -> Vec<Stri
 
 /// The links and ids among the parser's events. Offsets are those of the parser's text.
 #[derive(Default)]
-struct Found {
+struct LinksAndIds {
     links: Vec<Link>,
     ids: Vec<String>,
     code: Spans,
     uses: Uses,
 }
 
-impl Found {
+impl LinksAndIds {
     #[inline]
     fn see(&mut self, text: &str, event: &Event<'_>, span: &Range<usize>) {
         let span = span.clone();

@@ -43,7 +43,7 @@ pub fn folder(visit: &Visit<'_>) -> Result<Shown> {
 
 #[derive(Template)]
 #[template(path = "search.html")]
-struct Found<'a> {
+struct SearchView<'a> {
     visit: &'a Visit<'a>,
     query: &'a str,
     hits: &'a [Hit],
@@ -60,5 +60,8 @@ pub fn search(visit: &Visit<'_>) -> Result<Shown> {
         visit.run(SearchPages { query: query.to_owned(), paging, ..SearchPages::default() })?;
     let more =
         found.next_cursor.as_ref().map(|cursor| visit.url_with("search", "cursor", &**cursor));
-    Shown::page(format!("Search for {query}"), &Found { visit, query, hits: &found.results, more })
+    Shown::page(
+        format!("Search for {query}"),
+        &SearchView { visit, query, hits: &found.results, more },
+    )
 }

@@ -11,7 +11,7 @@ pub fn size(value: &impl Serialize) -> usize {
     Node::of(value).map_or(usize::MAX / 2, |node| cut::size(&node))
 }
 
-/// The same, once it has been cut to `room` as far as that is possible.
+/// The length of a value's JSON once it has been cut to `room`, as far as that is possible.
 pub fn size_when_cut(value: &impl Serialize, room: usize) -> usize {
     Node::of(value).map_or(usize::MAX / 2, |mut node| {
         cut(&mut node, room);

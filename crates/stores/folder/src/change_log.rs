@@ -6,23 +6,26 @@ use std::ops::ControlFlow;
 
 use wikismith_wiki::ChangeId;
 
-use crate::entry::Entry;
 use crate::files::{if_found, open, open_or_create};
 use crate::lock::Lock;
+use crate::logged_change::LoggedChange;
 use crate::state::State;
 
 const CHUNK_BYTES: u64 = 4 << 10;
 
 /// Gives `visit` each line that is a whole entry, newest first.
-pub(crate) fn visit(state: &State, visit: impl FnMut(Entry) -> ControlFlow<()>) -> io::Result<()> {
+pub(crate) fn visit(
+    state: &State,
+    visit: impl FnMut(LoggedChange) -> ControlFlow<()>,
+) -> io::Result<()> {
     visit_where(state, |_| true, visit)
 }
 
 /// The number alone is enough to name a change.
-pub(crate) fn find(state: &State, id: &ChangeId) -> io::Result<Option<Entry>> {
+pub(crate) fn find(state: &State, id: &ChangeId) -> io::Result<Option<LoggedChange>> {
     let (number, token) = id.as_str().split_once('-').unwrap_or((id.as_str(), ""));
     let start = format!("{{\"number\":{number},");
-    let is_it = |entry: &Entry| token.is_empty() || entry.token == token;
+    let is_it = |entry: &LoggedChange| token.is_empty() || entry.token == token;
     if let Some(entry) = number
         .parse()
         .ok()
@@ -46,7 +49,7 @@ pub(crate) fn find(state: &State, id: &ChangeId) -> io::Result<Option<Entry>> {
     Ok(found)
 }
 
-fn by_halving(state: &State, number: u64) -> io::Result<Option<Entry>> {
+fn by_halving(state: &State, number: u64) -> io::Result<Option<LoggedChange>> {
     let Some(file) = if_found(open(&state.change_log(), OpenOptions::new().read(true)))? else {
         return Ok(None);
     };
@@ -56,7 +59,7 @@ fn by_halving(state: &State, number: u64) -> io::Result<Option<Entry>> {
         reader.seek(SeekFrom::Start(middle))?;
         reader.skip_until(b'\n')?;
         reader.read_until(b'\n', &mut line)?;
-        match serde_json::from_slice::<Entry>(&line) {
+        match serde_json::from_slice::<LoggedChange>(&line) {
             Ok(entry) if entry.number == number => return Ok(Some(entry)),
             Ok(entry) if entry.number < number => low = middle + 1,
             _ => high = middle,
@@ -68,7 +71,7 @@ fn by_halving(state: &State, number: u64) -> io::Result<Option<Entry>> {
 fn visit_where(
     state: &State,
     is_wanted: impl Fn(&[u8]) -> bool,
-    mut visit: impl FnMut(Entry) -> ControlFlow<()>,
+    mut visit: impl FnMut(LoggedChange) -> ControlFlow<()>,
 ) -> io::Result<()> {
     let Some(file) = if_found(open(&state.change_log(), OpenOptions::new().read(true)))? else {
         return Ok(());
@@ -104,7 +107,7 @@ fn lines_backwards(
 }
 
 /// Gives the entry its number. One that is there already, from before a crash, is not added again.
-pub(crate) fn append(state: &State, mut entry: Entry, _lock: &Lock) -> io::Result<ChangeId> {
+pub(crate) fn append(state: &State, mut entry: LoggedChange, _lock: &Lock) -> io::Result<ChangeId> {
     let mut last = None;
     visit(state, |entry| {
         last = Some(entry);

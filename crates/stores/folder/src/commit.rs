@@ -10,11 +10,11 @@ use wikismith_wiki::{
     RevisionId, Saved, SavedPage, Version, digest, sections_changed,
 };
 
-use crate::entry::{Entry, Item, Side};
 use crate::journal::{Fate, Journal};
 use crate::lock::Lock;
+use crate::logged_change::{Item, LoggedChange, Side};
 use crate::migrate::take_in_old_history;
-use crate::ownership::Like;
+use crate::ownership::FileAccess;
 use crate::record::{Description, Recorder};
 use crate::state::State;
 use crate::tree::Tree;
@@ -163,7 +163,7 @@ impl Holder<'_> {
             }
         }
         self.upgrade()?;
-        let may_have_company = only_replaced_file(&steps).is_some();
+        let shares_lock = only_replaced_file(&steps).is_some();
         let previous = steps.par_iter().map(|step| self.keep(step)).collect::<Result<Vec<_>>>()?;
         if previous.iter().any(Option::is_some) {
             self.recorder()
@@ -185,7 +185,7 @@ impl Holder<'_> {
         let names: Vec<_> =
             entry.items.iter().map(|item| item.sides().next().and_then(Side::name)).collect();
         let alone = self.lock.alone();
-        if may_have_company {
+        if shares_lock {
             // The change log is in the order of time, and another edit may have overtaken this one.
             entry.date = Timestamp::now();
         }
@@ -243,10 +243,10 @@ impl Holder<'_> {
         kept.map_err(|cause| Error::io(format_args!("keep the old text of {}", from.path), &cause))
     }
 
-    fn entry(&self, commit: &Commit<'_>, items: Vec<Item>) -> Entry {
+    fn entry(&self, commit: &Commit<'_>, items: Vec<Item>) -> LoggedChange {
         let note = commit.note;
         let is_shared = self.recorder().may_share_message(&items);
-        Entry {
+        LoggedChange {
             number: 0,
             token: digest(serde_json::to_vec(&items).unwrap_or_default())[..6].to_owned(),
             date: Timestamp::now(),
@@ -262,7 +262,7 @@ impl Holder<'_> {
     fn write(
         &self,
         commit: &Commit<'_>,
-        entry: &Entry,
+        entry: &LoggedChange,
         texts: &[&[u8]],
     ) -> Result<Option<Vec<Fate>>> {
         let journal = self.journal();
@@ -273,7 +273,7 @@ impl Holder<'_> {
         if let ([item], [text]) = (&entry.items[..], texts)
             && item.as_move().is_none()
         {
-            let stage = |_| self.lock.stage(text, Like::File(&journal.model(item)));
+            let stage = |_| self.lock.stage(text, FileAccess::LikeFile(&journal.model(item)));
             let staged = item.written().map(stage).transpose().map_err(failed)?;
             let staged_path = staged.as_ref().map_or(&*self.tree.path, |staged| staged.path());
             if journal.apply(item, staged_path).map_err(failed)? != Fate::Done {

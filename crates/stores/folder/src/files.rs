@@ -4,7 +4,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::ownership::{self, Like};
+use crate::ownership::{self, FileAccess};
 
 /// `None` where there is no such file.
 pub fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -35,19 +35,23 @@ pub fn sync_parent(path: &Path) -> io::Result<()> {
 }
 
 /// Opens one of our own files, or creates it after `like`.
-pub fn open_or_create(path: &Path, options: &OpenOptions, like: Like<'_>) -> io::Result<File> {
+pub fn open_or_create(
+    path: &Path,
+    options: &OpenOptions,
+    access: FileAccess<'_>,
+) -> io::Result<File> {
     if let Some(file) = if_found(open(path, options))? {
         return Ok(file);
     }
-    match ownership::create(path, like) {
+    match ownership::create(path, access) {
         Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => Err(cause),
         _ => open(path, options),
     }
 }
 
 /// Writes a new file through to the disk.
-pub(crate) fn write_new(path: &Path, bytes: &[u8], like: Like<'_>) -> io::Result<()> {
-    let mut file = ownership::create(path, like)?;
+pub(crate) fn write_new(path: &Path, bytes: &[u8], access: FileAccess<'_>) -> io::Result<()> {
+    let mut file = ownership::create(path, access)?;
     file.write_all(bytes)?;
     file.sync_all()
 }

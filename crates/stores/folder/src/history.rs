@@ -19,7 +19,7 @@ pub(crate) use self::header::Header;
 use self::header::Packed;
 use crate::files::{if_found, open, open_or_create, sync_parent};
 use crate::lock::Lock;
-use crate::ownership::{Like, adjust};
+use crate::ownership::{FileAccess, adjust};
 use crate::state::State;
 
 const KEPT_VERSIONS: usize = 50;
@@ -67,12 +67,12 @@ impl HistoryFile {
     }
 
     /// A torn end, as a crash or a full disk leaves it, is moved to a `.damaged` file.
-    pub fn write(path: PathBuf, like: Like<'_>, _lock: &Lock) -> io::Result<Self> {
-        let file = open_or_create(&path, OpenOptions::new().read(true).write(true), like)?;
+    pub fn write(path: PathBuf, access: FileAccess<'_>, _lock: &Lock) -> io::Result<Self> {
+        let file = open_or_create(&path, OpenOptions::new().read(true).write(true), access)?;
         let mut history = Self::new(path, file)?;
         if history.end < history.file.metadata()?.len() {
             let damaged = history.path.with_extension("damaged");
-            let mut damaged = open_or_create(&damaged, OpenOptions::new().append(true), like)?;
+            let mut damaged = open_or_create(&damaged, OpenOptions::new().append(true), access)?;
             history.file.seek(SeekFrom::Start(history.end))?;
             io::copy(&mut history.file, &mut damaged)?;
             history.file.set_len(history.end)?;
@@ -81,8 +81,8 @@ impl HistoryFile {
     }
 
     /// Follows a change of the page's owner or mode.
-    pub fn take_after(&self, like: Like<'_>) -> io::Result<()> {
-        adjust(&self.file, like)
+    pub fn take_after(&self, access: FileAccess<'_>) -> io::Result<()> {
+        adjust(&self.file, access)
     }
 
     fn new(path: PathBuf, file: File) -> io::Result<Self> {
@@ -217,7 +217,7 @@ impl HistoryFile {
         self,
         page: &PageId,
         path: PathBuf,
-        like: Like<'_>,
+        access: FileAccess<'_>,
         lock: &Lock,
     ) -> io::Result<()> {
         let (mut start, mut came_from_elsewhere) = (0, false);
@@ -232,7 +232,7 @@ impl HistoryFile {
         if start == 0 && !path.exists() {
             return fs::rename(&self.path, &path).and_then(|()| sync_parent(&path));
         }
-        let mut other = Self::write(path, like, lock)?;
+        let mut other = Self::write(path, access, lock)?;
         other.append_bytes(&self.bytes(start..self.end)?)?;
         other.sync()?;
         if start == 0 { fs::remove_file(&self.path) } else { self.file.set_len(start) }
@@ -263,7 +263,7 @@ impl HistoryFile {
             return Ok(());
         }
         state
-            .stage(&self.bytes(start..self.end)?, Like::File(&self.path), lock)?
+            .stage(&self.bytes(start..self.end)?, FileAccess::LikeFile(&self.path), lock)?
             .rename_to(&self.path)
     }
 }

@@ -12,10 +12,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wikismith_wiki::{Error, ErrorKind, Result, digest};
 
-use crate::entry::{Entry, Item, Side};
 use crate::files::{if_found, refuse_link, sync_parent, write_new};
 use crate::lock::Lock;
-use crate::ownership::{Like, create_folders};
+use crate::logged_change::{Item, LoggedChange, Side};
+use crate::ownership::{FileAccess, create_folders};
 use crate::state::State;
 use crate::tree::Tree;
 
@@ -34,7 +34,7 @@ pub(crate) enum Fate {
     Done,
     /// Another program saved the file first, and its save was kept.
     LeftOut,
-    /// The same, after the file had been moved.
+    /// The file was moved, and then another program's save to it was kept in place of ours.
     OnlyMoved,
 }
 
@@ -56,22 +56,24 @@ impl Journal<'_> {
     }
 
     /// `texts` has the new bytes of each item.
-    pub fn begin(&self, entry: &Entry, texts: &[&[u8]]) -> io::Result<()> {
+    pub fn begin(&self, entry: &LoggedChange, texts: &[&[u8]]) -> io::Result<()> {
         let folder = self.state.journal();
         create_folders(&folder)?;
         let items = entry.items.par_iter().zip(texts).enumerate();
         items.filter(|(_, (item, _))| item.written().is_some()).try_for_each(
-            |(at, (item, text))| write_new(&self.staged(at), text, Like::File(&self.model(item))),
+            |(at, (item, text))| {
+                write_new(&self.staged(at), text, FileAccess::LikeFile(&self.model(item)))
+            },
         )?;
         let plan = serde_json::to_vec(&Plan { format: FORMAT, entry })?;
-        let staged = self.lock.stage(&plan, Like::Shared(&self.tree.path))?;
+        let staged = self.lock.stage(&plan, FileAccess::Shared(&self.tree.path))?;
         // The staged files must be on the disk before the plan is.
         sync_parent(&folder.join(PLAN))?;
         staged.rename_to(&folder.join(PLAN))
     }
 
     /// The change that a writer left unfinished. One that never got its plan is absent.
-    pub fn unfinished(&self) -> Result<Option<Entry>> {
+    pub fn unfinished(&self) -> Result<Option<LoggedChange>> {
         let folder = self.state.journal();
         let path = folder.join(PLAN);
         let read = refuse_link(&folder)
@@ -82,11 +84,11 @@ impl Journal<'_> {
         else {
             return Ok(None);
         };
-        let plan = serde_json::from_slice::<Plan<Entry>>(&bytes).ok();
+        let plan = serde_json::from_slice::<Plan<LoggedChange>>(&bytes).ok();
         // A cloned project could bring a plan of its own.
         let is_in_reach =
             |item: &Item| item.sides().all(|side| self.tree.path_to_change(item, side).is_ok());
-        let is_ours = |plan: &Plan<Entry>| {
+        let is_ours = |plan: &Plan<LoggedChange>| {
             plan.format == FORMAT
                 && plan.entry.items.iter().all(is_in_reach)
                 && (0..plan.entry.items.len()).all(|at| !self.staged(at).is_symlink())

@@ -10,7 +10,7 @@ use parking_lot::{Mutex, MutexGuard};
 use wikismith_wiki::{Deadline, Error, ErrorKind, Pause, Result};
 
 use crate::files::{if_found, sync_parent, write_new};
-use crate::ownership::Like;
+use crate::ownership::FileAccess;
 
 const PAUSE: Pause =
     Pause::Doubling { first: Duration::from_micros(100), longest: Duration::from_millis(4) };
@@ -47,7 +47,7 @@ impl Lock {
         Ok(Self { held: Arc::new(Held { _file: file, records: Mutex::default() }), staging })
     }
 
-    /// The same lock for another thread, with a place of its own for staging.
+    /// A handle on this lock for another thread, with a place of its own for staging.
     pub(crate) fn share(&self, seat: usize) -> Self {
         Self { held: Arc::clone(&self.held), staging: self.staging_of(seat) }
     }
@@ -66,8 +66,8 @@ impl Lock {
     }
 
     /// Writes `bytes` to disk beside their final place.
-    pub fn stage(&self, bytes: &[u8], like: Like<'_>) -> io::Result<Staged> {
-        Staged::write(self.staging.clone(), bytes, like)
+    pub fn stage(&self, bytes: &[u8], access: FileAccess<'_>) -> io::Result<Staged> {
+        Staged::write(self.staging.clone(), bytes, access)
     }
 
     /// Removes what a writer that was killed has left.
@@ -80,10 +80,10 @@ impl Lock {
 pub struct Staged(PathBuf);
 
 impl Staged {
-    pub(crate) fn write(path: PathBuf, bytes: &[u8], like: Like<'_>) -> io::Result<Self> {
+    pub(crate) fn write(path: PathBuf, bytes: &[u8], access: FileAccess<'_>) -> io::Result<Self> {
         if_found(fs::remove_file(&path))?;
         let staged = Self(path);
-        write_new(&staged.0, bytes, like).map(|()| staged)
+        write_new(&staged.0, bytes, access).map(|()| staged)
     }
 
     pub(crate) fn path(&self) -> &Path {

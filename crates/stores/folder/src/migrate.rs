@@ -10,7 +10,7 @@ use wikismith_wiki::PageId;
 use crate::files::if_found;
 use crate::history::HistoryFile;
 use crate::lock::Lock;
-use crate::ownership::Like;
+use crate::ownership::FileAccess;
 use crate::state::State;
 use crate::tree::Tree;
 
@@ -23,8 +23,10 @@ pub(crate) fn take_in_old_history(tree: &Tree, state: &State, lock: &Lock) -> io
         let is_whole = path.extension().is_none() && {
             let page =
                 last_page(&path)?.and_then(|id| tree.file(&id).ok()).filter(|page| page.exists());
-            let like = page.as_deref().map_or(Like::File(&path), |page| state.derived_from(page));
-            copy_records(&path, &new_path, like, lock)?
+            let access = page
+                .as_deref()
+                .map_or(FileAccess::LikeFile(&path), |page| state.derived_from(page));
+            copy_records(&path, &new_path, access, lock)?
         };
         if is_whole {
             fs::remove_file(&path)?;
@@ -48,14 +50,14 @@ fn last_page(path: &Path) -> io::Result<Option<PageId>> {
 pub(crate) fn copy_records(
     from: &Path,
     to: &Path,
-    like: Like<'_>,
+    access: FileAccess<'_>,
     lock: &Lock,
 ) -> io::Result<bool> {
     let Some(old) = HistoryFile::read(from.to_owned())? else { return Ok(true) };
     let mut records = old.newest_first().collect::<io::Result<Vec<_>>>()?;
     records.reverse();
     let mut is_whole = old.is_all(&records)?;
-    let mut new = HistoryFile::write(to.to_owned(), like, lock)?;
+    let mut new = HistoryFile::write(to.to_owned(), access, lock)?;
     let known = new.newest_first().map(|record| Ok(record?.header.identity()));
     let known = known.collect::<io::Result<HashSet<_>>>()?;
     for record in records.into_iter().filter(|record| !known.contains(&record.header.identity())) {

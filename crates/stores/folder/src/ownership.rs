@@ -3,7 +3,7 @@
 //! A page keeps its owner, group, mode and extended attributes as far as the system lets this user
 //! set them. Our own files are open to those who may write the wiki, and to no one else.
 
-mod like;
+mod access;
 #[cfg(not(unix))]
 mod other;
 #[cfg(unix)]
@@ -13,22 +13,22 @@ use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::path::Path;
 
-pub use self::like::Like;
+pub use self::access::FileAccess;
 #[cfg(not(unix))]
 pub(crate) use self::other::{adjust, create_private_folders, is_private, share_folder};
 #[cfg(unix)]
 pub(crate) use self::unix::{adjust, create_private_folders, is_private, share_folder};
 
 /// Creates a file that nobody else can open before it has its mode.
-pub(crate) fn create(path: &Path, like: Like<'_>) -> io::Result<File> {
+pub(crate) fn create(path: &Path, access: FileAccess<'_>) -> io::Result<File> {
     let mut options = OpenOptions::new();
     options.read(true).write(true).create_new(true);
     #[cfg(unix)]
-    if !matches!(like, Like::File(file) if !file.exists()) {
+    if !matches!(access, FileAccess::LikeFile(file) if !file.exists()) {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     }
     let file = options.open(path)?;
-    adjust(&file, like)?;
+    adjust(&file, access)?;
     Ok(file)
 }
 

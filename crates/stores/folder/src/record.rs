@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use wikismith_wiki::{ChangeId, FilePath, Kept, PageId, RevisionId, digest};
 
 use crate::change_log;
-use crate::entry::{Entry, Item, Side};
 use crate::files::{if_found, open_or_create, sync_parent};
 use crate::history::{Header, HistoryFile, may_need_pruning, path_of};
 use crate::journal::Fate;
 use crate::lock::Lock;
-use crate::ownership::{Like, is_private};
+use crate::logged_change::{Item, LoggedChange, Side};
+use crate::ownership::{FileAccess, is_private};
 use crate::state::State;
 use crate::tree::Tree;
 
@@ -26,7 +26,7 @@ pub(crate) struct Recorder<'a> {
     pub lock: &'a Lock,
 }
 
-/// What history says of an item, beyond what the [`Entry`] has.
+/// What history says of an item, beyond what the [`LoggedChange`] has.
 #[derive(Default)]
 pub(crate) struct Description<'a> {
     pub title: &'a str,
@@ -47,10 +47,10 @@ impl Recorder<'_> {
 
     fn history(&self, side: &Side) -> io::Result<HistoryFile> {
         let file = self.tree.path.join(&side.path);
-        let like = self.state.derived_from(&file);
-        let history = HistoryFile::write(self.history_path(side)?, like, self.lock)?;
+        let access = self.state.derived_from(&file);
+        let history = HistoryFile::write(self.history_path(side)?, access, self.lock)?;
         if file.exists() {
-            history.take_after(like)?;
+            history.take_after(access)?;
         }
         Ok(history)
     }
@@ -87,7 +87,7 @@ impl Recorder<'_> {
     /// missing text, from the page itself. `message` is for the pages' own history.
     pub fn record(
         &self,
-        mut entry: Entry,
+        mut entry: LoggedChange,
         message: &str,
         fates: &[Fate],
         descriptions: Vec<Description<'_>>,
@@ -130,8 +130,8 @@ impl Recorder<'_> {
         id.inspect_err(|cause| tracing::warn!("cannot add to the list of changes: {cause}")).ok()
     }
 
-    /// The same after a crash, when the texts have to be read from their files.
-    pub fn record_from_files(&self, entry: Entry, fates: &[Fate]) {
+    /// Records a change after a crash, when its texts have to be read from their files.
+    pub fn record_from_files(&self, entry: LoggedChange, fates: &[Fate]) {
         let read = |item: &Item| {
             let side = item.sides().next()?;
             let text = item.to.as_ref().and_then(|to| fs::read(self.tree.path.join(&to.path)).ok());
@@ -186,11 +186,11 @@ impl Recorder<'_> {
         let line = format!("\n{}", serde_json::to_string(new_id)?);
         open_or_create(&note, OpenOptions::new().append(true), self.state.shared())?
             .write_all(line.as_bytes())?;
-        let like = Like::File(&path);
-        HistoryFile::write(path.clone(), like, self.lock)?.move_to(
+        let access = FileAccess::LikeFile(&path);
+        HistoryFile::write(path.clone(), access, self.lock)?.move_to(
             old_id,
             self.history_path(to)?,
-            like,
+            access,
             self.lock,
         )
     }

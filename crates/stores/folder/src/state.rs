@@ -8,7 +8,7 @@ use wikismith_wiki::{Deadline, Error, ErrorKind, Result, digest};
 
 use crate::files::{if_found, open, open_or_create, refuse_link};
 use crate::lock::{Lock, Staged};
-use crate::ownership::{Like, create_folders, create_private_folders};
+use crate::ownership::{FileAccess, create_folders, create_private_folders};
 
 const FORMAT: u32 = 2;
 /// The file that says which folder an outside state belongs to.
@@ -72,13 +72,21 @@ impl State {
     }
 
     /// What a file of ours takes after, if it holds no page's text.
-    pub fn shared(&self) -> Like<'_> {
-        if self.is_inside { Like::Shared(&self.wiki) } else { Like::Private(&self.path) }
+    pub fn shared(&self) -> FileAccess<'_> {
+        if self.is_inside {
+            FileAccess::Shared(&self.wiki)
+        } else {
+            FileAccess::Private(&self.path)
+        }
     }
 
     /// What a file of ours takes after, if it holds the text of the file `page`.
-    pub(crate) fn derived_from<'a>(&'a self, page: &'a Path) -> Like<'a> {
-        if self.is_inside { Like::DerivedFrom { page, top: &self.wiki } } else { self.shared() }
+    pub(crate) fn derived_from<'a>(&'a self, page: &'a Path) -> FileAccess<'a> {
+        if self.is_inside {
+            FileAccess::DerivedFrom { page, top: &self.wiki }
+        } else {
+            self.shared()
+        }
     }
 
     /// `None` if there is no state yet.
@@ -151,8 +159,13 @@ impl State {
     }
 
     /// Stages a file of the state, which may be on another disk than the wiki.
-    pub(crate) fn stage(&self, bytes: &[u8], like: Like<'_>, _lock: &Lock) -> io::Result<Staged> {
-        Staged::write(self.path.join("state.new"), bytes, like)
+    pub(crate) fn stage(
+        &self,
+        bytes: &[u8],
+        access: FileAccess<'_>,
+        _lock: &Lock,
+    ) -> io::Result<Staged> {
+        Staged::write(self.path.join("state.new"), bytes, access)
     }
 
     /// Takes the lock of this name in the state's own folder.
@@ -176,7 +189,11 @@ impl State {
         let file = File::open(&self.wiki).ok().filter(can_lock).map_or_else(
             || {
                 let path = self.wiki.join(".wikismith-lock");
-                open_or_create(&path, OpenOptions::new().write(true), Like::Shared(&self.wiki))
+                open_or_create(
+                    &path,
+                    OpenOptions::new().write(true),
+                    FileAccess::Shared(&self.wiki),
+                )
             },
             Ok,
         );

@@ -40,7 +40,7 @@ impl Tree {
         (at < names.len()).then(|| names.swap_remove(at))
     }
 
-    /// The same for a page that is to be written. One that is moved keeps its kind of file.
+    /// The path that a page is written to. One that moves from `old_id` keeps its kind of file.
     pub fn name_to_write(&self, id: &PageId, old_id: Option<&PageId>) -> Result<String> {
         let name = match old_id.filter(|old| *old != id).and_then(|old| self.file_name(old)) {
             Some(old) => self.layout.file_after_move(id, &old),
@@ -85,7 +85,7 @@ impl Tree {
         self.file_name(id).map_or_else(|| Ok(id.clone()), |name| self.real_id_at(id, &name))
     }
 
-    /// The same, where the page's file is known.
+    /// Follows the links on the way to `name`, the file of the page `id`.
     fn real_id_at(&self, id: &PageId, name: &str) -> Result<PageId> {
         let file = self.path.join(name);
         let mut below_top = file.ancestors().take_while(|path| *path != self.path);
@@ -169,7 +169,7 @@ impl Tree {
         }
     }
 
-    /// The same for a page's file that is known to be no link, and to lie behind none.
+    /// Loads a page's file that is known to be no link, and to lie behind none.
     pub fn load_plain_file(&self, name: &str) -> Loaded {
         let started = SystemTime::now();
         match self.read_bytes(name, limits::check_page) {

@@ -118,7 +118,7 @@ mod tests {
     use wikismith_wiki::ErrorKind;
 
     use super::*;
-    use crate::ownership::Like;
+    use crate::ownership::FileAccess;
     use crate::state::State;
 
     /// Whether `second` gets the lock without waiting, while `first` has it.
@@ -126,7 +126,7 @@ mod tests {
         let (folder, writers) = (tempfile::tempdir().unwrap(), Writers::default());
         let (state, now) = (State::inside(folder.path()), Deadline::after(Duration::ZERO));
         let take = || state.lock_pages(&now);
-        let stage = |lock: &Lock| lock.stage(b"", Like::Shared(folder.path())).unwrap();
+        let stage = |lock: &Lock| lock.stage(b"", FileAccess::Shared(folder.path())).unwrap();
         let inner = writers.with_lock(first, &now, take, |outer| {
             let staged = matches!(first, Purpose::Replace(_)).then(|| stage(&outer));
             writers.with_lock(second, &now, take, |inner| {

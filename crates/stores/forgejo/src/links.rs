@@ -2,7 +2,9 @@
 
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle, Syntax};
-use wikismith_wiki::{Aim, AimKind, Destination, LinkRules, Node, PageId, Spelling, paths};
+use wikismith_wiki::{
+    Destination, LinkRules, LinkTarget, Node, PageId, Spelling, TargetKind, paths,
+};
 
 use crate::names;
 
@@ -53,7 +55,7 @@ impl LinkRules for ForgeLinks {
         vec![page.id.to_string()]
     }
 
-    fn aim(&self, _from: Node<'_>, link: &Link) -> Option<Aim> {
+    fn parse_link(&self, _from: Node<'_>, link: &Link) -> Option<LinkTarget> {
         // The server shows front matter as a table of plain text.
         let Parts { before, page, after } =
             self.parts(link).filter(|_| link.role != LinkRole::Property)?;
@@ -61,12 +63,13 @@ impl LinkRules for ForgeLinks {
         let fragment = after.split_once('#').map(|(_, fragment)| paths::decode(fragment.trim()));
         let fragment = fragment.filter(|fragment| !["", "top"].contains(&&**fragment));
         let written = (is_wiki && !before.is_empty()).then(|| [page, after].concat());
-        let aim = Aim { fragment, written, ..Aim::default() };
+        let parsed = LinkTarget { fragment, written, ..LinkTarget::default() };
         let file = if is_wiki { page.trim().to_owned() } else { names::unescape(page) };
         if page.trim().is_empty() {
-            return (is_wiki || before.is_empty()).then_some(Aim { kind: AimKind::OwnPage, ..aim });
+            return (is_wiki || before.is_empty())
+                .then_some(LinkTarget { kind: TargetKind::OwnPage, ..parsed });
         } else if paths::is_attachment(page) || link.role == LinkRole::Embed && !is_wiki {
-            return Some(Aim { kind: AimKind::File, files: vec![file], ..aim });
+            return Some(LinkTarget { kind: TargetKind::File, files: vec![file], ..parsed });
         }
         let mut keys: Vec<String> = if is_wiki {
             // To the server a `#` is part of the title, as in `[[C# notes]]`.
@@ -81,7 +84,13 @@ impl LinkRules for ForgeLinks {
         keys.dedup();
         let keys_with_hash = usize::from(is_wiki && keys.len() > 1);
         let files = Vec::from_iter((!is_wiki || file.contains('.')).then_some(file));
-        Some(Aim { wanted: Some(keys.last()?.clone()), keys, keys_with_hash, files, ..aim })
+        Some(LinkTarget {
+            wanted: Some(keys.last()?.clone()),
+            keys,
+            keys_with_hash,
+            files,
+            ..parsed
+        })
     }
 
     fn spellings(
@@ -164,8 +173,8 @@ mod tests {
         let (links, home) = (markdown::survey(source).links, PageId::new("Home").unwrap());
         links
             .iter()
-            .filter_map(|link| rules().aim(node(&home, ""), link))
-            .flat_map(|aim| aim.keys)
+            .filter_map(|link| rules().parse_link(node(&home, ""), link))
+            .flat_map(|parsed| parsed.keys)
             .collect()
     }
 

@@ -4,7 +4,7 @@ use wikismith_wiki::{Change, Error, ErrorKind, FileChange, PageId, Result, decod
 
 use crate::mirror::{Lock, Mirror};
 use crate::names::{PageMove, ReadListing};
-use crate::push::Draft;
+use crate::push::CommitBuilder;
 use crate::tree::{File, Tree};
 
 const PLAIN_FILE: &str = "100644";
@@ -72,13 +72,13 @@ impl Contents<'_> {
         Ok(true)
     }
 
-    pub fn write_into(&self, draft: &mut Draft<'_>, base: &Base<'_>) -> Result<()> {
+    pub fn write_into(&self, builder: &mut CommitBuilder<'_>, base: &Base<'_>) -> Result<()> {
         let (tree, mut moves) = (base.tree, Vec::<(Option<&str>, Option<String>)>::new());
         for write in self.writes {
             match (tree.get(write.id), write.text) {
-                (Some(file), Some(text)) => draft.put(&file.path, &file.mode, text.as_bytes()),
+                (Some(file), Some(text)) => builder.put(&file.path, &file.mode, text.as_bytes()),
                 (Some(file), None) => {
-                    draft.remove(&file.path);
+                    builder.remove(&file.path);
                     moves.push((Some(&file.path), None));
                 }
                 (None, Some(text)) => {
@@ -90,7 +90,7 @@ impl Contents<'_> {
                             "Choose another title.",
                         )
                     })?;
-                    draft.put(base.free(&path)?, PLAIN_FILE, text.as_bytes());
+                    builder.put(base.free(&path)?, PLAIN_FILE, text.as_bytes());
                     moves.retain(|(from, _)| old.is_none() || *from != old);
                     moves.push((old, Some(path)));
                 }
@@ -100,10 +100,10 @@ impl Contents<'_> {
         for change in self.files {
             match change {
                 FileChange::Write { path, new, .. } => {
-                    base.write(draft, path.as_str(), new.as_deref())?
+                    base.write(builder, path.as_str(), new.as_deref())?
                 }
                 FileChange::Move { from, to } => {
-                    draft.rename(from.as_str(), base.free(to.as_str())?)
+                    builder.rename(from.as_str(), base.free(to.as_str())?)
                 }
             }
         }
@@ -113,7 +113,7 @@ impl Contents<'_> {
             // An undo brings such a file back itself.
             if !self.files.iter().flat_map(FileChange::paths).any(|path| path.as_str() == edit.path)
             {
-                base.write(draft, &edit.path, edit.text.as_deref().map(str::as_bytes))?;
+                base.write(builder, &edit.path, edit.text.as_deref().map(str::as_bytes))?;
             }
         }
         Ok(())
@@ -121,11 +121,16 @@ impl Contents<'_> {
 }
 
 impl Base<'_> {
-    fn write(&self, draft: &mut Draft<'_>, path: &str, bytes: Option<&[u8]>) -> Result<()> {
+    fn write(
+        &self,
+        builder: &mut CommitBuilder<'_>,
+        path: &str,
+        bytes: Option<&[u8]>,
+    ) -> Result<()> {
         match (self.tree.other_file(path), bytes) {
-            (Some(file), Some(bytes)) => draft.put(path, &file.mode, bytes),
-            (Some(_), None) => draft.remove(path),
-            (None, Some(bytes)) => draft.put(self.free(path)?, PLAIN_FILE, bytes),
+            (Some(file), Some(bytes)) => builder.put(path, &file.mode, bytes),
+            (Some(_), None) => builder.remove(path),
+            (None, Some(bytes)) => builder.put(self.free(path)?, PLAIN_FILE, bytes),
             (None, None) => {}
         }
         Ok(())

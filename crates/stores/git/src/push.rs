@@ -22,14 +22,14 @@ const LOST_RACE: [&str; 7] = [
 ];
 
 /// A commit in the making, as a script for `git fast-import`, which needs no work tree.
-pub(crate) struct Draft<'a> {
+pub(crate) struct CommitBuilder<'a> {
     remote: &'a Remote,
     /// Its commit is empty for a branch that is yet to be made.
     base: Head,
     script: Vec<u8>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> CommitBuilder<'a> {
     pub fn new(remote: &'a Remote, base: Head, committer: &Committer, message: &str) -> Self {
         let plain = |text: &str| text.replace(|c: char| c == '<' || c == '>' || c.is_control(), "");
         let mut script = format!(
@@ -69,16 +69,16 @@ impl<'a> Draft<'a> {
 pub(crate) fn push(
     mirror: &Mirror,
     lock: &Lock,
-    draft: &Draft<'_>,
+    builder: &CommitBuilder<'_>,
     deadline: &Deadline,
 ) -> Result<Pushed> {
     let git = &mirror.git;
-    let script = [&draft.script[..], b"\nget-mark :1\ndone\n"].concat();
+    let script = [&builder.script[..], b"\nget-mark :1\ndone\n"].concat();
     let import = || git.local(&["fast-import", "--quiet", "--force", "--done"], script.clone());
     let commit = String::from_utf8_lossy(&mirror.or_rebuild(Some(lock), import)?).trim().to_owned();
 
     deadline.check_not_cancelled()?;
-    let Head { branch, commit: base } = &draft.base;
+    let Head { branch, commit: base } = &builder.base;
     let lease = format!("--force-with-lease={branch}:{base}");
     let refspec = format!("{commit}:{branch}");
     let timeout = deadline.remaining().max(LONGEST_SILENCE / 2);

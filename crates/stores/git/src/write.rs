@@ -8,7 +8,7 @@ use crate::contents::{Base, Contents, Write};
 use crate::head::Head;
 use crate::host::{Committer, FirstPage, Pushed};
 use crate::mirror::{Lock, Mirror};
-use crate::push::{Draft, push};
+use crate::push::{CommitBuilder, push};
 use crate::trailer::{new_trailer, with_trailer};
 use crate::tree::Tree;
 
@@ -151,9 +151,9 @@ impl PendingCommit<'_> {
             self.previous =
                 mirror.newest(Some(lock), tree, &["--", &remote.in_repository(&file.path)])?;
         }
-        let mut draft = Draft::new(remote, head, self.committer, &self.message);
-        self.contents.write_into(&mut draft, &Base { mirror, lock, tree })?;
-        push(mirror, lock, &draft, self.deadline)
+        let mut builder = CommitBuilder::new(remote, head, self.committer, &self.message);
+        self.contents.write_into(&mut builder, &Base { mirror, lock, tree })?;
+        push(mirror, lock, &builder, self.deadline)
     }
 
     fn start_wiki(&self, lock: &Lock) -> Result<Pushed> {

@@ -26,13 +26,13 @@ pub(crate) enum Event {
 #[derive(Deserialize)]
 struct Entries {
     #[serde(alias = "recentchanges", alias = "logevents")]
-    items: Vec<Entry>,
+    items: Vec<ListedChange>,
 }
 
 /// A recent change, or an entry of a log. Any part of one can be hidden.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Entry {
+struct ListedChange {
     title: String,
     user: String,
     timestamp: Timestamp,
@@ -46,7 +46,7 @@ struct Entry {
     params: serde_json::Value,
 }
 
-impl Entry {
+impl ListedChange {
     /// `None` for what changes no page's text or name, such as a protection.
     fn into_record(self) -> Option<ChangeRecord> {
         let id = PageId::new(&self.title).ok()?;
@@ -107,7 +107,7 @@ impl Client {
         ];
         // A batch yields one item once the visitor has had enough, and that ends the list.
         let stop = |batch: Entries| {
-            let mut records = batch.items.into_iter().filter_map(Entry::into_record);
+            let mut records = batch.items.into_iter().filter_map(ListedChange::into_record);
             Vec::from_iter(records.try_for_each(&mut *visit).break_value())
         };
         self.collect(&parameters, "list the recent changes", 1, stop)?;
@@ -122,7 +122,7 @@ impl Client {
             return Ok(entries
                 .into_iter()
                 .find(|entry| entry.log_id() == *id)
-                .and_then(Entry::into_record));
+                .and_then(ListedChange::into_record));
         } else if id.as_str().parse::<u32>().is_err() {
             return Ok(None);
         }
@@ -144,14 +144,14 @@ impl Client {
             let found = page.revisions.into_iter().chain(page.deletedrevisions).next()?;
             let (user, timestamp, comment) = (found.user, found.timestamp, found.comment);
             let (revid, old_revid) = (found.revid, found.parentid);
-            Entry {
+            ListedChange {
                 title: page.title,
                 user,
                 timestamp,
                 comment,
                 revid,
                 old_revid,
-                ..Entry::default()
+                ..ListedChange::default()
             }
             .into_record()
         }))
@@ -165,7 +165,7 @@ impl Client {
             Event::Upload => "upload",
         };
         let filter = [("letype", kind), ("leuser", &self.site().ok()?.user), ("lelimit", "1")];
-        self.log(title.as_str(), &filter).ok()?.first().map(Entry::log_id)
+        self.log(title.as_str(), &filter).ok()?.first().map(ListedChange::log_id)
     }
 
     /// The page and the revision that one of a record's revisions stands for.
@@ -182,7 +182,7 @@ impl Client {
         Ok((title.to_owned(), last.map_or_else(|| revision.clone(), RevisionNumber::id)))
     }
 
-    fn log(&self, title: &str, filter: &[(&str, &str)]) -> Result<Vec<Entry>> {
+    fn log(&self, title: &str, filter: &[(&str, &str)]) -> Result<Vec<ListedChange>> {
         let parameters = [&[("list", "logevents"), ("letitle", title)], filter].concat();
         let reply: Reply<Entries> = self.query(&parameters, "read the wiki's log")?;
         Ok(reply.query.items)

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use serde::Deserialize;
-use wikismith_wiki::{Error, ErrorKind, Found, Issue, PageId, PageRef, Queries, Result, Space};
+use wikismith_wiki::{
+    Error, ErrorKind, Issue, PageId, PageRef, Queries, Result, ScoredPage, Space,
+};
 
 use crate::lint;
 use crate::model::{Pages, Titled, page_ref};
@@ -48,7 +50,7 @@ impl Queries for MediaWikiStore {
     }
 
     /// MediaWiki gives no scores, so a hit's score stands for its rank.
-    fn search(&self, query: &str, space: &Space, limit: usize) -> Result<Vec<Found>> {
+    fn search(&self, query: &str, space: &Space, limit: usize) -> Result<Vec<ScoredPage>> {
         let namespace = match self.client.site()?.namespaces_in(space)?[..] {
             [namespace] => namespace.number.to_string(),
             _ => "*".to_owned(),
@@ -71,7 +73,8 @@ impl Queries for MediaWikiStore {
         }
         let mut seen = HashSet::new();
         titles.retain(|title| seen.insert(title.clone()));
-        let found = |(rank, title)| Ok(Found { page: page_ref(title)?, score: 1.0 / rank as f32 });
+        let found =
+            |(rank, title)| Ok(ScoredPage { page: page_ref(title)?, score: 1.0 / rank as f32 });
         (1..=limit).zip(titles).map(found).collect()
     }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
     Backend, Capabilities, Change, ChangeId, ChangeRecord, Commit, Error, ErrorKind, FileChange,
-    FilePath, Found, History, Kept, Names, Outcome, Page, PageId, PageRef, Provider, Queries,
-    Reader, Result, Revision, RevisionId, Space, Store, Version, Writer, digest,
+    FilePath, History, Kept, Names, Outcome, Page, PageId, PageRef, Provider, Queries, Reader,
+    Result, Revision, RevisionId, ScoredPage, Space, Store, Version, Writer, digest,
 };
 
 use crate::client::{Client, no_revision, quoted};
@@ -186,7 +186,7 @@ impl Queries for XWikiStore {
         pages.iter().map(|(page, summary)| page_ref(page, summary)).collect()
     }
 
-    fn search(&self, query: &str, space: &Space, limit: usize) -> Result<Vec<Found>> {
+    fn search(&self, query: &str, space: &Space, limit: usize) -> Result<Vec<ScoredPage>> {
         // Between quotes stands a phrase, and outside them single words. Any of them may match.
         let terms = query.split('"').enumerate().flat_map(|(index, part)| {
             if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() }
@@ -202,7 +202,7 @@ impl Queries for XWikiStore {
         }
         let hits = self.client.search(&expression, &self.space(space.as_str())?, limit)?;
         let found = |(page, hit): &(Reference, Summary)| {
-            Ok(Found { page: page_ref(page, hit)?, score: hit.score })
+            Ok(ScoredPage { page: page_ref(page, hit)?, score: hit.score })
         };
         hits.iter().map(found).collect()
     }

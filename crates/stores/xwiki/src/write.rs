@@ -25,7 +25,7 @@ const HISTORY_DEPTHS: [usize; 2] = [30, 500];
 
 /// What the page's history says of our edit.
 enum Lookup {
-    Found(Ledger),
+    ScoredPage(Ledger),
     /// XWiki acknowledged it, and then gave its number to another save.
     Lost,
     /// The wiki keeps no history, so nobody can replay it.
@@ -127,7 +127,7 @@ impl SavedEdit<'_> {
         let time = Deadline::after(self.deadline.remaining() + WRITE_TIMEOUT);
         let settled = time.retry(history_pause(self.client), || {
             let ledger = match first_lookup.take().map_or_else(|| self.look_up(), Ok)? {
-                Lookup::Found(ledger) => ledger,
+                Lookup::ScoredPage(ledger) => ledger,
                 Lookup::Lost => return Ok(Attempt::Done(None)),
                 Lookup::NoHistory => {
                     return Err(unrepaired("The wiki keeps no history to repair from"));
@@ -231,7 +231,7 @@ impl SavedEdit<'_> {
             }
             let is_complete = history.len() < depth;
             match Ledger::new(&history, is_complete, self.edit) {
-                Some(ledger) => return Ok(Lookup::Found(ledger)),
+                Some(ledger) => return Ok(Lookup::ScoredPage(ledger)),
                 None if is_complete => return Ok(Lookup::NoHistory),
                 None => {}
             }

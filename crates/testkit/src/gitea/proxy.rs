@@ -39,7 +39,7 @@ impl Proxy {
         Self::before(gitea.url(), rule)
     }
 
-    /// The same before any server.
+    /// A proxy in front of any server.
     pub fn before(
         server: &'static str,
         rule: impl Fn(&str, &str) -> Fault + Send + Sync + 'static,

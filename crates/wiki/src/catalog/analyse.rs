@@ -7,16 +7,16 @@ use wikismith_markup::lines::{line_number, total_lines};
 use wikismith_markup::{FRONT_MATTER, LinkRole, Survey, Syntax, TOP};
 use wikismith_search::{Analyser, Document, Text};
 
-use crate::entry::{Entry, LinkRef, Problem, Properties};
-use crate::links::aim::LinkKey;
+use crate::indexed_page::{IndexedPage, LinkRef, Problem, Properties};
 use crate::links::rules::{LinkRules, Node, Strictness};
 use crate::links::suggest::page_name;
+use crate::links::target::LinkKey;
 use crate::names::PageId;
 use crate::store::{Loaded, Stamp};
 
 /// A page that has been read and parsed.
 pub(super) struct Analysis {
-    pub entry: Entry,
+    pub entry: IndexedPage,
     metadata: Metadata,
     headings: String,
     text: String,
@@ -41,7 +41,7 @@ impl Analysis {
         Some(Self { entry, metadata, headings, body_start: syntax.body_start(&text), text })
     }
 
-    pub fn with_words(self, rules: &dyn LinkRules, analyser: &Analyser) -> (Entry, Document) {
+    pub fn with_words(self, rules: &dyn LinkRules, analyser: &Analyser) -> (IndexedPage, Document) {
         let Self { mut entry, metadata, headings, text, body_start } = self;
         entry.links.pack();
         entry.anchors.pack();
@@ -96,7 +96,7 @@ pub(super) fn describe(
     syntax: Syntax,
     text: &str,
     metadata: &Metadata,
-) -> (Entry, String) {
+) -> (IndexedPage, String) {
     let survey = syntax.survey(text);
     let title = rules.title(id, metadata.text("title"), survey.title.as_deref());
     let address = rules.address(path, metadata);
@@ -108,7 +108,7 @@ pub(super) fn describe(
     let mut anchors: Vec<String> = names.map(|name| rules.anchor_key(&name)).collect();
     anchors.sort_unstable();
     anchors.dedup();
-    let entry = Entry {
+    let entry = IndexedPage {
         id: id.clone(),
         stamp: Stamp::UNKNOWN,
         links: links(rules, node, &survey, text).into(),
@@ -147,7 +147,7 @@ fn links(rules: &dyn LinkRules, node: Node<'_>, survey: &Survey, text: &str) -> 
         .collect();
     let (mut line, mut counted) = (1, 0);
     let known = survey.links.iter().filter_map(|link| {
-        let aim = rules.aim(node, link)?;
+        let parsed = rules.parse_link(node, link)?;
         let at = link.target_span.start;
         line += total_lines(&text[counted..at]) - 1;
         counted = at;
@@ -156,7 +156,7 @@ fn links(rules: &dyn LinkRules, node: Node<'_>, survey: &Survey, text: &str) -> 
             None if link.role == LinkRole::Property => FRONT_MATTER,
             None => TOP,
         };
-        Some(LinkRef { line, section: section.to_owned(), ..LinkRef::new(link, aim) })
+        Some(LinkRef { line, section: section.to_owned(), ..LinkRef::new(link, parsed) })
     });
     known.collect()
 }

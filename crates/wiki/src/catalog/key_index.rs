@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use wikismith_search::{Index, Slot};
 
-use crate::entry::Entry;
-use crate::links::aim::LinkKey;
+use crate::indexed_page::IndexedPage;
+use crate::links::target::LinkKey;
 
 /// Half of a key's bits, which saves as much memory, and a page that has the key.
 type Pair = (u32, Slot);
@@ -14,22 +14,26 @@ type Pair = (u32, Slot);
 /// It is built when first used, since a search needs none. The slot of a page that is gone stays
 /// empty until the index is compacted, so nothing has to be taken out.
 pub(super) struct KeyIndex {
-    keys_of: fn(&Entry) -> Vec<LinkKey>,
+    keys_of: fn(&IndexedPage) -> Vec<LinkKey>,
     sorted: OnceLock<Vec<Pair>>,
     added: BTreeSet<Pair>,
 }
 
 impl KeyIndex {
-    pub fn new(keys_of: fn(&Entry) -> Vec<LinkKey>) -> Self {
+    pub fn new(keys_of: fn(&IndexedPage) -> Vec<LinkKey>) -> Self {
         Self { keys_of, sorted: OnceLock::new(), added: BTreeSet::new() }
     }
 
-    fn pairs(&self, slot: Slot, entry: &Entry) -> impl Iterator<Item = Pair> + use<> {
+    fn pairs(&self, slot: Slot, entry: &IndexedPage) -> impl Iterator<Item = Pair> + use<> {
         (self.keys_of)(entry).into_iter().map(move |key| (key.shortened(), slot))
     }
 
     /// The slots of all pages that have `key`, and now and then of one that does not.
-    pub fn candidates(&self, index: &Index<Entry>, key: LinkKey) -> impl Iterator<Item = Slot> {
+    pub fn candidates(
+        &self,
+        index: &Index<IndexedPage>,
+        key: LinkKey,
+    ) -> impl Iterator<Item = Slot> {
         let sorted = self.sorted.get_or_init(|| {
             let mut pairs: Vec<Pair> =
                 index.entries().flat_map(|(slot, entry)| self.pairs(slot, entry)).collect();
@@ -44,7 +48,7 @@ impl KeyIndex {
         pairs.chain(self.added.range((key, 0)..=(key, Slot::MAX))).map(|&(_, slot)| slot)
     }
 
-    pub fn add(&mut self, slot: Slot, entry: &Entry) {
+    pub fn add(&mut self, slot: Slot, entry: &IndexedPage) {
         if self.sorted.get().is_some() {
             self.added.extend(self.pairs(slot, entry));
         }

@@ -6,16 +6,16 @@ use wikismith_markup::lines::one_line;
 use wikismith_search::{Document, Index, Query, is_similar_title};
 
 use super::key_index::KeyIndex;
-use crate::entry::Entry;
+use crate::indexed_page::IndexedPage;
 use crate::limits;
-use crate::links::aim::LinkKey;
+use crate::links::target::LinkKey;
 use crate::names::PageId;
 use crate::page::PageRef;
 
 const SIMILAR_PAGES: usize = 3;
 
 pub struct Pages {
-    pub(crate) index: Index<Entry>,
+    pub(crate) index: Index<IndexedPage>,
     by_key: KeyIndex,
     by_link: KeyIndex,
     /// Made when it is asked for, and dropped by any change.
@@ -23,9 +23,9 @@ pub struct Pages {
 }
 
 impl Pages {
-    pub(crate) fn new(index: Index<Entry>) -> Self {
-        let asked = |entry: &Entry| {
-            entry.links.peek().iter().flat_map(|link| &link.aim.keys).copied().collect()
+    pub(crate) fn new(index: Index<IndexedPage>) -> Self {
+        let asked = |entry: &IndexedPage| {
+            entry.links.peek().iter().flat_map(|link| &link.parsed.keys).copied().collect()
         };
         Self {
             index,
@@ -35,7 +35,7 @@ impl Pages {
         }
     }
 
-    pub(crate) fn put(&mut self, entry: Entry, document: &Document) {
+    pub(crate) fn put(&mut self, entry: IndexedPage, document: &Document) {
         let entry = Arc::new(entry);
         let slot = self.index.put(Arc::clone(&entry), document);
         self.by_key.add(slot, &entry);
@@ -68,17 +68,17 @@ impl Pages {
         self.index.len()
     }
 
-    pub fn get(&self, id: &PageId) -> Option<&Arc<Entry>> {
+    pub fn get(&self, id: &PageId) -> Option<&Arc<IndexedPage>> {
         self.index.get(id.as_str())
     }
 
     /// In no order.
-    pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
+    pub fn entries(&self) -> impl Iterator<Item = &Arc<IndexedPage>> {
         self.index.entries().map(|(_, entry)| entry)
     }
 
     /// The pages that answer to `key`.
-    pub fn named(&self, key: LinkKey) -> impl Iterator<Item = &Arc<Entry>> {
+    pub fn named(&self, key: LinkKey) -> impl Iterator<Item = &Arc<IndexedPage>> {
         let slots = self.by_key.candidates(&self.index, key);
         slots
             .filter_map(|slot| self.index.entry(slot))
@@ -87,7 +87,7 @@ impl Pages {
 
     /// The pages with a link that asks for `key`, whether or not it leads by that one, and perhaps
     /// a few others.
-    pub(crate) fn asking_for(&self, key: LinkKey) -> impl Iterator<Item = &Arc<Entry>> {
+    pub(crate) fn asking_for(&self, key: LinkKey) -> impl Iterator<Item = &Arc<IndexedPage>> {
         self.by_link.candidates(&self.index, key).filter_map(|slot| self.index.entry(slot))
     }
 
@@ -99,7 +99,11 @@ impl Pages {
     }
 
     /// A few pages whose titles are close to `title`, among those that `is_wanted` accepts.
-    pub fn titled_like(&self, title: &str, is_wanted: impl Fn(&Entry) -> bool) -> Vec<PageRef> {
+    pub fn titled_like(
+        &self,
+        title: &str,
+        is_wanted: impl Fn(&IndexedPage) -> bool,
+    ) -> Vec<PageRef> {
         let title = one_line(title, limits::TITLE_CHARS);
         let query = Query::titles_like(&title);
         let hits = self.index.search(&query, 4 * SIMILAR_PAGES, is_wanted).hits;

@@ -2,17 +2,17 @@
 
 use wikismith_markup::{LinkRole, LinkStyle};
 
-use super::aim::{AimKind, IfMissing};
-use super::graph::Target;
+use super::graph::Resolution;
 use super::rules::LinkRules;
-use crate::entry::{Entry, LinkRef, Problem};
+use super::target::{IfMissing, TargetKind};
+use crate::indexed_page::{IndexedPage, LinkRef, Problem};
 use crate::issue::IssueKind;
 
 #[derive(Debug, Clone)]
 pub(crate) enum Fault<'a> {
     NoPage,
     NoFile,
-    NoAnchor(&'a Entry),
+    NoAnchor(&'a IndexedPage),
     /// The page is there, but readers do not get to see it.
     Unpublished,
     /// With two of the pages or files that it could mean.
@@ -22,26 +22,26 @@ pub(crate) enum Fault<'a> {
 impl<'a> Fault<'a> {
     pub fn of(
         rules: &dyn LinkRules,
-        from: &Entry,
+        from: &IndexedPage,
         link: &LinkRef,
-        target: &Target<'a>,
+        target: &Resolution<'a>,
     ) -> Option<Self> {
         let is_by_name = matches!(link.style, LinkStyle::Wiki | LinkStyle::Ref)
-            || link.aim.file_ending.is_some();
+            || link.parsed.file_ending.is_some();
         match target {
             _ if link.role == LinkRole::Unused => None,
-            Target::Missing if link.aim.if_missing == IfMissing::Unknown => None,
-            Target::Missing if link.aim.kind == AimKind::File => Some(Self::NoFile),
-            Target::Missing => Some(Self::NoPage),
-            Target::File { path, rival } => Some(Self::Ambiguous(path.clone(), rival.clone()?)),
-            Target::Page { entry, rival: Some(rival), .. } if is_by_name => {
+            Resolution::Missing if link.parsed.if_missing == IfMissing::Unknown => None,
+            Resolution::Missing if link.parsed.kind == TargetKind::File => Some(Self::NoFile),
+            Resolution::Missing => Some(Self::NoPage),
+            Resolution::File { path, rival } => Some(Self::Ambiguous(path.clone(), rival.clone()?)),
+            Resolution::Page { entry, rival: Some(rival), .. } if is_by_name => {
                 Some(Self::Ambiguous(entry.id.to_string(), rival.id.to_string()))
             }
-            Target::Page { .. } if link.style == LinkStyle::Include => None,
-            Target::Page { entry, .. } if !entry.is_published && from.is_published => {
+            Resolution::Page { .. } if link.style == LinkStyle::Include => None,
+            Resolution::Page { entry, .. } if !entry.is_published && from.is_published => {
                 Some(Self::Unpublished)
             }
-            Target::Page { entry, key, .. } => {
+            Resolution::Page { entry, key, .. } => {
                 let anchor = rules.anchor_key(link.fragment(*key)?);
                 let is_readable = !matches!(entry.problem, Some(Problem::Unreadable(_)));
                 (is_readable && !entry.has_anchor(&anchor)).then_some(Self::NoAnchor(entry))
@@ -61,7 +61,7 @@ impl<'a> Fault<'a> {
     /// Whether something that we cannot see may make the link work after all.
     pub fn is_doubtful(&self, link: &LinkRef) -> bool {
         match self {
-            Self::NoPage | Self::NoFile => link.aim.if_missing == IfMissing::Doubtful,
+            Self::NoPage | Self::NoFile => link.parsed.if_missing == IfMissing::Doubtful,
             Self::NoAnchor(page) => page.has_generated_text,
             Self::Unpublished | Self::Ambiguous(..) => false,
         }

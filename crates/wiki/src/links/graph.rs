@@ -4,21 +4,21 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::aim::{Aim, AimKind, LinkKey};
 use super::files::{Files, ends_with};
 use super::namesakes::{Namesakes, precedence};
+use super::target::{LinkKey, LinkTarget, TargetKind};
 use crate::catalog::pages::Pages;
-use crate::entry::Entry;
+use crate::indexed_page::IndexedPage;
 
 /// Where a link leads.
 #[derive(Debug, Clone)]
-pub(crate) enum Target<'a> {
+pub(crate) enum Resolution<'a> {
     Page {
-        entry: &'a Entry,
+        entry: &'a IndexedPage,
         /// The position of the key that found it. `None` for a link within its page.
         key: Option<usize>,
         /// Another page that answers to that key.
-        rival: Option<&'a Entry>,
+        rival: Option<&'a IndexedPage>,
     },
     File {
         path: String,
@@ -30,37 +30,41 @@ pub(crate) enum Target<'a> {
 /// One state of a wiki's pages and files.
 pub(crate) trait Graph {
     /// The first two pages that answer to `key`, by their [`precedence`].
-    fn named(&self, key: LinkKey) -> [Option<&Entry>; 2];
+    fn named(&self, key: LinkKey) -> [Option<&IndexedPage>; 2];
 
     fn has_file(&self, path: &str) -> bool;
 
     /// The files with the same name as `path`, in any folder and letter case.
     fn files_named_like(&self, path: &str) -> Vec<String>;
 
-    fn follow<'a>(&'a self, from: &'a Entry, aim: &Aim<LinkKey>) -> Target<'a> {
-        if aim.kind == AimKind::OwnPage {
-            return Target::Page { entry: from, key: None, rival: None };
+    fn follow<'a>(&'a self, from: &'a IndexedPage, parsed: &LinkTarget<LinkKey>) -> Resolution<'a> {
+        if parsed.kind == TargetKind::OwnPage {
+            return Resolution::Page { entry: from, key: None, rival: None };
         }
-        for (position, key) in aim.keys.iter().enumerate() {
+        for (position, key) in parsed.keys.iter().enumerate() {
             if let [Some(entry), second] = self.named(*key) {
                 let rival = second.filter(|rival| rival.is_published);
-                return Target::Page { entry, key: Some(position), rival };
+                return Resolution::Page { entry, key: Some(position), rival };
             }
         }
-        if let Some(path) = aim.files.iter().find(|path| self.has_file(path)) {
-            return Target::File { path: path.clone(), rival: None };
+        if let Some(path) = parsed.files.iter().find(|path| self.has_file(path)) {
+            return Resolution::File { path: path.clone(), rival: None };
         }
-        let Some(ending) = &aim.file_ending else { return Target::Missing };
+        let Some(ending) = &parsed.file_ending else { return Resolution::Missing };
         let mut found = self.files_named_like(ending);
         found.retain(|path| ends_with(path, ending));
         found.sort_unstable();
         let mut found = found.into_iter();
-        found.next().map_or(Target::Missing, |path| Target::File { path, rival: found.next() })
+        found
+            .next()
+            .map_or(Resolution::Missing, |path| Resolution::File { path, rival: found.next() })
     }
 }
 
-pub(super) fn best_two<'a>(pages: impl Iterator<Item = &'a Entry>) -> [Option<&'a Entry>; 2] {
-    let beats = |page: &Entry, other: Option<&Entry>| {
+pub(super) fn best_two<'a>(
+    pages: impl Iterator<Item = &'a IndexedPage>,
+) -> [Option<&'a IndexedPage>; 2] {
+    let beats = |page: &IndexedPage, other: Option<&IndexedPage>| {
         other.is_none_or(|other| precedence(&page) < precedence(&other))
     };
     pages.fold([None, None], |[first, second], page| match () {
@@ -71,20 +75,20 @@ pub(super) fn best_two<'a>(pages: impl Iterator<Item = &'a Entry>) -> [Option<&'
 }
 
 /// The wiki as its catalog has it.
-pub(crate) struct Present<'a> {
+pub(crate) struct CatalogGraph<'a> {
     pub pages: &'a Pages,
     pub namesakes: Namesakes<'a>,
     files: Files<'a>,
 }
 
-impl<'a> Present<'a> {
+impl<'a> CatalogGraph<'a> {
     pub fn new(pages: &'a Pages, files: Files<'a>) -> Self {
         Self { pages, namesakes: Namesakes::of(pages), files }
     }
 }
 
-impl Graph for Present<'_> {
-    fn named(&self, key: LinkKey) -> [Option<&Entry>; 2] {
+impl Graph for CatalogGraph<'_> {
+    fn named(&self, key: LinkKey) -> [Option<&IndexedPage>; 2] {
         let named = self.namesakes.named(key);
         [0, 1].map(|at| named.get(at).copied())
     }
@@ -99,16 +103,16 @@ impl Graph for Present<'_> {
 }
 
 /// A copy of all entries. It follows every link of a wiki quickly, and holds up no write.
-pub(crate) struct Whole<'a> {
-    pub entries: &'a [Arc<Entry>],
+pub(crate) struct WholeGraph<'a> {
+    pub entries: &'a [Arc<IndexedPage>],
     pub files: Files<'a>,
-    by_key: HashMap<LinkKey, [Option<&'a Entry>; 2]>,
+    by_key: HashMap<LinkKey, [Option<&'a IndexedPage>; 2]>,
 }
 
-impl<'a> Whole<'a> {
-    pub fn new(entries: &'a [Arc<Entry>], files: Files<'a>) -> Self {
+impl<'a> WholeGraph<'a> {
+    pub fn new(entries: &'a [Arc<IndexedPage>], files: Files<'a>) -> Self {
         let count = entries.iter().map(|entry| entry.keys.len()).sum();
-        let mut by_key: HashMap<_, [Option<&Entry>; 2]> = HashMap::with_capacity(count);
+        let mut by_key: HashMap<_, [Option<&IndexedPage>; 2]> = HashMap::with_capacity(count);
         for entry in entries.iter().map(|entry| &**entry) {
             for key in &entry.keys {
                 let best = by_key.entry(*key).or_default();
@@ -119,8 +123,8 @@ impl<'a> Whole<'a> {
     }
 }
 
-impl Graph for Whole<'_> {
-    fn named(&self, key: LinkKey) -> [Option<&Entry>; 2] {
+impl Graph for WholeGraph<'_> {
+    fn named(&self, key: LinkKey) -> [Option<&IndexedPage>; 2] {
         self.by_key.get(&key).copied().unwrap_or_default()
     }
 

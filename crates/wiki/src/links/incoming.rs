@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::namesakes::Namesakes;
 use crate::catalog::pages::Pages;
-use crate::entry::Entry;
+use crate::indexed_page::IndexedPage;
 use crate::names::PageId;
 
 impl Pages {
@@ -19,21 +19,21 @@ impl Pages {
         let namesakes = Namesakes::of(self);
         let leads_here = |keys| namesakes.resolve(keys).is_some_and(|target| target.id == *id);
         asking.retain(|entry| {
-            entry.id != *id && entry.links.iter().any(|link| leads_here(&link.aim.keys))
+            entry.id != *id && entry.links.iter().any(|link| leads_here(&link.parsed.keys))
         });
         asking.into_iter().map(|entry| entry.id.clone()).collect()
     }
 
     /// Each page, with the number of links that lead to it.
-    pub fn with_incoming_counts(&self) -> Vec<(Arc<Entry>, usize)> {
+    pub fn with_incoming_counts(&self) -> Vec<(Arc<IndexedPage>, usize)> {
         let mut counts: HashMap<&PageId, usize> = HashMap::new();
         let namesakes = Namesakes::of(self);
         for links in self.entries().map(|entry| entry.links.peek()) {
-            for target in links.iter().filter_map(|link| namesakes.resolve(&link.aim.keys)) {
+            for target in links.iter().filter_map(|link| namesakes.resolve(&link.parsed.keys)) {
                 *counts.entry(&target.id).or_default() += 1;
             }
         }
-        let count = |entry: &Entry| counts.get(&entry.id).copied().unwrap_or_default();
+        let count = |entry: &IndexedPage| counts.get(&entry.id).copied().unwrap_or_default();
         self.entries().map(|entry| (Arc::clone(entry), count(entry))).collect()
     }
 }

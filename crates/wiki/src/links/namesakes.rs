@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::aim::LinkKey;
+use super::target::LinkKey;
 use crate::catalog::pages::Pages;
-use crate::entry::Entry;
+use crate::indexed_page::IndexedPage;
 use crate::names::PageId;
 
 /// Sorts lowest for the page that a link prefers: a published one, and then the first by id.
-pub(crate) fn precedence<'a>(entry: &&'a Entry) -> (bool, &'a PageId) {
+pub(crate) fn precedence<'a>(entry: &&'a IndexedPage) -> (bool, &'a PageId) {
     (!entry.is_published, &entry.id)
 }
 
@@ -19,7 +19,7 @@ pub(crate) fn precedence<'a>(entry: &&'a Entry) -> (bool, &'a PageId) {
 /// put in order only once.
 pub(crate) struct Namesakes<'a> {
     pages: &'a Pages,
-    sorted: RefCell<HashMap<LinkKey, Rc<[&'a Entry]>>>,
+    sorted: RefCell<HashMap<LinkKey, Rc<[&'a IndexedPage]>>>,
 }
 
 impl<'a> Namesakes<'a> {
@@ -27,13 +27,13 @@ impl<'a> Namesakes<'a> {
         Self { pages, sorted: RefCell::default() }
     }
 
-    pub fn named(&self, key: LinkKey) -> Rc<[&'a Entry]> {
+    pub fn named(&self, key: LinkKey) -> Rc<[&'a IndexedPage]> {
         if let Some(known) = self.sorted.borrow().get(&key) {
             return Rc::clone(known);
         }
-        let mut named: Vec<&Entry> = self.pages.named(key).map(|entry| &**entry).collect();
+        let mut named: Vec<&IndexedPage> = self.pages.named(key).map(|entry| &**entry).collect();
         named.sort_unstable_by_key(precedence);
-        let named: Rc<[&Entry]> = named.into();
+        let named: Rc<[&IndexedPage]> = named.into();
         if named.len() > 1 {
             self.sorted.borrow_mut().insert(key, Rc::clone(&named));
         }
@@ -41,7 +41,7 @@ impl<'a> Namesakes<'a> {
     }
 
     /// The page that a link with these keys leads to.
-    pub fn resolve(&self, keys: &[LinkKey]) -> Option<&'a Entry> {
+    pub fn resolve(&self, keys: &[LinkKey]) -> Option<&'a IndexedPage> {
         keys.iter().find_map(|&key| self.named(key).first().copied())
     }
 }

@@ -4,26 +4,26 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::aim::LinkKey;
-use super::graph::{Graph, Present, best_two};
+use super::graph::{CatalogGraph, Graph, best_two};
 use super::namesakes::precedence;
 use super::paths;
 use super::relocations::moved_path;
+use super::target::LinkKey;
 use crate::catalog::Catalog;
 use crate::change::{Change, ChangeSet, FileChange};
-use crate::entry::Entry;
+use crate::indexed_page::IndexedPage;
 use crate::names::PageId;
 
 /// Fewer pages than this are not worth handing to other threads.
 const FEW_PAGES: usize = 16;
 
 /// One changed page, before and after.
-pub(crate) struct Changed {
-    pub old: Option<Entry>,
-    pub new: Option<Entry>,
+pub(crate) struct ChangedPage {
+    pub old: Option<IndexedPage>,
+    pub new: Option<IndexedPage>,
 }
 
-impl Changed {
+impl ChangedPage {
     pub fn all(catalog: &Catalog, changes: &ChangeSet) -> Vec<Self> {
         let describe = |change: &Change| {
             let old = change.old().map(|page| catalog.entry_for(&page.id, None, &page.text));
@@ -43,12 +43,12 @@ impl Changed {
 }
 
 pub(crate) struct Overlay<'a> {
-    pub before: &'a Present<'a>,
-    changed: &'a [Changed],
+    pub before: &'a CatalogGraph<'a>,
+    changed: &'a [ChangedPage],
     /// For the old id of each changed page, its new entry unless it is deleted.
-    successors: HashMap<&'a PageId, Option<&'a Entry>>,
-    by_id: HashMap<&'a PageId, &'a Entry>,
-    by_key: HashMap<LinkKey, Vec<&'a Entry>>,
+    successors: HashMap<&'a PageId, Option<&'a IndexedPage>>,
+    by_id: HashMap<&'a PageId, &'a IndexedPage>,
+    by_key: HashMap<LinkKey, Vec<&'a IndexedPage>>,
     /// The files that move, pages among them, from old path to new and from new to old.
     file_moves: HashMap<String, String>,
     file_origins: HashMap<String, String>,
@@ -60,13 +60,13 @@ pub(crate) struct Overlay<'a> {
 
 impl<'a> Overlay<'a> {
     pub fn new(
-        before: &'a Present<'a>,
-        changed: &'a [Changed],
+        before: &'a CatalogGraph<'a>,
+        changed: &'a [ChangedPage],
         files: &HashMap<String, String>,
     ) -> Self {
         let (mut file_moves, mut deleted_files) = (files.clone(), HashSet::new());
-        let mut by_key: HashMap<LinkKey, Vec<&Entry>> = HashMap::new();
-        for Changed { old, new } in changed {
+        let mut by_key: HashMap<LinkKey, Vec<&IndexedPage>> = HashMap::new();
+        for ChangedPage { old, new } in changed {
             match (old, new) {
                 (Some(old), Some(new)) if old.path != new.path => {
                     file_moves.insert(old.path.clone(), new.path.clone());
@@ -79,7 +79,7 @@ impl<'a> Overlay<'a> {
             }
         }
         by_key.values_mut().for_each(|named| named.sort_unstable_by_key(precedence));
-        let successor = |page: &'a Changed| Some((&page.old.as_ref()?.id, page.new.as_ref()));
+        let successor = |page: &'a ChangedPage| Some((&page.old.as_ref()?.id, page.new.as_ref()));
         Self {
             before,
             changed,
@@ -94,10 +94,10 @@ impl<'a> Overlay<'a> {
         }
     }
 
-    /// The same, from a finished plan, which names each file by itself.
+    /// An overlay for a finished change, which names each file by itself.
     pub fn with_files(
-        before: &'a Present<'a>,
-        changed: &'a [Changed],
+        before: &'a CatalogGraph<'a>,
+        changed: &'a [ChangedPage],
         files: &'a [FileChange],
     ) -> Self {
         let mut new_paths: Vec<&str> =
@@ -121,13 +121,13 @@ impl<'a> Overlay<'a> {
     }
 
     /// The page that will have this id.
-    pub fn get(&self, id: &PageId) -> Option<&'a Entry> {
+    pub fn get(&self, id: &PageId) -> Option<&'a IndexedPage> {
         let unchanged = || self.before.pages.get(id).filter(|_| !self.successors.contains_key(id));
         self.by_id.get(id).copied().or_else(|| Some(unchanged()?))
     }
 
     /// What becomes of the page that has this id now. `None` if it is deleted.
-    pub fn successor(&self, id: &PageId) -> Option<&'a Entry> {
+    pub fn successor(&self, id: &PageId) -> Option<&'a IndexedPage> {
         self.successors.get(id).copied().unwrap_or_else(|| self.get(id))
     }
 
@@ -138,7 +138,7 @@ impl<'a> Overlay<'a> {
 
     /// The unchanged pages with a link that the changes may affect, in the order of their ids.
     /// `also` are further pages whose incoming links count.
-    pub fn bystanders(&self, also: impl Iterator<Item = &'a Entry>) -> Vec<&'a Entry> {
+    pub fn bystanders(&self, also: impl Iterator<Item = &'a IndexedPage>) -> Vec<&'a IndexedPage> {
         let pages = self.before.pages;
         let visible = self.changed.iter().filter(|page| page.shows_from_outside());
         let targets = visible.flat_map(|page| page.old.iter().chain(&page.new)).chain(also);
@@ -147,10 +147,10 @@ impl<'a> Overlay<'a> {
             .flat_map(|key| pages.asking_for(*key))
             .collect();
         if self.other_files_leave {
-            let names_a_file = |entry: &Entry| {
+            let names_a_file = |entry: &IndexedPage| {
                 entry.links.peek().iter().any(|link| {
-                    link.aim.file_ending.is_some()
-                        || link.aim.files.iter().any(|path| self.leaves(path))
+                    link.parsed.file_ending.is_some()
+                        || link.parsed.files.iter().any(|path| self.leaves(path))
                 })
             };
             found.extend(pages.entries().filter(|entry| names_a_file(entry)));
@@ -170,7 +170,7 @@ impl<'a> Overlay<'a> {
 }
 
 impl Graph for Overlay<'_> {
-    fn named(&self, key: LinkKey) -> [Option<&Entry>; 2] {
+    fn named(&self, key: LinkKey) -> [Option<&IndexedPage>; 2] {
         let before = self.before.namesakes.named(key);
         let unchanged = before.iter().filter(|entry| !self.is_changed(&entry.id)).take(2);
         best_two(unchanged.chain(self.by_key.get(&key).into_iter().flatten().take(2)).copied())

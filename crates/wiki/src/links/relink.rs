@@ -2,29 +2,29 @@
 
 use wikismith_markup::{Link, LinkRole, LinkStyle, Splice, Syntax, splice};
 
-use super::aim::Aim;
-use super::graph::{Graph, Target};
+use super::graph::{Graph, Resolution};
 use super::paths;
 use super::rules::{Destination, LinkRules, Spelling};
-use crate::entry::Entry;
+use super::target::LinkTarget;
+use crate::indexed_page::IndexedPage;
 
 /// The links of one page, in one state of the wiki.
 pub(crate) struct Relinker<'a> {
     pub rules: &'a dyn LinkRules,
     pub graph: &'a dyn Graph,
-    pub page: &'a Entry,
+    pub page: &'a IndexedPage,
     pub syntax: Syntax,
 }
 
 impl Relinker<'_> {
     /// Whether `link` leads to `to`, and to nothing else unless `may_have_rival`.
     pub fn leads_to(&self, link: &Link, to: Destination<'_>, may_have_rival: bool) -> bool {
-        let Some(aim) = self.rules.aim(self.page.node(), link) else { return false };
-        match (self.graph.follow(self.page, &aim.into_hashed()), to) {
-            (Target::Page { entry, rival, .. }, Destination::Page(page)) => {
+        let Some(parsed) = self.rules.parse_link(self.page.node(), link) else { return false };
+        match (self.graph.follow(self.page, &parsed.into_hashed()), to) {
+            (Resolution::Page { entry, rival, .. }, Destination::Page(page)) => {
                 entry.id == *page.id && (may_have_rival || rival.is_none())
             }
-            (Target::File { path, rival }, Destination::File(file)) => {
+            (Resolution::File { path, rival }, Destination::File(file)) => {
                 path == file && (may_have_rival || rival.is_none())
             }
             _ => false,
@@ -51,11 +51,15 @@ impl Relinker<'_> {
 }
 
 /// `link` with another fragment, or with none.
-pub(crate) fn with_fragment<Key>(link: &Link, aim: &Aim<Key>, fragment: Option<&str>) -> Link {
-    let written = aim.written.as_deref().unwrap_or(&link.target);
+pub(crate) fn with_fragment<Key>(
+    link: &Link,
+    parsed: &LinkTarget<Key>,
+    fragment: Option<&str>,
+) -> Link {
+    let written = parsed.written.as_deref().unwrap_or(&link.target);
     let start = link.target.find(written).unwrap_or_default();
     let end = start + written.len();
-    let hash = written.find('#').filter(|_| aim.fragment.is_some()).map_or(end, |at| start + at);
+    let hash = written.find('#').filter(|_| parsed.fragment.is_some()).map_or(end, |at| start + at);
     let new = match (fragment, link.style) {
         (None, _) => String::new(),
         (Some(name), LinkStyle::Wiki | LinkStyle::Ref) => format!("#{name}"),

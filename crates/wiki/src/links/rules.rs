@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Anchor, Link};
 
-use super::aim::Aim;
+use super::target::LinkTarget;
 use crate::error::Result;
 use crate::names::PageId;
 
@@ -44,7 +44,7 @@ pub enum Strictness {
     Notes,
     /// Every link that fails is an error.
     Documents,
-    /// The same, but the site has its own navigation, so no page is an orphan.
+    /// Every link that fails is an error. The site has its own navigation, so no page is an orphan.
     Site,
 }
 
@@ -61,7 +61,7 @@ pub trait LinkRules: Send + Sync {
     fn page_keys(&self, page: Node<'_>, metadata: &Metadata) -> Vec<String>;
 
     /// What a link asks for. `None` if it leads out of the wiki, or is no link here.
-    fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim>;
+    fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget>;
 
     /// Ways to write `link` so that it may lead to `to`, with its label and fragment kept. The
     /// first that does lead there is used. `key` is the one by which it found its old target, if any.

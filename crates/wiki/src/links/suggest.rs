@@ -6,11 +6,11 @@ use std::collections::HashMap;
 use wikismith_markup::{Link, LinkStyle, Syntax};
 
 use super::faults::Fault;
-use super::graph::Whole;
+use super::graph::WholeGraph;
 use super::paths;
 use super::relink::{Relinker, with_fragment};
 use super::rules::{Destination, LinkRules, Spelling};
-use crate::entry::{Entry, LinkRef};
+use crate::indexed_page::{IndexedPage, LinkRef};
 
 /// A search for a similar name compares every name, so one lint makes only this many comparisons.
 const MOST_COMPARISONS: usize = 300_000;
@@ -25,16 +25,16 @@ pub(crate) struct Suggestion {
 
 pub(crate) struct Suggester<'a> {
     rules: &'a dyn LinkRules,
-    graph: &'a Whole<'a>,
+    graph: &'a WholeGraph<'a>,
     sees: &'a dyn Fn(&str) -> bool,
-    pages_by_name: OnceCell<HashMap<String, Vec<&'a Entry>>>,
+    pages_by_name: OnceCell<HashMap<String, Vec<&'a IndexedPage>>>,
     comparisons: Cell<usize>,
 }
 
 impl<'a> Suggester<'a> {
     pub fn new(
         rules: &'a dyn LinkRules,
-        graph: &'a Whole<'a>,
+        graph: &'a WholeGraph<'a>,
         sees: &'a dyn Fn(&str) -> bool,
     ) -> Self {
         Self { rules, graph, sees, pages_by_name: OnceCell::new(), comparisons: Cell::new(0) }
@@ -43,7 +43,7 @@ impl<'a> Suggester<'a> {
     /// `link` is `known` as it stands in the page.
     pub fn suggest(
         &self,
-        page: &Entry,
+        page: &IndexedPage,
         known: &LinkRef,
         link: &Link,
         fault: &Fault<'_>,
@@ -73,15 +73,15 @@ impl<'a> Suggester<'a> {
         Some(Suggestion { spelling: relinker.spell(link, "", to)?, is_evident })
     }
 
-    fn anchor(&self, known: &LinkRef, link: &Link, target: &Entry) -> Option<Suggestion> {
+    fn anchor(&self, known: &LinkRef, link: &Link, target: &IndexedPage) -> Option<Suggestion> {
         let mut by_name: HashMap<String, Vec<&str>> = HashMap::new();
         for anchor in target.anchors.iter().take(MOST_COMPARISONS - self.comparisons.get()) {
             by_name.entry(anchor.to_lowercase()).or_default().push(anchor);
         }
-        let wanted = known.aim.fragment.as_ref()?.to_lowercase();
+        let wanted = known.parsed.fragment.as_ref()?.to_lowercase();
         let (found, is_evident) = self.best(&wanted, &by_name)?;
         let [only] = found[..] else { return None };
-        let target = with_fragment(link, &known.aim, Some(only)).target;
+        let target = with_fragment(link, &known.parsed, Some(only)).target;
         Some(Suggestion { spelling: Spelling::Target(target), is_evident })
     }
 
@@ -113,9 +113,9 @@ impl<'a> Suggester<'a> {
         }
     }
 
-    fn pages_by_name(&self) -> &HashMap<String, Vec<&'a Entry>> {
+    fn pages_by_name(&self) -> &HashMap<String, Vec<&'a IndexedPage>> {
         self.pages_by_name.get_or_init(|| {
-            let mut by_name: HashMap<String, Vec<&Entry>> = HashMap::new();
+            let mut by_name: HashMap<String, Vec<&IndexedPage>> = HashMap::new();
             let entries = self.graph.entries.iter();
             for entry in
                 entries.filter(|entry| entry.is_published && (self.sees)(entry.id.as_str()))

@@ -7,13 +7,13 @@ use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle, Outline};
 
 use super::faults::Fault;
 use super::files::Files;
-use super::graph::{Graph, Present, Target};
-use super::overlay::{Changed, Overlay};
+use super::graph::{CatalogGraph, Graph, Resolution};
+use super::overlay::{ChangedPage, Overlay};
 use super::rules::LinkRules;
 use crate::catalog::Catalog;
 use crate::change::{Change, ChangeSet, FileChange};
-use crate::entry::{Entry, LinkRef};
 use crate::error::Result;
+use crate::indexed_page::{IndexedPage, LinkRef};
 use crate::names::PageId;
 use crate::store::Reader;
 
@@ -45,13 +45,13 @@ pub(crate) fn link_warnings(
     if !files_leave && changes.changes().iter().all(changes_only_prose) {
         return Ok(Vec::new());
     }
-    let changed = Changed::all(catalog, changes);
+    let changed = ChangedPage::all(catalog, changes);
     // A change that concerns no link need not wait for the catalog.
     if !files_leave && !changed.iter().any(|page| concerns_links(page, catalog.is_loaded())) {
         return Ok(Vec::new());
     }
     let pages = catalog.pages()?;
-    let before = Present::new(&pages, Files::new(store));
+    let before = CatalogGraph::new(&pages, Files::new(store));
     let after = Overlay::with_files(&before, &changed, changes.files());
     let updates =
         changes.changes().iter().zip(&changed).filter(|(_, page)| page.shows_from_outside());
@@ -86,8 +86,8 @@ fn what_anchor(anchor: &Anchor) -> (&str, Option<&str>) {
     (&anchor.id, anchor.heading.as_deref())
 }
 
-fn concerns_links(page: &Changed, is_catalog_loaded: bool) -> bool {
-    let targets = |entry: &'_ Entry| -> HashSet<String> {
+fn concerns_links(page: &ChangedPage, is_catalog_loaded: bool) -> bool {
+    let targets = |entry: &'_ IndexedPage| -> HashSet<String> {
         entry.links.iter().map(|link| link.target.clone()).collect()
     };
     match (&page.old, &page.new) {
@@ -129,7 +129,7 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    fn page(&self, old: Option<&Entry>, new: &Entry) -> Vec<LinkWarning> {
+    fn page(&self, old: Option<&IndexedPage>, new: &IndexedPage) -> Vec<LinkWarning> {
         let old_links = old.map_or(&[][..], |old| &*old.links);
         let by_target: HashMap<&str, &LinkRef> =
             old_links.iter().map(|link| (&*link.target, link)).collect();
@@ -152,13 +152,13 @@ impl Comparison<'_> {
     /// `earlier` is the same link before the change, with its page, unless it is new.
     fn cause(
         &self,
-        earlier: Option<(&Entry, &LinkRef)>,
-        page: &Entry,
+        earlier: Option<(&IndexedPage, &LinkRef)>,
+        page: &IndexedPage,
         link: &LinkRef,
     ) -> Option<String> {
-        let now = self.after.follow(page, &link.aim);
+        let now = self.after.follow(page, &link.parsed);
         let was =
-            earlier.map(|(page, link)| (page, link, self.after.before.follow(page, &link.aim)));
+            earlier.map(|(page, link)| (page, link, self.after.before.follow(page, &link.parsed)));
         if was
             .as_ref()
             .is_some_and(|(page, link, target)| Fault::of(self.rules, page, link, target).is_some())
@@ -167,7 +167,8 @@ impl Comparison<'_> {
         } else if let Some(fault) = Fault::of(self.rules, page, link, &now) {
             return Some(fault.cause(self.sees));
         }
-        let (Target::Page { entry: old, .. }, Target::Page { entry: new, key, .. }) = (was?.2, now)
+        let (Resolution::Page { entry: old, .. }, Resolution::Page { entry: new, key, .. }) =
+            (was?.2, now)
         else {
             return None;
         };

@@ -5,7 +5,7 @@ use crate::change::{ChangeSet, FileChange, Note};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::links::files::Files;
-use crate::links::graph::{Graph, Present, Target};
+use crate::links::graph::{CatalogGraph, Graph, Resolution};
 use crate::links::paths;
 use crate::names::{ChangeId, FilePath, PageId};
 use crate::page::Page;
@@ -99,11 +99,12 @@ impl Wiki {
         let entry = catalog.entry_for(&page.id, None, &page.text);
         let mut linked: Vec<String> = {
             let pages = catalog.pages()?;
-            let graph = Present::new(&pages, Files::new(&*self.backend.store));
-            let file = |link: &crate::entry::LinkRef| match graph.follow(&entry, &link.aim) {
-                Target::File { path, .. } => Some(path),
-                Target::Page { .. } | Target::Missing => None,
-            };
+            let graph = CatalogGraph::new(&pages, Files::new(&*self.backend.store));
+            let file =
+                |link: &crate::indexed_page::LinkRef| match graph.follow(&entry, &link.parsed) {
+                    Resolution::File { path, .. } => Some(path),
+                    Resolution::Page { .. } | Resolution::Missing => None,
+                };
             entry.links.iter().filter_map(file).collect()
         };
         linked.sort_unstable();

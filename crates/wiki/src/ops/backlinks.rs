@@ -5,8 +5,8 @@ use wikismith_markup::Link;
 
 use crate::conventions::FollowLinks;
 use crate::error::{Error, Result};
-use crate::links::aim::LinkKey;
 use crate::links::namesakes::Namesakes;
+use crate::links::target::LinkKey;
 use crate::names::PageId;
 use crate::store::Provider;
 use crate::wiki::Wiki;
@@ -36,7 +36,7 @@ impl Wiki {
         let namesakes = Namesakes::of(&pages);
         for source in sources.iter().filter_map(|source| pages.get(source)) {
             let leads_here = |keys| namesakes.resolve(keys).is_some_and(|target| target.id == *id);
-            places.extend(source.links.iter().filter(|link| leads_here(&link.aim.keys)).map(
+            places.extend(source.links.iter().filter(|link| leads_here(&link.parsed.keys)).map(
                 |link| Backlink {
                     page_id: source.id.clone(),
                     section: Some(link.section.clone()),
@@ -66,7 +66,7 @@ impl FollowLinks for Wiki {
         let (from, pages) = (catalog.entry_for(from, None, ""), catalog.pages()?);
         let namesakes = Namesakes::of(&pages);
         let target = |link| {
-            let keys = LinkKey::all(&catalog.rules().aim(from.node(), link)?.keys);
+            let keys = LinkKey::all(&catalog.rules().parse_link(from.node(), link)?.keys);
             namesakes.resolve(&keys).map(|page| page.id.clone()).filter(|id| self.sees(id))
         };
         Ok(links.iter().map(target).collect())

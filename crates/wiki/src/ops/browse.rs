@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use wikismith_markup::{Link, LinkRole};
 
-use crate::entry::Entry;
 use crate::error::Result;
+use crate::indexed_page::IndexedPage;
 use crate::links::files::Files;
-use crate::links::graph::{Graph, Present, Target};
+use crate::links::graph::{CatalogGraph, Graph, Resolution};
 use crate::names::{PageId, Space};
 use crate::page::{Page, PageRef};
 use crate::store::Provider;
@@ -71,20 +71,20 @@ impl Wiki {
     pub fn leads(&self, page: &Page) -> Result<Vec<(Link, String, Lead)>> {
         let Ok(catalog) = self.backend.catalog() else { return Ok(Vec::new()) };
         let (own, pages) = (catalog.entry_for(&page.id, None, &page.text), catalog.pages()?);
-        let graph = Present::new(&pages, Files::new(&*self.backend.store));
+        let graph = CatalogGraph::new(&pages, Files::new(&*self.backend.store));
         let lead = |link: Link| {
-            let aim = catalog
+            let parsed = catalog
                 .rules()
-                .aim(own.node(), &link)
+                .parse_link(own.node(), &link)
                 .filter(|_| link.role != LinkRole::Property)?;
-            let lead = match graph.follow(&own, &aim.hashed()) {
-                Target::Page { entry, .. } if self.sees(&entry.id) => {
-                    Lead::Page { id: entry.id.clone(), fragment: aim.fragment.clone() }
+            let lead = match graph.follow(&own, &parsed.hashed()) {
+                Resolution::Page { entry, .. } if self.sees(&entry.id) => {
+                    Lead::Page { id: entry.id.clone(), fragment: parsed.fragment.clone() }
                 }
-                Target::File { path, .. } if self.sees_name(&path) => Lead::File(path),
+                Resolution::File { path, .. } if self.sees_name(&path) => Lead::File(path),
                 _ => Lead::Missing,
             };
-            let written = aim.written.unwrap_or_else(|| link.target.clone());
+            let written = parsed.written.unwrap_or_else(|| link.target.clone());
             Some((link, written, lead))
         };
         Ok(page.syntax.survey(&page.text).links.into_iter().filter_map(lead).collect())
@@ -104,8 +104,10 @@ impl Wiki {
             .then(|| self.backend.catalog()?.pages())
             .transpose()?;
         let titled = |id: PageId| {
-            let known =
-                pages.as_ref().and_then(|pages| pages.get(&id)).map(|entry| Entry::to_ref(entry));
+            let known = pages
+                .as_ref()
+                .and_then(|pages| pages.get(&id))
+                .map(|entry| IndexedPage::to_ref(entry));
             known.unwrap_or_else(|| PageRef { title: id.to_string(), id })
         };
         let [incoming, outgoing] =

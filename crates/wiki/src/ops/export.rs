@@ -7,7 +7,7 @@ use crate::error::{ErrorKind, Result};
 use crate::incoming::{Incoming, Reference};
 use crate::limits;
 use crate::links::files::Files;
-use crate::links::graph::{Graph, Present, Target};
+use crate::links::graph::{CatalogGraph, Graph, Resolution};
 use crate::links::paths;
 use crate::links::relink::respelled;
 use crate::links::rules::Spelling;
@@ -25,13 +25,13 @@ enum Found {
 impl Wiki {
     /// In a wiki whose links we do not read, they stay as they are, and the attachments come along.
     pub fn export(&self, page: &Page) -> Result<Incoming> {
-        let mut draft = Incoming::new(&page.title, page.text.as_bytes());
+        let mut incoming = Incoming::new(&page.title, page.text.as_bytes());
         if self.backend.catalog().is_err() {
             for file in self.attachments(page)? {
-                let reference = self.export_file(page, file.path.as_str(), &mut draft)?;
-                draft.name_unmarked(reference);
+                let reference = self.export_file(page, file.path.as_str(), &mut incoming)?;
+                incoming.name_unmarked(reference);
             }
-            return Ok(draft.with_text(page.text.clone()));
+            return Ok(incoming.with_text(page.text.clone()));
         }
         let mut links = page.syntax.survey(&page.text).links;
         // The `!` of an embed is written anew with the rest of it.
@@ -46,34 +46,34 @@ impl Wiki {
                     let id = Some(id).filter(|id| *id != page.id);
                     Some(Reference::Page { id, heading: heading.flatten() })
                 }
-                Found::File(path) => self.export_file(page, &path, &mut draft)?,
+                Found::File(path) => self.export_file(page, &path, &mut incoming)?,
                 Found::Page(..) | Found::Nothing => None,
             };
             match reference {
-                Some(reference) => marked.push((link, spelled(link, reference, &mut draft))),
-                None => draft.warn(format!(
+                Some(reference) => marked.push((link, spelled(link, reference, &mut incoming))),
+                None => incoming.warn(format!(
                     "The link {:?} finds nothing, and is left as it is.",
                     link.target
                 )),
             }
         }
         let text = respelled(&page.text, marked);
-        Ok(draft.with_text(text))
+        Ok(incoming.with_text(text))
     }
 
     fn follow_all<'l>(&self, page: &Page, links: &'l [Link]) -> Result<Vec<(&'l Link, Found)>> {
         let catalog = self.backend.catalog()?;
         let (entry, pages) = (catalog.entry_for(&page.id, None, &page.text), catalog.pages()?);
-        let graph = Present::new(&pages, Files::new(&*self.backend.store));
+        let graph = CatalogGraph::new(&pages, Files::new(&*self.backend.store));
         let follow = |link: &'l Link| {
-            let aim = catalog.rules().aim(entry.node(), link)?;
-            let found = match graph.follow(&entry, &aim.hashed()) {
-                Target::Page { entry, key, .. } => {
-                    let is_in_name = key.is_some_and(|key| key < aim.keys_with_hash);
-                    Found::Page(entry.id.clone(), aim.fragment.filter(|_| !is_in_name))
+            let parsed = catalog.rules().parse_link(entry.node(), link)?;
+            let found = match graph.follow(&entry, &parsed.hashed()) {
+                Resolution::Page { entry, key, .. } => {
+                    let is_in_name = key.is_some_and(|key| key < parsed.keys_with_hash);
+                    Found::Page(entry.id.clone(), parsed.fragment.filter(|_| !is_in_name))
                 }
-                Target::File { path, .. } => Found::File(path),
-                Target::Missing => Found::Nothing,
+                Resolution::File { path, .. } => Found::File(path),
+                Resolution::Missing => Found::Nothing,
             };
             Some((link, found))
         };
@@ -100,18 +100,18 @@ impl Wiki {
         &self,
         page: &Page,
         path: &str,
-        draft: &mut Incoming,
+        incoming: &mut Incoming,
     ) -> Result<Option<Reference>> {
         let Ok(path) = FilePath::new(path) else { return Ok(None) };
         let bytes = match self.shared_file(&page.id, &path) {
             Err(error) if error.kind == ErrorKind::Unavailable => return Err(error),
             Err(error) => {
-                draft.warn(format!("{error}."));
+                incoming.warn(format!("{error}."));
                 None
             }
             Ok(bytes) => bytes,
         };
-        limits::check_draft(draft.file_bytes())?;
+        limits::check_draft(incoming.file_bytes())?;
         let name = paths::name(path.as_str());
         // MediaWiki's files go by a title such as `File:Name.png`.
         let name = name.split_once(':').map_or(name, |(_, name)| name).to_owned();
@@ -120,14 +120,14 @@ impl Wiki {
 }
 
 /// Wikis disagree on what `[[…]]` means, so such a link becomes an ordinary one.
-fn spelled(link: &Link, mut reference: Reference, draft: &mut Incoming) -> Spelling {
+fn spelled(link: &Link, mut reference: Reference, incoming: &mut Incoming) -> Spelling {
     let mut shows_picture = false;
     if let Reference::File { is_shown, .. } = &mut reference {
         *is_shown &= link.role == LinkRole::Embed;
         shows_picture = *is_shown;
     }
     if link.style != LinkStyle::Wiki {
-        return Spelling::Target(draft.mark(reference));
+        return Spelling::Target(incoming.mark(reference));
     }
     let name = match &reference {
         Reference::Page { id, .. } => id.as_ref().map_or("", |id| paths::name(id.as_str())),
@@ -138,7 +138,7 @@ fn spelled(link: &Link, mut reference: Reference, draft: &mut Incoming) -> Spell
     Spelling::WholeLink(format!(
         "{mark}[{}]({})",
         Syntax::Markdown.escape(label),
-        draft.mark(reference)
+        incoming.mark(reference)
     ))
 }
 

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::change::{Change, ChangeSet};
-use crate::entry::LinkRef;
 use crate::error::Result;
+use crate::indexed_page::LinkRef;
 use crate::issue::Issue;
 use crate::links::faults::Fault;
 use crate::links::files::Files;
-use crate::links::graph::{Graph, Whole};
+use crate::links::graph::{Graph, WholeGraph};
 use crate::links::relink::respelled;
 use crate::links::suggest::Suggester;
 use crate::names::{PageId, Space};
@@ -48,7 +48,7 @@ impl Wiki {
     ) -> Result<(ChangeSet, usize)> {
         let catalog = self.backend.catalog()?;
         let (rules, entries) = (catalog.rules(), catalog.entries()?);
-        let graph = Whole::new(&entries, Files::new(&*self.backend.store));
+        let graph = WholeGraph::new(&entries, Files::new(&*self.backend.store));
         let sees = |name: &str| self.sees_name(name);
         let suggester = Suggester::new(rules, &graph, &sees);
         let (mut changes, mut count) = (ChangeSet::default(), 0);
@@ -57,9 +57,9 @@ impl Wiki {
             let entry = catalog.entry_for(id, None, &page.text);
             let links = page.syntax.survey(&page.text).links;
             let fixes = links.iter().filter_map(|link| {
-                let known = LinkRef::new(link, rules.aim(entry.node(), link)?);
+                let known = LinkRef::new(link, rules.parse_link(entry.node(), link)?);
                 targets.get(&known.target)?;
-                let fault = Fault::of(rules, &entry, &known, &graph.follow(&entry, &known.aim))?;
+                let fault = Fault::of(rules, &entry, &known, &graph.follow(&entry, &known.parsed))?;
                 let suggestion = suggester.suggest(&entry, &known, link, &fault)?;
                 suggestion.is_evident.then_some((link, suggestion.spelling))
             });

@@ -162,7 +162,7 @@ impl Wiki {
             |form| rules.spellings(from.node(), &link(form), "", Destination::Page(to.node()));
         let found = forms.into_iter().flat_map(spell).find_map(|spelling| {
             let Spelling::Target(target) = spelling else { return None };
-            let keys = rules.aim(from.node(), &link(&target))?.into_hashed().keys;
+            let keys = rules.parse_link(from.node(), &link(&target))?.into_hashed().keys;
             keys.iter().any(|key| to.keys.contains(key)).then(|| target.replace(' ', "%20"))
         });
         let by_file = || paths::encode(&paths::relative(paths::folder(&from.path), &to.path));

@@ -5,8 +5,8 @@ use wikismith_markup::{Link, LinkRole, LinkStyle};
 use crate::change::ChangeSet;
 use crate::error::{Error, ErrorKind, Result};
 use crate::links::files::Files;
-use crate::links::graph::Present;
-use crate::links::overlay::{Changed, Overlay};
+use crate::links::graph::CatalogGraph;
+use crate::links::overlay::{ChangedPage, Overlay};
 use crate::links::relink::Relinker;
 use crate::links::rules::{Destination, Spelling};
 use crate::page::{Page, PageRef};
@@ -42,9 +42,9 @@ impl Wiki {
     ) -> Result<Option<String>> {
         let catalog = self.backend.catalog()?;
         let (changed, own) =
-            (Changed::all(catalog, changes), catalog.entry_for(&from.id, None, &from.text));
+            (ChangedPage::all(catalog, changes), catalog.entry_for(&from.id, None, &from.text));
         let pages = catalog.pages()?;
-        let before = Present::new(&pages, Files::new(&*self.backend.store));
+        let before = CatalogGraph::new(&pages, Files::new(&*self.backend.store));
         let after = Overlay::new(&before, &changed, &Default::default());
         let Some(target) = after.get(&to.id) else { return Ok(None) };
         let relinker =

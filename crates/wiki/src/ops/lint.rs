@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use wikismith_markup::LinkStyle;
 
 use crate::backend::no_links;
-use crate::entry::{Entry, LinkRef, Problem};
 use crate::error::{Error, ErrorKind, Result};
+use crate::indexed_page::{IndexedPage, LinkRef, Problem};
 use crate::issue::{Issue, IssueKind, Severity};
 use crate::links::faults::Fault;
 use crate::links::files::Files;
-use crate::links::graph::{Graph, Target, Whole};
+use crate::links::graph::{Graph, Resolution, WholeGraph};
 use crate::links::rules::{LinkRules, Spelling, Strictness};
 use crate::links::suggest::Suggester;
 use crate::names::{PageId, Space};
@@ -75,13 +75,13 @@ impl Wiki {
     fn lint_entries(
         &self,
         rules: &dyn LinkRules,
-        entries: &[Arc<Entry>],
+        entries: &[Arc<IndexedPage>],
         space: &Space,
     ) -> Result<LintReport> {
         let own_rules = self.backend.conventions.lint_rules()?;
-        let graph = Whole::new(entries, Files::new(&*self.backend.store));
+        let graph = WholeGraph::new(entries, Files::new(&*self.backend.store));
         let sees = |name: &str| self.sees_name(name);
-        let mut checked: Vec<&Entry> = entries.iter().map(|entry| &**entry).collect();
+        let mut checked: Vec<&IndexedPage> = entries.iter().map(|entry| &**entry).collect();
         checked.retain(|page| self.sees(&page.id));
         checked.sort_by_cached_key(|page| &page.id);
 
@@ -110,40 +110,44 @@ impl Wiki {
     }
 }
 
-fn issue(page: &Entry, severity: Severity, kind: IssueKind, message: String) -> Issue {
+fn issue(page: &IndexedPage, severity: Severity, kind: IssueKind, message: String) -> Issue {
     Issue { path: Some(page.path.clone()), ..Issue::new(&page.id, severity, kind, message) }
 }
 
 /// The listing and the pages that it names, where only those are published.
-fn listed_pages<'a>(rules: &dyn LinkRules, graph: &'a Whole<'a>) -> Option<HashSet<&'a PageId>> {
+fn listed_pages<'a>(
+    rules: &dyn LinkRules,
+    graph: &'a WholeGraph<'a>,
+) -> Option<HashSet<&'a PageId>> {
     let id = rules.listing()?;
     let listing = graph.entries.iter().find(|entry| entry.id == id)?;
-    let pages = listing.links.iter().filter_map(|link| match graph.follow(listing, &link.aim) {
-        Target::Page { entry, .. } => Some(&entry.id),
+    let pages = listing.links.iter().filter_map(|link| match graph.follow(listing, &link.parsed) {
+        Resolution::Page { entry, .. } => Some(&entry.id),
         _ => None,
     });
     Some(pages.chain([&listing.id]).collect())
 }
 
 /// The other page that a link has found, if any, and what is wrong with the link.
-type Followed<'a> = (Option<&'a Entry>, Option<Fault<'a>>);
+type Followed<'a> = (Option<&'a IndexedPage>, Option<Fault<'a>>);
 
 /// For each page, what becomes of each of its links.
 fn follow_all<'a>(
     rules: &dyn LinkRules,
-    graph: &'a Whole<'a>,
-    pages: &[&'a Entry],
+    graph: &'a WholeGraph<'a>,
+    pages: &[&'a IndexedPage],
 ) -> Vec<Vec<Followed<'a>>> {
     // Listing the files needs the shared threads, so none of those may wait for that list.
-    let needs_list = |page: &&Entry| page.links.iter().any(|link| link.aim.file_ending.is_some());
+    let needs_list =
+        |page: &&IndexedPage| page.links.iter().any(|link| link.parsed.file_ending.is_some());
     // One page is checked sooner than it is handed to another thread, so they go in large lots.
     if pages.par_iter().with_min_len(256).any(needs_list) {
         graph.files.by_name();
     }
-    let follow = |page: &'a Entry, link: &LinkRef| {
-        let target = graph.follow(page, &link.aim);
+    let follow = |page: &'a IndexedPage, link: &LinkRef| {
+        let target = graph.follow(page, &link.parsed);
         let found = match target {
-            Target::Page { entry, key: Some(_), .. } => Some(entry),
+            Resolution::Page { entry, key: Some(_), .. } => Some(entry),
             _ => None,
         };
         (found, Fault::of(rules, page, link, &target))
@@ -168,12 +172,12 @@ impl<'a> Checker<'a> {
         self.rules.strictness() == Strictness::Notes
     }
 
-    fn is_listed(&self, page: &Entry) -> bool {
+    fn is_listed(&self, page: &IndexedPage) -> bool {
         self.listed.as_ref().is_none_or(|listed| listed.contains(&page.id))
     }
 
     /// The findings about a page as a whole. All links must have been checked before.
-    fn page(&self, page: &Entry) -> Vec<Issue> {
+    fn page(&self, page: &IndexedPage) -> Vec<Issue> {
         let (title, mut issues) = (&page.title, Vec::new());
         if let Some(Problem::FrontMatter(cause)) = &page.problem {
             let message = format!("Front matter of \"{title}\": {cause}");
@@ -197,7 +201,7 @@ impl<'a> Checker<'a> {
         issues
     }
 
-    fn links(&mut self, page: &'a Entry, followed: Vec<Followed<'a>>) -> Vec<Issue> {
+    fn links(&mut self, page: &'a IndexedPage, followed: Vec<Followed<'a>>) -> Vec<Issue> {
         let (mut issues, mut reported) = (Vec::new(), HashSet::new());
         for (link, (found, mut fault)) in page.links.iter().zip(followed) {
             if let Some(entry) = found {
@@ -214,7 +218,7 @@ impl<'a> Checker<'a> {
         issues
     }
 
-    fn link_issue(&self, page: &Entry, link: &LinkRef, fault: &Fault<'_>) -> Issue {
+    fn link_issue(&self, page: &IndexedPage, link: &LinkRef, fault: &Fault<'_>) -> Issue {
         let is_minor = self.is_lenient() && fault.kind() != IssueKind::BROKEN_REF;
         // A page that is not published may be a part that others include, from other folders.
         let is_unseen = !page.is_published || !self.is_listed(page);

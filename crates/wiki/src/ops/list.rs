@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::entry::Entry;
 use crate::error::{Error, Result};
+use crate::indexed_page::IndexedPage;
 use crate::names::{PageId, Space};
 use crate::page::PageRef;
 use crate::selection::{Order, Selection};
@@ -72,9 +72,10 @@ impl Wiki {
     }
 
     /// What the catalog has of the pages in `space`, in no order.
-    pub fn entries(&self, space: &Space) -> Result<Vec<Arc<Entry>>> {
+    pub fn entries(&self, space: &Space) -> Result<Vec<Arc<IndexedPage>>> {
         let (catalog, mut entries) = (self.backend.catalog()?, None);
-        let is_wanted = |entry: &&Arc<Entry>| space.contains(&entry.id) && self.sees(&entry.id);
+        let is_wanted =
+            |entry: &&Arc<IndexedPage>| space.contains(&entry.id) && self.sees(&entry.id);
         let read = || Ok(catalog.pages()?.entries().filter(is_wanted).cloned().collect());
         self.backend.store.read_together(&mut || entries = Some(read()))?;
         entries.unwrap_or_else(read)

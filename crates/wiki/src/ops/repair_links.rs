@@ -7,11 +7,11 @@ use wikismith_markup::{Anchor, Link, Syntax};
 use crate::catalog::Catalog;
 use crate::change::{Change, ChangeSet, FileChange};
 use crate::conventions::{FileEdit, Navigation};
-use crate::entry::{Entry, Problem};
 use crate::error::{Error, ErrorKind, Result};
+use crate::indexed_page::{IndexedPage, Problem};
 use crate::links::files::Files;
-use crate::links::graph::{Graph, Present, Target};
-use crate::links::overlay::{Changed, Overlay};
+use crate::links::graph::{CatalogGraph, Graph, Resolution};
+use crate::links::overlay::{ChangedPage, Overlay};
 use crate::links::paths;
 use crate::links::relink::{Relinker, respelled, with_fragment};
 use crate::links::relocations::Relocations;
@@ -92,9 +92,9 @@ impl Wiki {
             return Ok(changes);
         }
         let catalog = self.backend.catalog()?;
-        let changed = Changed::all(catalog, &changes);
+        let changed = ChangedPage::all(catalog, &changes);
         let pages = catalog.pages()?;
-        let before = Present::new(&pages, Files::new(&*self.backend.store));
+        let before = CatalogGraph::new(&pages, Files::new(&*self.backend.store));
         let after = Overlay::new(&before, &changed, &moved.files);
         let mut page_moves = moved.pages.clone();
         page_moves.extend(changes.changes().iter().filter_map(|change| match change {
@@ -105,7 +105,7 @@ impl Wiki {
         let repair = Repair { rules: catalog.rules(), after: &after, moved, page_moves, fragments };
 
         let (unrepaired, mut repaired) = (changes.take_changes(), changes);
-        for (mut change, Changed { old, new }) in unrepaired.into_iter().zip(&changed) {
+        for (mut change, ChangedPage { old, new }) in unrepaired.into_iter().zip(&changed) {
             let syntax = catalog.syntax_for(change.id(), change.old().map(|page| &page.id));
             if let (Some(text), Some(new)) = (change.new_text_mut(), new) {
                 *text = repair.page(text, syntax, old.as_ref().unwrap_or(new), new)?;
@@ -114,7 +114,7 @@ impl Wiki {
         }
         let sources = moved.pages.keys().chain(moved.anchors.iter().map(|anchor| &anchor.page));
         let bystanders = after.bystanders(sources.filter_map(|id| Some(&**pages.get(id)?)));
-        let read = |entry: &Entry| {
+        let read = |entry: &IndexedPage| {
             let page = self.backend.store.read(&entry.id)?;
             Ok::<_, Error>(page.map(|page| (page.syntax.survey(&page.text).links, page)))
         };
@@ -184,7 +184,13 @@ struct Repair<'a> {
 
 impl Repair<'_> {
     /// `text` with its links repaired. They were written for the page `old`, which becomes `new`.
-    fn page(&self, text: &str, syntax: Syntax, old: &Entry, new: &Entry) -> Result<String> {
+    fn page(
+        &self,
+        text: &str,
+        syntax: Syntax,
+        old: &IndexedPage,
+        new: &IndexedPage,
+    ) -> Result<String> {
         self.links(&syntax.survey(text).links, text, syntax, old, new)
     }
 
@@ -194,8 +200,8 @@ impl Repair<'_> {
         links: &[Link],
         text: &str,
         syntax: Syntax,
-        old: &Entry,
-        new: &Entry,
+        old: &IndexedPage,
+        new: &IndexedPage,
     ) -> Result<String> {
         let relinker = Relinker { rules: self.rules, graph: self.after, page: new, syntax };
         let mut repairs = Vec::new();
@@ -214,29 +220,31 @@ impl Repair<'_> {
     fn link(
         &self,
         relinker: &Relinker<'_>,
-        origin: &Entry,
+        origin: &IndexedPage,
         link: &Link,
     ) -> Result<Option<Spelling>> {
-        let Some(aim) = self.rules.aim(origin.node(), link) else { return Ok(None) };
+        let Some(parsed) = self.rules.parse_link(origin.node(), link) else { return Ok(None) };
         let rebased =
             || self.rules.rebase(origin.node(), relinker.page.node(), link).map(Spelling::Target);
         let mut new_link = link.clone();
         let new_path;
-        let (to, key, had_rival) = match self.after.before.follow(origin, &aim.hashed()) {
-            Target::Missing => {
+        let (to, key, had_rival) = match self.after.before.follow(origin, &parsed.hashed()) {
+            Resolution::Missing => {
                 // A link that the change itself has brought may lead to a page that is new too.
-                let is_new = !origin.links.iter().any(|known| known.is(link, &aim));
-                let finds_page =
-                    !matches!(self.after.follow(relinker.page, &aim.hashed()), Target::Missing);
+                let is_new = !origin.links.iter().any(|known| known.is(link, &parsed));
+                let finds_page = !matches!(
+                    self.after.follow(relinker.page, &parsed.hashed()),
+                    Resolution::Missing
+                );
                 return Ok(if is_new && finds_page { None } else { rebased() });
             }
-            Target::File { path, rival } => {
+            Resolution::File { path, rival } => {
                 new_path = self.after.new_path(&path);
                 (Destination::File(&new_path), None, rival.is_some())
             }
-            Target::Page { entry, key, rival } => {
-                let is_in_name = key.is_some_and(|key| key < aim.keys_with_hash);
-                let fragment = aim.fragment.as_deref().filter(|_| !is_in_name);
+            Resolution::Page { entry, key, rival } => {
+                let is_in_name = key.is_some_and(|key| key < parsed.keys_with_hash);
+                let fragment = parsed.fragment.as_deref().filter(|_| !is_in_name);
                 let fragment = fragment.map(|fragment| self.rules.anchor_key(fragment));
                 let mut id = self.page_moves.get(&entry.id).unwrap_or(&entry.id);
                 if let Some((page, name)) =
@@ -244,12 +252,12 @@ impl Repair<'_> {
                 {
                     id = page;
                     if name.as_deref().map(|name| self.rules.anchor_key(name)) != fragment {
-                        new_link = with_fragment(link, &aim, name.as_deref());
+                        new_link = with_fragment(link, &parsed, name.as_deref());
                     }
                 }
                 // Nothing can be done for a link to a page that is deleted.
                 let Some(page) = self.after.get(id) else { return Ok(rebased()) };
-                (Destination::Page(page.node()), key.map(|key| &*aim.keys[key]), rival.is_some())
+                (Destination::Page(page.node()), key.map(|key| &*parsed.keys[key]), rival.is_some())
             }
         };
         if relinker.leads_to(&new_link, to, had_rival) {
@@ -260,7 +268,7 @@ impl Repair<'_> {
     }
 }
 
-fn unwritable(link: &Link, page: &Entry) -> Error {
+fn unwritable(link: &Link, page: &IndexedPage) -> Error {
     let message = format!(
         "The link {:?} in {} cannot be written so that it leads to the new place",
         link.target, page.id

@@ -201,11 +201,11 @@ impl Wiki {
                 return (link.target_span.clone(), why);
             };
             // Wikis disagree on which side of the bar is the label.
-            let aim = catalog
+            let parsed = catalog
                 .zip(entry.as_ref())
-                .and_then(|(catalog, entry)| catalog.rules().aim(entry.node(), link));
-            let is_first = aim
-                .and_then(|aim| aim.written)
+                .and_then(|(catalog, entry)| catalog.rules().parse_link(entry.node(), link));
+            let is_first = parsed
+                .and_then(|parsed| parsed.written)
                 .is_none_or(|written| source.trim_start().starts_with(&written));
             let is_last = source[bar + 1..].trim() == source[..bar].trim() || !is_first;
             (

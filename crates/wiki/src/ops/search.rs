@@ -4,14 +4,14 @@ use foldhash::HashSet;
 use wikismith_markup::SectionId;
 use wikismith_search::{Matcher, Query, Ranking, Substitution};
 
-use crate::entry::Entry;
 use crate::error::Result;
+use crate::indexed_page::IndexedPage;
 use crate::limits;
 use crate::names::{PageId, Space};
 use crate::page::PageRef;
 use crate::selection::Selection;
 use crate::snippet::best_passage;
-use crate::store::{Found, Provider};
+use crate::store::{Provider, ScoredPage};
 use crate::wiki::Wiki;
 
 /// How many hits of a wiki's own engine are looked through for some that are in scope.
@@ -24,7 +24,7 @@ pub struct Search<'a> {
     /// Pages with these tags rank higher.
     pub tags: &'a [String],
     /// Only the pages that this accepts. It needs a catalog.
-    pub filter: Option<&'a dyn Fn(&Entry) -> bool>,
+    pub filter: Option<&'a dyn Fn(&IndexedPage) -> bool>,
     pub selection: &'a Selection,
     pub skip: usize,
     pub limit: usize,
@@ -66,7 +66,7 @@ pub struct SearchResults {
 
 /// The hits up to the last that is asked for, before their pages are read.
 struct Ranked {
-    found: Vec<Found>,
+    found: Vec<ScoredPage>,
     matcher: Matcher,
     /// All of the answer but its hits.
     results: SearchResults,
@@ -89,7 +89,7 @@ impl Wiki {
             results.notice = search.space.emptiness();
         }
         let has_more = found.len() > end;
-        let shown: Vec<Found> = found.into_iter().take(end).skip(search.skip).collect();
+        let shown: Vec<ScoredPage> = found.into_iter().take(end).skip(search.skip).collect();
         let hits = self.read_each(shown, |found| self.describe(found, &matcher));
         Ok(SearchResults { hits, has_more, ..results })
     }
@@ -106,8 +106,9 @@ impl Wiki {
 
     fn search_catalog(&self, search: &Search<'_>, query: &Query, limit: usize) -> Result<Ranked> {
         let (pages, selection) = (self.backend.catalog()?.pages()?, search.selection);
-        let is_in_reach = |entry: &Entry| search.space.contains(&entry.id) && self.sees(&entry.id);
-        let is_wanted = |entry: &Entry| {
+        let is_in_reach =
+            |entry: &IndexedPage| search.space.contains(&entry.id) && self.sees(&entry.id);
+        let is_wanted = |entry: &IndexedPage| {
             is_in_reach(entry)
                 && search.filter.is_none_or(|accepts| accepts(entry))
                 && self.selects(selection, entry)
@@ -120,15 +121,17 @@ impl Wiki {
             pages.entries().filter(|entry| is_wanted(entry)).map(|entry| &entry.id).collect()
         });
         let is_searched =
-            |entry: &Entry| wanted.as_ref().is_none_or(|wanted| wanted.contains(&entry.id));
+            |entry: &IndexedPage| wanted.as_ref().is_none_or(|wanted| wanted.contains(&entry.id));
         let ranked = if selection.order.is_some() { usize::MAX } else { limit };
         let Ranking { mut hits, substitutions, matcher } =
             pages.index.search(query, ranked, is_searched);
         if let Some(order) = selection.order {
             self.sort(&mut hits, order, |hit| &hit.entry);
         }
-        let found =
-            hits.iter().take(limit).map(|hit| Found { page: hit.entry.to_ref(), score: hit.score });
+        let found = hits
+            .iter()
+            .take(limit)
+            .map(|hit| ScoredPage { page: hit.entry.to_ref(), score: hit.score });
         let results = SearchResults {
             pages_searched: Some(wanted.as_ref().map_or(pages.count(), HashSet::len)),
             substitutions,
@@ -139,7 +142,7 @@ impl Wiki {
         Ok(Ranked { found: found.collect(), matcher, results })
     }
 
-    fn describe(&self, Found { page, score }: Found, matcher: &Matcher) -> Hit {
+    fn describe(&self, ScoredPage { page, score }: ScoredPage, matcher: &Matcher) -> Hit {
         let (front_matter, section, snippet) = match self.read_if_there(&page.id) {
             Ok(Some(page)) => {
                 let outline = page.outline();

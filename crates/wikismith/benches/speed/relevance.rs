@@ -19,7 +19,7 @@ const SETS: [(&str, f64); 7] = [
     ("jsquad-ja", 0.946),
 ];
 
-/// The same for inflected languages.
+/// The scores to reach in inflected languages.
 const LANGUAGES: [(&str, f64); 3] = [("xquad-de", 0.940), ("xquad-ru", 0.952), ("xquad-tr", 0.937)];
 
 /// Each docs tree with the folder of its pages, and the least score that it must keep.

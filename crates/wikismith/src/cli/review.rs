@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::response::Redirect;
 use axum::routing::get;
-use wikismith_review::{Door, PATH, new_secret};
+use wikismith_review::{Auth, PATH, new_secret};
 use wikismith_service::App;
 use wikismith_wiki::Result;
 
@@ -28,12 +28,12 @@ pub struct Review {
 impl Review {
     pub fn run(&self, app: &Arc<App>) -> Result<()> {
         let secret = new_secret()?;
-        let door = Door::new(
+        let auth = Auth::new(
             Arc::clone(app),
             &secret,
             Box::new(|headers| Hosts::default().accept(headers)),
         );
-        let routes = door.routes().route("/", get(async || Redirect::to(PATH)));
+        let routes = auth.routes().route("/", get(async || Redirect::to(PATH)));
         listen(
             ("127.0.0.1", self.port),
             routes,

@@ -10,7 +10,7 @@ use axum::routing::{any, get};
 use axum::{Json, Router};
 use gate::Gate;
 use serde_json::json;
-use wikismith_review::Door;
+use wikismith_review::Auth;
 use wikismith_service::settings::variable;
 use wikismith_wiki::{Error, Result};
 
@@ -73,7 +73,7 @@ fn review_page(server: &Server, hosts: Hosts) -> Result<Router> {
             format!("MCP_REVIEW_TOKEN equals {name}, so an agent could approve its own proposals");
         return Err(Error::invalid(message, "Make another with `openssl rand -hex 32`."));
     }
-    Ok(Door::new(Arc::clone(&server.app), &token, Box::new(move |headers| hosts.accept(headers)))
+    Ok(Auth::new(Arc::clone(&server.app), &token, Box::new(move |headers| hosts.accept(headers)))
         .routes())
 }
 

@@ -202,7 +202,7 @@ impl Json {
         &line[..line.len() - line.trim_start().len()]
     }
 
-    /// The same, if nothing else stands before `at`.
+    /// The blanks before `at`, if nothing else stands before it on its line.
     fn indent_at(&self, at: usize) -> Option<&str> {
         Some(self.margin(at)).filter(|margin| self.text[..at - margin.len()].ends_with('\n'))
     }

@@ -13,7 +13,7 @@ pub const REMOTE_SERVER: &str = "wikismith";
 const OUR_MARK: &str = "Installed by `wikismith setup`";
 const HOOK_SECONDS: u32 = 3;
 
-pub type Entry = Map<String, Value>;
+pub type ServerEntry = Map<String, Value>;
 
 /// Whether a server's entry, or a hook's handler, runs Wikismith.
 pub fn is_ours(entry: &Value) -> bool {
@@ -44,7 +44,7 @@ pub fn server(client: Client, text: &str, name: &str) -> Parsed<Value> {
     }
 }
 
-pub fn with_server(client: Client, text: &str, name: &str, entry: &Entry) -> Parsed<String> {
+pub fn with_server(client: Client, text: &str, name: &str, entry: &ServerEntry) -> Parsed<String> {
     let (table, current) = (client.servers_key(), server(client, text, name)?);
     let mut missing = entry.clone();
     missing.retain(|key, wanted| !satisfies(&current[key], wanted));

@@ -167,7 +167,7 @@ impl Piped {
         Self { output: std::io::BufReader::new(child.stdout.take().unwrap()).lines(), child }
     }
 
-    /// The same, after the handshake.
+    /// Starts a server, and makes the handshake.
     pub fn greeted(project: &Project) -> Self {
         let mut server = Self::start(project);
         server.send(r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}"#);

@@ -110,7 +110,7 @@ impl Importer<'_> {
     fn file(&self, file: &str, title: Option<&str>) -> Result<PagesImported> {
         let document = Document::read(self.call, file, title)?;
         let page = self.new_page(&document.title)?;
-        let draft = document.draft(self.wiki.syntax_for(&page.id)?)?;
+        let draft = document.incoming(self.wiki.syntax_for(&page.id)?)?;
         self.one(draft, page, &|id| Ok(id.clone()))
     }
 

@@ -39,10 +39,10 @@ impl<'a> Document<'a> {
         Ok(Self { title, beside: Beside { call, folder }, bytes, conversion })
     }
 
-    pub fn draft(self, syntax: Syntax) -> Result<Incoming> {
-        let mut draft = Incoming::new(&self.title, &self.bytes);
+    pub fn incoming(self, syntax: Syntax) -> Result<Incoming> {
+        let mut incoming = Incoming::new(&self.title, &self.bytes);
         if let Some(conversion) = self.conversion {
-            return conversion.write(draft, syntax, &self.beside);
+            return conversion.write(incoming, syntax, &self.beside);
         }
         let text = decode(&self.title, self.bytes)?;
         let mut marks = Vec::new();
@@ -51,15 +51,17 @@ impl<'a> Document<'a> {
             let Some(href) = href.filter(|_| link.style != LinkStyle::Wiki) else { continue };
             match self.beside.find(&href, link.role == LinkRole::Embed) {
                 Ok(Some(file)) => {
-                    marks.push(Splice { span: link.target_span, text: draft.mark(file) })
+                    marks.push(Splice { span: link.target_span, text: incoming.mark(file) })
                 }
-                Ok(None) => draft.warn(format!("The link {:?} is left as it is.", link.target)),
-                Err(error) => draft.warn(format!("{error}, so the link to it is left as it is.")),
+                Ok(None) => incoming.warn(format!("The link {:?} is left as it is.", link.target)),
+                Err(error) => {
+                    incoming.warn(format!("{error}, so the link to it is left as it is."))
+                }
             }
-            limits::check_draft(draft.file_bytes())?;
+            limits::check_draft(incoming.file_bytes())?;
         }
         marks.sort_by_key(|mark| mark.span.start);
-        converted(draft.with_text(splice(&text, &marks)), Format::Markdown, syntax, &Nothing)
+        converted(incoming.with_text(splice(&text, &marks)), Format::Markdown, syntax, &Nothing)
     }
 }
 
@@ -70,25 +72,25 @@ pub(super) fn draft_of_page(
     syntax: Syntax,
 ) -> Result<Incoming> {
     let format = Format::of_page(page.syntax, &page.syntax_name)?;
-    let mut draft = source.export(page)?;
-    title.clone_into(&mut draft.title);
+    let mut incoming = source.export(page)?;
+    title.clone_into(&mut incoming.title);
     match format {
-        Format::Wikitext => converted(draft, format, syntax, &PagesOf(source)),
-        _ => converted(draft, format, syntax, &Nothing),
+        Format::Wikitext => converted(incoming, format, syntax, &PagesOf(source)),
+        _ => converted(incoming, format, syntax, &Nothing),
     }
 }
 
 /// Within one syntax the bytes are copied.
 fn converted(
-    draft: Incoming,
+    incoming: Incoming,
     from: Format,
     to: Syntax,
     around: &dyn Surroundings,
 ) -> Result<Incoming> {
     if Format::of_syntax(to) == Some(from) {
-        return Ok(draft);
+        return Ok(incoming);
     }
-    Conversion::read(from, draft.text.as_bytes())?.write(draft, to, around)
+    Conversion::read(from, incoming.text.as_bytes())?.write(incoming, to, around)
 }
 
 /// The files beside a document.

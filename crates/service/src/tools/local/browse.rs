@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_rcs::{FrontMatter, TopicFilter, file_name, render_index};
-use wikismith_wiki::{Entry, PageId, Result, Search, Space};
+use wikismith_wiki::{IndexedPage, PageId, Result, Search, Space};
 
 use super::files::{FileName, file};
 use crate::budget::Whole;
@@ -53,7 +53,7 @@ impl Operation for WikiQuery {
     fn run(self, call: &Call<'_>) -> Result<Self::Reply> {
         let (skip, limit) = (self.paging.skip()?, call.limit(self.paging.limit, SEARCH_LIMIT)?);
         let (local, test) = (call.local()?, self.topic.test());
-        let filter = test.as_ref().map(|test| test as &dyn Fn(&Entry) -> bool);
+        let filter = test.as_ref().map(|test| test as &dyn Fn(&IndexedPage) -> bool);
         let search = Search {
             query: &self.query,
             tags: &self.topic.tags,

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use super::like::Like;
+use super::access::FileAccess;
 
-pub(crate) fn adjust(_file: &File, _like: Like<'_>) -> io::Result<()> {
+pub(crate) fn adjust(_file: &File, _like: FileAccess<'_>) -> io::Result<()> {
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use xattr::FileExt;
 
-use super::like::Like;
+use super::access::FileAccess;
 
 const SETGID: u32 = 0o2000;
 const GROUP: u32 = 0o070;
@@ -65,9 +65,9 @@ fn nearest_folder(path: &Path) -> io::Result<Metadata> {
     found.ok_or_else(|| io::ErrorKind::NotFound.into())
 }
 
-pub(crate) fn adjust(file: &File, like: Like<'_>) -> io::Result<()> {
-    let (model, mode) = match like {
-        Like::File(path) => {
+pub(crate) fn adjust(file: &File, access: FileAccess<'_>) -> io::Result<()> {
+    let (model, mode) = match access {
+        FileAccess::LikeFile(path) => {
             let Ok(model) = path.metadata() else {
                 return take_owner_if_root(file, &nearest_folder(path)?);
             };
@@ -75,17 +75,17 @@ pub(crate) fn adjust(file: &File, like: Like<'_>) -> io::Result<()> {
             let mode = model.mode() & 0o777;
             (model, mode)
         }
-        Like::Shared(folder) => {
+        FileAccess::Shared(folder) => {
             let model = folder.metadata()?;
             let mode = model.mode() & 0o666;
             (model, mode | 0o600)
         }
-        Like::DerivedFrom { page, top } => {
+        FileAccess::DerivedFrom { page, top } => {
             let folder = top.metadata()?;
             let mode = folder.mode() & 0o666 & readers(page, top);
             (page.metadata().unwrap_or(folder), mode | 0o600)
         }
-        Like::Private(folder) => (folder.metadata()?, 0o600),
+        FileAccess::Private(folder) => (folder.metadata()?, 0o600),
     };
     take_owner(file, &model)?;
     set_mode(file, &model, mode)

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use wikismith_wiki::{Error, ErrorKind, PageId, Result};
 
 use super::Tree;
-use crate::entry::{Item, Side};
 use crate::ignored::is_ignored_by_git;
+use crate::logged_change::{Item, Side};
 use crate::paths;
 
 impl Tree {

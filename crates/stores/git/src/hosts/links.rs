@@ -3,7 +3,9 @@
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Aim, AimKind, Destination, LinkRules, Node, PageId, Spelling, Strictness};
+use wikismith_wiki::{
+    Destination, LinkRules, LinkTarget, Node, PageId, Spelling, Strictness, TargetKind,
+};
 
 use super::rules::HostWiki;
 
@@ -81,26 +83,26 @@ impl LinkRules for HostWiki {
         vec![self.key(paths::without_extension(page.path))]
     }
 
-    fn aim(&self, from: Node<'_>, link: &Link) -> Option<Aim> {
+    fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
         let target = self.target(link).filter(|_| link.role != LinkRole::Property)?;
         let (href, is_labelled) = (&target.href, target.before.ends_with('|'));
         let written = is_labelled.then(|| link.target[target.before.len()..].to_owned());
-        let aim = Aim { fragment: href.fragment(), written, ..Aim::default() };
+        let parsed = LinkTarget { fragment: href.fragment(), written, ..LinkTarget::default() };
         let path = href.from(target.base(from));
         if href.path.is_empty() {
             let is_own = is_labelled || target.before.is_empty();
-            return is_own.then_some(Aim { kind: AimKind::OwnPage, ..aim });
+            return is_own.then_some(LinkTarget { kind: TargetKind::OwnPage, ..parsed });
         } else if paths::is_above_top(&path) || path.is_empty() {
             return None;
         }
         let is_embed = link.role == LinkRole::Embed && link.style != LinkStyle::Wiki;
         if is_embed || (paths::is_attachment(&path) && !self.is_page_file(&path)) {
-            return Some(Aim { kind: AimKind::File, files: vec![path], ..aim });
+            return Some(LinkTarget { kind: TargetKind::File, files: vec![path], ..parsed });
         }
         let id = if self.is_page_file(&path) { paths::without_extension(&path) } else { &path };
         let hops = std::iter::successors(Some(id.to_owned()), |id| self.redirected(id));
         let keys = hops.take(MOST_HOPS).map(|id| self.key(&id)).collect();
-        Some(Aim { keys, files: vec![path], ..aim })
+        Some(LinkTarget { keys, files: vec![path], ..parsed })
     }
 
     fn spellings(

@@ -5,8 +5,8 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, LinkRole, LinkStyle};
 use wikismith_search::Indexed;
 
-use crate::links::aim::{Aim, LinkKey};
 use crate::links::rules::Node;
+use crate::links::target::{LinkKey, LinkTarget};
 use crate::names::PageId;
 use crate::packed::Packed;
 use crate::page::PageRef;
@@ -15,7 +15,7 @@ use crate::store::Stamp;
 /// A link in a page.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LinkRef {
-    pub aim: Aim<LinkKey>,
+    pub parsed: LinkTarget<LinkKey>,
     pub style: LinkStyle,
     pub role: LinkRole,
     /// The target as it is written, without any label.
@@ -27,15 +27,15 @@ pub struct LinkRef {
 
 impl LinkRef {
     /// Its line and section are left for the caller to fill in.
-    pub(crate) fn new(link: &Link, aim: Aim) -> Self {
-        let mut aim = aim.into_hashed();
-        let target = aim.written.take().unwrap_or_else(|| link.target.clone());
-        Self { aim, style: link.style, role: link.role, target, line: 0, section: String::new() }
+    pub(crate) fn new(link: &Link, parsed: LinkTarget) -> Self {
+        let mut parsed = parsed.into_hashed();
+        let target = parsed.written.take().unwrap_or_else(|| link.target.clone());
+        Self { parsed, style: link.style, role: link.role, target, line: 0, section: String::new() }
     }
 
     /// Whether this is `link`, or another one that is written the same.
-    pub(crate) fn is(&self, link: &Link, aim: &Aim) -> bool {
-        self.target == *aim.written.as_ref().unwrap_or(&link.target)
+    pub(crate) fn is(&self, link: &Link, parsed: &LinkTarget) -> bool {
+        self.target == *parsed.written.as_ref().unwrap_or(&link.target)
     }
 
     /// The link as it would be on a page of its own, with no label.
@@ -46,15 +46,15 @@ impl LinkRef {
 
     /// The anchor that it names, given the position of the key that found its page.
     pub(crate) fn fragment(&self, key: Option<usize>) -> Option<&str> {
-        self.aim
+        self.parsed
             .fragment
             .as_deref()
-            .filter(|_| key.is_none_or(|key| key >= self.aim.keys_with_hash))
+            .filter(|_| key.is_none_or(|key| key >= self.parsed.keys_with_hash))
     }
 
     /// How lint names its target when that is missing.
     pub(crate) fn wanted(&self) -> &str {
-        self.aim.wanted.as_ref().unwrap_or(&self.target)
+        self.parsed.wanted.as_ref().unwrap_or(&self.target)
     }
 
     /// Whether a reader can follow it.
@@ -70,7 +70,7 @@ pub enum Problem {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Entry {
+pub struct IndexedPage {
     pub id: PageId,
     pub stamp: Stamp,
     pub title: String,
@@ -98,7 +98,7 @@ pub struct Entry {
     pub problem: Option<Problem>,
 }
 
-impl Entry {
+impl IndexedPage {
     pub fn node(&self) -> Node<'_> {
         Node { id: &self.id, title: &self.title, path: &self.path, address: &self.address }
     }
@@ -118,7 +118,7 @@ impl Entry {
     }
 }
 
-impl Indexed for Entry {
+impl Indexed for IndexedPage {
     fn id(&self) -> &str {
         self.id.as_str()
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use wikismith_wiki::{ChangeId, ChangeRecord, FilePath, PageId, PageState, RevisionId, Touched};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(crate) struct LoggedChange {
     /// It counts the changes, and is given when the entry is logged.
     pub number: u64,
     /// It comes from the items, and keeps an id of one wiki from naming a change in another.
@@ -92,7 +92,7 @@ impl Item {
     }
 }
 
-impl Entry {
+impl LoggedChange {
     pub fn id(&self) -> ChangeId {
         ChangeId::new(format!("{}-{}", self.number, self.token))
     }

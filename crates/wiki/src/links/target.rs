@@ -23,7 +23,7 @@ impl LinkKey {
 
 /// What a link looks as if it leads to.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum AimKind {
+pub enum TargetKind {
     #[default]
     Page,
     /// A place in the page that holds the link.
@@ -44,8 +44,8 @@ pub enum IfMissing {
 
 /// Links and pages meet through keys: opaque strings that both sides can compute alone.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Aim<Key = String> {
-    pub kind: AimKind,
+pub struct LinkTarget<Key = String> {
+    pub kind: TargetKind,
     pub if_missing: IfMissing,
     /// The keys of the page that it asks for, best first.
     pub keys: Vec<Key>,
@@ -63,17 +63,17 @@ pub struct Aim<Key = String> {
     pub wanted: Option<String>,
 }
 
-impl Aim {
+impl LinkTarget {
     pub fn own_page(fragment: Option<String>) -> Self {
-        Self { kind: AimKind::OwnPage, fragment, ..Self::default() }
+        Self { kind: TargetKind::OwnPage, fragment, ..Self::default() }
     }
 
-    pub(crate) fn hashed(&self) -> Aim<LinkKey> {
+    pub(crate) fn hashed(&self) -> LinkTarget<LinkKey> {
         self.clone().into_hashed()
     }
 
-    pub(crate) fn into_hashed(self) -> Aim<LinkKey> {
-        Aim {
+    pub(crate) fn into_hashed(self) -> LinkTarget<LinkKey> {
+        LinkTarget {
             kind: self.kind,
             if_missing: self.if_missing,
             keys: LinkKey::all(&self.keys),

@@ -35,7 +35,7 @@ const HEADERS: [(HeaderName, &str); 5] = [
 
 type HostCheck = Box<dyn Fn(&HeaderMap) -> bool + Send + Sync>;
 
-pub struct Door {
+pub struct Auth {
     app: Arc<App>,
     client: Client,
     /// What the cookie holds. It is made from the secret, which therefore is stored nowhere.
@@ -59,7 +59,7 @@ fn pass_for(secret: &str) -> String {
     hex(&Sha256::digest(format!("wikismith review {secret}")))
 }
 
-impl Door {
+impl Auth {
     pub fn new(app: Arc<App>, secret: &str, is_addressed_to_us: HostCheck) -> Self {
         // The person in charge needs nobody's approval.
         let client =
@@ -175,8 +175,8 @@ fn is_from_our_page(headers: &HeaderMap) -> bool {
         .is_some_and(|((_, origin), host)| origin.eq_ignore_ascii_case(host))
 }
 
-async fn handle(State(door): State<Arc<Door>>, request: Request) -> Response {
-    let mut response = door.answer(request).await;
+async fn handle(State(auth): State<Arc<Auth>>, request: Request) -> Response {
+    let mut response = auth.answer(request).await;
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
