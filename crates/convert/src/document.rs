@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use wikismith_markup::Syntax;
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Error, ErrorKind, Incoming, Reference, Result, decode, limits};
+use wikismith_wiki::{Base64, Error, ErrorKind, Incoming, Reference, Result, decode, limits};
 
 use crate::archive;
 use crate::format::Format;
@@ -139,7 +139,7 @@ impl Marker<'_> {
             }
         };
         node["c"][2] = vec![mark, String::new()].into();
-        limits::check_draft(self.incoming.file_bytes())
+        limits::check_incoming(self.incoming.file_bytes())
     }
 
     fn reference(&self, target: &str, is_picture: bool) -> Result<Option<Reference>> {
@@ -147,7 +147,7 @@ impl Marker<'_> {
         let file = |name: &str, bytes: Vec<u8>| {
             limits::check_file(name, bytes.len() as u64)?;
             let name = format!("{}-{name}", self.incoming.title.replace(' ', "-"));
-            Ok(Some(Reference::File { name, bytes, is_shown: true }))
+            Ok(Some(Reference::File { name, bytes: Base64(bytes), is_shown: true }))
         };
         let inline =
             target.strip_prefix("data:image/").and_then(|rest| rest.split_once(";base64,"));

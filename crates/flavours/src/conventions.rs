@@ -4,9 +4,9 @@ use wikismith_markup::front_matter::{self, Metadata, Value};
 use wikismith_markup::lines::line_ending;
 use wikismith_markup::markdown;
 use wikismith_wiki::paths;
+use wikismith_wiki::{Attachments, Authoring, Navigation, WriteContext};
 use wikismith_wiki::{
-    Conventions, Error, ErrorKind, FileEdit, FollowLinks, Layout, Navigation, PageId, PageRef,
-    Placement, Result,
+    Error, ErrorKind, FileEdit, Layout, NavigationRepairs, PageId, PageRef, Placement, Result,
 };
 
 use crate::builder::{AttachmentPlace, Move, TitlePlace};
@@ -28,8 +28,8 @@ fn with_title(text: &str, title: &str) -> Result<String> {
     })
 }
 
-impl Conventions for Site {
-    fn new_page(&self, page: &PageRef, content: &str, _links: &dyn FollowLinks) -> Result<String> {
+impl Authoring for Site {
+    fn new_page(&self, page: &PageRef, content: &str, _write: &dyn WriteContext) -> Result<String> {
         let syntax = self.syntax(page.id.as_str());
         let has_title = syntax.metadata(content).has("title");
         let has_heading = syntax.headings(content).first().is_some_and(|first| first.level == 1);
@@ -59,23 +59,6 @@ impl Conventions for Site {
         }
     }
 
-    fn place_attachment(&self, _page: &PageId, page_path: &str, name: &str) -> Result<Placement> {
-        match self.builder.attachment_place(&self.builder_path(page_path)) {
-            None => Placement::beside(page_path, name),
-            Some(AttachmentPlace::Folder(folder)) => {
-                Placement::relative(&self.wiki_path(folder), name, page_path)
-            }
-            Some(AttachmentPlace::Served(folder)) => {
-                Placement::in_folder(&self.wiki_path(folder), name, &format!("/{name}"))
-            }
-        }
-    }
-
-    fn list_page(&self, listing: &str, page: &PageRef) -> String {
-        let file = self.files_of(&page.id).into_iter().next().unwrap_or_default();
-        listing::with_page(listing, &page.title, &self.builder_path(&file))
-    }
-
     fn retitle(&self, text: String, title: &str) -> Result<String> {
         let has_key = self.builder.title_place() != TitlePlace::FileName
             && Metadata::parse(&text).has("title");
@@ -88,8 +71,29 @@ impl Conventions for Site {
             format!("The page's title is {title:?}, from its first heading or its file's name.")
         })
     }
+}
 
-    fn navigation(&self, moves: &[(String, String)]) -> Navigation {
+impl Attachments for Site {
+    fn place(&self, _page: &PageId, page_path: &str, name: &str) -> Result<Placement> {
+        match self.builder.attachment_place(&self.builder_path(page_path)) {
+            None => Placement::beside(page_path, name),
+            Some(AttachmentPlace::Folder(folder)) => {
+                Placement::relative(&self.wiki_path(folder), name, page_path)
+            }
+            Some(AttachmentPlace::Served(folder)) => {
+                Placement::in_folder(&self.wiki_path(folder), name, &format!("/{name}"))
+            }
+        }
+    }
+}
+
+impl Navigation for Site {
+    fn list_page(&self, listing: &str, page: &PageRef) -> String {
+        let file = self.files_of(&page.id).into_iter().next().unwrap_or_default();
+        listing::with_page(listing, &page.title, &self.builder_path(&file))
+    }
+
+    fn follow_moves(&self, moves: &[(String, String)]) -> NavigationRepairs {
         let as_builder = |path: &String| self.builder_path(path).into_owned();
         let moves: Vec<Move> =
             moves.iter().map(|(old, new)| (as_builder(old), as_builder(new))).collect();
@@ -108,7 +112,7 @@ impl Conventions for Site {
         }
         let edits =
             edits.into_iter().map(|edit| FileEdit { path: self.wiki_path(edit.path), ..edit });
-        Navigation { edits: edits.collect(), notices }
+        NavigationRepairs { edits: edits.collect(), notices }
     }
 
     fn outside_pages(&self) -> Vec<(String, String)> {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use wikismith_wiki::{Conventions, Lookup};
 
 use unicode_normalization::UnicodeNormalization;
 use wikismith_wiki::{
@@ -26,7 +27,13 @@ pub fn backend(
 ) -> Backend {
     let catalog = Arc::new(Catalog::new(feed, site.clone(), index_folder));
     let names = SiteNames { site: site.clone(), store: store.clone(), catalog: catalog.clone() };
-    Backend::new(store, Arc::new(names)).with_catalog(catalog).with_conventions(site)
+    let conventions = Conventions {
+        authoring: site.clone(),
+        attachments: site.clone(),
+        navigation: site,
+        ..Conventions::default()
+    };
+    Backend::new(store, Arc::new(names)).with_catalog(catalog).with_conventions(conventions)
 }
 
 fn fold(name: &str) -> String {
@@ -67,13 +74,13 @@ impl Names for SiteNames {
         self.spelled(name).is_ok_and(|id| self.store.is_link(&id))
     }
 
-    fn find(&self, name: &str) -> Result<Vec<PageId>> {
+    fn find(&self, name: &str) -> Result<Lookup> {
         // A path is tried first and without the catalog, so that a read never waits for an index.
         // People also give it from the project's root, as lint prints it.
         let spellings = [Some(name), paths::inside(&self.site.folder, name)];
         let mut ids = spellings.into_iter().flatten().filter_map(|path| self.parse_id(path).ok());
         if let Some(id) = ids.find(|id| self.exists(id)) {
-            return Ok(vec![id]);
+            return Ok(Lookup::Ids(vec![id]));
         } else if name.split('/').any(|part| part == "..") {
             check_inside(name)?;
         }
@@ -87,7 +94,9 @@ impl Names for SiteNames {
         let passing = |test: &dyn Fn(&IndexedPage) -> bool| -> Vec<PageId> {
             pages.entries().filter(|page| test(page)).map(|page| page.id.clone()).collect()
         };
-        Ok(tests.into_iter().map(passing).find(|found| !found.is_empty()).unwrap_or_default())
+        Ok(Lookup::Ids(
+            tests.into_iter().map(passing).find(|found| !found.is_empty()).unwrap_or_default(),
+        ))
     }
 
     fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId> {

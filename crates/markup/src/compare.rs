@@ -1,6 +1,6 @@
 //! Recognising a section in another state of its page.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use crate::lines::trim_blank_lines;
@@ -54,6 +54,36 @@ impl Outline<'_> {
         }
         let position = ours.iter().position(|&id| id == section)?;
         (ours.len() == theirs.len()).then(|| theirs[position])
+    }
+
+    /// How many times more or fewer each line stands under each heading than in `old`. A heading's
+    /// own line counts as standing under its parent. Blank lines do not count.
+    pub fn lines_changed_since(&self, old: &Outline<'_>) -> BTreeMap<(String, String), isize> {
+        // The lines under a heading that was only renamed have not moved.
+        let known: HashSet<&str> = old.sections.iter().map(|heading| &*heading.text).collect();
+        let name_of = |outline: &Outline<'_>, section: SectionId| {
+            let own = &outline.heading(section).text;
+            let is_renamed = !known.contains(&**own) && old.sections.len() == self.sections.len();
+            old.sections.get(section.0).filter(|_| is_renamed).map_or(own, |was| &was.text).clone()
+        };
+        let mut counts = BTreeMap::new();
+        for (outline, sign) in [(old, -1), (self, 1)] {
+            let mut start = 0;
+            for line in outline.text().split_inclusive('\n') {
+                let section = outline.section_at(start);
+                let is_heading = start < outline.heading(section).end;
+                let under =
+                    if is_heading { outline.parent(section).unwrap_or(section) } else { section };
+                if !line.trim().is_empty() {
+                    let key =
+                        (name_of(outline, under), line.trim_end_matches(['\r', '\n']).to_owned());
+                    *counts.entry(key).or_default() += sign;
+                }
+                start += line.len();
+            }
+        }
+        counts.retain(|_, count| *count != 0);
+        counts
     }
 
     /// The anchors of the sections that are new, gone or different since `old`.

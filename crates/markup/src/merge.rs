@@ -15,6 +15,8 @@ use crate::lines::line_ending;
 pub enum OnOverlap {
     Fail,
     KeepOurs,
+    /// Their lines follow ours.
+    KeepBoth,
 }
 
 /// Lines of the base, and what takes their place.
@@ -86,14 +88,24 @@ pub fn merge(base: &str, ours: &str, theirs: &str, on_overlap: OnOverlap) -> Opt
         match (near().any(|our| our.overlaps(&their) || our.is_stranded_by(&their)), on_overlap) {
             (false, _) => all.push(their),
             (true, OnOverlap::KeepOurs) => {}
+            (true, OnOverlap::KeepBoth) => {
+                let adjoining = |end: usize, our: &Hunk<'_>| {
+                    if our.base.start <= end { end.max(our.base.end) } else { end }
+                };
+                let end = all[first..our_count].iter().fold(their.base.end, adjoining);
+                all.extend([
+                    Hunk { base: end..end, lines: their.lines },
+                    Hunk { base: their.base, lines: &[] },
+                ]);
+            }
             (true, OnOverlap::Fail) => return None,
         }
     }
     all.sort_by_key(|hunk| (hunk.base.start, hunk.base.end));
     let (mut merged, mut done) = (String::new(), 0);
     for hunk in all {
-        merged.extend(base[done..hunk.base.start].iter().chain(hunk.lines).copied());
-        done = hunk.base.end;
+        merged.extend(base[done..hunk.base.start.max(done)].iter().chain(hunk.lines).copied());
+        done = hunk.base.end.max(done);
     }
     merged.extend(base[done..].iter().copied());
     let ends_open = if is_open[1] == is_open[0] { is_open[2] } else { is_open[1] };

@@ -149,9 +149,14 @@ impl<'a> Outline<'a> {
         })
     }
 
+    pub fn with_anchor(&self, anchor: &str) -> Option<SectionId> {
+        let front_matter = self.front_matter.iter().map(|_| SectionId::FRONT_MATTER);
+        self.ids().chain(front_matter).find(|&section| self.anchor(section) == anchor)
+    }
+
     /// The section with this anchor, or else the only one with this heading in any letter case.
     pub fn find(&self, name: &str) -> Result<SectionId, FindError> {
-        if let Some(section) = self.ids().find(|&section| self.anchor(section) == name) {
+        if let Some(section) = self.with_anchor(name) {
             return Ok(section);
         }
         let names_front_matter = fold(name).replace(['-', '_', ' '], "") == "(frontmatter)";
@@ -233,7 +238,7 @@ impl<'a> Outline<'a> {
         })
     }
 
-    pub(crate) fn parent(&self, section: SectionId) -> Option<SectionId> {
+    pub fn parent(&self, section: SectionId) -> Option<SectionId> {
         let level = self.heading(section).level;
         let earlier = self.sections.get(..section.0)?;
         earlier.iter().rposition(|heading| heading.level < level).map(SectionId)

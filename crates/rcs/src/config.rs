@@ -6,8 +6,6 @@ use std::str::FromStr;
 use serde_json::{Map, Value};
 use wikismith_wiki::{Error, Result, decode};
 
-use crate::lint::LintLimits;
-
 const FILE: &str = ".rcs-config.json";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,6 +16,19 @@ pub struct Config {
     pub max_context_lines: usize,
     pub feed_project_memory_on_start: bool,
     pub(crate) lint: LintLimits,
+}
+
+/// The age and size above which a page is reported.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct LintLimits {
+    pub stale_days: u32,
+    pub max_page_bytes: u64,
+}
+
+impl Default for LintLimits {
+    fn default() -> Self {
+        Self { stale_days: 30, max_page_bytes: 10_240 }
+    }
 }
 
 impl Default for Config {

@@ -1,6 +1,7 @@
 //! Finding a page by its file name or its title, and naming a new one.
 
 use std::sync::Arc;
+use wikismith_wiki::Lookup;
 
 use wikismith_folder::FolderStore;
 use wikismith_folder::paths::{self, climbs_out, join};
@@ -22,12 +23,12 @@ impl Names for Finder {
         self.store.real_id(&parse_id(name.trim())?)
     }
 
-    fn find(&self, name: &str) -> Result<Vec<PageId>> {
+    fn find(&self, name: &str) -> Result<Lookup> {
         // A path is tried first and without the catalog, so a read never depends on an index.
         for id in [name, name.trim()].into_iter().filter_map(|name| parse_id(name).ok()) {
             let id = self.store.real_id(&id)?;
             if self.store.file_state(&id).is_some() {
-                return Ok(vec![id]);
+                return Ok(Lookup::Ids(vec![id]));
             }
         }
         let name = name.trim();
@@ -43,7 +44,7 @@ impl Names for Finder {
             let (folder, stem) = split(name);
             found = named(path_key(&lower(&join(folder, stem))));
         }
-        Ok(found.iter().map(|page| page.id.clone()).collect())
+        Ok(Lookup::Ids(found.iter().map(|page| page.id.clone()).collect()))
     }
 
     fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId> {

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use wikismith_markup::front_matter::{self, Metadata, Value};
 use wikismith_wiki::{Error, IndexedPage, Result};
 
@@ -29,7 +29,7 @@ fn one_of(words: &'static [&'static str]) -> impl clap::builder::TypedValueParse
     clap::builder::PossibleValuesParser::new(words).map(|word| word.to_lowercase())
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::Args)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct Topic {
     #[arg(short, long = "tag", visible_alias = "tags", value_delimiter = ',', value_name = "TAG")]
     #[arg(help = "A tag (repeatable, or several with commas)")]
@@ -57,7 +57,7 @@ impl TopicFilter {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::Args)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct Labels {
     #[serde(flatten)]
     #[command(flatten)]

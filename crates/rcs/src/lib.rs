@@ -4,6 +4,7 @@
 //!
 //! Internal to Wikismith.
 
+mod authoring;
 mod config;
 mod conventions;
 mod derived;
@@ -26,10 +27,10 @@ mod session_log;
 mod wiki;
 
 pub use config::Config;
-pub use conventions::{Options, open};
+pub use conventions::{Options, Project, open};
 pub use front_matter::{FrontMatter, timestamp};
 pub use index_page::render_index;
-pub use ingest::{Ingest, IngestText, Ingested};
+pub use ingest::{Ingest, IngestText, Ingested, add, delete, ingest};
 pub use labels::{Labels, Topic, TopicFilter};
 pub use lint::LintStats;
 pub use names::file_name;

@@ -1,9 +1,16 @@
 //! RCS's rules on age, size and confidence, and the counts that its lint reports.
 
+use crate::config::{Config, LintLimits};
+use crate::index_page::is_hand_written;
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+use wikismith_folder::FolderStore;
+use wikismith_wiki::Result;
+use wikismith_wiki::read::LintReport;
 
 use serde::Serialize;
-use wikismith_wiki::{IndexedPage, Issue, IssueKind, LintReport, LintRules, PageId, Severity};
+use wikismith_wiki::{IndexedPage, Issue, IssueKind, LintRules, PageId, Severity};
 
 use crate::front_matter::category_of;
 use crate::index_page::HAND_WRITTEN;
@@ -16,19 +23,6 @@ const HAND_WRITTEN_INDEX: IssueKind = IssueKind("hand-written-index");
 
 const DAY_SECONDS: i64 = 86_400;
 const TITLES_NAMED: usize = 10;
-
-/// The age and size above which a page is reported.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct LintLimits {
-    pub stale_days: u32,
-    pub max_page_bytes: u64,
-}
-
-impl Default for LintLimits {
-    fn default() -> Self {
-        Self { stale_days: 30, max_page_bytes: 10_240 }
-    }
-}
 
 /// The reply of every wiki's lint has these keys, since programs written for RCS read them.
 #[derive(Debug, Clone, Serialize)]
@@ -77,35 +71,18 @@ fn has_confidence(page: &IndexedPage, confidence: &str) -> bool {
 }
 
 pub(crate) struct Rules {
-    pub limits: LintLimits,
-    pub has_hand_written_index: bool,
+    pub root: PathBuf,
+    pub store: Arc<FolderStore>,
 }
 
 impl LintRules for Rules {
-    fn check_page(&self, page: &IndexedPage) -> Vec<Issue> {
-        let (title, mut issues) = (&page.title, Vec::new());
-        let mut add =
-            |severity, kind, message| issues.push(Issue::new(&page.id, severity, kind, message));
-        let age = page.updated.map_or(0, |updated| jiff::Timestamp::now().as_second() - updated);
-        if age > i64::from(self.limits.stale_days) * DAY_SECONDS {
-            let days = age / DAY_SECONDS;
-            add(Severity::Warning, STALE, format!("\"{title}\" not updated in {days} days"));
-        }
-        if has_confidence(page, "low") {
-            let message =
-                format!("\"{title}\" has low confidence — consider verifying or removing");
-            add(Severity::Info, LOW_CONFIDENCE, message);
-        }
-        if page.body_bytes > self.limits.max_page_bytes {
-            let size = page.body_bytes as f64 / 1024.0;
-            let message = format!("\"{title}\" is {size:.1}KB — consider splitting it");
-            add(Severity::Warning, OVERSIZED, message);
-        }
-        issues
+    fn check_each(&self, pages: &[&IndexedPage]) -> Result<Vec<Issue>> {
+        let limits = Config::load(&self.root)?.lint;
+        Ok(pages.iter().flat_map(|page| check_page(page, limits)).collect())
     }
 
     /// Pages whose names start with the same two words should agree in confidence and category.
-    fn check_together(&self, pages: &[&IndexedPage]) -> Vec<Issue> {
+    fn check_together(&self, pages: &[&IndexedPage]) -> Result<Vec<Issue>> {
         let mut groups: BTreeMap<&str, Vec<&IndexedPage>> = BTreeMap::new();
         for &page in pages {
             if let Some((end, _)) = page.id.as_str().match_indices('-').nth(1) {
@@ -113,14 +90,15 @@ impl LintRules for Rules {
             }
         }
         let groups = groups.values().filter(|group| group.len() > 1);
-        let index = PageId::new("index").ok().filter(|_| self.has_hand_written_index);
+
+        let index = is_hand_written(&self.store).then(|| PageId::new("index")).transpose()?;
         let index = index
             .map(|id| Issue::new(&id, Severity::Info, HAND_WRITTEN_INDEX, HAND_WRITTEN.to_owned()));
-        groups
+        Ok(groups
             .flat_map(|group| [mixed_confidence(group), mixed_category(group)])
             .chain([index])
             .flatten()
-            .collect()
+            .collect())
     }
 }
 
@@ -149,4 +127,25 @@ fn mixed_category(group: &[&IndexedPage]) -> Option<Issue> {
         }
     }
     None
+}
+
+fn check_page(page: &IndexedPage, limits: LintLimits) -> Vec<Issue> {
+    let (title, mut issues) = (&page.title, Vec::new());
+    let mut add =
+        |severity, kind, message| issues.push(Issue::new(&page.id, severity, kind, message));
+    let age = page.updated.map_or(0, |updated| jiff::Timestamp::now().as_second() - updated);
+    if age > i64::from(limits.stale_days) * DAY_SECONDS {
+        let days = age / DAY_SECONDS;
+        add(Severity::Warning, STALE, format!("\"{title}\" not updated in {days} days"));
+    }
+    if has_confidence(page, "low") {
+        let message = format!("\"{title}\" has low confidence — consider verifying or removing");
+        add(Severity::Info, LOW_CONFIDENCE, message);
+    }
+    if page.body_bytes > limits.max_page_bytes {
+        let size = page.body_bytes as f64 / 1024.0;
+        let message = format!("\"{title}\" is {size:.1}KB — consider splitting it");
+        add(Severity::Warning, OVERSIZED, message);
+    }
+    issues
 }

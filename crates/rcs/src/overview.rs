@@ -31,7 +31,7 @@ pub struct PageSummary {
     pub summary: String,
 }
 
-impl LocalWiki {
+impl LocalWiki<'_> {
     /// Up to `most` pages, each as its file is now.
     pub fn overview(&self, most: usize) -> Result<Overview> {
         let saved = saved_overview::load(self.rcs.derived.store.state());
@@ -41,13 +41,13 @@ impl LocalWiki {
         if is_enough && saved.page_count >= LARGE_WIKI && self.wiki.permissions().sees_all() {
             return Ok(Overview { page_count: saved.page_count, is_estimate: true, pages });
         }
-        let ids = self.wiki.page_ids()?;
+        let ids = self.wiki.pages().ids()?;
         if pages.len() < most {
             let sample =
                 ids.iter().filter(|id| !id.as_str().starts_with(SESSION_LOG)).take(SAMPLED_PAGES);
             let mut others: Vec<&PageId> =
                 sample.filter(|id| pages.iter().all(|page| page.id != **id)).collect();
-            let modified = |id| self.wiki.file_state(id).map(|file| file.modified);
+            let modified = |id| self.wiki.pages().file_state(id).map(|file| file.modified);
             others.sort_by_cached_key(|id| (Reverse(modified(id)), *id));
             let missing = most - pages.len();
             pages.extend(others.into_iter().take(missing).map(|id| self.summarise(id.clone())));
@@ -57,7 +57,7 @@ impl LocalWiki {
 
     fn as_it_is_now(&self, saved: SavedSummary) -> Option<PageSummary> {
         let id = parse_id(&saved.id).ok()?;
-        Some(if self.wiki.file_state(&id)?.stamp == saved.stamp {
+        Some(if self.wiki.pages().file_state(&id)?.stamp == saved.stamp {
             PageSummary { id, title: saved.title, summary: saved.summary }
         } else {
             self.summarise(id)
@@ -67,7 +67,7 @@ impl LocalWiki {
     fn summarise(&self, id: PageId) -> PageSummary {
         // A link is named by its file alone, since the page behind it may be out of scope.
         let is_small = !self.rcs.derived.store.is_link(&id)
-            && self.wiki.file_state(&id).is_some_and(|file| file.bytes <= DESCRIBED_BYTES);
+            && self.wiki.pages().file_state(&id).is_some_and(|file| file.bytes <= DESCRIBED_BYTES);
         match is_small.then(|| self.wiki.read_if_there(&id)) {
             Some(Ok(Some(page))) => PageSummary {
                 id,

@@ -1,11 +1,12 @@
 //! `environment.md`, which the session-start hook writes from RCS's project memory.
 
 use std::path::Path;
+use wikismith_wiki::{Draft, Page, WriteContext};
 
 use jiff::Timestamp;
 use serde_json::Value;
 use wikismith_markup::markdown::escape;
-use wikismith_wiki::{Change, Error, Mode, Note, PageId, PageRef, Result, decode};
+use wikismith_wiki::{Error, PageId, PageRef, Result, decode};
 
 use crate::labels::Labels;
 use crate::names::ENVIRONMENT;
@@ -24,32 +25,31 @@ const PARTS: [(&str, &str); 6] = [
     ("directives", "Directives"),
 ];
 
-impl LocalWiki {
-    /// Rewrites `environment.md` if the project memory is newer. Returns that page, if it was written.
-    pub fn feed_project_memory(&self) -> Result<Option<PageId>> {
+impl LocalWiki<'_> {
+    /// Rewrites `environment.md` if the project memory is newer.
+    pub fn feed_project_memory(&self, draft: &mut Draft<'_>) -> Result<()> {
         let page =
             PageRef { id: PageId::new(ENVIRONMENT)?, title: "Project Environment".to_owned() };
         let source = self.folder().with_file_name(FILE);
         let modified = source.metadata().and_then(|file| file.modified()).ok();
         let modified = modified.and_then(|time| Timestamp::try_from(time).ok());
-        if modified <= self.wiki.file_state(&page.id).map(|file| file.modified) {
-            return Ok(None);
+        if modified <= self.wiki.pages().file_state(&page.id).map(|file| file.modified) {
+            return Ok(());
         }
         let labels = Labels::of_hook(ENVIRONMENT, "auto-detected", FILE);
         let labels = Labels { confidence: Some("high".to_owned()), ..labels };
         let body = first_body(&page.title, &as_markdown(&read(&source)?));
-        let note = Note::new("session-start", None, || {
-            "Fed the project memory into environment.md".into()
-        });
-        let done = self.wiki.write(Mode::Save(&note), None, || {
-            let text = labels.block(&page.title, &[], Timestamp::now()) + &body;
-            let change = match self.wiki.read_if_there(&page.id)? {
-                Some(page) => Change::Update { page, text },
-                None => Change::Create { page: page.clone(), text },
-            };
-            Ok((change.into(), ()))
-        })?;
-        Ok((!done.changes.is_empty()).then_some(page.id))
+        let text = labels.block(&page.title, &[], draft.now()) + &body;
+        draft.describe(
+            "session-start",
+            Some(&page.id),
+            "Fed the project memory into environment.md".into(),
+        );
+        match draft.get(&page.id)? {
+            Some(_) => draft.set_text(&page.id, text),
+            None => draft.create(Page::unsaved(page, text))?,
+        }
+        Ok(())
     }
 }
 

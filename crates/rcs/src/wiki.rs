@@ -1,25 +1,24 @@
 //! The local wiki as one caller sees it. Its pages are reached only through [`Wiki`].
 
+use crate::conventions::Project;
 use std::path::Path;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use wikismith_wiki::{Error, PageId, Result, Wiki};
+use wikismith_wiki::{PageId, Result, Wiki};
 
 use crate::conventions::Rcs;
 use crate::front_matter::FrontMatter;
 
-pub struct LocalWiki {
-    pub wiki: Wiki,
+pub struct LocalWiki<'a> {
+    pub wiki: &'a Wiki,
     pub(crate) rcs: Arc<Rcs>,
 }
 
-impl LocalWiki {
-    /// Fails unless the wiki came from [`open`](crate::open).
-    pub fn new(wiki: Wiki) -> Result<Self> {
-        let rcs =
-            wiki.conventions().ok_or_else(|| Error::unsupported("be used as the local wiki"))?;
-        Ok(Self { wiki, rcs })
+impl<'a> LocalWiki<'a> {
+    /// `wiki` is that of `project`.
+    pub fn new(wiki: &'a Wiki, project: Project) -> Self {
+        Self { wiki, rcs: project.rcs }
     }
 
     pub fn folder(&self) -> &Path {
@@ -34,7 +33,7 @@ impl LocalWiki {
     /// `text` is the page, or as much of it as holds the front matter.
     pub fn front_matter(&self, id: &PageId, title: &str, text: &str) -> FrontMatter {
         let modified =
-            || self.wiki.file_state(id).map_or_else(Timestamp::now, |file| file.modified);
+            || self.wiki.pages().file_state(id).map_or_else(Timestamp::now, |file| file.modified);
         FrontMatter::read(title, text, modified)
     }
 

@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::any;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
-use wikismith_service::{App, Client};
+use wikismith_tools::{App, Client};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
 use crate::request::{Arguments, Visit};

@@ -3,6 +3,7 @@
 use askama::Template;
 use wikismith_markup::word_diff::{self, Kind, Line};
 use wikismith_markup::{Outline, Syntax};
+use wikismith_wiki::PageOrFile;
 use wikismith_wiki::{Comparison, Result};
 
 use crate::frame::html;
@@ -61,7 +62,10 @@ fn page_diff(
         _ => String::new(),
     };
     // A page that is gone, or that cannot be read now, is only not linked to.
-    let page = visit.look(|wiki| wiki.read_if_there(name)).ok().flatten();
+    let page = match name {
+        PageOrFile::Page(id) => visit.look(|wiki| wiki.read_if_there(id)).ok().flatten(),
+        PageOrFile::File(_) => None,
+    };
     let mut hunks = match [old, new]
         .map(|bytes| std::str::from_utf8(bytes.as_deref().unwrap_or_default()))
     {

@@ -1,11 +1,12 @@
 //! A Markdown page as HTML. Its text is someone else's input, so all of the result is sanitised.
 
 use std::borrow::Cow;
+use wikismith_wiki::{FollowedLink, LinkEnd};
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use wikismith_markup::markdown::{as_commonmark, escape};
-use wikismith_markup::{Link, LinkRole, LinkStyle, Splice, Syntax, splice};
-use wikismith_wiki::{Lead, Page, paths};
+use wikismith_markup::{LinkRole, LinkStyle, Splice, Syntax, splice};
+use wikismith_wiki::{Page, paths};
 
 use crate::request::Visit;
 
@@ -18,11 +19,8 @@ pub fn is_markdown(syntax: Syntax) -> bool {
     matches!(syntax, Syntax::Markdown | Syntax::MarkdownWith(_))
 }
 
-pub fn markdown(visit: &Visit<'_>, page: &Page, leads: &[(Link, String, Lead)]) -> String {
-    let mut splices: Vec<Splice> = leads
-        .iter()
-        .filter_map(|(link, written, lead)| relinked(visit, link, written, lead))
-        .collect();
+pub fn markdown(visit: &Visit<'_>, page: &Page, links: &[FollowedLink]) -> String {
+    let mut splices: Vec<Splice> = links.iter().filter_map(|link| relinked(visit, link)).collect();
     splices.sort_by_key(|splice| splice.span.start);
     splices.dedup_by(|later, earlier| later.span.start < earlier.span.end);
     let text = splice(&page.text, &splices);
@@ -59,9 +57,12 @@ pub fn anchor_id(name: &str) -> String {
     name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }
 
-fn relinked(visit: &Visit<'_>, link: &Link, written: &str, lead: &Lead) -> Option<Splice> {
-    let url = match lead {
-        Lead::Page { id, fragment } => {
+fn relinked(
+    visit: &Visit<'_>,
+    FollowedLink { link, written, end }: &FollowedLink,
+) -> Option<Splice> {
+    let url = match end {
+        LinkEnd::Page { id, fragment } => {
             let last = fragment.as_ref().and_then(|fragment| fragment.rsplit('#').next());
             format!(
                 "{}{}",
@@ -69,8 +70,8 @@ fn relinked(visit: &Visit<'_>, link: &Link, written: &str, lead: &Lead) -> Optio
                 last.map(|name| format!("#{ID_PREFIX}{}", anchor_id(name))).unwrap_or_default()
             )
         }
-        Lead::File(path) => visit.url("file").with("path", path).to_string(),
-        Lead::Missing => visit.url("page").with("id", written).with("missing", 1).to_string(),
+        LinkEnd::File(path) => visit.url("file").with("path", path).to_string(),
+        LinkEnd::Missing => visit.url("page").with("id", written).with("missing", 1).to_string(),
     };
     Some(match link.style {
         LinkStyle::Markdown | LinkStyle::Html => {
@@ -78,12 +79,12 @@ fn relinked(visit: &Visit<'_>, link: &Link, written: &str, lead: &Lead) -> Optio
         }
         LinkStyle::Ref => Splice { span: link.span.clone(), text: url },
         LinkStyle::Wiki => {
-            let is_picture = link.role == LinkRole::Embed && matches!(lead, Lead::File(_));
+            let is_picture = link.role == LinkRole::Embed && matches!(end, LinkEnd::File(_));
             let label = link
                 .target
                 .split('|')
                 .map(|part| part.trim().trim_end_matches('\\'))
-                .find(|part| *part != written && !is_picture);
+                .find(|part| part != written && !is_picture);
             let label =
                 escape(label.unwrap_or(if is_picture { paths::name(written) } else { written }));
             Splice {

@@ -1,6 +1,8 @@
 //! One visit to a view: its arguments, and the ways in which it reaches a wiki.
 
-use wikismith_service::{Address, App, Budget, Call, Client, Operation};
+use std::time::Instant;
+use wikismith_reply::Budget;
+use wikismith_tools::{Address, App, Call, Client, Operation};
 use wikismith_wiki::{Error, Result, Wiki};
 
 use crate::url::Url;
@@ -53,6 +55,7 @@ pub struct Visit<'a> {
     client: Client,
     pub arguments: Arguments,
     pub wiki: String,
+    started: Instant,
 }
 
 impl<'a> Visit<'a> {
@@ -63,6 +66,7 @@ impl<'a> Visit<'a> {
             client: Client { budget: Budget::UNBOUNDED, ..client.clone() },
             arguments,
             wiki,
+            started: Instant::now(),
         }
     }
 
@@ -85,12 +89,12 @@ impl<'a> Visit<'a> {
     }
 
     pub fn call<T>(&self, look: impl FnOnce(&Call<'_>) -> Result<T>) -> Result<T> {
-        self.app.look(&self.client, &self.address(), look)
+        self.app.look(&self.client, &self.address(), self.started, look)
     }
 
     /// The wiki, for reading only.
     pub fn look<T>(&self, look: impl FnOnce(&Wiki) -> Result<T>) -> Result<T> {
-        self.call(|call| look(&call.wiki()?))
+        self.call(|call| look(call.wiki()?))
     }
 
     pub fn run<O: Operation>(&self, request: O) -> Result<O::Reply> {

@@ -1,17 +1,19 @@
 //! One suite for every store. A case asks what the store can do, never what it is called, and
 //! where a capability is missing it asserts the refusal.
 
+mod calls;
 pub mod edits;
 pub mod jobs;
 pub mod pages;
 
 use std::sync::Arc;
 
+pub use self::calls::{Applied, Calls, edit};
 use wikismith_markup::edit::Operation;
 use wikismith_markup::{Reach, Syntax};
 use wikismith_wiki::{
-    Access, Applied, Author, Backend, Caller, Cancel, Edit, ErrorKind, Result, SectionVersion,
-    Space, Wiki, WikiName, find_section,
+    Access, Author, Backend, Caller, Cancel, ErrorKind, Result, SectionVersion, Space, Wiki,
+    WikiName, find_section,
 };
 
 /// Makes a test of each case. `$subject` is evaluated for each, and gives an `Option<Subject>`
@@ -27,7 +29,7 @@ macro_rules! behaviour_suite {
             search_names_the_section, history_comes_in_pages, a_deleted_page_comes_back, a_move_repairs_links,
             lint_finds_a_broken_link, spaces_hold_pages, access_is_enforced);
         $crate::behaviour_suite!($subject; jobs: a_batch_is_refused_whole, a_replacement_is_what_was_planned,
-            an_undo_keeps_later_edits_to_other_lines, a_section_becomes_a_page_and_comes_back);
+            an_undo_keeps_later_edits_to_other_lines, a_section_becomes_a_page_and_comes_back, a_message_is_only_text);
     };
     ($subject:expr; $module:ident: $($case:ident),*) => {$(
         #[test]
@@ -45,12 +47,13 @@ pub fn caller(access: Access) -> Caller {
         author: Author::default(),
         reply_bytes: 30_000,
         cancel: Cancel::default(),
-        observer: Default::default(),
+        started: std::time::Instant::now(),
+        on_progress: None,
     }
 }
 
-fn wiki_with(backend: &Arc<Backend>, access: Access) -> Wiki {
-    Wiki::new(WikiName::new("test").unwrap(), Arc::clone(backend), caller(access))
+pub fn open(name: &str, backend: Arc<Backend>, access: Access) -> Wiki {
+    Wiki::open(WikiName::new(name).unwrap(), backend, caller(access)).unwrap()
 }
 
 /// Given a page's id, an old text and a new one, has someone else make that replacement after the
@@ -59,7 +62,6 @@ pub type SaveInBetween = Box<dyn Fn(&str, &'static str, &'static str) + Send + S
 
 /// A store under test.
 pub struct Subject {
-    pub wiki: Wiki,
     backend: Arc<Backend>,
     /// The syntax of new pages.
     pub syntax: Syntax,
@@ -83,9 +85,7 @@ pub struct Subject {
 
 impl Subject {
     pub fn new(backend: Arc<Backend>, syntax: Syntax, home: impl Send + Sync + 'static) -> Self {
-        let wiki = wiki_with(&backend, Access::default());
         Self {
-            wiki,
             backend,
             syntax,
             space: Space::default(),
@@ -99,9 +99,14 @@ impl Subject {
         }
     }
 
+    /// The wiki as a call that starts now sees it.
+    pub fn wiki(&self) -> Wiki {
+        self.with_access(false, &[])
+    }
+
     /// The same wiki, as a caller with this access sees it. Its name in patterns is `test`.
     pub fn with_access(&self, read_only: bool, only_pages: &[String]) -> Wiki {
-        wiki_with(&self.backend, Access::new(read_only, only_pages).unwrap())
+        open("test", Arc::clone(&self.backend), Access::new(read_only, only_pages).unwrap())
     }
 
     /// Markdown headings and fences in the subject's syntax.
@@ -128,19 +133,19 @@ impl Subject {
 
     /// Returns the new page's id.
     pub fn create(&self, title: &str, markdown: &str) -> String {
-        self.wiki.create(title, &self.space, &self.markup(markdown), None).unwrap().id.to_string()
+        self.wiki().create(title, &self.space, &self.markup(markdown)).unwrap().id.to_string()
     }
 
     pub fn text(&self, id: &str) -> String {
-        self.wiki.get(id).unwrap().text
+        self.wiki().get(id).unwrap().text
     }
 
     pub fn version(&self, id: &str) -> String {
-        self.wiki.get(id).unwrap().version.to_string()
+        self.wiki().get(id).unwrap().version.to_string()
     }
 
     pub fn section_version(&self, id: &str, section: &str) -> String {
-        let page = self.wiki.get(id).unwrap();
+        let page = self.wiki().get(id).unwrap();
         let outline = page.outline();
         SectionVersion::of(
             &page.id,
@@ -159,23 +164,12 @@ impl Subject {
         operation: Operation<'_, &str>,
         version: &str,
     ) -> Result<Applied> {
-        self.wiki.apply_edit(id, &edit(section, operation, version), None)
+        self.wiki().apply(id, section, operation, version)
     }
 
     /// An edit of the page as it is now.
     pub fn change(&self, id: &str, section: &str, operation: Operation<'_, &str>) -> Applied {
         self.apply(id, section, operation, &self.version(id)).unwrap()
-    }
-}
-
-pub fn edit<'a>(section: &'a str, operation: Operation<'a, &'a str>, version: &str) -> Edit<'a> {
-    Edit {
-        section,
-        operation,
-        reach: Reach::Body,
-        allow_shrink: false,
-        repair_links: false,
-        expected_version: Some(version.into()),
     }
 }
 

@@ -8,9 +8,9 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, Syntax};
 use wikismith_wiki::{
     Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, Changed, Commit, Error,
-    ErrorKind, Feed, History, Kept, LinkRules, Loaded, Names, Outcome, Page, PageId, PageRef,
-    PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Saved, SavedPage, Space,
-    Stamp, Store, Touched, Version, Writer, digest,
+    ErrorKind, Feed, History, LinkRules, Loaded, Lookup, Names, Outcome, Page, PageId, PageOrFile,
+    PageRef, PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Saved, SavedPage,
+    Space, Stamp, Store, Touched, Version, Writer, digest,
 };
 use wikismith_wiki::{Destination, LinkTarget, Node, Spelling};
 
@@ -102,7 +102,7 @@ impl History for MemoryStore {
     }
 
     /// A change names a text by its version, which stays true when the page moves.
-    fn describe_kept(&self, state: &PageState) -> Result<Page> {
+    fn recorded_page(&self, state: &PageState) -> Result<Page> {
         let pages = self.pages();
         let mut texts = pages.values().flatten().filter_map(|(_, page)| page.as_ref());
         Ok(texts
@@ -111,10 +111,10 @@ impl History for MemoryStore {
             .clone())
     }
 
-    fn read_kept(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Vec<u8>> {
-        let Kept::Page(id) = kept else { return Err(Error::unsupported("keep files")) };
+    fn recorded_bytes(&self, name: &PageOrFile, revision: &RevisionId) -> Result<Vec<u8>> {
+        let PageOrFile::Page(id) = name else { return Err(Error::unsupported("keep files")) };
         Ok(self
-            .describe_kept(&PageState { id: id.clone(), revision: revision.clone() })?
+            .recorded_page(&PageState { id: id.clone(), revision: revision.clone(), file: None })?
             .text
             .into_bytes())
     }
@@ -153,6 +153,7 @@ fn record(id: ChangeId, commit: &Commit<'_>) -> ChangeRecord {
     let state = |id: &PageId, text: &str| PageState {
         id: id.clone(),
         revision: RevisionId::new(digest(text)),
+        file: None,
     };
     let touched = |change: &Change| Touched::Page {
         before: change.old().map(|page| state(&page.id, &page.text)),
@@ -170,21 +171,18 @@ fn record(id: ChangeId, commit: &Commit<'_>) -> ChangeRecord {
 }
 
 fn apply(pages: &mut Pages, change: &Change, commit: &Commit<'_>) -> SavedPage {
-    let moved_from = change.old().map(|old| old.id.clone()).filter(|old| old != change.id());
+    let moved_from = change.moved_from().cloned();
     let brought = moved_from.as_ref().and_then(|old| pages.remove(old)).unwrap_or_default();
     let past = pages.entry(change.id().clone()).or_default();
     past.extend(brought);
-    let title = match change {
-        Change::Create { page, .. } | Change::Rename { to: page, .. } => &page.title,
-        Change::Update { page, .. } | Change::Delete { page } => &page.title,
-    };
     let page = change.new_text().map(|text| Page {
         id: change.id().clone(),
-        title: title.clone(),
+        title: change.title().to_owned(),
         syntax: Syntax::Markdown,
         syntax_name: "markdown".to_owned(),
         text: text.to_owned(),
         version: Version::new(digest(text)),
+        file: None,
     });
     let saved = SavedPage {
         version: page.as_ref().map(|page| page.version.clone()),
@@ -225,8 +223,8 @@ impl Names for MemoryStore {
         Ok(PageId::new(slug(name))?)
     }
 
-    fn find(&self, name: &str) -> Result<Vec<PageId>> {
-        Ok(self.read(&self.parse_id(name)?)?.map(|page| page.id).into_iter().collect())
+    fn find(&self, name: &str) -> Result<Lookup> {
+        Ok(self.read(&self.parse_id(name)?)?.map_or(Lookup::Ids(Vec::new()), Lookup::Page))
     }
 
     fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId> {

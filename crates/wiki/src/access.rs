@@ -5,7 +5,8 @@ use std::sync::Arc;
 use globset::{Glob, GlobSet};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::names::{PageId, WikiName};
+use crate::links::paths;
+use crate::names::WikiName;
 
 /// By default, everything.
 #[derive(Debug, Clone, Default)]
@@ -13,6 +14,8 @@ pub struct Access {
     pub read_only: bool,
     only_pages: Option<Arc<GlobSet>>,
     patterns: Arc<[String]>,
+    /// The top of each wiki that is a folder, on a disk or in a repository.
+    tops: Arc<[(WikiName, String)]>,
 }
 
 impl Access {
@@ -35,7 +38,16 @@ impl Access {
             read_only,
             only_pages: (!patterns.is_empty()).then(|| Arc::new(set)),
             patterns: patterns.into(),
+            tops: Arc::default(),
         })
+    }
+
+    /// Says where the wikis lie, so that a path which leaves one can be told to end in another.
+    /// Each top is a path with `/` between its parts, from a start that they all share.
+    #[must_use]
+    pub fn with_tops(self, tops: impl IntoIterator<Item = (WikiName, String)>) -> Self {
+        let tops = tops.into_iter().map(|(name, top)| (name, paths::join("", &top)));
+        Self { tops: tops.collect(), ..self }
     }
 
     /// What it was made from.
@@ -43,13 +55,28 @@ impl Access {
         &self.patterns
     }
 
-    pub(crate) fn sees_all(&self) -> bool {
+    pub fn sees_all(&self) -> bool {
         self.only_pages.is_none()
     }
 
-    pub(crate) fn sees(&self, wiki: &WikiName, page: &PageId) -> bool {
-        let is_match = |set: &Arc<GlobSet>| set.is_match(subject(wiki.as_str(), page.as_str()));
-        self.only_pages.as_ref().is_none_or(is_match)
+    /// `name` is a page's id, or a file's path from the top of `wiki`. A file beside that wiki is
+    /// judged as a part of the wiki that it lies in, if there is one.
+    pub(crate) fn sees(&self, wiki: &WikiName, name: &str) -> bool {
+        let Some(patterns) = &self.only_pages else { return true };
+        let top = self.tops.iter().find(|(own, _)| own == wiki && paths::is_above_top(name));
+        top.and_then(|(_, top)| self.sees_in_owner(&paths::join(top, name)))
+            .unwrap_or_else(|| patterns.is_match(subject(wiki.as_str(), name)))
+    }
+
+    /// Whether a wiki that holds this file shows it. `path` starts where the tops do. `None` if
+    /// the file is in no wiki.
+    pub fn sees_in_owner(&self, path: &str) -> Option<bool> {
+        let path = paths::join("", path);
+        let shows = |(wiki, top): &(WikiName, String)| {
+            let file = paths::inside(top, &path)?;
+            Some([file, paths::without_extension(file)].iter().any(|name| self.sees(wiki, name)))
+        };
+        self.tops.iter().filter_map(shows).reduce(|one, other| one || other)
     }
 
     pub fn check_writable(&self) -> Result<()> {

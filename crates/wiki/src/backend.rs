@@ -3,22 +3,23 @@
 use std::sync::Arc;
 
 use crate::catalog::{Catalog, Progress};
-use crate::conventions::{Conventions, Names, NoConventions};
+use crate::conventions::Conventions;
 use crate::error::{Error, Result};
-use crate::store::{Capabilities, Store};
+use crate::naming::Names;
+use crate::store::Store;
 use crate::turns::Turns;
 
 pub struct Backend {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) names: Arc<dyn Names>,
-    pub(crate) conventions: Arc<dyn Conventions>,
+    pub(crate) conventions: Conventions,
     catalog: Option<Arc<Catalog>>,
     pub(crate) turns: Turns,
 }
 
 impl Backend {
     pub fn new(store: Arc<dyn Store>, names: Arc<dyn Names>) -> Self {
-        let conventions = Arc::new(NoConventions);
+        let conventions = Conventions::default();
         Self { store, names, conventions, catalog: None, turns: Turns::default() }
     }
 
@@ -29,12 +30,8 @@ impl Backend {
     }
 
     #[must_use]
-    pub fn with_conventions(self, conventions: Arc<dyn Conventions>) -> Self {
+    pub fn with_conventions(self, conventions: Conventions) -> Self {
         Self { conventions, ..self }
-    }
-
-    pub fn capabilities(&self) -> Capabilities {
-        self.store.capabilities()
     }
 
     pub(crate) fn catalog(&self) -> Result<&Catalog> {
@@ -50,7 +47,7 @@ impl Backend {
 
     /// Called before the process ends, to write what was put off.
     pub fn close(&self) {
-        self.conventions.close();
+        self.conventions.upkeep.close();
         self.catalog.iter().for_each(|catalog| catalog.close());
     }
 }

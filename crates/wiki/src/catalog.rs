@@ -11,7 +11,6 @@ use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
 use parking_lot::{Mutex, RwLockReadGuard};
-use rayon::prelude::*;
 use wikismith_markup::Syntax;
 use wikismith_markup::markdown::Markdown;
 use wikismith_search::Document;
@@ -19,11 +18,13 @@ use wikismith_search::Document;
 use self::analyse::{Analysis, describe, under_rules};
 use self::cache::Cache;
 use self::pages::Pages;
+use crate::change::Change;
 use crate::error::{Error, Result};
 use crate::indexed_page::IndexedPage;
 use crate::links::rules::LinkRules;
 use crate::names::PageId;
 use crate::store::{Changed, Feed, Listed, Stamp};
+use crate::workers::Workers;
 
 /// Is told how many pages are indexed, and of how many.
 pub type Progress = Box<dyn Fn(usize, usize) + Send + Sync>;
@@ -82,6 +83,10 @@ impl Catalog {
         &*self.feed
     }
 
+    pub(crate) fn workers(&self) -> Workers {
+        if self.feed.is_on_this_machine() { Workers::SharedPool } else { Workers::OwnPool }
+    }
+
     /// The pages as they are now. Drop the result before calling this again.
     pub fn pages(&self) -> Result<RwLockReadGuard<'_, Pages>> {
         let mut updates = self.updates.lock();
@@ -113,34 +118,44 @@ impl Catalog {
             let pages = self.feed.listing()?;
             if pages.len() <= SMALL_WIKI {
                 // Pages differ widely in size, so each is handed out by itself.
-                return pages
-                    .par_iter()
-                    .with_max_len(1)
-                    .filter_map(|page| self.entry_of(page).transpose())
-                    .collect();
+                let entries = self.workers().map(&pages, 1, |page| self.entry_of(page));
+                return entries.into_iter().filter_map(Result::transpose).collect();
             }
         }
         Ok(self.pages()?.entries().cloned().collect())
     }
 
     fn entry_of(&self, page: &Listed) -> Result<Option<Arc<IndexedPage>>> {
-        let path = page.plain_file.clone().unwrap_or_else(|| self.feed.file_of(&page.id, None).0);
+        let path = page.plain_file.clone().unwrap_or_else(|| self.feed.path_of(&page.id, None));
         let analysis = Analysis::of(&*self.rules, &page.id, &path, self.feed.load_listed(page)?);
         Ok(analysis.map(|page| Arc::new(page.entry)))
     }
 
-    /// The entry that a page would have with this text. `old_id` is its id before a move.
-    pub(crate) fn entry_for(
-        &self,
-        id: &PageId,
-        old_id: Option<&PageId>,
-        text: &str,
-    ) -> IndexedPage {
-        let (path, syntax) = self.feed.file_of(id, old_id);
-        describe(&*self.rules, id, &path, syntax, text, &syntax.metadata(text)).0
+    /// The entry that a page would have with this text, in the file that it has or would get.
+    pub(crate) fn entry_for(&self, id: &PageId, text: &str) -> IndexedPage {
+        self.entry_at(id, &self.feed.path_of(id, None), text)
     }
 
-    /// The entry and the syntax of a Markdown file of the project that lies outside the wiki.
+    /// The entry that a change gives its page. `None` if it deletes that.
+    pub(crate) fn entry_after(&self, change: &Change) -> Option<IndexedPage> {
+        Some(self.entry_at(change.id(), &self.path_after(change), change.new_text()?))
+    }
+
+    /// The path of the file in which a change leaves its page.
+    pub(crate) fn path_after(&self, change: &Change) -> String {
+        match change.place().and_then(|place| place.file.as_ref()) {
+            Some(file) => file.path.to_string(),
+            None => self.feed.path_of(change.id(), change.old().map(|page| &page.id)),
+        }
+    }
+
+    fn entry_at(&self, id: &PageId, path: &str, text: &str) -> IndexedPage {
+        let syntax = self.feed.syntax_of(path);
+        describe(&*self.rules, id, path, syntax, text, &syntax.metadata(text)).0
+    }
+
+    /// The entry and the syntax of a Markdown file of the project that lies outside the wiki. The
+    /// entry serves only to follow the file's links, and has its path for an id.
     pub(crate) fn entry_outside(&self, path: &str, text: &str) -> Result<(IndexedPage, Syntax)> {
         let syntax = Syntax::MarkdownWith(Markdown::GITHUB);
         let (entry, _) =
@@ -148,13 +163,8 @@ impl Catalog {
         Ok((entry, syntax))
     }
 
-    pub(crate) fn syntax_for(&self, id: &PageId, old_id: Option<&PageId>) -> Syntax {
-        self.feed.file_of(id, old_id).1
-    }
-
     fn analyse(&self, id: &PageId) -> Result<Option<Analysis>> {
-        let (path, _) = self.feed.file_of(id, None);
-        Ok(Analysis::of(&*self.rules, id, &path, self.feed.load(id)?))
+        Ok(Analysis::of(&*self.rules, id, &self.feed.path_of(id, None), self.feed.load(id)?))
     }
 
     /// Saves the index if that is worth the time.
@@ -213,7 +223,8 @@ impl Catalog {
                 }
             });
             ids.chunks(BATCH).try_for_each(move |batch| {
-                let pages = batch.par_iter().map(load).collect::<Result<_>>()?;
+                let pages =
+                    self.workers().map(batch, 4, load).into_iter().collect::<Result<_>>()?;
                 analysed.send((batch, pages)).map_err(|cause| {
                     Error::io("fill the index", &std::io::Error::other(cause.to_string()))
                 })

@@ -1,19 +1,29 @@
 //! A change to a wiki as a value. An operation computes one, a preview shows it, a store saves it.
 
 use wikismith_markup::lines::one_line;
-use wikismith_markup::unified_diff;
+use wikismith_markup::{unified_diff, without_moved_lines};
 
-use crate::names::{ChangeId, FilePath, PageId};
-use crate::page::{Page, PageRef};
+use crate::names::{ChangeId, FilePath, PageId, PageOrFile, Version};
+use crate::page::{Page, PageFile};
+use crate::text::digest;
 
 const MESSAGE_CHARS: usize = 300;
+
+/// Where a page is created, or moved to.
+#[derive(Debug, Clone)]
+pub struct Place {
+    pub id: PageId,
+    pub title: String,
+    /// The very file that the page is to get back. Without one, the store chooses.
+    pub file: Option<PageFile>,
+}
 
 /// What happens to one page. Each [`Page`] is as it was read, and so names the version expected.
 #[derive(Debug, Clone)]
 pub enum Change {
     /// Expects that there is no such page.
     Create {
-        page: PageRef,
+        page: Place,
         text: String,
     },
     Update {
@@ -23,10 +33,10 @@ pub enum Change {
     Delete {
         page: Page,
     },
-    /// Expects that `to`, which is another id, is free. History follows the page.
+    /// Expects that `to`, which is another id or another file, is free. History follows the page.
     Rename {
         page: Page,
-        to: PageRef,
+        to: Place,
         text: String,
     },
 }
@@ -69,21 +79,44 @@ impl Change {
         }
     }
 
-    pub fn diff(&self) -> String {
+    /// Where the page arrives, unless it stays in its file or is deleted.
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Self::Create { page, .. } | Self::Rename { to: page, .. } => Some(page),
+            Self::Update { .. } | Self::Delete { .. } => None,
+        }
+    }
+
+    /// The page's title after the change, or its last one if it is deleted.
+    pub fn title(&self) -> &str {
+        match self {
+            Self::Create { page, .. } | Self::Rename { to: page, .. } => &page.title,
+            Self::Update { page, .. } | Self::Delete { page } => &page.title,
+        }
+    }
+
+    /// The id that the page had, if it gets another.
+    pub fn moved_from(&self) -> Option<&PageId> {
+        self.old().map(|page| &page.id).filter(|old| *old != self.id())
+    }
+
+    pub(crate) fn changes_nothing(&self) -> bool {
+        matches!(self, Self::Update { page, text } if page.text == *text)
+    }
+
+    fn diff(&self) -> String {
         let old = self.old().map_or("", |page| &page.text);
         let diff = unified_diff(self.id().as_str(), old, self.new_text().unwrap_or_default());
-        match self {
-            Self::Rename { page, to, .. } => rename_diff(&page.id, &to.id) + &diff,
-            _ => diff,
-        }
+        self.moved_from().map(|from| rename_diff(from, self.id())).unwrap_or_default() + &diff
     }
 }
 
 /// What happens to a file that is no page. See [`Capabilities::files`](crate::Capabilities::files).
 #[derive(Debug, Clone)]
 pub enum FileChange {
-    /// Expects the bytes `old`. On either side, `None` stands for no file.
-    Write { path: FilePath, old: Option<Vec<u8>>, new: Option<Vec<u8>> },
+    /// Expects the bytes `old`. On either side, `None` stands for no file. `mode` is the one
+    /// that a file which comes back had.
+    Write { path: FilePath, old: Option<Vec<u8>>, new: Option<Vec<u8>>, mode: Option<u32> },
     /// Expects that `from` is there and `to` is free.
     Move { from: FilePath, to: FilePath },
 }
@@ -101,9 +134,15 @@ impl FileChange {
         matches!(self, Self::Move { .. } | Self::Write { new: None, .. })
     }
 
-    pub fn diff(&self) -> String {
+    /// The file's path after the change, or its last one if it is deleted.
+    pub fn path(&self) -> &FilePath {
+        let (Self::Write { path, .. } | Self::Move { to: path, .. }) = self;
+        path
+    }
+
+    fn diff(&self) -> String {
         match self {
-            Self::Write { path, old, new } => {
+            Self::Write { path, old, new, .. } => {
                 file_diff(path.as_str(), old.as_deref(), new.as_deref())
             }
             Self::Move { from, to } => rename_diff(from, to),
@@ -122,88 +161,60 @@ pub(crate) fn file_diff(path: &str, old: Option<&[u8]>, new: Option<&[u8]>) -> S
     }
 }
 
-/// Changes that are saved together. The first is the one that the caller named, and no two have
-/// a page or a file in common.
+/// Changes that are saved together. No two have a page or a file in common.
 #[derive(Debug, Clone, Default)]
 pub struct ChangeSet {
-    changes: Vec<Change>,
-    files: Vec<FileChange>,
+    pub(crate) pages: Vec<Change>,
+    pub(crate) files: Vec<FileChange>,
+}
+
+impl From<Change> for ChangeSet {
+    fn from(change: Change) -> Self {
+        Self { pages: vec![change], files: Vec::new() }
+    }
 }
 
 impl ChangeSet {
-    /// An update that leaves the text as it is makes no revision, so it is left out.
-    pub fn push(&mut self, change: Change) {
-        if !matches!(&change, Change::Update { page, text } if page.text == *text) {
-            self.changes.push(change);
-        }
-    }
-
-    pub fn push_file(&mut self, change: FileChange) {
-        if !matches!(&change, FileChange::Write { old, new, .. } if old == new) {
-            self.files.push(change);
-        }
+    pub fn changes(&self) -> &[Change] {
+        &self.pages
     }
 
     pub fn files(&self) -> &[FileChange] {
         &self.files
     }
 
-    /// The unified diff of all pages and files.
+    /// The change that leaves a page under this id, or deletes it there.
+    pub fn of(&self, id: &PageId) -> Option<&Change> {
+        self.pages.iter().find(|change| change.id() == id)
+    }
+
+    /// The unified diff of all pages and files. Text that only goes from one page to another is
+    /// left out.
     pub fn diff(&self) -> String {
-        self.changes
-            .iter()
-            .map(Change::diff)
-            .chain(self.files.iter().map(FileChange::diff))
-            .collect()
+        let files = self.files.iter().map(FileChange::diff);
+        let diff: String = self.pages.iter().map(Change::diff).chain(files).collect();
+        if self.pages.len() > 1 { without_moved_lines(&diff) } else { diff }
     }
 
-    pub fn changes(&self) -> &[Change] {
-        &self.changes
-    }
-
-    /// Takes the changes to pages out, and leaves those to files.
-    pub fn take_changes(&mut self) -> Vec<Change> {
-        std::mem::take(&mut self.changes)
-    }
-
-    /// Where `new_text` gives a text for a change, that takes the place of its own.
-    pub(crate) fn replace_texts<E>(
-        &mut self,
-        mut new_text: impl FnMut(&Change) -> Result<Option<String>, E>,
-    ) -> Result<(), E> {
-        for mut change in std::mem::take(&mut self.changes) {
-            if let Some((new, text)) = new_text(&change)?.zip(change.new_text_mut()) {
-                *text = new;
-            }
-            self.push(change);
-        }
-        Ok(())
+    /// Stands for exactly these changes, to pages that are exactly as they are now.
+    pub fn version(&self) -> Version {
+        let versions = self.pages.iter().filter_map(Change::old).map(|page| page.version.as_str());
+        Version::new(digest(self.diff() + &versions.collect::<String>()))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.changes.is_empty() && self.files.is_empty()
+        self.pages.is_empty() && self.files.is_empty()
     }
 
     /// Every id that is touched: for a rename, the old one and then the new one.
     pub fn ids(&self) -> impl Iterator<Item = &PageId> {
-        self.changes.iter().flat_map(|change| {
-            let left = change.old().map(|page| &page.id).filter(|old| *old != change.id());
-            left.into_iter().chain([change.id()])
-        })
+        self.pages.iter().flat_map(|change| change.moved_from().into_iter().chain([change.id()]))
     }
-}
 
-impl From<Change> for ChangeSet {
-    fn from(change: Change) -> Self {
-        std::iter::once(change).collect()
-    }
-}
-
-impl FromIterator<Change> for ChangeSet {
-    fn from_iter<I: IntoIterator<Item = Change>>(changes: I) -> Self {
-        let mut set = Self::default();
-        changes.into_iter().for_each(|change| set.push(change));
-        set
+    /// Every page and file, by the name that it has afterwards.
+    pub fn names(&self) -> impl Iterator<Item = PageOrFile> {
+        let files = self.files.iter().map(|file| PageOrFile::File(file.path().clone()));
+        self.pages.iter().map(|change| PageOrFile::Page(change.id().clone())).chain(files)
     }
 }
 
@@ -217,15 +228,11 @@ pub struct Note {
 
 impl Note {
     /// A caller's message becomes one line, so that it cannot forge an entry in any log.
-    pub fn new(
-        action: &'static str,
-        given: Option<&str>,
-        default: impl FnOnce() -> String,
-    ) -> Self {
+    pub fn new(action: &'static str, given: Option<&str>, default: &str) -> Self {
         let given = given
             .map(|message| one_line(message, MESSAGE_CHARS))
             .filter(|message| !message.is_empty());
-        let message = given.unwrap_or_else(|| one_line(&default(), MESSAGE_CHARS));
+        let message = given.unwrap_or_else(|| one_line(default, MESSAGE_CHARS));
         Self { action, message, undoes: Vec::new() }
     }
 

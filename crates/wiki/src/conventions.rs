@@ -1,66 +1,56 @@
-//! What a kind of wiki adds to its store: how pages are named, and its habits around a write.
+//! What a kind of wiki adds to its store. Each part has one job, and a wiki sets only those in
+//! which it differs from plain Markdown files.
 
-use std::any::Any;
+use std::sync::Arc;
 
+use jiff::Timestamp;
 use wikismith_markup::{Link, Syntax};
 
 use crate::attachment::{Attachment, Placement};
-use crate::change::ChangeSet;
 use crate::error::Result;
 use crate::indexed_page::IndexedPage;
 use crate::issue::Issue;
-use crate::names::{PageId, Space};
+use crate::names::PageId;
 use crate::page::PageRef;
 use crate::store::Commit;
 
-/// How callers' names become ids.
-pub trait Names: Send + Sync {
-    /// The id that `name` spells, whether or not such a page exists.
-    fn parse_id(&self, name: &str) -> Result<PageId>;
+pub struct Conventions {
+    pub authoring: Arc<dyn Authoring>,
+    pub attachments: Arc<dyn Attachments>,
+    pub navigation: Arc<dyn Navigation>,
+    pub upkeep: Arc<dyn Upkeep>,
+    pub lint: Option<Arc<dyn LintRules>>,
+}
 
-    /// The existing pages that `name` can mean: those it is an id of, or else those it is the
-    /// title of.
-    fn find(&self, name: &str) -> Result<Vec<PageId>>;
-
-    /// A name that [`Names::find`] takes for this page alone, where its id can mean another too.
-    fn exact_name(&self, id: &PageId) -> String {
-        id.to_string()
-    }
-
-    /// The id that a new page would get, or that of the page in `space` which has this title.
-    fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId>;
-
-    /// The space that a page lies in.
-    fn space_of(&self, id: &PageId) -> Result<Space> {
-        Ok(Space::of(id))
-    }
-
-    /// Whether a page lies in `space` or below it.
-    fn is_in(&self, space: &Space, id: &PageId) -> bool {
-        space.contains(id)
-    }
-
-    /// Whether `name` spells a symbolic link, which [`Names::find`] has followed.
-    fn is_link(&self, _name: &str) -> bool {
-        false
-    }
-
-    /// Refuses a space that this wiki cannot have.
-    fn check_space(&self, _space: &Space) -> Result<()> {
-        Ok(())
+impl Default for Conventions {
+    fn default() -> Self {
+        Self {
+            authoring: Arc::new(Plain),
+            attachments: Arc::new(Plain),
+            navigation: Arc::new(Plain),
+            upkeep: Arc::new(Plain),
+            lint: None,
+        }
     }
 }
 
-/// By default a wiki has none of these habits.
-pub trait Conventions: Any + Send + Sync {
-    /// The source of a new page.
-    fn new_page(&self, _page: &PageRef, content: &str, _links: &dyn FollowLinks) -> Result<String> {
-        Ok(content.to_owned())
-    }
+struct Plain;
 
-    /// The text of the [listing](crate::LinkRules::listing), with a line for a new page.
-    fn list_page(&self, listing: &str, _page: &PageRef) -> String {
-        listing.to_owned()
+impl Authoring for Plain {}
+impl Attachments for Plain {}
+impl Navigation for Plain {}
+impl Upkeep for Plain {}
+
+/// How a new page, a title and a link are written.
+pub trait Authoring: Send + Sync {
+    /// The source of a new page with this content.
+    fn new_page(
+        &self,
+        _page: &PageRef,
+        content: &str,
+        _write: &dyn WriteContext,
+    ) -> Result<String> {
+        Ok(content.to_owned())
     }
 
     /// The text of a page that a move gives another title.
@@ -68,14 +58,9 @@ pub trait Conventions: Any + Send + Sync {
         Ok(text)
     }
 
-    /// What moves call for in files that are no pages. Each is an old path and a new one.
-    fn navigation(&self, _moves: &[(String, String)]) -> Navigation {
-        Navigation::default()
-    }
-
-    /// The path and the text of each Markdown file outside the wiki that may link into it.
-    fn outside_pages(&self) -> Vec<(String, String)> {
-        Vec::new()
+    /// A notice if a page with this text will not show the title that a move has asked for.
+    fn title_notice(&self, _moved: &PageRef, _text: &str) -> Option<String> {
+        None
     }
 
     /// The syntax of a new page, in a wiki whose pages are no files.
@@ -87,50 +72,50 @@ pub trait Conventions: Any + Send + Sync {
     fn link_to(&self, page: &PageId, _anchor: Option<&str>) -> String {
         page.to_string()
     }
+}
 
-    /// A page's attachments, where the wiki itself knows them.
-    fn attachments_of(&self, _page: &PageId) -> Result<Option<Vec<Attachment>>> {
+/// What the source of a page may depend on.
+pub trait WriteContext {
+    /// The time of the write. An approval repeats that of its proposal.
+    fn now(&self) -> Timestamp;
+
+    /// For each link in the page `from`, the page that it leads to, if the caller sees one.
+    fn link_targets(&self, from: &PageId, links: &[Link]) -> Result<Vec<Option<PageId>>>;
+}
+
+/// Where the files of a page are kept.
+pub trait Attachments: Send + Sync {
+    /// `None` where a page's attachments are simply the files that it links to.
+    fn list(&self, _page: &PageId) -> Result<Option<Vec<Attachment>>> {
         Ok(None)
     }
 
     /// `page_path` is that of the page's file, if it has one. `name` is a plain file name.
-    fn place_attachment(&self, _page: &PageId, page_path: &str, name: &str) -> Result<Placement> {
+    fn place(&self, _page: &PageId, page_path: &str, name: &str) -> Result<Placement> {
         Placement::beside(page_path, name)
     }
+}
 
-    /// Refuses changes that the wiki forbids.
-    fn check_changes(&self, _changes: &ChangeSet) -> Result<()> {
-        Ok(())
+/// What names the pages from beyond their own links: a site's navigation, and the project around it.
+pub trait Navigation: Send + Sync {
+    /// The text of the [listing](crate::LinkRules::listing), with a line for a new page.
+    fn list_page(&self, listing: &str, _page: &PageRef) -> String {
+        listing.to_owned()
     }
 
-    /// A notice if a page with this text will not show the title that a move has asked for.
-    fn title_notice(&self, _moved: &PageRef, _text: &str) -> Option<String> {
-        None
+    /// What moves call for in the site's configuration. Each is an old path and a new one.
+    fn follow_moves(&self, _moves: &[(String, String)]) -> NavigationRepairs {
+        NavigationRepairs::default()
     }
 
-    /// Brings up to date what is derived from the pages. The commit is saved, so this cannot fail,
-    /// but it may return a notice.
-    fn after_commit(&self, _commit: &Commit<'_>) -> Option<String> {
-        None
+    /// The path and the text of each Markdown file outside the wiki that may link into it.
+    fn outside_pages(&self) -> Vec<(String, String)> {
+        Vec::new()
     }
-
-    /// `text` with the values that are kept up to date on every write taken from `current`. Those
-    /// differ between any two edits, and must not make the edits conflict.
-    fn with_upkeep_of(&self, _current: &str, text: String) -> String {
-        text
-    }
-
-    /// More rules for lint, with their settings as they are now.
-    fn lint_rules(&self) -> Result<Option<Box<dyn LintRules>>> {
-        Ok(None)
-    }
-
-    /// Called before the process ends, to write what was put off.
-    fn close(&self) {}
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Navigation {
+pub struct NavigationRepairs {
     pub edits: Vec<FileEdit>,
     /// A sentence for each file that names what has moved, and that cannot be repaired.
     pub notices: Vec<String>,
@@ -144,19 +129,33 @@ pub struct FileEdit {
     pub new: String,
 }
 
-/// The wiki's links, as far as the caller of a write may follow them.
-pub trait FollowLinks {
-    /// For each link in the page `from`, the page that it leads to, if there is one.
-    fn targets(&self, from: &PageId, links: &[Link]) -> Result<Vec<Option<PageId>>>;
+/// The pages and values that Wikismith itself keeps up to date, such as an index or a date.
+pub trait Upkeep: Send + Sync {
+    /// Refuses a write to a page that is not the caller's to write.
+    fn check_page(&self, _id: &PageId) -> Result<()> {
+        Ok(())
+    }
+
+    /// `text` with the values that change on every write taken from `current`. Those differ
+    /// between any two edits, and must not make the edits conflict.
+    fn with_values_of(&self, _current: &str, text: String) -> String {
+        text
+    }
+
+    /// Brings up to date what is derived from the pages. The commit is saved, so this cannot fail,
+    /// but it may return a notice.
+    fn after_commit(&self, _commit: &Commit<'_>) -> Option<String> {
+        None
+    }
+
+    /// Called before the process ends, to write what was put off.
+    fn close(&self) {}
 }
 
-pub trait LintRules {
-    fn check_page(&self, page: &IndexedPage) -> Vec<Issue>;
+/// More rules for lint. `pages` come in the order of their ids.
+pub trait LintRules: Send + Sync {
+    /// What is wrong with each page by itself.
+    fn check_each(&self, pages: &[&IndexedPage]) -> Result<Vec<Issue>>;
 
-    /// Findings about several pages at once. They come in the order of their ids.
-    fn check_together(&self, pages: &[&IndexedPage]) -> Vec<Issue>;
+    fn check_together(&self, pages: &[&IndexedPage]) -> Result<Vec<Issue>>;
 }
-
-pub(crate) struct NoConventions;
-
-impl Conventions for NoConventions {}

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use wikismith_markup::OutlineEntry;
 
-use crate::names::{ChangeId, PageId, RevisionId, Version};
+use crate::names::{ChangeId, PageId, PageOrFile, RevisionId, Version};
 use crate::page::{PageRef, Revision};
 
 /// Each becomes one more key of the error's reply. The names are public contract.
@@ -12,8 +12,8 @@ use crate::page::{PageRef, Revision};
 pub enum Detail {
     /// The wiki that the call named, which need not exist.
     Wiki(String),
-    /// The page that is in the way.
-    PageId(PageId),
+    /// The page or file that is in the way.
+    PageId(PageOrFile),
     /// The page that is in the way, in the words of the `forgejo` toolset.
     PageName(PageId),
     /// The version that a failed write left.
@@ -38,8 +38,10 @@ pub enum Detail {
     /// The change that a failed write has made all the same.
     Change(ChangeId),
     /// The pages that a failed write has saved, and those that it has not.
-    SavedPages(Vec<PageId>),
-    UnsavedPages(Vec<PageId>),
+    SavedPages(Vec<PageOrFile>),
+    UnsavedPages(Vec<PageOrFile>),
+    /// The pages whose save was sent, and never answered.
+    PerhapsSavedPages(Vec<PageOrFile>),
     /// The later change that keeps an earlier one from being undone.
     ConflictsWith(ChangeId),
     /// Which of several edits was refused, counted from 1.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::detail::Detail;
 use crate::hint::Hint;
-use crate::names::{BadName, PageId};
+use crate::names::{BadName, PageId, PageOrFile};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -40,6 +40,22 @@ pub enum Written {
     Perhaps,
     /// The change, or a part of it, is saved. Repeating the call may repeat the change.
     Something,
+}
+
+impl Written {
+    pub fn is_nothing(&self) -> bool {
+        *self == Self::Nothing
+    }
+}
+
+/// `false`, `"perhaps"` or `true`, in replies and in the audit log.
+impl Serialize for Written {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        match self {
+            Self::Perhaps => out.serialize_str("perhaps"),
+            known => out.serialize_bool(*known == Self::Something),
+        }
+    }
 }
 
 /// A failure with its cause and the next step. It never holds a secret.
@@ -86,7 +102,7 @@ impl Error {
         let message = format!("The page {:?} already exists", id.as_str());
         let hint = "Read that page and change it with {apply_edit}, or choose another title.";
         Self::new(ErrorKind::AlreadyExists, message, Hint::Naming(hint))
-            .with(Detail::PageId(id.clone()))
+            .with(Detail::PageId(PageOrFile::Page(id.clone())))
     }
 
     /// A failed file operation. `action` completes "Cannot …", as in "write notes.md".
@@ -109,6 +125,16 @@ impl Error {
             ),
         };
         Self::new(kind, format!("Cannot {action}: {cause}"), hint)
+    }
+
+    /// Whether this refuses one page for what it is, so that other pages may still be written.
+    pub fn concerns_one_page(&self) -> bool {
+        use ErrorKind::{AlreadyExists, InvalidArgument, NotFound, TooLarge, UnsafeEdit};
+        self.written == Written::Nothing
+            && matches!(
+                self.kind,
+                InvalidArgument | NotFound | AlreadyExists | UnsafeEdit | TooLarge
+            )
     }
 
     #[must_use]

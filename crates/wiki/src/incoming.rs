@@ -1,24 +1,28 @@
 //! A page on its way into a wiki. Only that wiki knows how to write its links, so until then a
 //! mark stands for the destination of each. A mark is a plain word, which survives any conversion.
 
+use crate::error::Result;
 use crate::names::PageId;
+use crate::text::Base64;
 use crate::text::digest;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Reference {
-    /// A page of the source, or with `None` the draft itself. `heading` is plain text.
+    /// A page of the source, or with `None` the incoming page itself. `heading` is plain text.
     Page {
         id: Option<PageId>,
         heading: Option<String>,
     },
     File {
         name: String,
-        bytes: Vec<u8>,
+        bytes: Base64,
         is_shown: bool,
     },
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Incoming {
     pub title: String,
     /// Whether the text was written anew, and so need not keep its bytes.
@@ -82,10 +86,20 @@ impl Incoming {
         }
     }
 
+    /// Gives the links the ids that their pages have in the wiki which it goes to.
+    pub fn map_pages(&mut self, mut new_id: impl FnMut(&PageId) -> Result<PageId>) -> Result<()> {
+        for (_, reference) in &mut self.references {
+            if let Reference::Page { id: Some(id), .. } = reference {
+                *id = new_id(id)?;
+            }
+        }
+        Ok(())
+    }
+
     /// The size of all its files together.
     pub fn file_bytes(&self) -> usize {
         let bytes = |(_, reference): &(String, Reference)| match reference {
-            Reference::File { bytes, .. } => bytes.len(),
+            Reference::File { bytes, .. } => bytes.0.len(),
             Reference::Page { .. } => 0,
         };
         self.references.iter().map(bytes).sum()

@@ -33,23 +33,10 @@ impl LinkRef {
         Self { parsed, style: link.style, role: link.role, target, line: 0, section: String::new() }
     }
 
-    /// Whether this is `link`, or another one that is written the same.
-    pub(crate) fn is(&self, link: &Link, parsed: &LinkTarget) -> bool {
-        self.target == *parsed.written.as_ref().unwrap_or(&link.target)
-    }
-
     /// The link as it would be on a page of its own, with no label.
     pub(crate) fn to_link(&self) -> Link {
         let (style, role, span) = (self.style, self.role, 0..self.target.len());
         Link { style, role, target: self.target.clone(), target_span: span.clone(), span }
-    }
-
-    /// The anchor that it names, given the position of the key that found its page.
-    pub(crate) fn fragment(&self, key: Option<usize>) -> Option<&str> {
-        self.parsed
-            .fragment
-            .as_deref()
-            .filter(|_| key.is_none_or(|key| key >= self.parsed.keys_with_hash))
     }
 
     /// How lint names its target when that is missing.

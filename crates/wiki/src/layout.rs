@@ -1,5 +1,7 @@
 //! Which files of a tree are pages. A store of files takes this, and so knows no wiki's habits.
 
+use crate::change::Change;
+use crate::page::PageFile;
 use wikismith_markup::Syntax;
 
 use crate::links::paths;
@@ -19,6 +21,15 @@ pub trait Layout: Send + Sync {
         let mut files = self.files_of(id);
         let alike = files.iter().position(|file| paths::extension(file) == paths::extension(old));
         (!files.is_empty()).then(|| files.swap_remove(alike.unwrap_or(0)))
+    }
+
+    /// The file that a page is to get back, if that is still a file of this page.
+    fn file_to_restore<'a>(&self, change: &'a Change) -> Option<&'a PageFile> {
+        change
+            .place()?
+            .file
+            .as_ref()
+            .filter(|file| self.page_of(file.path.as_str()).as_ref() == Some(change.id()))
     }
 
     /// The syntax of the page at `path`.

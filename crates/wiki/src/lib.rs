@@ -1,18 +1,17 @@
-//! What a wiki must provide ([`Store`], [`Names`], [`Conventions`]), and the operations that are
-//! written once above that ([`Wiki`]).
+//! What a wiki must provide ([`Store`], [`Names`], [`Conventions`]), and what is written once above
+//! that: [`Wiki`], the operations that [`read`], and the [`steps`] of a [`write()`].
 //!
 //! Internal to Wikismith.
 
 mod access;
 mod attachment;
 mod backend;
+mod caller;
 mod catalog;
 mod change;
-mod commit;
 mod conventions;
 mod deadline;
 mod detail;
-mod draft;
 mod error;
 mod hint;
 mod incoming;
@@ -22,32 +21,38 @@ mod layout;
 pub mod limits;
 mod links;
 mod names;
-mod observer;
-mod ops;
+mod naming;
+mod notice;
 mod packed;
 mod page;
 mod pattern;
 mod permissions;
-mod proposed;
+pub mod read;
 mod record;
 mod refusal;
 mod section;
 mod selection;
 mod snippet;
+pub mod steps;
 mod store;
 mod text;
 mod turns;
 mod version;
 mod wiki;
+mod workers;
 mod write;
 
 pub use access::Access;
 pub use attachment::{Attachment, Placement, is_picture};
 pub use backend::Backend;
+pub use caller::{Caller, OnProgress};
 pub use catalog::pages::Pages;
 pub use catalog::{Catalog, Progress};
-pub use change::{Change, ChangeSet, FileChange, Note};
-pub use conventions::{Conventions, FileEdit, FollowLinks, LintRules, Names, Navigation};
+pub use change::{Change, ChangeSet, FileChange, Note, Place};
+pub use conventions::{
+    Attachments, Authoring, Conventions, FileEdit, LintRules, Navigation, NavigationRepairs,
+    Upkeep, WriteContext,
+};
 pub use deadline::{Attempt, Cancel, Deadline, Pause, WRITE_TIMEOUT};
 pub use detail::{Detail, Section};
 pub use error::{Error, ErrorKind, Result, Written};
@@ -57,37 +62,19 @@ pub use indexed_page::{IndexedPage, Properties};
 pub use issue::{Issue, IssueKind, Severity};
 pub use layout::Layout;
 pub use links::paths;
-pub use links::relocations::{MovedAnchor, MovedText, Relocations};
 pub use links::rules::{Destination, LinkRules, Node, Spelling, Strictness};
 pub use links::target::{IfMissing, LinkKey, LinkTarget, TargetKind};
 pub use links::warnings::LinkWarning;
 pub use names::{
-    Author, BadName, ChangeId, FilePath, PageId, RevisionId, Space, Version, WikiName,
+    Author, BadName, ChangeId, FilePath, NEVER_CUT, PageId, PageOrFile, RevisionId, Space, Version,
+    WikiName,
 };
-pub use observer::{Observer, OnProgress, SavedName};
-pub use ops::attachments::Attached;
-pub use ops::backlinks::Backlink;
-pub use ops::batch::{BatchEdit, Step};
-pub use ops::browse::{Folder, Lead, Neighbours};
-pub use ops::changes::{ChangeFilter, ChangeSummary};
-pub use ops::create::Created;
-pub use ops::delete::Deleted;
-pub use ops::edit::{Applied, Edit};
-pub use ops::grep::{Grep, GrepLine};
-pub use ops::import::{Import, Imported};
-pub use ops::lint::LintReport;
-pub use ops::list::Listing;
-pub use ops::move_page::{MoveTo, Moved};
-pub use ops::replace::{Replace, Replaced, Skipped};
-pub use ops::restore::Restore;
-pub use ops::rewrite::Rewritten;
-pub use ops::search::{Hit, Search, SearchResults};
-pub use ops::transfer::Transfer;
-pub use page::{Page, PageRef, Revision, sections_changed};
+pub use naming::{Lookup, Names};
+pub use notice::Notice;
+pub use page::{Page, PageFile, PageRef, Revision, sections_changed};
 pub use pattern::{Pattern, PatternOptions};
-pub use permissions::{Caller, Permissions, Readable, Writable};
-pub use proposed::{Held, Proposed};
-pub use record::{ChangeRecord, Comparison, Kept, PageState, Touched, comment_for};
+pub use permissions::{Permissions, Readable, Writable};
+pub use record::{ChangeRecord, Comparison, PageState, Touched, comment_for, split_comment};
 pub use refusal::check_shrink;
 pub use section::find_section;
 pub use selection::{Condition, Order, Selection};
@@ -95,8 +82,12 @@ pub use store::{
     Capabilities, Changed, Commit, Feed, FileState, History, Listed, Loaded, Outcome, Prepared,
     Provider, Queries, Reader, Saved, SavedPage, ScoredPage, Stamp, Store, Writer,
 };
-pub use text::{decode, digest};
+pub use text::{Base64, decode, digest};
 pub use version::{ExpectedVersion, Extent, SectionVersion};
 pub use wiki::Wiki;
+pub use wiki::links::{FollowedLink, LinkEnd};
 pub use wikismith_search::Substitution;
-pub use write::{Done, Mode, Notice};
+pub use write::done::{Done, SavedName};
+pub use write::draft::{Draft, Mode};
+pub use write::proposed::Proposed;
+pub use write::{approve, write};

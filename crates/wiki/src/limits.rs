@@ -25,7 +25,7 @@ pub fn check_file(name: &str, bytes: u64) -> Result<()> {
 }
 
 /// `bytes` is the size of all the files that come with one imported page.
-pub fn check_draft(bytes: usize) -> Result<()> {
+pub fn check_incoming(bytes: usize) -> Result<()> {
     if bytes as u64 <= 4 * FILE_BYTES {
         return Ok(());
     }

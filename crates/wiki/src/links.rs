@@ -9,6 +9,7 @@ pub(crate) mod overlay;
 pub mod paths;
 pub(crate) mod relink;
 pub(crate) mod relocations;
+pub(crate) mod repair;
 pub(crate) mod rules;
 pub(crate) mod suggest;
 pub(crate) mod target;

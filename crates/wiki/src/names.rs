@@ -2,10 +2,13 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use wikismith_markup::lines::one_line;
 
 const AUTHOR_CHARS: usize = 100;
+
+/// A value that is serialised as a newtype with this mark is never cut to fit a reply.
+pub const NEVER_CUT: &str = "$wikismith::never_cut";
 
 /// Why a text cannot be a name.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -32,6 +35,12 @@ macro_rules! shown_as_text {
             }
         }
 
+        impl AsRef<str> for $name {
+            fn as_ref(&self) -> &str {
+                &self.0
+            }
+        }
+
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str(&self.0)
@@ -40,13 +49,19 @@ macro_rules! shown_as_text {
     )*};
 }
 
-shown_as_text!(PageId, WikiName, Space, Author, Version, RevisionId, ChangeId);
+shown_as_text!(PageId, FilePath, WikiName, Space, Author, Version, RevisionId, ChangeId);
 
 /// A page's name in its wiki's own spelling. A caller's text becomes one only through
 /// [`Names`](crate::Names), which adds the rules of that wiki.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(try_from = "String")]
 pub struct PageId(String);
+
+impl Serialize for PageId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct(NEVER_CUT, &self.0)
+    }
+}
 
 impl PageId {
     pub fn new(text: impl Into<String>) -> Result<Self, BadName> {
@@ -163,7 +178,7 @@ impl RevisionId {
 }
 
 /// Stands for all that one write did. Only the store that gave it can judge it.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ChangeId(String);
 
 impl ChangeId {
@@ -187,9 +202,9 @@ impl ChangeId {
 
 /// A file that is no page, by its path from the wiki's top. It starts with `../` for a file of the
 /// project beside the wiki, such as `../mkdocs.yml`; the store decides whether that is in reach.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(transparent)]
-pub struct FilePath(PageId);
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct FilePath(String);
 
 impl FilePath {
     pub fn new(text: impl Into<String>) -> Result<Self, BadName> {
@@ -198,22 +213,43 @@ impl FilePath {
         if text.trim_start_matches("../").split('/').any(|part| matches!(part, "" | "." | "..")) {
             return Err(BadName { what, fault: "is not a plain relative path" });
         }
-        Ok(Self(PageId(text)))
-    }
-
-    pub fn as_str(&self) -> &str {
-        self.0.as_str()
-    }
-
-    /// `--only-pages` matches a file's path as it does a page's id.
-    pub fn as_id(&self) -> &PageId {
-        &self.0
+        Ok(Self(text))
     }
 }
 
-impl fmt::Display for FilePath {
+impl TryFrom<String> for FilePath {
+    type Error = BadName;
+
+    fn try_from(text: String) -> Result<Self, BadName> {
+        Self::new(text)
+    }
+}
+
+/// Anything that a change can touch.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum PageOrFile {
+    Page(PageId),
+    File(FilePath),
+}
+
+impl AsRef<str> for PageOrFile {
+    fn as_ref(&self) -> &str {
+        match self {
+            Self::Page(id) => id.as_str(),
+            Self::File(path) => path.as_str(),
+        }
+    }
+}
+
+impl fmt::Display for PageOrFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        f.write_str(self.as_ref())
+    }
+}
+
+impl Serialize for PageOrFile {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct(NEVER_CUT, self.as_ref())
     }
 }
 

@@ -1,15 +1,24 @@
 //! Pages and their revisions.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use wikismith_markup::{Outline, Syntax};
 
-use crate::names::{PageId, RevisionId, Version};
+use crate::names::{FilePath, PageId, RevisionId, Version};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PageRef {
     #[serde(rename = "page_id")]
     pub id: PageId,
     pub title: String,
+}
+
+/// The file that holds a page, in a wiki of files. An id does not tell its extension, nor always
+/// its folder.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PageFile {
+    pub path: FilePath,
+    /// Its permission bits, where they are known.
+    pub mode: Option<u32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,22 +31,30 @@ pub struct Page {
     /// Every byte of the source, with any BOM and front matter.
     pub text: String,
     pub version: Version,
+    pub file: Option<PageFile>,
 }
 
 impl Page {
+    /// A page that is not saved yet. The store decides on the rest.
+    pub fn unsaved(PageRef { id, title }: PageRef, text: String) -> Self {
+        let (syntax, version) = (Syntax::Other, Version::new(""));
+        Self { id, title, syntax, syntax_name: String::new(), text, version, file: None }
+    }
+
     pub fn outline(&self) -> Outline<'_> {
         Outline::parse(&*self.text, self.syntax)
     }
 
-    /// A copy of all but the text, which may be large.
-    pub(crate) fn without_text(&self) -> Self {
+    /// This page with another text. The old one, which may be large, is not copied.
+    pub(crate) fn with_text(&self, text: String) -> Self {
         Self {
             id: self.id.clone(),
             title: self.title.clone(),
             syntax: self.syntax,
             syntax_name: self.syntax_name.clone(),
-            text: String::new(),
+            text,
             version: self.version.clone(),
+            file: self.file.clone(),
         }
     }
 

@@ -1,21 +1,8 @@
 //! One caller's access to one wiki. Every check of access is made here.
 
 use crate::access::Access;
-use crate::deadline::Cancel;
 use crate::error::{Error, ErrorKind, Result};
-use crate::names::{Author, PageId, WikiName};
-use crate::observer::Observer;
-
-/// Who makes a call, and on what terms.
-#[derive(Debug, Clone)]
-pub struct Caller {
-    pub access: Access,
-    pub author: Author,
-    /// The caller's reply budget. It cannot have read a larger text in one piece.
-    pub reply_bytes: usize,
-    pub cancel: Cancel,
-    pub observer: Observer,
-}
+use crate::names::{PageId, WikiName};
 
 #[derive(Debug, Clone)]
 pub struct Permissions {
@@ -61,8 +48,9 @@ impl Permissions {
         self.access.sees_all()
     }
 
-    pub fn sees(&self, page: &PageId) -> bool {
-        self.access.sees(&self.wiki, page)
+    /// `name` is a page's id or a file's path.
+    pub fn sees(&self, name: impl AsRef<str>) -> bool {
+        self.access.sees(&self.wiki, name.as_ref())
     }
 
     pub fn check_writable(&self) -> Result<()> {
@@ -70,15 +58,19 @@ impl Permissions {
     }
 
     /// The refusal does not name the page, which the caller may have reached by another name.
-    pub fn to_read(&self, page: &PageId) -> Result<Readable> {
-        if self.sees(page) {
-            return Ok(Readable(page.clone()));
+    pub(crate) fn check(&self, name: impl AsRef<str>) -> Result<()> {
+        if self.sees(name) {
+            return Ok(());
         }
         let message = format!(
             "That page is outside the part of the wiki {:?} that --only-pages allows",
             self.wiki.as_str()
         );
         Err(Error::new(ErrorKind::Forbidden, message, "List the pages to see which are allowed."))
+    }
+
+    pub fn to_read(&self, page: &PageId) -> Result<Readable> {
+        self.check(page).map(|()| Readable(page.clone()))
     }
 
     pub fn to_write(&self, page: &PageId) -> Result<Writable> {

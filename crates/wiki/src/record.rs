@@ -1,8 +1,8 @@
 //! A change that was saved, as the wiki remembers it.
 
-use crate::change::Note;
-use crate::change::{file_diff, rename_diff};
-use crate::names::{ChangeId, FilePath, PageId, RevisionId};
+use crate::change::{Note, file_diff, rename_diff};
+use crate::names::{ChangeId, FilePath, PageId, PageOrFile, RevisionId};
+use crate::page::PageFile;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ChangeRecord {
@@ -13,12 +13,12 @@ pub struct ChangeRecord {
     pub touched: Vec<Touched>,
     /// The changes that this one took back.
     pub undoes: Vec<ChangeId>,
-    /// What it should also have changed, but another program wrote first.
-    pub left_out: Vec<PageId>,
+    /// The pages and files that it should also have changed, but another program wrote first.
+    pub left_out: Vec<String>,
 }
 
 /// What a change did to one page or file. Each text is named by a revision that
-/// [`History::read_kept`](crate::History::read_kept) knows.
+/// [`History::recorded_bytes`](crate::History::recorded_bytes) knows.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Touched {
     /// Without `before` it was created, and without `after` it was deleted.
@@ -30,6 +30,8 @@ pub enum Touched {
         path: FilePath,
         before: Option<RevisionId>,
         after: Option<RevisionId>,
+        /// The permission bits that it had before, where they are known.
+        mode: Option<u32>,
     },
     MovedFile {
         from: FilePath,
@@ -41,13 +43,7 @@ pub enum Touched {
 pub struct PageState {
     pub id: PageId,
     pub revision: RevisionId,
-}
-
-/// What has a history of its own.
-#[derive(Debug, Clone, Copy)]
-pub enum Kept<'a> {
-    Page(&'a PageId),
-    File(&'a FilePath),
+    pub file: Option<PageFile>,
 }
 
 /// A server's history has only a comment for each save, so that has to say what an undo took back.
@@ -55,17 +51,11 @@ const UNDOES: &str = " [undoes ";
 /// With the longest message, this many still fit into any server's comment.
 const UNDOES_BYTES: usize = 160;
 
-impl ChangeRecord {
-    /// Takes the changes that this one undoes from a message that [`comment_for`] has made.
-    #[must_use]
-    pub fn with_undoes_from_message(mut self) -> Self {
-        let parts = self.message.strip_suffix(']').and_then(|rest| rest.rsplit_once(UNDOES));
-        if let Some((message, ids)) = parts {
-            self.undoes = ids.split(' ').map(ChangeId::new).collect();
-            self.message.truncate(message.len());
-        }
-        self
-    }
+/// The message and the undone changes in a comment that [`comment_for`] has made.
+pub fn split_comment(comment: &str) -> (String, Vec<ChangeId>) {
+    let parts = comment.strip_suffix(']').and_then(|rest| rest.rsplit_once(UNDOES));
+    let (message, ids) = parts.unwrap_or((comment, ""));
+    (message.to_owned(), ids.split_whitespace().map(ChangeId::new).collect())
 }
 
 /// The note's message, with as many of the changes that it undoes as fit.
@@ -76,20 +66,22 @@ pub fn comment_for(note: &Note) -> String {
         bytes <= UNDOES_BYTES
     });
     match Vec::from_iter(fitting).join(" ") {
-        ids if ids.is_empty() => note.message().to_owned(),
+        // A message that reads like such a list gets an empty one after it, and so stays text.
+        ids if ids.is_empty() && !note.message().contains(UNDOES) => note.message().to_owned(),
         ids => format!("{}{UNDOES}{ids}]", note.message()),
     }
 }
 
 impl Touched {
     /// Its names, the one that it has after the change first. Access goes by these.
-    pub fn names(&self) -> Vec<&PageId> {
-        let mut names: Vec<&PageId> = match self {
+    pub fn names(&self) -> Vec<PageOrFile> {
+        let file = |path: &FilePath| PageOrFile::File(path.clone());
+        let mut names: Vec<PageOrFile> = match self {
             Self::Page { before, after } => {
-                after.iter().chain(before).map(|state| &state.id).collect()
+                after.iter().chain(before).map(|state| PageOrFile::Page(state.id.clone())).collect()
             }
-            Self::File { path, .. } => vec![path.as_id()],
-            Self::MovedFile { from, to } => vec![to.as_id(), from.as_id()],
+            Self::File { path, .. } => vec![file(path)],
+            Self::MovedFile { from, to } => vec![file(to), file(from)],
         };
         names.dedup();
         names
@@ -106,20 +98,11 @@ impl Touched {
     }
 }
 
-impl std::fmt::Display for Kept<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Page(id) => id.fmt(f),
-            Self::File(path) => path.fmt(f),
-        }
-    }
-}
-
 /// One page or file, before and after.
 #[derive(Debug, Clone)]
 pub struct Comparison {
-    pub name: PageId,
-    pub moved_from: Option<PageId>,
+    pub name: PageOrFile,
+    pub moved_from: Option<PageOrFile>,
     pub old: Option<Vec<u8>>,
     pub new: Option<Vec<u8>>,
 }
@@ -128,6 +111,6 @@ impl Comparison {
     pub fn diff(&self) -> String {
         let moved = self.moved_from.as_ref().map(|from| rename_diff(from, &self.name));
         moved.unwrap_or_default()
-            + &file_diff(self.name.as_str(), self.old.as_deref(), self.new.as_deref())
+            + &file_diff(self.name.as_ref(), self.old.as_deref(), self.new.as_deref())
     }
 }

@@ -1,8 +1,8 @@
 //! Choosing pages by their front matter and their age, and putting them in order.
 
+use crate::names::Space;
 use std::cmp::Reverse;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use jiff::Timestamp;
 
@@ -84,60 +84,53 @@ impl Selection {
     pub(crate) fn needs_only_names(&self) -> bool {
         self.takes_all() && self.order != Some(Order::Updated)
     }
+
+    pub(crate) fn takes(&self, wiki: &Wiki, page: &IndexedPage) -> bool {
+        let is_recent =
+            |since: Timestamp| updated(wiki, page).is_some_and(|at| at >= since.as_second());
+        self.conditions.iter().all(|condition| condition.holds_for(page))
+            && self.updated_since.is_none_or(is_recent)
+    }
+
+    /// A notice if it goes by dates, and some of the pages in `space` have none.
+    pub(crate) fn undated_notice(&self, wiki: &Wiki, space: &Space) -> Result<Option<String>> {
+        let uses_dates = self.updated_since.is_some() || self.order == Some(Order::Updated);
+        if !uses_dates || wiki.folder().is_some() {
+            return Ok(None);
+        }
+        let undated =
+            wiki.pages().entries(space)?.iter().filter(|page| page.updated.is_none()).count();
+        Ok((undated > 0).then(|| format!("Pages without `updated` in their front matter count as the oldest here. There are {undated}.")))
+    }
 }
 
-impl Wiki {
-    /// Refuses a selection in a wiki of whose pages we keep nothing.
-    pub(crate) fn check_can_select(&self) -> Result<()> {
-        if self.capabilities().search == Provider::Catalog {
-            return Ok(());
-        }
-        let hint = "Leave out `where`, `updated_since` and `sort`.";
-        Err(Error::unsupported("choose or sort pages by what they hold").with_hint(hint))
-    }
-
-    pub(crate) fn selects(&self, selection: &Selection, page: &IndexedPage) -> bool {
-        let is_recent =
-            |since: Timestamp| self.updated(page).is_some_and(|at| at >= since.as_second());
-        selection.conditions.iter().all(|condition| condition.holds_for(page))
-            && selection.updated_since.is_none_or(is_recent)
-    }
-
-    /// A notice if the selection goes by dates, and some of these pages have none.
-    pub(crate) fn undated_notice<'a>(
-        &self,
-        selection: &Selection,
-        pages: impl Iterator<Item = &'a Arc<IndexedPage>>,
-    ) -> Option<String> {
-        let uses_dates =
-            selection.updated_since.is_some() || selection.order == Some(Order::Updated);
-        let has_files = self.folder().is_some();
-        let undated = pages
-            .take_while(|_| uses_dates && !has_files)
-            .filter(|page| page.updated.is_none())
-            .count();
-        (undated > 0).then(|| {
-            format!("Pages without `updated` in their front matter count as the oldest here. There are {undated}.")
-        })
-    }
-
+impl Order {
     /// Equal items keep their order.
     pub(crate) fn sort<T>(
-        &self,
+        self,
+        wiki: &Wiki,
         items: &mut [T],
-        order: Order,
         page_of: impl Fn(&T) -> &IndexedPage,
     ) {
-        match order {
-            Order::Id => items.sort_by(|a, b| page_of(a).id.cmp(&page_of(b).id)),
-            Order::Title => items.sort_by_cached_key(|item| page_of(item).title.to_lowercase()),
-            Order::Updated => items.sort_by_cached_key(|item| Reverse(self.updated(page_of(item)))),
+        match self {
+            Self::Id => items.sort_by(|a, b| page_of(a).id.cmp(&page_of(b).id)),
+            Self::Title => items.sort_by_cached_key(|item| page_of(item).title.to_lowercase()),
+            Self::Updated => items.sort_by_cached_key(|item| Reverse(updated(wiki, page_of(item)))),
         }
     }
+}
 
-    /// In seconds since 1970. What a page says of itself counts first, since a checkout or a copy
-    /// gives every file a new time.
-    fn updated(&self, page: &IndexedPage) -> Option<i64> {
-        page.updated.or_else(|| Some(self.file_state(&page.id)?.modified.as_second()))
+/// Refuses a selection in a wiki of whose pages we keep nothing.
+pub(crate) fn check_can_select(wiki: &Wiki) -> Result<()> {
+    if wiki.capabilities().search == Provider::Catalog {
+        return Ok(());
     }
+    let hint = "Leave out `where`, `updated_since` and `sort`.";
+    Err(Error::unsupported("choose or sort pages by what they hold").with_hint(hint))
+}
+
+/// In seconds since 1970. What a page says of itself counts first, since a checkout or a copy
+/// gives every file a new time.
+fn updated(wiki: &Wiki, page: &IndexedPage) -> Option<i64> {
+    page.updated.or_else(|| Some(wiki.pages().file_state(&page.id)?.modified.as_second()))
 }

@@ -4,8 +4,8 @@
 //! come from many threads at once.
 
 use std::ops::ControlFlow;
+use std::time::Instant;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wikismith_markup::Syntax;
 
@@ -13,9 +13,9 @@ use crate::change::{ChangeSet, Note};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::issue::Issue;
-use crate::names::{Author, ChangeId, FilePath, PageId, RevisionId, Space, Version};
+use crate::names::{Author, ChangeId, FilePath, PageId, PageOrFile, RevisionId, Space, Version};
 use crate::page::{Page, PageRef, Revision};
-use crate::record::{ChangeRecord, Kept, PageState};
+use crate::record::{ChangeRecord, PageState};
 
 /// What a store can do. Callers ask this, and never what the store is called.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,8 +55,9 @@ pub trait Store: Reader + Queries + History + Writer + Send + Sync {
 
 /// The pages as they are now.
 pub trait Reader: Sync {
-    /// Called once at the start of each operation. A store that works on a copy updates it here.
-    fn refresh(&self) -> Result<()> {
+    /// Called once at the start of each call. From then on, reads show all that was saved before
+    /// `started`. A store that works on a copy updates it here.
+    fn refresh(&self, _started: Instant) -> Result<()> {
         Ok(())
     }
 
@@ -83,8 +84,13 @@ pub trait Reader: Sync {
         Err(Error::unsupported("read other files than pages"))
     }
 
+    /// When the file at this path was last written, if the store knows.
+    fn modified(&self, _path: &str) -> Option<jiff::Timestamp> {
+        None
+    }
+
     /// Whether the project keeps a file out of what it publishes.
-    fn is_ignored(&self, _path: &FilePath) -> bool {
+    fn is_ignored(&self, _path: &str) -> bool {
         false
     }
 
@@ -143,7 +149,8 @@ pub trait History {
     /// Up to `limit` revisions after the newest `skip`, newest first. Empty for an unknown page.
     fn revisions(&self, id: &PageId, skip: usize, limit: usize) -> Result<Vec<Revision>>;
 
-    /// The page as it was: its `version` is that of the old text, and its `id` may be one that it
+    /// The page as it was: its `version` is that of the old text, its `file` is the one to give a
+    /// deleted page back, and its `id` may be one that it
     /// has since moved from. An unknown revision is `not_found`.
     fn read_revision(&self, id: &PageId, revision: &RevisionId) -> Result<Page>;
 
@@ -162,16 +169,16 @@ pub trait History {
         Err(Error::unsupported("look up a change"))
     }
 
-    /// The title and syntax that a deleted page gets when a change brings it back.
-    fn describe_kept(&self, state: &PageState) -> Result<Page> {
+    /// A page as a [`ChangeRecord`] names it.
+    fn recorded_page(&self, state: &PageState) -> Result<Page> {
         self.read_revision(&state.id, &state.revision)
     }
 
     /// A text that a [`ChangeRecord`] names. One that is no longer kept is `not_found`.
-    fn read_kept(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Vec<u8>> {
-        match kept {
-            Kept::Page(id) => Ok(self.read_revision(id, revision)?.text.into_bytes()),
-            Kept::File(_) => Err(Error::unsupported("keep other files than pages")),
+    fn recorded_bytes(&self, name: &PageOrFile, revision: &RevisionId) -> Result<Vec<u8>> {
+        match name {
+            PageOrFile::Page(id) => Ok(self.read_revision(id, revision)?.text.into_bytes()),
+            PageOrFile::File(_) => Err(Error::unsupported("keep other files than pages")),
         }
     }
 }
@@ -181,6 +188,11 @@ pub trait Writer {
     /// for each page of each preview and each write.
     fn check_text(&self, _old: Option<&Page>, _new: &str) -> Result<Option<String>> {
         Ok(None)
+    }
+
+    /// Refuses a new file that this wiki does not take.
+    fn check_file(&self, _path: &FilePath) -> Result<()> {
+        Ok(())
     }
 
     /// The text as this wiki would save it, where it changes texts as it saves them. That is then
@@ -240,9 +252,10 @@ pub struct SavedPage {
 
 /// How a store that holds all its pages keeps a [`Catalog`](crate::Catalog) up to date.
 pub trait Feed: Send + Sync {
-    /// Says that an operation starts. A feed that has to look at every page to see what has changed
-    /// may do so only once for each.
-    fn expire(&self) {}
+    /// Whether reading a page never waits for a server.
+    fn is_on_this_machine(&self) -> bool {
+        false
+    }
 
     /// What has changed since the last call. With `list_all`, the answer is [`Changed::Listing`].
     fn changed(&self, list_all: bool) -> Result<Changed>;
@@ -250,14 +263,14 @@ pub trait Feed: Send + Sync {
     /// An error means that the store itself has failed. It fails the call, and is not remembered.
     fn load(&self, id: &PageId) -> Result<Loaded>;
 
-    /// Gives `visit` the text of each page that `is_wanted`, from many threads and in any order.
+    /// Gives `visit` the text of each page that `is_wanted`, perhaps from many threads, in any order.
     /// `None` stands for a text that cannot be read.
     fn scan(
         &self,
         is_wanted: &(dyn Fn(&PageId) -> bool + Sync),
         visit: &(dyn Fn(PageId, Option<&str>) + Sync),
     ) -> Result<()> {
-        self.ids()?.into_par_iter().filter(is_wanted).try_for_each(|id| {
+        self.ids()?.into_iter().filter(is_wanted).try_for_each(|id| {
             match self.load(&id)? {
                 Loaded::Gone => {}
                 Loaded::Text { text, .. } => visit(id, Some(&text)),
@@ -280,10 +293,15 @@ pub trait Feed: Send + Sync {
         self.load(&page.id)
     }
 
-    /// The path from the wiki's top and the syntax of the file that a page has, or would get. A
-    /// page that is moved keeps the kind of file that it had under its old id.
-    fn file_of(&self, id: &PageId, _old_id: Option<&PageId>) -> (String, wikismith_markup::Syntax) {
-        (format!("{id}.md"), wikismith_markup::Syntax::Markdown)
+    /// The path from the wiki's top of the file that a page has, or would get. A page that is
+    /// moved keeps the kind of file that it had under its old id.
+    fn path_of(&self, id: &PageId, _old_id: Option<&PageId>) -> String {
+        format!("{id}.md")
+    }
+
+    /// The syntax of a page in the file at `path`.
+    fn syntax_of(&self, _path: &str) -> Syntax {
+        Syntax::Markdown
     }
 
     /// What a store of files knows of a page without reading it. `None` if there is no such file.

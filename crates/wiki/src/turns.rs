@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::{ArcMutexGuard, Mutex, RawMutex};
 
 use crate::deadline::Deadline;
 use crate::names::PageId;
@@ -12,17 +12,23 @@ use crate::names::PageId;
 #[derive(Default)]
 pub(crate) struct Turns(Mutex<HashMap<PageId, Weak<Mutex<()>>>>);
 
+/// Lasts until it is dropped, and then passes to the writer that has waited longest.
+pub(crate) struct Turn(Option<ArcMutexGuard<RawMutex, ()>>);
+
 impl Turns {
-    /// Runs `work` once it is this thread's turn. `None` if that has not come by the deadline.
-    pub fn take<T>(&self, id: &PageId, deadline: &Deadline, work: impl FnOnce() -> T) -> Option<T> {
+    /// `None` if this thread's turn has not come by the deadline.
+    pub fn wait(&self, id: &PageId, deadline: &Deadline) -> Option<Turn> {
         let mut queues = self.0.lock();
         queues.retain(|_, queue| queue.strong_count() > 0);
         let queue = queues.get(id).and_then(Weak::upgrade).unwrap_or_default();
         queues.insert(id.clone(), Arc::downgrade(&queue));
         drop(queues);
-        let turn = queue.try_lock_until(deadline.instant())?;
-        let done = work();
-        MutexGuard::unlock_fair(turn);
-        Some(done)
+        Some(Turn(Some(queue.try_lock_arc_until(deadline.instant())?)))
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(ArcMutexGuard::unlock_fair);
     }
 }

@@ -70,6 +70,13 @@ pub enum ExpectedVersion {
     Latest,
 }
 
+/// A request is stored only to be run again for an approval, which checks no version.
+impl Serialize for ExpectedVersion {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        out.serialize_str(&self.to_text().unwrap_or_default())
+    }
+}
+
 impl From<String> for ExpectedVersion {
     fn from(text: String) -> Self {
         text.as_str().into()

@@ -16,8 +16,9 @@ use std::sync::{Arc, LazyLock};
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
-use wikismith_service::settings::{Flags, Limits, Settings};
-use wikismith_service::{App, Budget, json};
+use wikismith_reply::Budget;
+use wikismith_settings::{Flags, Limits, Settings};
+use wikismith_tools::{App, json};
 use wikismith_wiki::{Error, Result};
 
 use self::output::{print, print_aside};
@@ -122,7 +123,10 @@ fn arguments() -> clap::error::Result<ArgMatches> {
 /// An `--env-file` can set the twins of other flags, so with one the flags are parsed again.
 fn parse() -> Result<clap::error::Result<(Cli, ArgMatches)>> {
     let read = |given: clap::error::Result<ArgMatches>| {
-        given.and_then(|given| Ok((Cli::from_arg_matches(&given)?, given)))
+        let given = given?;
+        let mut cli = Cli::from_arg_matches(&given)?;
+        cli.flags.wikis.is_git_first = is_git_first();
+        Ok((cli, given))
     };
     let first = read(arguments());
     let named = match &first {
@@ -137,6 +141,14 @@ fn parse() -> Result<clap::error::Result<(Cli, ArgMatches)>> {
     named.map_or(Ok(first), |path| env_file::load(&path).map(again))
 }
 
+/// The parsed flags do not tell which of two came first.
+fn is_git_first() -> bool {
+    let flag = |word: std::ffi::OsString| Some(word.to_str()?.split('=').next()?.to_owned());
+    let first =
+        std::env::args_os().filter_map(flag).find(|flag| flag == "--git" || flag == "--folder");
+    first.is_some_and(|flag| flag == "--git")
+}
+
 impl Cli {
     /// A person at a terminal gets a whole result, unless they ask for a budget.
     fn format(&self) -> Format {
@@ -149,7 +161,7 @@ impl Cli {
 
 fn fail(error: &Error, format: Format) -> ExitCode {
     let printed = if format.is_json {
-        print(&format!("{}\n", json::failure(error, format.budget)))
+        print(&format!("{}\n", wikismith_reply::failure(error, format.budget)))
     } else {
         print_aside(&render::failure::text(error, &COMMAND_LINE))
     };

@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use serde_json::json;
 use wikismith_rcs::{Config, WIKI_FOLDER};
-use wikismith_service::App;
-use wikismith_service::settings::{Flags, Settings, find_root};
+use wikismith_settings::{Flags, Settings, find_root};
+use wikismith_tools::App;
 use wikismith_wiki::Result;
 
 use self::event::{Event, Hook};

@@ -14,11 +14,8 @@ pub mod trial;
 use std::path::Path;
 
 use clap::ValueEnum;
-use wikismith_service::settings::{Settings, variable};
-use wikismith_service::wikis::Kind;
-use wikismith_service::wikis::Wikis;
-use wikismith_service::wikis::forgejo::Forgejo;
-use wikismith_service::wikis::remotes::Remotes;
+use wikismith_registry::Wikis;
+use wikismith_settings::{Settings, variable};
 use wikismith_wiki::{Error, Result};
 
 use self::clients::{Client, Launcher, Places, Scope, is_on_path};
@@ -183,14 +180,11 @@ impl Setup {
         }
         let is_wanted =
             |names: &&[&str]| self.remote || names.first().and_then(|url| variable(url)).is_some();
-        let mut variables: Vec<&[&str]> =
-            wikis.kinds().map(|kind| kind.variables()).filter(is_wanted).collect();
-        variables.sort_unstable();
-        let mut variables = variables.concat();
-        let remotes = wikis.kind::<Remotes>().ok();
-        variables.extend(remotes.into_iter().flat_map(Remotes::needed_variables));
-        let has_docs = has_docs || remotes.is_some_and(|remotes| !remotes.names().is_empty());
-        let has_forge = wikis.kind().is_ok_and(Forgejo::is_configured);
+        let mut variables =
+            Wikis::VARIABLES.into_iter().filter(is_wanted).collect::<Vec<_>>().concat();
+        variables.extend(wikis.variables_of_entries());
+        let has_docs = has_docs || wikis.has_remote_entries();
+        let has_forge = wikis.forgejo.is_configured();
         let toolsets = if has_forge { "pages,forgejo" } else { "pages" };
         if variables.is_empty() && !has_docs {
             Ok(text)

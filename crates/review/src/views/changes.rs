@@ -2,9 +2,11 @@
 
 use askama::Template;
 use jiff::SignedDuration;
-use wikismith_service::Paging;
-use wikismith_service::tools::pages::{ChangeRow, ListChanges, Within};
-use wikismith_wiki::{ChangeId, ChangeSummary, Result};
+use wikismith_tools::Paging;
+use wikismith_tools::pages::{ChangeRow, ListChanges, Within};
+use wikismith_wiki::read;
+use wikismith_wiki::read::ChangeSummary;
+use wikismith_wiki::{ChangeId, Result};
 
 use crate::diffs;
 use crate::frame::Shown;
@@ -83,8 +85,9 @@ struct One<'a> {
 
 pub fn one(visit: &Visit<'_>) -> Result<Shown> {
     visit.look(|wiki| {
-        let (change, touched) = wiki.change(&ChangeId::new(visit.arguments.require("id")?))?;
-        let diffs = diffs::show(visit, "change", touched.len(), |at| wiki.compare(&touched[at]))?;
+        let (change, touched) = read::change(wiki, &ChangeId::new(visit.arguments.require("id")?))?;
+        let diffs =
+            diffs::show(visit, "change", touched.len(), |at| read::compare(wiki, &touched[at]))?;
         Shown::page(
             change.message.clone(),
             &One { visit, change, is_new: visit.arguments.get("new").is_some(), diffs },

@@ -29,11 +29,8 @@ pub fn bytes(visit: &Visit<'_>) -> Result<Shown> {
     // A site keeps its pictures beside its pages. Nothing else there, and no page's file, is for this view.
     let is_attachment = picture.is_some()
         || !paths::is_above_top(path.as_str()) && !["md", "mdx", "markdown"].contains(&&*extension);
-    let bytes = if is_attachment {
-        visit.look(|wiki| wiki.shared_file(path.as_id(), &path))?
-    } else {
-        None
-    };
+    let bytes =
+        if is_attachment { visit.look(|wiki| wiki.links().read_file(None, &path))? } else { None };
     let missing = || {
         Error::new(
             ErrorKind::NotFound,

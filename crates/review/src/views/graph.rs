@@ -2,6 +2,7 @@
 
 use askama::Template;
 use wikismith_markup::lines::one_line;
+use wikismith_wiki::read;
 use wikismith_wiki::{PageRef, Result};
 
 use super::page::head;
@@ -39,7 +40,7 @@ struct Node {
 pub fn around(visit: &Visit<'_>) -> Result<Shown> {
     let (page, near) = visit.look(|wiki| {
         let page = wiki.get(visit.arguments.require("id")?)?;
-        wiki.neighbours(&page).map(|near| (page, near))
+        read::neighbours(wiki, &page).map(|near| (page, near))
     })?;
     let rows = near.incoming.len().max(near.outgoing.len()).clamp(2, NODES_OF_A_SIDE);
     let side = |pages: &[PageRef], name: &str| {

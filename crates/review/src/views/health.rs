@@ -1,8 +1,9 @@
 //! Lint's findings by page, and their evident fixes.
 
 use askama::Template;
-use wikismith_service::json::word;
-use wikismith_service::tools::pages::{FixLinks, IssueFilter};
+use wikismith_reply::word;
+use wikismith_tools::pages::{FixLinks, IssueFilter};
+use wikismith_wiki::read;
 use wikismith_wiki::{Issue, Result, Severity, Space};
 
 use crate::frame::Shown;
@@ -26,7 +27,7 @@ struct Findings<'a> {
 }
 
 pub fn findings(visit: &Visit<'_>) -> Result<Shown> {
-    let report = visit.look(|wiki| wiki.lint(Space::TOP))?;
+    let report = visit.look(|wiki| read::lint(wiki, Space::TOP))?;
     let (all, skip) = (&report.issues, visit.arguments.number("skip").min(report.issues.len()));
     let shown = &all[skip..all.len().min(skip + AT_ONCE)];
     let count = |severity| all.iter().filter(|issue| issue.severity == severity).count();
@@ -55,7 +56,7 @@ pub fn fix(visit: &Visit<'_>) -> Result<Shown> {
         only,
         dry_run: false,
     })?;
-    Ok(Shown::GoTo(done.change.map_or_else(
+    Ok(Shown::GoTo(done.shared.change.map_or_else(
         || visit.url("health"),
         |id| visit.url("change").with("id", id).with("new", 1),
     )))

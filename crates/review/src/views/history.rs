@@ -1,6 +1,8 @@
 //! A page's revisions, and any two of them compared.
 
 use askama::Template;
+use wikismith_wiki::PageOrFile;
+use wikismith_wiki::read;
 use wikismith_wiki::{Comparison, PageId, Result, Revision};
 
 use super::page::head;
@@ -25,8 +27,8 @@ struct List<'a> {
 
 pub fn list(visit: &Visit<'_>) -> Result<Shown> {
     let skip = visit.arguments.number("skip");
-    let (id, found) =
-        visit.look(|wiki| wiki.history(visit.arguments.require("id")?, skip, AT_ONCE + 1))?;
+    let (id, found) = visit
+        .look(|wiki| read::revisions(wiki, visit.arguments.require("id")?, skip, AT_ONCE + 1))?;
     let compare = |old: &Revision, new: &Revision| {
         visit.url("compare").with("id", &id).with("from", &old.revision).with("to", &new.revision)
     };
@@ -56,10 +58,10 @@ pub fn compare(visit: &Visit<'_>) -> Result<Shown> {
     let arguments = &visit.arguments;
     let (name, from, to) =
         (arguments.require("id")?, arguments.require("from")?, arguments.require("to")?);
-    let (old, new) =
-        visit.look(|wiki| Ok((wiki.get_revision(name, from)?, wiki.get_revision(name, to)?)))?;
+    let (old, new) = visit
+        .look(|wiki| Ok((read::revision(wiki, name, from)?, read::revision(wiki, name, to)?)))?;
     let both = Comparison {
-        name: new.id,
+        name: PageOrFile::Page(new.id.clone()),
         moved_from: None,
         old: Some(old.text.into_bytes()),
         new: Some(new.text.into_bytes()),
@@ -67,6 +69,6 @@ pub fn compare(visit: &Visit<'_>) -> Result<Shown> {
     let diffs = diffs::show(visit, "compare", 1, |_| Ok(both.clone()))?;
     Shown::page(
         format!("Revisions of {}", both.name),
-        &Compared { head: head(visit, &both.name, "history")?, from, to, diffs },
+        &Compared { head: head(visit, &new.id, "history")?, from, to, diffs },
     )
 }

@@ -1,6 +1,7 @@
 //! One page: as its readers see it, and as its source.
 
 use askama::Template;
+use wikismith_wiki::read;
 use wikismith_wiki::{Error, ErrorKind, Page, PageId, PageRef, Result, Section, Space};
 
 use super::tree::trail;
@@ -64,11 +65,13 @@ pub fn rendered(visit: &Visit<'_>) -> Result<Shown> {
             .collect();
         let has_title = sections.first().is_some_and(|first| first.level == 1);
         sections.drain(..usize::from(has_title));
-        let mut backlinks = wiki.neighbours(&page)?.incoming;
+        let mut backlinks = read::neighbours(wiki, &page)?.incoming;
         let more_backlinks = backlinks.len().saturating_sub(BACKLINKS_SHOWN);
         backlinks.truncate(BACKLINKS_SHOWN);
-        let (head, body) =
-            (head(visit, &page.id, "page")?, render::markdown(visit, &page, &wiki.leads(&page)?));
+        let (head, body) = (
+            head(visit, &page.id, "page")?,
+            render::markdown(visit, &page, &read::links_of(wiki, &page)?),
+        );
         Shown::page(
             &page.title,
             &Rendered {

@@ -2,9 +2,9 @@
 
 use askama::Template;
 use axum::response::IntoResponse;
-use wikismith_service::json::word;
-use wikismith_service::proposals::{Proposal, State};
-use wikismith_service::tools::approval::{Approve, Reject};
+use wikismith_proposals::{Proposal, State};
+use wikismith_reply::word;
+use wikismith_tools::approval::{Approve, Reject};
 use wikismith_wiki::{ErrorKind, LinkWarning, Result};
 
 use crate::diffs;

@@ -1,9 +1,11 @@
 //! Finding a page: by its folder, or by a search.
 
 use askama::Template;
-use wikismith_service::Paging;
-use wikismith_service::tools::pages::{Hit, SearchPages};
-use wikismith_wiki::{Folder, Result, Space, paths};
+use wikismith_tools::Paging;
+use wikismith_tools::pages::{Hit, SearchPages};
+use wikismith_wiki::read;
+use wikismith_wiki::read::Folder;
+use wikismith_wiki::{Result, Space, paths};
 
 use crate::frame::Shown;
 use crate::render::{ID_PREFIX, anchor_id};
@@ -37,7 +39,7 @@ struct Contents<'a> {
 pub fn folder(visit: &Visit<'_>) -> Result<Shown> {
     let [space, from] = ["space", "from"].map(|name| visit.arguments.get(name).unwrap_or_default());
     let folder =
-        visit.look(|wiki| wiki.folder_contents(&Space::new(space)?, from, ROWS_AT_ONCE))?;
+        visit.look(|wiki| read::folder_contents(wiki, &Space::new(space)?, from, ROWS_AT_ONCE))?;
     Shown::page("Pages", &Contents { visit, trail: trail(visit, space), folder, query: "" })
 }
 

@@ -1,10 +1,11 @@
 //! Undoing changes: first a preview, and then the write.
 
 use askama::Template;
-use wikismith_service::tools::pages::UndoChanges;
-use wikismith_wiki::{
-    ChangeId, ChangeSummary, Detail, Error, ErrorKind, LinkWarning, Proposed, Result,
-};
+use wikismith_tools::pages::UndoChanges;
+use wikismith_wiki::read;
+use wikismith_wiki::read::ChangeSummary;
+use wikismith_wiki::{ChangeId, Detail, Error, ErrorKind, LinkWarning, Proposed, Result};
+use wikismith_wiki::{Mode, steps, write};
 
 use crate::diffs;
 use crate::frame::{Shown, sentence};
@@ -47,15 +48,15 @@ pub fn preview(visit: &Visit<'_>) -> Result<Shown> {
         ));
     }
     visit.look(|wiki| {
-        let changes = ids.iter().map(|id| Ok(wiki.change(id)?.0)).collect::<Result<_>>()?;
+        let changes = ids.iter().map(|id| Ok(read::change(wiki, id)?.0)).collect::<Result<_>>()?;
         let mut preview =
             Preview { visit, changes, diffs: String::new(), warnings: Vec::new(), conflict: None };
-        match wiki.undo(&ids, true, None) {
+        match write(wiki, Mode::Preview, |draft| steps::undo(draft, &ids)) {
             Err(error) if error.kind == ErrorKind::VersionConflict => {
                 preview.conflict = Some(conflict(visit, &error))
             }
             planned => {
-                let planned = planned?;
+                let ((), planned) = planned?;
                 let all: Vec<_> = Proposed::of(&planned.changes, &[]).comparisons().collect();
                 preview.diffs = diffs::show(visit, "undo", all.len(), |at| Ok(all[at].clone()))?;
                 preview.warnings = planned.link_warnings;
@@ -68,7 +69,7 @@ pub fn preview(visit: &Visit<'_>) -> Result<Shown> {
 pub fn confirm(visit: &Visit<'_>) -> Result<Shown> {
     let changes = visit.arguments.all("change").map(str::to_owned).collect();
     let done = visit.run(UndoChanges { changes, dry_run: false, cursor: None, message: None })?;
-    Ok(Shown::GoTo(done.change.map_or_else(
+    Ok(Shown::GoTo(done.shared.change.map_or_else(
         || visit.url("changes"),
         |id| visit.url("change").with("id", id).with("new", 1),
     )))

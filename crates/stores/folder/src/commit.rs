@@ -1,6 +1,8 @@
 //! Changing files under the wiki's lock. A text is safe in history before it leaves its page.
 
+use crate::ownership::mode_of;
 use std::io;
+use wikismith_wiki::{FilePath, PageOrFile};
 
 use jiff::Timestamp;
 use rayon::ThreadPoolBuilder;
@@ -13,8 +15,7 @@ use wikismith_wiki::{
 use crate::journal::{Fate, Journal};
 use crate::lock::Lock;
 use crate::logged_change::{Item, LoggedChange, Side};
-use crate::migrate::take_in_old_history;
-use crate::ownership::FileAccess;
+use crate::migrate::migrate_history;
 use crate::record::{Description, Recorder};
 use crate::state::State;
 use crate::tree::Tree;
@@ -34,7 +35,7 @@ pub(crate) struct Step<'a> {
 /// All that can be worked out, and refused, before the lock is taken.
 pub(crate) fn prepare<'a>(tree: &Tree, commit: &Commit<'a>) -> Result<Vec<Step<'a>>> {
     let pages = commit.changes.changes().par_iter().with_min_len(FEW_FILES);
-    let files = commit.changes.files().iter().map(|change| Ok(file_step(change)));
+    let files = commit.changes.files().iter().map(|change| Ok(file_step(tree, change)));
     let pages: Vec<_> = pages.map(|change| page_step(tree, change)).collect();
     let steps = pages.into_iter().chain(files).collect::<Result<Vec<_>>>()?;
     for Step { item, .. } in &steps {
@@ -52,49 +53,60 @@ pub(crate) fn only_replaced_file<'s>(steps: &'s [Step<'_>]) -> Option<&'s str> {
 }
 
 fn page_step<'a>(tree: &Tree, change: &'a Change) -> Result<Step<'a>> {
-    let side =
-        |id: &PageId, path, version| Side { path, page: Some(id.clone()), version: Some(version) };
-    let old = change.old();
+    let side = |id: &PageId, path, version, mode| Side {
+        path,
+        page: Some(id.clone()),
+        version: Some(version),
+        mode,
+    };
+    let (old, restored) = (change.old(), tree.layout.file_to_restore(change));
     let from = old.map(|old| {
-        Ok::<_, Error>(side(&old.id, tree.name_to_write(&old.id, None)?, old.version.to_string()))
+        let mode = old.file.as_ref().and_then(|file| file.mode);
+        Ok::<_, Error>(side(
+            &old.id,
+            tree.name_to_write(&old.id, None)?,
+            old.version.to_string(),
+            mode,
+        ))
     });
     let to = change.new_text().map(|text| {
-        let path = tree.name_to_write(change.id(), old.map(|old| &old.id))?;
-        Ok::<_, Error>(side(change.id(), path, digest(text)))
+        let chosen = || tree.name_to_write(change.id(), old.map(|old| &old.id));
+        let path = restored.map_or_else(chosen, |file| Ok(file.path.to_string()))?;
+        Ok::<_, Error>(side(change.id(), path, digest(text), restored.and_then(|file| file.mode)))
     });
-    let (title, sections_changed) = match change {
-        Change::Create { page, .. } | Change::Rename { to: page, .. } => (&page.title, None),
-        Change::Delete { page } => (&page.title, None),
-        Change::Update { page, text } => {
-            (&page.title, Some(sections_changed(page.syntax, &page.text, text)))
-        }
+    let sections_changed = match change {
+        Change::Update { page, text } => Some(sections_changed(page.syntax, &page.text, text)),
+        _ => None,
     };
     Ok(Step {
         item: Item { from: from.transpose()?, to: to.transpose()? },
         old_title: old.map_or("", |old| &old.title),
         old: old.map(|old| old.text.as_bytes()),
         new: Description {
-            title,
+            title: change.title(),
             text: change.new_text().unwrap_or_default().as_bytes(),
             sections_changed,
         },
     })
 }
 
-fn file_step(change: &FileChange) -> Step<'_> {
-    let side = |path: &str, bytes: Option<&[u8]>| Side {
-        path: path.to_owned(),
+fn file_step<'a>(tree: &Tree, change: &'a FileChange) -> Step<'a> {
+    let side = |path: &FilePath, bytes: Option<&[u8]>, mode| Side {
+        path: path.to_string(),
         page: None,
         version: bytes.map(digest),
+        mode,
     };
     let (item, old, new) = match change {
-        FileChange::Write { path, old, new } => {
-            let [from, to] = [old, new]
-                .map(|bytes| bytes.as_deref().map(|bytes| side(path.as_str(), Some(bytes))));
+        FileChange::Write { path, old, new, mode } => {
+            let old_mode =
+                tree.path.join(path.as_str()).metadata().ok().and_then(|file| mode_of(&file));
+            let [from, to] = [(old, old_mode), (new, *mode)]
+                .map(|(bytes, mode)| bytes.as_deref().map(|bytes| side(path, Some(bytes), mode)));
             (Item { from, to }, old.as_deref(), new.as_deref())
         }
         FileChange::Move { from, to } => {
-            let [from, to] = [from, to].map(|path| Some(side(path.as_str(), None)));
+            let [from, to] = [from, to].map(|path| Some(side(path, None, None)));
             (Item { from, to }, None, None)
         }
     };
@@ -208,7 +220,7 @@ impl Holder<'_> {
     fn upgrade(&self) -> Result<()> {
         let _alone = self.lock.alone();
         self.state.upgrade(&self.lock)?;
-        take_in_old_history(self.tree, self.state, &self.lock)
+        migrate_history(self.tree, self.state, &self.lock)
             .map_err(|cause| Error::io("migrate the history to format 2", &cause))
     }
 
@@ -245,10 +257,14 @@ impl Holder<'_> {
 
     fn entry(&self, commit: &Commit<'_>, items: Vec<Item>) -> LoggedChange {
         let note = commit.note;
+        let facts = items
+            .iter()
+            .flat_map(Item::sides)
+            .flat_map(|side| [&*side.path, side.version.as_deref().unwrap_or_default()]);
         let is_shared = self.recorder().may_share_message(&items);
         LoggedChange {
             number: 0,
-            token: digest(serde_json::to_vec(&items).unwrap_or_default())[..6].to_owned(),
+            token: digest(facts.collect::<String>())[..6].to_owned(),
             date: Timestamp::now(),
             author: commit.author.to_string(),
             message: if is_shared { note.message() } else { note.action() }.to_owned(),
@@ -273,7 +289,7 @@ impl Holder<'_> {
         if let ([item], [text]) = (&entry.items[..], texts)
             && item.as_move().is_none()
         {
-            let stage = |_| self.lock.stage(text, FileAccess::LikeFile(&journal.model(item)));
+            let stage = |_| self.lock.stage(text, item.access(&journal.model(item)));
             let staged = item.written().map(stage).transpose().map_err(failed)?;
             let staged_path = staged.as_ref().map_or(&*self.tree.path, |staged| staged.path());
             if journal.apply(item, staged_path).map_err(failed)? != Fate::Done {
@@ -299,8 +315,8 @@ fn interrupted(cause: &io::Error) -> Error {
     Error::io("finish the change", cause).with_hint(hint).after_writing()
 }
 
-fn partial(names: Vec<Option<PageId>>, fates: &[Fate], change: Option<ChangeId>) -> Error {
-    let with = |is_done: bool| -> Vec<PageId> {
+fn partial(names: Vec<Option<PageOrFile>>, fates: &[Fate], change: Option<ChangeId>) -> Error {
+    let with = |is_done: bool| -> Vec<PageOrFile> {
         let named = names.iter().zip(fates).filter(|(_, fate)| (**fate == Fate::Done) == is_done);
         named.filter_map(|(name, _)| name.clone()).collect()
     };

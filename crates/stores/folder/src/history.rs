@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
-use wikismith_wiki::{Kept, PageId, digest};
+use wikismith_wiki::{PageId, PageOrFile, digest};
 
 pub(crate) use self::header::Header;
 use self::header::Packed;
@@ -43,10 +43,10 @@ pub(crate) struct HistoryFile {
 }
 
 /// No id has a NUL, so a file's history is never taken for a page's.
-pub(crate) fn path_of(folder: &Path, kept: Kept<'_>) -> PathBuf {
-    folder.join(match kept {
-        Kept::Page(id) => digest(id.as_str()),
-        Kept::File(path) => digest(format!("\0{path}")),
+pub(crate) fn path_of(folder: &Path, name: &PageOrFile) -> PathBuf {
+    folder.join(match name {
+        PageOrFile::Page(id) => digest(id.as_str()),
+        PageOrFile::File(path) => digest(format!("\0{path}")),
     })
 }
 

@@ -61,9 +61,7 @@ impl Journal<'_> {
         create_folders(&folder)?;
         let items = entry.items.par_iter().zip(texts).enumerate();
         items.filter(|(_, (item, _))| item.written().is_some()).try_for_each(
-            |(at, (item, text))| {
-                write_new(&self.staged(at), text, FileAccess::LikeFile(&self.model(item)))
-            },
+            |(at, (item, text))| write_new(&self.staged(at), text, item.access(&self.model(item))),
         )?;
         let plan = serde_json::to_vec(&Plan { format: FORMAT, entry })?;
         let staged = self.lock.stage(&plan, FileAccess::Shared(&self.tree.path))?;

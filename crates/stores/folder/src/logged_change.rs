@@ -1,8 +1,11 @@
 //! One change as it is stored: first as the journal's plan, and then as a line of the change log.
 
+use crate::ownership::FileAccess;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use std::path::Path;
 use wikismith_wiki::{ChangeId, ChangeRecord, FilePath, PageId, PageState, RevisionId, Touched};
+use wikismith_wiki::{PageFile, PageOrFile};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct LoggedChange {
@@ -17,7 +20,7 @@ pub(crate) struct LoggedChange {
     pub undoes: Vec<String>,
     pub items: Vec<Item>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub left_out: Vec<PageId>,
+    pub left_out: Vec<String>,
 }
 
 /// What happens to one file. Without `from` it is created, and without `to` it is deleted.
@@ -36,11 +39,21 @@ pub(crate) struct Side {
     pub page: Option<PageId>,
     /// The digest of its bytes. `None` for a file that is only moved, and so never read.
     pub version: Option<String>,
+    /// The permission bits that it has before the change, or is to get back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<u32>,
 }
 
 impl Side {
-    pub fn name(&self) -> Option<PageId> {
-        self.page.clone().or_else(|| PageId::new(&self.path).ok())
+    pub fn name(&self) -> Option<PageOrFile> {
+        self.page
+            .clone()
+            .map(PageOrFile::Page)
+            .or_else(|| FilePath::new(&self.path).ok().map(PageOrFile::File))
+    }
+
+    pub fn file(&self) -> Option<PageFile> {
+        Some(PageFile { path: FilePath::new(&self.path).ok()?, mode: self.mode })
     }
 
     fn revision(&self) -> Option<RevisionId> {
@@ -48,7 +61,7 @@ impl Side {
     }
 
     fn page_state(&self) -> Option<PageState> {
-        Some(PageState { id: self.page.clone()?, revision: self.revision()? })
+        Some(PageState { id: self.page.clone()?, revision: self.revision()?, file: self.file() })
     }
 }
 
@@ -75,6 +88,13 @@ impl Item {
         self.to.as_ref().filter(|to| to.version.as_ref() != old)
     }
 
+    /// Who may read its new file. `model` is the file that it replaces, or else its own path.
+    pub fn access<'a>(&self, model: &'a Path) -> FileAccess<'a> {
+        let restored = self.to.as_ref().filter(|_| self.from.is_none()).and_then(|to| to.mode);
+        restored
+            .map_or(FileAccess::LikeFile(model), |mode| FileAccess::Restored { path: model, mode })
+    }
+
     fn to_touched(&self) -> Option<Touched> {
         let (from, to, side) = (self.from.as_ref(), self.to.as_ref(), self.sides().next()?);
         let path = |side: &Side| FilePath::new(&side.path).ok();
@@ -87,7 +107,12 @@ impl Item {
             Touched::MovedFile { from: path(from)?, to: path(to)? }
         } else {
             let (before, after) = (from.and_then(Side::revision), to.and_then(Side::revision));
-            Touched::File { path: path(side)?, before, after }
+            Touched::File {
+                path: path(side)?,
+                before,
+                after,
+                mode: from.and_then(|from| from.mode),
+            }
         })
     }
 }

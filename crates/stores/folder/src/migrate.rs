@@ -14,9 +14,7 @@ use crate::ownership::FileAccess;
 use crate::state::State;
 use crate::tree::Tree;
 
-/// The old folder itself stays, for a writer of format 1 that is already waiting for the lock.
-/// What that one adds is taken in by the next write.
-pub(crate) fn take_in_old_history(tree: &Tree, state: &State, lock: &Lock) -> io::Result<()> {
+pub(crate) fn migrate_history(tree: &Tree, state: &State, lock: &Lock) -> io::Result<()> {
     for file in if_found(fs::read_dir(state.old_history()))?.into_iter().flatten() {
         let path = file?.path();
         let new_path = state.history().join(path.file_name().unwrap_or_default());
@@ -38,7 +36,7 @@ pub(crate) fn take_in_old_history(tree: &Tree, state: &State, lock: &Lock) -> io
             )?;
         }
     }
-    Ok(())
+    if_found(fs::remove_dir(state.old_history())).map(drop)
 }
 
 fn last_page(path: &Path) -> io::Result<Option<PageId>> {

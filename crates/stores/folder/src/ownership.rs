@@ -15,9 +15,9 @@ use std::path::Path;
 
 pub use self::access::FileAccess;
 #[cfg(not(unix))]
-pub(crate) use self::other::{adjust, create_private_folders, is_private, share_folder};
+pub(crate) use self::other::{adjust, create_private_folders, is_private, mode_of, share_folder};
 #[cfg(unix)]
-pub(crate) use self::unix::{adjust, create_private_folders, is_private, share_folder};
+pub(crate) use self::unix::{adjust, create_private_folders, is_private, mode_of, share_folder};
 
 /// Creates a file that nobody else can open before it has its mode.
 pub(crate) fn create(path: &Path, access: FileAccess<'_>) -> io::Result<File> {

@@ -5,7 +5,8 @@ use std::io;
 use std::ops::ControlFlow;
 
 use wikismith_wiki::{
-    Error, ErrorKind, Kept, Page, PageId, PageRef, Result, Revision, RevisionId, Space, decode,
+    Error, ErrorKind, Page, PageId, PageOrFile, PageRef, Result, Revision, RevisionId, Space,
+    decode,
 };
 
 use crate::files::if_found;
@@ -21,11 +22,11 @@ pub(crate) struct Past<'a> {
 }
 
 impl Past<'_> {
-    /// Gives `visit` the records, newest first. Those of format 1 are the newer, unless they are
-    /// copies that a migration has not yet removed.
+    /// Gives `visit` the records, newest first. A migration that was killed may have left some in
+    /// both formats.
     fn visit<T>(
         &self,
-        kept: Kept<'_>,
+        name: &PageOrFile,
         mut visit: impl FnMut(&HistoryFile, Record) -> io::Result<ControlFlow<T>>,
     ) -> Result<Option<T>> {
         self.state.check()?;
@@ -34,7 +35,7 @@ impl Past<'_> {
             for (folder, is_old) in
                 [(self.state.old_history(), true), (self.state.history(), false)]
             {
-                let Some(history) = HistoryFile::read(path_of(&folder, kept))? else { continue };
+                let Some(history) = HistoryFile::read(path_of(&folder, name))? else { continue };
                 for record in history.newest_first() {
                     let record = record?;
                     if is_old {
@@ -49,12 +50,12 @@ impl Past<'_> {
             }
             Ok(None)
         };
-        read().map_err(|cause| Error::io(format_args!("read the history of {kept}"), &cause))
+        read().map_err(|cause| Error::io(format_args!("read the history of {name}"), &cause))
     }
 
     fn newest(&self, id: &PageId, most: usize) -> Result<Vec<Header>> {
         let mut headers = Vec::new();
-        self.visit(Kept::Page(id), |_, record| {
+        self.visit(&PageOrFile::Page(id.clone()), |_, record| {
             headers.push(record.header);
             Ok(if headers.len() < most {
                 ControlFlow::Continue(())
@@ -88,8 +89,8 @@ impl Past<'_> {
     }
 
     /// The name that it had then, and its bytes.
-    fn find(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Option<(String, Vec<u8>)>> {
-        self.visit(kept, |history, record| {
+    fn find(&self, name: &PageOrFile, revision: &RevisionId) -> Result<Option<(String, Vec<u8>)>> {
+        self.visit(name, |history, record| {
             let text = if names(revision, &record.header) { history.text(&record)? } else { None };
             Ok(text.map_or(ControlFlow::Continue(()), |text| {
                 ControlFlow::Break((record.header.page, text))
@@ -98,26 +99,29 @@ impl Past<'_> {
     }
 
     pub fn read(&self, id: &PageId, revision: &RevisionId) -> Result<Page> {
-        if let Some((id_then, text)) = self.find(Kept::Page(id), revision)? {
+        if let Some((id_then, text)) = self.find(&PageOrFile::Page(id.clone()), revision)? {
             let page = self.tree.page(id, decode(id.as_str(), text)?);
-            return Ok(Page { id: PageId::new(id_then)?, ..page });
+            let file = self.newest(id, 1)?.pop().and_then(|last| last.file);
+            return Ok(Page { id: PageId::new(id_then)?, file, ..page });
         }
         let present = self.unkept(id, self.newest(id, 1)?.first());
         let present = present.filter(|(header, _)| names(revision, header));
-        present.map(|(_, page)| page).ok_or_else(|| not_kept(Kept::Page(id), revision))
+        present
+            .map(|(_, page)| page)
+            .ok_or_else(|| not_kept(&PageOrFile::Page(id.clone()), revision))
     }
 
     /// A text that a change names, wherever its page has moved since.
-    pub fn read_kept(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Vec<u8>> {
-        let missing = || not_kept(kept, revision);
-        let Kept::Page(first) = kept else {
-            return Ok(self.find(kept, revision)?.ok_or_else(missing)?.1);
+    pub fn recorded(&self, name: &PageOrFile, revision: &RevisionId) -> Result<Vec<u8>> {
+        let missing = || not_kept(name, revision);
+        let PageOrFile::Page(first) = name else {
+            return Ok(self.find(name, revision)?.ok_or_else(missing)?.1);
         };
         let (mut ids, mut seen) = (vec![first.clone()], HashSet::new());
         while let Some(id) = ids.pop() {
             if !seen.insert(id.clone()) {
                 continue;
-            } else if let Some((_, text)) = self.find(Kept::Page(&id), revision)? {
+            } else if let Some((_, text)) = self.find(&PageOrFile::Page(id.clone()), revision)? {
                 return Ok(text);
             }
             ids.extend(
@@ -149,7 +153,7 @@ impl Past<'_> {
                         continue;
                     };
                     let Ok(id) = PageId::new(last.header.page) else { continue };
-                    let is_its_own = path == path_of(&folder, Kept::Page(&id))
+                    let is_its_own = path == path_of(&folder, &PageOrFile::Page(id.clone()))
                         && paths::inside(id.as_str()).is_ok();
                     if is_its_own
                         && space.contains(&id)
@@ -172,8 +176,8 @@ fn names(revision: &RevisionId, header: &Header) -> bool {
     last_part == header.version || revision.as_str().parse() == Ok(header.number)
 }
 
-fn not_kept(kept: Kept<'_>, revision: &RevisionId) -> Error {
-    let message = format!("{kept} has no kept revision {:?}", revision.as_str());
+fn not_kept(name: &PageOrFile, revision: &RevisionId) -> Error {
+    let message = format!("{name} has no kept revision {:?}", revision.as_str());
     let hint = "Take a `revision` from the page's history, or a write's `previous_revision`.";
     Error::new(ErrorKind::NotFound, message, hint)
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use wikismith_wiki::{ChangeId, FilePath, Kept, PageId, RevisionId, digest};
+use wikismith_wiki::{ChangeId, PageId, PageOrFile, RevisionId, digest};
 
 use crate::change_log;
 use crate::files::{if_found, open_or_create, sync_parent};
@@ -36,13 +36,10 @@ pub(crate) struct Description<'a> {
 
 impl Recorder<'_> {
     fn history_path(&self, side: &Side) -> io::Result<PathBuf> {
-        let folder = self.state.history();
-        Ok(match &side.page {
-            Some(id) => path_of(&folder, Kept::Page(id)),
-            None => {
-                path_of(&folder, Kept::File(&FilePath::new(&side.path).map_err(io::Error::other)?))
-            }
-        })
+        let name = side
+            .name()
+            .ok_or_else(|| io::Error::other(format!("{:?} is no plain path", side.path)))?;
+        Ok(path_of(&self.state.history(), &name))
     }
 
     fn history(&self, side: &Side) -> io::Result<HistoryFile> {
@@ -119,7 +116,7 @@ impl Recorder<'_> {
         }
         for (mut item, fate) in std::mem::take(&mut entry.items).into_iter().zip(fates) {
             if *fate != Fate::Done {
-                entry.left_out.extend(item.sides().next().and_then(Side::name));
+                entry.left_out.extend(item.sides().next().map(|side| name(side).to_owned()));
             }
             if let (Fate::OnlyMoved, Some(from), Some(to)) = (fate, &item.from, &mut item.to) {
                 to.version.clone_from(&from.version);
@@ -163,7 +160,13 @@ impl Recorder<'_> {
             self.move_history(from, to)?;
         }
         let deleted = item.to.is_none();
-        let header = Header { page: name(side).to_owned(), version, deleted, ..header };
+        let header = Header {
+            page: name(side).to_owned(),
+            version,
+            deleted,
+            file: side.file().filter(|_| deleted),
+            ..header
+        };
         let mut history = self.history(side)?;
         let is_recorded =
             history.last()?.is_some_and(|last| last.header.identity() == header.identity());
@@ -176,7 +179,8 @@ impl Recorder<'_> {
 
     /// Old changes name their texts by the old id, so a note in the old place says where they are.
     fn move_history(&self, from: &Side, to: &Side) -> io::Result<()> {
-        let (Some(old_id), Some(new_id)) = (&from.page, &to.page) else { return Ok(()) };
+        let ids = from.page.as_ref().zip(to.page.as_ref());
+        let Some((old_id, new_id)) = ids.filter(|(old, new)| old != new) else { return Ok(()) };
         let path = self.history_path(from)?;
         let last = HistoryFile::read(path.clone())?.map(|old| old.last()).transpose()?.flatten();
         if last.is_none_or(|last| last.header.deleted) {
@@ -202,7 +206,7 @@ fn name(side: &Side) -> &str {
 
 /// The ids that pages of this id were moved to.
 pub(crate) fn moved_to(state: &State, id: &PageId) -> io::Result<Vec<PageId>> {
-    let note = path_of(&state.history(), Kept::Page(id)).with_extension(MOVED);
+    let note = path_of(&state.history(), &PageOrFile::Page(id.clone())).with_extension(MOVED);
     let text = if_found(fs::read_to_string(note))?.unwrap_or_default();
     Ok(text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
 }

@@ -53,7 +53,7 @@ impl State {
         self.path.join("history-2")
     }
 
-    /// The history of format 1. A writer of that format may still add to it after the migration.
+    /// The history of format 1, until a write has migrated it.
     pub(crate) fn old_history(&self) -> PathBuf {
         self.path.join("history")
     }

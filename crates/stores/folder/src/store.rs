@@ -7,15 +7,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
     Capabilities, ChangeId, ChangeRecord, Changed, Commit, Deadline, Error, ErrorKind, Feed,
-    FilePath, FileState, History, Kept, Layout, Listed, Loaded, Outcome, Page, PageId, PageRef,
-    PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Space, Stamp, Store,
-    Writer, decode, limits,
+    FilePath, FileState, History, Layout, Listed, Loaded, Outcome, Page, PageId, PageOrFile,
+    PageRef, PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Space, Stamp,
+    Store, Writer, decode, limits,
 };
 
 use crate::commit::{self, Holder};
@@ -77,7 +78,7 @@ pub struct FolderStore {
     /// Whether the staged files of a process that was killed have been looked for.
     is_tidy: AtomicBool,
     watcher: Mutex<Option<Watcher>>,
-    /// Without a watcher, one listing serves until an operation starts or a change is made.
+    /// Without a watcher, one listing serves until a call starts or a change is made.
     is_listing_due: AtomicBool,
     /// The pages whose last reading failed. No event will say when that has passed.
     unread: Mutex<Vec<PageId>>,
@@ -185,6 +186,10 @@ impl FolderStore {
         })
     }
 
+    fn expire(&self) {
+        self.is_listing_due.store(true, Ordering::SeqCst);
+    }
+
     fn past(&self) -> Past<'_> {
         Past { tree: &self.tree, state: &self.state }
     }
@@ -255,7 +260,7 @@ impl Queries for FolderStore {}
 
 impl Reader for FolderStore {
     /// Waits for a change of several files that is under way, or finishes it after a crash.
-    fn refresh(&self) -> Result<()> {
+    fn refresh(&self, _started: Instant) -> Result<()> {
         self.expire();
         if self.state.journal().symlink_metadata().is_err() {
             return Ok(());
@@ -306,8 +311,12 @@ impl Reader for FolderStore {
         self.tree.files(folder)
     }
 
-    fn is_ignored(&self, path: &FilePath) -> bool {
-        self.tree.is_ignored_in_project(path.as_str())
+    fn modified(&self, path: &str) -> Option<jiff::Timestamp> {
+        self.tree.state_of(path).map(|file| file.modified)
+    }
+
+    fn is_ignored(&self, path: &str) -> bool {
+        self.tree.is_ignored_in_project(path)
     }
 
     fn read_file(&self, path: &FilePath) -> Result<Option<Vec<u8>>> {
@@ -341,13 +350,13 @@ impl History for FolderStore {
             .map(|entry| entry.into_record()))
     }
 
-    fn describe_kept(&self, state: &PageState) -> Result<Page> {
-        let text = self.read_kept(Kept::Page(&state.id), &state.revision)?;
+    fn recorded_page(&self, state: &PageState) -> Result<Page> {
+        let text = self.recorded_bytes(&PageOrFile::Page(state.id.clone()), &state.revision)?;
         Ok(self.tree.page(&state.id, decode(state.id.as_str(), text)?))
     }
 
-    fn read_kept(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Vec<u8>> {
-        self.past().read_kept(kept, revision)
+    fn recorded_bytes(&self, name: &PageOrFile, revision: &RevisionId) -> Result<Vec<u8>> {
+        self.past().recorded(name, revision)
     }
 }
 
@@ -365,8 +374,8 @@ impl Writer for FolderStore {
 }
 
 impl Feed for FolderStore {
-    fn expire(&self) {
-        self.is_listing_due.store(true, Ordering::SeqCst);
+    fn is_on_this_machine(&self) -> bool {
+        true
     }
 
     fn changed(&self, list_all: bool) -> Result<Changed> {
@@ -448,10 +457,12 @@ impl Feed for FolderStore {
         plain.map_or_else(|| self.load(&page.id), Ok)
     }
 
-    fn file_of(&self, id: &PageId, old_id: Option<&PageId>) -> (String, Syntax) {
-        let path = self.tree.name_to_write(id, old_id).unwrap_or_default();
-        let syntax = self.tree.layout.syntax(&path);
-        (path, syntax)
+    fn path_of(&self, id: &PageId, old_id: Option<&PageId>) -> String {
+        self.tree.name_to_write(id, old_id).unwrap_or_default()
+    }
+
+    fn syntax_of(&self, path: &str) -> Syntax {
+        self.tree.layout.syntax(path)
     }
 
     fn file_state(&self, id: &PageId) -> Option<FileState> {

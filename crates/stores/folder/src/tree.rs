@@ -1,10 +1,12 @@
 //! Reading the wiki's folder. No path or link is followed out of it.
 
+use crate::ownership::mode_of;
 use std::fs::{self, File, Metadata};
 use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
+use wikismith_wiki::{FilePath, PageFile};
 
 use jiff::Timestamp;
 use wikismith_wiki::{
@@ -143,8 +145,14 @@ impl Tree {
         let is_page =
             |name: &String| self.spellings.of(&self.path, name) == *name && !self.is_ignored(name);
         let Some(name) = name.filter(is_page) else { return Ok(None) };
-        let Some((bytes, _)) = self.read_bytes(&name, limits::check_page)? else { return Ok(None) };
-        Ok(Some(self.page(id, decode(&name, bytes)?)))
+        let Some((bytes, state)) = self.read_bytes(&name, limits::check_page)? else {
+            return Ok(None);
+        };
+        let page = self.page(id, decode(&name, bytes)?);
+        Ok(Some(Page {
+            file: Some(PageFile { path: FilePath::new(name)?, mode: mode_of(&state) }),
+            ..page
+        }))
     }
 
     /// The page `id` as it is with this text.
@@ -155,6 +163,7 @@ impl Tree {
             syntax: self.layout.syntax(&self.file_name(id).unwrap_or_default()),
             syntax_name: "markdown".to_owned(),
             version: Version::new(digest(&text)),
+            file: None,
             text,
         }
     }

@@ -1,6 +1,7 @@
 //! Forgejo and Gitea as the host of a git wiki.
 
 use std::sync::Arc;
+use wikismith_wiki::Conventions;
 
 use wikismith_git::hosts::HostRules;
 use wikismith_git::{Branches, Committer, FirstPage, Head, Host, ListBranches, Pushed, Remote};
@@ -40,7 +41,8 @@ impl ForgeHost {
 /// The forge's names and links, given the address at which a browser finds the repository.
 pub fn git_rules(repository: &str) -> HostRules {
     let links = Arc::new(ForgeLinks { address: format!("{repository}/wiki/") });
-    HostRules { naming: Arc::new(ForgeNaming), links, conventions: Arc::new(ForgeNaming) }
+    let conventions = Conventions { attachments: Arc::new(ForgeNaming), ..Conventions::default() };
+    HostRules { naming: Arc::new(ForgeNaming), links, conventions }
 }
 
 impl Host for ForgeHost {

@@ -22,5 +22,5 @@ pub use host::git_rules;
 pub use repo_name::RepoName;
 pub use rest::{
     PageContent, PageName, PageSummary, Paged, Paging, Removed, RestWiki, RevisionSummary, Stored,
-    Update,
+    Update, UpdatePlan,
 };

@@ -6,7 +6,8 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use wikismith_git::Naming;
 use wikismith_markup::Syntax;
-use wikismith_wiki::{Conventions, Error, Layout, PageId, Placement, Result, Space};
+use wikismith_wiki::Attachments;
+use wikismith_wiki::{Error, Layout, PageId, Placement, Result, Space};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const MARKER: &str = ".-";
@@ -36,9 +37,9 @@ impl Layout for ForgeNaming {
     }
 }
 
-impl Conventions for ForgeNaming {
+impl Attachments for ForgeNaming {
     /// The server reads a link to a file as it does one to a page, so it finds no name with a space.
-    fn place_attachment(&self, _page: &PageId, _page_path: &str, name: &str) -> Result<Placement> {
+    fn place(&self, _page: &PageId, _page_path: &str, name: &str) -> Result<Placement> {
         Placement::beside("", &name.replace([' ', '+', '%'], "-"))
     }
 }

@@ -9,4 +9,4 @@ mod write;
 
 pub use paging::{PageSummary, Paged, Paging, RevisionSummary};
 pub use read::{PageContent, PageName, RestWiki};
-pub use write::{Removed, Stored, Update};
+pub use write::{Removed, Stored, Update, UpdatePlan};

@@ -4,6 +4,7 @@ use wikismith_markup::lines::one_line;
 use wikismith_wiki::{
     Change, ChangeId, ChangeRecord, Commit, FileChange, FilePath, PageState, RevisionId, Touched,
 };
+use wikismith_wiki::{PageFile, PageId};
 
 use crate::log::{self, LoggedCommit};
 use crate::trailer::{Facts, without_trailer};
@@ -16,7 +17,8 @@ pub(crate) fn message(tree: &Tree, commit: &Commit<'_>) -> String {
     let pages = commit.changes.changes().iter().filter_map(|change| {
         let Change::Rename { page, to, .. } = change else { return None };
         let from = &tree.get(&page.id)?.path;
-        Some((from.clone(), tree.naming.file_after_move(&to.id, from)?))
+        let restored = tree.naming.file_to_restore(change).map(|file| file.path.to_string());
+        Some((from.clone(), restored.or_else(|| tree.naming.file_after_move(&to.id, from))?))
     });
     let files = commit.changes.files().iter().filter_map(|change| match change {
         FileChange::Move { from, to } => Some((from.to_string(), to.to_string())),
@@ -54,15 +56,18 @@ fn touched(tree: &Tree, change: &log::FileChange) -> Option<Touched> {
     };
     let (old_id, id) = (id_of(old_path), id_of(&change.path));
     if old_id.is_some() || id.is_some() {
-        let state = |(id, revision)| PageState { id, revision };
+        let state = |id: Option<PageId>, revision: Option<RevisionId>, path: &str, mode| {
+            let file = FilePath::new(path).ok().map(|path| PageFile { path, mode });
+            Some(PageState { id: id?, revision: revision?, file })
+        };
         return Some(Touched::Page {
-            before: old_id.zip(before).map(state),
-            after: id.zip(after).map(state),
+            before: state(old_id, before, old_path, change.old_mode),
+            after: state(id, after, &change.path, None),
         });
     }
     let path = FilePath::new(&change.path).ok()?;
     Some(match &change.moved_from {
         Some(from) => Touched::MovedFile { from: FilePath::new(from).ok()?, to: path },
-        None => Touched::File { path, before, after },
+        None => Touched::File { path, before, after, mode: change.old_mode },
     })
 }

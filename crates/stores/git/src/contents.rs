@@ -1,5 +1,6 @@
 //! What a commit is to do, checked against a tree and written into a draft.
 
+use wikismith_wiki::PageFile;
 use wikismith_wiki::{Change, Error, ErrorKind, FileChange, PageId, Result, decode, limits};
 
 use crate::mirror::{Lock, Mirror};
@@ -7,7 +8,10 @@ use crate::names::{PageMove, ReadListing};
 use crate::push::CommitBuilder;
 use crate::tree::{File, Tree};
 
-const PLAIN_FILE: &str = "100644";
+/// Git knows of a file's mode only whether it can be run.
+fn git_mode(permission_bits: Option<u32>) -> &'static str {
+    if permission_bits.is_some_and(|bits| bits & 0o100 != 0) { "100755" } else { "100644" }
+}
 
 /// What one commit does to one page. `None` stands for no page.
 pub struct Write<'a> {
@@ -16,20 +20,20 @@ pub struct Write<'a> {
     pub text: Option<&'a str>,
     /// The id that a new page had so far. Another write removes that.
     pub moved_from: Option<&'a PageId>,
+    /// The very file that the page is to get back.
+    pub file: Option<&'a PageFile>,
 }
 
 impl<'a> Write<'a> {
-    pub(crate) fn all_for(change: &'a Change) -> Vec<Self> {
-        let (id, text, moved_from) = (change.id(), change.new_text(), None);
-        match change {
-            Change::Rename { page, .. } => vec![
-                Self { id: &page.id, expected: Some(&page.text), text: None, moved_from },
-                Self { id, expected: None, text, moved_from: Some(&page.id) },
-            ],
-            _ => {
-                vec![Self { id, expected: change.old().map(|page| &*page.text), text, moved_from }]
-            }
-        }
+    pub fn new(id: &'a PageId, expected: Option<&'a str>, text: Option<&'a str>) -> Self {
+        Self { id, expected, text, moved_from: None, file: None }
+    }
+
+    pub(crate) fn all_for(tree: &Tree, change: &'a Change) -> Vec<Self> {
+        let (old, moved_from) = (change.old().map(|page| &*page.text), change.moved_from());
+        let own = Self::new(change.id(), old.filter(|_| moved_from.is_none()), change.new_text());
+        let own = Self { moved_from, file: tree.naming.file_to_restore(change), ..own };
+        moved_from.map(|from| Self::new(from, old, None)).into_iter().chain([own]).collect()
     }
 }
 
@@ -75,32 +79,38 @@ impl Contents<'_> {
     pub fn write_into(&self, builder: &mut CommitBuilder<'_>, base: &Base<'_>) -> Result<()> {
         let (tree, mut moves) = (base.tree, Vec::<(Option<&str>, Option<String>)>::new());
         for write in self.writes {
-            match (tree.get(write.id), write.text) {
-                (Some(file), Some(text)) => builder.put(&file.path, &file.mode, text.as_bytes()),
-                (Some(file), None) => {
-                    builder.remove(&file.path);
-                    moves.push((Some(&file.path), None));
-                }
-                (None, Some(text)) => {
-                    let old = write.moved_from.and_then(|id| tree.get(id)).map(|file| &*file.path);
-                    let path = tree.naming.file_after_move(write.id, old.unwrap_or_default());
-                    let path = path.ok_or_else(|| {
-                        Error::invalid(
-                            format!("No file can be the page {}", write.id),
-                            "Choose another title.",
-                        )
-                    })?;
-                    builder.put(base.free(&path)?, PLAIN_FILE, text.as_bytes());
-                    moves.retain(|(from, _)| old.is_none() || *from != old);
-                    moves.push((old, Some(path)));
-                }
-                (None, None) => {}
+            let (own, restored) =
+                (tree.get(write.id), write.file.map(|file| file.path.to_string()));
+            if let (Some(file), Some(text)) = (own, write.text)
+                && restored.as_ref().is_none_or(|path| *path == file.path)
+            {
+                builder.put(&file.path, &file.mode, text.as_bytes());
+                continue;
+            } else if let Some(file) = own {
+                builder.remove(&file.path);
+                moves.push((Some(&file.path), None));
             }
+            let Some(text) = write.text else { continue };
+            let old = own.or_else(|| tree.get(write.moved_from?));
+            let old_path = old.map(|file| &*file.path);
+            let path = restored
+                .or_else(|| tree.naming.file_after_move(write.id, old_path.unwrap_or_default()));
+            let path = path.ok_or_else(|| {
+                Error::invalid(
+                    format!("No file can be the page {}", write.id),
+                    "Choose another title.",
+                )
+            })?;
+            let mode =
+                old.map_or(git_mode(write.file.and_then(|file| file.mode)), |file| &file.mode);
+            builder.put(base.free(&path)?, mode, text.as_bytes());
+            moves.retain(|(from, _)| old.is_none() || *from != old_path);
+            moves.push((old_path, Some(path)));
         }
         for change in self.files {
             match change {
-                FileChange::Write { path, new, .. } => {
-                    base.write(builder, path.as_str(), new.as_deref())?
+                FileChange::Write { path, new, mode, .. } => {
+                    base.write(builder, path.as_str(), new.as_deref(), *mode)?
                 }
                 FileChange::Move { from, to } => {
                     builder.rename(from.as_str(), base.free(to.as_str())?)
@@ -113,7 +123,7 @@ impl Contents<'_> {
             // An undo brings such a file back itself.
             if !self.files.iter().flat_map(FileChange::paths).any(|path| path.as_str() == edit.path)
             {
-                base.write(builder, &edit.path, edit.text.as_deref().map(str::as_bytes))?;
+                base.write(builder, &edit.path, edit.text.as_deref().map(str::as_bytes), None)?;
             }
         }
         Ok(())
@@ -126,11 +136,12 @@ impl Base<'_> {
         builder: &mut CommitBuilder<'_>,
         path: &str,
         bytes: Option<&[u8]>,
+        mode: Option<u32>,
     ) -> Result<()> {
         match (self.tree.other_file(path), bytes) {
             (Some(file), Some(bytes)) => builder.put(path, &file.mode, bytes),
             (Some(_), None) => builder.remove(path),
-            (None, Some(bytes)) => builder.put(self.free(path)?, PLAIN_FILE, bytes),
+            (None, Some(bytes)) => builder.put(self.free(path)?, git_mode(mode), bytes),
             (None, None) => {}
         }
         Ok(())

@@ -46,13 +46,15 @@ impl Feed for MirrorFeed {
         }
     }
 
-    fn file_of(&self, id: &PageId, old_id: Option<&PageId>) -> (String, Syntax) {
+    fn path_of(&self, id: &PageId, old_id: Option<&PageId>) -> String {
         let tree = self.mirror.tree();
         let old = old_id.and_then(|old| tree.get(old)).map_or("", |file| &file.path);
         let path = tree.get(id).map(|file| file.path.clone());
-        let path = path.or_else(|| tree.naming.file_after_move(id, old)).unwrap_or_default();
-        let syntax = tree.naming.syntax(&path);
-        (path, syntax)
+        path.or_else(|| tree.naming.file_after_move(id, old)).unwrap_or_default()
+    }
+
+    fn syntax_of(&self, path: &str) -> Syntax {
+        self.mirror.tree().naming.syntax(path)
     }
 
     fn ids(&self) -> Result<Vec<PageId>> {

@@ -1,6 +1,7 @@
 //! How a caller's names become the pages of a mirror.
 
 use std::sync::Arc;
+use wikismith_wiki::Lookup;
 
 use wikismith_wiki::{Catalog, Names, PageId, Result, Space};
 
@@ -18,18 +19,15 @@ impl Names for Finder {
         Ok(if tree.get(&id).is_some() { id } else { tree.in_any_case(&id).unwrap_or(id) })
     }
 
-    fn find(&self, name: &str) -> Result<Vec<PageId>> {
+    fn find(&self, name: &str) -> Result<Lookup> {
         let tree = self.mirror.tree();
         let found = tree.find(name);
         if !found.is_empty() || !tree.naming.has_titles_in_text() {
-            return Ok(found);
+            return Ok(Lookup::Ids(found));
         }
         let pages = self.catalog.pages()?;
-        Ok(pages
-            .entries()
-            .filter(|page| page.title == name.trim())
-            .map(|page| page.id.clone())
-            .collect())
+        let titled = pages.entries().filter(|page| page.title == name.trim());
+        Ok(Lookup::Ids(titled.map(|page| page.id.clone()).collect()))
     }
 
     fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId> {

@@ -104,7 +104,7 @@ pub struct Reach {
 pub struct HostRules {
     pub naming: Arc<dyn Naming>,
     pub links: Arc<dyn LinkRules>,
-    pub conventions: Arc<dyn Conventions>,
+    pub conventions: Conventions,
 }
 
 /// Makes them, given the address at which a browser finds the project.
@@ -164,5 +164,10 @@ pub fn open(location: &Location, reach: Reach, gitea: RulesOf) -> Result<Backend
     };
     let wiki = Arc::new(wiki);
     store.adopt(wiki.clone())?;
-    Ok(store.backend(wiki.clone()).with_conventions(wiki))
+    let conventions = Conventions {
+        authoring: wiki.clone(),
+        attachments: wiki.clone(),
+        ..Conventions::default()
+    };
+    Ok(store.backend(wiki).with_conventions(conventions))
 }

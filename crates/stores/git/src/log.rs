@@ -3,6 +3,7 @@
 //! `git log --follow` is not used: it takes a page that resembles another for its copy, and goes
 //! on with the other's history.
 
+use crate::tree::permission_bits;
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
@@ -42,6 +43,8 @@ pub(crate) struct FileChange {
     pub blob: Option<String>,
     /// `None` if the file is new.
     pub old_blob: Option<String>,
+    /// Its permission bits before.
+    pub old_mode: Option<u32>,
 }
 
 /// A commit that touched a page.
@@ -219,6 +222,7 @@ impl FileChange {
             moved_from: None,
             blob: None,
             old_blob: self.old_blob,
+            old_mode: self.old_mode,
         };
         vec![
             gone,
@@ -228,6 +232,7 @@ impl FileChange {
                 moved_from: None,
                 blob: self.blob,
                 old_blob: None,
+                old_mode: None,
             },
         ]
     }
@@ -250,6 +255,7 @@ impl FileChange {
             moved_from,
             blob,
             old_blob,
+            old_mode: permission_bits(facts.split(' ').next()?.trim_start_matches(':')),
         })
     }
 }

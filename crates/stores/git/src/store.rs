@@ -3,14 +3,15 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
-use std::thread::ThreadId;
+use std::time::Instant;
+use wikismith_wiki::PageFile;
 
 use parking_lot::Mutex;
 use wikismith_wiki::{
     Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, Commit, Deadline, Error,
-    ErrorKind, FileChange, FilePath, History, Kept, LinkRules, Outcome, Page, PageId, PageRef,
-    PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Saved, SavedPage, Space,
-    Store, Version, WRITE_TIMEOUT, Writer, digest, limits,
+    ErrorKind, FileChange, FilePath, History, LinkRules, Outcome, Page, PageId, PageOrFile,
+    PageRef, PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Saved, SavedPage,
+    Space, Store, Version, WRITE_TIMEOUT, Writer, digest, limits,
 };
 
 use crate::contents::{Contents, Write};
@@ -28,8 +29,8 @@ use crate::{changes, history};
 pub struct GitStore {
     mirror: Arc<Mirror>,
     committer: OnceLock<Committer>,
-    /// The thread whose call has just opened the wiki, and so has fetched it.
-    has_just_fetched: Mutex<Option<ThreadId>>,
+    /// When the last fetch began that has ended. All that was pushed before then is here.
+    fetched_up_to: Mutex<Option<Instant>>,
 }
 
 impl GitStore {
@@ -41,7 +42,7 @@ impl GitStore {
         folder: PathBuf,
     ) -> Self {
         let mirror = Arc::new(Mirror::new(remote, host, naming, folder));
-        Self { mirror, committer: OnceLock::new(), has_just_fetched: Mutex::default() }
+        Self { mirror, committer: OnceLock::new(), fetched_up_to: Mutex::default() }
     }
 
     /// This store as a whole wiki, with a catalog by these rules for links.
@@ -61,7 +62,6 @@ impl GitStore {
 
     /// Takes the rules that the files of the first fetch call for.
     pub(crate) fn adopt(&self, naming: Arc<dyn Naming>) -> Result<()> {
-        *self.has_just_fetched.lock() = Some(std::thread::current().id());
         self.mirror.adopt(naming)
     }
 
@@ -82,7 +82,8 @@ impl GitStore {
 
     /// Catches up with the server, and returns the pages as they are now.
     pub fn fetch(&self) -> Result<Arc<Tree>> {
-        self.mirror.refresh(None)
+        let began = Instant::now();
+        self.mirror.refresh(None).inspect(|_| *self.fetched_up_to.lock() = Some(began))
     }
 
     pub fn text(&self, id: &PageId, file: &File) -> Result<String> {
@@ -140,6 +141,9 @@ impl GitStore {
 
     fn page(&self, tree: &Tree, id: &PageId, path: &str, blob: &str) -> Result<Page> {
         let (text, syntax) = (self.mirror.text(id, blob)?, tree.naming.syntax(path));
+        let is_its_file = |path: &FilePath| tree.id_of_path(path.as_str()).as_ref() == Some(id);
+        let file =
+            FilePath::new(path).ok().filter(is_its_file).map(|path| PageFile { path, mode: None });
         Ok(Page {
             id: id.clone(),
             title: tree.naming.title(id, &text),
@@ -147,6 +151,7 @@ impl GitStore {
             syntax_name: tree.naming.syntax_name(path),
             version: version(&text),
             text,
+            file,
         })
     }
 }
@@ -170,9 +175,8 @@ impl Store for GitStore {
 }
 
 impl Reader for GitStore {
-    fn refresh(&self) -> Result<()> {
-        let thread = std::thread::current().id();
-        let is_fresh = self.has_just_fetched.lock().take_if(|own| *own == thread).is_some();
+    fn refresh(&self, started: Instant) -> Result<()> {
+        let is_fresh = *self.fetched_up_to.lock() > Some(started);
         if is_fresh { Ok(()) } else { self.fetch().map(drop) }
     }
 
@@ -233,18 +237,18 @@ impl History for GitStore {
         Ok(found.map(|commit| changes::record(&tree, commit)))
     }
 
-    fn describe_kept(&self, state: &PageState) -> Result<Page> {
+    fn recorded_page(&self, state: &PageState) -> Result<Page> {
         let tree = self.mirror.tree();
-        let path = tree.naming.files_of(&state.id).into_iter().next().unwrap_or_default();
-        self.page(&tree, &state.id, &path, state.revision.as_str())
+        self.page(
+            &tree,
+            &state.id,
+            state.file.as_ref().map_or("", |file| file.path.as_str()),
+            state.revision.as_str(),
+        )
     }
 
-    fn read_kept(&self, kept: Kept<'_>, blob: &RevisionId) -> Result<Vec<u8>> {
-        let name = match kept {
-            Kept::Page(id) => id,
-            Kept::File(path) => path.as_id(),
-        };
-        self.mirror.blob(None, name.as_str(), blob.as_str(), limits::check_file)
+    fn recorded_bytes(&self, name: &PageOrFile, blob: &RevisionId) -> Result<Vec<u8>> {
+        self.mirror.blob(None, name.as_ref(), blob.as_str(), limits::check_file)
     }
 
     fn list_deleted(&self, space: &Space) -> Result<Vec<PageRef>> {
@@ -258,11 +262,12 @@ impl Writer for GitStore {
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
         let (changes, before) = (commit.changes.changes(), self.mirror.tree());
         for change in changes {
-            if matches!(change, Change::Rename { to, .. } if before.get(&to.id).is_some()) {
+            if change.moved_from().is_some() && before.get(change.id()).is_some() {
                 return Err(Error::already_exists(change.id()));
             }
         }
-        let writes: Vec<Write<'_>> = changes.iter().flat_map(Write::all_for).collect();
+        let writes: Vec<Write<'_>> =
+            changes.iter().flat_map(|change| Write::all_for(&before, change)).collect();
         let (files, message) = (commit.changes.files(), changes::message(&before, commit));
         // A host that starts a wiki by itself takes only a page, so the files follow that.
         let is_by_host = matches!(self.mirror.git.host.first_page(), FirstPage::ByHost);

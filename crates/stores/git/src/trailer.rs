@@ -22,8 +22,13 @@ pub fn without_trailer(message: &str) -> &str {
     message.split_once(START).map_or(message, |(given, _)| given).trim()
 }
 
+/// The lines of the last paragraph, unless that is the first: a caller's own message is only text.
+fn trailers(message: &str) -> std::str::Lines<'_> {
+    message.trim().rsplit_once("\n\n").unwrap_or_default().1.lines()
+}
+
 pub(crate) fn has_trailer(message: &str) -> bool {
-    message.contains(ID)
+    trailers(message).any(|line| line.starts_with(ID))
 }
 
 #[derive(Debug, Default)]
@@ -37,7 +42,7 @@ pub(crate) struct Facts {
 
 impl Facts {
     pub fn of(message: &str) -> Self {
-        let values = |key| message.lines().filter_map(move |line| line.strip_prefix(key));
+        let values = |key| trailers(message).filter_map(move |line| line.strip_prefix(key));
         Self {
             author: values(AUTHOR).next_back().map(str::to_owned),
             undoes: values(UNDOES).map(str::to_owned).collect(),

@@ -168,3 +168,8 @@ impl File {
         self.mode.starts_with("100")
     }
 }
+
+/// Of a mode as git prints it. `None` for anything but a plain file.
+pub(crate) fn permission_bits(mode: &str) -> Option<u32> {
+    u32::from_str_radix(mode.strip_prefix("100")?, 8).ok()
+}

@@ -2,6 +2,7 @@
 //! are entries of a log, which can be looked up only by title, so their ids hold that too.
 
 use std::ops::ControlFlow;
+use wikismith_wiki::split_comment;
 
 use jiff::Timestamp;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -50,7 +51,8 @@ impl ListedChange {
     /// `None` for what changes no page's text or name, such as a protection.
     fn into_record(self) -> Option<ChangeRecord> {
         let id = PageId::new(&self.title).ok()?;
-        let state = |id: &PageId, revision| Some(PageState { id: id.clone(), revision });
+        let state =
+            |id: &PageId, revision| Some(PageState { id: id.clone(), revision, file: None });
         let then = |title: &PageId| RevisionId::new(format!("{AT}{} {title}", self.timestamp));
         let touched = match &*self.action {
             "" if self.logid == 0 => {
@@ -67,25 +69,20 @@ impl ListedChange {
                 path: FilePath::new(&self.title).ok()?,
                 before: (self.action == "overwrite").then(|| RevisionId::new("overwritten")),
                 after: Some(RevisionId::new(self.params["img_timestamp"].as_str()?)),
+                mode: None,
             },
             _ => return None,
         };
-        Some(
-            ChangeRecord {
-                id: if self.logid == 0 {
-                    ChangeId::new(self.revid.to_string())
-                } else {
-                    self.log_id()
-                },
-                date: self.timestamp,
-                author: self.user,
-                message: self.comment,
-                touched: vec![touched],
-                undoes: Vec::new(),
-                left_out: Vec::new(),
-            }
-            .with_undoes_from_message(),
-        )
+        let (message, undoes) = split_comment(&self.comment);
+        Some(ChangeRecord {
+            id: if self.logid == 0 { ChangeId::new(self.revid.to_string()) } else { self.log_id() },
+            date: self.timestamp,
+            author: self.user,
+            message,
+            touched: vec![touched],
+            undoes,
+            left_out: Vec::new(),
+        })
     }
 
     fn log_id(&self) -> ChangeId {

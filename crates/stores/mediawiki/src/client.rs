@@ -111,6 +111,7 @@ impl Client {
             Error::new(ErrorKind::Forbidden, message, "Ask one of the wiki's administrators.")
         })?;
         Ok(Page {
+            file: None,
             id: PageId::new(&title)?,
             title,
             syntax: if slot.contentmodel == WIKITEXT { self.site()?.syntax } else { Syntax::Other },

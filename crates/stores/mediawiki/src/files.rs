@@ -1,14 +1,16 @@
 //! Uploaded files. A wiki keeps them all in one namespace, and a file's path is its title there.
 
 use std::collections::BTreeMap;
+use wikismith_wiki::comment_for;
+use wikismith_wiki::{Attachments, Authoring};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use wikismith_markup::Syntax;
 use wikismith_remote::Upload;
 use wikismith_wiki::{
-    Attachment, ChangeSet, Commit, Conventions, Error, ErrorKind, FileChange, FilePath, Outcome,
-    PageId, Placement, Result, Saved, Written, is_picture, limits, paths,
+    Attachment, Commit, Error, ErrorKind, FilePath, Outcome, PageId, Placement, Result, Saved,
+    Written, is_picture, limits, paths,
 };
 
 use crate::changes::Event;
@@ -29,7 +31,7 @@ const HARMLESS: [&str; 6] = [
     "bad-prefix",
 ];
 
-impl Conventions for MediaWikiStore {
+impl Authoring for MediaWikiStore {
     fn new_page_syntax(&self) -> Result<Syntax> {
         Ok(self.client.site()?.syntax)
     }
@@ -41,8 +43,10 @@ impl Conventions for MediaWikiStore {
             anchor.map(|anchor| anchor.replace('[', "%5B").replace(']', "%5D").replace('|', "%7C"));
         format!("{colon}{page}{}", anchor.map_or(String::new(), |anchor| format!("#{anchor}")))
     }
+}
 
-    fn attachments_of(&self, page: &PageId) -> Result<Option<Vec<Attachment>>> {
+impl Attachments for MediaWikiStore {
+    fn list(&self, page: &PageId) -> Result<Option<Vec<Attachment>>> {
         let used = [("generator", "images"), ("gimlimit", "max"), ("titles", page.as_str())];
         let (parameters, action) =
             ([&used[..], &ABOUT_FILE].concat(), format!("list the files of {page}"));
@@ -61,7 +65,7 @@ impl Conventions for MediaWikiStore {
         Ok(Some(files.into_iter().filter_map(attachment).collect()))
     }
 
-    fn place_attachment(&self, _page: &PageId, _page_path: &str, name: &str) -> Result<Placement> {
+    fn place(&self, _page: &PageId, _page_path: &str, name: &str) -> Result<Placement> {
         let title = self.client.about(&format!("File:{name}"), &[])?.title;
         let name = title.split_once(':').map_or(name, |(_, name)| name).to_owned();
         let link_target = format!("Media:{name}");
@@ -77,29 +81,26 @@ impl Conventions for MediaWikiStore {
             name,
         })
     }
+}
 
-    /// Files are uploaded one by one, so what would refuse any of them is asked first.
-    fn check_changes(&self, changes: &ChangeSet) -> Result<()> {
-        for change in changes.files() {
-            let FileChange::Write { path, new: Some(_), .. } = change else { continue };
-            let (site, extension) =
-                (self.client.site()?, paths::extension(path.as_str()).to_lowercase());
-            if !site.general.uploadsenabled {
-                let hint = "Ask the wiki's operator to set $wgEnableUploads.";
-                return Err(Error::new(ErrorKind::Unsupported, "This wiki takes no uploads", hint));
-            } else if !site.file_extensions.contains(&extension) {
-                let hint = format!("It takes: {}.", site.file_extensions.join(", "));
-                return Err(Error::invalid(
-                    format!("This wiki takes no file such as {path}"),
-                    hint,
-                ));
-            }
-        }
-        Ok(())
-    }
+/// A file's description page has its path for a title.
+pub(crate) fn page_of(path: &FilePath) -> Result<PageId> {
+    Ok(PageId::new(path.as_str())?)
 }
 
 impl Client {
+    pub fn check_upload(&self, path: &FilePath) -> Result<()> {
+        let (site, extension) = (self.site()?, paths::extension(path.as_str()).to_lowercase());
+        if !site.general.uploadsenabled {
+            let hint = "Ask the wiki's operator to set $wgEnableUploads.";
+            return Err(Error::new(ErrorKind::Unsupported, "This wiki takes no uploads", hint));
+        } else if !site.file_extensions.contains(&extension) {
+            let hint = format!("It takes: {}.", site.file_extensions.join(", "));
+            return Err(Error::invalid(format!("This wiki takes no file such as {path}"), hint));
+        }
+        Ok(())
+    }
+
     pub fn file_info(&self, path: &FilePath) -> Result<Option<FileInfo>> {
         Ok(self
             .about(path.as_str(), &ABOUT_FILE)?
@@ -141,11 +142,12 @@ pub(crate) fn upload(
     commit: &Commit<'_>,
 ) -> Result<Outcome> {
     let name = path.as_str().split_once(':').map_or(path.as_str(), |(_, name)| name);
+    let (page, comment) = (page_of(path)?, comment_for(commit.note));
     let send = |more: &Parameters<'_>, upload| -> Result<Verdict> {
         let common = [
             ("action", "upload"),
             ("filename", name),
-            ("comment", commit.note.message()),
+            ("comment", &comment),
             ("watchlist", "nochange"),
         ];
         let (parameters, action) = (&[&common, more].concat(), &format!("upload {name}"));
@@ -185,7 +187,7 @@ pub(crate) fn upload(
         Err(failure) => return Err(failure),
     }
     Ok(Outcome::Saved(Saved {
-        change: client.last_event(Event::Upload, path.as_id()),
+        change: client.last_event(Event::Upload, &page),
         ..Saved::default()
     }))
 }

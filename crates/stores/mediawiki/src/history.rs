@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
+use wikismith_wiki::split_comment;
 
 use wikismith_wiki::{
-    ChangeId, ChangeRecord, Error, ErrorKind, Hint, History, Kept, Page, PageId, PageRef,
+    ChangeId, ChangeRecord, Error, ErrorKind, Hint, History, Page, PageId, PageOrFile, PageRef,
     PageState, Result, Revision, RevisionId, Space,
 };
 
@@ -85,7 +86,7 @@ impl History for MediaWikiStore {
             revision: found.revid.id(),
             author: found.user,
             date: found.timestamp,
-            message: found.comment,
+            message: split_comment(&found.comment).0,
             bytes: found.size,
             sections_changed: None,
             moved_from: None,
@@ -105,15 +106,15 @@ impl History for MediaWikiStore {
         self.client.change(id)
     }
 
-    fn describe_kept(&self, state: &PageState) -> Result<Page> {
+    fn recorded_page(&self, state: &PageState) -> Result<Page> {
         self.client.recorded_page(&state.id, &state.revision)
     }
 
     /// Of a file, only the newest version is read.
-    fn read_kept(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Vec<u8>> {
-        match kept {
-            Kept::Page(id) => Ok(self.client.recorded_page(id, revision)?.text.into_bytes()),
-            Kept::File(path) => match self.client.file_info(path)? {
+    fn recorded_bytes(&self, name: &PageOrFile, revision: &RevisionId) -> Result<Vec<u8>> {
+        match name {
+            PageOrFile::Page(id) => Ok(self.client.recorded_page(id, revision)?.text.into_bytes()),
+            PageOrFile::File(path) => match self.client.file_info(path)? {
                 Some(file) if file.timestamp == revision.as_str() => {
                     self.client.download(path, &file)
                 }

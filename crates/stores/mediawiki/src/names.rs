@@ -1,5 +1,6 @@
 //! A page's id is its full title. Each wiki has its own rules for spelling one, so it is asked.
 
+use wikismith_wiki::Lookup;
 use wikismith_wiki::{Names, PageId, Result, Space};
 
 use crate::store::MediaWikiStore;
@@ -9,11 +10,8 @@ impl Names for MediaWikiStore {
         Ok(PageId::new(self.client.about(name, &[])?.title)?)
     }
 
-    fn find(&self, name: &str) -> Result<Vec<PageId>> {
-        let Some(page) = self.client.page(name)? else { return Ok(Vec::new()) };
-        let id = page.id.clone();
-        *self.just_found.lock() = Some((std::thread::current().id(), page));
-        Ok(vec![id])
+    fn find(&self, name: &str) -> Result<Lookup> {
+        Ok(self.client.page(name)?.map_or(Lookup::Ids(Vec::new()), Lookup::Page))
     }
 
     /// A namespace in the title wins over `space`.

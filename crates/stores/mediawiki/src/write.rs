@@ -2,6 +2,7 @@
 
 use serde::de::IgnoredAny;
 use wikismith_markup::Syntax;
+use wikismith_wiki::FilePath;
 use wikismith_wiki::{
     Change, ChangeId, Commit, Detail, Error, ErrorKind, FileChange, Outcome, Page, PageId,
     Prepared, Result, Saved, SavedPage, Writer, Written, comment_for,
@@ -27,6 +28,10 @@ impl Writer for MediaWikiStore {
         }))
     }
 
+    fn check_file(&self, path: &FilePath) -> Result<()> {
+        self.client.check_upload(path)
+    }
+
     fn prepare(&self, id: &PageId, old: Option<&Page>, new: &str) -> Result<Option<Prepared>> {
         let namespace = self.client.site()?.prefix_of(id.as_str()).map(|found| found.number);
         let is_code = old.is_some_and(|old| old.syntax == Syntax::Other);
@@ -41,19 +46,20 @@ impl Writer for MediaWikiStore {
         client.connection.check_logged_in()?;
         let change = match (commit.changes.changes(), commit.changes.files()) {
             ([change], []) => change,
-            ([], [FileChange::Write { path, old: None, new: Some(bytes) }]) => {
+            ([], [FileChange::Write { path, old: None, new: Some(bytes), .. }]) => {
                 return files::upload(client, path, bytes, commit);
             }
-            ([], [FileChange::Write { path, old, new: None }]) => {
-                let base = ordinary_page(client, path.as_id())?.lastrevid;
+            ([], [FileChange::Write { path, old, new: None, .. }]) => {
+                let page = files::page_of(path)?;
+                let base = ordinary_page(client, &page)?.lastrevid;
                 let is_as_read = client.read_file(path)? == *old;
                 return base
                     .filter(|_| is_as_read)
-                    .map_or(Ok(Outcome::Stale), |base| delete(client, path.as_id(), base, commit));
+                    .map_or(Ok(Outcome::Stale), |base| delete(client, &page, base, commit));
             }
             _ => return Err(Error::unsupported("replace or move a file")),
         };
-        self.take_just_found();
+
         // The wiki would merge a save from an old version unasked, and delete or move any version.
         let (id, expected) = match change.old() {
             Some(page) => (&page.id, Some(page.version.clone())),

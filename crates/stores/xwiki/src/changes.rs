@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
+use wikismith_wiki::split_comment;
 
 use serde::Deserialize;
 use wikismith_wiki::{
@@ -76,7 +77,7 @@ impl Client {
             let path = FilePath::new(paths::decode(path))?;
             let Some(file) = self.file_record(&path)? else { return Ok(None) };
             let (message, after) = (format!("Attach {path}"), Some(RevisionId::new(digest)));
-            let touched = Touched::File { path, before: None, after };
+            let touched = Touched::File { path, before: None, after, mode: None };
             return Ok(Some(self.record_of(id.clone(), file.date, &file.author, message, touched)));
         }
         let Some((version, page)) = id.as_str().split_once('@') else { return Ok(None) };
@@ -99,18 +100,24 @@ impl Client {
 
     fn record(&self, page: &Reference, entry: &HistoryEntry) -> Result<ChangeRecord> {
         let (id, version): (PageId, _) = (page.id()?, entry.version);
-        let state =
-            |revision: String| PageState { id: id.clone(), revision: RevisionId::new(revision) };
+        let state = |revision: String| PageState {
+            id: id.clone(),
+            revision: RevisionId::new(revision),
+            file: None,
+        };
         let before = (version != Number::FIRST).then(|| state(format!("{BEFORE}{version}")));
         let touched = Touched::Page { before, after: Some(state(version.to_string())) };
-        let message = Stamp::split(&entry.comment).0.to_owned();
-        Ok(self.record_of(
-            change_id(page, version),
-            entry.modified,
-            &entry.modifier,
-            message,
-            touched,
-        ))
+        let (message, undoes) = split_comment(Stamp::split(&entry.comment).0);
+        Ok(ChangeRecord {
+            undoes,
+            ..self.record_of(
+                change_id(page, version),
+                entry.modified,
+                &entry.modifier,
+                message,
+                touched,
+            )
+        })
     }
 
     fn record_of(
@@ -130,6 +137,5 @@ impl Client {
             undoes: Vec::new(),
             left_out: Vec::new(),
         }
-        .with_undoes_from_message()
     }
 }

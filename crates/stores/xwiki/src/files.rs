@@ -4,9 +4,10 @@ use serde::Deserialize;
 use wikismith_markup::Syntax;
 use wikismith_remote::{Method, StatusCode};
 use wikismith_wiki::{
-    Attachment, ChangeId, Conventions, Error, FilePath, Outcome, PageId, Placement, Result, Saved,
-    Written, digest, is_picture, limits,
+    Attachment, ChangeId, Error, FilePath, Outcome, PageId, Placement, Result, Saved, Written,
+    digest, is_picture, limits,
 };
+use wikismith_wiki::{Attachments, Authoring};
 
 use crate::changes::ADDED;
 use crate::client::Client;
@@ -26,7 +27,7 @@ pub(crate) struct FileRecord {
     pub date: i64,
 }
 
-impl Conventions for XWikiStore {
+impl Authoring for XWikiStore {
     fn new_page_syntax(&self) -> Result<Syntax> {
         Ok(Syntax::XWiki)
     }
@@ -35,8 +36,10 @@ impl Conventions for XWikiStore {
         let anchor = anchor.map_or(String::new(), |anchor| format!("||anchor=\"{anchor}\""));
         format!("doc:{}{anchor}", in_link(page.as_str()))
     }
+}
 
-    fn attachments_of(&self, page: &PageId) -> Result<Option<Vec<Attachment>>> {
+impl Attachments for XWikiStore {
+    fn list(&self, page: &PageId) -> Result<Option<Vec<Attachment>>> {
         let attachment = |file: FileRecord| {
             let path = FilePath::new(format!("{page}/{}", file.name)).ok()?;
             Some(Attachment { path, name: file.name, bytes: Some(file.long_size) })
@@ -45,7 +48,7 @@ impl Conventions for XWikiStore {
         Ok(Some(files.into_iter().filter_map(attachment).collect()))
     }
 
-    fn place_attachment(&self, page: &PageId, _page_path: &str, name: &str) -> Result<Placement> {
+    fn place(&self, page: &PageId, _page_path: &str, name: &str) -> Result<Placement> {
         // In a reference, an `@` would part a page from its file.
         let picture_target = in_link(&name.replace('@', "\\@"));
         let link_target = format!("attach:{picture_target}");

@@ -2,12 +2,14 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use wikismith_wiki::Conventions;
+use wikismith_wiki::{Lookup, split_comment};
 
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
     Backend, Capabilities, Change, ChangeId, ChangeRecord, Commit, Error, ErrorKind, FileChange,
-    FilePath, History, Kept, Names, Outcome, Page, PageId, PageRef, Provider, Queries, Reader,
-    Result, Revision, RevisionId, ScoredPage, Space, Store, Version, Writer, digest,
+    FilePath, History, Names, Outcome, Page, PageId, PageOrFile, PageRef, Provider, Queries,
+    Reader, Result, Revision, RevisionId, ScoredPage, Space, Store, Version, Writer, digest,
 };
 
 use crate::client::{Client, no_revision, quoted};
@@ -34,7 +36,12 @@ impl XWikiStore {
 
     /// This store as a whole wiki.
     pub fn backend(self: &Arc<Self>) -> Backend {
-        Backend::new(self.clone(), self.clone()).with_conventions(self.clone())
+        let conventions = Conventions {
+            authoring: self.clone(),
+            attachments: self.clone(),
+            ..Conventions::default()
+        };
+        Backend::new(self.clone(), self.clone()).with_conventions(conventions)
     }
 
     pub fn server_version(&self) -> Result<String> {
@@ -87,7 +94,7 @@ impl Names for XWikiStore {
         self.reference(name)?.id()
     }
 
-    fn find(&self, name: &str) -> Result<Vec<PageId>> {
+    fn find(&self, name: &str) -> Result<Lookup> {
         let wiki = &self.client.config().wiki;
         let mut meanings =
             SpacePath::parse(name, wiki).map_or(Vec::new(), |names| names.meanings());
@@ -97,20 +104,25 @@ impl Names for XWikiStore {
         if local_part(name, wiki).is_some() && meanings.len() > 1 {
             let exact = self.existing(vec![meanings.remove(0)])?;
             if let Some(page) = exact.into_iter().next() {
-                return Ok(vec![page.id]);
+                return Ok(Lookup::Page(page));
             }
         }
         match self.existing(meanings) {
-            Ok(pages) if !pages.is_empty() => return Ok(pages.into_iter().map(|p| p.id).collect()),
+            Ok(mut pages) if pages.len() == 1 => return Ok(Lookup::Page(pages.remove(0))),
+            Ok(pages) if !pages.is_empty() => {
+                return Ok(Lookup::Ids(pages.into_iter().map(|page| page.id).collect()));
+            }
             Err(error) if !(may_be_refused && error.kind == ErrorKind::InvalidArgument) => {
                 return Err(error);
             }
-            _ if name.trim().is_empty() || name.len() > MOST_QUERY_BYTES => return Ok(Vec::new()),
+            _ if name.trim().is_empty() || name.len() > MOST_QUERY_BYTES => {
+                return Ok(Lookup::Ids(Vec::new()));
+            }
             _ => {}
         }
         let hits = self.client.search(&format!("title:{}", quoted(name)), &self.space("")?, 100)?;
         let titled = hits.into_iter().filter(|(_, hit)| hit.title == name);
-        titled.map(|(page, _)| page.id()).collect()
+        titled.map(|(page, _)| page.id()).collect::<Result<_>>().map(Lookup::Ids)
     }
 
     /// A page that stands for a space lies in the space above, as XWiki's own tree shows it.
@@ -121,6 +133,12 @@ impl Names for XWikiStore {
     fn is_in(&self, space: &Space, id: &PageId) -> bool {
         let both = self.space(space.as_str()).ok().zip(self.reference(id.as_str()).ok());
         both.is_some_and(|(space, page)| space.holds(&page))
+    }
+
+    /// An attachment lies where its page does.
+    fn holds_file(&self, space: &Space, path: &FilePath) -> bool {
+        PageId::new(wikismith_wiki::paths::folder(path.as_str()))
+            .is_ok_and(|page| self.is_in(space, &page))
     }
 
     fn exact_name(&self, id: &PageId) -> String {
@@ -218,9 +236,9 @@ impl History for XWikiStore {
     }
 
     /// Of a file, only the newest version is read.
-    fn read_kept(&self, kept: Kept<'_>, revision: &RevisionId) -> Result<Vec<u8>> {
-        match kept {
-            Kept::Page(id) => {
+    fn recorded_bytes(&self, name: &PageOrFile, revision: &RevisionId) -> Result<Vec<u8>> {
+        match name {
+            PageOrFile::Page(id) => {
                 let page = self.reference(id.as_str())?;
                 Ok(self
                     .client
@@ -228,7 +246,7 @@ impl History for XWikiStore {
                     .content
                     .into_bytes())
             }
-            Kept::File(path) => self
+            PageOrFile::File(path) => self
                 .read_file(path)?
                 .filter(|bytes| digest(bytes) == revision.as_str())
                 .ok_or_else(|| {
@@ -266,7 +284,7 @@ impl History for XWikiStore {
             revision: RevisionId::new(entry.version.to_string()),
             author: local_part(&entry.modifier, wiki).unwrap_or(&entry.modifier).to_owned(),
             date: jiff::Timestamp::from_millisecond(entry.modified).unwrap_or_default(),
-            message: Stamp::split(&entry.comment).0.to_owned(),
+            message: split_comment(Stamp::split(&entry.comment).0).0,
             bytes: None,
             sections_changed: None,
             moved_from: None,
@@ -285,7 +303,7 @@ impl Writer for XWikiStore {
         let change = match (commit.changes.changes(), commit.changes.files()) {
             ([Change::Rename { .. }], _) => return Err(Error::unsupported("move a page")),
             ([change], []) => change,
-            ([], [FileChange::Write { path, old, new }]) => {
+            ([], [FileChange::Write { path, old, new, .. }]) => {
                 return self.client.write_file(path, old.as_deref(), new.as_deref());
             }
             _ => return Err(Error::unsupported("move a file")),
@@ -336,5 +354,6 @@ fn page(reference: &Reference, document: Document) -> Result<Page> {
         syntax_name: document.syntax,
         text: document.content,
         version: Version::new(document.version.to_string()),
+        file: None,
     })
 }

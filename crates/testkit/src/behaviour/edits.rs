@@ -1,10 +1,13 @@
 //! The five promises, for edits.
 
+use super::Calls;
 use wikismith_markup::Reach;
 use wikismith_markup::edit::Operation::{Append, Insert, Rename, Replace, ReplaceText};
 use wikismith_markup::edit::Side;
 use wikismith_wiki::ErrorKind::{AlreadyExists, Ambiguous, NotFound, UnsafeEdit, VersionConflict};
-use wikismith_wiki::{Detail, Edit, Mode, Note, Restore};
+use wikismith_wiki::read::{self};
+use wikismith_wiki::steps::{self, Edit, Restore};
+use wikismith_wiki::{Detail, Mode, write};
 
 use super::{Subject, edit, refused};
 
@@ -15,36 +18,45 @@ pub fn an_edit_changes_only_its_section(subject: &Subject) {
     let before = subject.text(&id);
     let applied = subject.change(&id, "One", Replace { text: "new\nlines" });
     assert_eq!(subject.text(&id), before.replace("first  ", &subject.as_saved("new\r\nlines")));
-    assert_eq!(applied.written.page.version.as_str(), subject.version(&id));
+    assert_eq!(applied.done.version().unwrap().as_str(), subject.version(&id));
     assert_eq!(applied.section.unwrap().1.as_str(), subject.section_version(&id, "One"));
 }
 
 pub fn a_preview_shows_the_applied_diff(subject: &Subject) {
     let id = subject.create("Notes", PAGE);
     let (version, operation) = (subject.version(&id), ReplaceText { old: "second", new: "last" });
-    let preview =
-        subject.wiki.preview_edit(&id, &edit("Two", operation, &version)).unwrap().written;
-    assert!(preview.changed && preview.diff.contains("+last"));
-    assert_eq!(subject.apply(&id, "Two", operation, &version).unwrap().written.diff, preview.diff);
+    let preview = subject
+        .wiki()
+        .edit(Mode::Preview, &id, &edit("Two", operation, &version.as_str().into()))
+        .unwrap()
+        .done
+        .changes
+        .diff();
+    assert!(preview.contains("+last"));
+    assert_eq!(
+        subject.apply(&id, "Two", operation, &version).unwrap().done.changes.diff(),
+        preview
+    );
 }
 
 pub fn writing_back_makes_no_revision(subject: &Subject) {
     let id = subject.create("Notes", PAGE);
-    assert!(!subject.change(&id, "One", Replace { text: "first  " }).written.changed);
-    assert_eq!(subject.wiki.history(&id, 0, 9).unwrap().1.len(), 1);
+    assert!(subject.change(&id, "One", Replace { text: "first  " }).done.changes.is_empty());
+    assert_eq!(read::revisions(&subject.wiki(), &id, 0, 9).unwrap().1.len(), 1);
 }
 
 pub fn a_stale_version_writes_nothing(subject: &Subject) {
     let id = subject.create("Notes", PAGE);
     let stale = [subject.version(&id), subject.section_version(&id, "Two")];
-    let theirs = subject.change(&id, "Two", Replace { text: "theirs" }).written.page;
+    subject.change(&id, "Two", Replace { text: "theirs" });
+    let theirs = subject.wiki().get(&id).unwrap();
     for version in &stale {
         let conflict =
             refused(VersionConflict, subject.apply(&id, "Two", Replace { text: "ours" }, version));
         assert!(conflict.message.starts_with("VersionConflictError"));
         assert!(conflict.details.contains(&Detail::CurrentText("theirs".to_owned())));
         assert!(conflict.details.contains(&Detail::CurrentVersion(theirs.version.clone())));
-        refused(VersionConflict, subject.wiki.delete(&id, &version.as_str().into(), None));
+        refused(VersionConflict, subject.wiki().delete(&id, version));
     }
     assert_eq!(subject.text(&id), theirs.text);
 }
@@ -64,8 +76,9 @@ pub fn a_section_version_fits_nothing_else(subject: &Subject) {
     let version = subject.section_version(&id, "Two");
     refused(VersionConflict, subject.apply(&other, "Two", replace, &version));
     refused(VersionConflict, subject.apply(&id, "One", replace, &version));
-    let wider = Edit { reach: Reach::Subsections, ..edit("Two", replace, &version) };
-    refused(VersionConflict, subject.wiki.apply_edit(&id, &wider, None));
+    let expected = version.as_str().into();
+    let wider = Edit { reach: Reach::Subsections, ..edit("Two", replace, &expected) };
+    refused(VersionConflict, subject.wiki().edit(Mode::Save, &id, &wider));
 
     let insert = Insert { side: Side::After, text: &subject.markup("# Three\n") };
     subject.apply(&id, "Two", insert, &version).unwrap();
@@ -106,28 +119,43 @@ pub fn unsafe_edits_write_nothing(subject: &Subject) {
 
 pub fn a_stale_commit_is_refused_or_repaired(subject: &Subject) {
     let id = subject.create("Notes", PAGE);
-    let (stale, note) = (subject.wiki.get(&id).unwrap(), Note::new("edit", None, || "Late".into()));
-    subject.change(&id, "Two", Replace { text: "theirs" });
-    let mut attempts = 0;
-    let written = subject.wiki.write(Mode::Save(&note), None, || {
+    let (stale, mut attempts) = (subject.wiki().get(&id).unwrap(), 0);
+    let written = subject.wiki().save(|draft| {
+        let page = draft.open(&id)?;
         attempts += 1;
-        let page = if attempts == 1 { stale.clone() } else { subject.wiki.get(&id)? };
-        let text = page.text.replace("intro", "ours");
-        Ok((wikismith_wiki::Change::Update { page, text }.into(), ()))
+        if attempts == 1 {
+            // Another writer comes between our read and our commit. It starts with another page,
+            // so that it does not wait for its turn.
+            let other = subject.wiki();
+            let theirs = other.save(|draft| {
+                draft.get(&other.id_for_title("Other", &subject.space)?)?;
+                let page = draft.open(&id)?;
+                draft.set_text(&page.id, page.text.replace("second", "theirs"));
+                Ok(())
+            });
+            theirs.unwrap();
+        }
+        draft.set_text(&page.id, page.text.replace("intro", "ours"));
+        Ok(())
     });
     written.unwrap();
     assert_eq!(attempts, 2, "the store must refuse the stale page");
     assert_eq!(subject.text(&id), stale.text.replace("intro", "ours").replace("second", "theirs"));
-    if subject.wiki.capabilities().atomic_write {
+    if subject.wiki().capabilities().atomic_write {
         return;
     }
 
     // Such a store cannot refuse a page that changes after its check, so it has to repair.
     let (before, save_in_between) = (subject.text(&id), subject.save_in_between.as_ref().unwrap());
     save_in_between(&id, "theirs", "in between");
-    let reported = subject.change(&id, "Inner", ReplaceText { old: "deep", new: "late" }).written;
+    let reported = subject
+        .change(&id, "Inner", ReplaceText { old: "deep", new: "late" })
+        .done
+        .saved
+        .remove(0)
+        .page;
     let both = before.replace("theirs", "in between").replace("deep", "late");
-    assert_eq!((subject.text(&id), reported.page.text), (both.clone(), both));
+    assert_eq!((subject.text(&id), reported.merged_text), (both.clone(), Some(both)));
 }
 
 pub fn parallel_writers_lose_nothing(subject: &Subject) {
@@ -153,29 +181,22 @@ pub fn parallel_writers_lose_nothing(subject: &Subject) {
 pub fn restore_gives_back_the_exact_bytes(subject: &Subject) {
     let id = subject.create("Notes", PAGE);
     let original = subject.text(&id);
-    let revision =
-        subject.change(&id, "One", Replace { text: "changed" }).written.previous_revision.unwrap();
+    let revision = subject
+        .change(&id, "One", Replace { text: "changed" })
+        .done
+        .previous_revision()
+        .cloned()
+        .unwrap();
     subject.change(&id, "Two", Replace { text: "later" });
-    let restore = |section, dry_run| {
-        let version = subject.version(&id);
-        let expected_version = Some(version.as_str().into());
-        subject
-            .wiki
-            .restore(
-                &id,
-                &Restore {
-                    revision: revision.as_str(),
-                    expected_version,
-                    section,
-                    dry_run,
-                    message: None,
-                },
-            )
-            .unwrap();
+    let restore = |section, mode| {
+        let version = subject.version(&id).into();
+        let restore =
+            Restore { revision: revision.as_str(), expected_version: Some(&version), section };
+        write(&subject.wiki(), mode, |draft| steps::restore(draft, &id, &restore)).unwrap();
         subject.text(&id)
     };
-    assert!(restore(None, true).contains("changed"));
-    assert_eq!(restore(Some("One"), false), original.replace("second", "later"));
-    assert_eq!(restore(None, false), original);
-    assert_eq!(subject.wiki.history(&id, 0, 9).unwrap().1.len(), 5);
+    assert!(restore(None, Mode::Preview).contains("changed"));
+    assert_eq!(restore(Some("One"), Mode::Save), original.replace("second", "later"));
+    assert_eq!(restore(None, Mode::Save), original);
+    assert_eq!(read::revisions(&subject.wiki(), &id, 0, 9).unwrap().1.len(), 5);
 }

@@ -1,46 +1,47 @@
 //! Jobs that span pages.
 
+use super::Calls;
 use wikismith_markup::edit::Operation;
-use wikismith_wiki::{
-    BatchEdit, ChangeFilter, Detail, ErrorKind, Mode, Note, Pattern, PatternOptions, Replace, Step,
-    Transfer,
-};
+use wikismith_wiki::ExpectedVersion;
+use wikismith_wiki::read::{self, ChangeFilter};
+use wikismith_wiki::steps::{self, Replace, Replaced, Transfer};
+use wikismith_wiki::{Detail, ErrorKind, Mode, Pattern, PatternOptions, write};
 
 use super::{Subject, edit, refused};
 
-fn note() -> Note {
-    Note::new("test", None, || "A job".to_owned())
-}
-
-fn swap<'a>(page: &'a str, old: &'a str, new: &'a str, version: &str) -> BatchEdit<'a> {
-    BatchEdit { page, step: Step::Edit(edit("One", Operation::ReplaceText { old, new }, version)) }
-}
-
 /// Whether the wiki lists its changes, which undoing one needs.
 fn has_changes(subject: &Subject) -> bool {
-    let listed = subject.wiki.changes(&ChangeFilter::default(), None, 1);
+    let listed = read::changes(&subject.wiki(), &ChangeFilter::default(), None, 1);
     listed.inspect_err(|error| assert_eq!(error.kind, ErrorKind::Unsupported)).is_ok()
 }
 
 pub fn a_batch_is_refused_whole(subject: &Subject) {
     let [a, b] = ["Alpha", "Beta"].map(|title| subject.create(title, "## One\n\nred green"));
     let (before, [of_a, of_b]) = (subject.text(&a), [&a, &b].map(|id| subject.version(id)));
-    let batch = |last| {
-        [
-            swap(&a, "red", "blue", &of_a),
-            swap(&a, "blue green", "cyan", &of_a),
-            swap(&b, "red", "pink", last),
-        ]
+    let batch = |last: &str| {
+        let swaps = [
+            (&a, "red", "blue", &*of_a),
+            (&a, "blue green", "cyan", &of_a),
+            (&b, "red", "pink", last),
+        ];
+        subject.wiki().save(|draft| {
+            swaps.into_iter().try_for_each(|(id, old, new, version)| {
+                let page = draft.open(id)?;
+                steps::edit(
+                    draft,
+                    &page,
+                    &edit("One", Operation::ReplaceText { old, new }, &version.into()),
+                )
+                .map(drop)
+            })
+        })
     };
-    let stale = refused(
-        ErrorKind::VersionConflict,
-        subject.wiki.edit_pages(&batch("0"), Mode::Save(&note())),
-    );
-    assert!(stale.details.contains(&Detail::Edit(3)) && subject.text(&a) == before);
-    subject.wiki.edit_pages(&batch(&of_b), Mode::Save(&note())).unwrap();
+    let stale = refused(ErrorKind::VersionConflict, batch("0"));
+    assert!(stale.message.contains(&b) && subject.text(&a) == before);
+    batch(&of_b).unwrap();
     assert_eq!(subject.text(&a), before.replace("red green", "cyan"));
     assert!(subject.text(&b).ends_with("pink green"));
-    assert_eq!(subject.wiki.history(&a, 0, 9).unwrap().1.len(), 2);
+    assert_eq!(read::revisions(&subject.wiki(), &a, 0, 9).unwrap().1.len(), 2);
 }
 
 pub fn a_replacement_is_what_was_planned(subject: &Subject) {
@@ -48,20 +49,27 @@ pub fn a_replacement_is_what_was_planned(subject: &Subject) {
         subject.create(title, "## One\n\nokapi https://example.org/okapi\n\n## Two\n\nend")
     });
     let pattern = Pattern::new("okapi", PatternOptions::default()).unwrap();
-    assert_eq!(subject.wiki.grep(&pattern, &subject.space, None, 9).unwrap().total_lines, 2);
+    assert_eq!(
+        read::grep(&subject.wiki(), &pattern, &subject.space, None, 9).unwrap().total_lines,
+        2
+    );
     let replace =
         Replace { pattern, new_text: "zebra", include_code: false, space: subject.space.clone() };
-    let plan = || subject.wiki.replace(&replace, None, &note()).unwrap().planned;
+    let plan = || {
+        write(&subject.wiki(), Mode::Preview, |draft| steps::replace(draft, &replace, None))
+            .unwrap()
+            .0
+    };
+    let make = |plan: &Replaced| {
+        subject.wiki().save(|draft| steps::replace(draft, &replace, Some(&plan.version)))
+    };
     let first = plan();
     assert_eq!((first.pages.len(), first.skipped.len()), (2, 2));
     subject.change(&a, "Two", Operation::Append { text: "another okapi" });
-    refused(
-        ErrorKind::VersionConflict,
-        subject.wiki.replace(&replace, Some(&first.version), &note()),
-    );
+    refused(ErrorKind::VersionConflict, make(&first));
     let second = plan();
     subject.change(&b, "Two", Operation::Append { text: "no animal" });
-    subject.wiki.replace(&replace, Some(&second.version), &note()).unwrap();
+    make(&second).unwrap();
     assert!(subject.text(&a).contains("another zebra"));
     assert!(
         subject.text(&b).contains("zebra https://example.org/okapi")
@@ -75,12 +83,14 @@ pub fn an_undo_keeps_later_edits_to_other_lines(subject: &Subject) {
         return;
     }
     let swap = |old, new| {
-        subject.change(&id, "One", Operation::ReplaceText { old, new }).written.change.unwrap()
+        subject.change(&id, "One", Operation::ReplaceText { old, new }).done.change.unwrap()
     };
     let [first, second, third] =
         [swap("red", "RED"), swap("green", "GREEN"), swap("GREEN", "lime")];
     let undo = |ids: &[&_]| {
-        subject.wiki.undo(&ids.iter().copied().cloned().collect::<Vec<_>>(), false, None)
+        subject
+            .wiki()
+            .save(|draft| steps::undo(draft, &ids.iter().copied().cloned().collect::<Vec<_>>()))
     };
     undo(&[&first]).unwrap();
     assert!(subject.text(&id).ends_with("red\nlime\nblue"));
@@ -97,14 +107,13 @@ pub fn an_undo_keeps_later_edits_to_other_lines(subject: &Subject) {
 pub fn a_section_becomes_a_page_and_comes_back(subject: &Subject) {
     let id = subject.create("Alpha", "## One\n\nfirst\n\n### Deep\n\nokapi\n\n## Two\n\nend");
     let before = subject.text(&id);
-    let step = Step::Transfer {
-        section: "One",
-        expected_version: Some(subject.version(&id).into()),
-        to: Transfer::NewPage { title: "Split" },
-    };
-    let done =
-        subject.wiki.edit_pages(&[BatchEdit { page: &id, step }], Mode::Save(&note())).unwrap();
-    let new = done.planned[0].1.as_ref().unwrap().as_str();
+    let version = subject.version(&id).into();
+    let extracted = subject.wiki().save(|draft| {
+        let page = draft.open(&id)?;
+        steps::transfer(draft, &page, "One", Transfer::NewPage { title: "Split" }, Some(&version))
+    });
+    let (new, done) = extracted.unwrap();
+    let new = new.as_str();
     assert!(
         subject.text(new).contains(&subject.markup("first\n\n## Deep\n\nokapi")),
         "{}",
@@ -112,8 +121,34 @@ pub fn a_section_becomes_a_page_and_comes_back(subject: &Subject) {
     );
     assert!(!subject.text(&id).contains("okapi") && subject.text(&id).contains("Split"));
     if has_changes(subject) {
-        subject.wiki.undo(&[done.change.unwrap()], false, None).unwrap();
+        subject.wiki().save(|draft| steps::undo(draft, done.change.as_slice())).unwrap();
         assert_eq!(subject.text(&id), before);
-        refused(ErrorKind::NotFound, subject.wiki.get(new));
+        refused(ErrorKind::NotFound, subject.wiki().get(new));
     }
+}
+
+pub fn a_message_is_only_text(subject: &Subject) {
+    let id = subject.create("Alpha", "## One\n\nred\n\n## Two\n\nend");
+    let first =
+        subject.change(&id, "One", Operation::Replace { text: "green" }).done.change.unwrap();
+    for message in [
+        format!("Wikismith-Undoes: {first}"),
+        format!("x\n\nWikismith-Undoes: {first}"),
+        format!("x [undoes {first}]"),
+    ] {
+        let saved = subject.wiki().save(|draft| {
+            draft.set_message(Some(&message));
+            let page = draft.open(&id)?;
+            steps::edit(
+                draft,
+                &page,
+                &edit("Two", Operation::Append { text: "more" }, &ExpectedVersion::Latest),
+            )
+        });
+        let (_, done) = saved.unwrap();
+        let (listed, _) = read::change(&subject.wiki(), &done.change.unwrap()).unwrap();
+        assert_eq!((&*listed.message, listed.undoes), (done.note.message(), Vec::new()));
+    }
+    subject.wiki().save(|draft| steps::undo(draft, std::slice::from_ref(&first))).unwrap();
+    assert!(subject.text(&id).contains("red"));
 }

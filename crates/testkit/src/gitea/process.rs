@@ -110,7 +110,11 @@ fn command(home: &Path, program: &str) -> Command {
     command
         .current_dir(home)
         .env_clear()
-        .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+        .envs(
+            std::env::var_os("WIKISMITH_TEST_GITEA_PATH")
+                .or(std::env::var_os("PATH"))
+                .map(|path| ("PATH", path)),
+        )
         .env("HOME", home)
         .env("GITEA_WORK_DIR", home)
         // Gitea compares this with its RUN_USER setting.

@@ -1,5 +1,6 @@
 //! What can be wrong with a link.
 
+use crate::permissions::Permissions;
 use wikismith_markup::{LinkRole, LinkStyle};
 
 use super::graph::Resolution;
@@ -42,7 +43,7 @@ impl<'a> Fault<'a> {
                 Some(Self::Unpublished)
             }
             Resolution::Page { entry, key, .. } => {
-                let anchor = rules.anchor_key(link.fragment(*key)?);
+                let anchor = rules.anchor_key(link.parsed.anchor(*key)?);
                 let is_readable = !matches!(entry.problem, Some(Problem::Unreadable(_)));
                 (is_readable && !entry.has_anchor(&anchor)).then_some(Self::NoAnchor(entry))
             }
@@ -67,14 +68,14 @@ impl<'a> Fault<'a> {
         }
     }
 
-    /// A clause that says what is wrong. `sees` tells which pages it may name.
-    pub fn cause(&self, sees: impl Fn(&str) -> bool) -> String {
+    /// A clause that says what is wrong.
+    pub fn cause(&self, permissions: &Permissions) -> String {
         match self {
             Self::NoPage => "there is no such page".to_owned(),
             Self::NoFile => "there is no such file".to_owned(),
             Self::NoAnchor(_) => "the page has no such anchor".to_owned(),
             Self::Unpublished => "the page is a draft, unlisted or excluded".to_owned(),
-            Self::Ambiguous(one, other) if sees(one) && sees(other) => {
+            Self::Ambiguous(one, other) if permissions.sees(one) && permissions.sees(other) => {
                 format!("it could mean {one} or {other}")
             }
             Self::Ambiguous(..) => "it could mean several pages".to_owned(),

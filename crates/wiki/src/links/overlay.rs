@@ -2,15 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use rayon::prelude::*;
-
 use super::graph::{CatalogGraph, Graph, best_two};
 use super::namesakes::precedence;
 use super::paths;
 use super::relocations::moved_path;
 use super::target::LinkKey;
 use crate::catalog::Catalog;
-use crate::change::{Change, ChangeSet, FileChange};
+use crate::change::{Change, FileChange};
 use crate::indexed_page::IndexedPage;
 use crate::names::PageId;
 
@@ -24,14 +22,11 @@ pub(crate) struct ChangedPage {
 }
 
 impl ChangedPage {
-    pub fn all(catalog: &Catalog, changes: &ChangeSet) -> Vec<Self> {
-        let describe = |change: &Change| {
-            let old = change.old().map(|page| catalog.entry_for(&page.id, None, &page.text));
-            let old_id = change.old().map(|page| &page.id);
-            let new = change.new_text().map(|text| catalog.entry_for(change.id(), old_id, text));
-            Self { old, new }
-        };
-        changes.changes().par_iter().with_min_len(FEW_PAGES).map(describe).collect()
+    pub fn all(catalog: &Catalog, changes: &[Change]) -> Vec<Self> {
+        catalog.workers().map(changes, FEW_PAGES, |change| Self {
+            old: change.old().map(|page| catalog.entry_for(&page.id, &page.text)),
+            new: catalog.entry_after(change),
+        })
     }
 
     /// Whether a link from elsewhere could tell the difference.

@@ -1,5 +1,6 @@
 //! What a broken link was probably meant to say.
 
+use crate::permissions::Permissions;
 use std::cell::{Cell, OnceCell};
 use std::collections::HashMap;
 
@@ -26,7 +27,7 @@ pub(crate) struct Suggestion {
 pub(crate) struct Suggester<'a> {
     rules: &'a dyn LinkRules,
     graph: &'a WholeGraph<'a>,
-    sees: &'a dyn Fn(&str) -> bool,
+    permissions: &'a Permissions,
     pages_by_name: OnceCell<HashMap<String, Vec<&'a IndexedPage>>>,
     comparisons: Cell<usize>,
 }
@@ -35,9 +36,15 @@ impl<'a> Suggester<'a> {
     pub fn new(
         rules: &'a dyn LinkRules,
         graph: &'a WholeGraph<'a>,
-        sees: &'a dyn Fn(&str) -> bool,
+        permissions: &'a Permissions,
     ) -> Self {
-        Self { rules, graph, sees, pages_by_name: OnceCell::new(), comparisons: Cell::new(0) }
+        Self {
+            rules,
+            graph,
+            permissions,
+            pages_by_name: OnceCell::new(),
+            comparisons: Cell::new(0),
+        }
     }
 
     /// `link` is `known` as it stands in the page.
@@ -61,9 +68,12 @@ impl<'a> Suggester<'a> {
                 let name = paths::name(&path).to_lowercase();
                 let (found, is_exact) = self.best(&name, self.graph.files.by_name())?;
                 let [only] = &found[..] else { return None };
-                (Destination::File(Some(only).filter(|only| (self.sees)(only))?), is_exact)
+                (
+                    Destination::File(Some(only).filter(|only| self.permissions.sees(only))?),
+                    is_exact,
+                )
             }
-            Fault::NoAnchor(target) if (self.sees)(target.id.as_str()) => {
+            Fault::NoAnchor(target) if self.permissions.sees(target.id.as_str()) => {
                 return self.anchor(known, link, target);
             }
             _ => return None,
@@ -117,8 +127,8 @@ impl<'a> Suggester<'a> {
         self.pages_by_name.get_or_init(|| {
             let mut by_name: HashMap<String, Vec<&IndexedPage>> = HashMap::new();
             let entries = self.graph.entries.iter();
-            for entry in
-                entries.filter(|entry| entry.is_published && (self.sees)(entry.id.as_str()))
+            for entry in entries
+                .filter(|entry| entry.is_published && self.permissions.sees(entry.id.as_str()))
             {
                 let mut names = vec![page_name(entry.id.as_str())];
                 names.extend(entry.aliases().map(str::to_owned));

@@ -63,6 +63,13 @@ pub struct LinkTarget<Key = String> {
     pub wanted: Option<String>,
 }
 
+impl<Key> LinkTarget<Key> {
+    /// The anchor that it names, given the position of the key that found its page.
+    pub(crate) fn anchor(&self, key: Option<usize>) -> Option<&str> {
+        self.fragment.as_deref().filter(|_| key.is_none_or(|key| key >= self.keys_with_hash))
+    }
+}
+
 impl LinkTarget {
     pub fn own_page(fragment: Option<String>) -> Self {
         Self { kind: TargetKind::OwnPage, fragment, ..Self::default() }

@@ -1,21 +1,21 @@
 //! The links that a set of changes breaks, or sends elsewhere.
 
+use crate::permissions::Permissions;
+use crate::store::Provider;
+use crate::wiki::Wiki;
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle, Outline};
 
 use super::faults::Fault;
-use super::files::Files;
 use super::graph::{CatalogGraph, Graph, Resolution};
 use super::overlay::{ChangedPage, Overlay};
 use super::rules::LinkRules;
-use crate::catalog::Catalog;
 use crate::change::{Change, ChangeSet, FileChange};
 use crate::error::Result;
 use crate::indexed_page::{IndexedPage, LinkRef};
 use crate::names::PageId;
-use crate::store::Reader;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct LinkWarning {
@@ -34,33 +34,32 @@ impl LinkWarning {
     }
 }
 
-/// `sees` tells which pages the caller may be told of.
-pub(crate) fn link_warnings(
-    catalog: &Catalog,
-    store: &dyn Reader,
-    changes: &ChangeSet,
-    sees: &dyn Fn(&str) -> bool,
-) -> Result<Vec<LinkWarning>> {
+/// It names only the pages that the caller may see.
+pub(crate) fn link_warnings(wiki: &Wiki, changes: &ChangeSet) -> Result<Vec<LinkWarning>> {
+    if wiki.capabilities().backlinks != Provider::Catalog {
+        return Ok(Vec::new());
+    }
+    let (catalog, permissions) = (wiki.catalog()?, wiki.permissions());
     let files_leave = changes.files().iter().any(FileChange::leaves_its_place);
     if !files_leave && changes.changes().iter().all(changes_only_prose) {
         return Ok(Vec::new());
     }
-    let changed = ChangedPage::all(catalog, changes);
+    let changed = ChangedPage::all(catalog, changes.changes());
     // A change that concerns no link need not wait for the catalog.
     if !files_leave && !changed.iter().any(|page| concerns_links(page, catalog.is_loaded())) {
         return Ok(Vec::new());
     }
     let pages = catalog.pages()?;
-    let before = CatalogGraph::new(&pages, Files::new(store));
+    let before = CatalogGraph::new(&pages, wiki.files());
     let after = Overlay::with_files(&before, &changed, changes.files());
     let updates =
         changes.changes().iter().zip(&changed).filter(|(_, page)| page.shows_from_outside());
     let reassigned = updates.flat_map(|(change, _)| reassigned_anchors(change)).collect();
-    let comparison = Comparison { rules: catalog.rules(), after: &after, reassigned, sees };
+    let comparison = Comparison { rules: catalog.rules(), after: &after, reassigned, permissions };
 
     let own = changed.iter().filter_map(|page| Some((page.old.as_ref(), page.new.as_ref()?)));
     let others = after.bystanders(std::iter::empty()).into_iter().map(|page| (Some(page), page));
-    let visible = own.chain(others).filter(|(_, new)| sees(new.id.as_str()));
+    let visible = own.chain(others).filter(|(_, new)| permissions.sees(&new.id));
     Ok(visible.flat_map(|(old, new)| comparison.page(old, new)).collect())
 }
 
@@ -125,7 +124,7 @@ struct Comparison<'a> {
     rules: &'a dyn LinkRules,
     after: &'a Overlay<'a>,
     reassigned: HashSet<(PageId, String)>,
-    sees: &'a dyn Fn(&str) -> bool,
+    permissions: &'a Permissions,
 }
 
 impl Comparison<'_> {
@@ -165,7 +164,7 @@ impl Comparison<'_> {
         {
             return None;
         } else if let Some(fault) = Fault::of(self.rules, page, link, &now) {
-            return Some(fault.cause(self.sees));
+            return Some(fault.cause(self.permissions));
         }
         let (Resolution::Page { entry: old, .. }, Resolution::Page { entry: new, key, .. }) =
             (was?.2, now)
@@ -173,10 +172,11 @@ impl Comparison<'_> {
             return None;
         };
         if self.after.successor(&old.id).is_none_or(|successor| successor.id != new.id) {
-            let name = if (self.sees)(new.id.as_str()) { new.id.as_str() } else { "another page" };
+            let name =
+                if self.permissions.sees(&new.id) { new.id.as_str() } else { "another page" };
             return Some(format!("it now leads to {name}"));
         }
-        let anchor = (new.id.clone(), link.fragment(key)?.to_owned());
+        let anchor = (new.id.clone(), link.parsed.anchor(key)?.to_owned());
         self.reassigned.contains(&anchor).then(|| "it now leads to another section".to_owned())
     }
 }

@@ -6,10 +6,10 @@ use std::process::ExitCode;
 
 use clap::builder::ArgPredicate;
 use wikismith_rcs::{Topic, TopicFilter};
-use wikismith_service::tools::edit::OperationName;
-use wikismith_service::tools::files::{AddAttachment, ImportPage, ListAttachments};
-use wikismith_service::tools::local::{Refresh, WikiAdd, WikiIngest, WikiQuery};
-use wikismith_service::tools::pages::{
+use wikismith_tools::edit::OperationName;
+use wikismith_tools::files::{AddAttachment, ImportPage, ListAttachments};
+use wikismith_tools::local::{Refresh, WikiAdd, WikiIngest, WikiQuery};
+use wikismith_tools::pages::{
     AdoptHistory, ApplyEdit, CreatePage, DeletePage, ExportHistory, FixLinks, GetPage, LintPages,
     ListPages, MovePage, PageHistory, PreviewEdit, RestorePage, SearchPages,
 };

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use wikismith_service::json;
-use wikismith_service::tools::approval::{Approve, Reject};
-use wikismith_service::tools::pages::{
+use wikismith_tools::approval::{Approve, Reject};
+use wikismith_tools::json;
+use wikismith_tools::pages::{
     EditPages, GetDiff, GrepPages, ListChanges, ListProposals, ReplaceInPages, UndoChanges,
 };
 use wikismith_wiki::{ExpectedVersion, Result};
@@ -31,10 +31,9 @@ pub enum Command {
     /// Make a JSON list of edits as one change; each has the arguments of apply_edit
     Apply {
         /// The file with the list; `-`, or none, reads standard input
-        #[arg(value_name = "FILE", conflicts_with = "file")]
+        #[arg(value_name = "FILE")]
         list: Option<PathBuf>,
-        #[arg(short, long, hide = true)]
-        file: Option<PathBuf>,
+
         /// Print the diff and write nothing
         #[arg(long)]
         dry_run: bool,
@@ -75,11 +74,11 @@ impl Command {
             Self::Replace { request, yes: false, .. } => session.run(request),
             Self::Replace { request, .. } => {
                 let expected_version =
-                    session.ask(request.clone())?.version.map(|version| version.to_string());
+                    session.ask(request.clone())?.shared.version.map(|version| version.to_string());
                 session.run(ReplaceInPages { expected_version, ..request })
             }
-            Self::Apply { list, file, dry_run, message } => {
-                let mut edits = json::edits_in(&Text::in_file(list.or(file)).require()?)?;
+            Self::Apply { list, dry_run, message } => {
+                let mut edits = json::edits_in(&Text::in_file(list).require()?)?;
                 for edit in &mut edits {
                     edit.expected_version.get_or_insert(ExpectedVersion::Latest);
                 }

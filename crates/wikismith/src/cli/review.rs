@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::response::Redirect;
 use axum::routing::get;
 use wikismith_review::{Auth, PATH, new_secret};
-use wikismith_service::App;
+use wikismith_tools::App;
 use wikismith_wiki::Result;
 
 use super::output::print;

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use wikismith_service::wikis::forgejo::Forgejo;
-use wikismith_service::wikis::xwiki;
-use wikismith_service::{App, Toolset};
+use wikismith_registry::xwiki;
+use wikismith_tools::{App, Toolset};
 use wikismith_wiki::Result;
 
 use crate::mcp::{self, server::Server};
@@ -27,7 +26,7 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self, app: &Arc<App>) -> Result<()> {
-        let forgejo = app.wikis.kind::<Forgejo>()?;
+        let forgejo = &app.wikis.forgejo;
         let toolsets = if self.toolsets.is_empty() {
             let offered = forgejo.is_configured().then_some(Toolset::Forgejo);
             [Toolset::Local, Toolset::Pages].into_iter().chain(offered).collect()

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use wikismith_service::wikis::local;
-use wikismith_service::{Address, Answer, App, Budget, Client, Operation, json};
+use wikismith_reply::Budget;
+use wikismith_tools::{Address, App, Client, Operation};
 use wikismith_wiki::{Error, ErrorKind, OnProgress, Result};
 
 use super::output::print;
@@ -30,7 +30,7 @@ impl Format {
         if self.is_json {
             print(&format!(
                 "{}\n",
-                json::success(name_in_json.then_some(wiki), reply, self.budget)
+                wikismith_reply::success(name_in_json.then_some(wiki), reply, self.budget)
             ))?;
         } else {
             show(reply, wiki)?;
@@ -69,7 +69,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn is_local(&self) -> bool {
-        self.app.wikis.default_name() == local::NAME
+        self.app.wikis.default_name() == wikismith_rcs::NAME
     }
 
     pub fn require_local(&self, what: &str) -> Result<()> {
@@ -106,9 +106,7 @@ impl<'a> Session<'a> {
         let address = Address::default();
         let (wiki, is_named) =
             (self.app.wikis.default_name(), self.app.name_in_reply::<O>(&address).is_some());
-        match self.app.submit(&self.client, &address, request)? {
-            Answer::Done(reply) => self.format.print(&shown(reply), wiki, is_named),
-            Answer::Pending(pending) => self.format.print(&pending, wiki, is_named),
-        }
+        let reply = self.app.run(&self.client, &address, request)?;
+        self.format.print(&shown(reply), wiki, is_named)
     }
 }

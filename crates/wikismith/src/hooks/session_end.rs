@@ -3,8 +3,8 @@
 use std::io::Read;
 
 use jiff::Timestamp;
-use wikismith_service::tools::local::CaptureSession;
-use wikismith_service::{Address, App};
+use wikismith_tools::local::CaptureSession;
+use wikismith_tools::{Address, App};
 use wikismith_wiki::Result;
 
 use super::event::Event;

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use wikismith_markup::lines::one_line;
 use wikismith_rcs::{Config, file_name};
-use wikismith_service::tools::local::{FeedProjectMemory, GetOverview};
-use wikismith_service::tools::pages::CountPages;
-use wikismith_service::{Address, App};
+use wikismith_tools::local::{FeedProjectMemory, GetOverview};
+use wikismith_tools::pages::CountPages;
+use wikismith_tools::{Address, App};
 use wikismith_wiki::{Result, WikiName};
 
 /// Claude Code takes 10,000 characters, and Codex about 2,500 tokens.

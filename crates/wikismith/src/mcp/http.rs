@@ -11,7 +11,7 @@ use axum::{Json, Router};
 use gate::Gate;
 use serde_json::json;
 use wikismith_review::Auth;
-use wikismith_service::settings::variable;
+use wikismith_settings::variable;
 use wikismith_wiki::{Error, Result};
 
 use super::server::Server;

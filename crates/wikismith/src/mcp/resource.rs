@@ -5,8 +5,8 @@ use rmcp::model::{ErrorCode, ResourceContents, ResourceTemplate};
 use serde_json::json;
 use wikismith_forgejo::RepoName;
 use wikismith_markup::lines::{one_line, total_lines};
-use wikismith_service::tools::forgejo::{ReadResource, Resource};
-use wikismith_service::{Address, App, Client};
+use wikismith_tools::forgejo::{ReadResource, Resource};
+use wikismith_tools::{Address, App, Client};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
 const TEMPLATE: &str = "forgejo://repo/{owner}/{repo}/wiki/{pageName}";

@@ -12,8 +12,8 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use wikismith_markup::lines::one_line;
-use wikismith_service::json::{self, Tool};
-use wikismith_service::{App, Client, Effect, Toolset};
+use wikismith_tools::json::{self, Tool};
+use wikismith_tools::{App, Client, Effect, Toolset};
 use wikismith_wiki::Cancel;
 
 use super::{progress, resource};

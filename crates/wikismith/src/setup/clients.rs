@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
-use wikismith_service::settings::variable;
+use wikismith_settings::variable;
 use wikismith_wiki::{Error, Result};
 
 /// Codex starts a server with little of the user's environment. These say how to reach a server,

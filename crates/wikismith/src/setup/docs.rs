@@ -1,10 +1,10 @@
 //! Naming a project's own documents in its `wikismith.toml`.
 
 use wikismith_rcs::WIKI_FOLDER;
-use wikismith_service::config::PROJECT_FILE;
-use wikismith_service::settings::Settings;
-use wikismith_service::wikis::project_files::find_docs;
-use wikismith_service::wikis::{Wikis, local};
+use wikismith_registry::Wikis;
+use wikismith_registry::find_docs;
+use wikismith_settings::PROJECT_FILE;
+use wikismith_settings::Settings;
 
 use super::file;
 use super::report::Report;
@@ -29,8 +29,9 @@ pub fn name_them(
     for folder in &found {
         let name = free_name(folder, &taken);
         // Whoever has used a wiki here expects their commands to go on meaning that one.
-        let is_first_wiki =
-            text.is_empty() && wikis.default_name() == local::NAME && !has_local_pages(settings);
+        let is_first_wiki = text.is_empty()
+            && wikis.default_name() == wikismith_rcs::NAME
+            && !has_local_pages(settings);
         if is_first_wiki {
             text = format!("default = \"{name}\"\n");
         }

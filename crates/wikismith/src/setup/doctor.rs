@@ -4,15 +4,15 @@ use clap::ValueEnum;
 use serde_json::Value;
 use wikismith_forgejo::RepoName;
 use wikismith_rcs::{Config, WIKI_FOLDER};
-use wikismith_service::config::PROJECT_FILE;
-use wikismith_service::settings::Settings;
-use wikismith_service::tools::local::{CheckLocal, GetOverview};
-use wikismith_service::tools::pages::{CountPages, GetPage};
-use wikismith_service::wikis::folders::{Folders, Orphan};
-use wikismith_service::wikis::forgejo::Forgejo;
-use wikismith_service::wikis::project_files::find_docs;
-use wikismith_service::wikis::{Kind, local, mediawiki, xwiki};
-use wikismith_service::{Address, App};
+use wikismith_registry::Forgejo;
+use wikismith_registry::find_docs;
+use wikismith_registry::{Folders, Orphan};
+use wikismith_registry::{Kind, mediawiki, xwiki};
+use wikismith_settings::PROJECT_FILE;
+use wikismith_settings::Settings;
+use wikismith_tools::local::{CheckLocal, GetOverview};
+use wikismith_tools::pages::{CountPages, GetPage};
+use wikismith_tools::{Address, App};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
 use super::clients::{Client, Places, Scope, is_on_path};
@@ -27,9 +27,9 @@ pub fn run(mut settings: Settings) -> Result<Report> {
     let app = App::new(Settings { audit_log: None, ..settings })?;
     let mut report = Report::default();
     check_local(&app, &mut report);
-    check_folders(&app, &mut report)?;
+    check_folders(&app, &mut report);
     check_forgejo(
-        app.wikis.kind()?,
+        &app.wikis.forgejo,
         named.as_deref().and_then(|name| name.split_once('/')),
         &mut report,
     );
@@ -43,7 +43,7 @@ pub fn run(mut settings: Settings) -> Result<Report> {
 }
 
 fn check_local(app: &App, report: &mut Report) {
-    let (subject, settings) = (format!("Wiki {}", local::NAME), &app.settings);
+    let (subject, settings) = (format!("Wiki {}", wikismith_rcs::NAME), &app.settings);
     let (client, address) = (app.local_client("doctor"), Address::default());
     let folder = settings.root.join(WIKI_FOLDER);
     let pages = app.run(&client, &address, GetOverview { most: 0 });
@@ -64,8 +64,8 @@ fn check_local(app: &App, report: &mut Report) {
     report.say(&subject, "note", git::tracking(&settings.root));
 }
 
-fn check_folders(app: &App, report: &mut Report) -> Result<()> {
-    let (folders, settings) = (app.wikis.kind::<Folders>()?, &app.settings);
+fn check_folders(app: &App, report: &mut Report) {
+    let (folders, settings) = (&app.wikis.folders, &app.settings);
     for name in folders.names() {
         let (subject, address) =
             (format!("Wiki {name}"), Address { wiki: Some(name.clone()), working_directory: None });
@@ -99,7 +99,6 @@ fn check_folders(app: &App, report: &mut Report) -> Result<()> {
         );
         report.say("History", "note", text);
     }
-    Ok(())
 }
 
 fn check_forgejo(forgejo: &Forgejo, repository: Option<(&str, &str)>, report: &mut Report) {

@@ -2,15 +2,17 @@
 //! operations that an agent calls. It is the test for servers that we cannot run.
 
 use std::time::{Duration, SystemTime};
+use wikismith_tools::WriteReply;
 
-use wikismith_service::settings::Settings;
-use wikismith_service::tools::edit::EditOptions;
-use wikismith_service::tools::pages::{
+use wikismith_reply::Budget;
+use wikismith_settings::Settings;
+use wikismith_tools::edit::EditOptions;
+use wikismith_tools::pages::{
     ApplyEdit, CreatePage, DeletePage, GetPage, ListPages, PageEdited, RestorePage, SearchPages,
     SectionEdit, Within,
 };
-use wikismith_service::tools::read::{Part, View};
-use wikismith_service::{Address, App, Budget, Client, Operation, Toolset};
+use wikismith_tools::read::{Part, View};
+use wikismith_tools::{Address, App, Client, Operation, Toolset};
 use wikismith_wiki::{
     Attempt, Deadline, Error, ErrorKind, PageId, Pause, Result, Version, Written, digest,
 };
@@ -44,6 +46,9 @@ struct Snapshot {
 
 pub fn run(settings: Settings, space: Option<String>) -> Result<Report> {
     settings.access.check_writable()?;
+    if settings.require_approval {
+        return Err(Error::needs_approval());
+    }
     let app = App::new(settings)?;
     let unique = digest(format!("{:?} {}", SystemTime::now(), std::process::id()));
     let trial = Trial {
@@ -118,7 +123,7 @@ impl Trial<'_> {
             space: self.space.clone(),
             message: None,
         });
-        Ok(created?.page_id)
+        Ok(created?.keys.page_id)
     }
 
     /// It means the same in every syntax.
@@ -144,7 +149,7 @@ impl Trial<'_> {
         Ok(hits.results.iter().any(|hit| hit.page_id == *id))
     }
 
-    fn edit(&self, original: &Snapshot) -> Result<PageEdited> {
+    fn edit(&self, original: &Snapshot) -> Result<WriteReply<PageEdited>> {
         let edited = self.replace(original, OLD_WORDS, NEW_WORDS)?;
         let wanted = original.text.replace(OLD_WORDS, NEW_WORDS);
         expect(
@@ -164,8 +169,8 @@ impl Trial<'_> {
         Ok("an edit of an old version is refused".to_owned())
     }
 
-    fn restore(&self, original: &Snapshot, edited: &PageEdited) -> Result<String> {
-        let revision = edited.edited.previous_revision.as_ref();
+    fn restore(&self, original: &Snapshot, edited: &WriteReply<PageEdited>) -> Result<String> {
+        let revision = edited.shared.previous_revision.as_ref();
         let revision =
             revision.ok_or_else(|| failure("the edit named no revision to go back to"))?;
         self.call(RestorePage {
@@ -189,7 +194,7 @@ impl Trial<'_> {
     }
 
     /// Replaces text in whichever section has it, expecting the page to be as in `page`.
-    fn replace(&self, page: &Snapshot, old: &str, new: &str) -> Result<PageEdited> {
+    fn replace(&self, page: &Snapshot, old: &str, new: &str) -> Result<WriteReply<PageEdited>> {
         let (page_id, view) =
             (page.id.to_string(), View { find: Some(old.into()), ..View::default() });
         let section_anchor =

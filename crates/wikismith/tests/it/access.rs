@@ -1,5 +1,6 @@
 //! `--read-only`, `--only-pages` and `--audit-log`.
 
+use crate::support::run;
 use serde_json::{Value, json};
 
 use crate::support::{Project, strings};
@@ -92,4 +93,78 @@ fn the_audit_log_has_every_attempt_and_no_text() {
     let second = ["tool", "page", "expected_version", "version"].map(|key| lines[1][key].clone());
     assert_eq!(second, [json!("apply_edit"), json!("a"), version, edited["version"].clone()]);
     assert!(!log.contains("private") && lines[0]["when"].is_string());
+}
+
+#[test]
+fn the_hooks_and_refresh_are_audited() {
+    let project = Project::with(&[("a.md", "text")]);
+    let event =
+        json!({"cwd": project.root(), "session_id": "018bcfe5-6800-7000-8000-000000000000"})
+            .to_string();
+    project.run(&["edit", "a", "-s", "(top)", "new"]);
+    project.run(&["refresh", "--audit-log", "audit"]);
+    let has_ended = (0..20).any(|_| {
+        run(
+            project.command().args(["hook", "session-end", "--audit-log", "audit"]),
+            event.as_bytes(),
+        );
+        project.text("audit").contains("hook session-end")
+    });
+    assert!(has_ended && project.text("audit").contains("\"refresh\""));
+    assert!(project.run(&["grep", "Edit the section"]).stdout.contains("`1-"));
+}
+
+#[test]
+fn a_page_of_another_wiki_is_out_of_reach_by_its_path_too() {
+    let pay = "# Pay\n\nsecret, see [a](../docs/a.md)\n";
+    let project = Project::new();
+    for (file, text) in [
+        ("docs/a.md", "[pay](../hr/pay.md) ![chart](../hr/chart.png) ![logo](../logo.png)\n"),
+        ("hr/pay.md", pay),
+        ("hr/chart.png", "png"),
+        ("logo.png", "png"),
+    ] {
+        project.put(file, text);
+    }
+    let mut client = project.serve_with(&[
+        "--folder",
+        "docs",
+        "--folder",
+        "hr",
+        "--only-pages",
+        "docs:*",
+        "--toolsets",
+        "pages,files",
+    ]);
+    assert_eq!(
+        strings(&client.ok("list_attachments", json!({"page_id": "a"}))["attachments"], "/name"),
+        ["logo.png"]
+    );
+    for name in ["pay.md", "../hr/pay.md", "chart.png"] {
+        client.fails("not_found", "get_attachment", json!({"page_id": "a", "name": name}));
+    }
+    client.fails("forbidden", "import_page", json!({"file": "hr/pay.md"}));
+    let to = json!({"page_id": "a", "new_id": "b", "expected_version": crate::support::version(&mut client, "a")});
+    let refusal = client.fails("forbidden", "move_page", to);
+    assert!(!refusal.to_string().contains("pay") && project.text("hr/pay.md") == pay, "{refusal}");
+}
+
+#[test]
+fn a_pages_history_names_no_hidden_page() {
+    let project = Project::with_docs(&[
+        ("docs/secret.md", "text\n"),
+        ("docs/layoffs.md", "text\n"),
+        ("docs/pub/a.md", "[x](../layoffs.md)\n"),
+    ]);
+    project.run(&["move", "secret", "--to", "pub/b"]);
+    project.run(&["move", "layoffs", "--to", "plans"]);
+    let mut client = project.serve_with(&["--only-pages", "docs:pub/*"]);
+    for page in ["pub/a", "pub/b"] {
+        let history = client.ok("page_history", json!({"page_id": page}));
+        assert_eq!(history["revisions"].as_array().unwrap().len(), 2);
+        assert!(
+            ["secret", "layoffs", "plans"].iter().all(|name| !history.to_string().contains(name)),
+            "{history}"
+        );
+    }
 }

@@ -179,9 +179,106 @@ fn a_move_that_misses_a_new_link_and_a_delete_that_misses_its_page_are_stale() {
     let deletes = propose(&project, &[], &["delete", "a"]);
     project.write("c.md", "[a](a.md)\n");
     let refused = project.run(&["approve", &moves]);
-    assert!(refused.stderr.contains("\"a.md\" in c"), "{}", refused.stderr);
+    assert!(refused.stderr.contains("would now also change c"), "{}", refused.stderr);
     let moves_again = propose(&project, &[], &["move", "a", "--to", "z"]);
     assert_eq!(project.run(&["approve", &moves_again]).code, 0);
     assert_eq!(project.run(&["approve", &deletes]).code, 1);
     assert_eq!(project.run(&["proposals", "--all"]).stdout.matches("stale").count(), 2);
+}
+
+#[test]
+fn a_paragraph_that_a_person_adds_meanwhile_stays_under_its_heading() {
+    let with_theirs = PAGE.replace("first\n", "first\n\ntheirs\n");
+    for (words, approved) in [
+        (
+            &["-s", "one", "-o", "insert_after", "## New"][..],
+            Some("## One\n\nfirst\n\ntheirs\n\n## New\n\n## Two\n\nsecond\n"),
+        ),
+        (
+            &["-s", "two", "-o", "insert_before", "## New"],
+            Some("## One\n\nfirst\n\ntheirs\n\n## New\n\n## Two\n\nsecond\n"),
+        ),
+        (
+            &["-s", "one", "-o", "move_after", "--target", "two"],
+            Some("## Two\n\nsecond\n\n## One\n\nfirst\n\ntheirs\n"),
+        ),
+        (
+            &["-s", "two", "-o", "move_before", "--target", "one"],
+            Some("## Two\n\nsecond\n\n## One\n\nfirst\n\ntheirs\n"),
+        ),
+        (
+            &["-s", "one", "-o", "append", "ours"],
+            Some("## One\n\nfirst\n\ntheirs\n\nours\n\n## Two\n\nsecond\n"),
+        ),
+        (
+            &["-s", "one", "-o", "rename", "Uno"],
+            Some("## Uno\n\nfirst\n\ntheirs\n\n## Two\n\nsecond\n"),
+        ),
+        (&["-s", "one", "-o", "delete"], None),
+        (&["-s", "one", "ours"], None),
+    ] {
+        let project = Project::with_docs(&[("docs/a.md", PAGE)]);
+        let id = propose(&project, &[], &[&["edit", "a"], words].concat());
+        project.put("docs/a.md", &with_theirs);
+        let code = project.run(&["approve", &id]).code;
+        assert_eq!(
+            (code == 0, &*project.text("docs/a.md")),
+            (approved.is_some(), approved.unwrap_or(&with_theirs)),
+            "{words:?}"
+        );
+    }
+}
+
+#[test]
+fn an_edit_that_a_person_has_made_too_is_not_made_twice() {
+    let project = Project::with_docs(&[("docs/a.md", PAGE)]);
+    let append = ["edit", "a", "-s", "one", "-o", "append", "ours"];
+    let id = propose(&project, &[], &append);
+    project.run(&append);
+    assert_eq!(
+        (project.run(&["approve", &id]).code, project.text("docs/a.md").matches("ours").count()),
+        (0, 1)
+    );
+}
+
+#[test]
+fn a_space_that_is_imported_into_a_book_is_listed_whole_and_keeps_its_warnings() {
+    let project = Project::with_docs(&[
+        ("book.toml", "[book]\nsrc = \"docs\"\n"),
+        ("docs/SUMMARY.md", "# Summary\n"),
+    ]);
+    project.put("notes/a.md", "# A\n\n[gone](gone.md)\n");
+    project.put("notes/b.md", "# B\n");
+    let import =
+        ["import", "--from", "notes", "--folder", "notes", "--wiki", "docs", "--require-approval"];
+    let forbidden = project.run(&[&import[..], &["--only-pages", "notes:*"]].concat());
+    assert!(forbidden.code == 1 && forbidden.stderr.contains("forbidden"), "{forbidden:?}");
+
+    let proposed = project.run(&import).stdout;
+    assert!(proposed.contains("warning: a: The link \"gone.md\" finds nothing"), "{proposed}");
+    // The proposal holds the pages as they were read.
+    std::fs::remove_dir_all(project.root().join("notes")).unwrap();
+    assert_eq!(project.run(&["approve", proposed.split_whitespace().last().unwrap()]).code, 0);
+    let summary = project.text("docs/SUMMARY.md");
+    assert!(summary.contains("[A](a.md)") && summary.contains("[B](b.md)"), "{summary}");
+}
+
+#[test]
+fn a_proposal_has_the_notices_of_its_write() {
+    let project = Project::with_docs(&[("docs/a.md", PAGE)]);
+    let proposed = project.run(&["edit", "a", "-s", "one", "## One\n\nnew", "--require-approval"]);
+    assert!(proposed.stderr.contains("began with the section's own heading"), "{proposed:?}");
+}
+
+#[test]
+fn other_programs_files_among_the_proposals_are_passed_over() {
+    let project = Project::with(&[("a.md", PAGE)]);
+    let id = propose(&project, &[], &["delete", "a"]);
+    let all = project.home().join(".local/state/wikismith/proposals");
+    let open = std::fs::read_dir(all).unwrap().next().unwrap().unwrap().path().join("open");
+    for name in [".DS_Store".to_owned(), format!("._{id}.json"), format!("{id}.json~")] {
+        std::fs::write(open.join(name), b"\0\x01").unwrap();
+    }
+    let listed = project.run(&["proposals"]);
+    assert_eq!((listed.code, listed.stdout.matches(&id).count()), (0, 1), "{listed:?}");
 }

@@ -1,5 +1,7 @@
 //! Bad input gets a typed error with a hint, and changes nothing.
 
+use crate::support::run;
+use crate::support::version;
 use serde_json::{Value, json};
 
 use crate::support::{Project, files_in, strings};
@@ -223,4 +225,42 @@ fn text_cannot_forge_an_entry_anywhere() {
             .map(|text| text.lines().count()),
         [7, 6, 1]
     );
+}
+
+#[test]
+fn a_mistyped_flag_is_no_text() {
+    let project = Project::with(&[("d.md", "## Ports\n\nold\n")]);
+    for flag in ["--dryrun", "-z", "--mesage=x"] {
+        assert_eq!(run(project.command().args(["edit", "d", "-s", "Ports", flag]), b"new").code, 2);
+    }
+    assert_eq!(project.read("d.md"), "## Ports\n\nold\n");
+    for words in [&["- item"][..], &["-5"], &["--", "--dryrun"]] {
+        project.run(&[&["edit", "d", "-s", "Ports"], words].concat());
+        assert!(project.read("d.md").contains(words[words.len() - 1]));
+    }
+}
+
+#[test]
+fn a_number_that_would_lose_its_digits_is_refused() {
+    let project = Project::with(&[("a.md", "1.9")]);
+    let mut client = project.serve();
+    let mut edit = json!({"page_id": "a", "section_anchor": "(top)", "new_text": 1.10, "expected_version": version(&mut client, "a")});
+    client.fails("invalid_argument", "apply_edit", edit.clone());
+    edit["new_text"] = 110.into();
+    client.ok("apply_edit", edit);
+    assert_eq!(project.read("a.md"), "110");
+}
+
+#[test]
+fn a_space_that_does_not_exist_is_not_reported_as_sound() {
+    let project = Project::with(&[("guides/a.md", "[[missing]]")]);
+    let mut client = project.serve();
+    let plain = client.ok("lint_pages", json!({"space": "guides"}));
+    assert_eq!(client.ok("lint_pages", json!({"space": "./guides/"})), plain);
+    assert!(plain.to_string().contains("missing"));
+    client.fails("not_found", "lint_pages", json!({"space": "giudes"}));
+    let listed = client.ok("list_pages", json!({"space": "giudes"}));
+    let found = client.ok("search_pages", json!({"space": "giudes", "query": "missing"}));
+    assert_eq!([&listed["pages"], &found["results"]], [&json!([]); 2]);
+    assert!([listed, found].iter().all(|it| it["notice"].as_str().unwrap().contains("giudes")));
 }

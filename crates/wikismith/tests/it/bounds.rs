@@ -173,3 +173,21 @@ fn hostile_pages_stay_within_caps_on_memory_and_time() {
     assert_eq!(client.ok("search_pages", json!({"query": "x"}))["pages_searched"], 5);
     assert!(client.longest_reply <= 30_000);
 }
+
+#[test]
+fn a_section_that_was_read_in_two_parts_can_be_deleted() {
+    let project = Project::with(&[(
+        "a.md",
+        &format!("## A\n\n{}\n## B\n", "a line of text\n".repeat(2_500)),
+    )]);
+    let mut client = project.serve();
+    let first = client.ok("get_page", json!({"page_id": "a", "section": "a"}));
+    let last = client.ok(
+        "get_page",
+        json!({"page_id": "a", "section": "a", "start_line": first["next_start_line"]}),
+    );
+    let delete = |read: &serde_json::Value| json!({"page_id": "a", "section_anchor": "a", "operation": "delete", "expected_version": read["section_version"]});
+    client.fails("unsafe_edit", "apply_edit", delete(&first));
+    client.ok("apply_edit", delete(&last));
+    assert_eq!(project.read("a.md"), "## B\n");
+}

@@ -9,7 +9,7 @@ use crate::support::source;
 const START: &str = "# What each wiki can do\n\nWhat a wiki cannot do is `unsupported`. Every kind has section edits, history, a list of changes and undo.\n\n";
 
 fn kinds() -> Vec<(&'static str, Capabilities)> {
-    let git = |host| crate::git::subject(host, None).unwrap().wiki.capabilities();
+    let git = |host| crate::git::subject(host, None).unwrap().wiki().capabilities();
     let mediawiki = Config { url: "https://example.com".into(), login: None, ca_file: None };
     vec![
         ("Folder, `local`", wikismith_folder::CAPABILITIES),
@@ -19,7 +19,7 @@ fn kinds() -> Vec<(&'static str, Capabilities)> {
         ("Git: Azure DevOps", git(HostKind::Azure)),
         ("Git: a docs folder", git(HostKind::Plain)),
         ("MediaWiki", MediaWikiStore::new(mediawiki).unwrap().capabilities()),
-        ("XWiki", crate::xwiki::subject(false).unwrap().wiki.capabilities()),
+        ("XWiki", crate::xwiki::subject(false).unwrap().wiki().capabilities()),
     ]
 }
 

@@ -46,7 +46,8 @@ impl Drop for Folding {
 }
 
 wikismith_testkit::behaviour_suite!(Folding::new().map(|disk| {
-    let backend = wikismith_rcs::open(&disk.project.root(), wikismith_rcs::Options::default());
+    let backend =
+        wikismith_rcs::open(&disk.project.root(), wikismith_rcs::Options::default()).backend;
     Subject::new(backend, Syntax::Markdown, disk)
 }));
 

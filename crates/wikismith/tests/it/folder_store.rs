@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wikismith_flavours::Flavour;
 use wikismith_folder::{FolderStore, Options, Plain};
 use wikismith_markup::Syntax;
-use wikismith_service::wikis::project_files::OnDisk;
+use wikismith_registry::OnDisk;
 use wikismith_testkit::behaviour::Subject;
 
 fn subject(flavour: Flavour) -> Option<Subject> {

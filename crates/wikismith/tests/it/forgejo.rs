@@ -4,9 +4,9 @@
 mod access;
 mod behaviour;
 mod demo;
-mod faults;
 mod names;
 mod network;
+mod outages;
 mod pushes;
 mod resource;
 mod rest;
@@ -15,5 +15,5 @@ mod site;
 mod undo;
 mod writers;
 
-pub use site::{append, assert_says};
+pub use site::{Site, append, assert_says};
 pub use writers::race_on_one_page;

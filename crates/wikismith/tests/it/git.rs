@@ -169,3 +169,22 @@ fn the_users_file_names_servers_of_every_kind_and_secrets_only_by_variable() {
         "{refused:?}"
     );
 }
+
+#[test]
+fn a_page_in_a_folder_of_a_github_wiki_comes_back_to_that_folder() {
+    let bare = Bare::with(&[("Home.md", HOME), ("guides/Setup.markdown", "text\n")]);
+    let (user, before) = (User::on(&bare, "host = 'github'"), bare.git(&["ls-tree", "-r", "HEAD"]));
+    let mut client = user.serve();
+    let version = crate::support::version(&mut client, "Setup");
+    for (tool, request) in [
+        ("delete_page", json!({"page_id": "Setup", "expected_version": version})),
+        (
+            "move_page",
+            json!({"page_id": "Setup", "new_title": "Install", "expected_version": version}),
+        ),
+    ] {
+        let done = client.ok(tool, request);
+        client.ok("undo_changes", json!({"changes": [done["change"]]}));
+        assert_eq!(bare.git(&["ls-tree", "-r", "HEAD"]), before, "{tool}");
+    }
+}

@@ -1,5 +1,6 @@
 //! Files are the truth: pages as people write them, and changes made behind our back.
 
+use crate::support::run;
 use serde_json::json;
 
 use crate::support::{Project, strings};
@@ -154,4 +155,57 @@ fn a_link_to_another_kind_of_file_is_broken_only_without_that_file() {
     assert_eq!(broken(), 4);
     ["Makefile", "costs.xlsx", "img/a.drawio"].iter().for_each(|file| project.write(file, ""));
     assert_eq!(broken(), 0);
+}
+
+#[test]
+fn conflict_markers_mislead_no_read_and_no_edit() {
+    let conflict = "<<<<<<< HEAD\nPort 80\n=======\nPort 81\n>>>>>>> other";
+    let project = Project::with(&[("a.md", &format!("## Ports\n{conflict}\n\n## Next\n\nx\n"))]);
+    let mut client = project.serve();
+    let read = client.ok("get_page", json!({"page_id": "a", "section": "ports"}));
+    assert!(read["content"] == conflict && read.to_string().contains("conflict markers"));
+    let mut edit = json!({"page_id": "a", "section_anchor": "ports", "new_text": "Port 82", "expected_version": read["section_version"]});
+    client.fails("unsafe_edit", "apply_edit", edit.clone());
+    assert_eq!(project.run(&["edit", "a", "-s", "next", "y"]).code, 0);
+    edit["old_text"] = conflict.into();
+    client.ok("apply_edit", edit);
+    assert_eq!(project.read("a.md"), "## Ports\nPort 82\n\n## Next\n\ny\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_page_neither_deletes_it_nor_shows_it() {
+    let project = Project::with(&[("private/plans.md", "# Plans\n\nHush."), ("pub/a.md", "text")]);
+    std::os::unix::fs::symlink("../private/plans.md", project.path("pub/link.md")).unwrap();
+    let mut client = project.serve();
+    client.fails("unsafe_edit", "wiki_delete", json!({"page": "pub/link"}));
+    assert_eq!(
+        project.run(&["delete", "pub/link"]).code
+            + project.run(&["move", "pub/link", "Other"]).code,
+        2
+    );
+    assert!(project.path("private/plans.md").exists());
+
+    let scope = ["--only-pages", "local:pub/*"];
+    project
+        .serve_with(&scope)
+        .ok("create_page", json!({"title": "New", "space": "pub", "content": "[[Plans]]"}));
+    let event = json!({"cwd": project.root()}).to_string();
+    let mut starts = (0..20).map(|_| {
+        run(project.command().args(["hook", "session-start"]).args(scope), event.as_bytes()).stdout
+    });
+    let started = starts.find(|output| !output.is_empty()).unwrap();
+    assert!(
+        !project.read("pub/new.md").contains("private") && !started.contains("Hush"),
+        "{started}"
+    );
+}
+
+#[test]
+fn a_comment_swallows_no_setting_whatever_the_line_ends() {
+    let project = Project::new();
+    project.put("settings", "# careful\rWIKISMITH_READ_ONLY=true\r");
+    assert!(
+        project.run(&["add", "A", "text", "--env-file", "settings"]).stderr.contains("read-only")
+    );
 }

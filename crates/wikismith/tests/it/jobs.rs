@@ -2,8 +2,8 @@
 
 #[cfg(unix)]
 mod crashes;
-mod model;
 mod trees;
+mod undo_everything;
 
 use serde_json::{Value, json};
 use wikismith_testkit::mcp::Client;
@@ -264,4 +264,31 @@ fn a_client_that_asks_for_progress_is_told() {
         server.receive()["params"],
         json!({"progressToken": "p", "progress": 1.0, "total": 1.0})
     );
+}
+
+#[test]
+fn no_edit_of_a_batch_replaces_a_subsection_that_was_not_read() {
+    let page = "## B\n\nbody\n\n### Sub\n\ntheirs\n\n## D\n\nother\n\n### Deep\n\ntheirs too\n";
+    let project = Project::with_docs(&[("docs/a.md", page)]);
+    let mut client = project.serve();
+    let mut read = |section, subsections| {
+        client.ok(
+            "get_page",
+            json!({"page_id": "a", "section": section, "include_subsections": subsections}),
+        )["section_version"]
+            .take()
+    };
+    let (body, whole, other) = (read("b", false), read("b", true), read("d", false));
+    let rename = json!({"page_id": "a", "section_anchor": "b", "operation": "rename", "new_text": "C", "expected_version": body});
+    let demote = json!({"page_id": "a", "section_anchor": "d", "operation": "set_level", "level": 3, "expected_version": other});
+    let replace = |version| json!({"page_id": "a", "section_anchor": "c", "new_text": "ours", "include_subsections": true, "expected_version": version});
+    client.fails("version_conflict", "edit_pages", json!({"edits": [rename, replace(&body)]}));
+    client.fails(
+        "version_conflict",
+        "edit_pages",
+        json!({"edits": [rename, demote, replace(&whole)]}),
+    );
+    assert_eq!(project.text("docs/a.md"), page);
+    client.ok("edit_pages", json!({"edits": [rename, replace(&whole)]}));
+    assert!(project.text("docs/a.md").starts_with("## C\n\nours\n\n## D"));
 }

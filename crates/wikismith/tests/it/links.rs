@@ -162,3 +162,51 @@ fn a_missed_old_text_says_where_to_look() {
         (&json!("The proxy listens here."), &json!(9))
     );
 }
+
+#[test]
+fn every_write_that_moves_something_repairs_the_readme() {
+    let project = Project::with_docs(&[
+        ("docs/a.md", "# A\n\n## One\n\ntext\n"),
+        ("docs/b.md", "# B\n"),
+        ("README.md", "[x](docs/a.md#one)\n"),
+    ]);
+    let mut client = project.serve();
+    let version = crate::support::version;
+    let rename = json!({"page_id": "a", "section_anchor": "one", "operation": "rename", "new_text": "Two", "repair_links": true, "expected_version": version(&mut client, "a")});
+    client.ok("edit_pages", json!({"edits": [rename]}));
+    assert_eq!(project.text("README.md"), "[x](docs/a.md#two)\n");
+
+    let merge =
+        json!({"page_id": "a", "merge_into": "b", "expected_version": version(&mut client, "a")});
+    client.ok("delete_page", merge);
+    assert_eq!(project.text("README.md"), "[x](docs/b.md#two)\n");
+
+    let to = json!({"page_id": "b", "new_id": "c", "expected_version": version(&mut client, "b")});
+    let moved = client.ok("move_page", to);
+    project.put("README.md", project.text("README.md") + "\n[later](docs/c.md)\n");
+    client.ok("undo_changes", json!({"changes": [moved["change"]]}));
+    assert_eq!(project.text("README.md"), "[x](docs/b.md#two)\n\n[later](docs/b.md)\n");
+}
+
+#[test]
+fn links_follow_a_section_through_all_steps_of_a_batch() {
+    let project = Project::with_docs(&[
+        ("docs/a.md", "# A\n\n## One\n\n[c](c.md)\n"),
+        ("docs/sub/b.md", "# B\n\ntext\n"),
+        ("docs/c.md", "[x](a.md#one)\n"),
+    ]);
+    let mut client = project.serve();
+    let [a, b] = ["a", "sub/b"].map(|page| crate::support::version(&mut client, page));
+    let edits = json!([
+        {"page_id": "a", "section_anchor": "one", "operation": "rename", "new_text": "Two", "repair_links": true, "expected_version": a},
+        {"page_id": "a", "section_anchor": "two", "operation": "move_after", "target_page": "sub/b", "expected_version": a},
+        {"page_id": "sub/b", "section_anchor": "two", "operation": "rename", "new_text": "Three", "repair_links": true, "expected_version": b},
+        {"page_id": "sub/b", "section_anchor": "three", "operation": "append", "new_text": "[new](../a.md)", "expected_version": b},
+    ]);
+    client.ok("edit_pages", json!({"edits": edits}));
+    assert_eq!(project.text("docs/c.md"), "[x](sub/b.md#three)\n");
+    assert_eq!(
+        project.text("docs/sub/b.md"),
+        "# B\n\ntext\n\n## Three\n\n[c](../c.md)\n\n[new](../a.md)\n"
+    );
+}

@@ -7,7 +7,7 @@ use wikismith_testkit::behaviour::Subject;
 pub fn subject() -> Option<Subject> {
     let project = tempfile::tempdir().unwrap();
     Some(Subject::new(
-        wikismith_rcs::open(project.path(), Options::default()),
+        wikismith_rcs::open(project.path(), Options::default()).backend,
         Syntax::Markdown,
         project,
     ))

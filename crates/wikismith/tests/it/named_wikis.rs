@@ -169,3 +169,11 @@ fn setup_finds_the_docs_and_the_doctor_and_the_hook_know_them() {
             && in_use.text(".mcp.json").contains("rcs_wiki")
     );
 }
+
+#[test]
+fn an_empty_local_wiki_points_to_the_docs_beside_it() {
+    let project = Project::new();
+    project.put("docs/a.md", "# A\n\ntext\n");
+    let listed = project.serve().ok("list_pages", json!({}));
+    assert!(listed["notice"].as_str().unwrap().contains("--folder ./docs"));
+}

@@ -1,6 +1,8 @@
 //! The server as clients meet it: both eras, the schemas and the tool list.
 
+use crate::support::Piped;
 use serde_json::{Value, json};
+use std::fs;
 use wikismith_testkit::mcp::{Client, Era};
 
 use crate::support::{BINARY, Project, python, run, source};
@@ -119,4 +121,52 @@ fn working_directory_names_another_project_within_the_allowed_roots() {
     Client::start(project.command().arg("serve").env("RCS_MCP_WORKDIR_ROOTS", project.root()))
         .fails("forbidden", "wiki_list", there);
     assert!(project.files().is_empty());
+}
+
+#[test]
+fn a_cancelled_write_is_not_made() {
+    let project = Project::with(&[("a.md", "text")]);
+    project.run(&["add", "B", "text"]);
+    let lock = fs::File::open(project.path(".wikismith/pages.lock")).unwrap();
+    lock.lock().unwrap();
+    let mut server = Piped::greeted(&project);
+    server.send(&json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "wiki_delete", "arguments": {"page": "a"}}}).to_string());
+    server.send(r#"{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}"#);
+    // These answers show that the server has acted on what came before.
+    for id in [2, 3] {
+        server.send(&json!({"jsonrpc": "2.0", "id": id, "method": "ping"}).to_string());
+        while server.receive()["id"] != id {}
+    }
+    drop(lock);
+    drop(server);
+    assert_eq!(project.read("a.md"), "text");
+}
+
+#[test]
+fn a_line_that_cannot_be_read_is_answered() {
+    let mut server = Piped::greeted(&Project::new());
+    let half_a_character = r#"{"jsonrpc":"2.0","method":"tools/call","params":{"name":"wiki_query","arguments":{"query":"\ud83d"}},"id":7}"#;
+    for (line, id, code) in [
+        (half_a_character, json!(7), -32700),
+        (&"x".repeat(1 << 20), json!(null), -32700),
+        (r#"{"id":"a","method":3}"#, json!("a"), -32600),
+    ] {
+        server.send(line);
+        let answer = server.receive();
+        assert!(
+            answer["id"] == id && answer["error"]["code"] == code && answer.to_string().len() < 500,
+            "{answer}"
+        );
+    }
+    for request in [
+        json!({"method": "x".repeat(1 << 20)}),
+        json!({"method": "resources/read", "params": {"uri": "x".repeat(1 << 20)}}),
+        json!({"method": "tools/call", "params": "x".repeat(1 << 20)}),
+    ] {
+        server.send(&json!({"jsonrpc": "2.0", "id": 8, "method": request["method"], "params": request["params"]}).to_string());
+        let answer = server.receive();
+        assert!(
+            answer["id"] == 8 && answer["error"].is_object() && answer.to_string().len() < 31_000
+        );
+    }
 }

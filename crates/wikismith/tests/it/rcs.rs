@@ -1,6 +1,7 @@
 //! A wiki passes between RCS and Wikismith in both directions.
 
 use std::collections::BTreeMap;
+use std::fs;
 
 use serde_json::{Value, json};
 
@@ -257,4 +258,50 @@ fn compare(number: usize, ours: &Value, mut theirs: Value) {
     for (key, value) in theirs.as_object().unwrap() {
         assert_eq!(&ours[key], value, "call {number}: {key}");
     }
+}
+
+#[test]
+fn a_hand_written_index_is_left_alone_until_refresh() {
+    let own = "# Wiki Index\n\n> Start here\n\n- [A](a.md)\n";
+    let project = Project::with(&[("index.md", own), ("a.md", "text")]);
+    let notices = ["one", "two"].map(|text| {
+        project.run(&["edit", "a", "-s", "(top)", text]).stderr.contains("written by hand")
+    });
+    assert_eq!((notices, &*project.read("index.md")), ([true, false], own));
+    assert!(project.run(&["lint"]).stdout.contains("info hand-written-index"));
+    project.run(&["refresh"]);
+    assert!(project.read("index.md").contains("> 1 pages"));
+    assert!(
+        fs::read_dir(project.path(".wikismith"))
+            .unwrap()
+            .any(|file| fs::read_to_string(file.unwrap().path()).is_ok_and(|text| text == own))
+    );
+}
+
+#[test]
+fn the_index_changes_only_with_a_pages_line_and_merges_without_a_conflict() {
+    let project = Project::with(&[("a.md", "A.\n\n## S\n\nx"), ("b.md", "B.\n\n## S\n\nx")]);
+    project.git("init -qb one");
+    assert!(project.run(&["setup", "--client", "cursor"]).stdout.contains("--merge-attributes"));
+    project.run(&["setup", "--client", "cursor", "--merge-attributes"]);
+    let mut client = project.serve();
+    client.ok("wiki_add", json!({"title": "C", "content": "C."}));
+    let index = project.read("index.md");
+    assert!(index.contains("(c.md)"));
+    drop(client);
+    for words in ["add .", "commit -qm start", "branch two"] {
+        project.git(words);
+    }
+    for (branch, page) in [("one", "a"), ("two", "b")] {
+        project.git(&format!("checkout -q {branch}"));
+        project.run(&["edit", page, "-s", "s", "y"]);
+        assert_eq!(project.read("index.md"), index);
+        project.run(&["add", &format!("New {page}"), "text"]);
+        for words in ["add .", "commit -qm more"] {
+            project.git(words);
+        }
+    }
+    project.git("merge -q one -m both");
+    assert_eq!(project.run(&["add", "Last", "text"]).stderr, "");
+    assert_eq!(project.read("index.md").matches("> 6 pages").count(), 1);
 }

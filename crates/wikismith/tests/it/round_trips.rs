@@ -2,10 +2,11 @@
 //! and a restore gives back the exact bytes.
 
 use serde_json::Value;
+use wikismith_markup::Outline;
 use wikismith_markup::edit::{Operation, Side};
-use wikismith_markup::{Outline, Reach};
-use wikismith_testkit::behaviour::Subject;
-use wikismith_wiki::{Edit, ErrorKind, Note, Restore, Space};
+use wikismith_testkit::behaviour::{Calls, Subject, edit};
+use wikismith_wiki::steps::{self, Edit};
+use wikismith_wiki::{ErrorKind, Mode, Space};
 
 const LINES: [&str; 16] = [
     "# A",
@@ -34,50 +35,31 @@ fn round_trip(
     text: &str,
     operation: Operation<'_, &str>,
 ) -> usize {
-    let (wiki, note) = (&subject.wiki, Note::new("add", None, || "Add".to_owned()));
-    let id = wiki
-        .create_with(&format!("P{number}"), Space::TOP, &note, |_| Ok(text.to_owned()))
-        .unwrap()
-        .id
-        .to_string();
+    let (wiki, title) = (subject.wiki(), format!("P{number}"));
+    let created = wiki.save(|draft| {
+        steps::create_with(draft, wiki.id_for_title(&title, Space::TOP)?, &title, |_, _| {
+            Ok(text.to_owned())
+        })
+    });
+    let id = created.unwrap().0.id.to_string();
     let outline = Outline::parse(text, subject.syntax);
     let is_edited = |section: &&str| {
-        let version = wiki.get(&id).unwrap().version;
-        let edit = Edit {
-            section,
-            operation,
-            reach: Reach::Body,
-            allow_shrink: true,
-            repair_links: false,
-            expected_version: Some(version.as_str().into()),
-        };
-        let outcomes = [wiki.preview_edit(&id, &edit), wiki.apply_edit(&id, &edit, None)];
-        let [preview, applied] = outcomes
-            .map(|outcome| outcome.map(|applied| applied.written).map_err(|error| error.kind));
+        let version = subject.version(&id).into();
+        let edit = Edit { allow_shrink: true, ..edit(section, operation, &version) };
+        let [preview, applied] = [Mode::Preview, Mode::Save].map(|mode| {
+            wiki.edit(mode, &id, &edit).map(|applied| applied.done).map_err(|error| error.kind)
+        });
         assert_eq!(
-            preview.as_ref().map(|written| &written.diff),
-            applied.as_ref().map(|written| &written.diff)
+            preview.as_ref().map(|done| done.changes.diff()),
+            applied.as_ref().map(|done| done.changes.diff())
         );
         assert!(!matches!(applied, Err(ErrorKind::Internal | ErrorKind::VersionConflict)));
-        let undo = applied
-            .ok()
-            .and_then(|written| Some((written.previous_revision?, written.page.version)));
-        if let Some((revision, version)) = &undo {
-            assert_ne!(wiki.get(&id).unwrap().text, text);
-            let (revision, expected_version) = (revision.as_str(), Some(version.as_str().into()));
-            wiki.restore(
-                &id,
-                &Restore {
-                    revision,
-                    expected_version,
-                    section: None,
-                    dry_run: false,
-                    message: None,
-                },
-            )
-            .unwrap();
+        let undo = applied.as_ref().ok().and_then(|done| done.previous_revision());
+        if let Some(revision) = undo {
+            assert_ne!(subject.text(&id), text);
+            wiki.restore(&id, revision.as_str(), None).unwrap();
         }
-        assert_eq!(wiki.get(&id).unwrap().text, text);
+        assert_eq!(subject.text(&id), text);
         undo.is_some()
     };
     outline.ids().take(2).map(|section| outline.anchor(section)).filter(is_edited).count()

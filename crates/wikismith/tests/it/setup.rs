@@ -1,5 +1,6 @@
 //! `setup` and `doctor`, in a scratch project with a scratch home.
 
+use serde_json::json;
 use std::path::Path;
 
 use crate::support::{BINARY, Output, Project, files_in, run};
@@ -252,4 +253,49 @@ fn limits_given_to_setup_reach_the_server_and_the_hooks() {
     );
     let files = shown(&project.root());
     assert_eq!([files.matches("--read-only").count(), files.matches("local:a/*").count()], [4, 4]);
+}
+
+#[test]
+fn setup_keeps_a_users_own_hook_and_writes_where_each_client_reads() {
+    let project = Project::new();
+    let own = json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "echo hi && wikismith hook session-start"}]}]}});
+    project.put(".claude/settings.json", own.to_string());
+    for flags in [&[][..], &["--remove"]] {
+        project.run(&[&["setup", "--client", "claude"], flags].concat());
+    }
+    assert_eq!(project.text(".claude/settings.json"), own.to_string());
+
+    let mut setup = project.command();
+    setup
+        .env("CLAUDE_CONFIG_DIR", project.home().join(".claude"))
+        .env("GEMINI_CLI_HOME", project.home().join("g"));
+    run(
+        setup.args([
+            "setup",
+            "--scope",
+            "user",
+            "--remote",
+            "--client",
+            "claude,gemini,vscode,codex",
+        ]),
+        b"",
+    );
+    let files = crate::support::files_in(&project.home());
+    let text = |ending: &str| {
+        files
+            .iter()
+            .find(|(path, _)| path.ends_with(ending))
+            .map(|(_, bytes)| String::from_utf8_lossy(bytes))
+            .unwrap()
+    };
+    assert!(
+        text(".claude/.claude.json").contains("rcs_wiki")
+            && text("g/.gemini/settings.json").contains("rcs-wiki")
+    );
+    assert!(text("User/mcp.json").contains("${workspaceFolder}"));
+    assert!(
+        ["HTTPS_PROXY", "NO_PROXY", "XDG_STATE_HOME"]
+            .iter()
+            .all(|name| text(".codex/config.toml").contains(name))
+    );
 }

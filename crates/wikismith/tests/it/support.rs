@@ -41,6 +41,23 @@ pub fn files_in(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     files
 }
 
+/// The same, each with its permission bits and then its bytes.
+pub fn files_with_modes(folder: &Path) -> BTreeMap<String, String> {
+    let described = |(path, bytes): (PathBuf, Vec<u8>)| {
+        let permissions = folder.join(&path).metadata().unwrap().permissions();
+        (
+            path.to_str().unwrap().replace('\\', "/"),
+            format!("{permissions:?} {}", bytes.escape_ascii()),
+        )
+    };
+    files_in(folder).into_iter().map(described).collect()
+}
+
+#[cfg(unix)]
+pub fn set_mode(path: &Path, mode: u32) {
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+}
+
 pub struct Project {
     scratch: TempDir,
 }
@@ -157,19 +174,21 @@ pub struct Piped {
 
 impl Piped {
     pub fn start(project: &Project) -> Self {
-        let mut child = project
-            .command()
-            .arg("serve")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
+        Self::of(project.command().arg("serve"))
+    }
+
+    pub fn of(command: &mut Command) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Self { output: std::io::BufReader::new(child.stdout.take().unwrap()).lines(), child }
     }
 
     /// Starts a server, and makes the handshake.
     pub fn greeted(project: &Project) -> Self {
-        let mut server = Self::start(project);
+        Self::start(project).with_handshake()
+    }
+
+    pub fn with_handshake(self) -> Self {
+        let mut server = self;
         server.send(r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}"#);
         server.receive();
         server.send(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);

@@ -1,5 +1,6 @@
 //! Undo and move where names shift or collide.
 
+use crate::support::version;
 use serde_json::{Value, json};
 use wikismith_testkit::mcp::Client;
 
@@ -172,4 +173,68 @@ fn a_folder_takes_its_pictures_and_hidden_files_along_and_back_without_a_warning
     assert_eq!(project.text("notes/new/.authors.yml"), "bytes");
     run(&["undo", moved["change"].as_str().unwrap()]);
     assert_eq!(project.text("notes/old/.authors.yml"), "bytes");
+}
+
+#[test]
+fn restoring_a_section_gives_back_its_bytes() {
+    for page in [
+        "## A\n\n## B\nb\n",
+        "## A\n## B\n",
+        "## A\r\none\ntwo\r\nthree\n\n## B\r\nb\r\n",
+        "## B\n\n## A",
+    ] {
+        let project = Project::with(&[("a.md", page)]);
+        project.run(&["edit", "a", "-s", "a", "new\ntext"]);
+        assert_eq!(project.run(&["restore", "a", "1", "-s", "a"]).code, 0);
+        assert_eq!(project.read("a.md").trim_end_matches('\n'), page.trim_end_matches('\n'));
+    }
+}
+
+#[test]
+fn a_move_is_refused_while_a_page_that_may_link_cannot_be_read() {
+    let project = Project::with_docs(&[("docs/old.md", "text")]);
+    project.put("docs/a.md", b"\xff\x00\xfe [it](old.md)");
+    let refused = project.run(&["move", "old", "new"]);
+    assert!(refused.code != 0 && refused.stderr.contains("cannot be read"), "{}", refused.stderr);
+    assert_eq!(project.text("docs/old.md"), "text");
+    project.put("docs/a.md", "[it](old.md)");
+    assert_eq!(project.run(&["move", "old", "new"]).code, 0);
+    assert_eq!(project.text("docs/a.md"), "[it](new.md)");
+}
+
+#[test]
+fn a_deleted_page_gets_back_its_extension_and_mode() {
+    let files = [
+        ("docusaurus.config.js", ""),
+        ("docs/a.mdx", "a\n"),
+        ("docs/sub/c.md", "c\n"),
+        ("notes/b.markdown", "b\n"),
+    ];
+    let project = Project::with_docs(&files);
+    #[cfg(unix)]
+    crate::support::set_mode(&project.root().join("docs/sub/c.md"), 0o600);
+    let before = crate::support::files_with_modes(&project.root());
+    for (folder, page) in [("docs", "a"), ("docs", "sub/c"), ("notes", "b")] {
+        let mut client = project.serve_with(&["--folder", folder]);
+        let delete = json!({"page_id": page, "expected_version": version(&mut client, page)});
+        let deleted = client.ok("delete_page", delete.clone());
+        client.ok("undo_changes", json!({"changes": [deleted["change"]]}));
+        assert_eq!(crate::support::files_with_modes(&project.root()), before, "{page}");
+        let deleted = client.ok("delete_page", delete);
+        client
+            .ok("restore_page", json!({"page_id": page, "revision": deleted["previous_revision"]}));
+        assert_eq!(crate::support::files_with_modes(&project.root()), before, "{page}");
+    }
+}
+
+#[test]
+fn adding_and_deleting_a_local_page_each_return_their_change() {
+    let project = Project::new();
+    let mut client = project.serve();
+    let added = client.ok("wiki_add", json!({"title": "New", "content": "text"}));
+    let deleted = client.ok("wiki_delete", json!({"page": "New"}));
+    client.ok("undo_changes", json!({"changes": [deleted["change"]]}));
+    client.ok("wiki_read", json!({"page": "New"}));
+    client.ok("undo_changes", json!({"changes": [added["change"]]}));
+    client.fails("not_found", "wiki_read", json!({"page": "New"}));
 }

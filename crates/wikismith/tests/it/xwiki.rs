@@ -13,7 +13,7 @@ use wikismith_testkit::tunnel::{SelfSigned, Tunnel};
 use wikismith_testkit::xwiki::{Call, PASSWORD, Trap, USER, XWiki};
 use wikismith_xwiki::{Config, XWikiStore};
 
-use crate::support::{Project, run, source, strings};
+use crate::support::{Piped, Project, run, source, strings};
 
 pub const ID: &str = "Team.WebHome";
 
@@ -326,4 +326,36 @@ fn backlinks_and_changes_come_from_the_wiki() {
     assert_eq!(strings(&read["backlinks"], "/page_id"), ["Other.Page"]);
     let listed = client.ok("list_changes", json!({"space": "Other"}));
     assert_eq!(strings(&listed["changes"], "/pages/0"), ["Other.Page"]);
+}
+
+#[test]
+fn a_server_that_does_not_answer_holds_up_no_other_wiki() {
+    let (project, xwiki) =
+        (Project::with(&[("a.md", "okapi"), ("sub/b.md", "okapi")]), XWiki::start());
+    let ((arrived, has_arrived), (release, is_released)) =
+        (std::sync::mpsc::channel(), std::sync::mpsc::channel::<()>());
+    for page in ["Main.One", "Main.Two"] {
+        xwiki.wiki().save(page, "okapi");
+        // A replacement reads each page once to find it, and again to plan.
+        xwiki.trap(Call::Page, Trap::before(|_| {}));
+    }
+    xwiki.trap(
+        Call::Page,
+        Trap::before(move |_| arrived.send(()).map(|()| is_released.recv()).map(drop).unwrap()),
+    );
+    let mut server =
+        Piped::of(serve(&project, &xwiki).env("RAYON_NUM_THREADS", "1")).with_handshake();
+    let call = |id: u8, name: &str, arguments: Value| {
+        json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": name, "arguments": arguments}}).to_string()
+    };
+    server.send(&call(1, "replace_in_pages", json!({"old_text": "okapi", "new_text": "zebra"})));
+    has_arrived.recv().unwrap();
+    server.send(&call(2, "grep_pages", json!({"pattern": "okapi", "wiki": "local"})));
+    let first = server.receive();
+    drop(release);
+    assert_eq!(
+        (&first["id"], &first["result"]["structuredContent"]["total_pages"]),
+        (&json!(2), &json!(2))
+    );
+    assert_eq!(server.receive()["result"]["structuredContent"]["replacements"], 2);
 }

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use wikismith_wiki::PageFile;
 use wikismith_wiki::{PageId, Revision, RevisionId, digest};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -18,6 +19,9 @@ pub(crate) struct Header {
     pub sections_changed: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub deleted: bool,
+    /// For a deletion: the file that the page had.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<PageFile>,
     /// Without this, the text is stored as it is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub packed: Option<Packed>,
@@ -44,6 +48,7 @@ impl Header {
             bytes: text.len() as u64,
             sections_changed: None,
             deleted: false,
+            file: None,
             packed: None,
         }
     }

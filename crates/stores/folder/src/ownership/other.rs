@@ -21,3 +21,7 @@ pub(crate) fn share_folder(_path: &Path) -> io::Result<()> {
 pub(crate) fn create_private_folders(path: &Path) -> io::Result<()> {
     std::fs::create_dir_all(path)
 }
+
+pub(crate) fn mode_of(_file: &std::fs::Metadata) -> Option<u32> {
+    None
+}

@@ -60,6 +60,10 @@ pub(crate) fn is_private(page: &Path, top: &Path) -> bool {
     usual & !readers(page, top) != 0
 }
 
+pub(crate) fn mode_of(file: &Metadata) -> Option<u32> {
+    Some(file.mode() & 0o777)
+}
+
 fn nearest_folder(path: &Path) -> io::Result<Metadata> {
     let found = path.ancestors().skip(1).find_map(|folder| folder.metadata().ok());
     found.ok_or_else(|| io::ErrorKind::NotFound.into())
@@ -74,6 +78,10 @@ pub(crate) fn adjust(file: &File, access: FileAccess<'_>) -> io::Result<()> {
             copy_attributes(path, file);
             let mode = model.mode() & 0o777;
             (model, mode)
+        }
+        FileAccess::Restored { path, mode } => {
+            where_allowed("mode", file.set_permissions(Permissions::from_mode(mode & 0o777)));
+            return take_owner_if_root(file, &nearest_folder(path)?);
         }
         FileAccess::Shared(folder) => {
             let model = folder.metadata()?;

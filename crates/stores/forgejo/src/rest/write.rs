@@ -47,6 +47,20 @@ pub struct Removed {
     pub notice: Option<&'static str>,
 }
 
+pub enum UpdatePlan<'a> {
+    Unchanged(Stored),
+    Replace { page: PageId, new_title: Option<&'a str> },
+}
+
+/// An update that may be made.
+struct Checked<'a> {
+    permit: Writable,
+    page: Located,
+    old: PageContent,
+    target: Writable,
+    new_title: Option<&'a str>,
+}
+
 impl RestWiki {
     pub fn create(&self, title: &str, content: &str, message: Option<&str>) -> Result<Stored> {
         let title = title.trim();
@@ -55,7 +69,7 @@ impl RestWiki {
         self.client.writable_repository()?;
         // Some versions of Forgejo are reported to overwrite here.
         self.check_free(target.readable())?;
-        let note = Note::new("create", message, || format!("Create \"{title}\""));
+        let note = Note::new("create", message, &format!("Create \"{title}\""));
         self.deadline().check_not_cancelled()?;
         let page = self.client.create(&target, content, note.message())?;
         let page = page.ok_or_else(|| already_exists(target.id()))?;
@@ -65,26 +79,12 @@ impl RestWiki {
 
     /// Never creates a page, renames one unasked, or renames one onto another.
     pub fn update(&self, name: &str, update: &Update<'_>) -> Result<Stored> {
-        self.permissions.check_writable()?;
-        limits::check_text("content", update.content)?;
-        let (permit, page) = self.locate_to_write(name)?;
-        let old = self.content_to_replace(&page, update)?;
-
-        // A caller that sends back the page's name or title asks for no new one.
-        let is_new = |title: &&str| ![old.title.trim(), &old.page_name, ""].contains(title);
-        let new_title = update.title.map(str::trim).filter(is_new);
-        let target = match new_title {
-            Some(title) => self.permit_for_title(title)?,
-            None => permit.clone(),
-        };
-        if target != permit {
-            self.check_free(target.readable())?;
-        } else if update.content == old.text {
+        let Checked { permit, page, old, target, new_title } = self.check_update(name, update)?;
+        if target == permit && update.content == old.text {
             return Ok(unchanged(old));
         }
-
         let title = new_title.unwrap_or(&old.title);
-        let note = Note::new("update", update.message, || format!("Update \"{title}\""));
+        let note = Note::new("update", update.message, &format!("Update \"{title}\""));
         let is_conditional = update.last_commit_sha.is_some();
         // The server files the page under the title that it is sent, whatever the URL says.
         let keeps_its_name = names::sub_url(title) == target.id().as_str();
@@ -109,39 +109,29 @@ impl RestWiki {
         })
     }
 
-    /// The same update as a write of `wiki`, whose caller needs approval. So it returns only where
-    /// there is nothing to write.
-    pub fn update_through(
-        &self,
-        wiki: &wikismith_wiki::Wiki,
-        name: &str,
-        update: &Update<'_>,
-    ) -> Result<Stored> {
-        use wikismith_wiki::{Change, Mode, PageRef};
+    /// What an update would do, if it passes every check. Nothing is written.
+    pub fn plan_update<'a>(&self, name: &str, update: &Update<'a>) -> Result<UpdatePlan<'a>> {
+        let Checked { permit, old, target, new_title, .. } = self.check_update(name, update)?;
+        if target == permit && update.content == old.text {
+            return Ok(UpdatePlan::Unchanged(unchanged(old)));
+        }
+        Ok(UpdatePlan::Replace { page: permit.id().clone(), new_title })
+    }
+
+    fn check_update<'a>(&self, name: &str, update: &Update<'a>) -> Result<Checked<'a>> {
+        self.permissions.check_writable()?;
+        limits::check_text("content", update.content)?;
         let (permit, page) = self.locate_to_write(name)?;
         let old = self.content_to_replace(&page, update)?;
+        // A caller that sends back the page's name or title asks for no new one.
         let is_new = |title: &&str| ![old.title.trim(), &old.page_name, ""].contains(title);
-        let title = update.title.map(str::trim).filter(is_new);
-        let target = title
-            .map(|title| self.permit_for_title(title))
-            .transpose()?
-            .filter(|target| *target != permit);
-        target.iter().try_for_each(|target| self.check_free(target.readable()))?;
-        let title = title.unwrap_or(&old.title);
-        let note = Note::new("update", update.message, || format!("Update \"{title}\""));
-        wiki.write(Mode::Save(&note), None, || {
-            let (page, text) = (wiki.get(permit.id().as_str())?, update.content.to_owned());
-            let change = match &target {
-                Some(target) => Change::Rename {
-                    page,
-                    to: PageRef { id: target.id().clone(), title: title.to_owned() },
-                    text,
-                },
-                None => Change::Update { page, text },
-            };
-            Ok((change.into(), ()))
-        })?;
-        Ok(unchanged(old))
+        let new_title = update.title.map(str::trim).filter(is_new);
+        let target =
+            new_title.map_or_else(|| Ok(permit.clone()), |title| self.permit_for_title(title))?;
+        if target != permit {
+            self.check_free(target.readable())?;
+        }
+        Ok(Checked { permit, page, old, target, new_title })
     }
 
     pub fn delete(&self, name: &str) -> Result<Removed> {
@@ -160,7 +150,7 @@ impl RestWiki {
             });
         }
         let old = self.content(&page)?;
-        let note = Note::new("delete", None, || format!("Delete \"{}\"", old.title));
+        let note = Note::new("delete", None, &format!("Delete \"{}\"", old.title));
         self.push(&permit, &old.text, None, &note)?;
         Ok(Removed { page_name, previous_revision: old.commit_sha, notice: Some(BY_GIT) })
     }
@@ -218,16 +208,10 @@ impl RestWiki {
         new: Option<(&Writable, &str)>,
         note: &Note,
     ) -> Result<String> {
-        let mut writes =
-            vec![Write { id: page.id(), expected: Some(old_text), text: None, moved_from: None }];
+        let mut writes = vec![Write::new(page.id(), Some(old_text), None)];
         match new {
             Some((to, text)) if to == page => writes[0].text = Some(text),
-            Some((to, text)) => writes.push(Write {
-                id: to.id(),
-                expected: None,
-                text: Some(text),
-                moved_from: None,
-            }),
+            Some((to, text)) => writes.push(Write::new(to.id(), None, Some(text))),
             None => {}
         }
         match self.store.write(&writes, note.message(), &self.deadline())? {

@@ -2,12 +2,11 @@
 //! the extension, and a dash in it stands for a space.
 
 use std::collections::BTreeMap;
+use wikismith_wiki::{Attachments, Authoring, WriteContext};
 
 use wikismith_markup::lines::line_ending;
 use wikismith_markup::{Syntax, front_matter};
-use wikismith_wiki::{
-    Conventions, Error, FollowLinks, Layout, PageId, PageRef, Placement, Result, Space, paths,
-};
+use wikismith_wiki::{Error, Layout, PageId, PageRef, Placement, Result, Space, paths};
 
 use crate::names::{ListingEdit, Naming, PageMove, ReadListing};
 
@@ -179,18 +178,9 @@ impl Naming for HostWiki {
     }
 }
 
-impl Conventions for HostWiki {
-    /// Only a link that starts with a slash can leave its page's folder in Azure DevOps.
-    fn place_attachment(&self, _page: &PageId, _page_path: &str, name: &str) -> Result<Placement> {
-        let (folder, start) = (
-            self.rules.attachment_folder,
-            if self.rules.bare_links_start_at_top { "" } else { "/" },
-        );
-        Placement::in_folder(folder, name, &format!("{start}{folder}/{name}"))
-    }
-
+impl Authoring for HostWiki {
     /// Where a dash in a name shows as a space, only the front matter can give a title one.
-    fn new_page(&self, page: &PageRef, content: &str, _links: &dyn FollowLinks) -> Result<String> {
+    fn new_page(&self, page: &PageRef, content: &str, _write: &dyn WriteContext) -> Result<String> {
         let has_title = Syntax::Markdown.metadata(content).has("title");
         if !self.rules.takes_title_from_front_matter
             || has_title
@@ -203,5 +193,16 @@ impl Conventions for HostWiki {
             if has_block { content.to_owned() } else { format!("---{eol}---{eol}{eol}{content}") };
         front_matter::set(&text, "title", front_matter::Value::Text(&page.title))
             .map_err(|cause| Error::invalid(cause.to_string(), "Correct the front matter."))
+    }
+}
+
+impl Attachments for HostWiki {
+    /// Only a link that starts with a slash can leave its page's folder in Azure DevOps.
+    fn place(&self, _page: &PageId, _page_path: &str, name: &str) -> Result<Placement> {
+        let (folder, start) = (
+            self.rules.attachment_folder,
+            if self.rules.bare_links_start_at_top { "" } else { "/" },
+        );
+        Placement::in_folder(folder, name, &format!("{start}{folder}/{name}"))
     }
 }

@@ -1,6 +1,6 @@
 //! The three-way merge of two changes to a page.
 
-use diffy::{ConflictStyle, IncompleteHunkStyle, MergeOptions};
+use wikismith_markup::OnOverlap;
 
 use crate::model::Document;
 
@@ -42,20 +42,8 @@ impl State {
 }
 
 fn merge(base: &str, earlier: &str, later: &str) -> Result<String, String> {
-    let sides = [base, earlier, later];
-    // Markers longer than any line that starts like one can be told from the page's own text.
-    let lines = sides.iter().flat_map(|text| text.lines());
-    let longest =
-        lines.map(|line| line.len() - line.trim_start_matches(['<', '=', '>']).len()).max();
-    let length = longest.unwrap_or(0) + 1;
-    let markers = ["<", "=", ">"].map(|mark| mark.repeat(length));
-    let mut options = MergeOptions::new();
-    options.set_conflict_marker_length(length).set_conflict_style(ConflictStyle::Merge);
-    options.set_incomplete_hunk_style(IncompleteHunkStyle::Git);
-    options.merge(base, earlier, later).map_err(|marked| {
-        let is_text = |line: &&str| !markers.iter().any(|marker| line.starts_with(marker));
-        marked.split_inclusive('\n').filter(is_text).collect()
-    })
+    let merged = |on_overlap| wikismith_markup::merge(base, earlier, later, on_overlap);
+    merged(OnOverlap::Fail).ok_or_else(|| merged(OnOverlap::KeepBoth).unwrap_or_default())
 }
 
 #[cfg(test)]
@@ -71,6 +59,6 @@ mod tests {
     #[test]
     fn a_conflict_keeps_both_texts_and_no_marker() {
         let merged = merge("======== A\nx", "======== A\none", "======== A\ntwo");
-        assert_eq!(merged.unwrap_err(), "======== A\none\ntwo\n");
+        assert_eq!(merged.unwrap_err(), "======== A\none\ntwo");
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use wikismith_testkit::xwiki::{Call, PASSWORD, Trap, USER};
-use wikismith_wiki::{Change, ErrorKind, History, PageRef, Queries, Reader, RevisionId};
+use wikismith_wiki::{Change, ErrorKind, History, Queries, Reader, RevisionId};
 use wikismith_xwiki::{Config, XWikiStore};
 
 use crate::support::*;
@@ -63,7 +63,7 @@ fn the_client_reads_every_capture() {
 
     answer(Call::Page, 404, user, "page-missing-404.txt");
     answer(Call::Edit, 201, user, "put-page-json-create.json");
-    let probe = PageRef { id: page_id(PROBE), title: "Probe".into() };
+    let probe = wikismith_wiki::Place { id: page_id(PROBE), title: "Probe".into(), file: None };
     let created =
         saved(commit(&store, Change::Create { page: probe.clone(), text: "x".into() }).unwrap());
     assert_eq!(created.version.unwrap().as_str(), "1.1");

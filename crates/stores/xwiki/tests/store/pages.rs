@@ -2,6 +2,7 @@
 
 use wikismith_markup::Syntax;
 use wikismith_testkit::xwiki::XWiki;
+use wikismith_wiki::Lookup;
 use wikismith_wiki::{
     ErrorKind, History, Names, Outcome, PageId, Queries, Reader, RevisionId, Space,
 };
@@ -10,7 +11,10 @@ use wikismith_xwiki::{Config, XWikiStore};
 use crate::support::*;
 
 fn find(store: &XWikiStore, name: &str) -> Vec<String> {
-    store.find(name).unwrap().iter().map(PageId::to_string).collect()
+    match store.find(name).unwrap() {
+        Lookup::Ids(ids) => ids.iter().map(PageId::to_string).collect(),
+        Lookup::Page(page) => vec![page.id.to_string()],
+    }
 }
 
 #[test]

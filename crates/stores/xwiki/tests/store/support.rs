@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use wikismith_testkit::xwiki::{PASSWORD, USER, XWiki};
 use wikismith_wiki::{
-    Author, Change, Commit, Deadline, Names, Note, Outcome, PageId, PageRef, Reader, Result,
+    Author, Change, Commit, Deadline, Names, Note, Outcome, PageId, Place, Reader, Result,
     SavedPage, Space, WRITE_TIMEOUT, Writer,
 };
 use wikismith_xwiki::{Config, XWikiStore};
@@ -49,7 +49,7 @@ pub fn commit(store: &XWikiStore, change: Change) -> Result<Outcome> {
 pub fn commit_by(store: &XWikiStore, change: Change, deadline: &Deadline) -> Result<Outcome> {
     store.commit(&Commit {
         changes: &change.into(),
-        note: &Note::new("edit", Some("A message"), String::new),
+        note: &Note::new("edit", Some("A message"), ""),
         author: &Author::default(),
         deadline,
     })
@@ -71,6 +71,7 @@ pub fn create(
     within: &str,
     text: &str,
 ) -> Result<(PageId, Outcome)> {
-    let page = PageRef { id: store.id_for_title(title, &space(within))?, title: title.into() };
+    let page =
+        Place { id: store.id_for_title(title, &space(within))?, title: title.into(), file: None };
     Ok((page.id.clone(), commit(store, Change::Create { page, text: text.into() })?))
 }

@@ -1,34 +1,23 @@
 //! Proposals, and what was decided about one.
 
-use wikismith_service::json;
-use wikismith_service::tools::approval::{Decided, Pending};
-use wikismith_service::tools::pages::{Listed, ProposalList, ProposalRow};
+use wikismith_tools::approval::Decided;
+use wikismith_tools::pages::{Listed, ProposalList, ProposalRow};
 use wikismith_wiki::LinkWarning;
 
 use super::readable::Readable;
-use super::writes::coloured;
 use crate::cli::output::{DIM, YELLOW, listed, plain};
-
-impl Readable for Pending {
-    fn text(&self, _wiki: &str) -> String {
-        format!(
-            "{}Nothing was written. To approve it: wikismith approve {}\n",
-            coloured(&self.diff.diff),
-            self.proposal
-        )
-    }
-
-    fn link_warnings(&self) -> &[LinkWarning] {
-        &self.link_warnings
-    }
-}
 
 impl Readable for Decided {
     fn text(&self, _wiki: &str) -> String {
         let change = self.change.as_ref().map(|change| {
             format!(", as the change {} of the wiki {}", plain(change), plain(&self.wiki))
         });
-        format!("{} is {}{}\n", self.proposal, json::word(&self.state), change.unwrap_or_default())
+        format!(
+            "{} is {}{}\n",
+            self.proposal,
+            wikismith_reply::word(&self.state),
+            change.unwrap_or_default()
+        )
     }
 
     fn link_warnings(&self) -> &[LinkWarning] {
@@ -40,7 +29,7 @@ impl Readable for ProposalList {
     fn text(&self, _wiki: &str) -> String {
         let lines = |one: &ProposalRow| {
             let (state, date, pages) = (
-                json::word(&one.state),
+                wikismith_reply::word(&one.state),
                 one.date.strftime("%F %T"),
                 listed(&plain(&one.wiki), &one.pages),
             );

@@ -1,7 +1,7 @@
 //! An error, with its hint in the command line's own words.
 
-use wikismith_service::tools::{local, pages};
-use wikismith_service::{Operation, json};
+use wikismith_tools::Operation;
+use wikismith_tools::{local, pages};
 use wikismith_wiki::{Detail, Error};
 
 use super::reading::outline;
@@ -42,13 +42,14 @@ fn detail_lines(detail: &Detail) -> String {
         Detail::CurrentText(text) => format!("current text:\n{text}\n"),
         Detail::Change(change) => format!("change: {}\n", plain(change)),
         Detail::SavedPages(pages) => listed("saved_pages", pages),
+        Detail::PerhapsSavedPages(pages) => listed("perhaps_saved_pages", pages),
         Detail::UnsavedPages(pages) => listed("unsaved_pages", pages),
         _ => String::new(),
     }
 }
 
 pub fn text(error: &Error, command_line: &clap::Command) -> String {
-    let (message, kind) = (plain(&error.message), json::word(&error.kind));
+    let (message, kind) = (plain(&error.message), wikismith_reply::word(&error.kind));
     let hint = plain(error.hint.spelled(|name| spell(command_line, name)));
     let details: String = error.details.iter().map(detail_lines).collect();
     format!("{RED}error{RED:#}: {message} ({kind})\n{CYAN}hint{CYAN:#}: {hint}\n{details}")

@@ -1,6 +1,9 @@
 //! Attachments and imports.
 
-use wikismith_service::tools::files::{AttachmentAdded, AttachmentList, PagesImported};
+use super::writes::{WriteText, diff};
+use wikismith_tools::Shared;
+use wikismith_tools::files::{AttachmentAdded, AttachmentList, PagesImported};
+use wikismith_wiki::PageId;
 
 use super::readable::Readable;
 use crate::cli::output::plain;
@@ -17,34 +20,34 @@ impl Readable for AttachmentList {
 }
 
 /// The markup alone is printed, so that it can be piped into `edit`.
-impl Readable for AttachmentAdded {
-    fn text(&self, _wiki: &str) -> String {
+impl WriteText for AttachmentAdded {
+    fn text(&self, _shared: &Shared, _wiki: &str) -> String {
         format!("{}\n", plain(&self.markup.0))
-    }
-
-    fn notice(&self) -> Option<&str> {
-        self.notice.as_deref()
     }
 }
 
-impl Readable for PagesImported {
-    fn text(&self, wiki: &str) -> String {
-        let verb = if self.changed { "Imported" } else { "Would import" };
-        let mut lines =
-            Vec::from_iter(self.diff.iter().flat_map(|diff| diff.lines().map(str::to_owned)));
-        lines.extend(self.warnings.iter().map(|warning| format!("warning: {warning}")));
-        let files = self.attachments.len();
-        lines.extend(
-            self.page_id
-                .iter()
-                .map(|id| format!("{verb} {id} into {wiki}, with {files} attachments")),
-        );
-        lines.extend(self.copy.iter().map(|copy| {
-            let (created, existing, failed) = (copy.created.len(), copy.existing.len(), copy.failed.len());
-            let verb = if created == 0 { "Imported" } else { verb };
-            format!("{verb} {created} pages into {wiki}; {existing} were there already, and {failed} failed")
-        }));
-        lines.iter().map(|line| plain(line) + "\n").collect()
+impl WriteText for PagesImported {
+    fn text(&self, shared: &Shared, wiki: &str) -> String {
+        let verb = if shared.dry_run.is_some() { "Would import" } else { "Imported" };
+        let summary = match (&self.page_id, &self.copy) {
+            (_, Some(copy)) => {
+                let (created, existing, failed) =
+                    (copy.created.len(), copy.existing.len(), copy.failed.len());
+                format!(
+                    "{verb} {created} pages into {wiki}; {existing} were there already, and {failed} failed"
+                )
+            }
+            (id, None) => format!(
+                "{verb} {} into {wiki}, with {} attachments",
+                id.as_ref().map_or("", PageId::as_str),
+                self.attachments.len()
+            ),
+        };
+        format!("{}{}{}\n", diff(shared), self.remarks(), plain(summary))
+    }
+
+    fn remarks(&self) -> String {
+        self.warnings.iter().map(|warning| format!("warning: {}\n", plain(warning))).collect()
     }
 
     fn is_failure(&self) -> bool {

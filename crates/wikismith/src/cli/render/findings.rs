@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::Serialize;
-use wikismith_service::tools::pages::Findings;
+use wikismith_tools::pages::Findings;
 use wikismith_wiki::{Issue, Severity};
 
 use super::readable::Readable;

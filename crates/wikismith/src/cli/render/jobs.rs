@@ -1,11 +1,13 @@
 //! Matches, plans, changes and diffs.
 
+use super::writes::{WriteText, diff, diff_and};
 use serde::Serialize;
-use wikismith_service::json;
-use wikismith_service::tools::pages::{
+use wikismith_tools::Shared;
+use wikismith_tools::pages::{
     ChangeList, ChangeRow, Diff, Exported, GrepMatch, Matches, PagesChanged, Replacements,
 };
-use wikismith_wiki::{LinkWarning, Skipped};
+use wikismith_wiki::LinkWarning;
+use wikismith_wiki::steps::Skipped;
 
 use super::readable::Readable;
 use super::writes::{coloured, undo_line};
@@ -39,13 +41,13 @@ impl Readable for Matches {
     }
 }
 
-impl Readable for Replacements {
-    fn text(&self, _wiki: &str) -> String {
+impl WriteText for Replacements {
+    fn text(&self, shared: &Shared, _wiki: &str) -> String {
         let skipped = |Skipped { page_id, line, cause }: &Skipped| {
             format!(
                 "{YELLOW}skipped{YELLOW:#} {}:{line}: {}\n",
                 plain(page_id),
-                json::word(cause).replace('_', " ")
+                wikismith_reply::word(cause).replace('_', " ")
             )
         };
         let skipped: String = self.skipped.iter().map(skipped).collect();
@@ -54,49 +56,23 @@ impl Readable for Replacements {
             counted(self.replacements, "replacement"),
             counted(self.page_count, "page")
         );
-        let ending = match &self.version {
+        let ending = match &shared.version {
             _ if self.replacements == 0 => "There is nothing to replace.\n".to_owned(),
             Some(version) => format!(
                 "Would make {counts}. Nothing was written.\n{DIM}To make them, add: --expected-version {version}{DIM:#}\n"
             ),
-            None => format!("Made {counts}.\n{}", undo_line(self.change.as_ref())),
+            None => format!("Made {counts}.\n{}", undo_line(shared)),
         };
-        coloured(&self.diff.diff) + &skipped + &ending
-    }
-
-    fn notice(&self) -> Option<&str> {
-        self.notice.as_deref()
-    }
-
-    fn link_warnings(&self) -> &[LinkWarning] {
-        &self.link_warnings
-    }
-
-    fn next_cursor(&self) -> Option<&str> {
-        Some(self.diff.next_cursor.as_ref()?)
+        diff(shared) + &skipped + &ending
     }
 }
 
-impl Readable for PagesChanged {
-    fn text(&self, _wiki: &str) -> String {
-        let ending = match (self.changed, self.dry_run) {
-            (false, _) => "Unchanged.\n".to_owned(),
-            (true, Some(_)) => "Nothing was written.\n".to_owned(),
-            (true, None) => format!(
-                "Changed {}.\n{}",
-                counted(self.page_count, "page"),
-                undo_line(self.change.as_ref())
-            ),
-        };
-        coloured(&self.diff.diff) + &ending
-    }
-
-    fn notice(&self) -> Option<&str> {
-        self.notice.as_deref()
-    }
-
-    fn link_warnings(&self) -> &[LinkWarning] {
-        &self.link_warnings
+impl WriteText for PagesChanged {
+    fn text(&self, shared: &Shared, _wiki: &str) -> String {
+        diff_and(
+            shared,
+            format!("Changed {}.\n{}", counted(self.page_count, "page"), undo_line(shared)),
+        )
     }
 }
 

@@ -1,7 +1,7 @@
 //! Hits, pages and revisions.
 
-use wikismith_service::tools::local::{LocalHit, Refreshed};
-use wikismith_service::tools::pages::{Hit, Hits, PageList, Revisions};
+use wikismith_tools::local::{LocalHit, Refreshed};
+use wikismith_tools::pages::{Hit, Hits, PageList, Revisions};
 use wikismith_wiki::{Revision, Substitution};
 
 use super::readable::Readable;

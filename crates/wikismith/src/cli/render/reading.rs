@@ -1,8 +1,8 @@
 //! A page, its outline, or the lines that `--find` matched.
 
-use wikismith_service::tools::pages::AboutPage;
-use wikismith_service::tools::read::{Match, Part, Reading};
-use wikismith_wiki::Backlink;
+use wikismith_tools::pages::AboutPage;
+use wikismith_tools::read::{Match, Part, Reading};
+use wikismith_wiki::read::Backlink;
 use wikismith_wiki::{Result, Section};
 
 use super::readable::Readable;

@@ -1,7 +1,7 @@
 //! The wikis that are configured.
 
 use serde::Serialize;
-use wikismith_service::wikis::Described;
+use wikismith_registry::Described;
 
 use super::readable::Readable;
 use crate::cli::output::{BOLD, DIM, plain};

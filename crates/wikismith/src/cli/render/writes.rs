@@ -3,12 +3,11 @@
 use std::sync::OnceLock;
 
 use anstyle::Style;
-use wikismith_service::tools::edit::Edited;
-use wikismith_service::tools::local::Ingested;
-use wikismith_service::tools::pages::{
-    LinksFixed, PageCreated, PageDeleted, PageEdited, PageMoved,
-};
-use wikismith_wiki::{ChangeId, LinkWarning, RevisionId};
+use wikismith_tools::local::Ingested;
+use wikismith_tools::pages::{LinksFixed, PageCreated, PageDeleted, PageEdited, PageMoved};
+use wikismith_tools::{PENDING, Shared, WriteReply};
+use wikismith_wiki::LinkWarning;
+use wikismith_wiki::PageId;
 
 use super::readable::Readable;
 use crate::cli::output::{BOLD, CYAN, DIM, GREEN, RED, counted, listed, plain};
@@ -29,17 +28,21 @@ fn to_undo(words: &str) -> String {
     format!("{DIM}To undo: wikismith {words}{flags}{DIM:#}\n")
 }
 
-pub(super) fn undo_line(change: Option<&ChangeId>) -> String {
-    change.map(|change| to_undo(&format!("undo {}", as_word(change)))).unwrap_or_default()
+pub(super) fn undo_line(shared: &Shared) -> String {
+    shared
+        .change
+        .as_ref()
+        .map(|change| to_undo(&format!("undo {}", as_word(change))))
+        .unwrap_or_default()
 }
 
 /// A wiki that has recorded no change can still restore the page.
-fn undo_or_restore(change: Option<&ChangeId>, page: &str, revision: Option<&RevisionId>) -> String {
-    match (change, revision) {
+fn undo_or_restore(shared: &Shared, page: &str) -> String {
+    match (&shared.change, &shared.previous_revision) {
         (None, Some(revision)) => {
             to_undo(&format!("restore {} {}", as_word(page), as_word(revision)))
         }
-        _ => undo_line(change),
+        _ => undo_line(shared),
     }
 }
 
@@ -57,119 +60,131 @@ pub(super) fn coloured(diff: &str) -> String {
     diff.lines().map(line).collect()
 }
 
-fn edited(page: &str, edit: &Edited) -> String {
-    if !edit.changed {
-        "Unchanged.\n".to_owned()
-    } else if edit.dry_run.is_some() {
-        coloured(&edit.diff) + "Nothing was written.\n"
-    } else {
-        coloured(&edit.diff)
-            + &undo_or_restore(edit.change.as_ref(), page, edit.previous_revision.as_ref())
+/// What is particular to the reply of one kind of write.
+pub(super) trait WriteText {
+    /// For a write that is saved, or was a dry run.
+    fn text(&self, shared: &Shared, wiki: &str) -> String;
+
+    /// For a write that waits for approval: what to say beside its diff.
+    fn remarks(&self) -> String {
+        String::new()
+    }
+
+    fn is_failure(&self) -> bool {
+        false
     }
 }
 
-fn created(page: &str, similar: impl IntoIterator<Item = impl ToString>) -> String {
-    format!("Created {BOLD}{}{BOLD:#}\n{}", plain(page), listed("Similar pages", similar))
-}
-
-impl Readable for PageEdited {
-    fn link_warnings(&self) -> &[LinkWarning] {
-        &self.edited.link_warnings
-    }
-
-    fn text(&self, _wiki: &str) -> String {
-        edited(self.page_id.as_str(), &self.edited)
+impl<Keys: WriteText> Readable for WriteReply<Keys> {
+    fn text(&self, wiki: &str) -> String {
+        let Some(id) = &self.shared.proposal else { return self.keys.text(&self.shared, wiki) };
+        format!(
+            "{}{}Nothing was written. To approve it: wikismith approve {id}\n",
+            diff(&self.shared),
+            self.keys.remarks()
+        )
     }
 
     fn notice(&self) -> Option<&str> {
-        self.edited.notice.as_deref()
+        // What an agent is told of approval is in the text already.
+        let notice = self.shared.notice.as_deref()?;
+        Some(notice.trim_end_matches(PENDING).trim_end()).filter(|rest| !rest.is_empty())
     }
-}
 
-impl Readable for PageCreated {
     fn link_warnings(&self) -> &[LinkWarning] {
-        &self.link_warnings
+        &self.shared.link_warnings
     }
 
-    fn text(&self, _wiki: &str) -> String {
-        created(self.page_id.as_str(), self.similar_pages.iter().map(|page| &page.id))
-            + &undo_line(self.change.as_ref())
+    fn next_cursor(&self) -> Option<&str> {
+        Some(self.shared.diff.as_ref()?.next_cursor.as_ref()?)
     }
 
-    fn notice(&self) -> Option<&str> {
-        self.notice.as_deref()
-    }
-}
-
-impl Readable for Ingested {
-    fn link_warnings(&self) -> &[LinkWarning] {
-        let of_new = self.new_page.as_ref().map_or(&[][..], |page| &page.link_warnings);
-        self.edited.as_ref().map_or(of_new, |edit| &edit.link_warnings)
-    }
-
-    fn text(&self, _wiki: &str) -> String {
-        let similar = self.new_page.iter().flat_map(|page| &page.similar_pages);
-        match &self.edited {
-            Some(edit) => edited(self.file(), edit),
-            None => created(self.file(), similar.map(|file| file.as_str())),
-        }
-    }
-
-    fn notice(&self) -> Option<&str> {
-        let of_edit = self.edited.as_ref().and_then(|edit| edit.notice.as_deref());
-        of_edit.or_else(|| self.new_page.as_ref()?.notice.as_deref())
+    fn is_failure(&self) -> bool {
+        self.keys.is_failure()
     }
 }
 
-impl Readable for PageDeleted {
-    fn link_warnings(&self) -> &[LinkWarning] {
-        &self.link_warnings
-    }
+pub(super) fn diff(shared: &Shared) -> String {
+    shared.diff.as_ref().map(|part| coloured(&part.diff)).unwrap_or_default()
+}
 
-    fn text(&self, _wiki: &str) -> String {
-        let broken = listed("Links now broken in", &self.broken_links);
-        let undo = undo_or_restore(
-            self.change.as_ref(),
-            self.page_id.as_str(),
-            self.previous_revision.as_ref(),
-        );
-        let merged = listed("Merged into", &self.merged_into);
-        format!("Deleted {BOLD}{}{BOLD:#}\n{merged}{broken}{undo}", plain(&self.page_id))
-    }
-
-    fn notice(&self) -> Option<&str> {
-        self.notice.as_deref()
+/// The diff, and then `saved` unless nothing was.
+pub(super) fn diff_and(shared: &Shared, saved: String) -> String {
+    match shared.dry_run {
+        _ if !shared.changed => "Unchanged.\n".to_owned(),
+        Some(_) => diff(shared) + "Nothing was written.\n",
+        None => diff(shared) + &saved,
     }
 }
 
-impl Readable for PageMoved {
-    fn link_warnings(&self) -> &[LinkWarning] {
-        &self.link_warnings
-    }
+fn created(
+    page: &str,
+    similar: impl IntoIterator<Item = impl ToString>,
+    shared: &Shared,
+) -> String {
+    format!(
+        "Created {BOLD}{}{BOLD:#}\n{}{}",
+        plain(page),
+        listed("Similar pages", similar),
+        undo_line(shared)
+    )
+}
 
-    fn text(&self, _wiki: &str) -> String {
-        if self.dry_run.is_some() {
-            return coloured(&self.diff) + "Nothing was written.\n";
-        }
-        let repaired = listed("Links repaired in", &self.links_repaired);
-        format!("Moved to {BOLD}{}{BOLD:#}\n{repaired}", plain(&self.page_id))
-            + &undo_line(self.change.as_ref())
-    }
-
-    fn notice(&self) -> Option<&str> {
-        self.notice.as_deref()
+impl WriteText for PageEdited {
+    fn text(&self, shared: &Shared, _wiki: &str) -> String {
+        diff_and(shared, undo_or_restore(shared, self.page_id.as_ref().map_or("", PageId::as_str)))
     }
 }
 
-impl Readable for LinksFixed {
-    fn text(&self, _wiki: &str) -> String {
-        let (links, pages) = (counted(self.links_fixed, "link"), counted(self.pages.len(), "page"));
-        match self.dry_run {
-            Some(_) => format!("{}Would repair {links} in {pages}.\n", coloured(&self.diff)),
-            None => {
-                format!("{}Repaired {links} in {pages}.\n", coloured(&self.diff))
-                    + &undo_line(self.change.as_ref())
+impl WriteText for PageCreated {
+    fn text(&self, shared: &Shared, _wiki: &str) -> String {
+        created(self.page_id.as_str(), self.similar_pages.iter().map(|page| &page.id), shared)
+    }
+}
+
+impl WriteText for Ingested {
+    fn text(&self, shared: &Shared, _wiki: &str) -> String {
+        match self.created.first() {
+            Some(file) => {
+                created(file, self.similar_pages.iter().flatten().map(|file| file.as_str()), shared)
             }
+            None => diff_and(
+                shared,
+                undo_or_restore(shared, self.updated.first().map_or("", |file| file)),
+            ),
         }
+    }
+}
+
+impl WriteText for PageDeleted {
+    fn text(&self, shared: &Shared, _wiki: &str) -> String {
+        let (merged, broken) = (
+            listed("Merged into", &self.merged_into),
+            listed("Links now broken in", &self.broken_links),
+        );
+        let page = self.page_id.as_ref().map_or("", PageId::as_str);
+        format!(
+            "Deleted {BOLD}{}{BOLD:#}\n{merged}{broken}{}",
+            plain(page),
+            undo_or_restore(shared, page)
+        )
+    }
+}
+
+impl WriteText for PageMoved {
+    fn text(&self, shared: &Shared, _wiki: &str) -> String {
+        if shared.dry_run.is_some() {
+            return diff(shared) + "Nothing was written.\n";
+        }
+        let repaired = listed("Links repaired in", shared.links_repaired.iter().flatten());
+        format!("Moved to {BOLD}{}{BOLD:#}\n{repaired}{}", plain(&*self.page_id), undo_line(shared))
+    }
+}
+
+impl WriteText for LinksFixed {
+    fn text(&self, shared: &Shared, _wiki: &str) -> String {
+        let (links, pages) = (counted(self.links_fixed, "link"), counted(self.pages.len(), "page"));
+        let verb = if shared.dry_run.is_some() { "Would repair" } else { "Repaired" };
+        format!("{}{verb} {links} in {pages}.\n{}", diff(shared), undo_line(shared))
     }
 }

@@ -15,8 +15,8 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
-use wikismith_service::settings::variable;
-use wikismith_service::{Budget, json};
+use wikismith_reply::Budget;
+use wikismith_settings::variable;
 use wikismith_wiki::{Error, ErrorKind, Result};
 
 use crate::http::hosts::Hosts;
@@ -101,7 +101,7 @@ impl Gate {
 
 pub async fn handle(State(gate): State<Arc<Gate>>, request: Request) -> Response {
     let body = |kind, message: &str, hint: &str| {
-        Json(json::failure(&Error::new(kind, message, hint), Budget::UNBOUNDED))
+        Json(wikismith_reply::failure(&Error::new(kind, message, hint), Budget::UNBOUNDED))
     };
     if !gate.hosts.accept(request.headers()) {
         let hint = "Start the server with --allowed-host NAME for each name that clients use.";

@@ -135,7 +135,7 @@ fn files_pushed_under_other_names_are_edited_in_place() {
         "restore_page",
         json!({"page_id": "With-Space", "revision": deleted["previous_revision"]}),
     );
-    assert_eq!(site.repo.page_text("With-Space"), "whole");
+    assert_eq!((site.text("With Space.md"), site.repo.files()), ("whole".to_owned(), files));
     let history = client.ok("page_history", json!({"page_id": "With-Space"}));
     assert_eq!(history["revisions"].as_array().unwrap().len(), 5, "{history}");
 }

@@ -1,6 +1,7 @@
 //! What became of a push, which branch it goes to, and who may make one.
 
 use std::sync::OnceLock;
+use wikismith_testkit::behaviour::Calls;
 
 use serde_json::{Value, json};
 use wikismith_forgejo::{Config, Forge, RepoName, Update};
@@ -86,9 +87,9 @@ fn a_call_that_is_cancelled_after_its_checks_writes_nothing() {
         let (url, token) = (proxy.url.clone(), Some(site.repo.gitea().token().into()));
         let forge = Forge::new(Config { url, token, cache: site.cache(), ca_file: None }).unwrap();
         let rest = forge.rest_wiki(&repo, caller.clone());
-        let wiki = Wiki::new(repo.wiki().clone(), forge.backend(&repo), caller);
+        let wiki = Wiki::open(repo.wiki().clone(), forge.backend(&repo), caller).unwrap();
         let outcome = match way {
-            "push" => wiki.create("New", Space::TOP, "x", None).map(drop),
+            "push" => wiki.create("New", Space::TOP, "x").map(drop),
             "create" => rest.create("New", "x", None).map(drop),
             "update" => rest.update("Home", &update).map(drop),
             _ => rest.delete("Home").map(drop),

@@ -152,3 +152,39 @@ fn grep_finds_the_lines_that_ripgrep_finds() {
         }
     }
 }
+
+#[test]
+fn an_edit_a_rename_and_a_move_break_nothing_in_any_tree_and_can_be_undone() {
+    for (project, folder) in TREES.into_iter().map_while(unpack) {
+        let mut agent =
+            Agent { client: project.serve_with(&["--folder", &folder]), calls: 0, bytes: 0 };
+        let errors = agent.errors();
+        let hit = agent.call("search_pages", json!({"query": "install configuration"}))["results"]
+            [0]
+        .take();
+        let page = hit["page_id"].as_str().unwrap();
+        let outline = agent.call("get_page", json!({"page_id": page, "outline_only": true}));
+        let section = *strings(&outline["sections"], "/anchor").last().unwrap();
+        let (mut version, mut changes) = (outline["version"].clone(), Vec::new());
+        for (tool, mut request) in [
+            (
+                "apply_edit",
+                json!({"section_anchor": section, "operation": "append", "new_text": "Checked."}),
+            ),
+            (
+                "apply_edit",
+                json!({"section_anchor": section, "operation": "rename", "new_text": "Renamed", "repair_links": true}),
+            ),
+            ("move_page", json!({"new_id": format!("{page}-moved")})),
+        ] {
+            (request["page_id"], request["expected_version"]) = (page.into(), version);
+            let mut reply = agent.call(tool, request);
+            version = reply["version"].take();
+            changes.push(reply["change"].take());
+            assert_eq!(agent.errors(), errors, "{folder}: {tool} {reply}");
+        }
+        assert_ne!(project.git("status --porcelain"), "");
+        agent.call("undo_changes", json!({"changes": changes}));
+        assert_eq!(project.git("status --porcelain --ignored"), "", "{folder}");
+    }
+}

@@ -1,0 +1,211 @@
+//! The wikis that are plain folders of Markdown.
+
+use crate::kind::with_slashes;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use wikismith_flavours::{Flavour, Site, detect};
+pub use wikismith_folder::Orphan;
+use wikismith_folder::{FolderStore, Options, Plain};
+use wikismith_wiki::{Backend, Error, ErrorKind, Result, WikiName};
+
+use crate::kind::{Described, Kind};
+use crate::project_files::OnDisk;
+use wikismith_settings::{Config, FolderEntry, PROJECT_FILE};
+use wikismith_settings::{Settings, cache_folder, state_folder};
+
+/// Outside git, a builder's configuration is looked for this many folders above the pages.
+const FOLDERS_ABOVE: usize = 3;
+
+pub struct Folders {
+    entries: Vec<(WikiName, FolderEntry)>,
+    root: PathBuf,
+    options: Options,
+    /// By name and folder, since another project can have a wiki of the same name.
+    open: Mutex<HashMap<(WikiName, PathBuf), Open>>,
+}
+
+#[derive(Clone)]
+struct Open {
+    store: Arc<FolderStore>,
+    backend: Arc<Backend>,
+}
+
+fn states() -> Result<PathBuf> {
+    Ok(state_folder()?.join("folders"))
+}
+
+/// The path from `project` to `folder`.
+fn below(project: &Path, folder: &Path) -> String {
+    folder.strip_prefix(project).map(with_slashes).unwrap_or_default()
+}
+
+impl Folders {
+    pub(crate) fn new(settings: &Settings) -> Self {
+        let entries = settings.config.folders().map(|(name, entry)| (name.clone(), entry.clone()));
+        Self {
+            entries: entries.collect(),
+            root: settings.root.clone(),
+            options: settings.folder_options(),
+            open: Mutex::default(),
+        }
+    }
+
+    pub fn describe_one(&self, name: &str) -> Result<Described> {
+        let entry = self.entry(&WikiName::new(name)?, &|| Ok(self.root.clone()))?;
+        Ok(Described {
+            name: name.to_owned(),
+            kind: "folder",
+            flavour: Some(self.site(&entry)?.0.flavour().to_string()),
+            location: entry.path?.display().to_string(),
+        })
+    }
+
+    /// The histories whose folder is gone.
+    pub fn orphans() -> Vec<Orphan> {
+        states().map(|states| wikismith_folder::orphans(&states)).unwrap_or_default()
+    }
+
+    /// Whether a page of this wiki could be written, as far as that shows without writing one.
+    pub fn check_access(&self, name: &str) -> Result<()> {
+        self.opened(&WikiName::new(name)?, &|| Ok(self.root.clone()))?.store.check_access()
+    }
+
+    pub fn adopt(&self, name: &str, old: &Path) -> Result<()> {
+        self.opened(&WikiName::new(name)?, &|| Ok(self.root.clone()))?.store.adopt(old)
+    }
+
+    /// The folder whose other files the pages can link to, and which holds their builder's settings.
+    fn project_of(&self, entry: &FolderEntry, folder: &Path) -> PathBuf {
+        let in_git = || folder.ancestors().find(|above| above.join(".git").exists());
+        let is_marked = |above: &&Path| {
+            detect(&OnDisk(above.to_path_buf()), &below(above, folder)) != Flavour::GitHub
+        };
+        let marked = || folder.ancestors().take(FOLDERS_ABOVE + 1).find(is_marked);
+        let in_root = || Some(&*self.root).filter(|root| folder.starts_with(root));
+        entry
+            .project
+            .as_deref()
+            .or_else(in_git)
+            .or_else(marked)
+            .or_else(in_root)
+            .unwrap_or(folder)
+            .to_owned()
+    }
+
+    fn site(&self, entry: &FolderEntry) -> Result<(Arc<Site>, PathBuf)> {
+        let folder = entry.path.clone()?;
+        let project = self.project_of(entry, &folder);
+        let (files, folder) = (Arc::new(OnDisk(project.clone())), below(&project, &folder));
+        let flavour = entry.flavour.unwrap_or_else(|| detect(&*files, &folder));
+        Ok((wikismith_flavours::open(flavour, files, &folder), project))
+    }
+
+    /// A project's own wiki is that of the project which the call names, such as another worktree.
+    fn entry(&self, name: &WikiName, project: &dyn Fn() -> Result<PathBuf>) -> Result<FolderEntry> {
+        let own = self.entries.iter().find(|(own, _)| own == name).map(|(_, entry)| entry);
+        let own = own.ok_or_else(|| {
+            Error::invalid(
+                format!("The wiki {name} is no folder"),
+                "Name a folder wiki with --wiki.",
+            )
+        })?;
+        let Some(other) = own
+            .project
+            .as_ref()
+            .map(|_| project())
+            .transpose()?
+            .filter(|other| *other != self.root)
+        else {
+            return Ok(own.clone());
+        };
+        let config = Config::of_project(&other)?;
+        config
+            .folders()
+            .find(|(other, _)| *other == name)
+            .map(|(_, entry)| entry.clone())
+            .ok_or_else(|| {
+                let message = format!(
+                    "{} names no wiki {:?}",
+                    other.join(PROJECT_FILE).display(),
+                    name.as_str()
+                );
+                Error::new(
+                    ErrorKind::NotFound,
+                    message,
+                    "Leave workingDirectory out, or name another wiki.",
+                )
+            })
+    }
+
+    fn opened(&self, name: &WikiName, project: &dyn Fn() -> Result<PathBuf>) -> Result<Open> {
+        self.open_entry(name, &self.entry(name, project)?)
+    }
+
+    /// A folder that this process was not told of, but that one of this user's proposals names.
+    pub(crate) fn open_unnamed(&self, name: &WikiName, path: &Path) -> Result<Arc<Backend>> {
+        Ok(self.open_entry(name, &FolderEntry::of_flag(path)?)?.backend)
+    }
+
+    fn open_entry(&self, name: &WikiName, entry: &FolderEntry) -> Result<Open> {
+        let key = (name.clone(), entry.path.clone()?);
+        let mut all = self.open.lock();
+        if let Some(open) = all.get(&key) {
+            return Ok(open.clone());
+        }
+        let (site, project) = self.site(entry)?;
+        let plain =
+            Plain { folder: &key.1, project: &project, states: &states()?, ignore: &entry.ignore };
+        let store = Arc::new(FolderStore::open_plain(plain, site.clone(), self.options).map_err(
+            |fault| {
+                Error::invalid(
+                    format!("{}: in `ignore`: {fault}", entry.place),
+                    "Write patterns as in .gitignore.",
+                )
+            },
+        )?);
+        let index =
+            cache_folder().ok().and_then(|cache| store.index_folder_in(&cache.join("folders")));
+        let backend =
+            Arc::new(wikismith_flavours::backend(site, store.clone(), store.clone(), index));
+        Ok(all.entry(key).or_insert(Open { store, backend }).clone())
+    }
+}
+
+impl Kind for Folders {
+    fn names(&self) -> Vec<String> {
+        self.entries.iter().map(|(name, _)| name.to_string()).collect()
+    }
+
+    fn describe(&self, _root: &Path) -> Result<Vec<Described>> {
+        self.names().iter().map(|name| self.describe_one(name)).collect()
+    }
+
+    fn open(&self, name: &WikiName, project: &dyn Fn() -> Result<PathBuf>) -> Result<Arc<Backend>> {
+        Ok(self.opened(name, project)?.backend)
+    }
+
+    fn tops(&self, project: &dyn Fn() -> Result<PathBuf>) -> Vec<(WikiName, String)> {
+        // The folder that a call opens comes first. Its `file` can also name one in this project.
+        let both = self.entries.iter().flat_map(|(name, own)| {
+            [self.entry(name, project), Ok(own.clone())].map(|entry| (name, entry))
+        });
+        both.filter_map(|(name, entry)| Some((name.clone(), with_slashes(&entry.ok()?.path.ok()?))))
+            .collect()
+    }
+
+    fn is_remote(&self) -> bool {
+        false
+    }
+
+    fn how_to_configure(&self, name: &str) -> Option<&'static str> {
+        (!name.contains('/'))
+            .then_some("name a folder with --folder, in wikismith.toml or with --config")
+    }
+
+    fn close(&self) {
+        self.open.lock().values().for_each(|open| open.backend.close());
+    }
+}

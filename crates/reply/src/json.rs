@@ -1,0 +1,119 @@
+//! A reply or an error as one JSON object within the budget.
+
+use serde::Serialize;
+use serde_json::Value;
+use wikismith_wiki::{Detail, Error, ErrorKind, Written};
+
+use crate::budget::Budget;
+use crate::cut::cut;
+use crate::measure::size;
+use crate::tree::Node;
+
+#[derive(Serialize)]
+struct Success<'a, R> {
+    wiki: Option<&'a str>,
+    #[serde(flatten)]
+    reply: &'a R,
+}
+
+#[derive(Serialize)]
+struct Failure<'a> {
+    error: &'a str,
+    kind: ErrorKind,
+    hint: String,
+    written: Option<Written>,
+    #[serde(flatten, serialize_with = "each_as_a_key")]
+    details: Vec<&'a Detail>,
+}
+
+fn each_as_a_key<S: serde::Serializer>(
+    details: &[&Detail],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let nodes: serde_json::Result<Vec<Node>> = details.iter().map(Node::of).collect();
+    let members =
+        nodes.map_err(serde::ser::Error::custom)?.into_iter().flat_map(|node| match node {
+            Node::Object(members) => members,
+            _ => Vec::new(),
+        });
+    serializer.collect_map(members)
+}
+
+/// `wiki` is the name that the reply is to carry, if any.
+pub fn success(wiki: Option<&str>, reply: &impl Serialize, budget: Budget) -> Value {
+    within(&Success { wiki, reply }, budget)
+}
+
+pub fn failure(error: &Error, budget: Budget) -> Value {
+    let mut failure = Failure {
+        error: &error.message,
+        kind: error.kind,
+        hint: error.hint.to_string(),
+        written: Some(error.written).filter(|written| !written.is_nothing()),
+        details: error.details.iter().collect(),
+    };
+    let is_cut = size(&failure) > budget.bytes;
+    if is_cut && error.details.iter().any(|detail| matches!(detail, Detail::CurrentText(_))) {
+        // A version comes only with text that was read whole.
+        failure.details.retain(|detail| !matches!(detail, Detail::SectionVersion(_)));
+        failure.hint =
+            "Nothing was written. Read the section again, then retry with its `section_version`."
+                .into();
+    } else if is_cut && error.details.iter().any(|detail| matches!(detail, Detail::Sections(_))) {
+        failure.hint =
+            "Use an anchor from `sections`. Read the page with outline_only for the rest of them."
+                .into();
+    }
+    within(&failure, budget)
+}
+
+/// The word that stands for a case of an enum in replies, such as `not_found`.
+pub fn word(case: &impl Serialize) -> String {
+    if let Ok(Node::Text(word)) = Node::of(case) { word } else { String::new() }
+}
+
+fn within(reply: &impl Serialize, budget: Budget) -> Value {
+    let fitted = Node::of(reply).map(|mut node| {
+        cut(&mut node, budget.bytes);
+        node.into_value()
+    });
+    fitted.unwrap_or_else(|cause| {
+        let message = format!("The reply cannot be written as JSON: {cause}");
+        failure(&Error::new(ErrorKind::Internal, message, "Please report this."), budget)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use wikismith_wiki::PageId;
+
+    use super::*;
+    use crate::{Rows, Whole};
+
+    #[derive(Serialize)]
+    struct Reply {
+        id: PageId,
+        kept: Whole<String>,
+        rows: Rows<String>,
+        other: String,
+        missing: Option<u8>,
+    }
+
+    #[test]
+    fn what_is_cut_follows_from_its_type() {
+        let long = || "x".repeat(300);
+        let reply = Reply {
+            id: PageId::new(long()).unwrap(),
+            kept: Whole(long()),
+            rows: Rows(vec![long(), long()]),
+            other: long(),
+            missing: None,
+        };
+        let cut = "x".repeat(95) + "…";
+        assert_eq!(
+            success(None, &reply, Budget::of(100)),
+            json!({"id": long(), "kept": long(), "rows": [long(), long()], "other": cut, "other_truncated": true})
+        );
+    }
+}

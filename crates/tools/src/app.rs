@@ -1,0 +1,213 @@
+//! What all calls share, and the one path that each of them takes.
+
+use std::cell::{OnceCell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+use wikismith_wiki::Written;
+
+use parking_lot::RwLock;
+use wikismith_wiki::{Cancel, Detail, Error, ErrorKind, Progress, Result};
+
+use crate::call::{Address, Call, Client};
+use crate::operation::Operation;
+use crate::toolset::Toolset;
+use wikismith_audit::{Attempt, AuditLog, Outcome, Target};
+use wikismith_registry::Wikis;
+use wikismith_reply::Budget;
+use wikismith_reply::size;
+use wikismith_settings::{Settings, user};
+
+pub struct App {
+    pub settings: Settings,
+    pub wikis: Wikis,
+    audit: Option<AuditLog>,
+    /// Shared by the calls under way, so that closing waits for them.
+    calls: RwLock<()>,
+}
+
+impl App {
+    pub fn new(settings: Settings) -> Result<Self> {
+        settings.config.left_out.iter().for_each(|sentence| tracing::warn!("{sentence}"));
+        let audit = settings.audit_log.as_deref().map(AuditLog::open).transpose()?;
+        Ok(Self { wikis: Wikis::new(&settings)?, audit, settings, calls: RwLock::default() })
+    }
+
+    /// The user who started the process, coming in by `way`, such as `cli`.
+    pub fn local_client(&self, way: &str) -> Client {
+        Client {
+            who: user().map_or_else(|| way.to_owned(), |user| format!("{way}:{user}")),
+            author: self.settings.author_through(way),
+            access: self.settings.access.clone(),
+            needs_approval: self.settings.require_approval,
+            budget: Budget::of(self.settings.max_output_bytes),
+            is_confined: false,
+            cancel: Cancel::default(),
+            on_progress: None,
+        }
+    }
+
+    /// Runs an operation, which blocks.
+    pub fn run<O: Operation>(
+        &self,
+        client: &Client,
+        address: &Address,
+        request: O,
+    ) -> Result<O::Reply> {
+        let _under_way = self.calls.read_recursive();
+        let (target, outcome, name) =
+            (request.target(), RefCell::default(), self.name_in_reply::<O>(address));
+        let name_bytes = name.map_or(0, |name| size(&name) + r#""wiki":,"#.len());
+        let call = Call {
+            tool: O::NAME,
+            wiki_name: self.wiki_name(O::TOOLSET, address),
+            room: client.budget.bytes.saturating_sub(name_bytes),
+            ..self.call(client, address, Instant::now(), &outcome)
+        };
+        let run = || {
+            if O::EFFECT.writes() {
+                client.access.check_writable()?;
+            }
+            request.run(&call).map_err(|error| {
+                name.into_iter()
+                    .fold(error, |error, name| error.with(Detail::Wiki(name.to_owned())))
+            })
+        };
+        let result = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
+            let hint = "This is a fault in Wikismith; please report it. Read the page to see whether it was changed.";
+            let error = Error::new(ErrorKind::Internal, format!("{} failed unexpectedly", O::NAME), hint);
+            Err(Error { written: if O::EFFECT.writes() { Written::Perhaps } else { Written::Nothing }, ..error })
+        });
+        self.audit::<O>(client, address, target, result.as_ref().map(|_| outcome.take()));
+        result
+    }
+
+    /// Reads a wiki for a view of the review page, which has no reply of its own. All looks of one
+    /// view share the time at which it `started`.
+    pub fn look<T>(
+        &self,
+        client: &Client,
+        address: &Address,
+        started: Instant,
+        look: impl FnOnce(&Call<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut reader = client.clone();
+        reader.access.read_only = true;
+        let _under_way = self.calls.read_recursive();
+        look(&self.call(&reader, address, started, &RefCell::default()))
+    }
+
+    fn call<'a>(
+        &'a self,
+        client: &'a Client,
+        address: &'a Address,
+        started: Instant,
+        outcome: &'a RefCell<Outcome>,
+    ) -> Call<'a> {
+        Call {
+            settings: &self.settings,
+            wikis: &self.wikis,
+            client,
+            tool: "",
+            wiki_name: self.wiki_name(Toolset::Pages, address),
+            working_directory: address.working_directory.as_deref(),
+            room: client.budget.bytes,
+            started,
+            wiki: OnceCell::new(),
+            outcome,
+        }
+    }
+
+    /// The answer to a request that could not even be read. It still counts as an attempt.
+    pub(crate) fn refuse<O: Operation>(
+        &self,
+        client: &Client,
+        address: &Address,
+        error: Error,
+    ) -> Error {
+        let read_only = client.access.check_writable().err().filter(|_| O::EFFECT.writes());
+        let error = read_only.unwrap_or(error);
+        self.audit::<O>(client, address, Target::default(), Err(&error));
+        error
+    }
+
+    /// The replies of the `pages` and `files` toolsets say which wiki they are about.
+    pub fn name_in_reply<'a, O: Operation>(&'a self, address: &'a Address) -> Option<&'a str> {
+        O::TOOLSET.takes_wiki().then(|| self.wiki_name(O::TOOLSET, address))
+    }
+
+    /// Whether a call has to wait for a server.
+    pub fn is_remote(&self, toolset: Toolset, address: &Address) -> bool {
+        toolset == Toolset::Forgejo || self.wikis.is_remote(self.wiki_name(toolset, address))
+    }
+
+    /// Asks to be told of a long build of the default wiki's index.
+    pub fn on_progress(&self, progress: Progress) {
+        let default = self.wikis.open_at_hand(self.wikis.default_name(), &self.settings);
+        // A wiki that cannot be opened says so to the call that follows.
+        if let Ok(Some(backend)) = default {
+            backend.on_progress(progress);
+        }
+    }
+
+    /// Waits for the calls under way, then writes what was put off.
+    pub fn close(&self) {
+        let _alone = self.calls.write();
+        self.wikis.close();
+    }
+
+    fn wiki_name<'a>(&'a self, toolset: Toolset, address: &'a Address) -> &'a str {
+        match toolset {
+            Toolset::Local => wikismith_rcs::NAME,
+            _ => address.wiki.as_deref().unwrap_or(self.wikis.default_name()),
+        }
+    }
+
+    fn audit<O: Operation>(
+        &self,
+        client: &Client,
+        address: &Address,
+        target: Target,
+
+        result: std::result::Result<Outcome, &Error>,
+    ) {
+        if let Some(log) = self.audit.as_ref().filter(|_| O::EFFECT.writes()) {
+            let wiki = self.wiki_name(O::TOOLSET, address);
+            log.record(Attempt { who: &client.who, tool: O::NAME, wiki, target }, result);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Effect;
+    use wikismith_settings::Flags;
+
+    struct Faulty;
+
+    impl Operation for Faulty {
+        const NAME: &str = "faulty";
+        const TOOLSET: Toolset = Toolset::Local;
+        const EFFECT: Effect = Effect::Reads;
+        type Reply = ();
+
+        fn run(self, _: &Call<'_>) -> Result<()> {
+            panic!("a fault")
+        }
+    }
+
+    #[derive(clap::Parser)]
+    struct CommandLine {
+        #[command(flatten)]
+        flags: Flags,
+    }
+
+    #[test]
+    fn a_panic_in_a_tool_is_an_internal_error() {
+        let flags = <CommandLine as clap::Parser>::parse_from(["wikismith"]).flags;
+        let app = App::new(Settings::new(&flags).unwrap()).unwrap();
+        let reply = app.run(&app.local_client("test"), &Address::default(), Faulty);
+        assert_eq!(reply.unwrap_err().kind, ErrorKind::Internal);
+        app.close();
+    }
+}

@@ -1,0 +1,232 @@
+//! Looking at a proposal, and deciding it. Deciding is for people, so it is no tool.
+
+use crate::forgejo::ReplacePage;
+use crate::json;
+use crate::operation::Rerun;
+use crate::pages::FixLinks;
+use std::path::Path;
+use wikismith_wiki::{Done, Draft};
+
+use serde::Serialize;
+use wikismith_markup::lines::one_line;
+use wikismith_wiki::{
+    Access, Author, ChangeId, Error, ErrorKind, LinkWarning, Mode, Permissions, Proposed, Result,
+    Wiki, WikiName,
+};
+
+use crate::call::{Call, Client};
+use crate::operation::Operation;
+use crate::toolset::{Effect, Toolset};
+use wikismith_audit::{Outcome, Target};
+use wikismith_proposals::{Contents, Proposal, State};
+
+const REASON_CHARS: usize = 1_000;
+
+/// The steps of the write with this name: a tool, or one of the writes that are no tools.
+fn rerun_of(name: &str) -> Option<Rerun> {
+    let others = [(FixLinks::NAME, FixLinks::RERUN), (ReplacePage::NAME, ReplacePage::RERUN)];
+    json::ALL
+        .iter()
+        .map(|tool| (tool.name, tool.rerun))
+        .chain(others)
+        .find(|(own, _)| *own == name)?
+        .1
+}
+
+impl Call<'_> {
+    /// A proposal is shown only to those who may see all of it.
+    fn sees(&self, proposal: &Proposal) -> bool {
+        self.sees_all(proposal, &proposal.pages)
+    }
+
+    fn sees_all(
+        &self,
+        proposal: &Proposal,
+        ids: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> bool {
+        let permissions = WikiName::new(&proposal.wiki)
+            .map(|wiki| Permissions::new(wiki, self.access(self.client)));
+        permissions.is_ok_and(|permissions| ids.into_iter().all(|id| permissions.sees(id)))
+    }
+
+    pub fn proposal(&self, id: &str) -> Result<Proposal> {
+        self.proposals()?
+            .find(id)?
+            .filter(|proposal| self.sees(proposal))
+            .ok_or_else(|| wikismith_proposals::not_found(id))
+    }
+
+    pub fn proposed(&self, proposal: &Proposal) -> Result<Proposed> {
+        Ok(self.proposals()?.contents(proposal)?.proposed)
+    }
+
+    /// Those of all wikis, newest first.
+    pub fn list_proposals(&self, with_closed: bool) -> Result<Vec<Proposal>> {
+        let mut all = self.proposals()?.list(with_closed)?;
+        all.retain(|proposal| self.sees(proposal));
+        Ok(all)
+    }
+
+    /// The proposal's wiki, on its proposer's terms. The reviewer need not have named a folder.
+    fn wiki_of(&self, proposal: &Proposal) -> Result<Wiki> {
+        let client = Client {
+            access: Access::new(false, &proposal.only_pages)?,
+            author: Author::new(&proposal.author)?,
+            ..self.client.clone()
+        };
+        let name = WikiName::new(&proposal.wiki)?;
+        let backend = self.wikis.open_at(&name, Path::new(&proposal.location), self.settings)?;
+        Wiki::open(name, backend, self.caller(&client))
+    }
+
+    fn run_again(&self, proposal: &Proposal, mode: Mode) -> Result<Done> {
+        let Contents { proposed, request } = self.proposals()?.contents(proposal)?;
+        // Steps that may have been saved already must not be taken twice.
+        let request = request.filter(|_| !proposal.may_be_saved);
+        let steps = request.and_then(|request| Some((rerun_of(&request.tool)?, request.arguments)));
+        let steps = steps
+            .as_ref()
+            .map(|(rerun, arguments)| move |draft: &mut Draft<'_>| rerun(arguments, draft));
+        let message = format!("{} (approved by {})", proposal.message, self.client.author);
+        wikismith_wiki::approve(&self.wiki_of(proposal)?, mode, &proposed, &message, steps)
+    }
+
+    /// Fails as its approval would, or returns the links that this would break.
+    pub fn check_proposal(&self, proposal: &Proposal) -> Result<Vec<LinkWarning>> {
+        let done = self.run_again(proposal, Mode::Preview)?;
+        Ok(self.seen_warnings(proposal, done.link_warnings))
+    }
+
+    /// The warnings were found on the proposer's terms, and the reviewer may see less.
+    fn seen_warnings(&self, proposal: &Proposal, mut all: Vec<LinkWarning>) -> Vec<LinkWarning> {
+        all.retain(|warning| self.sees_all(proposal, [&warning.page]));
+        all
+    }
+
+    /// Gives `decide` the proposal while it is open and nobody else can decide it.
+    fn decide(
+        &self,
+        id: &str,
+        decide: impl FnOnce(&mut Proposal) -> Result<Vec<LinkWarning>>,
+    ) -> Result<Decided> {
+        self.check_needs_no_approval()?;
+        self.proposal(id)?;
+        let proposals = self.proposals()?;
+        let (_lock, mut proposal) = (proposals.lock()?, self.proposal(id)?);
+        if proposal.state != State::Open {
+            let message = format!(
+                "the proposal {} is already {}",
+                proposal.id,
+                wikismith_reply::word(&proposal.state)
+            );
+            return Err(Error::new(
+                ErrorKind::VersionConflict,
+                message,
+                "Nothing was written. There is nothing left to decide.",
+            ));
+        }
+        proposal.reviewer = Some(self.client.author.to_string());
+        let decided = decide(&mut proposal);
+        self.outcome.borrow_mut().wiki = Some(proposal.wiki.clone());
+        if proposal.state != State::Open {
+            proposals.update(&proposal).map_err(|error| {
+                if proposal.change.is_some() { error.after_writing() } else { error }
+            })?;
+        }
+        decided.map(|warnings| Decided {
+            link_warnings: self.seen_warnings(&proposal, warnings),
+            proposal: proposal.id,
+            state: proposal.state,
+            wiki: proposal.wiki,
+            change: proposal.change.map(ChangeId::new),
+            pages: proposal.pages,
+        })
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Decided {
+    pub proposal: String,
+    pub state: State,
+    pub wiki: String,
+    pub change: Option<ChangeId>,
+    pub pages: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub link_warnings: Vec<LinkWarning>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Approve {
+    #[arg(value_name = "ID", help = "An id from `proposals`")]
+    pub proposal: String,
+}
+
+impl Operation for Approve {
+    const NAME: &str = "approve";
+    const TOOLSET: Toolset = Toolset::Local;
+    const EFFECT: Effect = Effect::Changes;
+    type Reply = Decided;
+
+    fn run(self, call: &Call<'_>) -> Result<Decided> {
+        call.decide(&self.proposal, |proposal| {
+            let proposals = call.proposals()?;
+            proposals.begin_approval(proposal)?;
+            match call.run_again(proposal, Mode::Save) {
+                Ok(mut done) => {
+                    (proposal.state, proposal.change) =
+                        (State::Approved, done.change.as_ref().map(ToString::to_string));
+                    done.page = None;
+                    call.outcome.replace(Outcome::of(&done, Mode::Save));
+                    Ok(done.link_warnings)
+                }
+                Err(error) if !error.written.is_nothing() => Err(error),
+                Err(error)
+                    if matches!(
+                        error.kind,
+                        ErrorKind::VersionConflict | ErrorKind::AlreadyExists
+                    ) =>
+                {
+                    (proposal.state, proposal.reason) =
+                        (State::Stale, Some(error.cause().to_owned()));
+                    Err(error)
+                }
+                Err(error) => proposals.update(proposal).and(Err(error)),
+            }
+        })
+    }
+
+    fn target(&self) -> Target {
+        Target { proposal: Some(self.proposal.clone()), ..Target::default() }
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Reject {
+    #[arg(value_name = "ID", help = "An id from `proposals`")]
+    pub proposal: String,
+    /// Why, for the agent to read
+    #[arg(short = 'm', long, visible_alias = "message")]
+    pub reason: Option<String>,
+}
+
+impl Operation for Reject {
+    const NAME: &str = "reject";
+    const TOOLSET: Toolset = Toolset::Local;
+    const EFFECT: Effect = Effect::Changes;
+    type Reply = Decided;
+
+    fn run(self, call: &Call<'_>) -> Result<Decided> {
+        call.decide(&self.proposal, |proposal| {
+            proposal.state = State::Rejected;
+            proposal.reason = self
+                .reason
+                .map(|reason| one_line(&reason, REASON_CHARS))
+                .filter(|reason| !reason.is_empty());
+            Ok(Vec::new())
+        })
+    }
+
+    fn target(&self) -> Target {
+        Target { proposal: Some(self.proposal.clone()), ..Target::default() }
+    }
+}

@@ -1,0 +1,38 @@
+//! What the tools of the `forgejo` toolset have in common.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use wikismith_forgejo::{RepoName, RestWiki};
+use wikismith_wiki::Result;
+
+use crate::call::Call;
+use wikismith_audit::Target;
+use wikismith_reply::Whole;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Repository {
+    owner: String,
+    repo: String,
+}
+
+impl Repository {
+    pub fn wiki(&self, call: &Call<'_>) -> Result<RestWiki> {
+        call.rest_wiki(&RepoName::new(&self.owner, &self.repo)?)
+    }
+
+    /// The name of its wiki.
+    pub fn name(&self) -> String {
+        format!("{}/{}", self.owner, self.repo)
+    }
+
+    pub fn target(&self, page: &str) -> Target {
+        Target { wiki: Some(self.name()), ..Target::page(page, None) }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct AboutPage {
+    pub title: String,
+    pub page_name: Whole<String>,
+    pub commit_sha: String,
+}

@@ -1,0 +1,253 @@
+//! `create_wiki_page`, `update_wiki_page` and `delete_wiki_page`.
+
+use crate::pages::{CreatePage, DeletePage, PageCreated, PageDeleted};
+use crate::write::{Shared, Write, WriteReply};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use wikismith_forgejo::UpdatePlan;
+use wikismith_forgejo::{Removed, Stored, Update};
+use wikismith_wiki::steps::{self, MoveTo};
+use wikismith_wiki::{Done, Draft, PageId};
+use wikismith_wiki::{ExpectedVersion, Result};
+
+use super::repository::{AboutPage, Repository};
+use crate::call::Call;
+use crate::operation::Operation;
+use crate::toolset::{Effect, Toolset};
+use wikismith_audit::{Outcome, Status, Target};
+use wikismith_reply::Whole;
+
+#[derive(Serialize)]
+pub struct PageSaved {
+    #[serde(flatten)]
+    about: AboutPage,
+    changed: bool,
+    previous_revision: Option<String>,
+    notice: Option<String>,
+}
+
+impl PageSaved {
+    fn new(
+        call: &Call<'_>,
+        Stored { title, page_name, commit_sha, changed, previous_revision, notice }: Stored,
+    ) -> Self {
+        call.outcome.replace(Outcome {
+            status: if changed { Status::Ok } else { Status::Unchanged },
+            page: Some(page_name.clone()),
+            version: Some(commit_sha.clone()),
+            previous_revision: previous_revision.clone(),
+            ..Outcome::default()
+        });
+        Self {
+            about: AboutPage { title, page_name: Whole(page_name), commit_sha },
+            changed,
+            previous_revision,
+            notice,
+        }
+    }
+}
+
+/// A request by REST cannot be kept for approval, so then the same write is proposed over git.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Answer<Reply, Keys> {
+    Saved(Reply),
+    Proposed(Box<WriteReply<Keys>>),
+}
+
+impl Repository {
+    fn propose<Reply, W: Write>(
+        &self,
+        call: &Call<'_>,
+        write: W,
+    ) -> Result<Answer<Reply, W::Keys>> {
+        Ok(Answer::Proposed(Box::new(write.run(&call.at(&self.name()))?)))
+    }
+}
+
+/// What `update_wiki_page` proposes.
+#[derive(Deserialize, Serialize)]
+pub struct ReplacePage {
+    page: PageId,
+    content: String,
+    new_title: Option<String>,
+    message: Option<String>,
+}
+
+impl Write for ReplacePage {
+    const NAME: &str = "replace a page";
+    type Planned = ();
+    type Keys = ();
+
+    fn steps(&self, draft: &mut Draft<'_>) -> Result<()> {
+        let page = draft.read(&self.page)?;
+        draft.rely_on(|| &page.text);
+        draft.set_text(&page.id, self.content.clone());
+        let id = match &self.new_title {
+            Some(title) => steps::move_page(
+                draft,
+                page.id.as_str(),
+                MoveTo::Title { title, space: None },
+                Some(&ExpectedVersion::Latest),
+            )?,
+            None => page.id.clone(),
+        };
+        draft.set_message(self.message.as_deref());
+        draft.describe(
+            "update",
+            Some(&id),
+            format!("Update \"{}\"", self.new_title.as_ref().unwrap_or(&page.title)),
+        );
+        Ok(())
+    }
+
+    fn keys(&self, (): (), _: &Done, _: &mut Shared) {}
+}
+
+#[derive(Serialize)]
+pub struct PageRemoved {
+    deleted: bool,
+    page_name: Whole<String>,
+    previous_revision: String,
+    notice: Option<&'static str>,
+}
+
+/// Create a Forgejo or Gitea wiki page. Never overwrites. Use the returned page_name from then on.
+#[derive(Deserialize, JsonSchema)]
+pub struct CreateWikiPage {
+    #[serde(flatten)]
+    repository: Repository,
+    title: String,
+    /// Markdown
+    content: String,
+    /// The commit message
+    message: Option<String>,
+}
+
+impl Operation for CreateWikiPage {
+    const NAME: &str = "create_wiki_page";
+    const TOOLSET: Toolset = Toolset::Forgejo;
+    const EFFECT: Effect = Effect::Adds;
+    type Reply = Answer<PageSaved, PageCreated>;
+
+    fn run(self, call: &Call<'_>) -> Result<Self::Reply> {
+        let Self { repository, title, content, message } = self;
+        if call.client.needs_approval {
+            return repository
+                .propose(call, CreatePage { title, content, message, ..CreatePage::default() });
+        }
+        Ok(Answer::Saved(PageSaved::new(
+            call,
+            repository.wiki(call)?.create(&title, &content, message.as_deref())?,
+        )))
+    }
+
+    fn target(&self) -> Target {
+        self.repository.target(&self.title)
+    }
+}
+
+/// Replace the whole text of an existing Forgejo or Gitea wiki page. Without last_commit_sha the
+/// last writer wins. To change a part, use apply_edit.
+#[derive(Deserialize, JsonSchema)]
+pub struct UpdateWikiPage {
+    #[serde(flatten)]
+    repository: Repository,
+    /// A sub_url as listed, or a title
+    page_name: String,
+    content: String,
+    /// Renames the page; move_page also repairs the links to it
+    title: Option<String>,
+    /// The commit message
+    message: Option<String>,
+    /// The commit_sha that was read. Refuses if the page has changed since; fires no webhook
+    last_commit_sha: Option<String>,
+    /// Allow dropping much of the text
+    #[serde(default)]
+    allow_shrink: bool,
+}
+
+impl Operation for UpdateWikiPage {
+    const NAME: &str = "update_wiki_page";
+    const TOOLSET: Toolset = Toolset::Forgejo;
+    const EFFECT: Effect = Effect::Changes;
+    type Reply = Answer<PageSaved, ()>;
+
+    fn run(self, call: &Call<'_>) -> Result<Self::Reply> {
+        let update = Update {
+            content: &self.content,
+            title: self.title.as_deref(),
+            message: self.message.as_deref(),
+            last_commit_sha: self.last_commit_sha.as_deref().filter(|sha| !sha.is_empty()),
+            allow_shrink: self.allow_shrink,
+        };
+        let rest = self.repository.wiki(call)?;
+        let stored = match call
+            .client
+            .needs_approval
+            .then(|| rest.plan_update(&self.page_name, &update))
+            .transpose()?
+        {
+            None => rest.update(&self.page_name, &update)?,
+            Some(UpdatePlan::Unchanged(stored)) => stored,
+            Some(UpdatePlan::Replace { page, new_title }) => {
+                let new_title = new_title.map(str::to_owned);
+                return self.repository.propose(
+                    call,
+                    ReplacePage { page, content: self.content, new_title, message: self.message },
+                );
+            }
+        };
+        Ok(Answer::Saved(PageSaved::new(call, stored)))
+    }
+
+    fn target(&self) -> Target {
+        Target {
+            expected_version: self.last_commit_sha.clone(),
+            ..self.repository.target(&self.page_name)
+        }
+    }
+}
+
+/// Delete a Forgejo or Gitea wiki page. restore_page with previous_revision undoes it.
+#[derive(Deserialize, JsonSchema)]
+pub struct DeleteWikiPage {
+    #[serde(flatten)]
+    repository: Repository,
+    /// A sub_url as listed, or a title
+    page_name: String,
+}
+
+impl Operation for DeleteWikiPage {
+    const NAME: &str = "delete_wiki_page";
+    const TOOLSET: Toolset = Toolset::Forgejo;
+    const EFFECT: Effect = Effect::Changes;
+    type Reply = Answer<PageRemoved, PageDeleted>;
+
+    fn run(self, call: &Call<'_>) -> Result<Self::Reply> {
+        if call.client.needs_approval {
+            let expected_version = Some(ExpectedVersion::Latest);
+            return self.repository.propose(
+                call,
+                DeletePage { page_id: self.page_name, expected_version, merge_into: None },
+            );
+        }
+        let Removed { page_name, previous_revision, notice } =
+            self.repository.wiki(call)?.delete(&self.page_name)?;
+        call.outcome.replace(Outcome {
+            page: Some(page_name.clone()),
+            previous_revision: Some(previous_revision.clone()),
+            ..Outcome::default()
+        });
+        Ok(Answer::Saved(PageRemoved {
+            deleted: true,
+            page_name: Whole(page_name),
+            previous_revision,
+            notice,
+        }))
+    }
+
+    fn target(&self) -> Target {
+        self.repository.target(&self.page_name)
+    }
+}

@@ -1,0 +1,10 @@
+//! Requests as JSON, for MCP and for `wikismith apply`. Nothing else in this crate reads JSON by key.
+
+mod arguments;
+mod reference;
+mod schema;
+mod tool;
+
+pub use arguments::edits_in;
+pub use reference::reference;
+pub use tool::{ALL, Tool, find};

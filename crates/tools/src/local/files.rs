@@ -1,0 +1,16 @@
+//! Pages as this toolset names them.
+
+use wikismith_rcs::file_name;
+use wikismith_wiki::PageId;
+
+use wikismith_reply::Whole;
+
+pub type FileName = Whole<String>;
+
+pub(super) fn file(id: &PageId) -> FileName {
+    Whole(file_name(id.as_str()))
+}
+
+pub(super) fn files<'a>(ids: impl IntoIterator<Item = &'a PageId>) -> Vec<FileName> {
+    ids.into_iter().map(file).collect()
+}

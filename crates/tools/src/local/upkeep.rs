@@ -1,0 +1,109 @@
+//! What the hooks, `refresh` and `doctor` do to the local wiki. None of these is a tool.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use wikismith_rcs::LocalWiki;
+use wikismith_rcs::Overview;
+use wikismith_wiki::Result;
+use wikismith_wiki::{Draft, Mode};
+
+use crate::call::Call;
+use crate::operation::Operation;
+use crate::toolset::{Effect, Toolset};
+use wikismith_audit::Target;
+
+/// Rebuilds `index.md`.
+pub struct Refresh;
+
+#[derive(Debug, Serialize)]
+pub struct Refreshed {
+    refreshed: bool,
+    pub pages: usize,
+}
+
+impl Operation for Refresh {
+    const NAME: &str = "refresh";
+    const TOOLSET: Toolset = Toolset::Local;
+    const EFFECT: Effect = Effect::Changes;
+    type Reply = Refreshed;
+
+    fn run(self, call: &Call<'_>) -> Result<Refreshed> {
+        call.check_needs_no_approval()?;
+        Ok(Refreshed { refreshed: true, pages: call.local()?.refresh()? })
+    }
+
+    fn target(&self) -> Target {
+        Target::page("index.md", None)
+    }
+}
+
+/// Nobody waits for a hook, so its write is never kept for approval.
+fn save(
+    call: &Call<'_>,
+    steps: impl Fn(&LocalWiki<'_>, &mut Draft<'_>) -> Result<()>,
+) -> Result<()> {
+    call.check_needs_no_approval()?;
+    let local = call.local()?;
+    call.write(Mode::Save, |draft| steps(&local, draft)).map(drop)
+}
+
+/// Lists on a page what a conversation has changed.
+pub struct CaptureSession {
+    pub session_id: String,
+    pub began: Timestamp,
+}
+
+impl Operation for CaptureSession {
+    const NAME: &str = "hook session-end";
+    const TOOLSET: Toolset = Toolset::Local;
+    const EFFECT: Effect = Effect::Changes;
+    type Reply = ();
+
+    fn run(self, call: &Call<'_>) -> Result<()> {
+        save(call, |local, draft| local.capture_session(draft, &self.session_id, self.began))
+    }
+}
+
+/// Rewrites `environment.md` from the project's memory.
+pub struct FeedProjectMemory;
+
+impl Operation for FeedProjectMemory {
+    const NAME: &str = "hook session-start";
+    const TOOLSET: Toolset = Toolset::Local;
+    const EFFECT: Effect = Effect::Changes;
+    type Reply = ();
+
+    fn run(self, call: &Call<'_>) -> Result<()> {
+        save(call, |local, draft| local.feed_project_memory(draft))
+    }
+}
+
+/// Counts the pages, and describes up to `most` of them.
+pub struct GetOverview {
+    pub most: usize,
+}
+
+impl Operation for GetOverview {
+    const NAME: &str = "overview";
+    const TOOLSET: Toolset = Toolset::Local;
+    const EFFECT: Effect = Effect::Reads;
+    type Reply = Overview;
+
+    fn run(self, call: &Call<'_>) -> Result<Overview> {
+        call.local()?.overview(self.most)
+    }
+}
+
+/// Fails unless a page could be written, as far as that shows without writing one.
+pub struct CheckLocal;
+
+impl Operation for CheckLocal {
+    const NAME: &str = "check";
+    const TOOLSET: Toolset = Toolset::Local;
+    const EFFECT: Effect = Effect::Reads;
+    type Reply = ();
+
+    fn run(self, call: &Call<'_>) -> Result<()> {
+        call.local()?.check_access()
+    }
+}

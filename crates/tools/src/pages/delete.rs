@@ -1,0 +1,67 @@
+//! `delete_page`.
+
+use crate::write::{Shared, Write};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use wikismith_wiki::Draft;
+use wikismith_wiki::steps;
+use wikismith_wiki::{Done, ExpectedVersion, PageId, Result};
+
+use crate::diff::Shown;
+use crate::edit::{PAGE_HELP, VERSION_HELP};
+use wikismith_audit::Target;
+
+/// Delete a page, or merge it into another. Returns a change for undo_changes, and the pages whose links break, as
+/// far as they fit; lint_pages lists them all.
+#[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
+pub struct DeletePage {
+    #[arg(value_name = "PAGE", help = PAGE_HELP)]
+    pub page_id: String,
+    /// The page's version
+    #[schemars(with = "String")]
+    #[arg(long, value_name = "VERSION", help = VERSION_HELP)]
+    pub expected_version: Option<ExpectedVersion>,
+    /// Append it to this page as a section. Links follow
+    #[arg(long, value_name = "PAGE")]
+    pub merge_into: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct PageDeleted {
+    pub page_id: Option<PageId>,
+    pub deleted: bool,
+    pub merged_into: Option<PageId>,
+    pub broken_links: Vec<PageId>,
+}
+
+impl Write for DeletePage {
+    const NAME: &str = "delete_page";
+    type Planned = PageDeleted;
+    type Keys = PageDeleted;
+
+    fn steps(&self, draft: &mut Draft<'_>) -> Result<PageDeleted> {
+        let (name, expected) = (&self.page_id, self.expected_version.as_ref());
+        Ok(match &self.merge_into {
+            Some(into) => PageDeleted {
+                merged_into: Some(steps::merge(draft, name, into, expected)?),
+                ..PageDeleted::default()
+            },
+            None => PageDeleted {
+                broken_links: steps::delete(draft, name, expected)?,
+                ..PageDeleted::default()
+            },
+        })
+    }
+
+    fn keys(&self, planned: PageDeleted, done: &Done, shared: &mut Shared) -> PageDeleted {
+        PageDeleted { page_id: done.page.clone(), deleted: shared.is_saved(), ..planned }
+    }
+
+    fn diff(&self) -> Result<Shown<'_>> {
+        Ok(if self.merge_into.is_some() { Shown::Sample } else { Shown::Nothing })
+    }
+
+    fn target(&self) -> Target {
+        Target::page(&self.page_id, self.expected_version.as_ref())
+    }
+}

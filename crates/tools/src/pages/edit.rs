@@ -1,0 +1,212 @@
+//! `preview_edit`, `apply_edit` and `restore_page`, which each give one page a new text.
+
+use crate::edit::SectionNow;
+use crate::edit::Step;
+use crate::write::{Shared, Write};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use wikismith_wiki::Done;
+use wikismith_wiki::Draft;
+use wikismith_wiki::steps;
+use wikismith_wiki::steps::EditedSection;
+use wikismith_wiki::steps::Restore;
+use wikismith_wiki::{ExpectedVersion, PageId, Result, Version};
+
+use crate::diff::Shown;
+use crate::edit::{EditOptions, PAGE_HELP, VERSION_HELP};
+use crate::toolset::Effect;
+use wikismith_audit::Target;
+
+#[derive(Debug, Clone, Default, Deserialize, Serialize, JsonSchema, clap::Args)]
+pub struct SectionEdit {
+    #[arg(value_name = "PAGE", help = PAGE_HELP)]
+    pub page_id: String,
+    /// An anchor from the outline, a unique heading, (top) or (front matter)
+    #[arg(short, long = "section", value_name = "SECTION")]
+    pub section_anchor: String,
+    /// In the page's own syntax, without the section's heading
+    #[arg(skip)]
+    pub new_text: Option<String>,
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub options: EditOptions,
+}
+
+/// What an edit has done beside changing its page.
+pub struct Planned {
+    section: Option<EditedSection>,
+    target: Option<PageId>,
+}
+
+impl SectionEdit {
+    pub(super) fn steps(
+        &self,
+        draft: &mut Draft<'_>,
+        expected: Option<&ExpectedVersion>,
+    ) -> Result<Planned> {
+        let step = self.options.step(
+            &self.section_anchor,
+            ("new_text", self.new_text.as_deref()),
+            expected,
+        )?;
+        let page = draft.open(&self.page_id)?;
+        Ok(match step {
+            Step::Edit(edit) => {
+                Planned { section: steps::edit(draft, &page, &edit)?, target: None }
+            }
+            Step::Transfer(to) => Planned {
+                section: None,
+                target: Some(steps::transfer(draft, &page, &self.section_anchor, to, expected)?),
+            },
+        })
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct PageEdited {
+    pub page_id: Option<PageId>,
+    /// The page that the section has gone to.
+    pub target_page: Option<PageId>,
+    pub target_version: Option<Version>,
+    #[serde(flatten)]
+    pub section: Option<SectionNow>,
+}
+
+impl PageEdited {
+    fn new(Planned { section, target }: Planned, done: &Done, shared: &Shared) -> Self {
+        Self {
+            page_id: done.page.clone(),
+            target_version: target
+                .as_ref()
+                .and_then(|target| done.saved_page(target)?.version.clone()),
+            target_page: target,
+            section: SectionNow::of(section, done, shared),
+        }
+    }
+}
+
+/// Show the diff that apply_edit would make with the same arguments. Writes nothing. The diff
+/// grows with the change, and long lines are clipped.
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+pub struct PreviewEdit {
+    #[serde(flatten)]
+    pub edit: SectionEdit,
+    #[schemars(with = "Option<String>")]
+    pub expected_version: Option<ExpectedVersion>,
+    pub cursor: Option<String>,
+}
+
+impl Write for PreviewEdit {
+    const NAME: &str = "preview_edit";
+    const EFFECT: Effect = Effect::Reads;
+    type Planned = Planned;
+    type Keys = PageEdited;
+
+    fn steps(&self, draft: &mut Draft<'_>) -> Result<Planned> {
+        self.edit.steps(draft, self.expected_version.as_ref())
+    }
+
+    fn keys(&self, planned: Planned, done: &Done, shared: &mut Shared) -> PageEdited {
+        PageEdited::new(planned, done, shared)
+    }
+
+    fn is_dry_run(&self) -> bool {
+        true
+    }
+
+    fn diff(&self) -> Result<Shown<'_>> {
+        Ok(Shown::Preview(self.cursor.as_deref()))
+    }
+}
+
+/// Change one section and no other byte. Prefer old_text with new_text for a small fix. The result
+/// is checked before it is saved; a stale version writes nothing and returns the current text.
+/// Returns a diff that grows with the change, and a change for undo_changes.
+#[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
+pub struct ApplyEdit {
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub edit: SectionEdit,
+    /// A read's section_version (edits to other sections are then no conflict) or version
+    #[schemars(with = "String")]
+    #[arg(long, value_name = "VERSION", help = VERSION_HELP)]
+    pub expected_version: Option<ExpectedVersion>,
+    /// For the history
+    #[arg(short, long)]
+    pub message: Option<String>,
+}
+
+impl Write for ApplyEdit {
+    const NAME: &str = "apply_edit";
+    type Planned = Planned;
+    type Keys = PageEdited;
+
+    fn steps(&self, draft: &mut Draft<'_>) -> Result<Planned> {
+        draft.set_message(self.message.as_deref());
+        self.edit.steps(draft, self.expected_version.as_ref())
+    }
+
+    fn keys(&self, planned: Planned, done: &Done, shared: &mut Shared) -> PageEdited {
+        PageEdited::new(planned, done, shared)
+    }
+
+    fn diff(&self) -> Result<Shown<'_>> {
+        Ok(if self.edit.options.is_transfer() { Shown::Sample } else { Shown::Whole })
+    }
+
+    fn target(&self) -> Target {
+        Target::page(&self.edit.page_id, self.expected_version.as_ref())
+    }
+}
+
+/// Undo: save an old revision, or one section of it, as a new revision. Also brings back a deleted
+/// page. Returns a diff that grows with the change.
+#[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
+pub struct RestorePage {
+    #[arg(value_name = "PAGE", help = PAGE_HELP)]
+    pub page_id: String,
+    /// From page_history, or a write's previous_revision
+    #[arg(help = "A revision from `history`")]
+    pub revision: String,
+    /// Required unless the page is deleted
+    #[schemars(with = "Option<String>")]
+    #[arg(long, value_name = "VERSION", help = VERSION_HELP)]
+    pub expected_version: Option<ExpectedVersion>,
+    /// Restore only this section's body
+    #[arg(short, long = "section", value_name = "SECTION")]
+    pub section_anchor: Option<String>,
+    #[serde(default)]
+    #[arg(long, help = "Print the diff and write nothing")]
+    pub dry_run: bool,
+}
+
+impl Write for RestorePage {
+    const NAME: &str = "restore_page";
+    type Planned = Planned;
+    type Keys = PageEdited;
+
+    fn steps(&self, draft: &mut Draft<'_>) -> Result<Planned> {
+        let restore = Restore {
+            revision: &self.revision,
+            expected_version: self.expected_version.as_ref(),
+            section: self.section_anchor.as_deref(),
+        };
+        Ok(Planned { section: steps::restore(draft, &self.page_id, &restore)?, target: None })
+    }
+
+    fn keys(&self, planned: Planned, done: &Done, shared: &mut Shared) -> PageEdited {
+        PageEdited::new(planned, done, shared)
+    }
+
+    fn is_dry_run(&self) -> bool {
+        self.dry_run
+    }
+
+    fn diff(&self) -> Result<Shown<'_>> {
+        Ok(Shown::Whole)
+    }
+
+    fn target(&self) -> Target {
+        Target::page(&self.page_id, self.expected_version.as_ref())
+    }
+}

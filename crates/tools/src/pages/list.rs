@@ -1,0 +1,67 @@
+//! `list_pages`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use wikismith_wiki::read;
+use wikismith_wiki::read::Listing;
+use wikismith_wiki::{Order, PageRef, Result};
+
+use super::filters::Filters;
+use super::space::Within;
+use crate::call::Call;
+use crate::operation::Operation;
+use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from, cursor_after};
+use crate::toolset::{Effect, Toolset};
+use wikismith_reply::Rows;
+
+/// List a wiki's pages, by id unless sorted otherwise. Bounded by limit (30, at most 50) and cursor.
+#[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
+pub struct ListPages {
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub within: Within,
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub filters: Filters,
+    /// List the deleted pages that can be restored
+    #[serde(default)]
+    #[arg(long)]
+    pub deleted: bool,
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub paging: Paging,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct PageList {
+    pub pages: Rows<PageRef>,
+    pub total_count: usize,
+    pub notice: Option<String>,
+    pub next_cursor: Option<Cursor>,
+}
+
+impl Operation for ListPages {
+    const NAME: &str = "list_pages";
+    const TOOLSET: Toolset = Toolset::Pages;
+    const EFFECT: Effect = Effect::Reads;
+    type Reply = PageList;
+
+    fn run(self, call: &Call<'_>) -> Result<PageList> {
+        let (selection, limit) =
+            (self.filters.selection()?, call.limit(self.paging.limit, LIST_LIMIT)?);
+        let wiki = call.wiki()?;
+        let Listing { pages: all, notice } =
+            read::list(wiki, &self.within.space()?, self.deleted, &selection)?;
+        let notice = all.is_empty().then(|| call.docs_notice(wiki)).flatten().or(notice);
+        let reply = PageList { total_count: all.len(), notice, ..PageList::default() };
+        let (pages, next_cursor) = if selection.order.is_none_or(|order| order == Order::Id) {
+            let after = self.paging.after()?;
+            let rest = all.into_iter().skip_while(|page| page.id.as_str() <= after);
+            call.rows(rest, limit, &reply, |_, last| cursor_after(last.id.as_str()))
+        } else {
+            let skip = self.paging.skip()?;
+            call.rows(all.into_iter().skip(skip), limit, &reply, counting_from(skip))
+        };
+        Ok(PageList { pages, next_cursor, ..reply })
+    }
+}

@@ -1,0 +1,29 @@
+//! Who makes a call, and on what terms.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::access::Access;
+use crate::deadline::Cancel;
+use crate::names::Author;
+
+/// Is told how many pages are done, and of how many.
+pub type OnProgress = Arc<dyn Fn(usize, usize) + Send + Sync>;
+
+#[derive(Clone)]
+pub struct Caller {
+    pub access: Access,
+    pub author: Author,
+    /// The caller's reply budget. It cannot have read a larger text in one piece.
+    pub reply_bytes: usize,
+    /// When the call began. It sees all that was saved before then.
+    pub started: Instant,
+    pub cancel: Cancel,
+    pub on_progress: Option<OnProgress>,
+}
+
+impl Caller {
+    pub(crate) fn report_progress(&self, done: usize, total: usize) {
+        self.on_progress.iter().for_each(|tell| tell(done, total));
+    }
+}

@@ -1,0 +1,259 @@
+//! Making links follow the pages, files and anchors that a change moves.
+
+use std::collections::HashMap;
+
+use wikismith_markup::{Anchor, Link, Syntax};
+
+use crate::catalog::Catalog;
+use crate::change::Change;
+use crate::conventions::FileEdit;
+use crate::error::{Error, ErrorKind, Result};
+use crate::indexed_page::{IndexedPage, LinkRef, Problem};
+use crate::links::faults::Fault;
+use crate::links::graph::{CatalogGraph, Graph, Resolution};
+use crate::links::overlay::{ChangedPage, Overlay};
+use crate::links::paths;
+use crate::links::relink::{Relinker, respelled, with_fragment};
+use crate::links::relocations::{Relocations, Repairs};
+use crate::links::rules::{Destination, LinkRules, Spelling};
+use crate::names::{FilePath, PageId};
+use crate::wiki::Wiki;
+
+/// For a page and a fragment's key, the page and the fragment that take their place.
+type Fragments = HashMap<(PageId, Option<String>), (PageId, Option<String>)>;
+
+/// Repairs the links that would otherwise break or lead elsewhere: in the texts of `changes`, in the
+/// other pages, whose changes are added, and in the files `outside` the wiki.
+pub(crate) fn repair(
+    wiki: &Wiki,
+    moved: &Relocations,
+    repairs: &Repairs,
+    changes: &mut Vec<Change>,
+    outside: &mut [FileEdit],
+) -> Result<()> {
+    let (catalog, store) = (wiki.catalog()?, wiki.store());
+    check_can_read_all_links(wiki, changes)?;
+    let changed = ChangedPage::all(catalog, changes);
+    let pages = catalog.pages()?;
+    let before = CatalogGraph::new(&pages, wiki.files());
+    let after = Overlay::new(&before, &changed, &moved.files);
+    let mut page_moves = moved.pages.clone();
+    page_moves.extend(
+        changes
+            .iter()
+            .filter_map(|change| Some((change.moved_from()?.clone(), change.id().clone()))),
+    );
+    let fragments = fragments(catalog, changes, moved);
+    let repair = Repair { rules: catalog.rules(), after: &after, moved, page_moves, fragments };
+    let is_wanted =
+        |page: &&IndexedPage| repairs.apply_to(page.id.as_str(), || store.modified(&page.path));
+    // A refusal must not name a link of a page that the caller cannot see.
+    let hide =
+        |name: &str, error| if wiki.permissions().sees(name) { error } else { out_of_scope() };
+
+    for (change, ChangedPage { old, new }) in changes.iter_mut().zip(&changed) {
+        if let (Some(text), Some(new)) = (change.new_text_mut(), new.as_ref().filter(is_wanted)) {
+            let syntax = catalog.feed().syntax_of(&new.path);
+            *text = repair.page(text, &syntax.survey(text).links, syntax, old.as_ref(), new)?;
+        }
+    }
+
+    let sources = moved.pages.keys().chain(moved.followed_anchors().map(|anchor| &anchor.page));
+    let mut bystanders = after.bystanders(sources.filter_map(|id| Some(&**pages.get(id)?)));
+    bystanders.retain(is_wanted);
+    let read = |entry: &&IndexedPage| {
+        Ok::<_, Error>(
+            store.read(&entry.id)?.map(|page| (page.syntax.survey(&page.text).links, page)),
+        )
+    };
+    for (entry, found) in bystanders.iter().zip(catalog.workers().map(&bystanders, 4, read)) {
+        let hide = |error| hide(entry.id.as_str(), error);
+        let Some((links, page)) = found.map_err(hide)? else { continue };
+        let text =
+            repair.page(&page.text, &links, page.syntax, Some(entry), entry).map_err(hide)?;
+        if text != page.text {
+            changes.push(Change::Update { page, text });
+        }
+    }
+
+    for FileEdit { path, old, new } in outside {
+        let (entry, syntax) = catalog.entry_outside(path, old)?;
+        let repaired = repair.page(new, &syntax.survey(new).links, syntax, Some(&entry), &entry);
+        *new = repaired.map_err(|error| hide(path, error))?;
+    }
+    Ok(())
+}
+
+pub(crate) fn out_of_scope() -> Error {
+    let message = "The change would have to repair or write a page outside --only-pages";
+    Error::new(ErrorKind::Forbidden, message, "Ask the user to make it.")
+}
+
+/// A page that cannot be read may link to one that moves, unless its bytes lack that one's names.
+fn check_can_read_all_links(wiki: &Wiki, changes: &[Change]) -> Result<()> {
+    let letters =
+        |text: &str| text.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
+    let moved = changes.iter().filter_map(|change| change.moved_from().and(change.old()));
+    let names: Vec<String> =
+        moved.flat_map(|page| [paths::name(page.id.as_str()), &page.title].map(letters)).collect();
+    if names.is_empty() {
+        return Ok(());
+    }
+    for entry in wiki.catalog()?.pages()?.entries() {
+        let Some(Problem::Unreadable(cause)) = &entry.problem else { continue };
+        let bytes = FilePath::new(&entry.path)
+            .ok()
+            .and_then(|path| wiki.store().read_file(&path).ok().flatten());
+        let text = bytes.map(|bytes| letters(&String::from_utf8_lossy(&bytes).replace("%20", "")));
+        if text.is_none_or(|text| names.iter().any(|name| text.contains(name))) {
+            let cause = if wiki.permissions().sees(&entry.id) {
+                cause
+            } else {
+                "It is outside --only-pages"
+            };
+            let message = format!("A page that may link to what moves cannot be read. {cause}");
+            return Err(Error::new(
+                ErrorKind::UnsafeEdit,
+                message,
+                "Nothing was written. Make that page readable, then retry.",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn fragments(catalog: &Catalog, changes: &[Change], moved: &Relocations) -> Fragments {
+    let (rules, mut fragments) = (catalog.rules(), Fragments::new());
+    if moved.followed_anchors().next().is_none() {
+        return fragments;
+    }
+    let (mut old_anchors, mut new_anchors) = (HashMap::new(), HashMap::new());
+    for change in changes {
+        let syntax = catalog.feed().syntax_of(&catalog.path_after(change));
+        old_anchors.extend(change.old().map(|page| (&page.id, syntax.survey(&page.text).anchors)));
+        new_anchors
+            .extend(change.new_text().map(|text| (change.id(), syntax.survey(text).anchors)));
+    }
+    let names = |anchors: Option<&Vec<Anchor>>, id: &Option<String>| -> Vec<String> {
+        let found = anchors.into_iter().flatten().find(|anchor| Some(&anchor.id) == id.as_ref());
+        found.map(|anchor| rules.anchor_names(anchor)).unwrap_or_default()
+    };
+    for anchor in moved.followed_anchors() {
+        let old = names(old_anchors.get(&anchor.page), &anchor.anchor);
+        let new = names(new_anchors.get(&anchor.new_page), &anchor.new_anchor);
+        if anchor.new_anchor.is_some() && new.is_empty() {
+            // A later step has deleted the section.
+            continue;
+        }
+        let keys = old.iter().map(|name| Some(rules.anchor_key(name)));
+        // A link keeps its form: one that quoted the old heading quotes the new one.
+        for (form, key) in keys.chain(anchor.anchor.is_none().then_some(None)).enumerate() {
+            let name = new.get(form).or(new.first()).cloned();
+            fragments.entry((anchor.page.clone(), key)).or_insert((anchor.new_page.clone(), name));
+        }
+    }
+    fragments
+}
+
+struct Repair<'a> {
+    rules: &'a dyn LinkRules,
+    after: &'a Overlay<'a>,
+    moved: &'a Relocations,
+    page_moves: HashMap<PageId, PageId>,
+    fragments: Fragments,
+}
+
+impl Repair<'_> {
+    /// `text` with its `links` repaired. It is that of the page `new`, which is stored as `old`.
+    fn page(
+        &self,
+        text: &str,
+        links: &[Link],
+        syntax: Syntax,
+        old: Option<&IndexedPage>,
+        new: &IndexedPage,
+    ) -> Result<String> {
+        let relinker = Relinker { rules: self.rules, graph: self.after, page: new, syntax };
+        let (mut origins, mut repairs) = (self.moved.link_origins(&new.id), Vec::new());
+        for link in links {
+            let source = origins.take(link).filter(|origin| *origin != new.id);
+            let source = source.and_then(|origin| self.after.before.pages.get(&origin));
+            let Some(origin) = source.map(|source| &**source).or(old) else { continue };
+            // A link that a step has written for this very page is meant as it stands.
+            let is_written_for_it =
+                source.is_none() && !std::ptr::eq(origin, new) && !self.has_link(origin, link);
+            if !(is_written_for_it && (origin.path != new.path || self.works(new, link))) {
+                repairs
+                    .extend(self.link(&relinker, origin, link)?.map(|spelling| (link, spelling)));
+            }
+        }
+        self.rules.after_moves(respelled(text, repairs), &self.page_moves)
+    }
+
+    fn known(&self, page: &IndexedPage, link: &Link) -> Option<LinkRef> {
+        Some(LinkRef::new(link, self.rules.parse_link(page.node(), link)?))
+    }
+
+    fn has_link(&self, page: &IndexedPage, link: &Link) -> bool {
+        self.known(page, link).is_some_and(|link| {
+            page.links.iter().any(|own| own.style == link.style && own.target == link.target)
+        })
+    }
+
+    /// Whether the link finds its target once the change is saved.
+    fn works(&self, page: &IndexedPage, link: &Link) -> bool {
+        self.known(page, link).is_none_or(|link| {
+            Fault::of(self.rules, page, &link, &self.after.follow(page, &link.parsed)).is_none()
+        })
+    }
+
+    /// How a link that was written in `origin` has to be written now. `None` where it can stay.
+    fn link(
+        &self,
+        relinker: &Relinker<'_>,
+        origin: &IndexedPage,
+        link: &Link,
+    ) -> Result<Option<Spelling>> {
+        let Some(parsed) = self.rules.parse_link(origin.node(), link) else { return Ok(None) };
+        let rebased =
+            || self.rules.rebase(origin.node(), relinker.page.node(), link).map(Spelling::Target);
+        let mut new_link = link.clone();
+        let new_path;
+        let (to, key, had_rival) = match self.after.before.follow(origin, &parsed.hashed()) {
+            Resolution::Missing => return Ok(rebased()),
+            Resolution::File { path, rival } => {
+                new_path = self.after.new_path(&path);
+                (Destination::File(&new_path), None, rival.is_some())
+            }
+            Resolution::Page { entry, key, rival } => {
+                let fragment = parsed.anchor(key).map(|fragment| self.rules.anchor_key(fragment));
+                let mut id = self.page_moves.get(&entry.id).unwrap_or(&entry.id);
+                if let Some((page, name)) =
+                    self.fragments.get(&(entry.id.clone(), fragment.clone()))
+                {
+                    id = page;
+                    if name.as_deref().map(|name| self.rules.anchor_key(name)) != fragment {
+                        new_link = with_fragment(link, &parsed, name.as_deref());
+                    }
+                }
+                // Nothing can be done for a link to a page that is deleted.
+                let Some(page) = self.after.get(id) else { return Ok(rebased()) };
+                (Destination::Page(page.node()), key.map(|key| &*parsed.keys[key]), rival.is_some())
+            }
+        };
+        if relinker.leads_to(&new_link, to, had_rival) {
+            return Ok((new_link != *link).then_some(Spelling::Target(new_link.target)));
+        }
+        let spelling = relinker.spell(&new_link, key.unwrap_or_default(), to);
+        spelling.map(Some).ok_or_else(|| unwritable(link, relinker.page))
+    }
+}
+
+fn unwritable(link: &Link, page: &IndexedPage) -> Error {
+    let message = format!(
+        "The link {:?} in {} cannot be written so that it leads to the new place",
+        link.target, page.id
+    );
+    let hint = "Choose a name that no other page has, without `[`, `]`, `|`, `#` or quotes.";
+    Error::new(ErrorKind::UnsafeEdit, message, hint)
+}

@@ -1,0 +1,25 @@
+//! The operations that only read. They get pages from [`Wiki`](crate::Wiki), which hides what the
+//! caller may not see.
+
+mod attachments;
+mod browse;
+mod changes;
+mod export;
+mod grep;
+mod links;
+mod lint;
+mod list;
+mod revisions;
+mod search;
+
+pub use attachments::{attachment, attachments};
+pub use browse::{Folder, folder_contents};
+pub use changes::{ChangeFilter, ChangeSummary, change, changes, compare};
+pub use export::export;
+pub(crate) use grep::scan;
+pub use grep::{Grep, GrepLine, grep};
+pub use links::{Backlink, Neighbours, backlinks, links_of, neighbours};
+pub use lint::{LintReport, lint};
+pub use list::{Listing, list};
+pub use revisions::{diff_revisions, revision, revisions};
+pub use search::{Hit, Search, SearchResults, search};

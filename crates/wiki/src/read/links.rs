@@ -1,0 +1,84 @@
+//! The links of a page, and those that lead to it.
+
+use serde::Serialize;
+use wikismith_markup::LinkRole;
+
+use crate::error::{Error, Result};
+use crate::links::namesakes::Namesakes;
+use crate::names::PageId;
+use crate::page::{Page, PageRef};
+use crate::store::Provider;
+use crate::wiki::Wiki;
+use crate::wiki::links::{FollowedLink, LinkEnd};
+
+/// One link to a page. Where the wiki itself finds them, it does not tell their places.
+#[derive(Debug, Clone, Serialize)]
+pub struct Backlink {
+    pub page_id: PageId,
+    pub section: Option<String>,
+    pub line: Option<usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct Neighbours {
+    pub incoming: Vec<PageRef>,
+    pub outgoing: Vec<PageRef>,
+}
+
+/// The links to this page from others, by their pages' ids and then by line.
+pub fn backlinks(wiki: &Wiki, id: &PageId) -> Result<Vec<Backlink>> {
+    let sources = wiki.links().sources(id)?;
+    let pages = match wiki.capabilities().backlinks {
+        Provider::Nobody => return Err(Error::unsupported("find the links to a page")),
+        Provider::Store => {
+            return Ok(sources
+                .into_iter()
+                .map(|page_id| Backlink { page_id, section: None, line: None })
+                .collect());
+        }
+        Provider::Catalog => wiki.catalog()?.pages()?,
+    };
+    let (namesakes, mut places) = (Namesakes::of(&pages), Vec::new());
+    for source in sources.iter().filter_map(|source| pages.get(source)) {
+        let leads_here = |keys| namesakes.resolve(keys).is_some_and(|target| target.id == *id);
+        places.extend(source.links.iter().filter(|link| leads_here(&link.parsed.keys)).map(
+            |link| Backlink {
+                page_id: source.id.clone(),
+                section: Some(link.section.clone()),
+                line: Some(link.line),
+            },
+        ));
+    }
+    Ok(places)
+}
+
+/// The links in a page's text that stay in the wiki, in page order.
+pub fn links_of(wiki: &Wiki, page: &Page) -> Result<Vec<FollowedLink>> {
+    if wiki.catalog().is_err() {
+        return Ok(Vec::new());
+    }
+    let mut links = page.syntax.survey(&page.text).links;
+    links.retain(|link| link.role != LinkRole::Property);
+    wiki.links().follow(&page.id, &page.text, links)
+}
+
+/// The other pages that link to this one, and those that it links to.
+pub fn neighbours(wiki: &Wiki, page: &Page) -> Result<Neighbours> {
+    let other_page = |link: FollowedLink| match link.end {
+        LinkEnd::Page { id, .. } if id != page.id => Some(id),
+        _ => None,
+    };
+    let mut outgoing: Vec<PageId> =
+        links_of(wiki, page)?.into_iter().filter_map(other_page).collect();
+    outgoing.sort_unstable();
+    outgoing.dedup();
+    let incoming = wiki.links().sources(&page.id)?;
+    let pages = wiki.catalog().ok().map(|catalog| catalog.pages()).transpose()?;
+    let titled = |id: PageId| {
+        let known = pages.as_ref().and_then(|pages| pages.get(&id)).map(|entry| entry.to_ref());
+        known.unwrap_or_else(|| PageRef { title: id.to_string(), id })
+    };
+    let [incoming, outgoing] =
+        [incoming, outgoing].map(|ids| ids.into_iter().map(titled).collect());
+    Ok(Neighbours { incoming, outgoing })
+}

@@ -1,0 +1,248 @@
+//! Findings about a wiki's health.
+
+use crate::permissions::Permissions;
+use crate::workers::{Workers, drop_later};
+use std::sync::Arc;
+
+use foldhash::{HashSet, HashSetExt};
+use wikismith_markup::LinkStyle;
+
+use crate::backend::no_links;
+use crate::error::{Error, ErrorKind, Result};
+use crate::indexed_page::{IndexedPage, LinkRef, Problem};
+use crate::issue::{Issue, IssueKind, Severity};
+use crate::links::faults::Fault;
+use crate::links::graph::{Graph, Resolution, WholeGraph};
+use crate::links::rules::{LinkRules, Spelling, Strictness};
+use crate::links::suggest::Suggester;
+use crate::names::{PageId, Space};
+use crate::store::Provider;
+use crate::wiki::Wiki;
+
+#[derive(Debug, Clone)]
+pub struct LintReport {
+    /// Errors come first, then warnings. Within each, they are in the order of their pages.
+    pub issues: Vec<Issue>,
+    /// How many pages were checked, where that is known.
+    pub total_pages: Option<usize>,
+}
+
+impl LintReport {
+    pub fn count(&self, kind: IssueKind) -> usize {
+        self.issues.iter().filter(|issue| issue.kind == kind).count()
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.issues.iter().filter(|issue| issue.severity == Severity::Error).count()
+    }
+}
+
+pub fn lint(wiki: &Wiki, space: &Space) -> Result<LintReport> {
+    wiki.check_has_spaces(space)?;
+    let mut report = match wiki.capabilities().lint {
+        Provider::Nobody => return Err(no_links()),
+        Provider::Catalog => wiki.read_together(|| lint_catalog(wiki, space))?,
+        Provider::Store => LintReport {
+            issues: wiki.read_together(|| wiki.pages().lint_store(space))?,
+            total_pages: None,
+        },
+    };
+
+    let is_blank = report.issues.is_empty() && report.total_pages.is_none_or(|count| count == 0);
+    if is_blank && wiki.pages().lack(space) {
+        let message = format!("The wiki has no space {:?} with pages in it", space.as_str());
+        return Err(Error::new(
+            ErrorKind::NotFound,
+            message,
+            "List the wiki to see how its spaces are spelled.",
+        ));
+    }
+    report.issues.sort_by_key(|issue| issue.severity);
+    Ok(report)
+}
+
+fn lint_catalog(wiki: &Wiki, space: &Space) -> Result<LintReport> {
+    let catalog = wiki.catalog()?;
+    let entries = catalog.entries()?;
+    let report = lint_entries(wiki, catalog.rules(), &entries, space);
+    // The reply need not wait while the links of every page are freed.
+    drop_later(entries);
+    report
+}
+
+fn lint_entries(
+    wiki: &Wiki,
+    rules: &dyn LinkRules,
+    entries: &[Arc<IndexedPage>],
+    space: &Space,
+) -> Result<LintReport> {
+    let graph = WholeGraph::new(entries, wiki.files());
+    let permissions = wiki.permissions();
+    let mut checked =
+        wiki.pages().only(entries.iter().map(|entry| &**entry).collect(), |page| &page.id);
+    checked.sort_by_cached_key(|page| &page.id);
+
+    let listed = listed_pages(rules, &graph);
+    let suggester = Suggester::new(rules, &graph, permissions);
+    let mut checker = Checker { rules, listed, suggester, permissions, linked: HashSet::new() };
+    let followed = checked.iter().zip(follow_all(wiki.workers(), rules, &graph, &checked));
+    let of_links: Vec<Vec<Issue>> =
+        followed.map(|(page, followed)| checker.links(page, followed)).collect();
+
+    let mut issues = Vec::new();
+    for (page, of_links) in
+        checked.iter().zip(of_links).filter(|(page, _)| space.contains(&page.id))
+    {
+        if let Some(Problem::Unreadable(cause)) = &page.problem {
+            issues.push(issue(page, Severity::Error, IssueKind::UNREADABLE, cause.clone()));
+            continue;
+        }
+        issues.extend(checker.page(page));
+        issues.extend(of_links);
+    }
+    checked.retain(|page| space.contains(&page.id));
+    if let Some(own_rules) = &wiki.conventions().lint {
+        issues.extend(own_rules.check_each(&checked)?);
+        issues.sort_by(|a, b| a.page.cmp(&b.page));
+        issues.extend(own_rules.check_together(&checked)?);
+    }
+    Ok(LintReport { issues, total_pages: Some(checked.len()) })
+}
+
+fn issue(page: &IndexedPage, severity: Severity, kind: IssueKind, message: String) -> Issue {
+    Issue { path: Some(page.path.clone()), ..Issue::new(&page.id, severity, kind, message) }
+}
+
+/// The listing and the pages that it names, where only those are published.
+fn listed_pages<'a>(
+    rules: &dyn LinkRules,
+    graph: &'a WholeGraph<'a>,
+) -> Option<HashSet<&'a PageId>> {
+    let id = rules.listing()?;
+    let listing = graph.entries.iter().find(|entry| entry.id == id)?;
+    let pages = listing.links.iter().filter_map(|link| match graph.follow(listing, &link.parsed) {
+        Resolution::Page { entry, .. } => Some(&entry.id),
+        _ => None,
+    });
+    Some(pages.chain([&listing.id]).collect())
+}
+
+/// The other page that a link has found, if any, and what is wrong with the link.
+type Followed<'a> = (Option<&'a IndexedPage>, Option<Fault<'a>>);
+
+/// For each page, what becomes of each of its links.
+fn follow_all<'a>(
+    workers: Workers,
+    rules: &dyn LinkRules,
+    graph: &'a WholeGraph<'a>,
+    pages: &[&'a IndexedPage],
+) -> Vec<Vec<Followed<'a>>> {
+    // Listing the files needs the shared threads, so none of those may wait for that list.
+    let needs_list =
+        |page: &&IndexedPage| page.links.iter().any(|link| link.parsed.file_ending.is_some());
+    // One page is checked sooner than it is handed to another thread, so they go in large lots.
+    if workers.map(pages, 256, needs_list).contains(&true) {
+        graph.files.by_name();
+    }
+    let follow = |page: &'a IndexedPage, link: &LinkRef| {
+        let target = graph.follow(page, &link.parsed);
+        let found = match target {
+            Resolution::Page { entry, key: Some(_), .. } => Some(entry),
+            _ => None,
+        };
+        (found, Fault::of(rules, page, link, &target))
+    };
+    workers.map(pages, 16, |page| page.links.iter().map(|link| follow(page, link)).collect())
+}
+
+struct Checker<'a> {
+    rules: &'a dyn LinkRules,
+    listed: Option<HashSet<&'a PageId>>,
+    suggester: Suggester<'a>,
+    permissions: &'a Permissions,
+    /// The pages that the links checked so far lead to.
+    linked: HashSet<&'a PageId>,
+}
+
+impl<'a> Checker<'a> {
+    fn is_lenient(&self) -> bool {
+        self.rules.strictness() == Strictness::Notes
+    }
+
+    fn is_listed(&self, page: &IndexedPage) -> bool {
+        self.listed.as_ref().is_none_or(|listed| listed.contains(&page.id))
+    }
+
+    /// The findings about a page as a whole. All links must have been checked before.
+    fn page(&self, page: &IndexedPage) -> Vec<Issue> {
+        let (title, mut issues) = (&page.title, Vec::new());
+        if let Some(Problem::FrontMatter(cause)) = &page.problem {
+            let message = format!("Front matter of \"{title}\": {cause}");
+            issues.push(issue(page, Severity::Warning, IssueKind::BROKEN_FRONT_MATTER, message));
+        }
+        if let Some(line) = page.conflict_line {
+            let severity = if self.is_lenient() { Severity::Warning } else { Severity::Error };
+            let message = format!("\"{title}\" holds the markers of an unfinished merge");
+            issues.push(Issue {
+                line: Some(line),
+                ..issue(page, severity, IssueKind::CONFLICT_MARKERS, message)
+            });
+        }
+        if !self.is_listed(page) {
+            let message = format!("\"{title}\" is not listed, so it is not published");
+            issues.push(issue(page, Severity::Info, IssueKind::ORPHAN, message));
+        } else if !self.linked.contains(&page.id) && self.rules.strictness() != Strictness::Site {
+            let message = format!("No other pages link to \"{title}\"");
+            issues.push(issue(page, Severity::Info, IssueKind::ORPHAN, message));
+        }
+        issues
+    }
+
+    fn links(&mut self, page: &'a IndexedPage, followed: Vec<Followed<'a>>) -> Vec<Issue> {
+        let (mut issues, mut reported) = (Vec::new(), HashSet::new());
+        for (link, (found, mut fault)) in page.links.iter().zip(followed) {
+            if let Some(entry) = found {
+                self.linked.insert(&entry.id);
+                if link.is_followed() && self.is_listed(page) && !self.is_listed(entry) {
+                    fault = Some(Fault::Unpublished);
+                }
+            }
+            let Some(fault) = fault else { continue };
+            if !self.is_lenient() || reported.insert(link.wanted()) {
+                issues.push(self.link_issue(page, link, &fault));
+            }
+        }
+        issues
+    }
+
+    fn link_issue(&self, page: &IndexedPage, link: &LinkRef, fault: &Fault<'_>) -> Issue {
+        let is_minor = self.is_lenient() && fault.kind() != IssueKind::BROKEN_REF;
+        // A page that is not published may be a part that others include, from other folders.
+        let is_unseen = !page.is_published || !self.is_listed(page);
+        let is_warning = is_minor || is_unseen || fault.is_doubtful(link);
+        let what = if link.style == LinkStyle::Include { "include of" } else { "link to" };
+        let message = match fault {
+            Fault::NoPage if self.is_lenient() => {
+                format!("Broken link to \"{}\" from \"{}\"", link.wanted(), page.title)
+            }
+            Fault::Ambiguous(..) => {
+                format!("Ambiguous {what} \"{}\": {}", link.target, fault.cause(self.permissions))
+            }
+            _ => format!("Broken {what} \"{}\": {}", link.target, fault.cause(self.permissions)),
+        };
+        let suggestion = self.suggester.suggest(page, link, &link.to_link(), fault);
+        let severity = if is_warning { Severity::Warning } else { Severity::Error };
+        Issue {
+            line: Some(link.line),
+            section: Some(link.section.clone()),
+            target: Some(link.target.clone()),
+            is_fixable: !is_unseen
+                && !fault.is_doubtful(link)
+                && suggestion.as_ref().is_some_and(|found| found.is_evident),
+            suggestion: suggestion.map(|found| match found.spelling {
+                Spelling::Target(text) | Spelling::WholeLink(text) => text,
+            }),
+            ..issue(page, severity, fault.kind(), message)
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Listing pages.
+
+use crate::error::{Error, Result};
+use crate::names::Space;
+use crate::page::PageRef;
+use crate::selection::{Order, Selection, check_can_select};
+use crate::wiki::Wiki;
+
+#[derive(Debug, Clone)]
+pub struct Listing {
+    pub pages: Vec<PageRef>,
+    pub notice: Option<String>,
+}
+
+/// The pages in `space` and below it that `selection` takes, in its order or else by id.
+pub fn list(wiki: &Wiki, space: &Space, deleted: bool, selection: &Selection) -> Result<Listing> {
+    if selection.needs_only_names() {
+        let mut pages =
+            if deleted { wiki.pages().deleted(space) } else { wiki.pages().list(space) }?;
+        if selection.order == Some(Order::Title) {
+            pages.sort_by_cached_key(|page| page.title.to_lowercase());
+        }
+        let notice = space
+            .emptiness()
+            .filter(|_| pages.is_empty() && (!deleted || wiki.pages().lack(space)));
+        return Ok(Listing { pages, notice });
+    } else if deleted {
+        let message = "Deleted pages cannot be chosen or sorted by what they held";
+        return Err(Error::invalid(message, "Leave out `where`, `updated_since` and `sort`."));
+    }
+    check_can_select(wiki)?;
+    wiki.pages().check_space(space)?;
+    let mut pages = wiki.pages().entries(space)?;
+    let notice =
+        if pages.is_empty() { space.emptiness() } else { selection.undated_notice(wiki, space)? };
+    pages.retain(|page| selection.takes(wiki, page));
+    for order in [Order::Id].into_iter().chain(selection.order) {
+        order.sort(wiki, &mut pages, |page| page);
+    }
+    Ok(Listing { pages: pages.iter().map(|page| page.to_ref()).collect(), notice })
+}

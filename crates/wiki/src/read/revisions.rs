@@ -1,0 +1,34 @@
+//! A page's past, also after it was deleted.
+
+use wikismith_markup::unified_diff;
+
+use crate::error::Result;
+use crate::names::{PageId, RevisionId};
+use crate::page::{Page, Revision};
+use crate::wiki::Wiki;
+
+/// Up to `limit` revisions after the newest `skip`, newest first.
+pub fn revisions(
+    wiki: &Wiki,
+    name: &str,
+    skip: usize,
+    limit: usize,
+) -> Result<(PageId, Vec<Revision>)> {
+    let id = wiki.history().locate(name)?;
+    wiki.history().revisions(&id, skip, limit).map(|revisions| (id, revisions))
+}
+
+/// A page as it was, even if it has been deleted since.
+pub fn revision(wiki: &Wiki, name: &str, revision: &str) -> Result<Page> {
+    Ok(wiki.history().revision(&wiki.history().locate(name)?, &RevisionId::new(revision))?.0)
+}
+
+/// The diff between two revisions of a page. Without `to`, up to the page as it is.
+pub fn diff_revisions(wiki: &Wiki, name: &str, from: &str, to: Option<&str>) -> Result<String> {
+    let old = revision(wiki, name, from)?;
+    let new = match to {
+        Some(to) => revision(wiki, name, to)?.text,
+        None => wiki.read_if_there(&old.id)?.map(|page| page.text).unwrap_or_default(),
+    };
+    Ok(unified_diff(old.id.as_str(), &old.text, &new))
+}

@@ -1,0 +1,136 @@
+//! Search, with the best section and a snippet for each hit.
+
+use crate::selection::check_can_select;
+use wikismith_markup::SectionId;
+use wikismith_search::{Matcher, Query, Ranking, Substitution};
+
+use crate::error::Result;
+use crate::indexed_page::IndexedPage;
+use crate::limits;
+use crate::names::Space;
+use crate::page::PageRef;
+use crate::selection::Selection;
+use crate::snippet::best_passage;
+use crate::store::{Provider, ScoredPage};
+use crate::wiki::Wiki;
+
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub query: &'a str,
+    pub space: &'a Space,
+    /// Pages with these tags rank higher.
+    pub tags: &'a [String],
+    /// Only the pages that this accepts. It needs a catalog.
+    pub filter: Option<&'a dyn Fn(&IndexedPage) -> bool>,
+    pub selection: &'a Selection,
+    pub skip: usize,
+    pub limit: usize,
+}
+
+impl Default for Search<'_> {
+    fn default() -> Self {
+        Self {
+            query: "",
+            space: Space::TOP,
+            tags: &[],
+            filter: None,
+            selection: Selection::ALL,
+            skip: 0,
+            limit: 0,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Hit {
+    pub page: PageRef,
+    /// The page's front matter, with its fences.
+    pub front_matter: String,
+    pub section: String,
+    pub snippet: String,
+    pub score: f32,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct SearchResults {
+    pub hits: Vec<Hit>,
+    pub has_more: bool,
+    pub pages_searched: Option<usize>,
+    /// What was matched in place of the words that no searched page has.
+    pub substitutions: Vec<Substitution>,
+    pub notice: Option<String>,
+}
+
+/// The hits up to the last that is asked for, before their pages are read.
+struct Ranked {
+    found: Vec<ScoredPage>,
+    matcher: Matcher,
+    /// All of the answer but its hits.
+    results: SearchResults,
+}
+
+pub fn search(wiki: &Wiki, search: &Search<'_>) -> Result<SearchResults> {
+    limits::check_chars("query", search.query, limits::QUERY_CHARS)?;
+    wiki.check_has_spaces(search.space)?;
+    let query = Query::parse(search.query, search.tags);
+    let end = search.skip.saturating_add(search.limit);
+    // One hit beyond the end tells whether there are more.
+    let wanted = end.saturating_add(1);
+    let Ranked { found, matcher, mut results } =
+        wiki.read_together(|| match wiki.capabilities().search {
+            Provider::Catalog => search_catalog(wiki, search, &query, wanted),
+            Provider::Store | Provider::Nobody => search_store(wiki, search, &query, wanted),
+        })?;
+    results.notice = search.selection.undated_notice(wiki, search.space)?;
+    if found.is_empty() && results.notice.is_none() && wiki.pages().lack(search.space) {
+        results.notice = search.space.emptiness();
+    }
+    let has_more = found.len() > end;
+    let shown: Vec<ScoredPage> = found.into_iter().take(end).skip(search.skip).collect();
+    let hits = wiki.workers().map(&shown, 1, |found| describe(wiki, found.clone(), &matcher));
+    Ok(SearchResults { hits, has_more, ..results })
+}
+
+fn search_store(wiki: &Wiki, search: &Search<'_>, query: &Query, limit: usize) -> Result<Ranked> {
+    if !search.selection.takes_all() || search.selection.order.is_some() {
+        check_can_select(wiki)?;
+    }
+    let found = wiki.pages().search_store(search.query, search.space, limit)?;
+    Ok(Ranked { found, matcher: Matcher::new(query), results: SearchResults::default() })
+}
+
+fn search_catalog(wiki: &Wiki, search: &Search<'_>, query: &Query, limit: usize) -> Result<Ranked> {
+    let selection = search.selection;
+    let is_wanted = |entry: &IndexedPage| {
+        search.filter.is_none_or(|accepts| accepts(entry)) && selection.takes(wiki, entry)
+    };
+    let filter = (search.filter.is_some() || !selection.takes_all()).then_some(is_wanted);
+    let ranked = if selection.order.is_some() { usize::MAX } else { limit };
+    let (Ranking { mut hits, substitutions, matcher }, searched) =
+        wiki.pages().rank(query, ranked, search.space, filter)?;
+    if let Some(order) = selection.order {
+        order.sort(wiki, &mut hits, |hit| &hit.entry);
+    }
+    let found = hits
+        .iter()
+        .take(limit)
+        .map(|hit| ScoredPage { page: hit.entry.to_ref(), score: hit.score });
+    let results =
+        SearchResults { pages_searched: Some(searched), substitutions, ..SearchResults::default() };
+    Ok(Ranked { found: found.collect(), matcher, results })
+}
+
+fn describe(wiki: &Wiki, ScoredPage { page, score }: ScoredPage, matcher: &Matcher) -> Hit {
+    let (front_matter, section, snippet) = match wiki.read_if_there(&page.id) {
+        Ok(Some(page)) => {
+            let outline = page.outline();
+            let (section, snippet) = best_passage(&outline, matcher);
+            let front_matter = &page.text[..outline.heading(SectionId::TOP).start];
+            (front_matter.to_owned(), outline.anchor(section).to_owned(), snippet)
+        }
+        Ok(None) => (String::new(), String::new(), "(This page has just been deleted.)".into()),
+        // One bad page must not hide the others.
+        Err(error) => (String::new(), String::new(), format!("({error}.)")),
+    };
+    Hit { page, front_matter, section, snippet, score }
+}

@@ -1,0 +1,196 @@
+//! Changing one section of a page.
+
+use std::sync::Arc;
+
+use wikismith_markup::edit::{self, Edited, Operation};
+use wikismith_markup::lines::{line_number, trimmed};
+use wikismith_markup::{Heading, Outline, Reach, SectionId, Syntax};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::hint::Hint;
+use crate::links::relocations::MovedAnchor;
+use crate::names::PageId;
+use crate::page::Page;
+use crate::refusal::{check_shrink, refusal};
+use crate::section::find_section;
+use crate::store::Provider;
+use crate::version::{ExpectedVersion, Extent, SectionVersion};
+use crate::write::done::Done;
+use crate::write::draft::Draft;
+
+const PARTLY_READ: &str = "Read it without a range of lines, go on to its end, and pass the last `section_version`. Or pass the page's `version`.";
+
+#[derive(Debug, Clone)]
+pub struct Edit<'a> {
+    pub section: &'a str,
+    pub operation: Operation<'a, &'a str>,
+    pub reach: Reach,
+    pub allow_shrink: bool,
+    /// Whether the links to a heading that is renamed are to follow it.
+    pub repair_links: bool,
+    /// Only a preview may go without.
+    pub expected_version: Option<&'a ExpectedVersion>,
+}
+
+/// The section that a step has left, for the caller to go on with.
+#[derive(Debug, Clone)]
+pub struct EditedSection {
+    page: PageId,
+    syntax: Syntax,
+    section: SectionId,
+    /// How much of it the caller knows.
+    read: (Reach, Extent),
+    /// The hash of the page's text after the step, and the section's anchor and version in that.
+    known: (u64, String, SectionVersion),
+}
+
+impl EditedSection {
+    fn of(page: &PageId, outline: &Outline<'_>, section: SectionId, read: (Reach, Extent)) -> Self {
+        let version = SectionVersion::of(page, outline, section, read.0).covering(read.1);
+        let known =
+            (xxh3_64(outline.text().as_bytes()), outline.anchor(section).to_owned(), version);
+        Self { page: page.clone(), syntax: outline.syntax(), section, read, known }
+    }
+
+    /// Its anchor and version once the write is finished. A repair or the store may have changed it.
+    pub fn after(self, done: &Done) -> Option<(String, SectionVersion)> {
+        let (text, (hash, anchor, version)) = (done.text_of(&self.page)?, self.known);
+        if hash == xxh3_64(text.as_bytes()) {
+            return Some((anchor, version));
+        }
+        let outline = Outline::parse(text, self.syntax);
+        let section = outline
+            .ids()
+            .find(|id| *id == self.section)
+            .or_else(|| outline.with_anchor(&anchor))?;
+        let (_, anchor, version) = Self::of(&self.page, &outline, section, self.read).known;
+        Some((anchor, version))
+    }
+}
+
+/// Returns the section, unless it is deleted. `page` is as the draft has it now.
+pub fn edit(
+    draft: &mut Draft<'_>,
+    page: &Arc<Page>,
+    edit: &Edit<'_>,
+) -> Result<Option<EditedSection>> {
+    if edit.repair_links && draft.wiki.capabilities().backlinks != Provider::Catalog {
+        let hint = Hint::Naming("Leave {repair_links} out.");
+        return Err(Error::unsupported("repair the links to a heading").with_hint(hint));
+    }
+    let outline = page.outline();
+    let (section, read) =
+        draft.check_section(page, &outline, (edit.section, edit.reach), edit.expected_version)?;
+    let extent =
+        draft.expected(edit.expected_version).map_or(Extent::Whole, |version| version.extent());
+    let operation = edit.operation.with_target(|anchor| find_section(&outline, anchor))?;
+    check_enough_was_read(operation, extent)?;
+    match operation {
+        Operation::ReplaceText { .. } => {}
+        Operation::Move { .. } | Operation::SetLevel { .. } => {
+            check_no_conflict(&outline, section, Reach::Subsections)?
+        }
+        _ => check_no_conflict(&outline, section, edit.reach)?,
+    }
+    draft.rely_on(|| match operation {
+        Operation::Replace { .. } | Operation::Delete => {
+            outline.identity(section) + outline.body(section, edit.reach)
+        }
+        Operation::Move { target, .. } => outline.identity(section) + &outline.identity(target),
+        _ => outline.identity(section),
+    });
+
+    let edited = edit::apply(&outline, section, edit.reach, operation).map_err(refusal)?;
+    let replaces = matches!(operation, Operation::Replace { .. });
+    if let Some(now) =
+        edited.section.filter(|_| replaces && !edit.allow_shrink && draft.checks_versions())
+    {
+        // All of the new text counts, even what now stands under headings of its own.
+        let (text, bytes_after) =
+            (edited.page.text(), page.text.len() - outline.span(section, edit.reach).end);
+        let new = trimmed(&text[edited.page.heading(now).end..text.len() - bytes_after]);
+        let read_at_once = if extent == Extent::Whole { draft.wiki.caller.reply_bytes } else { 0 };
+        check_shrink(outline.body(section, edit.reach), new, read_at_once)?;
+    }
+
+    let moved = moved_anchors(&page.id, &outline, &edited, operation);
+    draft.moved.move_anchors(
+        moved
+            .into_iter()
+            .map(|one| MovedAnchor { is_followed: edit.repair_links, ..one })
+            .collect(),
+    );
+    draft.notice.extend(notices(&edited));
+    draft.describe("edit", Some(&page.id), format!("Edit the section {:?}", edit.section));
+    let read = (read, if replaces { Extent::Whole } else { extent });
+    let section = edited.section.map(|now| EditedSection::of(&page.id, &edited.page, now, read));
+    draft.set_text(&page.id, edited.page.into_text());
+    Ok(section)
+}
+
+fn check_enough_was_read(operation: Operation<'_>, extent: Extent) -> Result<()> {
+    let hint = match (operation, extent) {
+        (Operation::ReplaceText { .. } | Operation::Append { .. }, _) => return Ok(()),
+        (_, Extent::Line) => "Use replace_text or append, or read the section first.",
+        (Operation::Delete, Extent::Part) => PARTLY_READ,
+        _ => return Ok(()),
+    };
+    Err(Error::new(ErrorKind::UnsafeEdit, "Only a part of this section was read", hint))
+}
+
+/// Only `replace_text` names the very lines that it changes, and so cannot be misled by the markers.
+pub(super) fn check_no_conflict(
+    outline: &Outline<'_>,
+    section: SectionId,
+    reach: Reach,
+) -> Result<()> {
+    let span = outline.span(section, reach);
+    let Some(conflict) = outline.conflicts().iter().find(|conflict| span.contains(&conflict.start))
+    else {
+        return Ok(());
+    };
+    let line = line_number(outline.text(), conflict.start);
+    let message = format!(
+        "The section holds the conflict markers of an unfinished merge, from line {line} of the page"
+    );
+    let hint = "Resolve the conflict first: use replace_text with all of it, from <<<<<<< to >>>>>>>, as `{old_text}`.";
+    Err(Error::new(ErrorKind::UnsafeEdit, message, Hint::Naming(hint)))
+}
+
+/// A rename gives its heading another anchor, and any edit may renumber those of equal headings.
+fn moved_anchors(
+    page: &PageId,
+    old: &Outline<'_>,
+    edited: &Edited,
+    operation: Operation<'_>,
+) -> Vec<MovedAnchor> {
+    let [old, new] = [old, &edited.page]
+        .map(|outline| Vec::from_iter(outline.ids().map(|id| outline.heading(id))));
+    if matches!(operation, Operation::Rename { .. } | Operation::SetLevel { .. }) {
+        return MovedAnchor::between((page, old), (page, new));
+    }
+    let is_below = |heading: &&Heading| heading.level > 0 && heading.start >= edited.replaced.end;
+    MovedAnchor::between(
+        (page, old.into_iter().rev().take_while(is_below)),
+        (page, new.into_iter().rev()),
+    )
+}
+
+fn notices(edited: &Edited) -> Vec<String> {
+    let mut notices = Vec::new();
+    if edited.dropped_heading {
+        let notice = "The new text began with the section's own heading or the page's front \
+                      matter, which was dropped.";
+        notices.push(notice.to_owned());
+    }
+    for (labels, fate) in
+        [(&edited.kept_definitions, "kept"), (&edited.changed_definitions, "changed")]
+    {
+        if !labels.is_empty() {
+            let labels = labels.join("], [");
+            notices.push(format!("Definitions that other sections use were {fate}: [{labels}]."));
+        }
+    }
+    notices
+}

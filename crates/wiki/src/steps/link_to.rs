@@ -1,0 +1,75 @@
+//! Writing a new link, the way that the wiki's other links are written.
+
+use wikismith_markup::{Link, LinkRole, LinkStyle};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::links::graph::CatalogGraph;
+use crate::links::overlay::{ChangedPage, Overlay};
+use crate::links::relink::Relinker;
+use crate::links::rules::{Destination, Spelling};
+use crate::page::Page;
+use crate::store::Provider;
+use crate::wiki::Wiki;
+
+/// How many pages are asked which style of link is usual.
+const SAMPLE: usize = 200;
+
+/// The source of a link in `from` to the page `to`, which is not saved yet.
+pub(super) fn link_to(wiki: &Wiki, from: &Page, to: &Page) -> Result<String> {
+    let link = if wiki.capabilities().backlinks == Provider::Catalog {
+        link_by_rules(wiki, from, to)?
+    } else {
+        from.syntax.link(to.id.as_str(), &to.title)
+    };
+    link.ok_or_else(|| {
+        let message = format!("No link to {} can be written in {}", to.id, from.id);
+        Error::new(ErrorKind::UnsafeEdit, message, "Choose a title without `[`, `]`, `|` or `#`.")
+    })
+}
+
+fn link_by_rules(wiki: &Wiki, from: &Page, to: &Page) -> Result<Option<String>> {
+    let catalog = wiki.catalog()?;
+    let (changed, own) = (
+        [ChangedPage { old: None, new: Some(catalog.entry_for(&to.id, &to.text)) }],
+        catalog.entry_for(&from.id, &from.text),
+    );
+    let pages = catalog.pages()?;
+    let before = CatalogGraph::new(&pages, wiki.files());
+    let after = Overlay::new(&before, &changed, &Default::default());
+    let Some(target) = after.get(&to.id) else { return Ok(None) };
+    let relinker =
+        Relinker { rules: catalog.rules(), graph: &after, page: &own, syntax: from.syntax };
+    let usual = if own.links.is_empty() {
+        pages.entries().take(SAMPLE).map(|entry| &**entry).collect()
+    } else {
+        vec![&own]
+    };
+    let count = |style| {
+        usual.iter().flat_map(|page| page.links.iter()).filter(|link| link.style == style).count()
+    };
+    let mut styles = [LinkStyle::Markdown, LinkStyle::Wiki];
+    styles.sort_by_key(|style| std::cmp::Reverse(count(*style)));
+    let write = |style| {
+        // The rules keep the form of the link that they are given.
+        let like = if style == LinkStyle::Wiki { to.title.clone() } else { "page.md".to_owned() };
+        let link = Link {
+            style,
+            role: LinkRole::Link,
+            target_span: 0..like.len(),
+            span: 0..like.len(),
+            target: like,
+        };
+        let destination = Destination::Page(target.node());
+        let as_it_is = relinker
+            .leads_to(&link, destination, false)
+            .then(|| Spelling::Target(link.target.clone()));
+        Some(match (as_it_is.or_else(|| relinker.spell(&link, "", destination))?, style) {
+            (Spelling::WholeLink(source), _) => source,
+            (Spelling::Target(target), LinkStyle::Wiki) => format!("[[{target}]]"),
+            (Spelling::Target(target), _) => {
+                format!("[{}]({})", from.syntax.escape(&to.title), target.replace(' ', "%20"))
+            }
+        })
+    };
+    Ok(styles.into_iter().find_map(write))
+}

@@ -1,0 +1,68 @@
+//! Moving a folder, with its pages and its other files.
+
+use std::collections::HashSet;
+
+use crate::change::Place;
+use crate::error::{Error, ErrorKind, Result};
+use crate::hint::Hint;
+use crate::links::paths;
+use crate::names::{FilePath, Space, Version};
+use crate::store::Provider;
+use crate::version::ExpectedVersion;
+use crate::write::draft::Draft;
+
+/// Moves all that lies in `from` into `to`, which may exist. The version that is expected is that
+/// of the [changes](crate::ChangeSet::version) which a preview has shown.
+pub fn move_folder(
+    draft: &mut Draft<'_>,
+    from: &Space,
+    to: &Space,
+    expected: Option<&ExpectedVersion>,
+) -> Result<()> {
+    let wiki = draft.wiki;
+    if !wiki.capabilities().spaces || wiki.capabilities().moves != Provider::Catalog {
+        return Err(Error::unsupported("move a folder").with_hint("Move its pages one by one."));
+    } else if paths::inside(from.as_str(), to.as_str()).is_some() {
+        let message = "A folder cannot move into itself, and the wiki's top cannot move";
+        return Err(Error::invalid(message, "Name a folder, and a place outside it."));
+    }
+    [from, to].into_iter().try_for_each(|space| wiki.names().check_space(space))?;
+    let expected = draft.expected(expected).ok_or_else(|| {
+        let hint = "Make the call with {dry_run}, and pass its `version` as {expected_version}.";
+        Error::invalid("The argument `expected_version` is missing", Hint::Naming(hint))
+    })?;
+    draft.expected_plan = expected.to_text().map(Version::new);
+
+    let new_path = |old: &str| to.join(paths::inside(from.as_str(), old).unwrap_or(old));
+    let mut entries: Vec<_> = wiki
+        .catalog()?
+        .pages()?
+        .entries()
+        .filter(|page| from.contains(&page.id))
+        .cloned()
+        .collect();
+    entries.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+    for entry in &entries {
+        let (title, id) =
+            (draft.read(&entry.id)?.title.clone(), wiki.names().parse_id(&new_path(&entry.path))?);
+        draft.rename(&entry.id, Place { id, title, file: None })?;
+    }
+    let of_pages: HashSet<&String> = entries.iter().map(|entry| &entry.path).collect();
+    let mut files = wiki.pages().files_in(from)?;
+    files.retain(|file| !of_pages.contains(file));
+    for file in &files {
+        let (old, new) = (FilePath::new(file)?, FilePath::new(new_path(file))?);
+        draft.files.rename(&old, &new)?;
+    }
+    if entries.is_empty() && files.is_empty() {
+        let message = format!("The wiki has no folder {:?}, or it is empty", from.as_str());
+        return Err(Error::new(
+            ErrorKind::NotFound,
+            message,
+            "List the pages to see their folders.",
+        ));
+    }
+    draft.moved.files.insert(from.to_string(), to.to_string());
+    draft.describe("move", None, format!("Move {from}/ to {to}/"));
+    Ok(())
+}

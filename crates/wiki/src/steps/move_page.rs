@@ -1,0 +1,86 @@
+//! Giving a page another title, space or id.
+
+use crate::backend::no_links;
+use crate::change::Place;
+use crate::error::Result;
+use crate::names::{PageId, Space};
+use crate::page::PageRef;
+use crate::store::Provider;
+use crate::version::ExpectedVersion;
+use crate::write::draft::Draft;
+
+#[derive(Debug, Clone, Copy)]
+pub enum MoveTo<'a> {
+    /// The name follows from the title. Without a space, the page stays in its own.
+    Title { title: &'a str, space: Option<&'a Space> },
+    /// Exactly this id. The title stays.
+    Id(&'a str),
+}
+
+/// Returns the page's new id.
+pub fn move_page(
+    draft: &mut Draft<'_>,
+    name: &str,
+    to: MoveTo<'_>,
+    expected: Option<&ExpectedVersion>,
+) -> Result<PageId> {
+    let wiki = draft.wiki;
+    if wiki.capabilities().moves == Provider::Nobody {
+        return Err(no_links());
+    }
+    let found = draft.find(name)?;
+    let from = found.clone().map_or_else(|| wiki.names().parse_id(name), Ok)?;
+    let (id, title) = match to {
+        MoveTo::Id(name) => (wiki.names().parse_id(name)?, None),
+        MoveTo::Title { title, space } => {
+            let space = space.cloned().map_or_else(|| wiki.space_of(&from), Ok)?;
+            (destination(draft, found.as_ref(), title.trim(), &space)?, Some(title.trim()))
+        }
+    };
+    draft.describe("move", Some(&id), format!("Move {from} to {id}"));
+    if found.is_none() {
+        return if has_moved(draft, &from, &id)? { Ok(id) } else { Err(wiki.not_found(name)) };
+    }
+
+    let page = draft.open_to_remove(name)?;
+    draft.check_page(&page, expected)?;
+    let authoring = &wiki.conventions().authoring;
+    let to = PageRef { id: id.clone(), title: title.unwrap_or(&page.title).to_owned() };
+    let text = if to.title == page.title {
+        page.text.clone()
+    } else {
+        authoring.retitle(page.text.clone(), &to.title)?
+    };
+    draft.notice.extend(title.and_then(|_| authoring.title_notice(&to, &text)));
+    draft.set_text(&from, text);
+    draft.rename(&from, Place { id: to.id, title: to.title, file: None })?;
+    Ok(id)
+}
+
+/// A page that only changes its space keeps its name, which a person may have chosen.
+fn destination(
+    draft: &mut Draft<'_>,
+    page: Option<&PageId>,
+    title: &str,
+    space: &Space,
+) -> Result<PageId> {
+    let wiki = draft.wiki;
+    let by_title = wiki.id_for_title(title, space)?;
+    let has_folders = wiki.capabilities().spaces && wiki.capabilities().moves == Provider::Catalog;
+    let Some(id) = page.filter(|_| has_folders) else { return Ok(by_title) };
+    let kept =
+        wiki.names().parse_id(&space.join(id.as_str().rsplit('/').next().unwrap_or_default()))?;
+    let is_taken = |id| wiki.read_if_there(id).is_ok_and(|page| page.is_some());
+    let keeps_name = draft.read(id)?.title == title && !is_taken(&by_title) && !is_taken(&kept);
+    Ok(if keeps_name { kept } else { by_title })
+}
+
+/// Whether this very move was done already, as it is when its reply never came.
+fn has_moved(draft: &mut Draft<'_>, from: &PageId, to: &PageId) -> Result<bool> {
+    let last = if draft.get(to)?.is_some() {
+        draft.wiki.history().revisions(to, 0, 1)?.pop()
+    } else {
+        None
+    };
+    Ok(last.is_some_and(|last| last.moved_from.as_ref() == Some(from)))
+}

@@ -1,0 +1,146 @@
+//! Bringing back an old text. It becomes a new revision, so a restore can be undone too.
+
+use std::sync::Arc;
+
+use wikismith_markup::edit::Operation;
+use wikismith_markup::{FindError, Outline, Reach, SectionId};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::names::RevisionId;
+use crate::page::Page;
+use crate::section::find_section;
+use crate::steps::edit::{Edit, EditedSection, edit};
+use crate::version::ExpectedVersion;
+use crate::write::draft::Draft;
+
+#[derive(Debug, Clone)]
+pub struct Restore<'a> {
+    pub revision: &'a str,
+    /// Required unless the page is deleted, or this is a preview.
+    pub expected_version: Option<&'a ExpectedVersion>,
+    /// Brings back only this section's body.
+    pub section: Option<&'a str>,
+}
+
+/// Returns the section, if only one was restored.
+pub fn restore(
+    draft: &mut Draft<'_>,
+    name: &str,
+    restore: &Restore<'_>,
+) -> Result<Option<EditedSection>> {
+    let (history, revision) = (draft.wiki.history(), restore.revision);
+    let id = history.locate(name)?;
+    let (old, has_moved) = history.revision(&id, &RevisionId::new(revision))?;
+    let (before, mut edited) = (draft.get(&id)?, None);
+    draft.rely_on(|| {
+        before.as_ref().filter(|_| restore.section.is_none()).map_or("", |page| &page.text)
+    });
+    match (&before, restore.section) {
+        (None, None) => draft.bring_back(old)?,
+        (None, Some(_)) => {
+            let message = format!("{id} is deleted, so it has no section to restore into");
+            return Err(Error::invalid(
+                message,
+                "Restore the whole page, without naming a section.",
+            ));
+        }
+        (Some(page), None) => {
+            draft.check_page(page, restore.expected_version)?;
+            draft.set_text(&id, old.text);
+        }
+        (Some(page), Some(name)) => {
+            edited = restore_section(draft, page, &old, name, restore.expected_version)?
+        }
+    }
+    if has_moved && draft.get(&id)? != before {
+        draft.notice.add(
+            "That revision is from before the page moved, so check its title and relative links.",
+        );
+    }
+    let what =
+        restore.section.map(|section| format!("the section {section:?} from ")).unwrap_or_default();
+    draft.describe("restore", Some(&id), format!("Restore {what}revision {revision}"));
+    Ok(edited)
+}
+
+fn restore_section(
+    draft: &mut Draft<'_>,
+    page: &Arc<Page>,
+    old: &Page,
+    name: &str,
+    expected_version: Option<&ExpectedVersion>,
+) -> Result<Option<EditedSection>> {
+    let (now, then) = (page.outline(), old.outline());
+    let (section, was) = in_both(&now, &then, name)?;
+    let replace = Edit {
+        section: now.anchor(section),
+        operation: Operation::Replace { text: then.body(was, Reach::Body) },
+        reach: Reach::Body,
+        allow_shrink: true,
+        repair_links: false,
+        expected_version,
+    };
+    let edited = edit(draft, page, &replace)?;
+    let text = draft.read(&page.id)?.text.clone();
+    draft.set_text(&page.id, exactly(page, &then, was, replace.section, text));
+    if subsections(&now, section) != subsections(&then, was) {
+        draft
+            .notice
+            .add("Its subsections differ from that revision too, and were left as they are.");
+    }
+    Ok(edited)
+}
+
+/// An edit writes the page's usual line ends and keeps its blank lines. Where that is all that
+/// `edited` differs in, this gives the section the very bytes that it had.
+fn exactly(
+    page: &Page,
+    then: &Outline<'_>,
+    was: SectionId,
+    anchor: &str,
+    edited: String,
+) -> String {
+    let below = |outline: &Outline<'_>, section| {
+        outline.heading(section).end..outline.span(section, Reach::Body).end
+    };
+    let now = page.outline();
+    let Ok(section) = now.find(anchor) else { return edited };
+    let (mut own, mut old) = (below(&now, section), below(then, was));
+    if (own.end == page.text.len()) != (old.end == then.text().len()) {
+        // The blank lines that suit the end of a page do not suit its middle.
+        (own, old) = (now.body_span(section, Reach::Body), then.body_span(was, Reach::Body));
+    }
+    let exact = [&page.text[..own.start], &then.text()[old], &page.text[own.end..]].concat();
+    let lines = |text: &'_ str| {
+        text.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned).collect::<Vec<_>>()
+    };
+    let headings = |text: &str| {
+        page.syntax.headings(text).into_iter().map(|heading| heading.text).collect::<Vec<_>>()
+    };
+    if lines(&exact) == lines(&edited) && headings(&exact) == headings(&edited) {
+        exact
+    } else {
+        edited
+    }
+}
+
+/// The section `name` of the page as it is now, and the same section as it was then.
+fn in_both(now: &Outline<'_>, then: &Outline<'_>, name: &str) -> Result<(SectionId, SectionId)> {
+    let hint =
+        "Restore the whole page, or read the section in that revision and write it with an edit.";
+    let section = find_section(now, name).map_err(|miss| match miss.kind {
+        ErrorKind::NotFound => miss.with_hint(hint),
+        _ => miss,
+    })?;
+    let was = now.counterpart(section, then).ok_or_else(|| {
+        let is_missing = then.find(name) == Err(FindError::Missing);
+        let kind = if is_missing { ErrorKind::NotFound } else { ErrorKind::Ambiguous };
+        Error::new(kind, format!("That revision has no section that is clearly {name:?}"), hint)
+    })?;
+    Ok((section, was))
+}
+
+fn subsections<'a>(outline: &'a Outline<'_>, section: SectionId) -> &'a str {
+    let start = outline.span(section, Reach::Body).end;
+    outline.text()[start..outline.span(section, Reach::Subsections).end].trim()
+}

@@ -1,0 +1,255 @@
+//! Text that goes from one page to another without passing through the caller.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use wikismith_markup::edit::{self, Operation, Side};
+use wikismith_markup::lines::line_ending;
+use wikismith_markup::{Heading, Outline, Parcel, Reach, SectionId};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::links::relocations::MovedAnchor;
+use crate::names::PageId;
+use crate::page::{Page, PageRef};
+use crate::refusal::refusal;
+use crate::section::find_section;
+use crate::steps::edit::check_no_conflict;
+use crate::steps::link_to::link_to;
+use crate::version::ExpectedVersion;
+use crate::write::draft::Draft;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Transfer<'a> {
+    /// Beside a section of another page, at its level. Without a section, to that page's end.
+    Beside { page: &'a str, side: Side, section: Option<&'a str> },
+    /// To a new page with this title. The heading stays, with a link below it.
+    NewPage { title: &'a str },
+}
+
+/// A page that has been given text.
+struct Arrival {
+    page: Arc<Page>,
+    /// The place of that text.
+    span: Range<usize>,
+    /// The page's headings before.
+    before: Vec<Heading>,
+}
+
+impl Arrival {
+    /// The headings that were brought, and the others.
+    fn headings(&self) -> (Vec<Heading>, Vec<Heading>) {
+        let all = self.page.syntax.headings(&self.page.text);
+        all.into_iter().partition(|heading| self.span.contains(&heading.start))
+    }
+
+    /// Notes that the text at `span` of `from` has come here, with the headings `left`.
+    /// `anchors` are the other moves of the same step.
+    fn note(
+        &self,
+        draft: &mut Draft<'_>,
+        from: &Page,
+        span: Range<usize>,
+        left: &[Heading],
+        mut anchors: Vec<MovedAnchor>,
+    ) {
+        let ((brought, others), id) = (self.headings(), &self.page.id);
+        // A heading may have been put in front of those that were brought.
+        anchors.extend(MovedAnchor::between(
+            (&from.id, left.iter().rev()),
+            (id, brought.iter().rev()),
+        ));
+        anchors.extend(MovedAnchor::between((id, &self.before), (id, &others)));
+        draft.moved.move_anchors(anchors);
+        draft.moved.move_text(from, span, &self.page, self.span.clone());
+        draft.save_first(id);
+    }
+
+    fn moved(
+        &self,
+        from: &Page,
+        anchor: Option<String>,
+        new_anchor: Option<String>,
+    ) -> MovedAnchor {
+        MovedAnchor {
+            page: from.id.clone(),
+            anchor,
+            new_page: self.page.id.clone(),
+            new_anchor,
+            is_followed: true,
+        }
+    }
+}
+
+/// Deletes the page, and appends it to the page `into` as a section. Returns that page.
+pub fn merge(
+    draft: &mut Draft<'_>,
+    name: &str,
+    into: &str,
+    expected: Option<&ExpectedVersion>,
+) -> Result<PageId> {
+    let page = draft.open_to_remove(name)?;
+    draft.check_page(&page, expected)?;
+    let outline = page.outline();
+    check_no_conflict(&outline, SectionId::TOP, Reach::Subsections)?;
+    let parcel = Parcel::of_page(&outline, &page.title).map_err(refusal)?;
+    let arrival = put_beside(draft, &page, parcel, into, Side::After, None)?;
+    draft.delete(&page.id);
+
+    let (target, heading) = (&arrival.page.id, arrival.headings().0.into_iter().next());
+    let whole = arrival.moved(&page, None, heading.map(|heading| heading.anchor));
+    arrival.note(draft, &page, 0..page.text.len(), &page.syntax.headings(&page.text), vec![whole]);
+    draft.moved.pages.insert(page.id.clone(), target.clone());
+    if page.syntax.metadata(&page.text).iter().next().is_some() {
+        draft.notice.add("The page's front matter was not taken along.");
+    }
+    draft.describe("merge", Some(&page.id), format!("Merge {} into {target}", page.id));
+    Ok(target.clone())
+}
+
+/// Moves a section to another page, with its subsections. Returns that page.
+pub fn transfer(
+    draft: &mut Draft<'_>,
+    page: &Arc<Page>,
+    name: &str,
+    to: Transfer<'_>,
+    expected: Option<&ExpectedVersion>,
+) -> Result<PageId> {
+    let outline = page.outline();
+    // No text is lost, so the subsections need not have been read.
+    let (section, _) = draft.check_section(page, &outline, (name, Reach::Body), expected)?;
+    check_no_conflict(&outline, section, Reach::Subsections)?;
+    draft.rely_on(|| outline.identity(section));
+    let parcel = Parcel::of_section(&outline, section).map_err(refusal)?;
+    let span = outline.span(section, Reach::Subsections);
+    let (mut left, mut staying): (Vec<_>, Vec<_>) = page
+        .syntax
+        .headings(&page.text)
+        .into_iter()
+        .partition(|heading| span.contains(&heading.start));
+    let leave =
+        |operation| edit::apply(&outline, section, Reach::Subsections, operation).map_err(refusal);
+
+    let mut anchors = Vec::new();
+    let (arrival, rest) = match to {
+        Transfer::Beside { page: target, side, section: beside } => {
+            (put_beside(draft, page, parcel, target, side, beside)?, leave(Operation::Delete)?)
+        }
+        Transfer::NewPage { title } => {
+            let arrival = put_on_new_page(draft, page, parcel.without_heading(), title)?;
+            let own = left.remove(0);
+            anchors.push(arrival.moved(page, Some(own.anchor.clone()), None));
+            staying.insert(staying.partition_point(|heading| heading.start < own.start), own);
+            let link = link_to(draft.wiki, page, &arrival.page)?;
+            (arrival, leave(Operation::Replace { text: &link })?)
+        }
+    };
+    let rest = rest.page.into_text();
+    anchors.extend(MovedAnchor::between(
+        (&page.id, &staying),
+        (&page.id, &page.syntax.headings(&rest)),
+    ));
+    // The ids of blocks and HTML elements go along unchanged.
+    let ids = page
+        .syntax
+        .survey(&page.text[span.clone()])
+        .anchors
+        .into_iter()
+        .filter(|anchor| anchor.heading.is_none());
+    anchors.extend(ids.map(|anchor| arrival.moved(page, Some(anchor.id.clone()), Some(anchor.id))));
+    arrival.note(draft, page, span, &left, anchors);
+    draft.set_text(&page.id, rest);
+    draft.describe("edit", Some(&page.id), format!("Move the section {name:?} to another page"));
+    Ok(arrival.page.id.clone())
+}
+
+fn put_beside(
+    draft: &mut Draft<'_>,
+    from: &Page,
+    parcel: Parcel,
+    name: &str,
+    side: Side,
+    beside: Option<&str>,
+) -> Result<Arrival> {
+    let target = draft.open(name)?;
+    if target.id == from.id {
+        return Err(Error::invalid(
+            "The target page is the page itself",
+            "Name another page, or none.",
+        ));
+    } else if target.syntax_name != from.syntax_name {
+        let message = format!(
+            "{} is in {}, and {} in {}",
+            from.id, from.syntax_name, target.id, target.syntax_name
+        );
+        return Err(Error::new(
+            ErrorKind::Unsupported,
+            message,
+            "Choose a page of the same syntax.",
+        ));
+    }
+    let outline = target.outline();
+    let (section, level) = place_in(&outline, side, beside)?;
+    draft.rely_on(|| beside.map(|_| outline.identity(section)).unwrap_or_default());
+    let parcel = parcel.at_level(level).fitted_to(&target.text);
+    let insert = Operation::Insert {
+        side: if beside.is_some() { side } else { Side::After },
+        text: parcel.text(),
+    };
+    let edited = edit::apply(&outline, section, Reach::Body, insert).map_err(refusal)?;
+    let span =
+        edited.replaced.start..edited.replaced.end + edited.page.text().len() - target.text.len();
+    draft.set_text(&target.id, edited.page.into_text());
+    Ok(Arrival {
+        page: draft.read(&target.id)?,
+        span,
+        before: target.syntax.headings(&target.text),
+    })
+}
+
+fn put_on_new_page(
+    draft: &mut Draft<'_>,
+    from: &Page,
+    parcel: Parcel,
+    title: &str,
+) -> Result<Arrival> {
+    let wiki = draft.wiki;
+    let new = PageRef {
+        id: wiki.id_for_title(title, &wiki.space_of(&from.id)?)?,
+        title: title.trim().to_owned(),
+    };
+    let content = [parcel.text(), line_ending(&from.text)].concat();
+    let text = wiki.conventions().authoring.new_page(&new, &content, draft)?;
+    let span = 0..text.len();
+    draft.create(Page {
+        id: new.id.clone(),
+        title: new.title,
+        file: None,
+        ..from.with_text(text)
+    })?;
+    Ok(Arrival { page: draft.read(&new.id)?, span, before: Vec::new() })
+}
+
+/// The section to insert beside, and the level that the new one gets.
+fn place_in(outline: &Outline<'_>, side: Side, beside: Option<&str>) -> Result<(SectionId, u8)> {
+    let levels: Vec<u8> = outline.ids().map(|id| outline.heading(id).level).skip(1).collect();
+    // A single heading of the first level is the page's title, and the sections lie below it.
+    let has_title =
+        levels.iter().filter(|level| **level == 1).count() == 1 && levels.first() == Some(&1);
+    let usual = levels.iter().skip(usize::from(has_title)).min().copied().unwrap_or(2);
+    let last = outline.ids().last().unwrap_or(SectionId::TOP);
+    let Some(name) = beside else {
+        return match side {
+            Side::After => Ok((last, usual)),
+            Side::Before => Err(Error::invalid(
+                "move_before needs `target_anchor`",
+                "Name a section of the target page.",
+            )),
+        };
+    };
+    let section = find_section(outline, name)?;
+    let level = outline.heading(section).level;
+    Ok((
+        section,
+        if level == 0 || level == 1 && has_title && side == Side::After { usual } else { level },
+    ))
+}

@@ -1,0 +1,189 @@
+//! The pages that a caller sees, taken together.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use wikismith_search::{Query, Ranking};
+
+use super::Wiki;
+use crate::error::{Error, ErrorKind, Result};
+use crate::indexed_page::IndexedPage;
+use crate::issue::Issue;
+use crate::names::{PageId, Space};
+use crate::page::PageRef;
+use crate::store::{FileState, Provider, ScoredPage};
+
+/// Where each page costs a request, a scan reads no more than this many.
+const PAGES_FROM_A_SERVER: usize = 200;
+/// How many hits of a wiki's own engine are looked through for some that are in scope.
+const SCOPED_HITS: usize = 1_000;
+
+#[derive(Clone, Copy)]
+pub struct VisiblePages<'a>(&'a Wiki);
+
+impl Wiki {
+    pub fn pages(&self) -> VisiblePages<'_> {
+        VisiblePages(self)
+    }
+}
+
+impl VisiblePages<'_> {
+    /// Leaves out the items whose page is hidden.
+    pub fn only<T>(self, mut items: Vec<T>, id_of: impl Fn(&T) -> &PageId) -> Vec<T> {
+        items.retain(|item| self.0.permissions.sees(id_of(item)));
+        items
+    }
+
+    fn has_in(self, space: &Space, id: &PageId) -> bool {
+        space.contains(id) && self.0.permissions.sees(id)
+    }
+
+    pub(crate) fn check_space(self, space: &Space) -> Result<()> {
+        self.0.check_has_spaces(space)?;
+        self.0.names().check_space(space)
+    }
+
+    /// The pages in `space` and below it, by id.
+    pub fn list(self, space: &Space) -> Result<Vec<PageRef>> {
+        self.check_space(space)?;
+        Ok(self.by_id(match self.0.capabilities().list {
+            Provider::Catalog => self.entries(space)?.iter().map(|entry| entry.to_ref()).collect(),
+            Provider::Store | Provider::Nobody => self.0.store().list(space)?,
+        }))
+    }
+
+    /// The deleted pages in `space` and below it, by id.
+    pub fn deleted(self, space: &Space) -> Result<Vec<PageRef>> {
+        self.check_space(space)?;
+        Ok(self.by_id(self.0.store().list_deleted(space)?))
+    }
+
+    fn by_id(self, pages: Vec<PageRef>) -> Vec<PageRef> {
+        let mut pages = self.only(pages, |page| &page.id);
+        pages.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+        pages
+    }
+
+    /// All pages by id. The catalog keeps this list for a caller who sees all of them.
+    pub(crate) fn in_order(self) -> Result<Arc<[PageRef]>> {
+        match self.0.catalog().ok().filter(|_| self.0.permissions.sees_all()) {
+            Some(catalog) => self.0.read_together(|| Ok(catalog.pages()?.in_order())),
+            None => self.list(Space::TOP).map(Into::into),
+        }
+    }
+
+    /// What the catalog has of the pages in `space`, in no order.
+    pub fn entries(self, space: &Space) -> Result<Vec<Arc<IndexedPage>>> {
+        let catalog = self.0.catalog()?;
+        let is_wanted = |entry: &&Arc<IndexedPage>| self.has_in(space, &entry.id);
+        self.0.read_together(|| Ok(catalog.pages()?.entries().filter(is_wanted).cloned().collect()))
+    }
+
+    /// Every page's id, in no order. It reads no page and no index, so a hook can afford it.
+    pub fn ids(self) -> Result<Vec<PageId>> {
+        Ok(self.only(self.0.catalog()?.feed().ids()?, |id| id))
+    }
+
+    /// The paths of all files in a folder and below it, pages too. It serves a write that takes
+    /// all of them, which is refused as a whole if one is hidden.
+    pub(crate) fn files_in(self, folder: &Space) -> Result<Vec<String>> {
+        self.0.store().list_files(folder.as_str())
+    }
+
+    /// `None` for a page that is hidden, missing, or no file.
+    pub fn file_state(self, id: &PageId) -> Option<FileState> {
+        self.0.catalog().ok().filter(|_| self.0.permissions.sees(id))?.feed().file_state(id)
+    }
+
+    /// Whether `space` is known to have no page, as a misspelt one has not.
+    pub(crate) fn lack(self, space: &Space) -> bool {
+        !space.is_top() && self.list(space).is_ok_and(|pages| pages.is_empty())
+    }
+
+    /// Whether the caller sees the whole wiki, and it is known to have no page. Every search that
+    /// finds nothing asks this, so the folder is listed only where the catalog had no page either.
+    pub fn are_none(self) -> bool {
+        let counted = self.0.catalog().ok().and_then(|catalog| catalog.last_count());
+        self.0.permissions.sees_all()
+            && counted.is_none_or(|count| count == 0)
+            && self.ids().is_ok_and(|ids| ids.is_empty())
+    }
+
+    /// Pages whose titles are close to `title`. Empty where we keep no index of the wiki.
+    pub(crate) fn titled_like(self, title: &str) -> Result<Vec<PageRef>> {
+        if self.0.capabilities().search != Provider::Catalog {
+            return Ok(Vec::new());
+        }
+        let pages = self.0.catalog()?.pages()?;
+        Ok(pages.titled_like(title, |entry| self.0.permissions.sees(&entry.id)))
+    }
+
+    /// Ranks the pages in `space` that `filter` accepts by our own index, and counts them.
+    pub(crate) fn rank(
+        self,
+        query: &Query,
+        limit: usize,
+        space: &Space,
+        filter: Option<impl Fn(&IndexedPage) -> bool>,
+    ) -> Result<(Ranking<IndexedPage>, usize)> {
+        let pages = self.0.catalog()?.pages()?;
+        if space.is_top() && filter.is_none() && self.0.permissions.sees_all() {
+            return Ok((pages.index.search(query, limit, |_| true), pages.count()));
+        }
+        let is_wanted = |entry: &&Arc<IndexedPage>| {
+            self.has_in(space, &entry.id) && filter.as_ref().is_none_or(|accepts| accepts(entry))
+        };
+        let ids: HashSet<&PageId> =
+            pages.entries().filter(is_wanted).map(|entry| &entry.id).collect();
+        Ok((pages.index.search(query, limit, |entry| ids.contains(&entry.id)), ids.len()))
+    }
+
+    /// The hits of the wiki's own search engine.
+    pub(crate) fn search_store(
+        self,
+        query: &str,
+        space: &Space,
+        limit: usize,
+    ) -> Result<Vec<ScoredPage>> {
+        let limit = if self.0.permissions.sees_all() { limit } else { SCOPED_HITS };
+        Ok(self.only(self.0.store().search(query, space, limit)?, |hit| &hit.page.id))
+    }
+
+    /// What the wiki itself finds wrong with its pages.
+    pub(crate) fn lint_store(self, space: &Space) -> Result<Vec<Issue>> {
+        Ok(self.only(self.0.store().lint(space)?, |issue| &issue.page))
+    }
+
+    /// Gives `visit` the text of each page in `space`, in any order. `None` stands for a text that
+    /// cannot be read.
+    pub(crate) fn scan(
+        self,
+        space: &Space,
+        visit: impl Fn(PageId, Option<&str>) + Sync,
+    ) -> Result<()> {
+        if let Ok(catalog) = self.0.catalog() {
+            self.check_space(space)?;
+            return catalog.feed().scan(&|id| self.has_in(space, id), &visit);
+        }
+        let pages = self.list(space)?;
+        let total = pages.len();
+        if total > PAGES_FROM_A_SERVER {
+            let message = format!(
+                "This would read {total} pages from the server, and {PAGES_FROM_A_SERVER} is the most"
+            );
+            return Err(Error::new(ErrorKind::TooLarge, message, "Name a smaller `space`."));
+        }
+        let unreadable = [ErrorKind::Forbidden, ErrorKind::TooLarge, ErrorKind::Unsupported];
+        for (at, page) in pages.into_iter().enumerate() {
+            self.0.caller.cancel.check()?;
+            match self.0.read_if_there(&page.id) {
+                Ok(None) => {}
+                Ok(Some(page)) => visit(page.id, Some(&page.text)),
+                Err(error) if unreadable.contains(&error.kind) => visit(page.id, None),
+                Err(error) => return Err(error),
+            }
+            self.0.caller.report_progress(at + 1, total);
+        }
+        Ok(())
+    }
+}

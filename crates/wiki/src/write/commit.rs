@@ -1,0 +1,117 @@
+//! Handing changes to the store: at once where that is atomic, and otherwise one by one.
+
+use crate::change::{ChangeSet, FileChange};
+use crate::deadline::{Deadline, WRITE_TIMEOUT};
+use crate::detail::Detail;
+use crate::error::{Error, ErrorKind, Result, Written};
+use crate::links::paths;
+use crate::names::{ChangeId, PageOrFile};
+use crate::store::{Commit, Outcome, SavedPage};
+use crate::wiki::Wiki;
+use crate::write::done::{Done, SavedName};
+use crate::write::draft::Terms;
+
+/// Saves the changes of `done`, and notes there what came of them. Returns false if another writer
+/// came first, so that nothing was written.
+pub(super) fn save(wiki: &Wiki, done: &mut Done, terms: &Terms) -> Result<bool> {
+    terms.deadline.check_not_cancelled()?;
+    let is_atomic = wiki.capabilities().atomic_batch || done.changes.names().count() == 1;
+    let one_by_one = (!is_atomic).then(|| one_by_one(&done.changes));
+    let parts = one_by_one.as_deref().unwrap_or(std::slice::from_ref(&done.changes));
+    let whole = Commit {
+        changes: &done.changes,
+        note: &done.note,
+        author: &wiki.caller.author,
+        deadline: &terms.deadline,
+    };
+
+    let (mut saved_parts, mut ids) = (Vec::new(), Vec::new());
+    for (at, changes) in parts.iter().enumerate() {
+        // Once a page is saved, stopping would be worse than being late.
+        let later = Deadline::after(WRITE_TIMEOUT);
+        let deadline = if saved_parts.is_empty() { whole.deadline } else { &later };
+        let error = match wiki.store().commit(&Commit { changes, deadline, ..whole }) {
+            Ok(Outcome::Saved(saved)) => {
+                let pages =
+                    saved.pages.into_iter().chain(std::iter::repeat_with(SavedPage::default));
+                done.saved.extend(changes.names().zip(pages).map(|(name, page)| SavedName {
+                    name,
+                    page,
+                    change: saved.change.clone(),
+                }));
+                done.notice.extend(saved.notice);
+                ids.extend(saved.change);
+                saved_parts.push(changes);
+                if !is_atomic {
+                    wiki.caller.report_progress(at + 1, parts.len());
+                }
+                continue;
+            }
+            Ok(Outcome::Stale) if saved_parts.is_empty() => return Ok(false),
+            Ok(Outcome::Stale) => changed_meanwhile(changes),
+            Err(error) => error,
+        };
+        if terms.allows_failures && !is_atomic && error.concerns_one_page() {
+            done.refused.extend(changes.names().map(|name| (name, error.clone())));
+        } else {
+            return Err(stopped(error, &saved_parts, &parts[at..], &ids));
+        }
+    }
+    done.change = ChangeId::joined(&ids);
+    done.notice.extend(wiki.conventions().upkeep.after_commit(&whole));
+
+    let is_refused = |name: &str| done.refused.iter().any(|(refused, _)| refused.as_ref() == name);
+    done.changes.pages.retain(|change| !is_refused(change.id().as_str()));
+    done.changes.files.retain(|change| !is_refused(change.path().as_str()));
+    Ok(true)
+}
+
+/// A file is there before a page that shows it, unless it lies in that page and has to wait for it.
+fn one_by_one(changes: &ChangeSet) -> Vec<ChangeSet> {
+    let comes_first = |file: &&FileChange| {
+        let FileChange::Write { path, new: Some(_), .. } = file else { return true };
+        !changes.ids().any(|page| paths::folder(path.as_str()) == page.as_str())
+    };
+    let (first, last): (Vec<_>, Vec<_>) = changes.files().iter().partition(comes_first);
+    let of_file = |file: &FileChange| ChangeSet { files: vec![file.clone()], pages: Vec::new() };
+    let pages = changes.changes().iter().map(|page| page.clone().into());
+    first.into_iter().map(of_file).chain(pages).chain(last.into_iter().map(of_file)).collect()
+}
+
+fn changed_meanwhile(changes: &ChangeSet) -> Error {
+    let name: String = changes.names().map(|name| name.to_string()).collect();
+    let message = format!("{name} was changed by someone else in the middle of this change");
+    Error::new(ErrorKind::VersionConflict, message, "")
+}
+
+/// Says which pages are saved all the same, and which may be.
+fn stopped(mut error: Error, saved: &[&ChangeSet], rest: &[ChangeSet], ids: &[ChangeId]) -> Error {
+    let unsaved: Vec<PageOrFile> = rest.iter().flat_map(ChangeSet::names).collect();
+    if saved.is_empty() {
+        let touched = rest.iter().take(1).flat_map(ChangeSet::names).collect();
+        error.details.extend(match error.written {
+            Written::Nothing => None,
+            Written::Perhaps => Some(Detail::PerhapsSavedPages(touched)),
+            Written::Something => Some(Detail::SavedPages(touched)),
+        });
+        return error;
+    }
+    let doubt = if error.written.is_nothing() {
+        ""
+    } else {
+        " The first of them may have been saved all the same."
+    };
+    let hint = format!(
+        "This wiki saves page by page. Read the `unsaved_pages` and change them again, or undo the `change`.{doubt}"
+    );
+    if !error.written.is_nothing() {
+        error.details.push(Detail::PerhapsSavedPages(unsaved.iter().take(1).cloned().collect()));
+    }
+    error.details.extend(ChangeId::joined(ids).map(Detail::Change));
+    let saved = saved.iter().flat_map(|part| part.names()).collect();
+    error
+        .with_hint(hint)
+        .after_writing()
+        .with(Detail::SavedPages(saved))
+        .with(Detail::UnsavedPages(unsaved))
+}

@@ -1,0 +1,280 @@
+//! A write in the making. Each step sees what the earlier ones have done, and nothing is saved yet.
+
+mod files;
+mod pages;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use wikismith_markup::Link;
+
+pub(crate) use self::files::DraftFiles;
+pub(crate) use self::pages::DraftPages;
+use crate::change::{Change, Place};
+use crate::conventions::WriteContext;
+use crate::deadline::{Deadline, WRITE_TIMEOUT};
+use crate::error::{Error, ErrorKind, Result};
+use crate::links::relocations::{Relocations, Repairs};
+use crate::names::{ChangeId, FilePath, PageId, PageOrFile, Version};
+use crate::notice::Notice;
+use crate::page::Page;
+use crate::store::Provider;
+use crate::text::digest_of_parts;
+use crate::turns::Turn;
+use crate::version::ExpectedVersion;
+use crate::wiki::Wiki;
+use crate::write::checks::{check_change, check_new_file};
+
+/// What becomes of a write. Every mode runs the same steps and the same checks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Preview,
+    /// It is handed back, to be kept until someone approves it.
+    Propose,
+    Save,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Run {
+    First,
+    /// For an approval, with the time of its proposal. The caller's versions are not checked.
+    Again(Timestamp),
+}
+
+pub struct Draft<'a> {
+    pub wiki: &'a Wiki,
+    pub notice: Notice,
+    pub(crate) files: DraftFiles<'a>,
+    pub(crate) moved: Relocations,
+    pub(crate) repairs: Repairs,
+    /// The changes that this one takes back.
+    pub(crate) undoes: Vec<ChangeId>,
+    /// The [version](crate::ChangeSet::version) that the finished changes must have.
+    pub(crate) expected_plan: Option<Version>,
+    pub(super) mode: Mode,
+    pub(super) run: Run,
+    pub(super) pages: DraftPages,
+    /// The new pages, which a wiki's listing is to name.
+    pub(super) created: Vec<PageId>,
+    /// The versions that the steps so far were given for each page.
+    pub(super) versions: HashMap<PageId, Vec<ExpectedVersion>>,
+    pub(super) description: Description,
+    pub(super) refused: Vec<(PageOrFile, Error)>,
+    pub(super) terms: Terms,
+}
+
+#[derive(Default)]
+pub(super) struct Description {
+    pub action: &'static str,
+    pub page: Option<PageId>,
+    pub message: Option<String>,
+    pub default_message: String,
+}
+
+/// How a draft is to be saved or proposed.
+pub(super) struct Terms {
+    pub clock: Timestamp,
+    pub deadline: Deadline,
+    /// A digest for each thing that an approval must find unchanged.
+    pub basis: Vec<String>,
+    pub allows_failures: bool,
+    /// It is held until the commit has ended.
+    turn: Option<Turn>,
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn new(wiki: &'a Wiki, mode: Mode, run: Run, deadline: Deadline) -> Self {
+        let clock = if let Run::Again(clock) = run { clock } else { Timestamp::now() };
+        Self {
+            wiki,
+            notice: Notice::default(),
+            files: DraftFiles::new(wiki),
+            moved: Relocations::default(),
+            repairs: Repairs::All,
+            undoes: Vec::new(),
+            expected_plan: None,
+            mode,
+            run,
+            pages: DraftPages::default(),
+            created: Vec::new(),
+            versions: HashMap::new(),
+            description: Description::default(),
+            refused: Vec::new(),
+            terms: Terms { clock, deadline, basis: Vec::new(), allows_failures: false, turn: None },
+        }
+    }
+
+    /// Says what the write is: one word for logs, the page that it is about, and a message for
+    /// the history unless the caller has given one. A later step may describe it anew.
+    pub fn describe(&mut self, action: &'static str, page: Option<&PageId>, message: String) {
+        let given = self.description.message.take();
+        self.description =
+            Description { action, page: page.cloned(), message: given, default_message: message };
+    }
+
+    /// Sets the caller's own message. The first one stays.
+    pub fn set_message(&mut self, message: Option<&str>) {
+        self.description.message = self.description.message.take().or(message.map(str::to_owned));
+    }
+
+    /// Lets the other pages be saved when the wiki refuses one. That one is listed as refused.
+    pub fn allow_failures(&mut self) {
+        self.terms.allows_failures = true;
+    }
+
+    /// Tells the caller how far a long job has come. While it gets on, it does not time out.
+    pub fn report_progress(&mut self, done: usize, total: usize) -> Result<()> {
+        let caller = &self.wiki.caller;
+        caller.report_progress(done, total);
+        self.terms.deadline = Deadline::after(WRITE_TIMEOUT).or_cancelled(&caller.cancel);
+        caller.cancel.check()
+    }
+
+    /// Whether the caller's versions count. An approval compares what it does instead.
+    pub fn checks_versions(&self) -> bool {
+        self.run == Run::First
+    }
+
+    /// Notes something that a step replaces or goes by, so that an approval finds it unchanged.
+    pub fn rely_on<T: AsRef<[u8]>>(&mut self, fact: impl FnOnce() -> T) {
+        if self.mode == Mode::Propose || !self.checks_versions() {
+            self.terms.basis.push(digest_of_parts(&[fact().as_ref()]));
+        }
+    }
+
+    /// The id of the page with this name, which an earlier step may have made.
+    pub fn find(&mut self, name: &str) -> Result<Option<PageId>> {
+        let spelled = (!self.created.is_empty()).then(|| self.wiki.names().parse_id(name).ok());
+        if let Some(id) = spelled.flatten().filter(|id| self.created.contains(id)) {
+            return Ok(Some(id));
+        }
+        let Some((id, page)) = self.wiki.look_up(name)? else { return Ok(None) };
+        if page.is_some() {
+            self.take_turn(&id)?;
+            self.pages.add(&id, page);
+        }
+        Ok(Some(id))
+    }
+
+    /// The page with this id or title.
+    pub fn open(&mut self, name: &str) -> Result<Arc<Page>> {
+        let id = self.find(name)?.ok_or_else(|| self.wiki.not_found(name))?;
+        self.read(&id)
+    }
+
+    /// Like [`Draft::open`], for a step that takes the page away. That must not hit another page
+    /// than the caller has in mind, so a symbolic link is not followed.
+    pub fn open_to_remove(&mut self, name: &str) -> Result<Arc<Page>> {
+        let page = self.open(name)?;
+        if !self.wiki.names().is_link(name) {
+            return Ok(page);
+        }
+        let message =
+            format!("{name:?} is only a symbolic link to the page {:?}", page.id.as_str());
+        Err(Error::new(
+            ErrorKind::UnsafeEdit,
+            message,
+            "Name that page to change it, or remove the link with the system's own tools.",
+        ))
+    }
+
+    pub fn read(&mut self, id: &PageId) -> Result<Arc<Page>> {
+        self.get(id)?.ok_or_else(|| self.wiki.not_found(id.as_str()))
+    }
+
+    /// `None` if there is no such page.
+    pub fn get(&mut self, id: &PageId) -> Result<Option<Arc<Page>>> {
+        if !self.pages.knows(id) {
+            self.take_turn(id)?;
+            self.pages.add(id, self.wiki.read_if_there(id)?);
+        }
+        Ok(self.pages.now(id).cloned())
+    }
+
+    /// Takes in a page that a step has read by itself.
+    pub(crate) fn add(&mut self, page: Page) {
+        self.pages.add(&page.id.clone(), Some(page));
+    }
+
+    /// Writers that start with the same page take turns.
+    fn take_turn(&mut self, id: &PageId) -> Result<()> {
+        if self.mode == Mode::Save && self.terms.turn.is_none() {
+            self.terms.turn =
+                Some(self.wiki.wait_for_turn(id, &self.terms.deadline).ok_or_else(busy)?);
+        }
+        Ok(())
+    }
+
+    /// Gives a page that has been read another text.
+    pub fn set_text(&mut self, id: &PageId, text: String) {
+        self.pages.set_text(id, text);
+    }
+
+    /// Adds a new page. Never overwrites.
+    pub fn create(&mut self, page: Page) -> Result<()> {
+        let id = page.id.clone();
+        self.bring_back(page).map(|()| self.created.push(id))
+    }
+
+    pub(crate) fn has_created(&self, id: &PageId) -> bool {
+        self.created.contains(id)
+    }
+
+    /// Refuses a new page that the wiki would not take with these new files. `finish` checks all of
+    /// this too, so it is only for a step that leaves all of them out if one is refused.
+    pub(crate) fn check_early<'f>(
+        &self,
+        page: Option<&Change>,
+        files: impl IntoIterator<Item = (&'f FilePath, &'f [u8])>,
+    ) -> Result<()> {
+        page.map(|change| check_change(self.wiki, change)).transpose()?;
+        files.into_iter().try_for_each(|(path, bytes)| check_new_file(self.wiki, path, bytes))
+    }
+
+    /// Adds a page that was there before, in the file that it had. It is not listed anew.
+    pub(crate) fn bring_back(&mut self, page: Page) -> Result<()> {
+        if self.get(&page.id)?.is_some() {
+            return Err(Error::already_exists(&page.id));
+        }
+        self.pages.put(page);
+        Ok(())
+    }
+
+    /// Deletes a page that has been read.
+    pub(crate) fn delete(&mut self, id: &PageId) {
+        self.pages.remove(id);
+    }
+
+    /// Moves a page that has been read. Never overwrites.
+    pub(crate) fn rename(&mut self, from: &PageId, to: Place) -> Result<()> {
+        if self.wiki.capabilities().moves == Provider::Store {
+            // The wiki decides whether the place is free, since it may move a page over a redirect.
+            self.pages.add(&to.id, None);
+        } else if to.id != *from && self.get(&to.id)?.is_some() {
+            return Err(Error::already_exists(&to.id));
+        }
+        self.pages.rename(from, to);
+        Ok(())
+    }
+
+    /// Where a wiki saves page by page, the page that gets a text goes before the one that loses it.
+    pub(crate) fn save_first(&mut self, id: &PageId) {
+        self.pages.put_first(id);
+    }
+}
+
+impl WriteContext for Draft<'_> {
+    fn now(&self) -> Timestamp {
+        self.terms.clock
+    }
+
+    fn link_targets(&self, from: &PageId, links: &[Link]) -> Result<Vec<Option<PageId>>> {
+        self.wiki.links().targets(from, links)
+    }
+}
+
+pub(super) fn busy() -> Error {
+    let message = "Other writers kept changing the page, and nothing was written";
+    Error::new(ErrorKind::Locked, message, "Retry the same call in a moment.")
+}

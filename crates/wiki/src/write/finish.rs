@@ -1,0 +1,71 @@
+//! All that follows from a draft's steps, done once for every kind of write: the repairs, the checks
+//! and the warnings.
+
+use crate::write::checks::{check_and_prepare, check_file, check_plan, check_scope};
+
+use crate::change::{Change, ChangeSet, Note};
+use crate::error::Result;
+use crate::links::warnings::link_warnings;
+use crate::names::{PageId, PageOrFile};
+use crate::page::Page;
+use crate::write::done::Done;
+use crate::write::draft::{Draft, Terms};
+use crate::write::references;
+
+pub(super) struct Finished {
+    pub done: Done,
+    pub terms: Terms,
+}
+
+pub(super) fn finish(mut draft: Draft<'_>) -> Result<Finished> {
+    let wiki = draft.wiki;
+    references::list_new_pages(&mut draft)?;
+    let (mut pages, mut unchanged) = (std::mem::take(&mut draft.pages).into_changes(), None);
+    drop_unchanged(&mut pages, draft.description.page.as_ref(), &mut unchanged);
+    let links_repaired = references::repair(&mut draft, &mut pages)?;
+    unchanged.take_if(|page| links_repaired.contains(&page.id));
+
+    let Draft { files, description, mut notice, mut refused, terms, .. } = draft;
+    let mut changes = ChangeSet { pages, files: files.into_changes()? };
+    check_scope(wiki, &changes)?;
+    changes.files.iter().try_for_each(|change| check_file(wiki, change))?;
+    for mut change in std::mem::take(&mut changes.pages) {
+        match check_and_prepare(wiki, &mut change, &mut notice) {
+            Ok(()) => changes.pages.push(change),
+            Err(error) if terms.allows_failures && error.concerns_one_page() => {
+                refused.push((PageOrFile::Page(change.id().clone()), error));
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    drop_unchanged(&mut changes.pages, description.page.as_ref(), &mut unchanged);
+    draft.expected_plan.map_or(Ok(()), |expected| check_plan(&expected, &changes))?;
+
+    let note =
+        Note::new(description.action, description.message.as_deref(), &description.default_message);
+    let done = Done {
+        link_warnings: link_warnings(wiki, &changes)?,
+        changes,
+        note: note.undoing(draft.undoes),
+        page: description.page,
+        change: None,
+        proposed: None,
+        notice,
+        links_repaired,
+        refused,
+        saved: Vec::new(),
+        unchanged,
+    };
+    Ok(Finished { done, terms })
+}
+
+/// Text that comes back the same makes no revision. The page `named` is kept in `unchanged`.
+fn drop_unchanged(changes: &mut Vec<Change>, named: Option<&PageId>, unchanged: &mut Option<Page>) {
+    for change in changes.extract_if(.., |change| change.changes_nothing()) {
+        if let Change::Update { page, .. } = change
+            && Some(&page.id) == named
+        {
+            *unchanged = Some(page);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Keeping true what refers to the pages that a draft makes or moves: a wiki's listing, the links
+//! in its pages and in the project around it, and a site's navigation.
+
+use wikismith_markup::{OnOverlap, merge};
+
+use crate::change::Change;
+use crate::conventions::{FileEdit, NavigationRepairs};
+use crate::error::Result;
+use crate::links::repair::{self, out_of_scope};
+use crate::names::{FilePath, PageId};
+use crate::store::Provider;
+use crate::text::decode;
+use crate::write::draft::Draft;
+
+/// Some wikis publish only the pages that one page lists.
+pub(super) fn list_new_pages(draft: &mut Draft<'_>) -> Result<()> {
+    let wiki = draft.wiki;
+    let Some(listing) = wiki.catalog().ok().and_then(|catalog| catalog.rules().listing()) else {
+        return Ok(());
+    };
+    for id in std::mem::take(&mut draft.created).iter().filter(|id| **id != listing) {
+        if let Some((page, listed)) = draft.get(id)?.zip(draft.get(&listing)?) {
+            draft.set_text(
+                &listing,
+                wiki.conventions().navigation.list_page(&listed.text, &page.to_ref()),
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Makes references follow what has moved. `changes` are the draft's pages, and get the repairs.
+/// Returns the pages that this adds to them.
+pub(super) fn repair(draft: &mut Draft<'_>, changes: &mut Vec<Change>) -> Result<Vec<PageId>> {
+    let wiki = draft.wiki;
+    if wiki.capabilities().backlinks != Provider::Catalog {
+        if draft.moved.has_moved_text() {
+            draft.notice.add(
+                "In this kind of wiki, the links to and in the text that moved are not repaired.",
+            );
+        }
+        return Ok(Vec::new());
+    }
+    if draft.moved.files.is_empty() {
+        let moves = draft.files.moves().into_iter();
+        draft.moved.files = moves.map(|(from, to)| (from.to_string(), to.to_string())).collect();
+    }
+    let catalog = wiki.catalog()?;
+    let renames = changes.iter().filter_map(|change| match change {
+        Change::Rename { page, .. } => {
+            Some((catalog.feed().path_of(&page.id, None), catalog.path_after(change)))
+        }
+        _ => None,
+    });
+    let moves: Vec<(String, String)> = renames.chain(draft.moved.files.clone()).collect();
+    if draft.repairs.are_none() || moves.is_empty() && !draft.moved.concerns_links() {
+        return Ok(Vec::new());
+    }
+
+    let wanted = |path: &str| draft.repairs.apply_to(path, || wiki.store().modified(path));
+    let navigation = &wiki.conventions().navigation;
+    let mut outside = Vec::new();
+    let outside_pages = wiki.capabilities().files.then(|| navigation.outside_pages());
+    for (path, old) in
+        outside_pages.unwrap_or_default().into_iter().filter(|(path, _)| wanted(path))
+    {
+        let file = FilePath::new(&*path)?;
+        draft.files.add(&file, old.clone().into_bytes());
+        if let Some(bytes) = draft.files.read(&file)? {
+            outside.push(FileEdit { new: decode(&path, bytes)?, path, old });
+        }
+    }
+    let own_count = changes.len();
+    repair::repair(wiki, &draft.moved, &draft.repairs, changes, &mut outside)?;
+    for FileEdit { path, new, .. } in outside {
+        draft.files.write(&FilePath::new(path)?, Some(new.into_bytes()), None);
+    }
+
+    let repairs = (!moves.is_empty()).then(|| navigation.follow_moves(&moves));
+    let NavigationRepairs { edits, notices } = repairs.unwrap_or_default();
+    draft.notice.extend(notices);
+    for edit in edits.into_iter().filter(|edit| wanted(&edit.path)).collect::<Vec<_>>() {
+        repair_navigation(draft, edit)?;
+    }
+    Ok(changes[own_count..].iter().map(|change| change.id().clone()).collect())
+}
+
+fn repair_navigation(draft: &mut Draft<'_>, FileEdit { path, old, new }: FileEdit) -> Result<()> {
+    if !draft.wiki.permissions().sees(&path) {
+        return Err(out_of_scope());
+    } else if !draft.wiki.capabilities().files {
+        draft.notice.add(format!("{path} still has the old path, and has to be changed by hand."));
+        return Ok(());
+    }
+    let file = FilePath::new(&*path)?;
+    draft.files.add(&file, old.clone().into_bytes());
+    // An undo may have taken its own lines back already.
+    if let Some(now) = draft.files.read(&file)? {
+        let merged = merge(&old, &decode(&path, now)?, &new, OnOverlap::KeepOurs);
+        draft.files.write(&file, Some(merged.unwrap_or(new).into_bytes()), None);
+    }
+    Ok(())
+}
