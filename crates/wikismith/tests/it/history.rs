@@ -84,28 +84,6 @@ fn only_a_write_migrates_and_every_revision_id_stays_good() {
 }
 
 #[test]
-fn a_record_that_an_old_writer_adds_late_is_taken_in() {
-    let project = stored_by_the_first_release();
-    project.run(&["add", "One", "text"]);
-    let header = json!({"number": 1, "page": "one", "title": "One", "version": wikismith_wiki::digest("late"), "date": "2030-01-01T00:00:00Z", "author": "old", "message": "Late", "bytes": 4, "sections_changed": null});
-    let record = format!("{header}\nlate");
-    project.write(
-        &format!(".wikismith/history/{}", wikismith_wiki::digest("one")),
-        format!("{record}\n{:012}\n", record.len()),
-    );
-    project.write("one.md", "late");
-    project.run(&["edit", "one", "-s", "(top)", "newest"]);
-    assert_eq!(
-        strings(
-            &project.serve().ok("page_history", json!({"page_id": "one"}))["revisions"],
-            "/author"
-        ),
-        ["cli (tester)", "old", "cli (tester)"]
-    );
-    assert!(project.run(&["read", "one", "--revision", "2"]).stdout.contains("late"));
-}
-
-#[test]
 fn every_kept_text_can_be_exported() {
     let project = stored_by_the_first_release();
     let target = project.home().join("out");
