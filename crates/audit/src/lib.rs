@@ -8,49 +8,33 @@ use std::path::Path;
 
 use serde::Serialize;
 use wikismith_markup::lines::one_line;
-use wikismith_wiki::{Detail, Done, Error, ErrorKind, ExpectedVersion, Mode, Result, Written};
+use wikismith_wiki::{
+    Detail, Done, Error, ErrorKind, ExpectedVersion, Mode, Result, SavedName, Written,
+};
 
 const FIELD_CHARS: usize = 300;
 
 pub struct AuditLog(File);
 
-/// What an attempt names, in its caller's words.
-#[derive(Debug, Default)]
-pub struct Target {
-    /// Where the request names the wiki in a way of its own.
+/// One attempt. Its request says what it names, and its operation adds what it has done.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct AuditEntry {
+    /// Only where the request names the wiki in a way of its own, or a proposal does.
     pub wiki: Option<String>,
     pub page: Option<String>,
+    /// The page in the caller's words.
+    pub named_as: Option<String>,
     pub expected_version: Option<String>,
-    pub proposal: Option<String>,
-}
-
-impl Target {
-    pub fn page(name: &str, expected: Option<&ExpectedVersion>) -> Self {
-        let expected_version = expected.and_then(ExpectedVersion::to_text);
-        Self { page: Some(name.to_owned()), expected_version, ..Self::default() }
-    }
-}
-
-/// What an attempt has done.
-#[derive(Debug, Default)]
-pub struct Outcome {
-    pub status: Status,
-    /// Where only the operation could find out which wiki it is about.
-    pub wiki: Option<String>,
-    pub proposal: Option<String>,
-    pub page: Option<String>,
     pub version: Option<String>,
     pub previous_revision: Option<String>,
-    /// Every page and file that it has saved, but for `page`.
-    pub others: Vec<Saved>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<String>,
-}
-
-#[derive(Debug)]
-pub struct Saved {
-    pub name: String,
-    pub version: Option<String>,
-    pub change: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<String>,
+    pub outcome: Status,
+    /// Every page and file that it has saved or may have, but for `page`.
+    #[serde(skip)]
+    pub saved: Vec<SavedName>,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize)]
@@ -65,78 +49,57 @@ pub enum Status {
     Failed(ErrorKind),
 }
 
-impl Outcome {
-    pub fn of(done: &Done, mode: Mode) -> Self {
-        let status = match mode {
+impl AuditEntry {
+    pub fn page(name: &str, expected: Option<&ExpectedVersion>) -> Self {
+        let expected_version = expected.and_then(ExpectedVersion::to_text);
+        Self { named_as: Some(name.to_owned()), expected_version, ..Self::default() }
+    }
+
+    pub fn note(&mut self, done: &Done, mode: Mode) {
+        self.outcome = match mode {
             Mode::Preview => Status::DryRun,
             _ if done.changes.is_empty() => Status::Unchanged,
             Mode::Propose => Status::Pending,
             Mode::Save => Status::Ok,
         };
-        let saved = done.saved.iter().map(|saved| Saved {
-            name: saved.name.to_string(),
-            version: saved.page.version.as_ref().map(ToString::to_string),
-            change: saved.change.as_ref().map(ToString::to_string),
-        });
-        let page = done.page.as_ref().map(ToString::to_string);
-        Self {
-            status,
-            version: done.version().filter(|_| mode == Mode::Save).map(ToString::to_string),
-            previous_revision: done.previous_revision().map(ToString::to_string),
-            others: saved.filter(|saved| Some(&saved.name) != page.as_ref()).collect(),
-            change: done.change.as_ref().map(ToString::to_string),
-            page,
-            ..Self::default()
-        }
+        self.page = done.page.as_ref().map(ToString::to_string);
+        self.version = done.version().filter(|_| mode == Mode::Save).map(ToString::to_string);
+        self.previous_revision = done.previous_revision().map(ToString::to_string);
+        self.change = done.change.as_ref().map(ToString::to_string);
+        self.saved = done
+            .saved
+            .iter()
+            .filter(|saved| Some(saved.name.as_ref()) != self.page.as_deref())
+            .cloned()
+            .collect();
     }
 
-    /// What an attempt that failed has saved all the same, or may have.
-    fn of_failure(error: &Error) -> Self {
-        let mut outcome = Self { status: Status::Failed(error.kind), ..Self::default() };
+    /// Notes a failure, and what was saved all the same.
+    fn note_failure(&mut self, error: &Error) {
+        self.outcome = Status::Failed(error.kind);
         for detail in &error.details {
             match detail {
-                Detail::Change(change) => outcome.change = Some(change.to_string()),
+                Detail::Change(change) => self.change = Some(change.to_string()),
                 Detail::SavedPages(names) | Detail::PerhapsSavedPages(names) => {
-                    outcome.others.extend(names.iter().map(|name| Saved {
-                        name: name.to_string(),
-                        version: None,
-                        change: None,
-                    }));
+                    let saved = |name| SavedName { name, page: Default::default(), change: None };
+                    self.saved.extend(names.iter().cloned().map(saved));
                 }
                 _ => {}
             }
         }
-        outcome
     }
-}
-
-/// An attempt before it has ended.
-pub struct Attempt<'a> {
-    pub who: &'a str,
-    pub tool: &'static str,
-    pub wiki: &'a str,
-    pub target: Target,
 }
 
 #[derive(Clone, Serialize)]
 struct Line<'a> {
     when: String,
     who: &'a str,
-    tool: &'static str,
-    wiki: String,
-    page: Option<String>,
-    named_as: Option<String>,
-    expected_version: Option<String>,
-    version: Option<String>,
-    previous_revision: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    change: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    proposal: Option<String>,
+    tool: &'a str,
+    #[serde(flatten)]
+    entry: AuditEntry,
     /// The other pages and files that an attempt on one page has changed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     also: Vec<String>,
-    outcome: Status,
     #[serde(skip_serializing_if = "Written::is_nothing")]
     written: Written,
 }
@@ -149,40 +112,33 @@ impl AuditLog {
         })
     }
 
-    pub fn record(&self, attempt: Attempt<'_>, result: std::result::Result<Outcome, &Error>) {
-        let written = result.as_ref().map_or_else(|error| error.written, |_| Written::Nothing);
-        let (mut outcome, target) = (result.unwrap_or_else(Outcome::of_failure), attempt.target);
-        let short = |text: Option<String>| text.map(|text| one_line(&text, FIELD_CHARS));
-        let page =
-            outcome.page.or_else(|| target.page.clone().filter(|_| outcome.others.is_empty()));
-        let also =
-            outcome.others.extract_if(.., |_| page.is_some()).map(|saved| saved.name).collect();
-        let line = Line {
-            change: outcome.change,
-            also,
-            when: format!("{:.3}", jiff::Timestamp::now()),
-            who: attempt.who,
-            tool: attempt.tool,
-            wiki: one_line(
-                outcome.wiki.or(target.wiki).as_deref().unwrap_or(attempt.wiki),
-                FIELD_CHARS,
-            ),
-            page: short(page),
-            proposal: short(outcome.proposal.or(target.proposal)),
-            named_as: short(target.page),
-            expected_version: short(target.expected_version),
-            version: short(outcome.version),
-            previous_revision: short(outcome.previous_revision),
-            outcome: outcome.status,
-            written,
-        };
-        if outcome.others.is_empty() {
+    pub fn record(&self, who: &str, tool: &str, mut entry: AuditEntry, error: Option<&Error>) {
+        if let Some(error) = error {
+            entry.note_failure(error);
+        }
+        let mut saved = std::mem::take(&mut entry.saved);
+        entry.page = entry.page.or_else(|| entry.named_as.clone().filter(|_| saved.is_empty()));
+        let AuditEntry { wiki, page, named_as, expected_version, proposal, .. } = &mut entry;
+        for text in [wiki, page, named_as, expected_version, proposal].into_iter().flatten() {
+            *text = one_line(text, FIELD_CHARS);
+        }
+        let also = saved
+            .extract_if(.., |_| entry.page.is_some())
+            .map(|saved| saved.name.to_string())
+            .collect();
+        let when = format!("{:.3}", jiff::Timestamp::now());
+        let written = error.map_or(Written::Nothing, |error| error.written);
+        let line = Line { when, who, tool, entry, also, written };
+        if saved.is_empty() {
             self.append(&line);
         }
         // An attempt that names no one page gets a line for each that it has changed.
-        for Saved { name, version, change } in outcome.others {
-            let change = change.or_else(|| line.change.clone());
-            self.append(&Line { page: Some(name), version, change, ..line.clone() });
+        for SavedName { name, page, change } in saved {
+            let mut line = line.clone();
+            line.entry.page = Some(name.to_string());
+            line.entry.version = page.version.map(|version| version.to_string());
+            line.entry.change = change.map(|change| change.to_string()).or(line.entry.change);
+            self.append(&line);
         }
     }
 

@@ -42,10 +42,8 @@ pub struct Proposal {
     pub message: String,
     undoes: Vec<ChangeId>,
     pub wiki: String,
-    /// The wiki's path or address. A name alone could come to mean another wiki.
-    pub location: String,
-    /// The proposer's `--only-pages`, which holds at the approval too.
-    pub only_pages: Vec<String>,
+    #[serde(flatten)]
+    pub settings: ProposerSettings,
     /// The pages and files that it touches.
     pub pages: Vec<String>,
     pub state: State,
@@ -58,12 +56,19 @@ pub struct Proposal {
     pub may_be_saved: bool,
 }
 
-/// Who proposes a write, and where.
-pub struct Proposer {
-    pub author: String,
-    pub wiki: String,
+/// How the proposer has reached the wiki. All of it holds at the approval too, since the reviewer's
+/// own settings may differ.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProposerSettings {
+    /// The wiki's path or address. A name alone could come to mean another wiki.
     pub location: String,
     pub only_pages: Vec<String>,
+    /// Where the wikis lie that `only_pages` tells apart.
+    pub tops: Vec<(String, String)>,
+    /// This and `ignore` are for a folder.
+    pub flavour: Option<String>,
+    pub ignore: Vec<String>,
 }
 
 /// All that a proposal would write.
@@ -127,8 +132,15 @@ impl Proposals {
     }
 
     /// Returns the new proposal's id.
-    pub fn add(&self, proposer: Proposer, message: &str, contents: &Contents) -> Result<String> {
-        let (Proposer { author, wiki, location, only_pages }, date) = (proposer, Timestamp::now());
+    pub fn add(
+        &self,
+        author: String,
+        wiki: String,
+        settings: ProposerSettings,
+        message: &str,
+        contents: &Contents,
+    ) -> Result<String> {
+        let date = Timestamp::now();
         let proposal = Proposal {
             format: FORMAT,
             id: format!("p-{}", &digest(format!("{date} {} {author}", std::process::id()))[..10]),
@@ -137,8 +149,7 @@ impl Proposals {
             message: message.to_owned(),
             undoes: contents.proposed.undoes.clone(),
             wiki,
-            location,
-            only_pages,
+            settings,
             pages: contents.proposed.names().iter().map(ToString::to_string).collect(),
             state: State::Open,
             reviewer: None,
@@ -182,6 +193,7 @@ impl Proposals {
         let path = self.path("texts", &proposal.id);
         let mut contents: Contents = self.read(&path)?.ok_or_else(|| unreadable(&path))?;
         contents.proposed.undoes.clone_from(&proposal.undoes);
+        contents.proposed.may_be_saved = proposal.may_be_saved;
         Ok(contents)
     }
 

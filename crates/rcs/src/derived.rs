@@ -46,7 +46,7 @@ impl Derived {
     /// Returns a notice the first time that the index turns out to be hand-written.
     pub fn after(self: &Arc<Self>, changes: &ChangeSet) -> Option<String> {
         self.update_soon();
-        if changes.changes().iter().any(index_page::changes_a_line) && self.is_small() {
+        if changes.pages().iter().any(index_page::changes_a_line) && self.is_small() {
             self.try_index_page();
         }
         self.first_notice()

@@ -104,7 +104,11 @@ impl Folders {
     }
 
     /// A project's own wiki is that of the project which the call names, such as another worktree.
-    fn entry(&self, name: &WikiName, project: &dyn Fn() -> Result<PathBuf>) -> Result<FolderEntry> {
+    pub fn entry(
+        &self,
+        name: &WikiName,
+        project: &dyn Fn() -> Result<PathBuf>,
+    ) -> Result<FolderEntry> {
         let own = self.entries.iter().find(|(own, _)| own == name).map(|(_, entry)| entry);
         let own = own.ok_or_else(|| {
             Error::invalid(
@@ -145,8 +149,12 @@ impl Folders {
     }
 
     /// A folder that this process was not told of, but that one of this user's proposals names.
-    pub(crate) fn open_unnamed(&self, name: &WikiName, path: &Path) -> Result<Arc<Backend>> {
-        Ok(self.open_entry(name, &FolderEntry::of_flag(path)?)?.backend)
+    pub(crate) fn open_unnamed(
+        &self,
+        name: &WikiName,
+        entry: &FolderEntry,
+    ) -> Result<Arc<Backend>> {
+        Ok(self.open_entry(name, entry)?.backend)
     }
 
     fn open_entry(&self, name: &WikiName, entry: &FolderEntry) -> Result<Open> {
@@ -187,13 +195,15 @@ impl Kind for Folders {
         Ok(self.opened(name, project)?.backend)
     }
 
-    fn tops(&self, project: &dyn Fn() -> Result<PathBuf>) -> Vec<(WikiName, String)> {
+    fn tops(&self, project: &dyn Fn() -> Result<PathBuf>) -> Vec<(String, String)> {
         // The folder that a call opens comes first. Its `file` can also name one in this project.
         let both = self.entries.iter().flat_map(|(name, own)| {
             [self.entry(name, project), Ok(own.clone())].map(|entry| (name, entry))
         });
-        both.filter_map(|(name, entry)| Some((name.clone(), with_slashes(&entry.ok()?.path.ok()?))))
-            .collect()
+        both.filter_map(|(name, entry)| {
+            Some((name.to_string(), with_slashes(&entry.ok()?.path.ok()?)))
+        })
+        .collect()
     }
 
     fn is_remote(&self) -> bool {

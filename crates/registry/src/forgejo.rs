@@ -1,6 +1,5 @@
 //! The wikis of the Forgejo or Gitea server that the environment names.
 
-use crate::kind::without_login;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -61,10 +60,8 @@ impl Kind for Forgejo {
     }
 
     fn describe(&self, _root: &Path) -> Result<Vec<Described>> {
-        let location = without_login(&variable(URL).unwrap_or_default());
-        let describe =
-            |name| Described { name, kind: "forgejo", flavour: None, location: location.clone() };
-        Ok(self.names().into_iter().map(describe).collect())
+        let url = variable(URL).unwrap_or_default();
+        Ok(self.names().iter().map(|name| Described::server(name, "forgejo", &url)).collect())
     }
 
     fn page_path(&self, name: &str, id: &str) -> Option<String> {

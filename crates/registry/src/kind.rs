@@ -16,11 +16,14 @@ pub struct Described {
     pub location: String,
 }
 
-/// An address as it was given, without any user and password in it.
-pub(crate) fn without_login(address: &str) -> String {
-    match (address.split_once("://"), address.rsplit_once('@')) {
-        (Some((scheme, _)), Some((_, host))) => format!("{scheme}://{host}"),
-        _ => address.to_owned(),
+impl Described {
+    /// The address is shown as it was given, without any user and password in it.
+    pub(crate) fn server(name: &str, kind: &'static str, address: &str) -> Self {
+        let location = match (address.split_once("://"), address.rsplit_once('@')) {
+            (Some((scheme, _)), Some((_, host))) => format!("{scheme}://{host}"),
+            _ => address.to_owned(),
+        };
+        Self { name: name.to_owned(), kind, flavour: None, location }
     }
 }
 
@@ -53,7 +56,7 @@ pub trait Kind: Send + Sync {
     }
 
     /// Where each of its wikis lies, if other wikis can lie beside it: a path with `/` between its parts.
-    fn tops(&self, _project: &dyn Fn() -> Result<PathBuf>) -> Vec<(WikiName, String)> {
+    fn tops(&self, _project: &dyn Fn() -> Result<PathBuf>) -> Vec<(String, String)> {
         Vec::new()
     }
 

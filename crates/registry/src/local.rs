@@ -62,9 +62,10 @@ impl Kind for Local {
         Ok(vec![Described { name: NAME.to_owned(), kind: NAME, flavour: None, location }])
     }
 
-    fn tops(&self, project: &dyn Fn() -> Result<PathBuf>) -> Vec<(WikiName, String)> {
-        let top = project().ok().map(|root| with_slashes(&root.join(WIKI_FOLDER)));
-        Vec::from_iter(WikiName::new(NAME).ok().zip(top))
+    fn tops(&self, project: &dyn Fn() -> Result<PathBuf>) -> Vec<(String, String)> {
+        Vec::from_iter(
+            project().map(|root| (NAME.to_owned(), with_slashes(&root.join(WIKI_FOLDER)))),
+        )
     }
 
     fn is_remote(&self) -> bool {

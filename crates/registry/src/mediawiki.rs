@@ -6,7 +6,7 @@ use wikismith_mediawiki::{Config, Login, MediaWikiStore};
 use wikismith_settings::{RemoteEntry, Settings, variable};
 use wikismith_wiki::{Error, Result, WikiName, paths};
 
-use crate::kind::{Described, without_login};
+use crate::kind::Described;
 use crate::server::{Connected, Server, secret};
 
 pub const NAME: &str = "mediawiki";
@@ -47,12 +47,7 @@ impl MediaWiki {
 
 impl Server for MediaWiki {
     fn describe(&self, name: &WikiName) -> Described {
-        Described {
-            name: name.to_string(),
-            kind: NAME,
-            flavour: None,
-            location: without_login(&self.url),
-        }
+        Described::server(name.as_str(), NAME, &self.url)
     }
 
     fn connect(&self, settings: &Settings) -> Result<Connected> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use wikismith_settings::{RemoteEntry, Server as Address, Settings};
+use wikismith_settings::{RemoteEntry, ServerAddress, Settings};
 use wikismith_wiki::{Backend, Error, Result, WikiName};
 
 use crate::git::Git;
@@ -27,11 +27,11 @@ struct Named {
 
 fn of_entry(name: &WikiName, entry: &RemoteEntry) -> Box<dyn Server> {
     match &entry.server {
-        Address::Git(location) => Box::new(Git::of_entry(name, location, entry)),
-        Address::MediaWiki(address) => {
+        ServerAddress::Git(location) => Box::new(Git::of_entry(name, location, entry)),
+        ServerAddress::MediaWiki(address) => {
             Box::new(MediaWiki::of_entry(name, address.to_string(), entry))
         }
-        Address::XWiki { address, wiki } => {
+        ServerAddress::XWiki { address, wiki } => {
             Box::new(XWiki::of_entry(name, address.to_string(), wiki.clone(), entry))
         }
     }
@@ -86,8 +86,11 @@ impl Kind for Servers {
         Ok(self.connected(name)?.backend)
     }
 
-    fn tops(&self, _project: &dyn Fn() -> Result<PathBuf>) -> Vec<(WikiName, String)> {
-        self.wikis.iter().filter_map(|wiki| Some((wiki.name.clone(), wiki.server.top()?))).collect()
+    fn tops(&self, _project: &dyn Fn() -> Result<PathBuf>) -> Vec<(String, String)> {
+        self.wikis
+            .iter()
+            .filter_map(|wiki| Some((wiki.name.to_string(), wiki.server.top()?)))
+            .collect()
     }
 
     fn page_path(&self, name: &str, id: &str) -> Option<String> {

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use wikismith_proposals::ProposerSettings;
 
 use wikismith_rcs::{NAME as LOCAL, Project};
-use wikismith_settings::{Server, Settings, existing_folder};
+use wikismith_settings::{FolderEntry, ServerAddress, Settings, existing_folder};
 use wikismith_wiki::{Backend, Error, ErrorKind, Result, WikiName};
 
 use crate::folders::Folders;
@@ -74,9 +75,10 @@ impl Wikis {
     pub fn open_at(
         &self,
         name: &WikiName,
-        location: &Path,
+        then: &ProposerSettings,
         settings: &Settings,
     ) -> Result<Arc<Backend>> {
+        let location = Path::new(&then.location);
         if name.as_str() == LOCAL {
             let project =
                 location.ancestors().nth(Path::new(wikismith_rcs::WIKI_FOLDER).iter().count());
@@ -88,7 +90,13 @@ impl Wikis {
         if now.as_ref().is_ok_and(|now| Path::new(now) == location) {
             return Ok(self.open(name.as_str(), || Ok(settings.root.clone()))?.1);
         } else if location.is_absolute() && location.is_dir() && !location.join("HEAD").is_file() {
-            return self.folders.open_unnamed(name, location);
+            // A flavour that this release does not know is found anew.
+            let (flavour, ignore) =
+                (then.flavour.as_ref().and_then(|name| name.parse().ok()), then.ignore.clone());
+            return self.folders.open_unnamed(
+                name,
+                &FolderEntry { flavour, ignore, ..FolderEntry::of_flag(location)? },
+            );
         }
         let message = format!(
             "The proposal is for the wiki {name} at {}, which is not configured here",
@@ -121,7 +129,7 @@ impl Wikis {
     pub fn variables_of_entries(&self) -> Vec<&str> {
         let entries = || self.servers.settings.config.remotes().map(|(_, entry)| entry);
         let secrets = entries().flat_map(|entry| [&entry.password_env, &entry.token_env]).flatten();
-        let has_git = entries().any(|entry| matches!(entry.server, Server::Git(_)));
+        let has_git = entries().any(|entry| matches!(entry.server, ServerAddress::Git(_)));
         secrets.map(String::as_str).chain(has_git.then_some("SSH_AUTH_SOCK")).collect()
     }
 
@@ -135,17 +143,21 @@ impl Wikis {
     }
 
     /// Where the wikis lie, for [`Access::with_tops`](wikismith_wiki::Access::with_tops).
-    pub fn tops(&self, project: impl Fn() -> Result<PathBuf>) -> Vec<(WikiName, String)> {
+    pub fn tops(&self, project: impl Fn() -> Result<PathBuf>) -> Vec<(String, String)> {
         self.kinds().flat_map(|kind| kind.tops(&project)).collect()
     }
 
     /// Fails if there is no such wiki, or its settings are at fault.
     pub fn check(&self, name: &str, settings: &Settings) -> Result<()> {
-        self.open_at_hand(name, settings).map(drop)
+        self.open_without_fetching(name, settings).map(drop)
     }
 
     /// Opens a wiki, unless that would wait for a server.
-    pub fn open_at_hand(&self, name: &str, settings: &Settings) -> Result<Option<Arc<Backend>>> {
+    pub fn open_without_fetching(
+        &self,
+        name: &str,
+        settings: &Settings,
+    ) -> Result<Option<Arc<Backend>>> {
         if self.kind_of(name).is_some_and(|(name, kind)| kind.fetches_to_open(&name)) {
             return Ok(None);
         }

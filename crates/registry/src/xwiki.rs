@@ -7,7 +7,7 @@ use wikismith_settings::{RemoteEntry, Settings, cache_folder, variable};
 use wikismith_wiki::{Error, Result, WikiName, paths};
 use wikismith_xwiki::{Config, XWikiStore};
 
-use crate::kind::{Described, without_login};
+use crate::kind::Described;
 use crate::server::{Connected, Server, secret};
 
 pub const NAME: &str = "xwiki";
@@ -62,12 +62,7 @@ impl XWiki {
 
 impl Server for XWiki {
     fn describe(&self, name: &WikiName) -> Described {
-        Described {
-            name: name.to_string(),
-            kind: NAME,
-            flavour: None,
-            location: without_login(&self.url),
-        }
+        Described::server(name.as_str(), NAME, &self.url)
     }
 
     fn connect(&self, settings: &Settings) -> Result<Connected> {

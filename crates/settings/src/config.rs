@@ -12,7 +12,7 @@ use wikismith_wiki::{Error, Result, WikiName};
 use self::file::{SettingsFile, WikiTable, did_you_mean};
 pub use self::folder::FolderEntry;
 use self::folder::FolderKeys;
-pub use self::remote::{RemoteEntry, Server};
+pub use self::remote::{RemoteEntry, ServerAddress};
 
 /// A project's own settings, at its root.
 pub const PROJECT_FILE: &str = "wikismith.toml";
@@ -45,11 +45,11 @@ pub struct WikiFlags {
 #[derive(Debug, Clone)]
 pub struct Named {
     pub name: WikiName,
-    pub entry: Entry,
+    pub entry: WikiEntry,
 }
 
 #[derive(Debug, Clone)]
-pub enum Entry {
+pub enum WikiEntry {
     Folder(FolderEntry),
     Remote(RemoteEntry),
 }
@@ -95,15 +95,15 @@ impl Config {
 
     pub fn folders(&self) -> impl Iterator<Item = (&WikiName, &FolderEntry)> {
         self.wikis.iter().filter_map(|named| match &named.entry {
-            Entry::Folder(folder) => Some((&named.name, folder)),
-            Entry::Remote(_) => None,
+            WikiEntry::Folder(folder) => Some((&named.name, folder)),
+            WikiEntry::Remote(_) => None,
         })
     }
 
     pub fn remotes(&self) -> impl Iterator<Item = (&WikiName, &RemoteEntry)> {
         self.wikis.iter().filter_map(|named| match &named.entry {
-            Entry::Remote(remote) => Some((&named.name, remote)),
-            Entry::Folder(_) => None,
+            WikiEntry::Remote(remote) => Some((&named.name, remote)),
+            WikiEntry::Folder(_) => None,
         })
     }
 
@@ -129,8 +129,8 @@ impl Config {
         for table in &wikis {
             let name = file.parsed(&table.name, check_name)?;
             let entry = match remote::KINDS.into_iter().find(|kind| table.find(kind).is_some()) {
-                Some(kind) => Entry::Remote(RemoteEntry::read(file, table, kind)?),
-                None => Entry::Folder(FolderEntry::read(file, file.keys(table)?)?),
+                Some(kind) => WikiEntry::Remote(RemoteEntry::read(file, table, kind)?),
+                None => WikiEntry::Folder(FolderEntry::read(file, file.keys(table)?)?),
             };
             self.wikis.push(Named { name, entry });
         }
@@ -198,7 +198,7 @@ impl Config {
         let path = entry.path.clone()?;
         // A flag that names the same folder gets the project's settings for it.
         let mut same = self.wikis.iter_mut().filter_map(|named| match &mut named.entry {
-            Entry::Folder(other) if other.path.as_ref().is_ok_and(|other| *other == path) => {
+            WikiEntry::Folder(other) if other.path.as_ref().is_ok_and(|other| *other == path) => {
                 Some((&named.name, other))
             }
             _ => None,
@@ -210,7 +210,7 @@ impl Config {
             is_named |= other_name == name;
         }
         if !self.has(name.as_str()) {
-            self.wikis.push(Named { name: name.clone(), entry: Entry::Folder(entry) });
+            self.wikis.push(Named { name: name.clone(), entry: WikiEntry::Folder(entry) });
             return Ok(true);
         } else if !is_named {
             self.leave_out(&entry.place, &what, "has the name of one of the user's wikis");
@@ -262,7 +262,7 @@ fn folder_of_flag(given: &str) -> Result<Named> {
         entry.path.clone()?.file_name().unwrap_or_default().to_string_lossy().replace(':', "-");
     Ok(Named {
         name: check_name(split.map_or(&own_name, |(name, _)| name))?,
-        entry: Entry::Folder(entry),
+        entry: WikiEntry::Folder(entry),
     })
 }
 
@@ -272,5 +272,5 @@ fn git_of_flag(given: &str) -> Result<Named> {
         .filter(|(name, _)| !name.contains([':', '/']) && !name.starts_with('-'));
     let url = GitUrl::parse(split.map_or(given, |(_, url)| url), Path::new(""))?;
     let name = check_name(split.map_or(url.short_name(), |(name, _)| name))?;
-    Ok(Named { name, entry: Entry::Remote(RemoteEntry::of_flag(url)) })
+    Ok(Named { name, entry: WikiEntry::Remote(RemoteEntry::of_flag(url)) })
 }

@@ -132,7 +132,7 @@ impl History for MemoryStore {
 impl Writer for MemoryStore {
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
         let mut pages = self.pages();
-        for change in commit.changes.changes() {
+        for change in commit.changes.pages() {
             if matches!(change, Change::Rename { to, .. } if current(&pages, &to.id).is_some()) {
                 return Err(Error::already_exists(change.id()));
             } else if current(&pages, change.old().map_or(change.id(), |old| &old.id))
@@ -141,7 +141,7 @@ impl Writer for MemoryStore {
                 return Ok(Outcome::Stale);
             }
         }
-        let saved = commit.changes.changes().iter().map(|change| apply(&mut pages, change, commit));
+        let saved = commit.changes.pages().iter().map(|change| apply(&mut pages, change, commit));
         let (pages, mut changes) = (saved.collect(), self.changes.lock().unwrap());
         let id = ChangeId::new((changes.len() + 1).to_string());
         changes.push(record(id.clone(), commit));
@@ -164,7 +164,7 @@ fn record(id: ChangeId, commit: &Commit<'_>) -> ChangeRecord {
         date: jiff::Timestamp::now(),
         author: commit.author.to_string(),
         message: commit.note.message().to_owned(),
-        touched: commit.changes.changes().iter().map(touched).collect(),
+        touched: commit.changes.pages().iter().map(touched).collect(),
         undoes: commit.note.undoes().to_vec(),
         left_out: Vec::new(),
     }

@@ -11,7 +11,7 @@ use wikismith_wiki::{Cancel, Detail, Error, ErrorKind, Progress, Result};
 use crate::call::{Address, Call, Client};
 use crate::operation::Operation;
 use crate::toolset::Toolset;
-use wikismith_audit::{Attempt, AuditLog, Outcome, Target};
+use wikismith_audit::{AuditEntry, AuditLog};
 use wikismith_registry::Wikis;
 use wikismith_reply::Budget;
 use wikismith_reply::size;
@@ -54,14 +54,13 @@ impl App {
         request: O,
     ) -> Result<O::Reply> {
         let _under_way = self.calls.read_recursive();
-        let (target, outcome, name) =
-            (request.target(), RefCell::default(), self.name_in_reply::<O>(address));
+        let (audit, name) = (RefCell::new(request.audit_entry()), self.name_in_reply::<O>(address));
         let name_bytes = name.map_or(0, |name| size(&name) + r#""wiki":,"#.len());
         let call = Call {
             tool: O::NAME,
             wiki_name: self.wiki_name(O::TOOLSET, address),
             room: client.budget.bytes.saturating_sub(name_bytes),
-            ..self.call(client, address, Instant::now(), &outcome)
+            ..self.call(client, address, Instant::now(), &audit)
         };
         let run = || {
             if O::EFFECT.writes() {
@@ -77,7 +76,7 @@ impl App {
             let error = Error::new(ErrorKind::Internal, format!("{} failed unexpectedly", O::NAME), hint);
             Err(Error { written: if O::EFFECT.writes() { Written::Perhaps } else { Written::Nothing }, ..error })
         });
-        self.audit::<O>(client, address, target, result.as_ref().map(|_| outcome.take()));
+        self.audit::<O>(client, address, audit.take(), result.as_ref().err());
         result
     }
 
@@ -101,7 +100,7 @@ impl App {
         client: &'a Client,
         address: &'a Address,
         started: Instant,
-        outcome: &'a RefCell<Outcome>,
+        audit: &'a RefCell<AuditEntry>,
     ) -> Call<'a> {
         Call {
             settings: &self.settings,
@@ -113,7 +112,7 @@ impl App {
             room: client.budget.bytes,
             started,
             wiki: OnceCell::new(),
-            outcome,
+            audit,
         }
     }
 
@@ -126,7 +125,7 @@ impl App {
     ) -> Error {
         let read_only = client.access.check_writable().err().filter(|_| O::EFFECT.writes());
         let error = read_only.unwrap_or(error);
-        self.audit::<O>(client, address, Target::default(), Err(&error));
+        self.audit::<O>(client, address, AuditEntry::default(), Some(&error));
         error
     }
 
@@ -142,7 +141,7 @@ impl App {
 
     /// Asks to be told of a long build of the default wiki's index.
     pub fn on_progress(&self, progress: Progress) {
-        let default = self.wikis.open_at_hand(self.wikis.default_name(), &self.settings);
+        let default = self.wikis.open_without_fetching(self.wikis.default_name(), &self.settings);
         // A wiki that cannot be opened says so to the call that follows.
         if let Ok(Some(backend)) = default {
             backend.on_progress(progress);
@@ -166,13 +165,12 @@ impl App {
         &self,
         client: &Client,
         address: &Address,
-        target: Target,
-
-        result: std::result::Result<Outcome, &Error>,
+        mut entry: AuditEntry,
+        error: Option<&Error>,
     ) {
         if let Some(log) = self.audit.as_ref().filter(|_| O::EFFECT.writes()) {
-            let wiki = self.wiki_name(O::TOOLSET, address);
-            log.record(Attempt { who: &client.who, tool: O::NAME, wiki, target }, result);
+            entry.wiki.get_or_insert_with(|| self.wiki_name(O::TOOLSET, address).to_owned());
+            log.record(&client.who, O::NAME, entry, error);
         }
     }
 }

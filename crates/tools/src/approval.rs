@@ -4,7 +4,6 @@ use crate::forgejo::ReplacePage;
 use crate::json;
 use crate::operation::Rerun;
 use crate::pages::FixLinks;
-use std::path::Path;
 use wikismith_wiki::{Done, Draft};
 
 use serde::Serialize;
@@ -17,7 +16,7 @@ use wikismith_wiki::{
 use crate::call::{Call, Client};
 use crate::operation::Operation;
 use crate::toolset::{Effect, Toolset};
-use wikismith_audit::{Outcome, Target};
+use wikismith_audit::AuditEntry;
 use wikismith_proposals::{Contents, Proposal, State};
 
 const REASON_CHARS: usize = 1_000;
@@ -69,20 +68,19 @@ impl Call<'_> {
 
     /// The proposal's wiki, on its proposer's terms. The reviewer need not have named a folder.
     fn wiki_of(&self, proposal: &Proposal) -> Result<Wiki> {
+        let then = &proposal.settings;
         let client = Client {
-            access: Access::new(false, &proposal.only_pages)?,
+            access: Access::new(false, &then.only_pages)?.with_tops(then.tops.clone()),
             author: Author::new(&proposal.author)?,
             ..self.client.clone()
         };
         let name = WikiName::new(&proposal.wiki)?;
-        let backend = self.wikis.open_at(&name, Path::new(&proposal.location), self.settings)?;
+        let backend = self.wikis.open_at(&name, then, self.settings)?;
         Wiki::open(name, backend, self.caller(&client))
     }
 
     fn run_again(&self, proposal: &Proposal, mode: Mode) -> Result<Done> {
         let Contents { proposed, request } = self.proposals()?.contents(proposal)?;
-        // Steps that may have been saved already must not be taken twice.
-        let request = request.filter(|_| !proposal.may_be_saved);
         let steps = request.and_then(|request| Some((rerun_of(&request.tool)?, request.arguments)));
         let steps = steps
             .as_ref()
@@ -107,12 +105,13 @@ impl Call<'_> {
     fn decide(
         &self,
         id: &str,
-        decide: impl FnOnce(&mut Proposal) -> Result<Vec<LinkWarning>>,
+        decide: impl FnOnce(&mut Proposal) -> Result<Option<Done>>,
     ) -> Result<Decided> {
         self.check_needs_no_approval()?;
         self.proposal(id)?;
         let proposals = self.proposals()?;
         let (_lock, mut proposal) = (proposals.lock()?, self.proposal(id)?);
+        self.audit.borrow_mut().wiki = Some(proposal.wiki.clone());
         if proposal.state != State::Open {
             let message = format!(
                 "the proposal {} is already {}",
@@ -127,13 +126,16 @@ impl Call<'_> {
         }
         proposal.reviewer = Some(self.client.author.to_string());
         let decided = decide(&mut proposal);
-        self.outcome.borrow_mut().wiki = Some(proposal.wiki.clone());
+
         if proposal.state != State::Open {
             proposals.update(&proposal).map_err(|error| {
                 if proposal.change.is_some() { error.after_writing() } else { error }
             })?;
         }
-        decided.map(|warnings| Decided {
+        let (notice, warnings) =
+            decided?.map(|done| (done.notice.text(), done.link_warnings)).unwrap_or_default();
+        Ok(Decided {
+            notice,
             link_warnings: self.seen_warnings(&proposal, warnings),
             proposal: proposal.id,
             state: proposal.state,
@@ -151,6 +153,7 @@ pub struct Decided {
     pub wiki: String,
     pub change: Option<ChangeId>,
     pub pages: Vec<String>,
+    pub notice: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub link_warnings: Vec<LinkWarning>,
 }
@@ -176,8 +179,8 @@ impl Operation for Approve {
                     (proposal.state, proposal.change) =
                         (State::Approved, done.change.as_ref().map(ToString::to_string));
                     done.page = None;
-                    call.outcome.replace(Outcome::of(&done, Mode::Save));
-                    Ok(done.link_warnings)
+                    call.audit.borrow_mut().note(&done, Mode::Save);
+                    Ok(Some(done))
                 }
                 Err(error) if !error.written.is_nothing() => Err(error),
                 Err(error)
@@ -195,8 +198,8 @@ impl Operation for Approve {
         })
     }
 
-    fn target(&self) -> Target {
-        Target { proposal: Some(self.proposal.clone()), ..Target::default() }
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry { proposal: Some(self.proposal.clone()), ..AuditEntry::default() }
     }
 }
 
@@ -222,11 +225,11 @@ impl Operation for Reject {
                 .reason
                 .map(|reason| one_line(&reason, REASON_CHARS))
                 .filter(|reason| !reason.is_empty());
-            Ok(Vec::new())
+            Ok(None)
         })
     }
 
-    fn target(&self) -> Target {
-        Target { proposal: Some(self.proposal.clone()), ..Target::default() }
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry { proposal: Some(self.proposal.clone()), ..AuditEntry::default() }
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::path::PathBuf;
 use std::time::Instant;
-use wikismith_audit::Outcome;
+use wikismith_audit::AuditEntry;
 use wikismith_proposals::Proposals;
 use wikismith_registry::{Wikis, find_docs};
 use wikismith_settings::state_folder;
@@ -51,7 +51,7 @@ pub struct Call<'a> {
     pub(crate) started: Instant,
     pub(crate) wiki: OnceCell<Wiki>,
     /// What it has done, for the audit log.
-    pub(crate) outcome: &'a RefCell<Outcome>,
+    pub(crate) audit: &'a RefCell<AuditEntry>,
 }
 
 impl<'a> Call<'a> {

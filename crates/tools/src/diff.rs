@@ -95,7 +95,7 @@ impl Call<'_> {
         let (cursor, is_sample) = match shown {
             Shown::Nothing => return Ok(None),
             Shown::Edits
-                if changes.changes().iter().all(|change| change.old().is_none())
+                if changes.pages().iter().all(|change| change.old().is_none())
                     && !changes.is_empty() =>
             {
                 return Ok(None);

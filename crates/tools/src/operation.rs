@@ -7,7 +7,7 @@ use wikismith_wiki::Result;
 
 use crate::call::Call;
 use crate::toolset::{Effect, Toolset};
-use wikismith_audit::Target;
+use wikismith_audit::AuditEntry;
 
 /// What a reply shows beside its JSON, to a client that can see.
 pub struct Picture {
@@ -36,7 +36,7 @@ pub trait Operation: Sized {
     }
 
     /// For the audit log: what a write names.
-    fn target(&self) -> Target {
-        Target::default()
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry::default()
     }
 }

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use wikismith_audit::{Outcome, Target};
-use wikismith_proposals::{Contents, Proposer, Request};
+use wikismith_audit::AuditEntry;
+use wikismith_proposals::{Contents, ProposerSettings, Request};
 use wikismith_wiki::{
     ChangeId, Done, Draft, Error, ErrorKind, LinkWarning, Mode, PageId, Result, RevisionId, Version,
 };
@@ -49,8 +49,8 @@ pub trait Write: Serialize + DeserializeOwned {
     }
 
     /// For the audit log.
-    fn target(&self) -> Target {
-        Target::default()
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry::default()
     }
 }
 
@@ -65,7 +65,7 @@ pub struct WriteReply<Keys> {
 /// What the reply of every write says.
 #[derive(Debug, Serialize)]
 pub struct Shared {
-    /// In a preview, whether something would change.
+    /// In the preview of an edit, a move or an undo, whether something would change.
     pub changed: bool,
     pub dry_run: Option<bool>,
     pending: Option<bool>,
@@ -109,7 +109,7 @@ impl<W: Write> Operation for W {
         let (planned, mut done) = call.write(mode, |draft| self.steps(draft))?;
         if <W as Write>::TOOLSET == Toolset::Local {
             // That toolset names each page by its file.
-            call.outcome.borrow_mut().page =
+            call.audit.borrow_mut().page =
                 done.page.as_ref().map(|id| wikismith_rcs::file_name(id.as_str()));
         }
         let proposal = propose(call, &self, &mut done)?;
@@ -133,8 +133,8 @@ impl<W: Write> Operation for W {
         Ok(reply)
     }
 
-    fn target(&self) -> Target {
-        Write::target(self)
+    fn audit_entry(&self) -> AuditEntry {
+        Write::audit_entry(self)
     }
 }
 
@@ -146,19 +146,24 @@ fn propose<W: Write>(call: &Call<'_>, request: &W, done: &mut Done) -> Result<Op
         Some(folder) => folder.display().to_string(),
         None => call.wikis.location(wiki.name().as_str(), call.settings)?,
     };
-    let (author, only_pages) =
-        (call.client.author.to_string(), call.client.access.patterns().to_vec());
-    let proposer = Proposer { author, wiki: wiki.name().to_string(), location, only_pages };
+    // Only a folder has such an entry.
+    let folder = call.wikis.folders.entry(wiki.name(), &|| call.project()).ok();
+    let access = call.access(call.client);
+    let settings = ProposerSettings {
+        location,
+        only_pages: access.patterns().to_vec(),
+        tops: access.tops().to_vec(),
+        flavour: folder.as_ref().and_then(|folder| Some(folder.flavour?.to_string())),
+        ignore: folder.map(|folder| folder.ignore).unwrap_or_default(),
+    };
     let request = Request {
         tool: <W as Write>::NAME.to_owned(),
         arguments: serde_json::to_value(request).map_err(cannot_be_kept)?,
     };
-    let id = call.proposals()?.add(
-        proposer,
-        done.note.message(),
-        &Contents { proposed, request: Some(request) },
-    )?;
-    call.outcome.borrow_mut().proposal = Some(id.clone());
+    let contents = Contents { proposed, request: Some(request) };
+    let (author, wiki) = (call.client.author.to_string(), wiki.name().to_string());
+    let id = call.proposals()?.add(author, wiki, settings, done.note.message(), &contents)?;
+    call.audit.borrow_mut().proposal = Some(id.clone());
     done.notice.add(PENDING);
     Ok(Some(id))
 }
@@ -179,7 +184,7 @@ impl Call<'_> {
         steps: impl FnMut(&mut Draft<'_>) -> Result<T>,
     ) -> Result<(T, Done)> {
         let (planned, done) = wikismith_wiki::write(self.wiki()?, mode, steps)?;
-        self.outcome.replace(Outcome::of(&done, mode));
+        self.audit.borrow_mut().note(&done, mode);
         Ok((planned, done))
     }
 }

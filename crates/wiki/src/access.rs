@@ -6,7 +6,6 @@ use globset::{Glob, GlobSet};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::links::paths;
-use crate::names::WikiName;
 
 /// By default, everything.
 #[derive(Debug, Clone, Default)]
@@ -15,7 +14,7 @@ pub struct Access {
     only_pages: Option<Arc<GlobSet>>,
     patterns: Arc<[String]>,
     /// The top of each wiki that is a folder, on a disk or in a repository.
-    tops: Arc<[(WikiName, String)]>,
+    tops: Arc<[(String, String)]>,
 }
 
 impl Access {
@@ -45,9 +44,13 @@ impl Access {
     /// Says where the wikis lie, so that a path which leaves one can be told to end in another.
     /// Each top is a path with `/` between its parts, from a start that they all share.
     #[must_use]
-    pub fn with_tops(self, tops: impl IntoIterator<Item = (WikiName, String)>) -> Self {
+    pub fn with_tops(self, tops: impl IntoIterator<Item = (String, String)>) -> Self {
         let tops = tops.into_iter().map(|(name, top)| (name, paths::join("", &top)));
-        Self { tops: tops.collect(), ..self }
+        Self { tops: self.tops.iter().cloned().chain(tops).collect(), ..self }
+    }
+
+    pub fn tops(&self) -> &[(String, String)] {
+        &self.tops
     }
 
     /// What it was made from.
@@ -61,18 +64,18 @@ impl Access {
 
     /// `name` is a page's id, or a file's path from the top of `wiki`. A file beside that wiki is
     /// judged as a part of the wiki that it lies in, if there is one.
-    pub(crate) fn sees(&self, wiki: &WikiName, name: &str) -> bool {
+    pub(crate) fn sees(&self, wiki: &str, name: &str) -> bool {
         let Some(patterns) = &self.only_pages else { return true };
         let top = self.tops.iter().find(|(own, _)| own == wiki && paths::is_above_top(name));
         top.and_then(|(_, top)| self.sees_in_owner(&paths::join(top, name)))
-            .unwrap_or_else(|| patterns.is_match(subject(wiki.as_str(), name)))
+            .unwrap_or_else(|| patterns.is_match(subject(wiki, name)))
     }
 
     /// Whether a wiki that holds this file shows it. `path` starts where the tops do. `None` if
     /// the file is in no wiki.
     pub fn sees_in_owner(&self, path: &str) -> Option<bool> {
         let path = paths::join("", path);
-        let shows = |(wiki, top): &(WikiName, String)| {
+        let shows = |(wiki, top): &(String, String)| {
             let file = paths::inside(top, &path)?;
             Some([file, paths::without_extension(file)].iter().any(|name| self.sees(wiki, name)))
         };

@@ -1,7 +1,9 @@
 //! A change to a wiki as a value. An operation computes one, a preview shows it, a store saves it.
 
+use crate::comparison::Comparison;
+use serde::{Deserialize, Serialize};
 use wikismith_markup::lines::one_line;
-use wikismith_markup::{unified_diff, without_moved_lines};
+use wikismith_markup::without_moved_lines;
 
 use crate::names::{ChangeId, FilePath, PageId, PageOrFile, Version};
 use crate::page::{Page, PageFile};
@@ -33,7 +35,7 @@ pub enum Change {
     Delete {
         page: Page,
     },
-    /// Expects that `to`, which is another id or another file, is free. History follows the page.
+    /// Expects that `to` is free, unless only the mode of its file differs. History follows the page.
     Rename {
         page: Page,
         to: Place,
@@ -104,19 +106,27 @@ impl Change {
         matches!(self, Self::Update { page, text } if page.text == *text)
     }
 
-    fn diff(&self) -> String {
-        let old = self.old().map_or("", |page| &page.text);
-        let diff = unified_diff(self.id().as_str(), old, self.new_text().unwrap_or_default());
-        self.moved_from().map(|from| rename_diff(from, self.id())).unwrap_or_default() + &diff
+    fn comparison(&self) -> Comparison {
+        let before = self.old().map(|page| (&page.id, &*page.text));
+        Comparison::of_page(self.id(), before, self.new_text())
     }
 }
 
 /// What happens to a file that is no page. See [`Capabilities::files`](crate::Capabilities::files).
-#[derive(Debug, Clone)]
+/// A proposal stores it, so its keys are a format.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum FileChange {
     /// Expects the bytes `old`. On either side, `None` stands for no file. `mode` is the one
     /// that a file which comes back had.
-    Write { path: FilePath, old: Option<Vec<u8>>, new: Option<Vec<u8>>, mode: Option<u32> },
+    Write {
+        path: FilePath,
+        #[serde(with = "crate::json_bytes")]
+        old: Option<Vec<u8>>,
+        #[serde(with = "crate::json_bytes")]
+        new: Option<Vec<u8>>,
+        mode: Option<u32>,
+    },
     /// Expects that `from` is there and `to` is free.
     Move { from: FilePath, to: FilePath },
 }
@@ -140,24 +150,12 @@ impl FileChange {
         path
     }
 
-    fn diff(&self) -> String {
-        match self {
-            Self::Write { path, old, new, .. } => {
-                file_diff(path.as_str(), old.as_deref(), new.as_deref())
-            }
-            Self::Move { from, to } => rename_diff(from, to),
-        }
-    }
-}
-
-pub(crate) fn rename_diff(from: &impl std::fmt::Display, to: &impl std::fmt::Display) -> String {
-    format!("rename from {from}\nrename to {to}\n")
-}
-
-pub(crate) fn file_diff(path: &str, old: Option<&[u8]>, new: Option<&[u8]>) -> String {
-    match [old, new].map(|bytes| std::str::from_utf8(bytes.unwrap_or_default())) {
-        [Ok(old), Ok(new)] => unified_diff(path, old, new),
-        _ => format!("Binary file {path} has {} bytes now\n", new.map_or(0, <[u8]>::len)),
+    pub(crate) fn comparison(&self) -> Comparison {
+        let (moved_from, old, new) = match self.clone() {
+            Self::Write { old, new, .. } => (None, old, new),
+            Self::Move { from, .. } => (Some(PageOrFile::File(from)), None, None),
+        };
+        Comparison { name: PageOrFile::File(self.path().clone()), moved_from, old, new }
     }
 }
 
@@ -175,7 +173,7 @@ impl From<Change> for ChangeSet {
 }
 
 impl ChangeSet {
-    pub fn changes(&self) -> &[Change] {
+    pub fn pages(&self) -> &[Change] {
         &self.pages
     }
 
@@ -188,11 +186,17 @@ impl ChangeSet {
         self.pages.iter().find(|change| change.id() == id)
     }
 
+    pub fn comparisons(&self) -> impl Iterator<Item = Comparison> {
+        self.pages
+            .iter()
+            .map(Change::comparison)
+            .chain(self.files.iter().map(FileChange::comparison))
+    }
+
     /// The unified diff of all pages and files. Text that only goes from one page to another is
     /// left out.
     pub fn diff(&self) -> String {
-        let files = self.files.iter().map(FileChange::diff);
-        let diff: String = self.pages.iter().map(Change::diff).chain(files).collect();
+        let diff: String = self.comparisons().map(|one| one.diff()).collect();
         if self.pages.len() > 1 { without_moved_lines(&diff) } else { diff }
     }
 

@@ -2,8 +2,8 @@
 //! mark stands for the destination of each. A mark is a plain word, which survives any conversion.
 
 use crate::error::Result;
+use crate::json_bytes::Base64;
 use crate::names::PageId;
-use crate::text::Base64;
 use crate::text::digest;
 use serde::{Deserialize, Serialize};
 

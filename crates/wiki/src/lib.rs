@@ -9,6 +9,7 @@ mod backend;
 mod caller;
 mod catalog;
 mod change;
+mod comparison;
 mod conventions;
 mod deadline;
 mod detail;
@@ -17,6 +18,7 @@ mod hint;
 mod incoming;
 mod indexed_page;
 mod issue;
+mod json_bytes;
 mod layout;
 pub mod limits;
 mod links;
@@ -49,6 +51,7 @@ pub use caller::{Caller, OnProgress};
 pub use catalog::pages::Pages;
 pub use catalog::{Catalog, Progress};
 pub use change::{Change, ChangeSet, FileChange, Note, Place};
+pub use comparison::Comparison;
 pub use conventions::{
     Attachments, Authoring, Conventions, FileEdit, LintRules, Navigation, NavigationRepairs,
     Upkeep, WriteContext,
@@ -60,6 +63,7 @@ pub use hint::Hint;
 pub use incoming::{Incoming, Reference};
 pub use indexed_page::{IndexedPage, Properties};
 pub use issue::{Issue, IssueKind, Severity};
+pub use json_bytes::Base64;
 pub use layout::Layout;
 pub use links::paths;
 pub use links::rules::{Destination, LinkRules, Node, Spelling, Strictness};
@@ -74,7 +78,7 @@ pub use notice::Notice;
 pub use page::{Page, PageFile, PageRef, Revision, sections_changed};
 pub use pattern::{Pattern, PatternOptions};
 pub use permissions::{Permissions, Readable, Writable};
-pub use record::{ChangeRecord, Comparison, PageState, Touched, comment_for, split_comment};
+pub use record::{ChangeRecord, PageState, Touched, comment_for, split_comment};
 pub use refusal::check_shrink;
 pub use section::find_section;
 pub use selection::{Condition, Order, Selection};
@@ -82,7 +86,7 @@ pub use store::{
     Capabilities, Changed, Commit, Feed, FileState, History, Listed, Loaded, Outcome, Prepared,
     Provider, Queries, Reader, Saved, SavedPage, ScoredPage, Stamp, Store, Writer,
 };
-pub use text::{Base64, decode, digest};
+pub use text::{decode, digest};
 pub use version::{ExpectedVersion, Extent, SectionVersion};
 pub use wiki::Wiki;
 pub use wiki::links::{FollowedLink, LinkEnd};

@@ -21,6 +21,14 @@ pub struct PageFile {
     pub mode: Option<u32>,
 }
 
+impl PageFile {
+    /// A mode that is not known makes no difference.
+    pub(crate) fn differs_from(&self, other: &Self) -> bool {
+        self.path != other.path
+            || self.mode.zip(other.mode).is_some_and(|(own, other)| own != other)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Page {
     pub id: PageId,

@@ -1,4 +1,4 @@
-//! One caller's access to one wiki. Every check of access is made here.
+//! One caller's access to one wiki. Every check of a page or a path in it is made here.
 
 use crate::access::Access;
 use crate::error::{Error, ErrorKind, Result};
@@ -50,7 +50,7 @@ impl Permissions {
 
     /// `name` is a page's id or a file's path.
     pub fn sees(&self, name: impl AsRef<str>) -> bool {
-        self.access.sees(&self.wiki, name.as_ref())
+        self.access.sees(self.wiki.as_str(), name.as_ref())
     }
 
     pub fn check_writable(&self) -> Result<()> {

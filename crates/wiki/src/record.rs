@@ -1,6 +1,6 @@
 //! A change that was saved, as the wiki remembers it.
 
-use crate::change::{Note, file_diff, rename_diff};
+use crate::change::Note;
 use crate::names::{ChangeId, FilePath, PageId, PageOrFile, RevisionId};
 use crate::page::PageFile;
 
@@ -95,22 +95,5 @@ impl Touched {
             }
             _ => None,
         }
-    }
-}
-
-/// One page or file, before and after.
-#[derive(Debug, Clone)]
-pub struct Comparison {
-    pub name: PageOrFile,
-    pub moved_from: Option<PageOrFile>,
-    pub old: Option<Vec<u8>>,
-    pub new: Option<Vec<u8>>,
-}
-
-impl Comparison {
-    pub fn diff(&self) -> String {
-        let moved = self.moved_from.as_ref().map(|from| rename_diff(from, &self.name));
-        moved.unwrap_or_default()
-            + &file_diff(self.name.as_ref(), self.old.as_deref(), self.new.as_deref())
     }
 }

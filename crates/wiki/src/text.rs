@@ -1,7 +1,5 @@
 //! A stored page's bytes: as text, and as a short digest.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -28,23 +26,4 @@ pub(crate) fn digest_of_parts(parts: &[&[u8]]) -> String {
     let hash = parts.iter().fold(Sha256::new(), Sha256::chain_update).finalize();
     let start = hash[..8].iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
     format!("{start:016x}")
-}
-
-/// Bytes that are stored in JSON.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Base64(pub Vec<u8>);
-
-impl From<Base64> for String {
-    fn from(bytes: Base64) -> Self {
-        BASE64_STANDARD.encode(bytes.0)
-    }
-}
-
-impl TryFrom<String> for Base64 {
-    type Error = base64::DecodeError;
-
-    fn try_from(text: String) -> std::result::Result<Self, Self::Error> {
-        BASE64_STANDARD.decode(text).map(Self)
-    }
 }

@@ -1,8 +1,8 @@
 //! One wiki as one call sees it.
 //!
 //! [`Wiki::open`] is the one place where the wiki's present state is taken in. This module and its
-//! parts are the one place that hides what is out of the caller's scope: whatever they hand out
-//! may be shown.
+//! parts are the one place that hides what is out of the caller's scope. What they hand out may be
+//! shown, except by `store`, `catalog`, `files` and `files_in`, which this crate keeps to itself.
 
 pub(crate) mod history;
 pub(crate) mod links;

@@ -16,8 +16,8 @@ mod versions;
 use std::time::Duration;
 
 use self::done::Done;
-use self::draft::{Draft, Mode, Run, busy};
-use self::finish::{Finished, finish};
+use self::draft::{Draft, Mode, Run, Terms, busy};
+use self::finish::finish;
 use self::proposed::Proposed;
 use crate::deadline::{Deadline, Pause, WRITE_TIMEOUT};
 use crate::error::Result;
@@ -42,9 +42,11 @@ pub fn approve(
     message: &str,
     mut steps: Option<impl FnMut(&mut Draft<'_>) -> Result<()>>,
 ) -> Result<Done> {
-    let ((), done) = attempt(wiki, mode, Run::Again(proposed.clock), |mut draft| {
+    let ((), done) = attempt(wiki, mode, Run::Approval(proposed.clock), |mut draft| {
         draft.set_message(Some(message));
-        Ok(((), approval::finish_as_proposed(draft, proposed, steps.as_mut())?))
+        let (done, terms) = approval::finish_as_proposed(draft, proposed, steps.as_mut())?;
+        // All that was shown is saved, or else the approval fails and says what is missing.
+        Ok(((), (done, Terms { allows_failures: false, ..terms })))
     })?;
     Ok(done)
 }
@@ -53,24 +55,23 @@ fn attempt<T>(
     wiki: &Wiki,
     mode: Mode,
     run: Run,
-    mut plan: impl FnMut(Draft<'_>) -> Result<(T, Finished)>,
+    mut plan: impl FnMut(Draft<'_>) -> Result<(T, (Done, Terms))>,
 ) -> Result<(T, Done)> {
     if mode != Mode::Preview {
         wiki.permissions().check_writable()?;
     }
     let deadline = Deadline::after(WRITE_TIMEOUT).or_cancelled(&wiki.caller.cancel);
     let written = deadline.retry(Pause::Random { shortest: Duration::ZERO }, || {
-        let (planned, finished) = plan(Draft::new(wiki, mode, run, deadline.clone()))?;
-        let Finished { mut done, terms } = finished;
+        let (planned, (mut done, terms)) = plan(Draft::new(wiki, mode, run, deadline.clone()))?;
+
         let is_done = match mode {
             _ if done.changes.is_empty() => true,
             Mode::Preview => true,
             Mode::Propose => {
                 terms.deadline.check_not_cancelled()?;
-                let (clock, basis, undoes) =
-                    (terms.clock, terms.basis, done.note.undoes().to_vec());
+                let (Terms { clock, relied_on, .. }, undoes) = (terms, done.note.undoes().to_vec());
                 let shown = Proposed::of(&done.changes, &done.link_warnings);
-                done.proposed = Some(Proposed { clock, basis, undoes, ..shown });
+                done.proposed = Some(Proposed { clock, relied_on, undoes, ..shown });
                 true
             }
             Mode::Save => commit::save(wiki, &mut done, &terms)?,

@@ -4,7 +4,7 @@ use askama::Template;
 use wikismith_tools::pages::UndoChanges;
 use wikismith_wiki::read;
 use wikismith_wiki::read::ChangeSummary;
-use wikismith_wiki::{ChangeId, Detail, Error, ErrorKind, LinkWarning, Proposed, Result};
+use wikismith_wiki::{ChangeId, Detail, Error, ErrorKind, LinkWarning, Result};
 use wikismith_wiki::{Mode, steps, write};
 
 use crate::diffs;
@@ -57,7 +57,7 @@ pub fn preview(visit: &Visit<'_>) -> Result<Shown> {
             }
             planned => {
                 let ((), planned) = planned?;
-                let all: Vec<_> = Proposed::of(&planned.changes, &[]).comparisons().collect();
+                let all: Vec<_> = planned.changes.comparisons().collect();
                 preview.diffs = diffs::show(visit, "undo", all.len(), |at| Ok(all[at].clone()))?;
                 preview.warnings = planned.link_warnings;
             }

@@ -45,7 +45,7 @@ struct XWikiKeys {
 
 #[derive(Debug, Clone)]
 pub struct RemoteEntry {
-    pub server: Server,
+    pub server: ServerAddress,
     pub user: Option<String>,
     /// The names of the variables that hold its secrets.
     pub password_env: Option<String>,
@@ -53,7 +53,7 @@ pub struct RemoteEntry {
 }
 
 #[derive(Debug, Clone)]
-pub enum Server {
+pub enum ServerAddress {
     Git(Location),
     MediaWiki(Address),
     XWiki { address: Address, wiki: Option<String> },
@@ -68,7 +68,12 @@ impl RemoteEntry {
             path: String::new(),
             flavour: None,
         };
-        Self { server: Server::Git(location), user: None, password_env: None, token_env: None }
+        Self {
+            server: ServerAddress::Git(location),
+            user: None,
+            password_env: None,
+            token_env: None,
+        }
     }
 
     /// `kind` is the one of [`KINDS`] that the table has.
@@ -76,13 +81,13 @@ impl RemoteEntry {
         let (server, user, password_env, token_env) = match kind {
             "git" => {
                 let keys: GitKeys = file.keys(table)?;
-                (Server::Git(location(file, &keys)?), None, None, keys.token_env)
+                (ServerAddress::Git(location(file, &keys)?), None, None, keys.token_env)
             }
             "mediawiki" => {
                 let MediaWikiKeys { mediawiki, user, password_env, token_env } =
                     file.keys(table)?;
                 (
-                    Server::MediaWiki(file.parsed(&mediawiki, address)?),
+                    ServerAddress::MediaWiki(file.parsed(&mediawiki, address)?),
                     user,
                     password_env,
                     token_env,
@@ -91,7 +96,7 @@ impl RemoteEntry {
             _ => {
                 let XWikiKeys { xwiki, user, password_env, wiki } = file.keys(table)?;
                 (
-                    Server::XWiki { address: file.parsed(&xwiki, address)?, wiki },
+                    ServerAddress::XWiki { address: file.parsed(&xwiki, address)?, wiki },
                     user,
                     password_env,
                     None,

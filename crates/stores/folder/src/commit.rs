@@ -34,7 +34,7 @@ pub(crate) struct Step<'a> {
 
 /// All that can be worked out, and refused, before the lock is taken.
 pub(crate) fn prepare<'a>(tree: &Tree, commit: &Commit<'a>) -> Result<Vec<Step<'a>>> {
-    let pages = commit.changes.changes().par_iter().with_min_len(FEW_FILES);
+    let pages = commit.changes.pages().par_iter().with_min_len(FEW_FILES);
     let files = commit.changes.files().iter().map(|change| Ok(file_step(tree, change)));
     let pages: Vec<_> = pages.map(|change| page_step(tree, change)).collect();
     let steps = pages.into_iter().chain(files).collect::<Result<Vec<_>>>()?;
@@ -184,7 +184,7 @@ impl Holder<'_> {
         }
         let (items, descriptions): (Vec<_>, Vec<_>) =
             steps.into_iter().map(|step| (step.item, step.new)).unzip();
-        let pages = items.iter().zip(previous).take(commit.changes.changes().len());
+        let pages = items.iter().zip(previous).take(commit.changes.pages().len());
         let pages = pages.map(|(item, previous_revision)| SavedPage {
             version: item.to.as_ref().and_then(|to| to.version.clone()).map(Version::new),
             previous_revision,

@@ -90,7 +90,7 @@ impl Item {
 
     /// Who may read its new file. `model` is the file that it replaces, or else its own path.
     pub fn access<'a>(&self, model: &'a Path) -> FileAccess<'a> {
-        let restored = self.to.as_ref().filter(|_| self.from.is_none()).and_then(|to| to.mode);
+        let restored = self.to.as_ref().filter(|_| self.as_move().is_none()).and_then(|to| to.mode);
         restored
             .map_or(FileAccess::LikeFile(model), |mode| FileAccess::Restored { path: model, mode })
     }

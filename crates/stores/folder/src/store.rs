@@ -365,6 +365,10 @@ fn unreadable_log(cause: std::io::Error) -> Error {
 }
 
 impl Writer for FolderStore {
+    fn check_file(&self, path: &FilePath) -> Result<()> {
+        self.tree.check_writable(path.as_str(), &self.tree.path_to_write(path.as_str())?)
+    }
+
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
         let steps = commit::prepare(&self.tree, commit)?;
         let replaced = commit::only_replaced_file(&steps).map(str::to_owned);

@@ -21,6 +21,6 @@ pub use forge::{Config, Forge};
 pub use host::git_rules;
 pub use repo_name::RepoName;
 pub use rest::{
-    PageContent, PageName, PageSummary, Paged, Paging, Removed, RestWiki, RevisionSummary, Stored,
-    Update, UpdatePlan,
+    CheckedUpdate, PageContent, PageName, PageSummary, Paged, Paging, Removed, RestWiki,
+    RevisionSummary, Stored, Update,
 };

@@ -9,4 +9,4 @@ mod write;
 
 pub use paging::{PageSummary, Paged, Paging, RevisionSummary};
 pub use read::{PageContent, PageName, RestWiki};
-pub use write::{Removed, Stored, Update, UpdatePlan};
+pub use write::{CheckedUpdate, Removed, Stored, Update};

@@ -14,7 +14,7 @@ const MESSAGE_CHARS: usize = 300;
 
 /// The commit message for a change that is made on `tree`.
 pub(crate) fn message(tree: &Tree, commit: &Commit<'_>) -> String {
-    let pages = commit.changes.changes().iter().filter_map(|change| {
+    let pages = commit.changes.pages().iter().filter_map(|change| {
         let Change::Rename { page, to, .. } = change else { return None };
         let from = &tree.get(&page.id)?.path;
         let restored = tree.naming.file_to_restore(change).map(|file| file.path.to_string());

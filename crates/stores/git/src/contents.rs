@@ -1,7 +1,7 @@
 //! What a commit is to do, checked against a tree and written into a draft.
 
 use wikismith_wiki::PageFile;
-use wikismith_wiki::{Change, Error, ErrorKind, FileChange, PageId, Result, decode, limits};
+use wikismith_wiki::{Change, Error, FileChange, PageId, Result, decode, limits};
 
 use crate::mirror::{Lock, Mirror};
 use crate::names::{PageMove, ReadListing};
@@ -155,12 +155,8 @@ impl Base<'_> {
                 format!("{path:?} is no path in the repository"),
                 "Choose another name.",
             ));
-        } else if self.tree.is_obstructed(path) {
-            let message =
-                format!("The wiki has a folder, a link or another file in the way of {path:?}");
-            return Err(Error::new(ErrorKind::AlreadyExists, message, "Choose another name."));
         }
-        Ok(path)
+        self.tree.check_free(path).map(|()| path)
     }
 }
 

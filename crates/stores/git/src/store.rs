@@ -259,8 +259,12 @@ impl History for GitStore {
 }
 
 impl Writer for GitStore {
+    fn check_file(&self, path: &FilePath) -> Result<()> {
+        self.mirror.tree().check_free(path.as_str())
+    }
+
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
-        let (changes, before) = (commit.changes.changes(), self.mirror.tree());
+        let (changes, before) = (commit.changes.pages(), self.mirror.tree());
         for change in changes {
             if change.moved_from().is_some() && before.get(change.id()).is_some() {
                 return Err(Error::already_exists(change.id()));

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Bound;
 use std::sync::Arc;
+use wikismith_wiki::{Error, ErrorKind, Result};
 
 use wikismith_wiki::{PageId, PageRef, paths};
 
@@ -119,10 +120,16 @@ impl Tree {
         self.files.contains_key(path) || self.paths_in(path).next().is_some()
     }
 
-    /// Whether something is where a new file would go, or a file is where its folder would.
-    pub(crate) fn is_obstructed(&self, path: &str) -> bool {
-        self.has_path(path)
+    /// Fails if something is where a new file would go, or a file is where its folder would.
+    pub(crate) fn check_free(&self, path: &str) -> Result<()> {
+        if self.has_path(path)
             || path.match_indices('/').any(|(at, _)| self.files.contains_key(&path[..at]))
+        {
+            let message =
+                format!("The wiki has a folder, a link or another file in the way of {path:?}");
+            return Err(Error::new(ErrorKind::AlreadyExists, message, "Choose another name."));
+        }
+        Ok(())
     }
 
     /// The page whose id differs from `id` only in letter case, where the host takes them for one.

@@ -44,7 +44,7 @@ impl Writer for MediaWikiStore {
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
         let client = &self.client;
         client.connection.check_logged_in()?;
-        let change = match (commit.changes.changes(), commit.changes.files()) {
+        let change = match (commit.changes.pages(), commit.changes.files()) {
             ([change], []) => change,
             ([], [FileChange::Write { path, old: None, new: Some(bytes), .. }]) => {
                 return files::upload(client, path, bytes, commit);

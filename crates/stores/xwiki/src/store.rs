@@ -300,7 +300,7 @@ impl Writer for XWikiStore {
     }
 
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
-        let change = match (commit.changes.changes(), commit.changes.files()) {
+        let change = match (commit.changes.pages(), commit.changes.files()) {
             ([Change::Rename { .. }], _) => return Err(Error::unsupported("move a page")),
             ([change], []) => change,
             ([], [FileChange::Write { path, old, new, .. }]) => {

@@ -15,7 +15,7 @@ use wikismith_wiki::{Error, PageId, Result, limits};
 use super::disk;
 use crate::call::Call;
 use crate::toolset::{Effect, Toolset};
-use wikismith_audit::Target;
+use wikismith_audit::AuditEntry;
 use wikismith_reply::Whole;
 
 /// Attach a file of up to 25 MiB to a page. Never overwrites. To show it, put the reply's markup
@@ -77,8 +77,8 @@ impl Write for AddAttachment {
         }
     }
 
-    fn target(&self) -> Target {
-        Target::page(&self.page_id, None)
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry::page(&self.page_id, None)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::diff::Shown;
 use crate::toolset::{Effect, Toolset};
 use crate::write::{Shared, Write};
 use serde::{Deserialize, Serialize};
-use wikismith_audit::Target;
+use wikismith_audit::AuditEntry;
 use wikismith_wiki::steps::{self, Imported};
 use wikismith_wiki::{Done, Draft, Error, PageId, PageOrFile, Result, Space};
 
@@ -169,8 +169,8 @@ impl Write for ImportPage {
         Ok(if self.dry_run && !self.copies_a_space() { Shown::Whole } else { Shown::Nothing })
     }
 
-    fn target(&self) -> Target {
+    fn audit_entry(&self) -> AuditEntry {
         let names = [&self.title, &self.source_page, &self.file, &self.source_wiki];
-        Target::page(names.into_iter().flatten().next().map_or("", String::as_str), None)
+        AuditEntry::page(names.into_iter().flatten().next().map_or("", String::as_str), None)
     }
 }

@@ -6,7 +6,7 @@ use wikismith_forgejo::{RepoName, RestWiki};
 use wikismith_wiki::Result;
 
 use crate::call::Call;
-use wikismith_audit::Target;
+use wikismith_audit::AuditEntry;
 use wikismith_reply::Whole;
 
 #[derive(Deserialize, JsonSchema)]
@@ -25,8 +25,8 @@ impl Repository {
         format!("{}/{}", self.owner, self.repo)
     }
 
-    pub fn target(&self, page: &str) -> Target {
-        Target { wiki: Some(self.name()), ..Target::page(page, None) }
+    pub fn audit_entry(&self, page: &str) -> AuditEntry {
+        AuditEntry { wiki: Some(self.name()), ..AuditEntry::page(page, None) }
     }
 }
 

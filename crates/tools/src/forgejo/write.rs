@@ -4,17 +4,17 @@ use crate::pages::{CreatePage, DeletePage, PageCreated, PageDeleted};
 use crate::write::{Shared, Write, WriteReply};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_forgejo::UpdatePlan;
 use wikismith_forgejo::{Removed, Stored, Update};
 use wikismith_wiki::steps::{self, MoveTo};
 use wikismith_wiki::{Done, Draft, PageId};
 use wikismith_wiki::{ExpectedVersion, Result};
+use wikismith_wiki::{Version, digest};
 
 use super::repository::{AboutPage, Repository};
 use crate::call::Call;
 use crate::operation::Operation;
 use crate::toolset::{Effect, Toolset};
-use wikismith_audit::{Outcome, Status, Target};
+use wikismith_audit::{AuditEntry, Status};
 use wikismith_reply::Whole;
 
 #[derive(Serialize)]
@@ -31,13 +31,10 @@ impl PageSaved {
         call: &Call<'_>,
         Stored { title, page_name, commit_sha, changed, previous_revision, notice }: Stored,
     ) -> Self {
-        call.outcome.replace(Outcome {
-            status: if changed { Status::Ok } else { Status::Unchanged },
-            page: Some(page_name.clone()),
-            version: Some(commit_sha.clone()),
-            previous_revision: previous_revision.clone(),
-            ..Outcome::default()
-        });
+        let mut entry = call.audit.borrow_mut();
+        entry.outcome = if changed { Status::Ok } else { Status::Unchanged };
+        (entry.page, entry.version) = (Some(page_name.clone()), Some(commit_sha.clone()));
+        entry.previous_revision.clone_from(&previous_revision);
         Self {
             about: AboutPage { title, page_name: Whole(page_name), commit_sha },
             changed,
@@ -69,6 +66,7 @@ impl Repository {
 #[derive(Deserialize, Serialize)]
 pub struct ReplacePage {
     page: PageId,
+    expected_version: ExpectedVersion,
     content: String,
     new_title: Option<String>,
     message: Option<String>,
@@ -81,6 +79,7 @@ impl Write for ReplacePage {
 
     fn steps(&self, draft: &mut Draft<'_>) -> Result<()> {
         let page = draft.read(&self.page)?;
+        draft.check_page(&page, Some(&self.expected_version))?;
         draft.rely_on(|| &page.text);
         draft.set_text(&page.id, self.content.clone());
         let id = match &self.new_title {
@@ -88,7 +87,7 @@ impl Write for ReplacePage {
                 draft,
                 page.id.as_str(),
                 MoveTo::Title { title, space: None },
-                Some(&ExpectedVersion::Latest),
+                Some(&self.expected_version),
             )?,
             None => page.id.clone(),
         };
@@ -142,8 +141,8 @@ impl Operation for CreateWikiPage {
         )))
     }
 
-    fn target(&self) -> Target {
-        self.repository.target(&self.title)
+    fn audit_entry(&self) -> AuditEntry {
+        self.repository.audit_entry(&self.title)
     }
 }
 
@@ -182,29 +181,25 @@ impl Operation for UpdateWikiPage {
             allow_shrink: self.allow_shrink,
         };
         let rest = self.repository.wiki(call)?;
-        let stored = match call
-            .client
-            .needs_approval
-            .then(|| rest.plan_update(&self.page_name, &update))
-            .transpose()?
-        {
-            None => rest.update(&self.page_name, &update)?,
-            Some(UpdatePlan::Unchanged(stored)) => stored,
-            Some(UpdatePlan::Replace { page, new_title }) => {
-                let new_title = new_title.map(str::to_owned);
-                return self.repository.propose(
-                    call,
-                    ReplacePage { page, content: self.content, new_title, message: self.message },
-                );
-            }
+        let checked = rest.check_update(&self.page_name, update)?;
+        if !call.client.needs_approval || checked.changes_nothing() {
+            return Ok(Answer::Saved(PageSaved::new(call, rest.update(checked)?)));
+        }
+        let write = ReplacePage {
+            page: checked.permit.id().clone(),
+            // The page may change again before the steps read it.
+            expected_version: ExpectedVersion::Page(Version::new(digest(&checked.old.text))),
+            new_title: checked.new_title.map(str::to_owned),
+            content: self.content,
+            message: self.message,
         };
-        Ok(Answer::Saved(PageSaved::new(call, stored)))
+        self.repository.propose(call, write)
     }
 
-    fn target(&self) -> Target {
-        Target {
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry {
             expected_version: self.last_commit_sha.clone(),
-            ..self.repository.target(&self.page_name)
+            ..self.repository.audit_entry(&self.page_name)
         }
     }
 }
@@ -234,11 +229,9 @@ impl Operation for DeleteWikiPage {
         }
         let Removed { page_name, previous_revision, notice } =
             self.repository.wiki(call)?.delete(&self.page_name)?;
-        call.outcome.replace(Outcome {
-            page: Some(page_name.clone()),
-            previous_revision: Some(previous_revision.clone()),
-            ..Outcome::default()
-        });
+        let mut entry = call.audit.borrow_mut();
+        (entry.page, entry.previous_revision) =
+            (Some(page_name.clone()), Some(previous_revision.clone()));
         Ok(Answer::Saved(PageRemoved {
             deleted: true,
             page_name: Whole(page_name),
@@ -247,7 +240,7 @@ impl Operation for DeleteWikiPage {
         }))
     }
 
-    fn target(&self) -> Target {
-        self.repository.target(&self.page_name)
+    fn audit_entry(&self) -> AuditEntry {
+        self.repository.audit_entry(&self.page_name)
     }
 }

@@ -10,7 +10,7 @@ use wikismith_wiki::{Draft, Mode};
 use crate::call::Call;
 use crate::operation::Operation;
 use crate::toolset::{Effect, Toolset};
-use wikismith_audit::Target;
+use wikismith_audit::AuditEntry;
 
 /// Rebuilds `index.md`.
 pub struct Refresh;
@@ -32,8 +32,8 @@ impl Operation for Refresh {
         Ok(Refreshed { refreshed: true, pages: call.local()?.refresh()? })
     }
 
-    fn target(&self) -> Target {
-        Target::page("index.md", None)
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry::page("index.md", None)
     }
 }
 

@@ -15,7 +15,7 @@ use wikismith_wiki::{Error, ExpectedVersion, Hint, Result};
 use super::files::{FileName, file, files};
 use crate::edit::EditOptions;
 use crate::toolset::{Effect, Toolset};
-use wikismith_audit::Target;
+use wikismith_audit::AuditEntry;
 
 /// Store knowledge in the project wiki, or correct it. A new title makes a page; on an existing
 /// page, content is appended as a dated update. To correct instead, wiki_read the section and pass
@@ -159,8 +159,8 @@ impl Write for WikiIngest {
         Ok(Shown::Edits)
     }
 
-    fn target(&self) -> Target {
-        Target::page(&self.title, self.expected_version.as_ref())
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry::page(&self.title, self.expected_version.as_ref())
     }
 }
 
@@ -194,8 +194,8 @@ impl Write for WikiAdd {
         Ingested::new(wikismith_rcs::Ingested::Created(page), done, shared)
     }
 
-    fn target(&self) -> Target {
-        Target::page(&self.title, None)
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry::page(&self.title, None)
     }
 }
 
@@ -235,7 +235,7 @@ impl Write for WikiDelete {
         }
     }
 
-    fn target(&self) -> Target {
-        Target::page(&self.page, self.expected_version.as_ref())
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry::page(&self.page, self.expected_version.as_ref())
     }
 }

@@ -38,7 +38,7 @@ impl PagesChanged {
             moved_from: change.moved_from().cloned(),
             deleted: change.new_text().is_none().then_some(true),
         };
-        let pages: Vec<_> = done.changes.changes().iter().enumerate().map(page).collect();
+        let pages: Vec<_> = done.changes.pages().iter().enumerate().map(page).collect();
         Self { page_count: pages.len(), pages }
     }
 }

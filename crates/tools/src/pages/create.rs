@@ -11,7 +11,7 @@ use wikismith_wiki::{Error, PageId, PageRef, Result};
 
 use super::space::or_top;
 use crate::toolset::Effect;
-use wikismith_audit::Target;
+use wikismith_audit::AuditEntry;
 
 /// Create a page. Never overwrites. Search first; the reply names up to three similar pages.
 #[derive(Debug, Default, Deserialize, Serialize, JsonSchema, clap::Args)]
@@ -66,7 +66,7 @@ impl Write for CreatePage {
         PageCreated { page_id: id, similar_pages }
     }
 
-    fn target(&self) -> Target {
-        Target::page(&self.title, None)
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry::page(&self.title, None)
     }
 }

@@ -9,7 +9,7 @@ use wikismith_wiki::{Done, ExpectedVersion, PageId, Result};
 
 use crate::diff::Shown;
 use crate::edit::{PAGE_HELP, VERSION_HELP};
-use wikismith_audit::Target;
+use wikismith_audit::AuditEntry;
 
 /// Delete a page, or merge it into another. Returns a change for undo_changes, and the pages whose links break, as
 /// far as they fit; lint_pages lists them all.
@@ -61,7 +61,7 @@ impl Write for DeletePage {
         Ok(if self.merge_into.is_some() { Shown::Sample } else { Shown::Nothing })
     }
 
-    fn target(&self) -> Target {
-        Target::page(&self.page_id, self.expected_version.as_ref())
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry::page(&self.page_id, self.expected_version.as_ref())
     }
 }

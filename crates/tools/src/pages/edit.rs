@@ -15,7 +15,7 @@ use wikismith_wiki::{ExpectedVersion, PageId, Result, Version};
 use crate::diff::Shown;
 use crate::edit::{EditOptions, PAGE_HELP, VERSION_HELP};
 use crate::toolset::Effect;
-use wikismith_audit::Target;
+use wikismith_audit::AuditEntry;
 
 #[derive(Debug, Clone, Default, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct SectionEdit {
@@ -154,8 +154,8 @@ impl Write for ApplyEdit {
         Ok(if self.edit.options.is_transfer() { Shown::Sample } else { Shown::Whole })
     }
 
-    fn target(&self) -> Target {
-        Target::page(&self.edit.page_id, self.expected_version.as_ref())
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry::page(&self.edit.page_id, self.expected_version.as_ref())
     }
 }
 
@@ -206,7 +206,7 @@ impl Write for RestorePage {
         Ok(Shown::Whole)
     }
 
-    fn target(&self) -> Target {
-        Target::page(&self.page_id, self.expected_version.as_ref())
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry::page(&self.page_id, self.expected_version.as_ref())
     }
 }

@@ -12,7 +12,7 @@ use wikismith_wiki::steps::MoveTo;
 use wikismith_wiki::{Error, ExpectedVersion, Result, Space};
 
 use crate::edit::{PAGE_HELP, VERSION_HELP};
-use wikismith_audit::Target;
+use wikismith_audit::AuditEntry;
 
 /// Give a page another title, space or exact id, and repair the links that would break. Ids that
 /// end in / move a folder; its dry_run gives the expected_version. Returns a diff that grows with
@@ -96,7 +96,7 @@ impl Write for MovePage {
         Ok(Shown::Whole)
     }
 
-    fn target(&self) -> Target {
-        Target::page(&self.page_id, self.expected_version.as_ref())
+    fn audit_entry(&self) -> AuditEntry {
+        AuditEntry::page(&self.page_id, self.expected_version.as_ref())
     }
 }

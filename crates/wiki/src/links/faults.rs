@@ -68,6 +68,11 @@ impl<'a> Fault<'a> {
         }
     }
 
+    /// Whether it would tell the caller what a hidden page holds.
+    pub fn is_hidden(&self, permissions: &Permissions) -> bool {
+        matches!(self, Self::NoAnchor(page) if !permissions.sees(&page.id))
+    }
+
     /// A clause that says what is wrong.
     pub fn cause(&self, permissions: &Permissions) -> String {
         match self {

@@ -10,11 +10,10 @@ use crate::links::paths;
 use crate::names::PageId;
 use crate::page::Page;
 
-/// Each entry leads from a place in the wiki as it is stored to a place in the draft. Pages that
-/// are renamed are not listed, since their changes say that.
+/// Each entry leads from a place in the wiki as it is stored to a place in the draft.
 #[derive(Debug, Default)]
 pub(crate) struct Relocations {
-    /// Pages whose readers are to go to another, as after a merge.
+    /// Pages whose readers are to go to another, after a move or a merge.
     pub pages: HashMap<PageId, PageId>,
     /// Files or whole folders, by their paths from the wiki's top.
     pub files: HashMap<String, String>,
@@ -134,7 +133,7 @@ impl Relocations {
     }
 
     pub fn concerns_links(&self) -> bool {
-        self.has_moved_text() || self.followed_anchors().next().is_some()
+        !self.pages.is_empty() || self.has_moved_text() || self.followed_anchors().next().is_some()
     }
 }
 
@@ -165,10 +164,6 @@ pub(crate) enum Repairs {
 }
 
 impl Repairs {
-    pub fn are_none(&self) -> bool {
-        matches!(self, Self::None)
-    }
-
     pub fn apply_to(&self, name: &str, modified: impl FnOnce() -> Option<Timestamp>) -> bool {
         match self {
             Self::All => true,

@@ -32,19 +32,16 @@ pub(crate) fn repair(
     outside: &mut [FileEdit],
 ) -> Result<()> {
     let (catalog, store) = (wiki.catalog()?, wiki.store());
-    check_can_read_all_links(wiki, changes)?;
+    // An undo is never held up by a page that cannot be read.
+    if matches!(repairs, Repairs::All) {
+        check_can_read_all_links(wiki, changes)?;
+    }
     let changed = ChangedPage::all(catalog, changes);
     let pages = catalog.pages()?;
     let before = CatalogGraph::new(&pages, wiki.files());
     let after = Overlay::new(&before, &changed, &moved.files);
-    let mut page_moves = moved.pages.clone();
-    page_moves.extend(
-        changes
-            .iter()
-            .filter_map(|change| Some((change.moved_from()?.clone(), change.id().clone()))),
-    );
     let fragments = fragments(catalog, changes, moved);
-    let repair = Repair { rules: catalog.rules(), after: &after, moved, page_moves, fragments };
+    let repair = Repair { rules: catalog.rules(), after: &after, moved, fragments };
     let is_wanted =
         |page: &&IndexedPage| repairs.apply_to(page.id.as_str(), || store.modified(&page.path));
     // A refusal must not name a link of a page that the caller cannot see.
@@ -159,7 +156,7 @@ struct Repair<'a> {
     rules: &'a dyn LinkRules,
     after: &'a Overlay<'a>,
     moved: &'a Relocations,
-    page_moves: HashMap<PageId, PageId>,
+
     fragments: Fragments,
 }
 
@@ -187,7 +184,7 @@ impl Repair<'_> {
                     .extend(self.link(&relinker, origin, link)?.map(|spelling| (link, spelling)));
             }
         }
-        self.rules.after_moves(respelled(text, repairs), &self.page_moves)
+        self.rules.after_moves(respelled(text, repairs), &self.moved.pages)
     }
 
     fn known(&self, page: &IndexedPage, link: &Link) -> Option<LinkRef> {
@@ -227,7 +224,7 @@ impl Repair<'_> {
             }
             Resolution::Page { entry, key, rival } => {
                 let fragment = parsed.anchor(key).map(|fragment| self.rules.anchor_key(fragment));
-                let mut id = self.page_moves.get(&entry.id).unwrap_or(&entry.id);
+                let mut id = self.moved.pages.get(&entry.id).unwrap_or(&entry.id);
                 if let Some((page, name)) =
                     self.fragments.get(&(entry.id.clone(), fragment.clone()))
                 {

@@ -41,10 +41,10 @@ pub(crate) fn link_warnings(wiki: &Wiki, changes: &ChangeSet) -> Result<Vec<Link
     }
     let (catalog, permissions) = (wiki.catalog()?, wiki.permissions());
     let files_leave = changes.files().iter().any(FileChange::leaves_its_place);
-    if !files_leave && changes.changes().iter().all(changes_only_prose) {
+    if !files_leave && changes.pages().iter().all(changes_only_prose) {
         return Ok(Vec::new());
     }
-    let changed = ChangedPage::all(catalog, changes.changes());
+    let changed = ChangedPage::all(catalog, changes.pages());
     // A change that concerns no link need not wait for the catalog.
     if !files_leave && !changed.iter().any(|page| concerns_links(page, catalog.is_loaded())) {
         return Ok(Vec::new());
@@ -53,14 +53,14 @@ pub(crate) fn link_warnings(wiki: &Wiki, changes: &ChangeSet) -> Result<Vec<Link
     let before = CatalogGraph::new(&pages, wiki.files());
     let after = Overlay::with_files(&before, &changed, changes.files());
     let updates =
-        changes.changes().iter().zip(&changed).filter(|(_, page)| page.shows_from_outside());
+        changes.pages().iter().zip(&changed).filter(|(_, page)| page.shows_from_outside());
     let reassigned = updates.flat_map(|(change, _)| reassigned_anchors(change)).collect();
-    let comparison = Comparison { rules: catalog.rules(), after: &after, reassigned, permissions };
+    let check = LinkCheck { rules: catalog.rules(), after: &after, reassigned, permissions };
 
     let own = changed.iter().filter_map(|page| Some((page.old.as_ref(), page.new.as_ref()?)));
     let others = after.bystanders(std::iter::empty()).into_iter().map(|page| (Some(page), page));
     let visible = own.chain(others).filter(|(_, new)| permissions.sees(&new.id));
-    Ok(visible.flat_map(|(old, new)| comparison.page(old, new)).collect())
+    Ok(visible.flat_map(|(old, new)| check.page(old, new)).collect())
 }
 
 /// Whether a page keeps its front matter, anchors and links, as it does in most edits.
@@ -120,14 +120,14 @@ fn reassigned_anchors(change: &Change) -> Vec<(PageId, String)> {
         .collect()
 }
 
-struct Comparison<'a> {
+struct LinkCheck<'a> {
     rules: &'a dyn LinkRules,
     after: &'a Overlay<'a>,
     reassigned: HashSet<(PageId, String)>,
     permissions: &'a Permissions,
 }
 
-impl Comparison<'_> {
+impl LinkCheck<'_> {
     fn page(&self, old: Option<&IndexedPage>, new: &IndexedPage) -> Vec<LinkWarning> {
         let old_links = old.map_or(&[][..], |old| &*old.links);
         let by_target: HashMap<&str, &LinkRef> =
@@ -164,7 +164,7 @@ impl Comparison<'_> {
         {
             return None;
         } else if let Some(fault) = Fault::of(self.rules, page, link, &now) {
-            return Some(fault.cause(self.permissions));
+            return (!fault.is_hidden(self.permissions)).then(|| fault.cause(self.permissions));
         }
         let (Resolution::Page { entry: old, .. }, Resolution::Page { entry: new, key, .. }) =
             (was?.2, now)

@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::comparison::Comparison;
 use crate::error::{Error, Result};
 use crate::names::{ChangeId, Space};
-use crate::record::{ChangeRecord, Comparison, Touched};
+use crate::record::{ChangeRecord, Touched};
 use crate::wiki::Wiki;
 use crate::{names::PageOrFile, naming::Names};
 

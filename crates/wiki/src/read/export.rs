@@ -1,7 +1,7 @@
 //! A page on its way to another wiki, with the files that it shows.
 
+use crate::json_bytes::Base64;
 use crate::read::attachments::attachments;
-use crate::text::Base64;
 use crate::wiki::links::{FollowedLink, LinkEnd};
 use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax};
 
@@ -42,6 +42,14 @@ pub fn export(wiki: &Wiki, page: &Page) -> Result<Incoming> {
                 let heading = fragment.map(|name| heading_of(wiki, &id, &name)).transpose()?;
                 let id = Some(id).filter(|id| *id != page.id);
                 Some(Reference::Page { id, heading: heading.flatten() })
+            }
+            // Another wiki would take such a file for a page.
+            LinkEnd::File(path) if paths::is_markdown(path.as_str()) => {
+                incoming.warn(format!(
+                    "The link {:?} leaves the wiki, and is left as it is.",
+                    link.target
+                ));
+                continue;
             }
             LinkEnd::File(path) => export_file(wiki, page, &path, &mut incoming)?,
             LinkEnd::Missing => None,

@@ -207,7 +207,9 @@ impl<'a> Checker<'a> {
                     fault = Some(Fault::Unpublished);
                 }
             }
-            let Some(fault) = fault else { continue };
+            let Some(fault) = fault.filter(|fault| !fault.is_hidden(self.permissions)) else {
+                continue;
+            };
             if !self.is_lenient() || reported.insert(link.wanted()) {
                 issues.push(self.link_issue(page, link, &fault));
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wikismith_markup::edit::{self, Edited, Operation};
 use wikismith_markup::lines::{line_number, trimmed};
-use wikismith_markup::{Heading, Outline, Reach, SectionId, Syntax};
+use wikismith_markup::{Outline, Reach, SectionId, Syntax};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -86,6 +86,9 @@ pub fn edit(
         draft.expected(edit.expected_version).map_or(Extent::Whole, |version| version.extent());
     let operation = edit.operation.with_target(|anchor| find_section(&outline, anchor))?;
     check_enough_was_read(operation, extent)?;
+    if matches!(operation, Operation::Replace { .. } | Operation::Delete) {
+        draft.check_was_read(page, &outline, section, edit.reach)?;
+    }
     match operation {
         Operation::ReplaceText { .. } => {}
         Operation::Move { .. } | Operation::SetLevel { .. } => {
@@ -114,7 +117,7 @@ pub fn edit(
         check_shrink(outline.body(section, edit.reach), new, read_at_once)?;
     }
 
-    let moved = moved_anchors(&page.id, &outline, &edited, operation);
+    let moved = moved_anchors(&page.id, (&outline, section), &edited, operation);
     draft.moved.move_anchors(
         moved
             .into_iter()
@@ -161,20 +164,29 @@ pub(super) fn check_no_conflict(
 /// A rename gives its heading another anchor, and any edit may renumber those of equal headings.
 fn moved_anchors(
     page: &PageId,
-    old: &Outline<'_>,
+    (outline, section): (&Outline<'_>, SectionId),
     edited: &Edited,
     operation: Operation<'_>,
 ) -> Vec<MovedAnchor> {
-    let [old, new] = [old, &edited.page]
-        .map(|outline| Vec::from_iter(outline.ids().map(|id| outline.heading(id))));
-    if matches!(operation, Operation::Rename { .. } | Operation::SetLevel { .. }) {
-        return MovedAnchor::between((page, old), (page, new));
+    let [mut old, mut new] = [outline, &edited.page]
+        .map(|outline| Vec::from_iter(outline.ids().skip(1).map(|id| outline.heading(id))));
+    match (operation, edited.section) {
+        (Operation::Rename { .. } | Operation::SetLevel { .. }, _) => {}
+        (Operation::Move { .. }, Some(now)) => {
+            // With the headings that moved taken to the front, both lists have the same order.
+            let (left, arrived) = (
+                outline.span(section, Reach::Subsections),
+                edited.page.span(now, Reach::Subsections),
+            );
+            old.sort_by_key(|heading| !left.contains(&heading.start));
+            new.sort_by_key(|heading| !arrived.contains(&heading.start));
+        }
+        _ => {
+            old.retain(|heading| heading.start >= edited.replaced.end);
+            new.drain(..new.len().saturating_sub(old.len()));
+        }
     }
-    let is_below = |heading: &&Heading| heading.level > 0 && heading.start >= edited.replaced.end;
-    MovedAnchor::between(
-        (page, old.into_iter().rev().take_while(is_below)),
-        (page, new.into_iter().rev()),
-    )
+    MovedAnchor::between((page, old), (page, new))
 }
 
 fn notices(edited: &Edited) -> Vec<String> {

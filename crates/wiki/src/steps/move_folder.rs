@@ -1,6 +1,6 @@
 //! Moving a folder, with its pages and its other files.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use crate::change::Place;
 use crate::error::{Error, ErrorKind, Result};
@@ -34,6 +34,17 @@ pub fn move_folder(
     draft.expected_plan = expected.to_text().map(Version::new);
 
     let new_path = |old: &str| to.join(paths::inside(from.as_str(), old).unwrap_or(old));
+    let mut files: BTreeSet<String> = wiki.pages().files_in(from)?.into_iter().collect();
+    // A file that takes the place of another which moves on could not be told from it afterwards.
+    if files.iter().any(|file| files.contains(&new_path(file))) {
+        let message = format!("A file of {from}/ would move onto another of its files");
+        return Err(Error::new(
+            ErrorKind::AlreadyExists,
+            message,
+            "Move it by way of a new folder.",
+        ));
+    }
+    // The hidden pages are among them, so that reading one refuses the whole move.
     let mut entries: Vec<_> = wiki
         .catalog()?
         .pages()?
@@ -46,10 +57,8 @@ pub fn move_folder(
         let (title, id) =
             (draft.read(&entry.id)?.title.clone(), wiki.names().parse_id(&new_path(&entry.path))?);
         draft.rename(&entry.id, Place { id, title, file: None })?;
+        files.remove(&entry.path);
     }
-    let of_pages: HashSet<&String> = entries.iter().map(|entry| &entry.path).collect();
-    let mut files = wiki.pages().files_in(from)?;
-    files.retain(|file| !of_pages.contains(file));
     for file in &files {
         let (old, new) = (FilePath::new(file)?, FilePath::new(new_path(file))?);
         draft.files.rename(&old, &new)?;

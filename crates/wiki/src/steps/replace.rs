@@ -88,7 +88,7 @@ pub fn replace(
                 let id = plan.page.id.clone();
                 facts += &format!("{id:?} {}\n", plan.digest);
                 anchors.extend(plan.moved_anchors);
-                draft.add(plan.page);
+                draft.note_stored(plan.page);
                 draft.set_text(&id, plan.text);
                 pages.push((id, plan.count));
             }

@@ -4,7 +4,7 @@ mod past;
 
 use std::collections::{HashMap, HashSet};
 
-use wikismith_markup::{OnOverlap, merge};
+use wikismith_markup::{OnOverlap, Outline, Syntax, merge};
 
 use self::past::Past;
 use crate::change::Place;
@@ -100,16 +100,29 @@ impl Undoing<'_, '_> {
         self.draft.wiki.conventions().upkeep.with_values_of(current, text.to_owned())
     }
 
-    /// `now` without the change from `before` to `after`. `None` if a later edit overlaps that.
-    fn reverted(&self, before: &str, after: &str, now: &str) -> Option<String> {
-        merge(after, before, now, OnOverlap::Fail).or_else(|| {
-            merge(
-                &self.with_values_of(now, after),
-                &self.with_values_of(now, before),
-                now,
-                OnOverlap::Fail,
-            )
-        })
+    /// `now` without the change from `before` to `after`. `None` if a later edit overlaps that, or if
+    /// its text would come to stand under another heading.
+    fn reverted(&self, syntax: Syntax, [before, after, now]: [&str; 3]) -> Option<String> {
+        if now == after {
+            return Some(before.to_owned());
+        }
+        let gained = |old: &str, new: &str| -> HashSet<String> {
+            let counts =
+                Outline::parse(new, syntax).lines_changed_since(&Outline::parse(old, syntax));
+            counts.into_iter().filter(|(_, count)| *count > 0).map(|((_, line), _)| line).collect()
+        };
+        let merged = |before: &str, after: &str| {
+            // Where both add lines at one place, either's may have to come first.
+            let orders = [(before, now), (now, before)].into_iter();
+            let mut texts =
+                orders.filter_map(|(first, second)| merge(after, first, second, OnOverlap::Fail));
+            let headings =
+                |text: &str| syntax.headings(text).into_iter().map(|heading| heading.text);
+            let keeps_headings = headings(before).eq(headings(after));
+            texts.find(|text| keeps_headings || gained(now, text).is_subset(&gained(after, before)))
+        };
+        merged(before, after)
+            .or_else(|| merged(&self.with_values_of(now, before), &self.with_values_of(now, after)))
     }
 
     fn take_back_write(
@@ -126,7 +139,8 @@ impl Undoing<'_, '_> {
             self.draft.delete(&id);
             return Ok(self.with_values_of(&now.text, &written) == now.text);
         };
-        let Some(text) = self.reverted(&self.text(before)?, &written, &now.text) else {
+        let Some(text) = self.reverted(now.syntax, [&self.text(before)?, &written, &now.text])
+        else {
             return Ok(false);
         };
         self.draft.set_text(&id, text);
@@ -137,9 +151,8 @@ impl Undoing<'_, '_> {
         if is_move && (id != after.id || self.draft.get(&before.id)?.is_some()) {
             return Ok(false);
         }
-        let [old_path, new_path] =
-            [before, after].map(|state| state.file.as_ref().map(|file| &file.path));
-        if is_move || id == after.id && old_path != new_path {
+        let files = before.file.as_ref().zip(after.file.as_ref());
+        if is_move || id == after.id && files.is_some_and(|(old, new)| new.differs_from(old)) {
             let place = Place {
                 id: before.id.clone(),
                 title: now.title.clone(),
@@ -197,8 +210,9 @@ impl Undoing<'_, '_> {
             else {
                 return None;
             };
+            let syntax = self.draft.wiki.syntax_for(&after.id).ok()?;
             let [before, after, later] = [before, after, later].map(|state| self.text(state).ok());
-            Some(self.reverted(&before?, &after?, &later?).is_none())
+            Some(self.reverted(syntax, [&before?, &after?, &later?]).is_none())
         };
         let in_the_way = |later: &Touched| {
             later.as_move().is_some() && touched.as_move().is_some()

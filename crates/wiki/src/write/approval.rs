@@ -1,32 +1,36 @@
 //! Judging whether a proposal still does what was shown.
 
+use crate::change::FileChange;
+use crate::write::done::Done;
+use crate::write::draft::Terms;
 use std::collections::HashMap;
 
 use wikismith_markup::{Outline, Syntax};
 
 use crate::change::Place;
+use crate::comparison::Comparison;
 use crate::error::{Error, ErrorKind, Result};
 use crate::links::relocations::Repairs;
 use crate::links::warnings::LinkWarning;
 use crate::names::PageOrFile;
 use crate::page::{Page, PageRef};
-use crate::record::Comparison;
 use crate::wiki::Wiki;
 use crate::write::draft::Draft;
-use crate::write::finish::{Finished, finish};
-use crate::write::proposed::{PageText, Proposed, ProposedFile, ProposedPage};
+use crate::write::finish::finish;
+use crate::write::proposed::{PageText, Proposed, ProposedPage};
 
 pub(super) fn finish_as_proposed(
     mut draft: Draft<'_>,
     proposed: &Proposed,
     steps: Option<impl FnOnce(&mut Draft<'_>) -> Result<()>>,
-) -> Result<Finished> {
+) -> Result<(Done, Terms)> {
     // What is saved already must not be done twice, as a second `append` would be.
-    let Some(steps) = steps.filter(|_| !is_saved(&mut draft, proposed)) else {
+    let Some(steps) = steps.filter(|_| !proposed.may_be_saved && !is_saved(&mut draft, proposed))
+    else {
         return replay(draft, proposed);
     };
     let wiki = draft.wiki;
-    let finished = steps(&mut draft).and_then(|()| finish(draft)).map_err(|error| {
+    let (done, terms) = steps(&mut draft).and_then(|()| finish(draft)).map_err(|error| {
         let no_longer_fits = error.concerns_one_page()
             || matches!(error.kind, ErrorKind::Ambiguous | ErrorKind::VersionConflict);
         if no_longer_fits {
@@ -36,15 +40,15 @@ pub(super) fn finish_as_proposed(
         }
     })?;
 
-    let changes = &finished.done.changes;
+    let changes = &done.changes;
     let syntaxes: HashMap<&str, Syntax> = changes
-        .changes()
+        .pages()
         .iter()
         .filter_map(|change| Some((change.id().as_str(), change.old()?.syntax)))
         .collect();
     let mut shown: HashMap<PageOrFile, Comparison> =
         proposed.comparisons().map(|one| (one.name.clone(), one)).collect();
-    for now in Proposed::of(changes, &[]).comparisons() {
+    for now in changes.comparisons() {
         let syntax = syntaxes.get(now.name.as_ref()).copied().unwrap_or(Syntax::Other);
         match shown.remove(&now.name) {
             Some(then) if do_the_same(wiki, syntax, &then, &now) => {}
@@ -54,7 +58,7 @@ pub(super) fn finish_as_proposed(
     }
     match shown.keys().next() {
         Some(name) => Err(outdated(name)),
-        None if finished.terms.basis == proposed.basis => Ok(finished),
+        None if terms.relied_on == proposed.relied_on => Ok((done, terms)),
         None => Err(stale("a section that the proposal changes has been changed since".to_owned())),
     }
 }
@@ -68,7 +72,9 @@ fn do_the_same(wiki: &Wiki, syntax: Syntax, then: &Comparison, now: &Comparison)
         if matches!(one.name, PageOrFile::Page(_)) {
             new = wiki.conventions().upkeep.with_values_of(old, new);
         }
-        Some(Outline::parse(new, syntax).lines_changed_since(&Outline::parse(old, syntax)))
+        let (old, new) = (Outline::parse(old, syntax), Outline::parse(new, syntax));
+        // The anchors tell sections with the same heading apart.
+        Some((new.lines_changed_since(&old), new.changed_since(&old)))
     };
     then.moved_from == now.moved_from
         && ((&then.old, &then.new) == (&now.old, &now.new)
@@ -81,7 +87,7 @@ fn is_saved(draft: &mut Draft<'_>, proposed: &Proposed) -> bool {
         && proposed.files.iter().all(|file| file_is_saved(draft, file).unwrap_or(false))
 }
 
-/// A page that is gone may have moved, so a delete is never taken for saved.
+/// A page that is gone may have been deleted for another reason, so that does not count.
 fn page_is_saved(
     draft: &mut Draft<'_>,
     ProposedPage { before, after, .. }: &ProposedPage,
@@ -94,35 +100,43 @@ fn page_is_saved(
     }
 }
 
+/// Whether a page that is to be deleted has been. One that has moved took its history along.
+fn is_deleted(draft: &mut Draft<'_>, page: &ProposedPage) -> Result<bool> {
+    let (Some(PageText { id, .. }), None) = (&page.before, &page.after) else { return Ok(false) };
+    Ok(draft.get(id)?.is_none() && !draft.wiki.history().revisions(id, 0, 1)?.is_empty())
+}
+
 fn holds(draft: &mut Draft<'_>, PageText { id, text }: &PageText) -> Result<bool> {
     Ok(draft.get(id)?.is_some_and(|page| page.text == *text))
 }
 
-fn file_is_saved(draft: &mut Draft<'_>, file: &ProposedFile) -> Result<bool> {
+fn file_is_saved(draft: &mut Draft<'_>, file: &FileChange) -> Result<bool> {
     Ok(match file {
-        ProposedFile::Move { from, to } => !draft.files.has(from) && draft.files.has(to),
-        ProposedFile::Write { path, new, .. } => {
-            draft.files.read(path)?.as_ref() == new.as_ref().map(|new| &new.0)
-        }
+        FileChange::Move { from, to } => !draft.files.has(from) && draft.files.has(to),
+        FileChange::Write { path, new, .. } => draft.files.read(path)? == *new,
     })
 }
 
 /// Gives each page and file its proposed bytes, unless it has them. All others must be unchanged.
-fn replay(mut draft: Draft<'_>, proposed: &Proposed) -> Result<Finished> {
+fn replay(mut draft: Draft<'_>, proposed: &Proposed) -> Result<(Done, Terms)> {
     draft.describe("approve", None, String::new());
     (draft.repairs, draft.undoes) = (Repairs::None, proposed.undoes.clone());
-    proposed.pages.iter().try_for_each(|page| replay_page(&mut draft, page))?;
+    for page in &proposed.pages {
+        if !(proposed.may_be_saved && is_deleted(&mut draft, page)?) {
+            replay_page(&mut draft, page)?;
+        }
+    }
     proposed.files.iter().try_for_each(|file| replay_file(&mut draft, file))?;
-    let finished = finish(draft)?;
+    let (done, terms) = finish(draft)?;
 
     // A move has repaired the links that it knew of. One that was made since would be left broken.
     let moves = proposed.comparisons().any(|one| one.moved_from.is_some());
     let is_new = |warning: &&LinkWarning| moves && !proposed.warned_links.contains(&warning.link());
-    match finished.done.link_warnings.iter().find(is_new) {
+    match done.link_warnings.iter().find(is_new) {
         Some(LinkWarning { page, target, .. }) => {
             Err(stale(format!("the move would now break the link to {target:?} in {page}")))
         }
-        None => Ok(finished),
+        None => Ok((done, terms)),
     }
 }
 
@@ -151,21 +165,19 @@ fn replay_page(draft: &mut Draft<'_>, page: &ProposedPage) -> Result<()> {
     Ok(())
 }
 
-fn replay_file(draft: &mut Draft<'_>, file: &ProposedFile) -> Result<()> {
+fn replay_file(draft: &mut Draft<'_>, file: &FileChange) -> Result<()> {
     if file_is_saved(draft, file)? {
         return Ok(());
     }
     let files = &mut draft.files;
     match file.clone() {
-        ProposedFile::Move { from, to } if files.has(&from) && !files.has(&to) => {
+        FileChange::Move { from, to } if files.has(&from) && !files.has(&to) => {
             files.rename(&from, &to)?
         }
-        ProposedFile::Write { path, old, new, mode }
-            if files.read(&path)?.as_ref() == old.as_ref().map(|old| &old.0) =>
-        {
-            files.write(&path, new.map(|new| new.0), mode);
+        FileChange::Write { path, old, new, mode } if files.read(&path)? == old => {
+            files.write(&path, new, mode);
         }
-        ProposedFile::Move { from: path, .. } | ProposedFile::Write { path, .. } => {
+        FileChange::Move { from: path, .. } | FileChange::Write { path, .. } => {
             return Err(outdated(&path));
         }
     }

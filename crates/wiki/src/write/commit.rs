@@ -74,7 +74,7 @@ fn one_by_one(changes: &ChangeSet) -> Vec<ChangeSet> {
     };
     let (first, last): (Vec<_>, Vec<_>) = changes.files().iter().partition(comes_first);
     let of_file = |file: &FileChange| ChangeSet { files: vec![file.clone()], pages: Vec::new() };
-    let pages = changes.changes().iter().map(|page| page.clone().into());
+    let pages = changes.pages().iter().map(|page| page.clone().into());
     first.into_iter().map(of_file).chain(pages).chain(last.into_iter().map(of_file)).collect()
 }
 

@@ -32,7 +32,7 @@ pub struct Done {
     pub(crate) unchanged: Option<Page>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct SavedName {
     pub name: PageOrFile,
     /// It is empty for a file.

@@ -38,8 +38,8 @@ pub enum Mode {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Run {
     First,
-    /// For an approval, with the time of its proposal. The caller's versions are not checked.
-    Again(Timestamp),
+    /// With the time of the proposal. The caller's versions are not checked.
+    Approval(Timestamp),
 }
 
 pub struct Draft<'a> {
@@ -77,15 +77,15 @@ pub(super) struct Terms {
     pub clock: Timestamp,
     pub deadline: Deadline,
     /// A digest for each thing that an approval must find unchanged.
-    pub basis: Vec<String>,
+    pub relied_on: Vec<String>,
     pub allows_failures: bool,
     /// It is held until the commit has ended.
-    turn: Option<Turn>,
+    pub turn: Option<Turn>,
 }
 
 impl<'a> Draft<'a> {
     pub(super) fn new(wiki: &'a Wiki, mode: Mode, run: Run, deadline: Deadline) -> Self {
-        let clock = if let Run::Again(clock) = run { clock } else { Timestamp::now() };
+        let clock = if let Run::Approval(clock) = run { clock } else { Timestamp::now() };
         Self {
             wiki,
             notice: Notice::default(),
@@ -101,7 +101,13 @@ impl<'a> Draft<'a> {
             versions: HashMap::new(),
             description: Description::default(),
             refused: Vec::new(),
-            terms: Terms { clock, deadline, basis: Vec::new(), allows_failures: false, turn: None },
+            terms: Terms {
+                clock,
+                deadline,
+                relied_on: Vec::new(),
+                allows_failures: false,
+                turn: None,
+            },
         }
     }
 
@@ -139,7 +145,7 @@ impl<'a> Draft<'a> {
     /// Notes something that a step replaces or goes by, so that an approval finds it unchanged.
     pub fn rely_on<T: AsRef<[u8]>>(&mut self, fact: impl FnOnce() -> T) {
         if self.mode == Mode::Propose || !self.checks_versions() {
-            self.terms.basis.push(digest_of_parts(&[fact().as_ref()]));
+            self.terms.relied_on.push(digest_of_parts(&[fact().as_ref()]));
         }
     }
 
@@ -152,7 +158,7 @@ impl<'a> Draft<'a> {
         let Some((id, page)) = self.wiki.look_up(name)? else { return Ok(None) };
         if page.is_some() {
             self.take_turn(&id)?;
-            self.pages.add(&id, page);
+            self.pages.note_stored(&id, page);
         }
         Ok(Some(id))
     }
@@ -187,14 +193,14 @@ impl<'a> Draft<'a> {
     pub fn get(&mut self, id: &PageId) -> Result<Option<Arc<Page>>> {
         if !self.pages.knows(id) {
             self.take_turn(id)?;
-            self.pages.add(id, self.wiki.read_if_there(id)?);
+            self.pages.note_stored(id, self.wiki.read_if_there(id)?);
         }
         Ok(self.pages.now(id).cloned())
     }
 
     /// Takes in a page that a step has read by itself.
-    pub(crate) fn add(&mut self, page: Page) {
-        self.pages.add(&page.id.clone(), Some(page));
+    pub(crate) fn note_stored(&mut self, page: Page) {
+        self.pages.note_stored(&page.id.clone(), Some(page));
     }
 
     /// Writers that start with the same page take turns.
@@ -228,7 +234,12 @@ impl<'a> Draft<'a> {
         page: Option<&Change>,
         files: impl IntoIterator<Item = (&'f FilePath, &'f [u8])>,
     ) -> Result<()> {
-        page.map(|change| check_change(self.wiki, change)).transpose()?;
+        if let Some(change) = page {
+            check_change(self.wiki, change)?;
+            if let Ok(catalog) = self.wiki.catalog() {
+                self.wiki.store().check_file(&FilePath::new(catalog.path_after(change))?)?;
+            }
+        }
         files.into_iter().try_for_each(|(path, bytes)| check_new_file(self.wiki, path, bytes))
     }
 
@@ -250,7 +261,7 @@ impl<'a> Draft<'a> {
     pub(crate) fn rename(&mut self, from: &PageId, to: Place) -> Result<()> {
         if self.wiki.capabilities().moves == Provider::Store {
             // The wiki decides whether the place is free, since it may move a page over a redirect.
-            self.pages.add(&to.id, None);
+            self.pages.note_stored(&to.id, None);
         } else if to.id != *from && self.get(&to.id)?.is_some() {
             return Err(Error::already_exists(&to.id));
         }

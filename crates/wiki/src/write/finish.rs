@@ -12,14 +12,10 @@ use crate::write::done::Done;
 use crate::write::draft::{Draft, Terms};
 use crate::write::references;
 
-pub(super) struct Finished {
-    pub done: Done,
-    pub terms: Terms,
-}
-
-pub(super) fn finish(mut draft: Draft<'_>) -> Result<Finished> {
+pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     let wiki = draft.wiki;
     references::list_new_pages(&mut draft)?;
+    draft.moved.pages.extend(draft.pages.moves());
     let (mut pages, mut unchanged) = (std::mem::take(&mut draft.pages).into_changes(), None);
     drop_unchanged(&mut pages, draft.description.page.as_ref(), &mut unchanged);
     let links_repaired = references::repair(&mut draft, &mut pages)?;
@@ -56,7 +52,7 @@ pub(super) fn finish(mut draft: Draft<'_>) -> Result<Finished> {
         saved: Vec::new(),
         unchanged,
     };
-    Ok(Finished { done, terms })
+    Ok((done, terms))
 }
 
 /// Text that comes back the same makes no revision. The page `named` is kept in `unchanged`.

@@ -1,6 +1,7 @@
 //! Keeping true what refers to the pages that a draft makes or moves: a wiki's listing, the links
 //! in its pages and in the project around it, and a site's navigation.
 
+use crate::links::relocations::Repairs;
 use wikismith_markup::{OnOverlap, merge};
 
 use crate::change::Change;
@@ -49,11 +50,12 @@ pub(super) fn repair(draft: &mut Draft<'_>, changes: &mut Vec<Change>) -> Result
     let renames = changes.iter().filter_map(|change| match change {
         Change::Rename { page, .. } => {
             Some((catalog.feed().path_of(&page.id, None), catalog.path_after(change)))
+                .filter(|(old, new)| old != new)
         }
         _ => None,
     });
     let moves: Vec<(String, String)> = renames.chain(draft.moved.files.clone()).collect();
-    if draft.repairs.are_none() || moves.is_empty() && !draft.moved.concerns_links() {
+    if matches!(draft.repairs, Repairs::None) || moves.is_empty() && !draft.moved.concerns_links() {
         return Ok(Vec::new());
     }
 
@@ -65,7 +67,7 @@ pub(super) fn repair(draft: &mut Draft<'_>, changes: &mut Vec<Change>) -> Result
         outside_pages.unwrap_or_default().into_iter().filter(|(path, _)| wanted(path))
     {
         let file = FilePath::new(&*path)?;
-        draft.files.add(&file, old.clone().into_bytes());
+        draft.files.note_stored(&file, old.clone().into_bytes());
         if let Some(bytes) = draft.files.read(&file)? {
             outside.push(FileEdit { new: decode(&path, bytes)?, path, old });
         }
@@ -93,7 +95,7 @@ fn repair_navigation(draft: &mut Draft<'_>, FileEdit { path, old, new }: FileEdi
         return Ok(());
     }
     let file = FilePath::new(&*path)?;
-    draft.files.add(&file, old.clone().into_bytes());
+    draft.files.note_stored(&file, old.clone().into_bytes());
     // An undo may have taken its own lines back already.
     if let Some(now) = draft.files.read(&file)? {
         let merged = merge(&old, &decode(&path, now)?, &new, OnOverlap::KeepOurs);

@@ -1,6 +1,7 @@
 //! The checks of a caller's versions. Each goes by the wiki as it was before the first step, since
 //! that is what the caller has read.
 
+use crate::version::Extent;
 use std::sync::Arc;
 
 use wikismith_markup::{Outline, Reach, SectionId};
@@ -20,6 +21,10 @@ impl Draft<'_> {
             None if self.mode == Mode::Preview => Some(ExpectedVersion::Latest),
             given => given.cloned(),
         }
+    }
+
+    fn is_as_stored(&self, page: &Arc<Page>) -> bool {
+        self.pages.stored(&page.id).is_some_and(|stored| Arc::ptr_eq(stored, page))
     }
 
     /// The check before a step replaces, moves or deletes a whole page.
@@ -48,17 +53,14 @@ impl Draft<'_> {
             Error::invalid("An edit needs `expected_version`", Hint::Naming(hint))
         })?;
         self.versions.entry(page.id.clone()).or_default().push(expected.clone());
-        let stored = self.pages.stored(&page.id);
-        if expected == ExpectedVersion::Latest
-            || stored.is_some_and(|stored| Arc::ptr_eq(stored, page))
-        {
+        if expected == ExpectedVersion::Latest || self.is_as_stored(page) {
             return expected.check_section(page, outline, name, reach);
         }
 
         // An earlier step has changed the page.
         let section = find_section(outline, name)?;
         let mut read = reach;
-        if let Some(stored) = stored {
+        if let Some(stored) = self.pages.stored(&page.id) {
             let then = stored.outline();
             let origin = self.moved.origin(&page.id, outline.anchor(section));
             match origin
@@ -70,31 +72,36 @@ impl Draft<'_> {
                 None => expected.check_page(stored)?,
             }
         }
-        if reach == Reach::Subsections {
-            self.check_subsections_were_read(page, outline, section)?;
-        }
+
         Ok((section, read))
     }
 
-    /// An earlier step may have put sections below this one, which its version does not cover.
-    fn check_subsections_were_read(
+    /// The further check before a step throws text away. An earlier step may have brought that from
+    /// another page, or put it below this section, so that the step's own version does not cover it.
+    pub(crate) fn check_was_read(
         &self,
-        page: &Page,
+        page: &Arc<Page>,
         outline: &Outline<'_>,
         section: SectionId,
+        reach: Reach,
     ) -> Result<()> {
-        let span = outline.span(section, Reach::Subsections);
+        if self.is_as_stored(page) {
+            return Ok(());
+        }
+        let span = outline.span(section, reach);
         let mut last: Option<(&Page, Outline<'_>)> = None;
-        for below in
-            outline.ids().filter(|id| *id > section && span.contains(&outline.heading(*id).start))
+        for part in
+            outline.ids().filter(|id| *id >= section && span.contains(&outline.heading(*id).start))
         {
-            let Some((id, anchor)) = self.moved.origin(&page.id, outline.anchor(below)) else {
+            let Some((id, anchor)) = self.moved.origin(&page.id, outline.anchor(part)) else {
                 continue;
             };
-            let Some(stored) = self.pages.stored(id) else { continue };
+            let is_own = part == section && *id == page.id;
+            let Some(stored) = self.pages.stored(id).filter(|_| !is_own) else { continue };
             let known = last.take().filter(|(last, _)| last.id == *id);
             let (_, then) = last.insert(known.unwrap_or_else(|| (stored, stored.outline())));
-            let mut given = self.versions.get(id).into_iter().flatten();
+            let given = self.versions.get(id).into_iter().flatten();
+            let mut given = given.filter(|version| version.extent() != Extent::Line);
             if then
                 .with_anchor(anchor)
                 .is_some_and(|was| !given.any(|version| covers(version, stored, then, was)))

@@ -168,3 +168,16 @@ fn a_pages_history_names_no_hidden_page() {
         );
     }
 }
+
+#[test]
+fn no_warning_tells_which_headings_a_hidden_page_has() {
+    let project =
+        Project::with_docs(&[("docs/secret.md", "## Layoffs\n"), ("docs/pub/a.md", "text\n")]);
+    let mut client = project.serve_with(&["--only-pages", "docs:pub/*"]);
+    let content = "[1](../secret.md#layoffs) [2](../secret.md#raises) [3](a.md#none)";
+    let created =
+        client.ok("create_page", json!({"title": "B", "space": "pub", "content": content}));
+    assert_eq!(strings(&created["link_warnings"], "/target"), ["a.md#none"]);
+    let linted = client.ok("lint_pages", json!({"type": "broken-anchor"}));
+    assert_eq!(strings(&linted["issues"], "/target"), ["a.md#none"]);
+}

@@ -282,3 +282,69 @@ fn other_programs_files_among_the_proposals_are_passed_over() {
     let listed = project.run(&["proposals"]);
     assert_eq!((listed.code, listed.stdout.matches(&id).count()), (0, 1), "{listed:?}");
 }
+
+#[test]
+fn a_replacement_whose_line_has_gone_to_a_section_of_the_same_name_is_stale() {
+    let page = |staging, live| {
+        format!("## Staging\n\n### Steps\n\n{staging}\n\n## Live\n\n### Steps\n\n{live}\n")
+    };
+    let project = Project::with_docs(&[("docs/a.md", &page("wipe it", "keep it"))]);
+    let plan: Value =
+        serde_json::from_str(&project.run(&["replace", "wipe", "burn", "--json"]).stdout).unwrap();
+    let id = propose(
+        &project,
+        &["--expected-version", plan["version"].as_str().unwrap()],
+        &["replace", "wipe", "burn"],
+    );
+    project.put("docs/a.md", page("keep it", "wipe it"));
+    assert_eq!(project.run(&["approve", &id, "--audit-log", "audit"]).code, 1);
+    assert_eq!(project.text("docs/a.md"), page("keep it", "wipe it"));
+    assert!(project.text("audit").contains(r#""wiki":"docs""#));
+}
+
+#[test]
+fn a_reviewer_without_the_proposers_settings_approves_on_the_proposers_terms() {
+    let project = Project::new();
+    project.put(
+        "agent.toml",
+        "[wikis.docs]\nfolder = 'docs'\nignore = ['old.md']\n[wikis.hr]\nfolder = 'hr'\n",
+    );
+    for (file, text) in [
+        ("docs/a.md", PAGE),
+        ("docs/b.md", PAGE),
+        ("docs/old.md", "[a](a.md)\n"),
+        ("hr/pay.md", PAGE),
+    ] {
+        project.put(file, text);
+    }
+    let flags = ["--config", "agent.toml", "--wiki", "docs", "--only-pages", "docs:*"];
+    let ids = [["move", "a", "--to", "x"], ["move", "b", "--to", "y"]]
+        .map(|words| propose(&project, &flags, &words));
+    project.put("hr/pay.md", "[b](../docs/b.md)\n");
+    assert_eq!(ids.map(|id| project.run(&["approve", &id]).code), [0, 1]);
+    assert_eq!(project.text("docs/old.md"), "[a](a.md)\n");
+    let listed =
+        project.run(&[&["proposals", "--all", "--json"][..], &flags[..2], &flags[4..]].concat());
+    assert!(listed.stdout.contains("open") && !listed.stdout.contains("pay"), "{listed:?}");
+}
+
+#[test]
+fn a_delete_whose_approval_was_interrupted_is_approved_unless_the_page_has_only_moved() {
+    for (meanwhile, code) in [(&["delete", "a"][..], 0), (&["move", "a", "--to", "b"], 1)] {
+        let project = Project::with_docs(&[("docs/a.md", PAGE)]);
+        let id = propose(&project, &[], &["delete", "a"]);
+        let all = project.home().join(".local/state/wikismith/proposals");
+        let file = std::fs::read_dir(all)
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap()
+            .path()
+            .join(format!("open/{id}.json"));
+        let begun =
+            std::fs::read_to_string(&file).unwrap().replace("saved\":false", "saved\":true");
+        std::fs::write(file, begun).unwrap();
+        assert_eq!(project.run(meanwhile).code, 0);
+        assert_eq!(project.run(&["approve", &id]).code, code, "{meanwhile:?}");
+    }
+}

@@ -36,7 +36,7 @@ fn only_its_own_crate_and_the_front_ends_know_rcs() {
         // The tools have to import the crate, and Unicode has a "general category" of its own.
         let text = text.to_lowercase().replace("wikismith_rcs", "");
         let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-        let may_know = ["rcs/", "wikismith/", "web/"].iter().any(|own| path.starts_with(own));
+        let may_know = ["rcs/", "wikismith/"].iter().any(|own| path.starts_with(own));
         // Docusaurus and MediaWiki have categories of their own.
         let may_know =
             may_know || path == "flavours/src/docusaurus.rs" || path.contains("wikitext");

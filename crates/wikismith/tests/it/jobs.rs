@@ -292,3 +292,37 @@ fn no_edit_of_a_batch_replaces_a_subsection_that_was_not_read() {
     client.ok("edit_pages", json!({"edits": [rename, replace(&whole)]}));
     assert!(project.text("docs/a.md").starts_with("## C\n\nours\n\n## D"));
 }
+
+#[test]
+fn no_edit_of_a_batch_replaces_an_unread_section_that_an_earlier_one_has_moved() {
+    let page = "## X\n\n### Notes\n\nof x\n\n## Y\n\n### Notes\n\nof y\n\n### Sub\n\nunread\n";
+    let project = Project::with_docs(&[("docs/a.md", page), ("docs/b.md", "## B\n")]);
+    let mut client = project.serve();
+    let mut read = |section| {
+        client.ok("get_page", json!({"page_id": "a", "section": section}))["section_version"].take()
+    };
+    let (y, notes_of_x) = (read("y"), read("notes"));
+    let of_b = version(&mut client, "b");
+    let of_y = |more: Value| {
+        let mut edit = json!({"page_id": "a", "section_anchor": "y", "expected_version": y});
+        edit.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        edit
+    };
+    let replace = |page, section, version: &Value| json!({"page_id": page, "section_anchor": section, "new_text": "ours", "expected_version": version});
+    let swap = of_y(json!({"operation": "move_before", "target_anchor": "x"}));
+    for edits in [
+        json!([swap, replace("a", "notes", &notes_of_x)]),
+        json!([
+            of_y(json!({"operation": "move_after", "target_page": "b"})),
+            replace("b", "sub", &of_b)
+        ]),
+        json!([
+            of_y(json!({"operation": "extract", "new_text": "New"})),
+            replace("new", "sub", &of_b)
+        ]),
+    ] {
+        client.fails("version_conflict", "edit_pages", json!({"edits": edits}));
+    }
+    client.ok("edit_pages", json!({"edits": [swap, replace("a", "notes-1", &notes_of_x)]}));
+    assert!(project.text("docs/a.md").ends_with("unread\n\n## X\n\n### Notes\n\nours\n"));
+}

@@ -238,3 +238,70 @@ fn adding_and_deleting_a_local_page_each_return_their_change() {
     client.ok("undo_changes", json!({"changes": [added["change"]]}));
     client.fails("not_found", "wiki_read", json!({"page": "New"}));
 }
+
+/// Runs a command that writes, and returns its change.
+fn change_of(project: &Project, words: &[&str]) -> String {
+    let output = project.run(&[words, &["--json"]].concat());
+    let reply: Value = serde_json::from_str(&output.stdout).unwrap();
+    reply["change"].as_str().unwrap_or_else(|| panic!("{output:?}")).to_owned()
+}
+
+#[test]
+#[cfg(unix)]
+fn a_page_that_comes_back_in_the_place_of_another_has_its_own_mode() {
+    let project = Project::with_docs(&[("docs/a.md", "secret\n")]);
+    crate::support::set_mode(&project.root().join("docs/a.md"), 0o600);
+    let state = || crate::support::files_with_modes(&project.root());
+    let before = state();
+    let deleted = change_of(&project, &["delete", "a"]);
+    let created = project.serve().ok("create_page", json!({"title": "A", "content": "open"}));
+    let after = state();
+    let undo = change_of(&project, &["undo", &deleted, created["change"].as_str().unwrap()]);
+    assert_eq!(state(), before);
+    change_of(&project, &["undo", &undo]);
+    assert_eq!(state(), after);
+}
+
+#[test]
+fn links_follow_the_undo_of_a_move_onto_a_name_that_had_just_become_free() {
+    let project = Project::with_docs(&[("docs/a.md", "first\n"), ("docs/c.md", "second\n")]);
+    let moves =
+        [("a", "b"), ("c", "a")].map(|(from, to)| change_of(&project, &["move", from, "--to", to]));
+    project
+        .serve()
+        .ok("create_page", json!({"title": "Z", "content": "[first](b.md) [second](a.md)"}));
+    change_of(&project, &["undo", &moves[0], &moves[1]]);
+    assert!(project.text("docs/z.md").contains("[first](a.md) [second](c.md)"));
+}
+
+#[test]
+fn a_folder_does_not_move_onto_its_own_files() {
+    let project =
+        Project::with_docs(&[("docs/g/z/a.md", "outer\n"), ("docs/g/z/z/a.md", "inner\n")]);
+    let refused = project.run(&["move", "g/z/", "--to", "g/", "--json"]);
+    assert!(refused.stdout.contains("already_exists"), "{refused:?}");
+}
+
+#[test]
+fn a_page_that_cannot_be_read_holds_up_no_undo() {
+    let project = Project::with_docs(&[("docs/a.md", "text\n")]);
+    let moved = change_of(&project, &["move", "a", "--to", "c"]);
+    project.put("docs/latin.md", b"caf\xe9\n");
+    change_of(&project, &["undo", &moved]);
+    assert_eq!(project.text("docs/a.md"), "text\n");
+}
+
+#[test]
+fn an_undo_leaves_later_text_under_its_own_heading() {
+    let project = Project::with_docs(&[("docs/a.md", "## One\n\nfirst\n")]);
+    let inserted =
+        change_of(&project, &["edit", "a", "-s", "one", "-o", "insert_after", "## Two\n\nsecond"]);
+    let appended = change_of(&project, &["edit", "a", "-s", "two", "-o", "append", "theirs"]);
+    let refused = project.run(&["undo", &inserted]);
+    assert!(refused.code == 1 && refused.stderr.contains(&appended), "{refused:?}");
+
+    let deleted = change_of(&project, &["edit", "a", "-s", "two", "-o", "delete"]);
+    project.put("docs/a.md", project.text("docs/a.md") + "under one\n");
+    change_of(&project, &["undo", &deleted]);
+    assert!(project.text("docs/a.md").contains("under one\n## Two\n"));
+}

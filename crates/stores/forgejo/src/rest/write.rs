@@ -1,6 +1,5 @@
 //! Creating, replacing and deleting whole pages.
 
-use serde::Serialize;
 use wikismith_git::{Write, long_name_notice, names_commit, new_trailer};
 use wikismith_wiki::{
     Deadline, Detail, Error, ErrorKind, Hint, Note, PageId, Readable, Result, WRITE_TIMEOUT,
@@ -26,20 +25,18 @@ pub struct Update<'a> {
 }
 
 /// A page after a write.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone)]
 pub struct Stored {
     pub title: String,
     pub page_name: String,
     pub commit_sha: String,
     pub changed: bool,
     /// The revision that undoes the write.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub previous_revision: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone)]
 pub struct Removed {
     pub page_name: String,
     /// The revision that brings the page back.
@@ -47,18 +44,20 @@ pub struct Removed {
     pub notice: Option<&'static str>,
 }
 
-pub enum UpdatePlan<'a> {
-    Unchanged(Stored),
-    Replace { page: PageId, new_title: Option<&'a str> },
+/// An update that has passed every check.
+pub struct CheckedUpdate<'a> {
+    update: Update<'a>,
+    pub permit: Writable,
+    page: Located,
+    pub old: PageContent,
+    target: Writable,
+    pub new_title: Option<&'a str>,
 }
 
-/// An update that may be made.
-struct Checked<'a> {
-    permit: Writable,
-    page: Located,
-    old: PageContent,
-    target: Writable,
-    new_title: Option<&'a str>,
+impl CheckedUpdate<'_> {
+    pub fn changes_nothing(&self) -> bool {
+        self.target == self.permit && self.update.content == self.old.text
+    }
 }
 
 impl RestWiki {
@@ -78,11 +77,11 @@ impl RestWiki {
     }
 
     /// Never creates a page, renames one unasked, or renames one onto another.
-    pub fn update(&self, name: &str, update: &Update<'_>) -> Result<Stored> {
-        let Checked { permit, page, old, target, new_title } = self.check_update(name, update)?;
-        if target == permit && update.content == old.text {
-            return Ok(unchanged(old));
+    pub fn update(&self, checked: CheckedUpdate<'_>) -> Result<Stored> {
+        if checked.changes_nothing() {
+            return Ok(unchanged(checked.old));
         }
+        let CheckedUpdate { update, permit, page, old, target, new_title } = checked;
         let title = new_title.unwrap_or(&old.title);
         let note = Note::new("update", update.message, &format!("Update \"{title}\""));
         let is_conditional = update.last_commit_sha.is_some();
@@ -109,20 +108,11 @@ impl RestWiki {
         })
     }
 
-    /// What an update would do, if it passes every check. Nothing is written.
-    pub fn plan_update<'a>(&self, name: &str, update: &Update<'a>) -> Result<UpdatePlan<'a>> {
-        let Checked { permit, old, target, new_title, .. } = self.check_update(name, update)?;
-        if target == permit && update.content == old.text {
-            return Ok(UpdatePlan::Unchanged(unchanged(old)));
-        }
-        Ok(UpdatePlan::Replace { page: permit.id().clone(), new_title })
-    }
-
-    fn check_update<'a>(&self, name: &str, update: &Update<'a>) -> Result<Checked<'a>> {
+    pub fn check_update<'a>(&self, name: &str, update: Update<'a>) -> Result<CheckedUpdate<'a>> {
         self.permissions.check_writable()?;
         limits::check_text("content", update.content)?;
         let (permit, page) = self.locate_to_write(name)?;
-        let old = self.content_to_replace(&page, update)?;
+        let old = self.content_to_replace(&page, &update)?;
         // A caller that sends back the page's name or title asks for no new one.
         let is_new = |title: &&str| ![old.title.trim(), &old.page_name, ""].contains(title);
         let new_title = update.title.map(str::trim).filter(is_new);
@@ -131,7 +121,7 @@ impl RestWiki {
         if target != permit {
             self.check_free(target.readable())?;
         }
-        Ok(Checked { permit, page, old, target, new_title })
+        Ok(CheckedUpdate { update, permit, page, old, target, new_title })
     }
 
     pub fn delete(&self, name: &str) -> Result<Removed> {

@@ -22,7 +22,7 @@ pub(super) struct Past {
     /// The pages and files that the other changes have written.
     written: HashSet<PageOrFile>,
     /// The places of the records that can give a page another id: the moves and the deletions.
-    turns: Vec<usize>,
+    id_changes: Vec<usize>,
 }
 
 impl Past {
@@ -52,12 +52,12 @@ impl Past {
             .filter(|(_, is_chosen)| !is_chosen)
             .flat_map(|(record, _)| &record.touched);
         let written = others.flat_map(Touched::names).collect();
-        let is_turn = |touched: &Touched| {
+        let changes_id = |touched: &Touched| {
             touched.as_move().is_some() || matches!(touched, Touched::Page { after: None, .. })
         };
-        let turns =
-            (0..records.len()).filter(|at| records[*at].0.touched.iter().any(is_turn)).collect();
-        Ok(Self { records, oldest, written, turns })
+        let id_changes =
+            (0..records.len()).filter(|at| records[*at].0.touched.iter().any(changes_id)).collect();
+        Ok(Self { records, oldest, written, id_changes })
     }
 
     /// Newest first, each with its place.
@@ -76,8 +76,12 @@ impl Past {
     /// The id that the page `id` of the change at `at` has once the newer chosen ones are undone.
     pub fn present_id(&self, at: usize, id: &PageId) -> PageId {
         let mut id = id;
-        for (record, is_chosen) in
-            self.turns.iter().rev().filter(|turn| **turn < at).map(|turn| &self.records[*turn])
+        for (record, is_chosen) in self
+            .id_changes
+            .iter()
+            .rev()
+            .filter(|place| **place < at)
+            .map(|place| &self.records[*place])
         {
             let after = record.touched.iter().find_map(|touched| match touched {
                 Touched::Page { before: Some(before), after } if before.id == *id => Some(after),

@@ -28,7 +28,7 @@ impl DraftPages {
     }
 
     /// Notes what the wiki has under an id. The first reading stays.
-    pub fn add(&mut self, id: &PageId, stored: Option<Page>) {
+    pub fn note_stored(&mut self, id: &PageId, stored: Option<Page>) {
         if !self.knows(id) {
             let (origin, stored) = (stored.as_ref().map(|_| id.clone()), stored.map(Arc::new));
             self.slots.insert(id.clone(), Slot { now: stored.clone(), stored, origin });
@@ -73,6 +73,12 @@ impl DraftPages {
         }
     }
 
+    /// The old and the new id of each page that has moved.
+    pub fn moves(&self) -> impl Iterator<Item = (PageId, PageId)> {
+        let moved = self.slots.iter().filter(|(id, slot)| slot.origin.as_ref() != Some(id));
+        moved.filter_map(|(id, slot)| Some((slot.origin.clone()?, id.clone())))
+    }
+
     pub fn put_first(&mut self, id: &PageId) {
         self.order.sort_by_key(|other| other != id);
     }
@@ -81,13 +87,9 @@ impl DraftPages {
     /// read is an update that changes nothing.
     pub fn into_changes(mut self) -> Vec<Change> {
         // A file can simply be renamed where it leaves one place empty and fills one that was.
-        let is_left = |id: &&PageId| self.now(id).is_none();
-        let filled = self.slots.iter().filter(|(_, slot)| slot.stored.is_none());
-        let renames: Vec<(PageId, PageId)> = filled
-            .filter_map(|(id, slot)| {
-                Some((slot.origin.as_ref().filter(is_left)?.clone(), id.clone()))
-            })
-            .collect();
+        let is_plain =
+            |(from, to): &(PageId, PageId)| self.now(from).is_none() && self.stored(to).is_none();
+        let renames: Vec<_> = self.moves().filter(is_plain).collect();
         for (from, to) in renames {
             let stored = self.slots.remove(&from).and_then(|slot| slot.stored);
             self.slots.entry(to).and_modify(|slot| slot.stored = stored);
@@ -101,8 +103,8 @@ impl Slot {
         let now = self.now.map(Arc::unwrap_or_clone);
         let now = now.map(|Page { id, title, file, text, .. }| (Place { id, title, file }, text));
         let stays = |page: &Page, to: &Place| {
-            let paths = page.file.as_ref().zip(to.file.as_ref());
-            page.id == to.id && paths.is_none_or(|(old, new)| old.path == new.path)
+            let files = page.file.as_ref().zip(to.file.as_ref());
+            page.id == to.id && files.is_none_or(|(old, new)| !new.differs_from(old))
         };
         Some(match (self.stored.map(Arc::unwrap_or_clone), now) {
             (Some(page), Some((to, text))) if stays(&page, &to) => Change::Update { page, text },

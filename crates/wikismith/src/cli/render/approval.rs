@@ -20,6 +20,10 @@ impl Readable for Decided {
         )
     }
 
+    fn notice(&self) -> Option<&str> {
+        self.notice.as_deref()
+    }
+
     fn link_warnings(&self) -> &[LinkWarning] {
         &self.link_warnings
     }

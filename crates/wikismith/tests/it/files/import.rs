@@ -247,3 +247,47 @@ fn a_large_file_and_an_archive_that_unpacks_to_gigabytes_are_refused_in_little_m
     client.fails("too_large", "import_page", json!({"file": "bomb.docx"}));
     assert!(client.peak_memory() - before < 20e6);
 }
+
+#[test]
+fn a_space_is_copied_around_a_blocked_path_and_a_link_that_leaves_its_wiki() {
+    let project = Project::with_docs(&[
+        ("README.md", "text\n"),
+        ("notes/a.md", "[readme](../README.md)\n"),
+        ("notes/sub/b.md", "text\n"),
+        ("docs/sub", "a file\n"),
+    ]);
+    project.git("init");
+    let mut client =
+        project.serve_with(&["--folder", "docs", "--folder", "notes", "--toolsets", "files"]);
+    let copied = client.ok("import_page", json!({"source_wiki": "notes"}));
+    assert_eq!(
+        (&copied["created"], &copied["failed"]),
+        (&json!(["a"]), &json!(["sub/b"])),
+        "{copied}"
+    );
+    assert!(copied["warnings"].to_string().contains("leaves the wiki"), "{copied}");
+}
+
+#[test]
+fn an_approved_copy_fails_if_the_server_refuses_one_of_its_pages() {
+    let project = Project::with_docs(&[("docs/a.md", "first\n"), ("docs/b.md", "second\n")]);
+    let (Some(()), xwiki) = (make_docx(&project), XWiki::start()) else { return };
+    let command =
+        |words: &[&str]| run(project.command().envs(xwiki.env()).args(words).arg("--json"), b"");
+    let proposed = command(&[
+        "import",
+        "--wiki",
+        "xwiki",
+        "--from",
+        "docs",
+        "--space",
+        "Copy",
+        "--require-approval",
+    ]);
+    let proposed: Value = serde_json::from_str(&proposed.stdout).unwrap();
+    let approve = ["approve", proposed["proposal"].as_str().unwrap()];
+    xwiki.trap_when(Call::Edit, |wiki| wiki.pages.len() == 1, Trap::Page(413));
+    let failed = command(&approve);
+    assert!(failed.code == 1 && failed.stdout.contains("unsaved_pages"), "{failed:?}");
+    assert_eq!((command(&approve).code, xwiki.wiki().pages.len()), (0, 2));
+}

@@ -91,7 +91,7 @@ fn a_call_that_is_cancelled_after_its_checks_writes_nothing() {
         let outcome = match way {
             "push" => wiki.create("New", Space::TOP, "x").map(drop),
             "create" => rest.create("New", "x", None).map(drop),
-            "update" => rest.update("Home", &update).map(drop),
+            "update" => rest.check_update("Home", update).and_then(|it| rest.update(it)).map(drop),
             _ => rest.delete("Home").map(drop),
         };
         assert!(outcome.is_err_and(|error| error.message.contains("cancelled")), "{way}");

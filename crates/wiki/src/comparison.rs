@@ -1,0 +1,40 @@
+//! One page or file, before and after a change.
+
+use wikismith_markup::unified_diff;
+
+use crate::names::{PageId, PageOrFile};
+
+/// On either side, `None` stands for no page or file, or for a file that is only moved.
+#[derive(Debug, Clone)]
+pub struct Comparison {
+    pub name: PageOrFile,
+    pub moved_from: Option<PageOrFile>,
+    pub old: Option<Vec<u8>>,
+    pub new: Option<Vec<u8>>,
+}
+
+impl Comparison {
+    /// `before` is the id and the text that the page had.
+    pub(crate) fn of_page(id: &PageId, before: Option<(&PageId, &str)>, new: Option<&str>) -> Self {
+        let (old_id, old) = before.unzip();
+        let moved_from = old_id.filter(|old| *old != id).cloned().map(PageOrFile::Page);
+        Self {
+            name: PageOrFile::Page(id.clone()),
+            moved_from,
+            old: old.map(Vec::from),
+            new: new.map(Vec::from),
+        }
+    }
+
+    pub fn diff(&self) -> String {
+        let name = &self.name;
+        let moved =
+            self.moved_from.as_ref().map(|from| format!("rename from {from}\nrename to {name}\n"));
+        let [old, new] = [&self.old, &self.new].map(|bytes| bytes.as_deref().unwrap_or_default());
+        let lines = match [old, new].map(str::from_utf8) {
+            [Ok(old), Ok(new)] => unified_diff(name.as_ref(), old, new),
+            _ => format!("Binary file {name} has {} bytes now\n", new.len()),
+        };
+        moved.unwrap_or_default() + &lines
+    }
+}
