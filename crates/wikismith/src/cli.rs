@@ -5,7 +5,7 @@ mod env_file;
 mod input;
 mod jobs;
 mod manual;
-mod output;
+pub mod output;
 mod render;
 mod review;
 mod serve;
@@ -195,13 +195,8 @@ fn words_for(command: &clap::Command, given: &ArgMatches, ids: &[&str]) -> Vec<S
 
 fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
     let format = cli.format();
-    render::writes::WHERE.get_or_init(|| {
-        words_for(
-            &COMMAND_LINE,
-            given,
-            &["root", "config", "folder", "git", "default_wiki", "wiki"],
-        )
-    });
+    let places = ["root", "config", "folder", "git", "default_wiki", "wiki"];
+    render::writes::WHERE.get_or_init(|| words_for(&COMMAND_LINE, given, &places));
     let whole = Format { budget: Budget::UNBOUNDED, ..format };
     let settings = || {
         let settings = Settings::new(&cli.flags)?;
@@ -231,36 +226,26 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
         Command::Completions { shell } => done(print(&manual::completions(shell, Cli::command()))),
         Command::Man => done(print(&manual::man_page(&COMMAND_LINE)?)),
         Command::Tools => done(print(&json::reference())),
-        Command::Serve(serve) => {
-            let app = Arc::new(App::new(settings()?)?);
-            let served = serve.run(&app);
-            app.close();
-            done(served)
-        }
-        Command::Review(review) => {
-            let app = Arc::new(App::new(settings()?)?);
-            let served = review.run(&app);
-            app.close();
-            done(served)
-        }
+        Command::Serve(serve) => done(with_app(settings()?, |app| serve.run(app))),
+        Command::Review(review) => done(with_app(settings()?, |app| review.run(app))),
         Command::Jobs(command) => {
             let mut settings = settings()?;
             let author = settings.author.take_if(|_| command.picks_by_author());
             // The variable says who is at work, and so picks nobody's changes.
             let is_given = given.value_source("author") == Some(ValueSource::CommandLine);
-            let app = App::new(settings)?;
-            let outcome = command.run(
-                &Session::new(&app, format),
-                author.filter(|_| is_given).map(|author| author.to_string()),
-            );
-            app.close();
-            outcome
+            let author = author.filter(|_| is_given).map(|author| author.to_string());
+            with_app(settings, |app| command.run(&Session::new(app, format), author))
         }
         Command::Pages(command) => {
-            let app = App::new(settings()?)?;
-            let outcome = command.run(&Session::new(&app, format));
-            app.close();
-            outcome
+            with_app(settings()?, |app| command.run(&Session::new(app, format)))
         }
     }
+}
+
+/// Closes the wikis after `work`, however that ends.
+fn with_app<T>(settings: Settings, work: impl FnOnce(&Arc<App>) -> Result<T>) -> Result<T> {
+    let app = Arc::new(App::new(settings)?);
+    let outcome = work(&app);
+    app.close();
+    outcome
 }

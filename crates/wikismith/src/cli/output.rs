@@ -50,6 +50,16 @@ pub fn plain(text: impl ToString) -> String {
     one_line(&text.to_string(), usize::MAX)
 }
 
+/// Without the control characters that a terminal would act on, but with its tabs and spaces.
+pub fn printable(line: &str) -> String {
+    line.replace(|c: char| c.is_control() && c != '\t', "")
+}
+
+/// The text of each row, or `none` if there are no rows.
+pub fn each_or<T>(rows: &[T], text: impl Fn(&T) -> String, none: &str) -> String {
+    if rows.is_empty() { none.to_owned() } else { rows.iter().map(text).collect() }
+}
+
 /// A line with a label and some names, or nothing if there are none.
 pub fn listed(label: &str, names: impl IntoIterator<Item = impl ToString>) -> String {
     let names: Vec<String> = names.into_iter().map(plain).collect();

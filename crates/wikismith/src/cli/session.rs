@@ -10,7 +10,7 @@ use wikismith_tools::{Address, App, Client, Operation};
 use wikismith_wiki::{Error, ErrorKind, OnProgress, Result};
 
 use super::output::print;
-use super::render::readable::{Readable, show};
+use super::render::readable::Readable;
 
 /// How results are printed.
 #[derive(Debug, Clone, Copy)]
@@ -28,12 +28,10 @@ impl Format {
         name_in_json: bool,
     ) -> Result<ExitCode> {
         if self.is_json {
-            print(&format!(
-                "{}\n",
-                wikismith_reply::success(name_in_json.then_some(wiki), reply, self.budget)
-            ))?;
+            let json = wikismith_reply::success(name_in_json.then_some(wiki), reply, self.budget);
+            print(&format!("{json}\n"))?;
         } else {
-            show(reply, wiki)?;
+            reply.render(wiki).print()?;
         }
         Ok(if reply.is_failure() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
@@ -86,11 +84,8 @@ impl<'a> Session<'a> {
 
     /// Runs an operation for the command's own use, so its reply is whole and is not printed.
     pub fn ask<O: Operation>(&self, request: O) -> Result<O::Reply> {
-        self.app.run(
-            &Client { budget: Budget::UNBOUNDED, ..self.client.clone() },
-            &Address::default(),
-            request,
-        )
+        let client = Client { budget: Budget::UNBOUNDED, ..self.client.clone() };
+        self.app.run(&client, &Address::default(), request)
     }
 
     pub fn prints_json(&self) -> bool {

@@ -5,17 +5,17 @@ use wikismith_tools::Shared;
 use wikismith_tools::files::{AttachmentAdded, AttachmentList, PagesImported};
 use wikismith_wiki::PageId;
 
-use super::readable::Readable;
+use super::readable::{Readable, Rendered};
 use crate::cli::output::plain;
 
 impl Readable for AttachmentList {
-    fn text(&self, _wiki: &str) -> String {
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
         let lines = self.attachments.0.iter().map(|file| {
             let bytes =
                 file.bytes.map_or("over 25 MiB".to_owned(), |bytes| format!("{bytes} bytes"));
             format!("{}\t{bytes}\t{}\n", plain(&file.name.0), file.media_type)
         });
-        lines.collect()
+        Rendered::of(lines.collect())
     }
 }
 

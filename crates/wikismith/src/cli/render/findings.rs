@@ -6,7 +6,7 @@ use serde::Serialize;
 use wikismith_tools::pages::Findings;
 use wikismith_wiki::{Issue, Severity};
 
-use super::readable::Readable;
+use super::readable::{Readable, Rendered};
 use crate::cli::output::{BOLD, DIM, RED, YELLOW, counted, plain};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -70,7 +70,7 @@ fn annotation(path: &str, issue: &Issue) -> String {
 }
 
 impl Readable for Formatted {
-    fn text(&self, _wiki: &str) -> String {
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
         let Findings { issues, stats, .. } = &self.findings;
         // Annotations name files from the repository's root, wherever the step runs.
         let workspace =
@@ -84,15 +84,9 @@ impl Readable for Formatted {
             0 => String::new(),
             count => format!("; --fix repairs {}", counted(count, "link")),
         };
-        format!(
-            "{lines}{}{}{advice}\n",
-            pages.unwrap_or_default(),
-            counted(stats.error_count, "error")
-        )
-    }
-
-    fn next_cursor(&self) -> Option<&str> {
-        Some(self.findings.next_cursor.as_ref()?)
+        let errors = counted(stats.error_count, "error");
+        let text = format!("{lines}{}{errors}{advice}\n", pages.unwrap_or_default());
+        Rendered { next_cursor: self.findings.next_cursor.as_deref(), ..Rendered::of(text) }
     }
 
     fn is_failure(&self) -> bool {

@@ -6,49 +6,34 @@ use wikismith_tools::Shared;
 use wikismith_tools::pages::{
     ChangeList, ChangeRow, Diff, Exported, GrepMatch, Matches, PagesChanged, Replacements,
 };
-use wikismith_wiki::LinkWarning;
 use wikismith_wiki::steps::Skipped;
 
-use super::readable::Readable;
+use super::readable::{Readable, Rendered};
 use super::writes::{coloured, undo_line};
-use crate::cli::output::{BOLD, CYAN, DIM, YELLOW, counted, plain};
+use crate::cli::output::{BOLD, CYAN, DIM, YELLOW, counted, each_or, plain, printable};
 
 /// A change to more pages than this names only the first of them.
 const PAGES_NAMED: usize = 5;
 
 impl Readable for Matches {
-    fn text(&self, _wiki: &str) -> String {
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
         let line = |found: &GrepMatch| {
-            let (page, text) = (
-                plain(&found.page_id),
-                found.text.replace(|c: char| c.is_control() && c != '\t', ""),
-            );
+            let (page, text) = (plain(&found.page_id), printable(&found.text));
             format!("{BOLD}{page}{BOLD:#}:{CYAN}{}{CYAN:#}:{text}\n", found.line)
         };
-        if self.matches.is_empty() {
-            "No match.\n".to_owned()
-        } else {
-            self.matches.iter().map(line).collect()
+        Rendered {
+            notice: self.notice.as_deref(),
+            next_cursor: self.next_cursor.as_deref(),
+            ..Rendered::of(each_or(&self.matches, line, "No match.\n"))
         }
-    }
-
-    fn notice(&self) -> Option<&str> {
-        self.notice.as_deref()
-    }
-
-    fn next_cursor(&self) -> Option<&str> {
-        Some(self.next_cursor.as_ref()?)
     }
 }
 
 impl WriteText for Replacements {
     fn text(&self, shared: &Shared, _wiki: &str) -> String {
         let skipped = |Skipped { page_id, line, cause }: &Skipped| {
-            format!(
-                "{YELLOW}skipped{YELLOW:#} {}:{line}: {}\n",
-                plain(page_id),
-                wikismith_reply::word(cause).replace('_', " ")
-            )
+            let cause = wikismith_reply::word(cause).replace('_', " ");
+            format!("{YELLOW}skipped{YELLOW:#} {}:{line}: {cause}\n", plain(page_id))
         };
         let skipped: String = self.skipped.iter().map(skipped).collect();
         let counts = format!(
@@ -69,26 +54,20 @@ impl WriteText for Replacements {
 
 impl WriteText for PagesChanged {
     fn text(&self, shared: &Shared, _wiki: &str) -> String {
-        diff_and(
-            shared,
-            format!("Changed {}.\n{}", counted(self.page_count, "page"), undo_line(shared)),
-        )
+        let pages = counted(self.page_count, "page");
+        diff_and(shared, format!("Changed {pages}.\n{}", undo_line(shared)))
     }
 }
 
 impl Readable for ChangeList {
-    fn text(&self, _wiki: &str) -> String {
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
         let lines = |ChangeRow { summary: change, page_count }: &ChangeRow| {
             let mut pages: Vec<String> = change.pages.iter().take(PAGES_NAMED).map(plain).collect();
-            pages.extend(
-                (*page_count > PAGES_NAMED)
-                    .then(|| format!("and {} more", page_count - PAGES_NAMED)),
-            );
-            let (id, date, partial) = (
-                plain(&change.change),
-                change.date.strftime("%F %T"),
-                if change.partial { " (partial)" } else { "" },
-            );
+            if *page_count > PAGES_NAMED {
+                pages.push(format!("and {} more", page_count - PAGES_NAMED));
+            }
+            let (id, date) = (plain(&change.change), change.date.strftime("%F %T"));
+            let partial = if change.partial { " (partial)" } else { "" };
             format!(
                 "{YELLOW}{id}{YELLOW:#}  {date}  {}  {}{partial}\n    {DIM}{}{DIM:#}\n",
                 plain(&change.author),
@@ -96,40 +75,26 @@ impl Readable for ChangeList {
                 pages.join(", ")
             )
         };
-        if self.changes.is_empty() {
-            "No changes.\n".to_owned()
-        } else {
-            self.changes.iter().map(lines).collect()
-        }
-    }
-
-    fn next_cursor(&self) -> Option<&str> {
-        Some(self.next_cursor.as_ref()?)
+        let text = each_or(&self.changes, lines, "No changes.\n");
+        Rendered { next_cursor: self.next_cursor.as_deref(), ..Rendered::of(text) }
     }
 }
 
 impl Readable for Diff {
-    fn notice(&self) -> Option<&str> {
-        self.notice.as_deref()
-    }
-
-    fn link_warnings(&self) -> &[LinkWarning] {
-        &self.link_warnings
-    }
-
-    fn text(&self, _wiki: &str) -> String {
-        coloured(&self.diff.diff)
-    }
-
-    fn next_cursor(&self) -> Option<&str> {
-        Some(self.diff.next_cursor.as_ref()?)
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
+        Rendered {
+            link_warnings: &self.link_warnings,
+            notice: self.notice.as_deref(),
+            next_cursor: self.diff.next_cursor.as_deref(),
+            ..Rendered::of(coloured(&self.diff.diff))
+        }
     }
 }
 
 impl Readable for Exported {
-    fn text(&self, _wiki: &str) -> String {
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
         let (revisions, pages) = (counted(self.revisions, "revision"), counted(self.pages, "page"));
-        format!("Wrote {revisions} of {pages} to {}\n", plain(self.folder.display()))
+        Rendered::of(format!("Wrote {revisions} of {pages} to {}\n", plain(self.folder.display())))
     }
 }
 
@@ -139,7 +104,7 @@ pub struct Adopted {
 }
 
 impl Readable for Adopted {
-    fn text(&self, wiki: &str) -> String {
-        format!("The wiki {} has its history back.\n", plain(wiki))
+    fn render(&self, wiki: &str) -> Rendered<'_> {
+        Rendered::of(format!("The wiki {} has its history back.\n", plain(wiki)))
     }
 }

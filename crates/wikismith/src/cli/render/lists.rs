@@ -4,7 +4,7 @@ use wikismith_tools::local::{LocalHit, Refreshed};
 use wikismith_tools::pages::{Hit, Hits, PageList, Revisions};
 use wikismith_wiki::{Revision, Substitution};
 
-use super::readable::Readable;
+use super::readable::{Readable, Rendered};
 use crate::cli::output::{BOLD, CYAN, YELLOW, counted, plain};
 
 trait HitLines {
@@ -29,66 +29,49 @@ impl HitLines for LocalHit {
 }
 
 impl<H: HitLines> Readable for Hits<H> {
-    fn text(&self, _wiki: &str) -> String {
-        let instead = |found: &Substitution| {
-            plain(format!(
-                "No page has \"{}\"; matched instead: {}",
-                found.word,
-                found.matched.join(", ")
-            )) + "\n"
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
+        let instead = |Substitution { word, matched }: &Substitution| {
+            plain(format!("No page has \"{word}\"; matched instead: {}", matched.join(", "))) + "\n"
         };
         let hits = match self.pages_searched {
             _ if !self.results.is_empty() => self.results.iter().map(H::lines).collect(),
             Some(count) => format!("No match in {}.\n", counted(count, "page")),
             None => "No match.\n".to_owned(),
         };
-        hits + &self.substitutions.iter().map(instead).collect::<String>()
-    }
-
-    fn notice(&self) -> Option<&str> {
-        self.notice.as_deref()
-    }
-
-    fn next_cursor(&self) -> Option<&str> {
-        Some(self.next_cursor.as_ref()?)
+        Rendered {
+            notice: self.notice.as_deref(),
+            next_cursor: self.next_cursor.as_deref(),
+            ..Rendered::of(hits + &self.substitutions.iter().map(instead).collect::<String>())
+        }
     }
 }
 
 impl Readable for PageList {
-    fn text(&self, _wiki: &str) -> String {
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
         let line = |id, title| format!("{BOLD}{id}{BOLD:#}  {title}\n");
-        self.pages.iter().map(|page| line(plain(&page.id), plain(&page.title))).collect()
-    }
-
-    fn notice(&self) -> Option<&str> {
-        self.notice.as_deref()
-    }
-
-    fn next_cursor(&self) -> Option<&str> {
-        Some(self.next_cursor.as_ref()?)
+        let lines = self.pages.iter().map(|page| line(plain(&page.id), plain(&page.title)));
+        Rendered {
+            notice: self.notice.as_deref(),
+            next_cursor: self.next_cursor.as_deref(),
+            ..Rendered::of(lines.collect())
+        }
     }
 }
 
 impl Readable for Revisions {
-    fn text(&self, _wiki: &str) -> String {
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
         let line = |entry: &Revision| {
             let (id, date) = (plain(&entry.revision), entry.date.strftime("%F %T"));
-            format!(
-                "{YELLOW}{id}{YELLOW:#}  {date}  {}  {}\n",
-                plain(&entry.author),
-                plain(&entry.message)
-            )
+            let (author, message) = (plain(&entry.author), plain(&entry.message));
+            format!("{YELLOW}{id}{YELLOW:#}  {date}  {author}  {message}\n")
         };
-        self.revisions.iter().map(line).collect()
-    }
-
-    fn next_cursor(&self) -> Option<&str> {
-        Some(self.next_cursor.as_ref()?)
+        let text = self.revisions.iter().map(line).collect();
+        Rendered { next_cursor: self.next_cursor.as_deref(), ..Rendered::of(text) }
     }
 }
 
 impl Readable for Refreshed {
-    fn text(&self, _wiki: &str) -> String {
-        format!("index.md lists {}\n", counted(self.pages, "page"))
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
+        Rendered::of(format!("index.md lists {}\n", counted(self.pages, "page")))
     }
 }

@@ -2,41 +2,46 @@
 
 use wikismith_wiki::{LinkWarning, Result};
 
-use crate::cli::output::{DIM, YELLOW, plain, print_aside, print_styled};
+use crate::cli::output::{DIM, YELLOW, plain, print, print_aside, print_styled};
 
 pub trait Readable {
     /// `wiki` is the name of the wiki that the reply is about.
-    fn text(&self, wiki: &str) -> String;
-
-    fn notice(&self) -> Option<&str> {
-        None
-    }
-
-    fn link_warnings(&self) -> &[LinkWarning] {
-        &[]
-    }
-
-    fn next_cursor(&self) -> Option<&str> {
-        None
-    }
+    fn render(&self, wiki: &str) -> Rendered<'_>;
 
     /// Whether the command is to end with a failure although it ran.
     fn is_failure(&self) -> bool {
         false
     }
-
-    fn print(&self, wiki: &str) -> Result<()> {
-        print_styled(&self.text(wiki))
-    }
 }
 
-pub fn show(reply: &impl Readable, wiki: &str) -> Result<()> {
-    reply.print(wiki)?;
-    for LinkWarning { page, line, target, cause } in reply.link_warnings() {
-        let text = plain(format!("{page}:{line}: link to \"{target}\": {cause}"));
-        print_aside(&format!("{YELLOW}warning{YELLOW:#}: {text}\n"))?;
+/// The text of a reply, and what is said beside it on standard error.
+#[derive(Default)]
+pub struct Rendered<'a> {
+    pub text: String,
+    /// Page text goes out as it is, with no colour added or taken away.
+    pub is_verbatim: bool,
+    pub link_warnings: &'a [LinkWarning],
+    pub notice: Option<&'a str>,
+    pub next_cursor: Option<&'a String>,
+}
+
+impl Rendered<'_> {
+    pub fn of(text: String) -> Self {
+        Self { text, ..Self::default() }
     }
-    let more = reply.next_cursor().map(|cursor| format!("There is more: --cursor {cursor:?}"));
-    let lines = reply.notice().map(plain).into_iter().chain(more);
-    print_aside(&lines.map(|line| format!("{DIM}{line}{DIM:#}\n")).collect::<String>())
+
+    pub fn print(&self) -> Result<()> {
+        if self.is_verbatim {
+            print(&self.text)?;
+        } else {
+            print_styled(&self.text)?;
+        }
+        for LinkWarning { page, line, target, cause } in self.link_warnings {
+            let text = plain(format!("{page}:{line}: link to \"{target}\": {cause}"));
+            print_aside(&format!("{YELLOW}warning{YELLOW:#}: {text}\n"))?;
+        }
+        let more = self.next_cursor.map(|cursor| format!("There is more: --cursor {cursor:?}"));
+        let lines = self.notice.map(plain).into_iter().chain(more);
+        print_aside(&lines.map(|line| format!("{DIM}{line}{DIM:#}\n")).collect::<String>())
+    }
 }

@@ -2,20 +2,17 @@
 
 use wikismith_tools::pages::AboutPage;
 use wikismith_tools::read::{Match, Part, Reading};
+use wikismith_wiki::Section;
 use wikismith_wiki::read::Backlink;
-use wikismith_wiki::{Result, Section};
 
-use super::readable::Readable;
-use crate::cli::output::{CYAN, DIM, plain, print, print_styled};
+use super::readable::{Readable, Rendered};
+use crate::cli::output::{CYAN, DIM, plain};
 
 pub fn outline(sections: &[Section]) -> String {
     let row = |Section { anchor, heading, level, line, .. }: &Section| {
         let indent = "  ".repeat(level.saturating_sub(1).into());
-        format!(
-            "{DIM}{line:>5}{DIM:#}  {indent}{} {CYAN}#{}{CYAN:#}\n",
-            plain(heading),
-            plain(anchor)
-        )
+        let (heading, anchor) = (plain(heading), plain(anchor));
+        format!("{DIM}{line:>5}{DIM:#}  {indent}{heading} {CYAN}#{anchor}{CYAN:#}\n")
     };
     sections.iter().map(row).collect()
 }
@@ -25,31 +22,21 @@ fn matched_line(Match { section, line, text }: &Match) -> String {
 }
 
 impl<About> Readable for Reading<About> {
-    fn text(&self, _wiki: &str) -> String {
-        match &self.part {
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
+        let (rendered, more) = match &self.part {
             Part::Section { content, .. } | Part::Page { content, .. } => {
                 let text = content.content.as_str();
-                [text, if text.ends_with('\n') || text.is_empty() { "" } else { "\n" }].concat()
+                let end = if text.ends_with('\n') || text.is_empty() { "" } else { "\n" };
+                let page = Rendered { is_verbatim: true, ..Rendered::of([text, end].concat()) };
+                (page, &content.more)
             }
-            Part::Outline { sections, .. } => outline(sections),
-            Part::Matches { matches, .. } => matches.iter().map(matched_line).collect(),
-        }
-    }
-
-    fn notice(&self) -> Option<&str> {
-        let more = match &self.part {
-            Part::Section { content, .. } | Part::Page { content, .. } => &content.more,
-            Part::Outline { more, .. } | Part::Matches { more, .. } => more,
+            Part::Outline { sections, more, .. } => (Rendered::of(outline(sections)), more),
+            Part::Matches { matches, more, .. } => {
+                (Rendered::of(matches.iter().map(matched_line).collect()), more)
+            }
         };
-        Some(more.as_ref().map(|more| &more.notice).or(self.head.notice.as_ref())?)
-    }
-
-    /// Page text goes out as it is, with no colour added or taken away.
-    fn print(&self, wiki: &str) -> Result<()> {
-        match self.part {
-            Part::Section { .. } | Part::Page { .. } => print(&self.text(wiki)),
-            Part::Outline { .. } | Part::Matches { .. } => print_styled(&self.text(wiki)),
-        }
+        let notice = more.as_ref().map(|more| &more.notice).or(self.head.notice.as_ref());
+        Rendered { notice: notice.map(|notice| notice.as_str()), ..rendered }
     }
 }
 
@@ -58,13 +45,13 @@ impl<About> Readable for Reading<About> {
 pub struct Backlinks(pub Reading<AboutPage>);
 
 impl Readable for Backlinks {
-    fn text(&self, _wiki: &str) -> String {
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
         let row = |Backlink { page_id, section, line }: &Backlink| {
             let line = line.map(|line| format!(":{line}")).unwrap_or_default();
             let section =
                 section.as_ref().map(|section| format!("  {CYAN}#{}{CYAN:#}", plain(section)));
             format!("{}{line}{}\n", plain(page_id), section.unwrap_or_default())
         };
-        self.0.head.about.backlinks.iter().flatten().map(row).collect()
+        Rendered::of(self.0.head.about.backlinks.iter().flatten().map(row).collect())
     }
 }

@@ -1,11 +1,11 @@
 //! What `setup` or `doctor` found.
 
-use super::readable::Readable;
+use super::readable::{Readable, Rendered};
 use crate::cli::output::{BOLD, CYAN, RED, YELLOW};
 use crate::setup::report::Report;
 
 impl Readable for Report {
-    fn text(&self, _wiki: &str) -> String {
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
         let mut text = String::new();
         for lines in self.lines.chunk_by(|a, b| a.subject == b.subject) {
             text += &format!("{BOLD}{}{BOLD:#}\n", lines[0].subject);
@@ -17,7 +17,7 @@ impl Readable for Report {
                 }
             }
         }
-        text
+        Rendered::of(text)
     }
 
     fn is_failure(&self) -> bool {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use wikismith_registry::Described;
 
-use super::readable::Readable;
+use super::readable::{Readable, Rendered};
 use crate::cli::output::{BOLD, DIM, plain};
 
 #[derive(Serialize)]
@@ -13,7 +13,7 @@ pub struct WikiList {
 }
 
 impl Readable for WikiList {
-    fn text(&self, _wiki: &str) -> String {
+    fn render(&self, _wiki: &str) -> Rendered<'_> {
         let width = self.wikis.iter().map(|wiki| wiki.name.chars().count()).max().unwrap_or(0);
         let line = |wiki: &Described| {
             let flavour = wiki.flavour.as_ref().map(|flavour| format!(", {flavour}"));
@@ -23,12 +23,9 @@ impl Readable for WikiList {
             } else {
                 String::new()
             };
-            format!(
-                "{BOLD}{:width$}{BOLD:#}  {kind:18}  {}{mark}\n",
-                plain(&wiki.name),
-                plain(&wiki.location)
-            )
+            let (name, location) = (plain(&wiki.name), plain(&wiki.location));
+            format!("{BOLD}{name:width$}{BOLD:#}  {kind:18}  {location}{mark}\n")
         };
-        self.wikis.iter().map(line).collect()
+        Rendered::of(self.wikis.iter().map(line).collect())
     }
 }

@@ -6,17 +6,16 @@ use anstyle::Style;
 use wikismith_tools::local::Ingested;
 use wikismith_tools::pages::{LinksFixed, PageCreated, PageDeleted, PageEdited, PageMoved};
 use wikismith_tools::{PENDING, Shared, WriteReply};
-use wikismith_wiki::LinkWarning;
 use wikismith_wiki::PageId;
 
-use super::readable::Readable;
-use crate::cli::output::{BOLD, CYAN, DIM, GREEN, RED, counted, listed, plain};
+use super::readable::{Readable, Rendered};
+use crate::cli::output::{BOLD, CYAN, DIM, GREEN, RED, counted, listed, plain, printable};
 
 /// Set once, from the flags that say where the wiki is.
 pub static WHERE: OnceLock<Vec<String>> = OnceLock::new();
 
 fn as_word(text: impl ToString) -> String {
-    let text = plain(text.to_string());
+    let text = plain(text);
     let is_one_word = text.chars().all(|c| c.is_alphanumeric() || "-_./%+=:".contains(c));
     if is_one_word { text } else { format!("'{}'", text.replace('\'', "'\\''")) }
 }
@@ -29,11 +28,8 @@ fn to_undo(words: &str) -> String {
 }
 
 pub(super) fn undo_line(shared: &Shared) -> String {
-    shared
-        .change
-        .as_ref()
-        .map(|change| to_undo(&format!("undo {}", as_word(change))))
-        .unwrap_or_default()
+    let line = |change| to_undo(&format!("undo {}", as_word(change)));
+    shared.change.as_ref().map(line).unwrap_or_default()
 }
 
 /// A wiki that has recorded no change can still restore the page.
@@ -55,7 +51,7 @@ pub(super) fn coloured(diff: &str) -> String {
             Some('@') => CYAN,
             _ => Style::new(),
         };
-        format!("{style}{}{style:#}\n", line.replace(|c: char| c.is_control() && c != '\t', ""))
+        format!("{style}{}{style:#}\n", printable(line))
     };
     diff.lines().map(line).collect()
 }
@@ -76,27 +72,24 @@ pub(super) trait WriteText {
 }
 
 impl<Keys: WriteText> Readable for WriteReply<Keys> {
-    fn text(&self, wiki: &str) -> String {
-        let Some(id) = &self.shared.proposal else { return self.keys.text(&self.shared, wiki) };
-        format!(
-            "{}{}Nothing was written. To approve it: wikismith approve {id}\n",
-            diff(&self.shared),
-            self.keys.remarks()
-        )
-    }
-
-    fn notice(&self) -> Option<&str> {
+    fn render(&self, wiki: &str) -> Rendered<'_> {
+        let Self { shared, keys, .. } = self;
+        let text = match &shared.proposal {
+            None => keys.text(shared, wiki),
+            Some(id) => format!(
+                "{}{}Nothing was written. To approve it: wikismith approve {id}\n",
+                diff(shared),
+                keys.remarks()
+            ),
+        };
         // What an agent is told of approval is in the text already.
-        let notice = self.shared.notice.as_deref()?;
-        Some(notice.trim_end_matches(PENDING).trim_end()).filter(|rest| !rest.is_empty())
-    }
-
-    fn link_warnings(&self) -> &[LinkWarning] {
-        &self.shared.link_warnings
-    }
-
-    fn next_cursor(&self) -> Option<&str> {
-        Some(self.shared.diff.as_ref()?.next_cursor.as_ref()?)
+        let notice = shared.notice.as_ref().map(|all| all.trim_end_matches(PENDING).trim_end());
+        Rendered {
+            link_warnings: &shared.link_warnings,
+            notice: notice.filter(|rest| !rest.is_empty()),
+            next_cursor: shared.diff.as_ref().and_then(|part| part.next_cursor.as_deref()),
+            ..Rendered::of(text)
+        }
     }
 
     fn is_failure(&self) -> bool {
@@ -122,12 +115,8 @@ fn created(
     similar: impl IntoIterator<Item = impl ToString>,
     shared: &Shared,
 ) -> String {
-    format!(
-        "Created {BOLD}{}{BOLD:#}\n{}{}",
-        plain(page),
-        listed("Similar pages", similar),
-        undo_line(shared)
-    )
+    let similar = listed("Similar pages", similar);
+    format!("Created {BOLD}{}{BOLD:#}\n{similar}{}", plain(page), undo_line(shared))
 }
 
 impl WriteText for PageEdited {
@@ -158,10 +147,8 @@ impl WriteText for Ingested {
 
 impl WriteText for PageDeleted {
     fn text(&self, shared: &Shared, _wiki: &str) -> String {
-        let (merged, broken) = (
-            listed("Merged into", &self.merged_into),
-            listed("Links now broken in", &self.broken_links),
-        );
+        let merged = listed("Merged into", &self.merged_into);
+        let broken = listed("Links now broken in", &self.broken_links);
         let page = self.page_id.as_ref().map_or("", PageId::as_str);
         format!(
             "Deleted {BOLD}{}{BOLD:#}\n{merged}{broken}{}",
