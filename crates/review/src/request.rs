@@ -3,7 +3,7 @@
 use std::time::Instant;
 use wikismith_reply::Budget;
 use wikismith_tools::{Address, App, Call, Client, Operation};
-use wikismith_wiki::{Error, Result, Wiki};
+use wikismith_wiki::{ChangeId, Error, Result, Wiki};
 
 use crate::url::Url;
 
@@ -82,6 +82,11 @@ impl<'a> Visit<'a> {
     /// The address of a view with this visit's arguments, but another value for one.
     pub fn url_with(&self, view: &str, name: &str, value: impl std::fmt::Display) -> Url {
         Url::of(&format!("{view}{}", self.arguments.query_without(name))).with(name, value)
+    }
+
+    /// Where a write leads: to the change that it made, or else back to `view`.
+    pub fn url_after(&self, change: Option<ChangeId>, view: &str) -> Url {
+        change.map_or_else(|| self.url(view), |id| self.url("change").with("id", id).with("new", 1))
     }
 
     fn address(&self) -> Address {

@@ -66,13 +66,8 @@ impl Setup {
         let wikis = Wikis::new(&Settings { default_wiki: None, ..settings.clone() })?;
         let places = Places::new(root)?;
         let launcher = Launcher { command: self.command()?, flags: limits, scope: self.scope };
-        if self.scope == Scope::Project
-            && launcher
-                .command
-                .iter()
-                .chain(&launcher.flags)
-                .any(|word| Path::new(word).is_absolute())
-        {
+        let mut words = launcher.words(&[]).into_iter();
+        if self.scope == Scope::Project && words.any(|word| Path::new(word).is_absolute()) {
             let message =
                 "A project's files are shared, so they cannot name a path of this machine";
             return Err(Error::invalid(
@@ -129,25 +124,18 @@ impl Setup {
 
     fn command(&self) -> Result<Vec<String>> {
         let Some(command) = &self.command else {
-            let own = || {
-                std::env::current_exe()
-                    .map(|path| path.display().to_string())
-                    .map_err(|cause| Error::io("find this program's path", &cause))
-            };
-            return Ok(vec![if self.scope == Scope::Project {
-                "wikismith".to_owned()
-            } else {
-                own()?
-            }]);
+            if self.scope == Scope::Project {
+                return Ok(vec!["wikismith".to_owned()]);
+            }
+            let own = std::env::current_exe()
+                .map_err(|cause| Error::io("find this program's path", &cause))?;
+            return Ok(vec![own.display().to_string()]);
         };
-        let words = shlex::split(command)
-            .filter(|words| words.iter().any(|word| parts::names_wikismith(word)));
-        let words = words.ok_or_else(|| {
-            Error::invalid(
-                format!("--command {command:?} does not run wikismith"),
-                "Give a command such as \"uvx wikismith\".",
-            )
-        })?;
+        let words = shlex::split(command).unwrap_or_default();
+        if !words.iter().any(|word| parts::names_wikismith(word)) {
+            let message = format!("--command {command:?} does not run wikismith");
+            return Err(Error::invalid(message, "Give a command such as \"uvx wikismith\"."));
+        }
         Ok(words)
     }
 
@@ -158,22 +146,15 @@ impl Setup {
         Offer { wikis, has_docs }: Offer<'_>,
         text: &str,
     ) -> Parsed<String> {
+        let local = client.local_server();
         if self.remove {
-            return parts::without_server(
-                client,
-                &parts::without_server(client, text, REMOTE_SERVER)?,
-                client.local_server(),
-            );
+            let text = parts::without_server(client, text, REMOTE_SERVER)?;
+            return parts::without_server(client, &text, local);
         }
         let mut text = if self.no_local {
-            parts::without_server(client, text, client.local_server())?
+            parts::without_server(client, text, local)?
         } else {
-            parts::with_server(
-                client,
-                text,
-                client.local_server(),
-                &client.entry(launcher, "local", &[]),
-            )?
+            parts::with_server(client, text, local, &client.entry(launcher, "local", &[]))?
         };
         if client == Client::Gemini && !self.no_local {
             text = parts::without_rcs_server(&text)?;
@@ -187,15 +168,10 @@ impl Setup {
         let has_forge = wikis.forgejo.is_configured();
         let toolsets = if has_forge { "pages,forgejo" } else { "pages" };
         if variables.is_empty() && !has_docs {
-            Ok(text)
-        } else {
-            parts::with_server(
-                client,
-                &text,
-                REMOTE_SERVER,
-                &client.entry(launcher, toolsets, &variables),
-            )
+            return Ok(text);
         }
+        let entry = client.entry(launcher, toolsets, &variables);
+        parts::with_server(client, &text, REMOTE_SERVER, &entry)
     }
 
     fn configure(
@@ -207,12 +183,11 @@ impl Setup {
         report: &mut Report,
     ) {
         let files = client.files(places, self.scope);
-        let mut outcomes = vec![(
-            files.servers.clone(),
-            file::update(&files.servers, self.dry_run, |text| {
-                self.servers(client, launcher, offer, text)
-            }),
-        )];
+        let update = |path: &Path, change: &dyn Fn(&str) -> Parsed<String>| {
+            (places.show(path), file::update(path, self.dry_run, change))
+        };
+        let servers = |text: &str| self.servers(client, launcher, offer, text);
+        let mut outcomes = vec![update(&files.servers, &servers)];
         if let Some(path) = files.hooks {
             let hooks = |text: &str| {
                 if self.remove {
@@ -221,7 +196,7 @@ impl Setup {
                     parts::with_hooks(text, launcher)
                 }
             };
-            outcomes.push((path.clone(), file::update(&path, self.dry_run, hooks)));
+            outcomes.push(update(&path, &hooks));
         }
         for (path, ours) in files.skill.iter().flat_map(|folder| {
             parts::skill_files(client).map(|(name, text)| (folder.join(name), text))
@@ -231,35 +206,23 @@ impl Setup {
                 break;
             }
             let skill = |text: &str| {
-                Ok(if self.remove {
-                    ""
-                } else if text.lines().eq(ours.lines()) {
-                    text
-                } else {
-                    ours
-                }
-                .to_owned())
+                let wanted = if text.lines().eq(ours.lines()) { text } else { ours };
+                Ok(if self.remove { "" } else { wanted }.to_owned())
             };
-            outcomes.push((path.clone(), file::update(&path, self.dry_run, skill)));
+            outcomes.push(update(&path, &skill));
         }
         let is_changed = outcomes
             .iter()
             .any(|(_, outcome)| matches!(outcome, Ok(Effect::Created | Effect::Updated)));
-        for (path, outcome) in outcomes {
+        for (file, outcome) in outcomes {
             let statuses = if self.dry_run {
                 ["to create", "to update", "to delete", "unchanged"]
             } else {
                 ["created", "updated", "deleted", "unchanged"]
             };
             match outcome {
-                Ok(effect) => {
-                    report.say(client.title(), statuses[effect as usize], places.show(&path))
-                }
-                Err(error) => report.problem(
-                    client.title(),
-                    format!("{} was left alone: {error}", places.show(&path)),
-                    error.hint,
-                ),
+                Ok(effect) => report.say(client.title(), statuses[effect as usize], file),
+                Err(error) => report.left_alone(client.title(), &file, error),
             }
         }
         if is_changed && !self.remove {

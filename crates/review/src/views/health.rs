@@ -56,8 +56,5 @@ pub fn fix(visit: &Visit<'_>) -> Result<Shown> {
         only,
         dry_run: false,
     })?;
-    Ok(Shown::GoTo(done.shared.change.map_or_else(
-        || visit.url("health"),
-        |id| visit.url("change").with("id", id).with("new", 1),
-    )))
+    Ok(Shown::GoTo(visit.url_after(done.shared.change, "health")))
 }

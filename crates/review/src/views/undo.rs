@@ -69,8 +69,5 @@ pub fn preview(visit: &Visit<'_>) -> Result<Shown> {
 pub fn confirm(visit: &Visit<'_>) -> Result<Shown> {
     let changes = visit.arguments.all("change").map(str::to_owned).collect();
     let done = visit.run(UndoChanges { changes, dry_run: false, cursor: None, message: None })?;
-    Ok(Shown::GoTo(done.shared.change.map_or_else(
-        || visit.url("changes"),
-        |id| visit.url("change").with("id", id).with("new", 1),
-    )))
+    Ok(Shown::GoTo(visit.url_after(done.shared.change, "changes")))
 }

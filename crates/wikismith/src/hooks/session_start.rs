@@ -9,6 +9,8 @@ use wikismith_tools::pages::CountPages;
 use wikismith_tools::{Address, App};
 use wikismith_wiki::{Result, WikiName};
 
+use crate::cli::output::counted;
+
 /// Claude Code takes 10,000 characters, and Codex about 2,500 tokens.
 const CONTEXT_BYTES: usize = 8_000;
 const MOST_PAGES: usize = 200;
@@ -39,11 +41,8 @@ fn named_wikis(app: &App) -> Vec<String> {
             let place = path
                 .strip_prefix(&app.settings.root)
                 .map_or(path.clone(), |inside| Path::new(".").join(inside));
-            about = format!(
-                ": {count} {} at {}",
-                if count == 1 { "page" } else { "pages" },
-                one_line(&place.to_string_lossy(), TITLE_CHARS)
-            );
+            let place = one_line(&place.to_string_lossy(), TITLE_CHARS);
+            about = format!(": {} at {place}", counted(count, "page"));
         }
         let name = one_line(name.as_str(), TITLE_CHARS);
         Some(format!(
@@ -65,20 +64,15 @@ fn local_wiki(app: &App, config: Config) -> Result<Option<String>> {
     let about = if overview.is_estimate { "about " } else { "" };
     let count = overview.page_count;
     let head = format!(
-        "[Project wiki: {about}{count} {} at .rcs/wiki/] Search it with wiki_query before you work something out again, read a \
+        "[Project wiki: {about}{} at .rcs/wiki/] Search it with wiki_query before you work something out again, read a \
         section with wiki_read, and record or correct what you learn with wiki_ingest.",
-        if count == 1 { "page" } else { "pages" }
+        counted(count, "page")
     );
     let pages = overview.pages.iter().map(|page| {
-        let (file, title) = (
-            one_line(&file_name(page.id.as_str()), usize::MAX),
-            one_line(&page.title, TITLE_CHARS),
-        );
-        format!(
-            "- {title} ({file}){}{}",
-            if page.summary.is_empty() { "" } else { ": " },
-            page.summary
-        )
+        let file = one_line(&file_name(page.id.as_str()), usize::MAX);
+        let title = one_line(&page.title, TITLE_CHARS);
+        let colon = if page.summary.is_empty() { "" } else { ": " };
+        format!("- {title} ({file}){colon}{}", page.summary)
     });
     let mut bytes = 0;
     let lines =

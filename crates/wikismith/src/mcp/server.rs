@@ -107,6 +107,10 @@ fn describe(tool: &Tool, wikis: &str) -> rmcp::model::Tool {
     .with_annotations(annotations)
 }
 
+fn internal_error(cause: tokio::task::JoinError) -> ErrorData {
+    ErrorData::internal_error(cause.to_string(), None)
+}
+
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let mut capabilities = ServerCapabilities::builder().enable_tools().build();
@@ -151,8 +155,7 @@ impl ServerHandler for Server {
         let (app, client, uri) = (Arc::clone(&self.app), self.client.clone(), request.uri.clone());
         let contents =
             tokio::task::spawn_blocking(move || resource::read(&app, &client, &uri)).await;
-        let contents =
-            contents.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))?;
+        let contents = contents.map_err(internal_error)?;
         Ok(ReadResourceResult::new(contents.map_err(refuse)?).into())
     }
 
@@ -190,22 +193,16 @@ impl ServerHandler for Server {
                 running.await
             }
         };
-        Ok(CallToolResponse::Complete(
-            match reply.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))? {
-                Ok((reply, picture)) => {
-                    let mut result = CallToolResult::structured(reply);
-                    result.content.extend(picture.map(|picture| {
-                        ContentBlock::image(
-                            BASE64_STANDARD.encode(picture.bytes),
-                            picture.media_type,
-                        )
-                    }));
-                    result
-                }
-                Err(failure) => {
-                    CallToolResult::error(vec![ContentBlock::text(failure.to_string())])
-                }
-            },
-        ))
+        let result = match reply.map_err(internal_error)? {
+            Ok((reply, picture)) => {
+                let mut result = CallToolResult::structured(reply);
+                result.content.extend(picture.map(|picture| {
+                    ContentBlock::image(BASE64_STANDARD.encode(picture.bytes), picture.media_type)
+                }));
+                result
+            }
+            Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.to_string())]),
+        };
+        Ok(CallToolResponse::Complete(result))
     }
 }

@@ -55,13 +55,9 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn words<'a>(&'a self, arguments: &[&'a str]) -> Vec<&'a str> {
+        let command = self.command.iter().map(String::as_str);
         let flags = self.flags.iter().map(String::as_str);
-        self.command
-            .iter()
-            .map(String::as_str)
-            .chain(arguments.iter().copied())
-            .chain(flags)
-            .collect()
+        command.chain(arguments.iter().copied()).chain(flags).collect()
     }
 }
 
@@ -81,14 +77,9 @@ impl Places {
 
     /// A path as short as it can be shown.
     pub fn show(&self, path: &Path) -> String {
-        let in_home = || {
-            path.strip_prefix(&self.home)
-                .map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest))
-        };
-        path.strip_prefix(&self.root)
-            .map_or_else(|_| in_home(), Path::to_owned)
-            .display()
-            .to_string()
+        let in_home = || path.strip_prefix(&self.home).map(|rest| Path::new("~").join(rest));
+        let short = path.strip_prefix(&self.root).map(Path::to_owned).or_else(|_| in_home());
+        short.as_deref().unwrap_or(path).display().to_string()
     }
 }
 
@@ -121,10 +112,8 @@ impl Client {
     }
 
     pub fn files(self, places: &Places, scope: Scope) -> Files {
-        let (folder, base) = (
-            self.folder(places, scope),
-            if scope == Scope::Project { &places.root } else { &places.home },
-        );
+        let folder = self.folder(places, scope);
+        let base = if scope == Scope::Project { &places.root } else { &places.home };
         let servers_only = |file| Files { servers: folder.join(file), hooks: None, skill: None };
         match self {
             Self::Codex => Files {
@@ -191,11 +180,10 @@ impl Client {
             Self::Gemini => format!("${name}"),
             _ => format!("${{env:{name}}}"),
         };
-        let variables = [
-            variables,
-            if self == Self::Codex && toolsets != "local" { DROPPED_BY_CODEX } else { &[] },
-        ]
-        .concat();
+        let mut variables = variables.to_vec();
+        if self == Self::Codex && toolsets != "local" {
+            variables.extend(DROPPED_BY_CODEX);
+        }
         let passed = match self {
             Self::Codex => ("env_vars", Value::from(&*variables)),
             _ => ("env", variables.iter().map(|name| (*name, reference(name))).collect()),

@@ -50,16 +50,14 @@ pub fn name_them(
             if is_dry_run { "to create" } else { "created" },
             format!("{PROJECT_FILE}, for the pages in {folders}"),
         ),
-        Err(error) => {
-            report.problem(SUBJECT, format!("{PROJECT_FILE} was left alone: {error}"), error.hint)
-        }
+        Err(error) => report.left_alone(SUBJECT, PROJECT_FILE, error),
     }
     true
 }
 
 fn has_local_pages(settings: &Settings) -> bool {
-    let entries = settings.root.join(WIKI_FOLDER).read_dir().into_iter().flatten().flatten();
-    entries.into_iter().any(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+    let mut entries = settings.root.join(WIKI_FOLDER).read_dir().into_iter().flatten().flatten();
+    entries.any(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
 }
 
 /// The folder's own name, unless that only says what a builder keeps there.

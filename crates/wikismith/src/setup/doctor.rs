@@ -12,7 +12,7 @@ use wikismith_settings::PROJECT_FILE;
 use wikismith_settings::Settings;
 use wikismith_tools::local::{CheckLocal, GetOverview};
 use wikismith_tools::pages::{CountPages, GetPage};
-use wikismith_tools::{Address, App};
+use wikismith_tools::{Address, App, Operation};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
 use super::clients::{Client, Places, Scope, is_on_path};
@@ -42,6 +42,12 @@ pub fn run(mut settings: Settings) -> Result<Report> {
     Ok(report)
 }
 
+/// Runs an operation on one wiki.
+fn ask<O: Operation>(app: &App, wiki: &str, request: O) -> Result<O::Reply> {
+    let address = Address { wiki: Some(wiki.to_owned()), working_directory: None };
+    app.run(&app.local_client("doctor"), &address, request)
+}
+
 fn check_local(app: &App, report: &mut Report) {
     let (subject, settings) = (format!("Wiki {}", wikismith_rcs::NAME), &app.settings);
     let (client, address) = (app.local_client("doctor"), Address::default());
@@ -67,15 +73,10 @@ fn check_local(app: &App, report: &mut Report) {
 fn check_folders(app: &App, report: &mut Report) {
     let (folders, settings) = (&app.wikis.folders, &app.settings);
     for name in folders.names() {
-        let (subject, address) =
-            (format!("Wiki {name}"), Address { wiki: Some(name.clone()), working_directory: None });
+        let subject = format!("Wiki {name}");
         let found = folders.describe_one(&name).and_then(|wiki| {
-            let count = app.run(&app.local_client("doctor"), &address, CountPages)?;
-            Ok(format!(
-                "{} holds {count} pages, read as {}",
-                wiki.location,
-                wiki.flavour.unwrap_or_default()
-            ))
+            let (count, flavour) = (ask(app, &name, CountPages)?, wiki.flavour.unwrap_or_default());
+            Ok(format!("{} holds {count} pages, read as {flavour}", wiki.location))
         });
         if report.check(&subject, found) && !settings.access.read_only {
             report.check(&subject, folders.check_access(&name).map(|()| "It can be written"));
@@ -157,9 +158,8 @@ fn check_xwiki(app: &App, report: &mut Report) {
         );
     }
     // The first refusal ends the call, which matters since three failed logins lock the account.
-    let address = Address { wiki: Some(xwiki::NAME.to_owned()), working_directory: None };
     let home = GetPage { page_id: "Main.WebHome".to_owned(), ..GetPage::default() };
-    let read = match app.run(&app.local_client("doctor"), &address, home) {
+    let read = match ask(app, xwiki::NAME, home) {
         Err(error) if error.kind != ErrorKind::NotFound => Err(error),
         _ => Ok(()),
     };
@@ -174,17 +174,14 @@ fn check_other_servers(app: &App, report: &mut Report) {
     let mut names = Vec::from_iter(app.settings.config.remotes().map(|(name, _)| name.to_string()));
     names.extend(app.wikis.names().into_iter().filter(|name| name == mediawiki::NAME));
     for name in names {
-        let address = Address { wiki: Some(name.clone()), working_directory: None };
         let home = GetPage { page_id: "Home".to_owned(), ..GetPage::default() };
-        let reached = app.wikis.server(&name).and_then(|server| {
-            match app.run(&app.local_client("doctor"), &address, home) {
+        let reached = app.wikis.server(&name).and_then(|server| match ask(app, &name, home) {
+            Err(error)
+                if matches!(error.kind, ErrorKind::Unauthorized | ErrorKind::Unavailable) =>
+            {
                 Err(error)
-                    if matches!(error.kind, ErrorKind::Unauthorized | ErrorKind::Unavailable) =>
-                {
-                    Err(error)
-                }
-                _ => Ok(format!("It can be read on {}", server.unwrap_or_default())),
             }
+            _ => Ok(format!("It can be read on {}", server.unwrap_or_default())),
         });
         report.check(&format!("Wiki {name}"), reached);
     }

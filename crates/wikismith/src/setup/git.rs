@@ -66,8 +66,6 @@ pub fn merge_attributes(root: &Path, is_wanted: bool, is_dry_run: bool, report: 
         }
         _ if !is_wanted => {}
         Ok(_) => report.say("Wikismith", if is_dry_run { "to update" } else { "updated" }, name),
-        Err(error) => {
-            report.problem("Wikismith", format!("{name} was left alone: {error}"), error.hint)
-        }
+        Err(error) => report.left_alone("Wikismith", &name, error),
     }
 }

@@ -88,6 +88,7 @@ impl Json {
             return Ok(());
         };
         let member = container.members[at].1.clone();
+        let previous_end = container.members[..at].last().map(|previous| previous.1.end);
         let (before, after) = (
             &self.text[container.span.start + 1..member.start],
             &self.text[member.end..container.span.end - 1],
@@ -97,17 +98,12 @@ impl Json {
             return self.remove(parent);
         }
         // A line comment above needs its line break, unless another follows.
-        let gap = &self.text[at
-            .checked_sub(1)
-            .map_or(container.span.start, |previous| container.members[previous].1.end)
-            ..member.start];
+        let gap = &self.text[previous_end.unwrap_or(container.span.start)..member.start];
         let keeps_break =
             gap.contains("//") && !after.trim_start_matches([',', ' ']).starts_with(['\r', '\n']);
         let start =
             if keeps_break { member.start } else { self.text[..member.start].trim_end().len() };
-        let comma_before = at
-            .checked_sub(1)
-            .and_then(|previous| self.comma_after(container.members[previous].1.end));
+        let comma_before = previous_end.and_then(|end| self.comma_after(end));
         let comma = self.comma_after(member.end).or(comma_before).map(|at| at..at + 1);
         let mut spans: Vec<_> = comma.into_iter().chain(Some(start..member.end)).collect();
         spans.sort_by_key(|span| std::cmp::Reverse(span.start));
@@ -208,12 +204,8 @@ impl Json {
     }
 
     fn unit(&self) -> &str {
-        let indents =
-            self.text.lines().filter_map(|line| line.split_once('"')).map(|(indent, _)| indent);
-        indents
-            .into_iter()
-            .find(|indent| !indent.is_empty() && indent.trim().is_empty())
-            .unwrap_or("  ")
+        let mut indents = self.text.lines().filter_map(|line| Some(line.split_once('"')?.0));
+        indents.find(|indent| !indent.is_empty() && indent.trim().is_empty()).unwrap_or("  ")
     }
 
     fn layout(&self, value: &Value, indent: Option<&str>) -> String {

@@ -1,7 +1,7 @@
 //! What `setup` or `doctor` has to say.
 
 use serde::Serialize;
-use wikismith_wiki::Result;
+use wikismith_wiki::{Error, Result};
 
 pub const OK: &str = "ok";
 pub const OFF: &str = "off";
@@ -35,6 +35,11 @@ impl Report {
             text: text.into(),
             fix: Some(fix.to_string()),
         });
+    }
+
+    /// Reports a file that could not be changed.
+    pub fn left_alone(&mut self, subject: &str, file: &str, error: Error) {
+        self.problem(subject, format!("{file} was left alone: {error}"), error.hint);
     }
 
     /// Returns whether all is well.
