@@ -12,17 +12,10 @@ use wikismith_wiki::{
 };
 
 use crate::client::Client;
-use crate::model::{Pages, Reply, RevisionNumber};
+use crate::model::{Pages, Reply, RevisionInfo, RevisionNumber};
 
 /// Stands before a revision that is known only as a page's last one at some time.
 const AT: &str = "at ";
-
-#[derive(Clone, Copy)]
-pub(crate) enum Event {
-    Move,
-    Delete,
-    Upload,
-}
 
 #[derive(Deserialize)]
 struct Entries {
@@ -139,29 +132,16 @@ impl Client {
         };
         Ok(reply.query.pages.into_iter().find_map(|page| {
             let found = page.revisions.into_iter().chain(page.deletedrevisions).next()?;
-            let (user, timestamp, comment) = (found.user, found.timestamp, found.comment);
-            let (revid, old_revid) = (found.revid, found.parentid);
-            ListedChange {
-                title: page.title,
-                user,
-                timestamp,
-                comment,
-                revid,
-                old_revid,
-                ..ListedChange::default()
-            }
-            .into_record()
+            let RevisionInfo { user, timestamp, comment, revid, parentid: old_revid, .. } = found;
+            let (title, rest) = (page.title, ListedChange::default());
+            ListedChange { title, user, timestamp, comment, revid, old_revid, ..rest }.into_record()
         }))
     }
 
-    /// The id of what we have just done to a page. The write is made, so a failure only withholds it.
-    pub fn last_event(&self, event: Event, title: &PageId) -> Option<ChangeId> {
-        let kind = match event {
-            Event::Move => "move",
-            Event::Delete => "delete",
-            Event::Upload => "upload",
-        };
-        let filter = [("letype", kind), ("leuser", &self.site().ok()?.user), ("lelimit", "1")];
+    /// The id of what we have just done to a page, in the log `move`, `delete` or `upload`. The
+    /// write is made, so a failure only withholds it.
+    pub fn last_event(&self, log: &str, title: &PageId) -> Option<ChangeId> {
+        let filter = [("letype", log), ("leuser", &self.site().ok()?.user), ("lelimit", "1")];
         self.log(title.as_str(), &filter).ok()?.first().map(ListedChange::log_id)
     }
 

@@ -9,7 +9,7 @@ use wikismith_wiki::{Deadline, Error, ErrorKind, Page, PageId, Result, WRITE_TIM
 use crate::config::Config;
 use crate::connection::Connection;
 use crate::model::{PageInfo, Pages, Reply, RevisionInfo};
-use crate::refusal::Failure;
+use crate::refusal::ApiResult;
 use crate::site::{Site, WIKITEXT};
 use crate::transport::{Effect, Parameters, Request};
 
@@ -42,7 +42,7 @@ impl Client {
         &self,
         parameters: &Parameters<'_>,
         action: &str,
-    ) -> std::result::Result<T, Failure> {
+    ) -> ApiResult<T> {
         let deadline = &Deadline::after(WRITE_TIMEOUT);
         let request = Request { effect: Effect::Read, parameters, upload: None, action, deadline };
         self.connection.send(&request)
@@ -52,7 +52,7 @@ impl Client {
         &self,
         parameters: &Parameters<'_>,
         action: &str,
-    ) -> std::result::Result<Reply<T>, Failure> {
+    ) -> ApiResult<Reply<T>> {
         self.read(&[&[("action", "query")], parameters].concat(), action)
     }
 
@@ -63,7 +63,7 @@ impl Client {
         action: &str,
         wanted: usize,
         mut items_of: impl FnMut(T) -> Vec<Item>,
-    ) -> std::result::Result<Vec<Item>, Failure> {
+    ) -> ApiResult<Vec<Item>> {
         let (mut items, mut next) = (Vec::new(), Vec::<(String, String)>::new());
         loop {
             let mut parameters = parameters.to_vec();

@@ -13,7 +13,7 @@ use wikismith_wiki::{Deadline, Error, ErrorKind, Result, WRITE_TIMEOUT};
 
 use crate::config::{Config, Login};
 use crate::model::Reply;
-use crate::refusal::Failure;
+use crate::refusal::ApiResult;
 use crate::transport::{Effect, Request, Transport};
 
 /// MediaWiki's signs of a session that has lapsed. It gives them before it does any work.
@@ -52,10 +52,7 @@ impl Connection {
     }
 
     /// Logs in again, once, if the session has lapsed.
-    pub fn send<T: DeserializeOwned>(
-        &self,
-        request: &Request<'_>,
-    ) -> std::result::Result<T, Failure> {
+    pub fn send<T: DeserializeOwned>(&self, request: &Request<'_>) -> ApiResult<T> {
         let session = self.session(None)?;
         match self.send_in(&session, request) {
             Err(failure) if self.login.is_some() && failure.has_code(&LAPSED) => {
@@ -69,7 +66,7 @@ impl Connection {
         &self,
         session: &Session,
         request: &Request<'_>,
-    ) -> std::result::Result<T, Failure> {
+    ) -> ApiResult<T> {
         let mut parameters = request.parameters.to_vec();
         if self.login.is_some() {
             parameters.insert(0, ("assert", "user"));
@@ -84,11 +81,7 @@ impl Connection {
         self.transport.send(&Request { parameters: &parameters, ..*request }, &session.cookies)
     }
 
-    fn csrf_token(
-        &self,
-        session: &Session,
-        write: &Request<'_>,
-    ) -> std::result::Result<String, Failure> {
+    fn csrf_token(&self, session: &Session, write: &Request<'_>) -> ApiResult<String> {
         let mut known = session.csrf_token.lock();
         if let Some(token) = &*known {
             return Ok(token.clone());

@@ -13,7 +13,6 @@ use wikismith_wiki::{
     Written, is_picture, limits, paths,
 };
 
-use crate::changes::Event;
 use crate::client::Client;
 use crate::model::{FileInfo, PageInfo, Pages};
 use crate::store::MediaWikiStore;
@@ -186,8 +185,5 @@ pub(crate) fn upload(
         }
         Err(failure) => return Err(failure),
     }
-    Ok(Outcome::Saved(Saved {
-        change: client.last_event(Event::Upload, &page),
-        ..Saved::default()
-    }))
+    Ok(Outcome::Saved(Saved { change: client.last_event("upload", &page), ..Saved::default() }))
 }

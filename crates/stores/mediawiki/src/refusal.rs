@@ -6,6 +6,9 @@ use wikismith_wiki::{Error, ErrorKind};
 
 const QUOTE_CHARS: usize = 800;
 
+/// A result whose failure can still be told by MediaWiki's error code.
+pub(crate) type ApiResult<T> = std::result::Result<T, Failure>;
+
 /// Why a request gave no result.
 pub(crate) enum Failure {
     Refused(Refusal),

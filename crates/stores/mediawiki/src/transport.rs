@@ -12,7 +12,7 @@ use wikismith_remote::{
 use wikismith_wiki::{Attempt, Deadline, Error, ErrorKind, Pause, Result, limits};
 
 use crate::config::{Config, Login};
-use crate::refusal::{Failure, Refusal};
+use crate::refusal::{ApiResult, Failure, Refusal};
 
 const LIMITS: Limits =
     Limits { timeout: Duration::from_secs(30), answer_bytes: 7 * limits::PAGE_BYTES };
@@ -78,7 +78,7 @@ impl Transport {
         &self,
         request: &Request<'_>,
         cookies: &Cookies,
-    ) -> std::result::Result<T, Failure> {
+    ) -> ApiResult<T> {
         let (mut attempts, mut asked_to_wait) = (0, false);
         let answer = request.deadline.retry(PAUSE, || {
             attempts += 1;
@@ -143,47 +143,41 @@ impl Transport {
         http.header("user-agent", &self.user_agent)
     }
 
-    fn parse<T: DeserializeOwned>(
-        &self,
-        request: &Request<'_>,
-        answer: &Answer,
-    ) -> std::result::Result<T, Failure> {
+    fn parse<T: DeserializeOwned>(&self, request: &Request<'_>, answer: &Answer) -> ApiResult<T> {
         #[derive(Deserialize)]
         struct Refused {
             error: Refusal,
         }
-        if answer.has_header("mediawiki-api-error")
-            && let Ok(Refused { error }) = serde_json::from_slice(&answer.body)
-        {
-            return Err(Failure::Refused(
-                error.of(request.action, request.effect == Effect::Write),
-            ));
-        }
         let (action, address, status) = (request.action, self.http.address(), answer.status);
-        let (kind, cause) = match (status, answer.header("location")) {
-            (StatusCode::OK, _) => match serde_json::from_slice(&answer.body) {
-                Ok(reply) => return Ok(reply),
-                // A proxy may drop the header that marks a refusal.
-                Err(_) => match serde_json::from_slice(&answer.body) {
-                    Ok(Refused { error }) => {
-                        let is_write = request.effect == Effect::Write;
-                        return Err(Failure::Refused(error.of(action, is_write)));
-                    }
-                    Err(_) => {
-                        (ErrorKind::Unavailable, "answers, but not as MediaWiki's API".into())
-                    }
-                },
-            },
-            (_, Some(to)) => {
-                let to = one_line(to.split('?').next().unwrap_or_default(), 200);
-                (ErrorKind::Unavailable, format!("redirects to {to}"))
+        let refusal = || {
+            let Refused { error } = serde_json::from_slice(&answer.body).ok()?;
+            Some(Failure::Refused(error.of(action, request.effect == Effect::Write)))
+        };
+        if answer.has_header("mediawiki-api-error")
+            && let Some(refusal) = refusal()
+        {
+            return Err(refusal);
+        }
+        let cause = if status == StatusCode::OK {
+            if let Ok(reply) = serde_json::from_slice(&answer.body) {
+                return Ok(reply);
             }
-            (StatusCode::UNAUTHORIZED, _) => (ErrorKind::Unauthorized, format!("answers {status}")),
-            (StatusCode::FORBIDDEN, _) => (ErrorKind::Forbidden, format!("answers {status}")),
-            (StatusCode::PAYLOAD_TOO_LARGE, _) => {
-                (ErrorKind::TooLarge, format!("answers {status}"))
+            // A proxy may drop the header that marks a refusal.
+            if let Some(refusal) = refusal() {
+                return Err(refusal);
             }
-            _ => (ErrorKind::Unavailable, format!("answers {status}")),
+            "answers, but not as MediaWiki's API".to_owned()
+        } else if let Some(to) = answer.header("location") {
+            format!("redirects to {}", one_line(to.split('?').next().unwrap_or_default(), 200))
+        } else {
+            format!("answers {status}")
+        };
+        let kind = match status {
+            _ if answer.header("location").is_some() => ErrorKind::Unavailable,
+            StatusCode::UNAUTHORIZED => ErrorKind::Unauthorized,
+            StatusCode::FORBIDDEN => ErrorKind::Forbidden,
+            StatusCode::PAYLOAD_TOO_LARGE => ErrorKind::TooLarge,
+            _ => ErrorKind::Unavailable,
         };
         let hint = match kind {
             ErrorKind::Unavailable => CHECK_URL,

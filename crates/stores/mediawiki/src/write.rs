@@ -8,10 +8,9 @@ use wikismith_wiki::{
     Prepared, Result, Saved, SavedPage, Writer, Written, comment_for,
 };
 
-use crate::changes::Event;
 use crate::client::Client;
 use crate::model::{PageInfo, RevisionInfo, RevisionNumber};
-use crate::refusal::Failure;
+use crate::refusal::{ApiResult, Failure};
 use crate::site::{INTERFACE_NAMESPACE, WIKITEXT};
 use crate::store::MediaWikiStore;
 use crate::transport::{Effect, Parameters, Request};
@@ -97,7 +96,7 @@ fn act(
     parameters: &Parameters<'_>,
     action: &str,
     commit: &Commit<'_>,
-) -> std::result::Result<Option<Error>, Failure> {
+) -> ApiResult<Option<Error>> {
     let reason = comment_for(commit.note);
     let common = [("reason", &*reason), ("watchlist", "nochange")];
     let (parameters, deadline) = (&[parameters, &common].concat(), commit.deadline);
@@ -139,7 +138,7 @@ fn delete(
         }
     };
     let page = SavedPage { previous_revision: Some(base.id()), ..SavedPage::default() };
-    Ok(saved(page, client.last_event(Event::Delete, id), notice.map(str::to_owned)))
+    Ok(saved(page, client.last_event("delete", id), notice.map(str::to_owned)))
 }
 
 fn rename(
@@ -177,7 +176,7 @@ fn rename(
         "{from} is now a redirect, so links to it keep working. Its talk page, its subpages and \
          any redirects to it are as they were."
     );
-    Ok(saved(page, client.last_event(Event::Move, from), Some(notice)))
+    Ok(saved(page, client.last_event("move", from), Some(notice)))
 }
 
 fn saved(page: SavedPage, change: Option<ChangeId>, notice: Option<String>) -> Outcome {

@@ -54,13 +54,9 @@ impl Client {
                     continue;
                 }
                 empty_batches = 0;
-                let page = self
-                    .reference(&page_id)
-                    .filter(|_| language.is_none_or(|name| name.is_empty()));
-                if page
-                    .map(|page| self.record(&page, &entry))
-                    .transpose()?
-                    .is_some_and(|record| visit(record).is_break())
+                if language.is_none_or(|name| name.is_empty())
+                    && let Some(page) = self.reference(&page_id)
+                    && visit(self.record(&page, &entry)?).is_break()
                 {
                     return Ok(());
                 }
@@ -76,12 +72,19 @@ impl Client {
         {
             let path = FilePath::new(paths::decode(path))?;
             let Some(file) = self.file_record(&path)? else { return Ok(None) };
-            let (message, after) = (format!("Attach {path}"), Some(RevisionId::new(digest)));
-            let touched = Touched::File { path, before: None, after, mode: None };
-            return Ok(Some(self.record_of(id.clone(), file.date, &file.author, message, touched)));
+            let after = Some(RevisionId::new(digest));
+            return Ok(Some(ChangeRecord {
+                id: id.clone(),
+                date: jiff::Timestamp::from_millisecond(file.date).unwrap_or_default(),
+                author: self.user_name(&file.author),
+                message: format!("Attach {path}"),
+                touched: vec![Touched::File { path, before: None, after, mode: None }],
+                undoes: Vec::new(),
+                left_out: Vec::new(),
+            }));
         }
         let Some((version, page)) = id.as_str().split_once('@') else { return Ok(None) };
-        let page = Reference::parse(&paths::decode(page), &self.config().wiki)?;
+        let page = Reference::parse(&paths::decode(page), &self.config.wiki)?;
         let history = self.history(&page, 0, HISTORY_DEPTH)?;
         let entry = history.iter().find(|entry| entry.version.to_string() == version);
         entry.map(|entry| self.record(&page, entry)).transpose()
@@ -109,33 +112,18 @@ impl Client {
         let touched = Touched::Page { before, after: Some(state(version.to_string())) };
         let (message, undoes) = split_comment(Stamp::split(&entry.comment).0);
         Ok(ChangeRecord {
+            id: change_id(page, version),
+            date: jiff::Timestamp::from_millisecond(entry.modified).unwrap_or_default(),
+            author: self.user_name(&entry.modifier),
+            message,
+            touched: vec![touched],
             undoes,
-            ..self.record_of(
-                change_id(page, version),
-                entry.modified,
-                &entry.modifier,
-                message,
-                touched,
-            )
+            left_out: Vec::new(),
         })
     }
 
-    fn record_of(
-        &self,
-        id: ChangeId,
-        milliseconds: i64,
-        author: &str,
-        message: String,
-        touched: Touched,
-    ) -> ChangeRecord {
-        ChangeRecord {
-            id,
-            date: jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default(),
-            author: local_part(author, &self.config().wiki).unwrap_or(author).to_owned(),
-            message,
-            touched: vec![touched],
-            undoes: Vec::new(),
-            left_out: Vec::new(),
-        }
+    /// A user of this wiki goes without its prefix.
+    pub fn user_name(&self, reference: &str) -> String {
+        local_part(reference, &self.config.wiki).unwrap_or(reference).to_owned()
     }
 }

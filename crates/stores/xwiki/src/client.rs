@@ -15,7 +15,7 @@ use crate::names::{Reference, SpacePath, local_part};
 const LIST_BATCH: usize = 500;
 
 pub(crate) struct Client {
-    config: Config,
+    pub config: Config,
     pub connection: Connection,
 }
 
@@ -30,14 +30,6 @@ pub(crate) enum Put {
 impl Client {
     pub fn new(config: Config) -> Result<Self> {
         Ok(Self { connection: Connection::new(&config)?, config })
-    }
-
-    pub fn config(&self) -> &Config {
-        &self.config
-    }
-
-    pub fn server_version(&self) -> Result<String> {
-        self.connection.server_version()
     }
 
     pub fn get<T: DeserializeOwned>(
@@ -75,7 +67,7 @@ impl Client {
 
     /// `None` for a page of another wiki.
     pub fn reference(&self, id: &str) -> Option<Reference> {
-        let wiki = &self.config().wiki;
+        let wiki = &self.config.wiki;
         local_part(id, wiki).and_then(|_| Reference::parse(id, wiki).ok())
     }
 

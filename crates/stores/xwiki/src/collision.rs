@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use wikismith_wiki::{Detail, Error, ErrorKind, Hint, Result, RevisionId, Version};
+use wikismith_wiki::{Detail, Error, ErrorKind, Hint, Result};
 
 use crate::model::Number;
 use crate::names::Reference;
@@ -31,7 +31,7 @@ impl Collision<'_> {
         } else {
             return Ok((settled.version, settled.content));
         };
-        Err(conflict.with(version_detail(settled.version)))
+        Err(conflict.with(Detail::Version(settled.version.version())))
     }
 
     pub fn unrepaired(&self, cause: &Error) -> Error {
@@ -46,7 +46,7 @@ impl Collision<'_> {
 
     fn conflict(&self, what: &str, hint: &'static str) -> Error {
         let message = format!("{} was saved as {}, {what}", self.page, self.version);
-        let displaced = self.displaced.iter().map(|version| RevisionId::new(version.to_string()));
+        let displaced = self.displaced.iter().map(|version| version.id());
         Error::new(ErrorKind::VersionConflict, message, Hint::Naming(hint))
             .after_writing()
             .with(Detail::DisplacedRevisions(displaced.collect()))
@@ -58,7 +58,7 @@ pub(crate) fn unchecked(page: &Reference, version: Number, cause: &Error) -> Err
         "{page} was saved as {version}, but could not be checked against other saves. {cause}"
     );
     let hint = "Read the page to see that the edit is there. Do not send it again before you look.";
-    Error::new(cause.kind, message, hint).after_writing().with(version_detail(version))
+    Error::new(cause.kind, message, hint).after_writing().with(Detail::Version(version.version()))
 }
 
 /// `failure` is that of deleting the page once more.
@@ -72,8 +72,4 @@ pub(crate) fn deleted_meanwhile(page: &Reference, failure: Option<Error>) -> Err
     Error::new(ErrorKind::VersionConflict, message, hint)
         .after_writing()
         .with(Detail::DisplacedRevisions(Vec::new()))
-}
-
-fn version_detail(version: Number) -> Detail {
-    Detail::Version(Version::new(version.to_string()))
 }

@@ -83,7 +83,7 @@ impl Client {
 
     fn locate_file<'p>(&self, path: &'p FilePath) -> Result<(Reference, &'p str)> {
         let (page, name) = path.as_str().rsplit_once('/').unwrap_or_default();
-        Ok((Reference::parse(page, &self.config().wiki)?, name))
+        Ok((Reference::parse(page, &self.config.wiki)?, name))
     }
 
     pub fn file_record(&self, path: &FilePath) -> Result<Option<FileRecord>> {

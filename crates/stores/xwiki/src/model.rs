@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize};
 use wikismith_markup::Syntax;
+use wikismith_wiki::{RevisionId, Version};
 
 /// XWiki's `major.minor`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
@@ -22,6 +23,14 @@ impl Number {
     /// What a major save makes of this version, even if minor ones come between.
     pub fn next_major(self) -> Self {
         Self(self.0.saturating_add(1), 1)
+    }
+
+    pub fn version(self) -> Version {
+        Version::new(self.to_string())
+    }
+
+    pub fn id(self) -> RevisionId {
+        RevisionId::new(self.to_string())
     }
 }
 

@@ -26,7 +26,7 @@ pub(crate) fn save(
     stamp: Stamp,
 ) -> Result<Put> {
     let comment = format!("{} {stamp}", one_line(message, MESSAGE_CHARS));
-    let is_minor = !client.config().major_versions || matches!(stamp.origin(), Origin::Repair(_));
+    let is_minor = !client.config.major_versions || matches!(stamp.origin(), Origin::Repair(_));
     let cause = match client.put(page, fields, &comment, is_minor) {
         Err(cause) if cause.written == Written::Perhaps => cause,
         answered => return answered,
@@ -62,7 +62,7 @@ pub(crate) fn delete(client: &Client, page: &Reference) -> Result<Outcome> {
 
 /// The pause before the history is asked for again. A server that needs a long timeout is slow.
 pub(crate) fn history_pause(client: &Client) -> Pause {
-    let timeout = client.config().timeout;
+    let timeout = client.config.timeout;
     Pause::Doubling { first: timeout / 25, longest: timeout / 10 }
 }
 

@@ -9,7 +9,7 @@ use wikismith_markup::Syntax;
 use wikismith_wiki::{
     Backend, Capabilities, Change, ChangeId, ChangeRecord, Commit, Error, ErrorKind, FileChange,
     FilePath, History, Names, Outcome, Page, PageId, PageOrFile, PageRef, Provider, Queries,
-    Reader, Result, Revision, RevisionId, ScoredPage, Space, Store, Version, Writer, digest,
+    Reader, Result, Revision, RevisionId, ScoredPage, Space, Store, Writer, digest,
 };
 
 use crate::client::{Client, no_revision, quoted};
@@ -45,15 +45,15 @@ impl XWikiStore {
     }
 
     pub fn server_version(&self) -> Result<String> {
-        self.client.server_version()
+        self.client.connection.server_version()
     }
 
     pub(crate) fn reference(&self, name: &str) -> Result<Reference> {
-        Reference::parse(name, &self.client.config().wiki)
+        Reference::parse(name, &self.client.config.wiki)
     }
 
     fn space(&self, name: &str) -> Result<SpacePath> {
-        SpacePath::parse(name.trim(), &self.client.config().wiki)
+        SpacePath::parse(name.trim(), &self.client.config.wiki)
     }
 
     /// Those of `pages` that exist. XWiki answers 401 for a page that one may not view even if
@@ -95,7 +95,7 @@ impl Names for XWikiStore {
     }
 
     fn find(&self, name: &str) -> Result<Lookup> {
-        let wiki = &self.client.config().wiki;
+        let wiki = &self.client.config.wiki;
         let mut meanings =
             SpacePath::parse(name, wiki).map_or(Vec::new(), |names| names.meanings());
         // Tomcat refuses these in a path, which must not keep a title from being looked up.
@@ -143,11 +143,11 @@ impl Names for XWikiStore {
 
     fn exact_name(&self, id: &PageId) -> String {
         let is_exact = self.space(id.as_str()).is_ok_and(|names| names.meanings().len() == 1);
-        if is_exact { id.to_string() } else { format!("{}:{id}", self.client.config().wiki) }
+        if is_exact { id.to_string() } else { format!("{}:{id}", self.client.config.wiki) }
     }
 
     fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId> {
-        scripts::check_title(title, self.client.config().allow_scripts)?;
+        scripts::check_title(title, self.client.config.allow_scripts)?;
         let (space, title) = (self.space(space.as_str())?, title.trim());
         let mut id = None;
         for child in space.children_for(title) {
@@ -183,16 +183,13 @@ impl Queries for XWikiStore {
     /// The index has had links since XWiki 14.8, and an older one may refuse the field.
     fn backlinks(&self, id: &PageId) -> Result<Vec<PageId>> {
         const MOST: usize = 5_000;
-        let (page, wiki) = (self.reference(id.as_str())?, &self.client.config().wiki);
+        let (page, wiki) = (self.reference(id.as_str())?, &self.client.config.wiki);
         let spellings =
             [format!("document:{wiki}:{page}"), format!("page:{wiki}:{}", page.as_page_path())];
         let terms = spellings
             .map(|spelling| format!("links_extended:{}", quoted(&format!("entity:{spelling}"))));
-        let hits = match self.client.search(
-            &format!("({})", terms.join(" OR ")),
-            &self.space("")?,
-            MOST,
-        ) {
+        let expression = format!("({})", terms.join(" OR "));
+        let hits = match self.client.search(&expression, &self.space("")?, MOST) {
             Err(refusal) if refusal.kind == ErrorKind::InvalidArgument => Vec::new(),
             hits => hits?,
         };
@@ -240,22 +237,16 @@ impl History for XWikiStore {
         match name {
             PageOrFile::Page(id) => {
                 let page = self.reference(id.as_str())?;
-                Ok(self
-                    .client
-                    .revision(&page, self.client.resolve(&page, revision)?)?
-                    .content
-                    .into_bytes())
+                let version = self.client.resolve(&page, revision)?;
+                Ok(self.client.revision(&page, version)?.content.into_bytes())
             }
-            PageOrFile::File(path) => self
-                .read_file(path)?
-                .filter(|bytes| digest(bytes) == revision.as_str())
-                .ok_or_else(|| {
-                    Error::new(
-                        ErrorKind::NotFound,
-                        format!("{path} has since been replaced"),
-                        "See its page in XWiki.",
-                    )
-                }),
+            PageOrFile::File(path) => match self.read_file(path)? {
+                Some(bytes) if digest(&bytes) == revision.as_str() => Ok(bytes),
+                _ => {
+                    let message = format!("{path} has since been replaced");
+                    Err(Error::new(ErrorKind::NotFound, message, "See its page in XWiki."))
+                }
+            },
         }
     }
 
@@ -279,10 +270,9 @@ impl History for XWikiStore {
 
     fn revisions(&self, id: &PageId, skip: usize, limit: usize) -> Result<Vec<Revision>> {
         let entries = self.client.history(&self.reference(id.as_str())?, skip, limit.min(1_000))?;
-        let wiki = &self.client.config().wiki;
         let revisions = entries.iter().map(|entry| Revision {
-            revision: RevisionId::new(entry.version.to_string()),
-            author: local_part(&entry.modifier, wiki).unwrap_or(&entry.modifier).to_owned(),
+            revision: entry.version.id(),
+            author: self.client.user_name(&entry.modifier),
             date: jiff::Timestamp::from_millisecond(entry.modified).unwrap_or_default(),
             message: split_comment(Stamp::split(&entry.comment).0).0,
             bytes: None,
@@ -296,7 +286,7 @@ impl History for XWikiStore {
 impl Writer for XWikiStore {
     fn check_text(&self, old: Option<&Page>, new: &str) -> Result<Option<String>> {
         let (text, syntax) = old.map_or(("", Syntax::XWiki), |page| (&page.text, page.syntax));
-        scripts::check_text(text, new, syntax, self.client.config().allow_scripts)
+        scripts::check_text(text, new, syntax, self.client.config.allow_scripts)
     }
 
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
@@ -309,7 +299,7 @@ impl Writer for XWikiStore {
             _ => return Err(Error::unsupported("move a file")),
         };
         let (client, reference) = (&self.client, self.reference(change.id().as_str())?);
-        let _lock = match &client.config().lock_folder {
+        let _lock = match &client.config.lock_folder {
             Some(folder) => lock_page(folder, &reference, commit.deadline)?,
             None => None,
         };
@@ -353,7 +343,7 @@ fn page(reference: &Reference, document: Document) -> Result<Page> {
         syntax: syntax_of(&document.syntax),
         syntax_name: document.syntax,
         text: document.content,
-        version: Version::new(document.version.to_string()),
+        version: document.version.version(),
         file: None,
     })
 }

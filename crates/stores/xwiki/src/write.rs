@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use wikismith_wiki::{
-    Attempt, ChangeId, Commit, Deadline, Error, ErrorKind, Outcome, Result, RevisionId, Saved,
-    SavedPage, Version, WRITE_TIMEOUT, comment_for,
+    Attempt, ChangeId, Commit, Deadline, Error, ErrorKind, Outcome, Result, Saved, SavedPage,
+    WRITE_TIMEOUT, comment_for,
 };
 
 use crate::changes::change_id;
@@ -25,7 +25,7 @@ const HISTORY_DEPTHS: [usize; 2] = [30, 500];
 
 /// What the page's history says of our edit.
 enum Lookup {
-    ScoredPage(Ledger),
+    Found(Ledger),
     /// XWiki acknowledged it, and then gave its number to another save.
     Lost,
     /// The wiki keeps no history, so nobody can replay it.
@@ -97,7 +97,7 @@ impl SavedEdit<'_> {
     fn check(mut self) -> Result<Option<(Number, String)>> {
         let (page, version) = (self.page, self.edit.version);
         let follows = self.edit.follows_its_base();
-        let may_follow = self.client.config().major_versions && self.edit.is_next_major();
+        let may_follow = self.client.config.major_versions && self.edit.is_next_major();
         let settled = match self.look_up() {
             Ok(Lookup::NoHistory) if follows => return Ok(Some((version, self.content))),
             Ok(Lookup::NoHistory) if may_follow => {
@@ -127,7 +127,7 @@ impl SavedEdit<'_> {
         let time = Deadline::after(self.deadline.remaining() + WRITE_TIMEOUT);
         let settled = time.retry(history_pause(self.client), || {
             let ledger = match first_lookup.take().map_or_else(|| self.look_up(), Ok)? {
-                Lookup::ScoredPage(ledger) => ledger,
+                Lookup::Found(ledger) => ledger,
                 Lookup::Lost => return Ok(Attempt::Done(None)),
                 Lookup::NoHistory => {
                     return Err(unrepaired("The wiki keeps no history to repair from"));
@@ -182,7 +182,7 @@ impl SavedEdit<'_> {
             title: wanted.title.as_deref().filter(|_| wanted.title != current.title),
             syntax: (wanted.syntax != current.syntax).then_some(&wanted.syntax),
         };
-        if !self.client.config().allow_scripts {
+        if !self.client.config.allow_scripts {
             self.check_scripts(wanted, fields.title)?;
         }
         let (origin, message) = (Origin::Repair(repair.base), "Merge saves made at the same time");
@@ -231,7 +231,7 @@ impl SavedEdit<'_> {
             }
             let is_complete = history.len() < depth;
             match Ledger::new(&history, is_complete, self.edit) {
-                Some(ledger) => return Ok(Lookup::ScoredPage(ledger)),
+                Some(ledger) => return Ok(Lookup::Found(ledger)),
                 None if is_complete => return Ok(Lookup::NoHistory),
                 None => {}
             }
@@ -278,8 +278,8 @@ fn outcome(
         "Someone else saved the page at the same time. Their changes were merged in.".to_owned()
     });
     let page = SavedPage {
-        version: Some(Version::new(version.to_string())),
-        previous_revision: previous.map(|version| RevisionId::new(version.to_string())),
+        version: Some(version.version()),
+        previous_revision: previous.map(Number::id),
         merged_text,
     };
     Outcome::Saved(Saved { pages: vec![page], change, notice })
