@@ -15,7 +15,7 @@ const SITE_ALIAS: &str = "@site/";
 pub(crate) fn marker(files: &dyn ProjectFiles, home: &str) -> Option<Marker> {
     let names =
         ["js", "ts", "mjs", "cjs", "mts", "cts"].map(|end| format!("docusaurus.config.{end}"));
-    let marker = Marker::read(files, home, &names.each_ref().map(String::as_str))?;
+    let marker = Marker::read(files, home, &names)?;
     let docs = Settings(&marker.config).block("docs").join("\n");
     let guesses = Settings(&docs).get("path").into_iter().chain(["docs", "../docs"]);
     let mut folders = guesses.map(|folder| paths::join(home, folder));
@@ -186,10 +186,7 @@ impl Builder for Docusaurus {
     fn unrepairable_files(&self) -> Vec<String> {
         let sidebars = ["sidebars.js", "sidebars.ts", "sidebars.json"]
             .map(|name| self.project.below_home(name));
-        sidebars
-            .into_iter()
-            .chain([self.project.below_root(&self.project.marker.config_path)])
-            .collect()
+        sidebars.into_iter().chain([self.project.config_file()]).collect()
     }
 
     fn mentions(&self, path: &str) -> Vec<String> {

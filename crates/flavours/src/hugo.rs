@@ -21,13 +21,12 @@ const GENERATED: [&str; 5] = ["", "tags", "categories", "index.xml", "sitemap.xm
 
 pub(crate) fn marker(files: &dyn ProjectFiles, home: &str) -> Option<Marker> {
     let names = |stem: &str| ["toml", "yaml", "yml", "json"].map(|end| format!("{stem}.{end}"));
-    let read = |stem| Marker::read(files, home, &names(stem).each_ref().map(String::as_str));
+    let read = |stem| Marker::read(files, home, &names(stem));
     // Many programs have a `config.yaml`, but only Hugo's has this setting.
     let general = || read("config").filter(|marker| Settings(&marker.config).has("baseURL"));
     let nested = || read("config/_default/hugo").or_else(|| read("config/_default/config"));
     let marker = read("hugo").or_else(general).or_else(nested)?;
-    let folder = Settings(&marker.config).get("contentDir").unwrap_or("content").to_owned();
-    Some(marker.with_pages_in(&folder))
+    Some(marker.with_pages_in("contentDir", "content"))
 }
 
 pub(crate) struct Hugo {
@@ -243,8 +242,7 @@ impl Builder for Hugo {
     fn unrepairable_files(&self) -> Vec<String> {
         let folder = self.project.below_home("config/_default");
         let nested = self.project.list(&folder).into_iter().map(|name| paths::join(&folder, &name));
-        let mut files: Vec<String> =
-            nested.chain([self.project.below_root(&self.project.marker.config_path)]).collect();
+        let mut files: Vec<String> = nested.chain([self.project.config_file()]).collect();
         files.sort_unstable();
         files.dedup();
         files

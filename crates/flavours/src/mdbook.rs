@@ -17,9 +17,7 @@ const SUMMARY: &str = "SUMMARY.md";
 const GENERATED: [&str; 3] = ["", "print.html", "toc.html"];
 
 pub(crate) fn marker(files: &dyn ProjectFiles, home: &str) -> Option<Marker> {
-    let marker = Marker::read(files, home, &["book.toml"])?;
-    let folder = Settings(&marker.config).get("src").unwrap_or("src").to_owned();
-    Some(marker.with_pages_in(&folder))
+    Some(Marker::read(files, home, &["book.toml"])?.with_pages_in("src", "src"))
 }
 
 pub(crate) struct MdBook {
@@ -124,7 +122,7 @@ impl Builder for MdBook {
     }
 
     fn unrepairable_files(&self) -> Vec<String> {
-        vec![self.project.below_root(&self.project.marker.config_path)]
+        vec![self.project.config_file()]
     }
 
     fn mentions(&self, path: &str) -> Vec<String> {

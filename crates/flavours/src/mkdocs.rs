@@ -28,8 +28,7 @@ const GENERATORS: [&str; 9] = [
 
 pub(crate) fn marker(files: &dyn ProjectFiles, home: &str) -> Option<Marker> {
     let marker = Marker::read(files, home, &["mkdocs.yml", "mkdocs.yaml"])?;
-    let folder = Settings(&marker.config).get("docs_dir").unwrap_or("docs").to_owned();
-    Some(marker.with_pages_in(&folder))
+    Some(marker.with_pages_in("docs_dir", "docs"))
 }
 
 pub(crate) struct MkDocs {
@@ -177,7 +176,7 @@ impl Builder for MkDocs {
 
     /// `nav`, `not_in_nav`, `redirect_maps` and `extra_css` all end a line with a source's path.
     fn navigation(&self, moves: &[Move]) -> Vec<FileEdit> {
-        let path = self.project.below_root(&self.project.marker.config_path);
+        let path = self.project.config_file();
         let Some(old) = self.project.read(&path) else { return Vec::new() };
         let mut splices = Vec::new();
         let mut start = 0;
@@ -196,8 +195,7 @@ impl Builder for MkDocs {
     }
 
     fn unrepairable_files(&self) -> Vec<String> {
-        let config = self.project.below_root(&self.project.marker.config_path);
-        [&config, ".pages", ".nav.yml"].map(str::to_owned).into()
+        vec![self.project.config_file(), ".pages".to_owned(), ".nav.yml".to_owned()]
     }
 
     fn mentions(&self, path: &str) -> Vec<String> {

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use wikismith_wiki::paths;
 
+use crate::settings::Settings;
+
 /// A project's files, on disk or in a commit. Paths start at the project's root and have `/`
 /// between their parts. None starts with `..`, and the empty one is the root.
 pub trait ProjectFiles: Send + Sync {
@@ -44,15 +46,17 @@ pub(crate) struct Marker {
 
 impl Marker {
     /// The first of these configuration files that is in `home`. `top` is left for the caller.
-    pub fn read(files: &dyn ProjectFiles, home: &str, names: &[&str]) -> Option<Self> {
+    pub fn read(files: &dyn ProjectFiles, home: &str, names: &[impl AsRef<str>]) -> Option<Self> {
         names.iter().find_map(|name| {
-            let config_path = paths::join(home, name);
+            let config_path = paths::join(home, name.as_ref());
             let config = files.read(&config_path)?;
             Some(Self { home: home.to_owned(), top: home.to_owned(), config_path, config })
         })
     }
 
-    pub fn with_pages_in(self, folder: &str) -> Self {
+    /// With the pages in the folder that `setting` names, or else in `default`.
+    pub fn with_pages_in(self, setting: &str, default: &str) -> Self {
+        let folder = Settings(&self.config).get(setting).unwrap_or(default);
         Self { top: paths::join(&self.home, folder), ..self }
     }
 }
@@ -78,6 +82,11 @@ impl Project {
     /// The builder's path for one that starts in the folder where the builder runs.
     pub fn below_home(&self, path: &str) -> String {
         self.below_root(&paths::join(&self.marker.home, path))
+    }
+
+    /// The builder's path for its configuration file.
+    pub fn config_file(&self) -> String {
+        self.below_root(&self.marker.config_path)
     }
 
     /// The builder's path for `path`, which may leave the pages' folder and come back into it.

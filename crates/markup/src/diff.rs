@@ -19,16 +19,20 @@ const CHANGE: usize = 2_000;
 /// After this the search for the shortest diff gives way to a coarser one.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(2);
 
+/// The steps that turn one list of lines or words into another.
+pub(crate) fn diff_ops(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let deadline = Some(Instant::now() + PATIENCE);
+    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline)
+}
+
 /// The diff from `old` to `new`, empty if they are equal. Long lines are clipped, with `…`.
 pub fn unified_diff(name: &str, old: &str, new: &str) -> String {
     if old == new {
         return String::new();
     }
     let (skipped, [old, new]) = lines_around_changes(old, new);
-    let deadline = Some(Instant::now() + PATIENCE);
-    let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
     let mut diff = format!("--- a/{name}\n+++ b/{name}\n");
-    for hunk in similar::group_diff_ops(ops, CONTEXT_LINES) {
+    for hunk in similar::group_diff_ops(diff_ops(&old, &new), CONTEXT_LINES) {
         diff.push_str(&hunk_header(&hunk, skipped));
         for op in hunk {
             let (tag, was, is) = op.as_tag_tuple();
@@ -100,8 +104,7 @@ pub fn without_moved_lines(diff: &str) -> String {
 /// The lines of `text`, counted from 0, that `other` lacks or has in another form.
 pub fn changed_lines(text: &str, other: &str) -> Vec<Range<usize>> {
     let [text, other] = [text, other].map(|text| text.split('\n').collect::<Vec<_>>());
-    let deadline = Some(Instant::now() + PATIENCE);
-    let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, &text, &other, deadline);
+    let ops = diff_ops(&text, &other);
     ops.iter().filter(|op| op.tag() != DiffTag::Equal).map(|op| op.old_range()).collect()
 }
 

@@ -35,12 +35,7 @@ pub fn survey(page: &str) -> Survey {
 
 /// A page's body without the indentation that only its own builder reads past.
 pub fn as_commonmark(body: &str, markdown: Markdown) -> String {
-    let splices = match markdown.extension {
-        Extension::PythonMarkdown => indentation::python_markdown(body),
-        Extension::Mdx => indentation::mdx(body),
-        _ => Vec::new(),
-    };
-    crate::splice(body, &splices)
+    crate::splice(body, &indentation::splices(body, markdown.extension))
 }
 
 impl Dialect for Markdown {

@@ -1,10 +1,8 @@
 //! A diff for people to read: lines, with the words that differ marked.
 
-use std::time::Instant;
+use similar::{DiffOp, DiffTag};
 
-use similar::{Algorithm, DiffOp, DiffTag};
-
-use crate::diff::PATIENCE;
+use crate::diff::diff_ops;
 
 const CONTEXT_LINES: usize = 2;
 /// Larger blocks are marked whole.
@@ -26,15 +24,6 @@ pub struct Line {
     pub parts: Vec<(bool, String)>,
 }
 
-fn diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    similar::capture_diff_slices_deadline(
-        Algorithm::Myers,
-        old,
-        new,
-        Some(Instant::now() + PATIENCE),
-    )
-}
-
 /// Each run of changed lines, with a few lines around it.
 pub fn hunks(old: &str, new: &str) -> Vec<Vec<Line>> {
     let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
@@ -50,7 +39,7 @@ pub fn hunks(old: &str, new: &str) -> Vec<Vec<Line>> {
             .chain(lines(Kind::Added, is.start, added))
             .collect()
     };
-    let groups = similar::group_diff_ops(diff(&old, &new), CONTEXT_LINES);
+    let groups = similar::group_diff_ops(diff_ops(&old, &new), CONTEXT_LINES);
     groups.iter().map(|group| group.iter().flat_map(lines_of).collect()).collect()
 }
 
@@ -62,7 +51,7 @@ fn marked<'a>(old: &'a str, new: &'a str) -> (Pieces<'a>, Pieces<'a>) {
     }
     let (old, new) = (words(old), words(new));
     let (mut removed, mut added) = (Vec::new(), Vec::new());
-    for (tag, was, is) in diff(&old, &new).iter().map(DiffOp::as_tag_tuple) {
+    for (tag, was, is) in diff_ops(&old, &new).iter().map(DiffOp::as_tag_tuple) {
         removed.extend(old[was].iter().map(|word| (tag != DiffTag::Equal, *word)));
         added.extend(new[is].iter().map(|word| (tag != DiffTag::Equal, *word)));
     }

@@ -15,20 +15,10 @@ pub struct Config {
     pub auto_capture: bool,
     pub max_context_lines: usize,
     pub feed_project_memory_on_start: bool,
-    pub(crate) lint: LintLimits,
-}
-
-/// The age and size above which a page is reported.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct LintLimits {
-    pub stale_days: u32,
-    pub max_page_bytes: u64,
-}
-
-impl Default for LintLimits {
-    fn default() -> Self {
-        Self { stale_days: 30, max_page_bytes: 10_240 }
-    }
+    /// Lint reports a page that is older than this.
+    pub(crate) stale_days: u32,
+    /// Lint reports a page that is larger than this.
+    pub(crate) max_page_bytes: u64,
 }
 
 impl Default for Config {
@@ -38,7 +28,8 @@ impl Default for Config {
             auto_capture: true,
             max_context_lines: 30,
             feed_project_memory_on_start: false,
-            lint: LintLimits::default(),
+            stale_days: 30,
+            max_page_bytes: 10_240,
         }
     }
 }
@@ -49,11 +40,8 @@ impl Config {
         let codex_home = std::env::var_os("CODEX_HOME")
             .map(PathBuf::from)
             .or_else(|| Some(dirs::home_dir()?.join(".codex")));
-        for path in [Some(root.to_owned()), codex_home]
-            .into_iter()
-            .flatten()
-            .map(|folder| folder.join(FILE))
-        {
+        for folder in [root.to_owned()].into_iter().chain(codex_home) {
+            let path = folder.join(FILE);
             let bytes = match std::fs::read(&path) {
                 Ok(bytes) => bytes,
                 Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => continue,
@@ -98,8 +86,8 @@ impl Config {
                 "feedprojectmemoryonstart" => {
                     config.feed_project_memory_on_start = setting(key, value)?
                 }
-                "staledays" => config.lint.stale_days = setting(key, value)?,
-                "maxpagesize" => config.lint.max_page_bytes = setting(key, value)?,
+                "staledays" => config.stale_days = setting(key, value)?,
+                "maxpagesize" => config.max_page_bytes = setting(key, value)?,
                 _ => tracing::warn!("{FILE}: `wiki` has no setting {key:?}"),
             }
         }
@@ -131,7 +119,7 @@ mod tests {
     fn a_typed_file_reads_like_a_clean_one() {
         let clean =
             Config::parse(r#"{"wiki": {"staleDays": 7, "enabled": false}}"#).unwrap().unwrap();
-        assert_eq!((clean.lint.stale_days, clean.enabled), (7, false));
+        assert_eq!((clean.stale_days, clean.enabled), (7, false));
         let typed =
             "\u{feff}{\r\n// mine\r\n\"Wiki\": {\"stale_days \": \" 7\", \"Enabled\": \"False\",}}";
         assert_eq!(Config::parse(typed), Ok(Some(clean)));

@@ -1,6 +1,6 @@
 //! RCS's rules on age, size and confidence, and the counts that its lint reports.
 
-use crate::config::{Config, LintLimits};
+use crate::config::Config;
 use crate::index_page::is_hand_written;
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
@@ -77,7 +77,7 @@ pub(crate) struct Rules {
 
 impl LintRules for Rules {
     fn check_each(&self, pages: &[&IndexedPage]) -> Result<Vec<Issue>> {
-        let limits = Config::load(&self.root)?.lint;
+        let limits = Config::load(&self.root)?;
         Ok(pages.iter().flat_map(|page| check_page(page, limits)).collect())
     }
 
@@ -90,15 +90,13 @@ impl LintRules for Rules {
             }
         }
         let groups = groups.values().filter(|group| group.len() > 1);
-
-        let index = is_hand_written(&self.store).then(|| PageId::new("index")).transpose()?;
-        let index = index
-            .map(|id| Issue::new(&id, Severity::Info, HAND_WRITTEN_INDEX, HAND_WRITTEN.to_owned()));
-        Ok(groups
-            .flat_map(|group| [mixed_confidence(group), mixed_category(group)])
-            .chain([index])
-            .flatten()
-            .collect())
+        let found = groups.flat_map(|group| [mixed_confidence(group), mixed_category(group)]);
+        let mut issues: Vec<Issue> = found.flatten().collect();
+        if is_hand_written(&self.store) {
+            let (index, message) = (PageId::new("index")?, HAND_WRITTEN.to_owned());
+            issues.push(Issue::new(&index, Severity::Info, HAND_WRITTEN_INDEX, message));
+        }
+        Ok(issues)
     }
 }
 
@@ -129,7 +127,7 @@ fn mixed_category(group: &[&IndexedPage]) -> Option<Issue> {
     None
 }
 
-fn check_page(page: &IndexedPage, limits: LintLimits) -> Vec<Issue> {
+fn check_page(page: &IndexedPage, limits: Config) -> Vec<Issue> {
     let (title, mut issues) = (&page.title, Vec::new());
     let mut add =
         |severity, kind, message| issues.push(Issue::new(&page.id, severity, kind, message));

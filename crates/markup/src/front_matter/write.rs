@@ -67,8 +67,8 @@ pub fn set(page: &str, key: &str, value: Value<'_>) -> Result<String, Unwritable
             let lines = lines.ok_or_else(|| Unwritable(key.to_owned()))?;
             (block.lines, with_line_ending(&lines, eol).into_owned())
         }
-        Some(block) => match KeyValue::find(page, block.lines.clone(), key) {
-            Some(entry) => (entry.value.clone(), entry.rewritten(page, value)),
+        Some(block) => match value_span(page, block.lines.clone(), key) {
+            Some(span) => (span.clone(), rewritten(page, span, value)),
             None => (block.lines.end..block.lines.end, line),
         },
     };
@@ -89,61 +89,55 @@ fn reads_as(page: &str, key: &str, wanted: &Metadata) -> bool {
 }
 
 /// A key's value: from after the colon to the end of its last line.
-struct KeyValue {
-    value: Range<usize>,
+fn value_span(page: &str, block: Range<usize>, key: &str) -> Option<Range<usize>> {
+    let starts = std::iter::successors(Some(block.start), |&at| Some(next_line(page, at)));
+    let lines: Vec<(usize, &str)> = starts
+        .take_while(|&at| at < block.end)
+        .map(|at| (at, &page[at..line_end(page, at)]))
+        .collect();
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let names_key = |line: &str| {
+        line.split_once(':').is_some_and(|(name, _)| unquote(name).eq_ignore_ascii_case(key))
+    };
+    let is_filler = |line: &str| line.trim().is_empty() || line.trim_start().starts_with('#');
+    // The last of equal keys wins, and an indented one counts only where the line rules read it.
+    let margin = lines.iter().find(|(_, line)| !is_filler(line)).map(|(_, line)| indent(line));
+    let first = lines
+        .iter()
+        .rposition(|(_, line)| names_key(line) && Some(indent(line)) == margin)
+        .or_else(|| {
+            lines
+                .iter()
+                .rposition(|(_, line)| names_key(line))
+                .filter(|_| Metadata::parse(page).has(key))
+        })?;
+    let (start, key_line) = lines[first];
+    let continues =
+        |line: &str| indent(line) > indent(key_line) || line.trim_start().starts_with(['-', ']']);
+    let rest = lines[first + 1..].iter().filter(|(_, line)| !is_filler(line));
+    let (last_start, last) =
+        rest.take_while(|(_, line)| continues(line)).last().unwrap_or(&lines[first]);
+    Some(start + key_line.find(':')? + 1..last_start + last.len())
 }
 
-impl KeyValue {
-    fn find(page: &str, block: Range<usize>, key: &str) -> Option<Self> {
-        let starts = std::iter::successors(Some(block.start), |&at| Some(next_line(page, at)));
-        let lines: Vec<(usize, &str)> = starts
-            .take_while(|&at| at < block.end)
-            .map(|at| (at, &page[at..line_end(page, at)]))
-            .collect();
-        let indent = |line: &str| line.len() - line.trim_start().len();
-        let names_key = |line: &str| {
-            line.split_once(':').is_some_and(|(name, _)| unquote(name).eq_ignore_ascii_case(key))
-        };
-        let is_filler = |line: &str| line.trim().is_empty() || line.trim_start().starts_with('#');
-        // The last of equal keys wins, and an indented one counts only where the line rules read it.
-        let margin = lines.iter().find(|(_, line)| !is_filler(line)).map(|(_, line)| indent(line));
-        let first = lines
-            .iter()
-            .rposition(|(_, line)| names_key(line) && Some(indent(line)) == margin)
-            .or_else(|| {
-                lines
-                    .iter()
-                    .rposition(|(_, line)| names_key(line))
-                    .filter(|_| Metadata::parse(page).has(key))
-            })?;
-        let (start, key_line) = lines[first];
-        let continues = |line: &str| {
-            indent(line) > indent(key_line) || line.trim_start().starts_with(['-', ']'])
-        };
-        let rest = lines[first + 1..].iter().filter(|(_, line)| !is_filler(line));
-        let (last_start, last) =
-            rest.take_while(|(_, line)| continues(line)).last().unwrap_or(&lines[first]);
-        Some(Self { value: start + key_line.find(':')? + 1..last_start + last.len() })
-    }
-
-    fn rewritten(&self, page: &str, value: Value<'_>) -> String {
-        let lines: Vec<&str> = page[self.value.clone()].lines().collect();
-        let (own, comment) = split_comment(lines.first().unwrap_or(&""));
-        let item = |line: &str| {
-            line.trim_start().strip_prefix("- ").map(|item| unquote(split_comment(item).0))
-        };
-        let first_item = lines.iter().skip(1).find(|line| item(line).is_some());
-        let (Value::List(values), Some(first_item), "") = (value, first_item, own.trim()) else {
-            return format!(" {}{comment}", value.source());
-        };
-        let present: HashSet<String> = lines.iter().filter_map(|line| item(line)).collect();
-        let wanted: HashSet<&String> = values.iter().collect();
-        let kept = lines.iter().filter(|line| item(line).is_none_or(|item| wanted.contains(&item)));
-        let indent = &first_item[..first_item.len() - first_item.trim_start().len()];
-        let added = values.iter().filter(|value| !present.contains(*value));
-        let added = added.map(|value| format!("{indent}- {}", quote(value)));
-        kept.map(|line| (*line).to_owned()).chain(added).collect::<Vec<_>>().join(line_ending(page))
-    }
+/// What takes the place of the value at `span`. Its comment stays, and so does a list's layout.
+fn rewritten(page: &str, span: Range<usize>, value: Value<'_>) -> String {
+    let lines: Vec<&str> = page[span].lines().collect();
+    let (own, comment) = split_comment(lines.first().unwrap_or(&""));
+    let item = |line: &str| {
+        line.trim_start().strip_prefix("- ").map(|item| unquote(split_comment(item).0))
+    };
+    let first_item = lines.iter().skip(1).find(|line| item(line).is_some());
+    let (Value::List(values), Some(first_item), "") = (value, first_item, own.trim()) else {
+        return format!(" {}{comment}", value.source());
+    };
+    let present: HashSet<String> = lines.iter().filter_map(|line| item(line)).collect();
+    let wanted: HashSet<&String> = values.iter().collect();
+    let kept = lines.iter().filter(|line| item(line).is_none_or(|item| wanted.contains(&item)));
+    let indent = &first_item[..first_item.len() - first_item.trim_start().len()];
+    let added = values.iter().filter(|value| !present.contains(*value));
+    let added = added.map(|value| format!("{indent}- {}", quote(value)));
+    kept.map(|line| (*line).to_owned()).chain(added).collect::<Vec<_>>().join(line_ending(page))
 }
 
 /// Cuts a line before the blanks that lead to its comment.

@@ -1,5 +1,6 @@
 //! Blocks whose indentation or HTML would make CommonMark take live text for code.
 
+use super::options::Extension;
 use crate::Splice;
 
 const BLANKS: [char; 2] = [' ', '\t'];
@@ -13,6 +14,15 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
+/// What makes CommonMark read `text` as a builder with this extension does.
+pub(super) fn splices(text: &str, extension: Extension) -> Vec<Splice> {
+    match extension {
+        Extension::PythonMarkdown => python_markdown(text),
+        Extension::Mdx => mdx(text),
+        _ => Vec::new(),
+    }
+}
+
 fn insertion(at: usize, text: &str) -> Splice {
     Splice { span: at..at, text: text.to_owned() }
 }
@@ -24,7 +34,7 @@ fn end_html_block(start: usize, line: &str) -> Splice {
 
 /// An admonition, tab or definition becomes a list item, whose body is indented in the same way.
 /// Lines in code are rewritten too, which does no harm: they stay code.
-pub(super) fn python_markdown(text: &str) -> Vec<Splice> {
+fn python_markdown(text: &str) -> Vec<Splice> {
     const OPENERS: [&str; 8] = ["!!! ", "??? ", "???+ ", "=== \"", "===! ", "===+ ", ":   ", ": "];
     let mut splices = Vec::new();
     for (start, line) in lines(text) {
@@ -48,7 +58,7 @@ fn is_tags(content: &str) -> bool {
 }
 
 /// Removes all indentation but that which nests text in a list.
-pub(super) fn mdx(text: &str) -> Vec<Splice> {
+fn mdx(text: &str) -> Vec<Splice> {
     let mut splices = Vec::new();
     // The indentation of the outermost list that is open, and the run that opened a fence.
     let (mut list, mut fence): (Option<usize>, Option<&str>) = (None, None);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::options::{Extension, Markdown};
+use super::options::Markdown;
 use super::parser::lone_cr_as_lf;
 use super::{hidden, indentation, long_prose, long_tables};
 use crate::{Marker, Splice, splice};
@@ -27,13 +27,7 @@ impl<'a> Source<'a> {
     pub fn new(page: &'a str, body_start: usize, markdown: Markdown) -> Self {
         let text = lone_cr_as_lf(&page[body_start..]);
         let mut source = Self { text, unclosed: Vec::new(), body_start, rounds: Vec::new() };
-        match markdown.extension {
-            Extension::PythonMarkdown => {
-                source.rewrite(&indentation::python_markdown(&source.text))
-            }
-            Extension::Mdx => source.rewrite(&indentation::mdx(&source.text)),
-            _ => {}
-        }
+        source.rewrite(&indentation::splices(&source.text, markdown.extension));
         source.rewrite(&long_tables::plain_rows(&source.text));
         source.rewrite(&long_prose::plain_paragraphs(&source.text));
         let hidden = hidden::find(&source.text, markdown.extension);

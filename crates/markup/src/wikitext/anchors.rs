@@ -22,18 +22,14 @@ impl Anchors {
     }
 
     fn first_free(&mut self, id: String) -> String {
-        let key = id.to_ascii_lowercase();
-        let Some(&tried) = self.0.get(&key) else {
-            self.0.insert(key, 1);
-            return id;
-        };
-        let mut suffix = tried + 1;
-        while self.0.contains_key(&format!("{key}_{suffix}")) {
-            suffix += 1;
+        let (key, mut suffix) = (id.to_ascii_lowercase(), String::new());
+        while self.0.contains_key(&format!("{key}{suffix}")) {
+            let tried = self.0.entry(key.clone()).or_default();
+            *tried += 1;
+            suffix = format!("_{tried}");
         }
-        self.0.insert(format!("{key}_{suffix}"), 1);
-        self.0.insert(key, suffix);
-        format!("{id}_{suffix}")
+        self.0.insert(key + &suffix, 1);
+        id + &suffix
     }
 }
 

@@ -10,15 +10,10 @@ impl Anchors {
     pub fn claim(&mut self, text: &str) -> String {
         let base = id(text);
         let mut anchor = base.clone();
-        if let Some(mut suffix) = self.0.get(&base).copied() {
-            loop {
-                suffix += 1;
-                anchor = format!("{base}-{suffix}");
-                if !self.0.contains_key(&anchor) {
-                    break;
-                }
-            }
-            self.0.insert(base, suffix);
+        while self.0.contains_key(&anchor) {
+            let tried = self.0.entry(base.clone()).or_default();
+            *tried += 1;
+            anchor = format!("{base}-{tried}");
         }
         self.0.insert(anchor.clone(), 0);
         anchor
