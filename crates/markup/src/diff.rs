@@ -17,7 +17,7 @@ const WHOLE_LINE: usize = 300;
 const MARGIN: usize = 60;
 const CHANGE: usize = 2_000;
 /// After this the search for the shortest diff gives way to a coarser one.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(2);
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The steps that turn one list of lines or words into another.
 pub(crate) fn diff_ops(old: &[&str], new: &[&str]) -> Vec<DiffOp> {

@@ -4,11 +4,10 @@
 //! or two rows of a table, so here only changes to the same lines are.
 
 use std::ops::Range;
-use std::time::Instant;
 
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
 
-use crate::diff::PATIENCE;
+use crate::diff::diff_ops;
 use crate::lines::line_ending;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,12 +40,7 @@ impl Hunk<'_> {
 }
 
 fn hunks<'a>(base: &[&str], new: &'a [&'a str]) -> Vec<Hunk<'a>> {
-    let ops = similar::capture_diff_slices_deadline(
-        Algorithm::Myers,
-        base,
-        new,
-        Some(Instant::now() + PATIENCE),
-    );
+    let ops = diff_ops(base, new);
     let mut hunks = Vec::new();
     for (_, was, is) in ops.iter().map(|op| op.as_tag_tuple()).filter(|op| op.0 != DiffTag::Equal) {
         // Lines that are changed one for one are as many changes, each of which the other side may share.
