@@ -3,10 +3,9 @@
 use wikismith_markup::front_matter::{self, Metadata, Value};
 use wikismith_markup::lines::line_ending;
 use wikismith_markup::markdown;
-use wikismith_wiki::paths;
-use wikismith_wiki::{Attachments, Authoring, Navigation, WriteContext};
 use wikismith_wiki::{
-    Error, ErrorKind, FileEdit, Layout, NavigationRepairs, PageId, PageRef, Placement, Result,
+    Attachments, Authoring, Error, ErrorKind, FileEdit, Layout, Navigation, NavigationRepairs,
+    PageId, PageRef, Placement, Result, WriteContext, paths,
 };
 
 use crate::builder::{AttachmentPlace, Move, TitlePlace};

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use wikismith_wiki::{Conventions, Lookup};
 
 use unicode_normalization::UnicodeNormalization;
 use wikismith_wiki::{
-    Backend, Catalog, Error, Feed, IndexedPage, Layout, Names, PageId, Result, Space, Store, paths,
+    Backend, Catalog, Conventions, Error, Feed, IndexedPage, Layout, Lookup, Names, PageId, Result,
+    Space, Store, paths,
 };
 
 use crate::new_page::Neighbours;

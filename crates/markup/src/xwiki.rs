@@ -9,11 +9,11 @@ mod spans;
 mod tests;
 mod tokens;
 
-pub use macros::{MacroCall, macro_calls};
-pub use scanner::headings;
-
 use std::ops::Range;
 use std::sync::LazyLock;
+
+pub use macros::{MacroCall, macro_calls};
+pub use scanner::headings;
 
 use crate::protected::{Patterns, Protected};
 use crate::{Dialect, Heading, Splice};

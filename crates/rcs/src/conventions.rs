@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::authoring::LocalAuthoring;
 use wikismith_folder::FolderStore;
 use wikismith_markup::Syntax;
 use wikismith_wiki::{Backend, Catalog, Commit, Conventions, PageId, Result, Upkeep};
 
+use crate::authoring::LocalAuthoring;
 use crate::derived::Derived;
 use crate::finder::Finder;
 use crate::layout::LocalLayout;

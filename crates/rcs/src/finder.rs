@@ -1,11 +1,10 @@
 //! Finding a page by its file name or its title, and naming a new one.
 
 use std::sync::Arc;
-use wikismith_wiki::Lookup;
 
 use wikismith_folder::FolderStore;
 use wikismith_folder::paths::{self, climbs_out, join};
-use wikismith_wiki::{Catalog, Feed, LinkKey, Names, PageId, Reader, Result, Space};
+use wikismith_wiki::{Catalog, Feed, LinkKey, Lookup, Names, PageId, Reader, Result, Space};
 
 use crate::links::{name_key, path_key};
 use crate::names::{

@@ -1,19 +1,17 @@
 //! RCS's rules on age, size and confidence, and the counts that its lint reports.
 
-use crate::config::Config;
-use crate::index_page::is_hand_written;
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
-use wikismith_folder::FolderStore;
-use wikismith_wiki::Result;
-use wikismith_wiki::read::LintReport;
 
 use serde::Serialize;
-use wikismith_wiki::{IndexedPage, Issue, IssueKind, LintRules, PageId, Severity};
+use wikismith_folder::FolderStore;
+use wikismith_wiki::read::LintReport;
+use wikismith_wiki::{IndexedPage, Issue, IssueKind, LintRules, PageId, Result, Severity};
 
+use crate::config::Config;
 use crate::front_matter::category_of;
-use crate::index_page::HAND_WRITTEN;
+use crate::index_page::{HAND_WRITTEN, is_hand_written};
 
 const STALE: IssueKind = IssueKind("stale");
 const LOW_CONFIDENCE: IssueKind = IssueKind("low-confidence");

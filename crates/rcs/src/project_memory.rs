@@ -1,12 +1,11 @@
 //! `environment.md`, which the session-start hook writes from RCS's project memory.
 
 use std::path::Path;
-use wikismith_wiki::{Draft, Page, WriteContext};
 
 use jiff::Timestamp;
 use serde_json::Value;
 use wikismith_markup::markdown::escape;
-use wikismith_wiki::{Error, PageId, PageRef, Result, decode};
+use wikismith_wiki::{Draft, Error, Page, PageId, PageRef, Result, WriteContext, decode};
 
 use crate::labels::Labels;
 use crate::names::ENVIRONMENT;

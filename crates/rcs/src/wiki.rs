@@ -1,13 +1,12 @@
 //! The local wiki as one caller sees it. Its pages are reached only through [`Wiki`].
 
-use crate::conventions::Project;
 use std::path::Path;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use wikismith_wiki::{PageId, Result, Wiki};
 
-use crate::conventions::Rcs;
+use crate::conventions::{Project, Rcs};
 use crate::front_matter::FrontMatter;
 
 pub struct LocalWiki<'a> {

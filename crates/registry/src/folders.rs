@@ -1,6 +1,5 @@
 //! The wikis that are plain folders of Markdown.
 
-use crate::kind::with_slashes;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,12 +8,11 @@ use parking_lot::Mutex;
 use wikismith_flavours::{Flavour, Site, detect};
 pub use wikismith_folder::Orphan;
 use wikismith_folder::{FolderStore, Options, Plain};
+use wikismith_settings::{Config, FolderEntry, PROJECT_FILE, Settings, cache_folder, state_folder};
 use wikismith_wiki::{Backend, Error, ErrorKind, Result, WikiName};
 
-use crate::kind::{Described, Kind};
+use crate::kind::{Described, Kind, with_slashes};
 use crate::project_files::OnDisk;
-use wikismith_settings::{Config, FolderEntry, PROJECT_FILE};
-use wikismith_settings::{Settings, cache_folder, state_folder};
 
 /// Outside git, a builder's configuration is looked for this many folders above the pages.
 const FOLDERS_ABOVE: usize = 3;

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use wikismith_forgejo::{Config, Forge, RepoName};
+use wikismith_settings::{Settings, cache_folder, variable};
 use wikismith_wiki::{Backend, Error, Result, WikiName};
 
 use crate::kind::{Described, Kind};
-use wikismith_settings::{Settings, cache_folder, variable};
 
 const URL: &str = "FORGEJO_URL";
 const TOKEN: &str = "FORGEJO_ACCESS_TOKEN";

@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::kind::with_slashes;
 use parking_lot::Mutex;
-use wikismith_rcs::{NAME, Project};
-use wikismith_rcs::{Options, WIKI_FOLDER, open};
+use wikismith_rcs::{NAME, Options, Project, WIKI_FOLDER, open};
+use wikismith_settings::Settings;
 use wikismith_wiki::{Backend, Result, WikiName};
 
-use crate::kind::{Described, Kind};
-use wikismith_settings::Settings;
+use crate::kind::{Described, Kind, with_slashes};
 
 /// Each open project holds an index in memory and a watcher.
 const OPEN_PROJECTS: usize = 16;

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use wikismith_proposals::ProposerSettings;
 
+use wikismith_proposals::ProposerSettings;
 use wikismith_rcs::{NAME as LOCAL, Project};
 use wikismith_settings::{FolderEntry, ServerAddress, Settings, existing_folder};
 use wikismith_wiki::{Backend, Error, ErrorKind, Result, WikiName};

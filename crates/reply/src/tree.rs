@@ -1,11 +1,12 @@
 //! A reply as a tree that remembers which of its parts may be cut. A `serde_json::Value` cannot,
 //! since it forgets the types that it was made from.
 
-use crate::budget::ROWS;
 use serde::ser::{Error as _, Impossible, SerializeMap, SerializeSeq, SerializeStruct};
 use serde::{Serialize, Serializer};
 use serde_json::{Error, Value};
 use wikismith_wiki::NEVER_CUT;
+
+use crate::budget::ROWS;
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]

@@ -3,8 +3,7 @@
 use askama::Template;
 use wikismith_markup::word_diff::{self, Kind, Line};
 use wikismith_markup::{Outline, Syntax};
-use wikismith_wiki::PageOrFile;
-use wikismith_wiki::{Comparison, Result};
+use wikismith_wiki::{Comparison, PageOrFile, Result};
 
 use crate::frame::html;
 use crate::request::Visit;

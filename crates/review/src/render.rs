@@ -1,12 +1,11 @@
 //! A Markdown page as HTML. Its text is someone else's input, so all of the result is sanitised.
 
 use std::borrow::Cow;
-use wikismith_wiki::{FollowedLink, LinkEnd};
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use wikismith_markup::markdown::{as_commonmark, escape};
 use wikismith_markup::{LinkRole, LinkStyle, Splice, Syntax, splice};
-use wikismith_wiki::{Page, paths};
+use wikismith_wiki::{FollowedLink, LinkEnd, Page, paths};
 
 use crate::request::Visit;
 

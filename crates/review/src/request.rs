@@ -1,6 +1,7 @@
 //! One visit to a view: its arguments, and the ways in which it reaches a wiki.
 
 use std::time::Instant;
+
 use wikismith_reply::Budget;
 use wikismith_tools::{Address, App, Call, Client, Operation};
 use wikismith_wiki::{ChangeId, Error, Result, Wiki};

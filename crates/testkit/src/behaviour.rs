@@ -8,13 +8,14 @@ pub mod pages;
 
 use std::sync::Arc;
 
-pub use self::calls::{Applied, Calls, edit};
 use wikismith_markup::edit::Operation;
 use wikismith_markup::{Reach, Syntax};
 use wikismith_wiki::{
     Access, Author, Backend, Caller, Cancel, ErrorKind, Result, SectionVersion, Space, Wiki,
     WikiName, find_section,
 };
+
+pub use self::calls::{Applied, Calls, edit};
 
 /// Makes a test of each case. `$subject` is evaluated for each, and gives an `Option<Subject>`
 /// with an empty wiki; `None` skips the case, and must have said so.

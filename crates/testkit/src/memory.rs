@@ -7,12 +7,11 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, Syntax};
 use wikismith_wiki::{
-    Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, Changed, Commit, Error,
-    ErrorKind, Feed, History, LinkRules, Loaded, Lookup, Names, Outcome, Page, PageId, PageOrFile,
-    PageRef, PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Saved, SavedPage,
-    Space, Stamp, Store, Touched, Version, Writer, digest,
+    Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, Changed, Commit, Destination,
+    Error, ErrorKind, Feed, History, LinkRules, LinkTarget, Loaded, Lookup, Names, Node, Outcome,
+    Page, PageId, PageOrFile, PageRef, PageState, Provider, Queries, Reader, Result, Revision,
+    RevisionId, Saved, SavedPage, Space, Spelling, Stamp, Store, Touched, Version, Writer, digest,
 };
-use wikismith_wiki::{Destination, LinkTarget, Node, Spelling};
 
 use crate::behaviour::Subject;
 

@@ -3,19 +3,17 @@
 use std::cell::{OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
-use wikismith_wiki::Written;
 
 use parking_lot::RwLock;
-use wikismith_wiki::{Cancel, Detail, Error, ErrorKind, Progress, Result};
+use wikismith_audit::{AuditEntry, AuditLog};
+use wikismith_registry::Wikis;
+use wikismith_reply::{Budget, size};
+use wikismith_settings::{Settings, user};
+use wikismith_wiki::{Cancel, Detail, Error, ErrorKind, Progress, Result, Written};
 
 use crate::call::{Address, Call, Client};
 use crate::operation::Operation;
 use crate::toolset::Toolset;
-use wikismith_audit::{AuditEntry, AuditLog};
-use wikismith_registry::Wikis;
-use wikismith_reply::Budget;
-use wikismith_reply::size;
-use wikismith_settings::{Settings, user};
 
 pub struct App {
     pub settings: Settings,
@@ -177,9 +175,10 @@ impl App {
 
 #[cfg(test)]
 mod tests {
+    use wikismith_settings::Flags;
+
     use super::*;
     use crate::Effect;
-    use wikismith_settings::Flags;
 
     struct Faulty;
 

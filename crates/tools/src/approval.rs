@@ -1,23 +1,20 @@
 //! Looking at a proposal, and deciding it. Deciding is for people, so it is no tool.
 
-use crate::forgejo::ReplacePage;
-use crate::json;
-use crate::operation::Rerun;
-use crate::pages::FixLinks;
-use wikismith_wiki::{Done, Draft};
-
 use serde::Serialize;
+use wikismith_audit::AuditEntry;
 use wikismith_markup::lines::one_line;
+use wikismith_proposals::{Contents, Proposal, State};
 use wikismith_wiki::{
-    Access, Author, ChangeId, Error, ErrorKind, LinkWarning, Mode, Permissions, Proposed, Result,
-    Wiki, WikiName,
+    Access, Author, ChangeId, Done, Draft, Error, ErrorKind, LinkWarning, Mode, Permissions,
+    Proposed, Result, Wiki, WikiName,
 };
 
 use crate::call::{Call, Client};
-use crate::operation::Operation;
+use crate::forgejo::ReplacePage;
+use crate::json;
+use crate::operation::{Operation, Rerun};
+use crate::pages::FixLinks;
 use crate::toolset::{Effect, Toolset};
-use wikismith_audit::AuditEntry;
-use wikismith_proposals::{Contents, Proposal, State};
 
 const REASON_CHARS: usize = 1_000;
 

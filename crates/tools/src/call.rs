@@ -3,17 +3,15 @@
 use std::cell::{OnceCell, RefCell};
 use std::path::PathBuf;
 use std::time::Instant;
+
 use wikismith_audit::AuditEntry;
-use wikismith_proposals::Proposals;
-use wikismith_registry::{Wikis, find_docs};
-use wikismith_settings::state_folder;
-
 use wikismith_forgejo::{RepoName, RestWiki};
+use wikismith_proposals::Proposals;
 use wikismith_rcs::{LocalWiki, WORKDIR_ROOTS};
-use wikismith_wiki::{Access, Author, Caller, Cancel, Error, ErrorKind, OnProgress, Result, Wiki};
-
+use wikismith_registry::{Wikis, find_docs};
 use wikismith_reply::Budget;
-use wikismith_settings::{Settings, existing_folder};
+use wikismith_settings::{Settings, existing_folder, state_folder};
+use wikismith_wiki::{Access, Author, Caller, Cancel, Error, ErrorKind, OnProgress, Result, Wiki};
 
 /// Who makes a call, and on what terms.
 #[derive(Clone)]

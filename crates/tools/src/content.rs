@@ -2,11 +2,10 @@
 
 use serde::Serialize;
 use wikismith_markup::lines::{Excerpt, LineRange, total_lines};
+use wikismith_reply::{Whole, size, start_within};
 use wikismith_wiki::{Error, Result};
 
 use crate::call::Call;
-use wikismith_reply::Whole;
-use wikismith_reply::{size, start_within};
 
 /// The most bytes that one character takes in a JSON string.
 const WIDEST_CHARACTER: usize = 6;

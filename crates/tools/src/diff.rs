@@ -1,13 +1,11 @@
 //! Diffs that fit: a sample of one, or one piece after another.
 
 use serde::Serialize;
-use wikismith_wiki::Error;
-use wikismith_wiki::{ChangeSet, Result};
+use wikismith_reply::{Whole, start_within};
+use wikismith_wiki::{ChangeSet, Error, Result};
 
 use crate::call::Call;
 use crate::paging::{Cursor, bad_cursor};
-use wikismith_reply::Whole;
-use wikismith_reply::start_within;
 
 /// Enough to see what kind of change it is.
 pub(crate) const SAMPLE_BYTES: usize = 1_200;

@@ -1,14 +1,13 @@
 //! The arguments and the reply of a section edit, for every tool that makes one.
 
-use crate::write::Shared;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_markup::Reach;
 use wikismith_markup::edit::{Operation, Side};
-use wikismith_wiki::Done;
-use wikismith_wiki::steps::EditedSection;
-use wikismith_wiki::steps::{Edit, Transfer};
-use wikismith_wiki::{Error, ExpectedVersion, Hint, Result, SectionVersion};
+use wikismith_wiki::steps::{Edit, EditedSection, Transfer};
+use wikismith_wiki::{Done, Error, ExpectedVersion, Hint, Result, SectionVersion};
+
+use crate::write::Shared;
 
 /// The command line's help for the arguments that many writes share.
 pub(crate) const PAGE_HELP: &str = "A page's id or title";

@@ -2,12 +2,11 @@
 //! description, and the fields are its schema and the flags of its command.
 
 use serde::Serialize;
-use wikismith_wiki::Draft;
-use wikismith_wiki::Result;
+use wikismith_audit::AuditEntry;
+use wikismith_wiki::{Draft, Result};
 
 use crate::call::Call;
 use crate::toolset::{Effect, Toolset};
-use wikismith_audit::AuditEntry;
 
 /// What a reply shows beside its JSON, to a client that can see.
 pub struct Picture {

@@ -2,11 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wikismith_reply::{Rows, Whole, size};
 use wikismith_wiki::{Error, Result};
 
 use crate::call::Call;
-use wikismith_reply::size;
-use wikismith_reply::{Rows, Whole};
 
 pub const LIST_LIMIT: usize = 30;
 pub const SEARCH_LIMIT: usize = 10;

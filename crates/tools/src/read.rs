@@ -8,14 +8,13 @@ use wikismith_markup::lines::{
     Excerpt, LineRange, line_ending, one_line, total_lines, with_line_ending,
 };
 use wikismith_markup::{Outline, Reach, SectionId};
+use wikismith_reply::{Rows, Whole, size, size_when_cut, start_within};
 use wikismith_wiki::{
     Error, Extent, Page, Result, Section, SectionVersion, Version, Wiki, find_section,
 };
 
 use super::content::{Content, More, select};
 use crate::call::Call;
-use wikismith_reply::{Rows, Whole};
-use wikismith_reply::{size, size_when_cut, start_within};
 
 /// Room for the keys that say where a reply was cut and how to go on.
 const MORE_BYTES: usize = 300;

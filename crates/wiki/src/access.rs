@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use globset::{Glob, GlobSet};
 
-use crate::error::{Error, ErrorKind, Result};
 use crate::links::paths;
+use crate::{Error, ErrorKind, Result};
 
 /// By default, everything.
 #[derive(Debug, Clone, Default)]

@@ -2,9 +2,8 @@
 
 use wikismith_markup::Syntax;
 
-use crate::error::{Error, Result};
 use crate::links::paths;
-use crate::names::FilePath;
+use crate::{Error, FilePath, Result};
 
 const LONGEST_NAME: usize = 200;
 /// A file with one of these would be a page, and pass by the checks for pages.

@@ -2,12 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::catalog::{Catalog, Progress};
-use crate::conventions::Conventions;
-use crate::error::{Error, Result};
-use crate::naming::Names;
-use crate::store::Store;
 use crate::turns::Turns;
+use crate::{Catalog, Conventions, Error, Names, Progress, Result, Store};
 
 pub struct Backend {
     pub(crate) store: Arc<dyn Store>,

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::access::Access;
-use crate::deadline::Cancel;
-use crate::names::Author;
+use crate::{Access, Author, Cancel};
 
 /// Is told how many pages are done, and of how many.
 pub type OnProgress = Arc<dyn Fn(usize, usize) + Send + Sync>;

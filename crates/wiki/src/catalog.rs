@@ -18,13 +18,8 @@ use wikismith_search::Document;
 use self::analyse::{Analysis, describe, under_rules};
 use self::cache::Cache;
 use self::pages::Pages;
-use crate::change::Change;
-use crate::error::{Error, Result};
-use crate::indexed_page::IndexedPage;
-use crate::links::rules::LinkRules;
-use crate::names::PageId;
-use crate::store::{Changed, Feed, Listed, Stamp};
 use crate::workers::Workers;
+use crate::{Change, Changed, Error, Feed, IndexedPage, LinkRules, Listed, PageId, Result, Stamp};
 
 /// Is told how many pages are indexed, and of how many.
 pub type Progress = Box<dyn Fn(usize, usize) + Send + Sync>;

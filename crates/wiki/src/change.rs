@@ -1,13 +1,11 @@
 //! A change to a wiki as a value. An operation computes one, a preview shows it, a store saves it.
 
-use crate::comparison::Comparison;
 use serde::{Deserialize, Serialize};
 use wikismith_markup::lines::one_line;
 use wikismith_markup::without_moved_lines;
 
-use crate::names::{ChangeId, FilePath, PageId, PageOrFile, Version};
-use crate::page::{Page, PageFile};
 use crate::text::digest;
+use crate::{ChangeId, Comparison, FilePath, Page, PageFile, PageId, PageOrFile, Version};
 
 const MESSAGE_CHARS: usize = 300;
 

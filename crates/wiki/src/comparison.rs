@@ -2,7 +2,7 @@
 
 use wikismith_markup::unified_diff;
 
-use crate::names::{PageId, PageOrFile};
+use crate::{PageId, PageOrFile};
 
 /// On either side, `None` stands for no page or file, or for a file that is only moved.
 #[derive(Debug, Clone)]

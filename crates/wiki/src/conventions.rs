@@ -6,13 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use wikismith_markup::{Link, Syntax};
 
-use crate::attachment::{Attachment, Placement};
-use crate::error::Result;
-use crate::indexed_page::IndexedPage;
-use crate::issue::Issue;
-use crate::names::PageId;
-use crate::page::PageRef;
-use crate::store::Commit;
+use crate::{Attachment, Commit, IndexedPage, Issue, PageId, PageRef, Placement, Result};
 
 pub struct Conventions {
     pub authoring: Arc<dyn Authoring>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// How long a write may take. Clients give up on a call after 60 s.
 pub const WRITE_TIMEOUT: Duration = Duration::from_secs(45);

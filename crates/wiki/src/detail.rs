@@ -3,8 +3,7 @@
 use serde::Serialize;
 use wikismith_markup::OutlineEntry;
 
-use crate::names::{ChangeId, PageId, PageOrFile, RevisionId, Version};
-use crate::page::{PageRef, Revision};
+use crate::{ChangeId, PageId, PageOrFile, PageRef, Revision, RevisionId, Version};
 
 /// Each becomes one more key of the error's reply. The names are public contract.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

@@ -2,9 +2,7 @@
 
 use serde::Serialize;
 
-use crate::detail::Detail;
-use crate::hint::Hint;
-use crate::names::{BadName, PageId, PageOrFile};
+use crate::{BadName, Detail, Hint, PageId, PageOrFile};
 
 pub type Result<T> = std::result::Result<T, Error>;
 

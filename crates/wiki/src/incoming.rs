@@ -1,11 +1,10 @@
 //! A page on its way into a wiki. Only that wiki knows how to write its links, so until then a
 //! mark stands for the destination of each. A mark is a plain word, which survives any conversion.
 
-use crate::error::Result;
-use crate::json_bytes::Base64;
-use crate::names::PageId;
-use crate::text::digest;
 use serde::{Deserialize, Serialize};
+
+use crate::text::digest;
+use crate::{Base64, PageId, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -5,12 +5,8 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, LinkRole, LinkStyle};
 use wikismith_search::Indexed;
 
-use crate::links::rules::Node;
-use crate::links::target::{LinkKey, LinkTarget};
-use crate::names::PageId;
 use crate::packed::Packed;
-use crate::page::PageRef;
-use crate::store::Stamp;
+use crate::{LinkKey, LinkTarget, Node, PageId, PageRef, Stamp};
 
 /// A link in a page.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

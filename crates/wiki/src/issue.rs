@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::names::PageId;
+use crate::PageId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -1,11 +1,9 @@
 //! Which files of a tree are pages. A store of files takes this, and so knows no wiki's habits.
 
-use crate::change::Change;
-use crate::page::PageFile;
 use wikismith_markup::Syntax;
 
 use crate::links::paths;
-use crate::names::PageId;
+use crate::{Change, PageFile, PageId};
 
 /// Paths are relative to the wiki's top, with `/` between their parts.
 pub trait Layout: Send + Sync {

@@ -1,6 +1,6 @@
 //! The size limits, each with its refusal.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 pub const PAGE_BYTES: u64 = 16 << 20;
 pub const FILE_BYTES: u64 = 25 << 20;

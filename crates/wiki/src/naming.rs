@@ -1,10 +1,7 @@
 //! How callers' names become ids, by the rules of one kind of wiki.
 
-use crate::error::Result;
 use crate::links::paths;
-use crate::names::FilePath;
-use crate::names::{PageId, Space};
-use crate::page::Page;
+use crate::{FilePath, Page, PageId, Result, Space};
 
 /// What a name can mean.
 #[derive(Debug)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use wikismith_markup::{Outline, Syntax};
 
-use crate::names::{FilePath, PageId, RevisionId, Version};
+use crate::{FilePath, PageId, RevisionId, Version};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PageRef {

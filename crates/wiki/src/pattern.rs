@@ -3,8 +3,7 @@
 use regex::{Regex, RegexBuilder};
 use wikismith_markup::lines::one_line;
 
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::{Error, Result, limits};
 
 /// The most bytes that a compiled pattern may take.
 const COMPILED_BYTES: usize = 2 << 20;

@@ -1,8 +1,6 @@
 //! One caller's access to one wiki. Every check of a page or a path in it is made here.
 
-use crate::access::Access;
-use crate::error::{Error, ErrorKind, Result};
-use crate::names::{PageId, WikiName};
+use crate::{Access, Error, ErrorKind, PageId, Result, WikiName};
 
 #[derive(Debug, Clone)]
 pub struct Permissions {

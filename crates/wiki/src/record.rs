@@ -1,8 +1,6 @@
 //! A change that was saved, as the wiki remembers it.
 
-use crate::change::Note;
-use crate::names::{ChangeId, FilePath, PageId, PageOrFile, RevisionId};
-use crate::page::PageFile;
+use crate::{ChangeId, FilePath, Note, PageFile, PageId, PageOrFile, RevisionId};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ChangeRecord {

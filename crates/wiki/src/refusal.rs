@@ -2,9 +2,7 @@
 
 use wikismith_markup::edit::EditError;
 
-use crate::detail::Detail;
-use crate::error::{Error, ErrorKind, Result};
-use crate::hint::Hint;
+use crate::{Detail, Error, ErrorKind, Hint, Result};
 
 /// Room for the keys that come with a text in a reply.
 const REPLY_OVERHEAD: usize = 800;

@@ -2,8 +2,7 @@
 
 use wikismith_markup::{FindError, Outline, SectionId};
 
-use crate::detail::{Detail, Section};
-use crate::error::{Error, ErrorKind, Result};
+use crate::{Detail, Error, ErrorKind, Result, Section};
 
 /// More than fit in any reply. The rest would only be thrown away.
 const OUTLINE_ENTRIES: usize = 2_000;

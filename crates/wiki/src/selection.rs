@@ -1,15 +1,11 @@
 //! Choosing pages by their front matter and their age, and putting them in order.
 
-use crate::names::Space;
 use std::cmp::Reverse;
 use std::str::FromStr;
 
 use jiff::Timestamp;
 
-use crate::error::{Error, Result};
-use crate::indexed_page::IndexedPage;
-use crate::store::Provider;
-use crate::wiki::Wiki;
+use crate::{Error, IndexedPage, Provider, Result, Space, Wiki};
 
 /// `key=value`, in any letter case. A list needs only one such item.
 #[derive(Debug, Clone)]

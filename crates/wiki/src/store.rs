@@ -9,13 +9,10 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use wikismith_markup::Syntax;
 
-use crate::change::{ChangeSet, Note};
-use crate::deadline::Deadline;
-use crate::error::{Error, Result};
-use crate::issue::Issue;
-use crate::names::{Author, ChangeId, FilePath, PageId, PageOrFile, RevisionId, Space, Version};
-use crate::page::{Page, PageRef, Revision};
-use crate::record::{ChangeRecord, PageState};
+use crate::{
+    Author, ChangeId, ChangeRecord, ChangeSet, Deadline, Error, FilePath, Issue, Note, Page,
+    PageId, PageOrFile, PageRef, PageState, Result, Revision, RevisionId, Space, Version,
+};
 
 /// What a store can do. Callers ask this, and never what the store is called.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -2,8 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits;
+use crate::{Error, ErrorKind, Result, limits};
 
 pub fn decode(name: &str, bytes: Vec<u8>) -> Result<String> {
     limits::check_page(name, bytes.len() as u64)?;

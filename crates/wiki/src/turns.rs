@@ -6,8 +6,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::{ArcMutexGuard, Mutex, RawMutex};
 
-use crate::deadline::Deadline;
-use crate::names::PageId;
+use crate::{Deadline, PageId};
 
 #[derive(Default)]
 pub(crate) struct Turns(Mutex<HashMap<PageId, Weak<Mutex<()>>>>);

@@ -3,13 +3,9 @@
 use serde::{Deserialize, Serialize};
 use wikismith_markup::{Outline, Reach, SectionId};
 
-use crate::detail::Detail;
-use crate::error::{Error, ErrorKind, Result};
-use crate::hint::Hint;
-use crate::names::{PageId, Version};
-use crate::page::Page;
 use crate::section::find_section;
 use crate::text::digest_of_parts;
+use crate::{Detail, Error, ErrorKind, Hint, Page, PageId, Result, Version};
 
 const PREFIX: &str = "s:";
 

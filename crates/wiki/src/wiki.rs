@@ -11,20 +11,13 @@ pub(crate) mod pages;
 
 use std::sync::Arc;
 
-use crate::backend::Backend;
-use crate::caller::Caller;
-use crate::catalog::Catalog;
-use crate::conventions::Conventions;
-use crate::deadline::Deadline;
-use crate::error::Result;
 use crate::links::files::Files;
-use crate::names::{FilePath, PageId, WikiName};
-use crate::naming::Names;
-use crate::page::Page;
-use crate::permissions::Permissions;
-use crate::store::{Capabilities, Store};
 use crate::turns::Turn;
 use crate::workers::Workers;
+use crate::{
+    Backend, Caller, Capabilities, Catalog, Conventions, Deadline, FilePath, Names, Page, PageId,
+    Permissions, Result, Store, WikiName,
+};
 
 /// The only way to a [`Backend`], so that no caller can pass by its permissions.
 pub struct Wiki {

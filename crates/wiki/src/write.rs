@@ -19,9 +19,7 @@ use self::done::Done;
 use self::draft::{Draft, Mode, Run, Terms, busy};
 use self::finish::finish;
 use self::proposed::Proposed;
-use crate::deadline::{Deadline, Pause, WRITE_TIMEOUT};
-use crate::error::Result;
-use crate::wiki::Wiki;
+use crate::{Deadline, Pause, Result, WRITE_TIMEOUT, Wiki};
 
 /// Runs `steps` on a draft of the wiki as it is now. Returns what they returned, and what was done.
 pub fn write<T>(

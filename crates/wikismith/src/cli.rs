@@ -24,7 +24,8 @@ use wikismith_wiki::{Error, Result};
 use self::output::{print, print_aside};
 use self::render::wikis::WikiList;
 use self::session::{Format, Session};
-use crate::hooks::{self, event::Hook};
+use crate::hooks::event::Hook;
+use crate::hooks::{self};
 use crate::setup::{Setup, doctor, trial};
 
 /// Read, search and edit wikis one section at a time, as an MCP server or from here.

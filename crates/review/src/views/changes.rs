@@ -4,9 +4,8 @@ use askama::Template;
 use jiff::SignedDuration;
 use wikismith_tools::Paging;
 use wikismith_tools::pages::{ChangeRow, ListChanges, Within};
-use wikismith_wiki::read;
 use wikismith_wiki::read::ChangeSummary;
-use wikismith_wiki::{ChangeId, Result};
+use wikismith_wiki::{ChangeId, Result, read};
 
 use crate::diffs;
 use crate::frame::Shown;

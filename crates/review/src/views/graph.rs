@@ -2,8 +2,7 @@
 
 use askama::Template;
 use wikismith_markup::lines::one_line;
-use wikismith_wiki::read;
-use wikismith_wiki::{PageRef, Result};
+use wikismith_wiki::{PageRef, Result, read};
 
 use super::page::head;
 use crate::frame::Shown;

@@ -3,8 +3,7 @@
 use askama::Template;
 use wikismith_reply::word;
 use wikismith_tools::pages::{FixLinks, IssueFilter};
-use wikismith_wiki::read;
-use wikismith_wiki::{Issue, Result, Severity, Space};
+use wikismith_wiki::{Issue, Result, Severity, Space, read};
 
 use crate::frame::Shown;
 use crate::request::Visit;

@@ -1,9 +1,7 @@
 //! A page's revisions, and any two of them compared.
 
 use askama::Template;
-use wikismith_wiki::PageOrFile;
-use wikismith_wiki::read;
-use wikismith_wiki::{Comparison, PageId, Result, Revision};
+use wikismith_wiki::{Comparison, PageId, PageOrFile, Result, Revision, read};
 
 use super::page::head;
 use crate::diffs;

@@ -1,8 +1,7 @@
 //! One page: as its readers see it, and as its source.
 
 use askama::Template;
-use wikismith_wiki::read;
-use wikismith_wiki::{Error, ErrorKind, Page, PageId, PageRef, Result, Section, Space};
+use wikismith_wiki::{Error, ErrorKind, Page, PageId, PageRef, Result, Section, Space, read};
 
 use super::tree::trail;
 use crate::frame::{Shown, html};

@@ -3,9 +3,8 @@
 use askama::Template;
 use wikismith_tools::Paging;
 use wikismith_tools::pages::{Hit, SearchPages};
-use wikismith_wiki::read;
 use wikismith_wiki::read::Folder;
-use wikismith_wiki::{Result, Space, paths};
+use wikismith_wiki::{Result, Space, paths, read};
 
 use crate::frame::Shown;
 use crate::render::{ID_PREFIX, anchor_id};

@@ -2,10 +2,10 @@
 
 use askama::Template;
 use wikismith_tools::pages::UndoChanges;
-use wikismith_wiki::read;
 use wikismith_wiki::read::ChangeSummary;
-use wikismith_wiki::{ChangeId, Detail, Error, ErrorKind, LinkWarning, Result};
-use wikismith_wiki::{Mode, steps, write};
+use wikismith_wiki::{
+    ChangeId, Detail, Error, ErrorKind, LinkWarning, Mode, Result, read, steps, write,
+};
 
 use crate::diffs;
 use crate::frame::{Shown, sentence};

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use wikismith_flavours::Flavour;
 use wikismith_wiki::{Error, Result};
 
 use crate::config::file::{SettingsFile, Text, did_you_mean};
-use serde::Deserialize;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table, such as [wikis.docs]")]

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use serde::Deserialize;
 use wikismith_git::GitUrl;
 use wikismith_git::hosts::{HostKind, Location};
 use wikismith_remote::Address;
@@ -9,7 +10,6 @@ use wikismith_wiki::{Error, Result, paths};
 
 use crate::config::file::{SettingsFile, Text, WikiTable};
 use crate::config::folder::flavour;
-use serde::Deserialize;
 
 /// The keys that say of which kind a wiki on a server is.
 pub(super) const KINDS: [&str; 3] = ["git", "mediawiki", "xwiki"];

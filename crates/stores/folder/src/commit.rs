@@ -1,21 +1,20 @@
 //! Changing files under the wiki's lock. A text is safe in history before it leaves its page.
 
-use crate::ownership::mode_of;
 use std::io;
-use wikismith_wiki::{FilePath, PageOrFile};
 
 use jiff::Timestamp;
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 use wikismith_wiki::{
-    Change, ChangeId, Commit, Detail, Error, ErrorKind, FileChange, Outcome, PageId, Result,
-    RevisionId, Saved, SavedPage, Version, digest, sections_changed,
+    Change, ChangeId, Commit, Detail, Error, ErrorKind, FileChange, FilePath, Outcome, PageId,
+    PageOrFile, Result, RevisionId, Saved, SavedPage, Version, digest, sections_changed,
 };
 
 use crate::journal::{Fate, Journal};
 use crate::lock::Lock;
 use crate::logged_change::{Item, LoggedChange, Side};
 use crate::migrate::migrate_history;
+use crate::ownership::mode_of;
 use crate::record::{Description, Recorder};
 use crate::state::State;
 use crate::tree::Tree;

@@ -4,9 +4,8 @@
 //! moment the change counts as made: whoever finds the plan after a crash carries it out.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};

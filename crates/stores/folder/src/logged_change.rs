@@ -1,11 +1,14 @@
 //! One change as it is stored: first as the journal's plan, and then as a line of the change log.
 
-use crate::ownership::FileAccess;
+use std::path::Path;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use std::path::Path;
-use wikismith_wiki::{ChangeId, ChangeRecord, FilePath, PageId, PageState, RevisionId, Touched};
-use wikismith_wiki::{PageFile, PageOrFile};
+use wikismith_wiki::{
+    ChangeId, ChangeRecord, FilePath, PageFile, PageId, PageOrFile, PageState, RevisionId, Touched,
+};
+
+use crate::ownership::FileAccess;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct LoggedChange {

@@ -1,9 +1,8 @@
 //! Bringing history of format 1 into format 2. It can be killed anywhere, and run again.
 
 use std::collections::HashSet;
-use std::fs;
-use std::io;
 use std::path::Path;
+use std::{fs, io};
 
 use wikismith_wiki::PageId;
 

@@ -1,18 +1,18 @@
 //! Reading the wiki's folder. No path or link is followed out of it.
 
-use crate::ownership::mode_of;
 use std::fs::{self, File, Metadata};
 use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
-use wikismith_wiki::{FilePath, PageFile};
 
 use jiff::Timestamp;
 use wikismith_wiki::{
-    Error, ErrorKind, FileState, Layout, Loaded, Page, PageId, Result, Stamp, Version, decode,
-    digest, limits,
+    Error, ErrorKind, FilePath, FileState, Layout, Loaded, Page, PageFile, PageId, Result, Stamp,
+    Version, decode, digest, limits,
 };
+
+use crate::ownership::mode_of;
 
 mod reach;
 mod walk;

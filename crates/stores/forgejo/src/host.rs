@@ -1,12 +1,11 @@
 //! Forgejo and Gitea as the host of a git wiki.
 
 use std::sync::Arc;
-use wikismith_wiki::Conventions;
 
 use wikismith_git::hosts::HostRules;
 use wikismith_git::{Branches, Committer, FirstPage, Head, Host, ListBranches, Pushed, Remote};
 use wikismith_remote::StatusCode;
-use wikismith_wiki::{Error, ErrorKind, PageId, Result};
+use wikismith_wiki::{Conventions, Error, ErrorKind, PageId, Result};
 
 use crate::client::Client;
 use crate::connection::TOKEN_VARIABLE;

@@ -6,8 +6,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use wikismith_git::Naming;
 use wikismith_markup::Syntax;
-use wikismith_wiki::Attachments;
-use wikismith_wiki::{Error, Layout, PageId, Placement, Result, Space};
+use wikismith_wiki::{Attachments, Error, Layout, PageId, Placement, Result, Space};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const MARKER: &str = ".-";

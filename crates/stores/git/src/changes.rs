@@ -2,9 +2,9 @@
 
 use wikismith_markup::lines::one_line;
 use wikismith_wiki::{
-    Change, ChangeId, ChangeRecord, Commit, FileChange, FilePath, PageState, RevisionId, Touched,
+    Change, ChangeId, ChangeRecord, Commit, FileChange, FilePath, PageFile, PageId, PageState,
+    RevisionId, Touched,
 };
-use wikismith_wiki::{PageFile, PageId};
 
 use crate::log::{self, LoggedCommit};
 use crate::trailer::{Facts, without_trailer};

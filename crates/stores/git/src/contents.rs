@@ -1,7 +1,6 @@
 //! What a commit is to do, checked against a tree and written into a draft.
 
-use wikismith_wiki::PageFile;
-use wikismith_wiki::{Change, Error, FileChange, PageId, Result, decode, limits};
+use wikismith_wiki::{Change, Error, FileChange, PageFile, PageId, Result, decode, limits};
 
 use crate::mirror::{Lock, Mirror};
 use crate::names::{PageMove, ReadListing};

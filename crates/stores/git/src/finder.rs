@@ -1,9 +1,8 @@
 //! How a caller's names become the pages of a mirror.
 
 use std::sync::Arc;
-use wikismith_wiki::Lookup;
 
-use wikismith_wiki::{Catalog, Names, PageId, Result, Space};
+use wikismith_wiki::{Catalog, Lookup, Names, PageId, Result, Space};
 
 use crate::mirror::Mirror;
 

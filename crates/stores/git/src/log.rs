@@ -3,14 +3,13 @@
 //! `git log --follow` is not used: it takes a page that resembles another for its copy, and goes
 //! on with the other's history.
 
-use crate::tree::permission_bits;
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use wikismith_wiki::{PageId, paths};
 
 use crate::trailer::{Facts, has_trailer};
-use crate::tree::Tree;
+use crate::tree::{Tree, permission_bits};
 
 pub(crate) const ARGS: [&str; 8] = [
     "log",

@@ -1,10 +1,9 @@
 //! Keeping the mirror in step with the server. It is only a cache: a damaged one is made anew.
 
-use std::fs;
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
+use std::{fs, io};
 
 use parking_lot::{Mutex, RwLock};
 use wikismith_remote::CERTIFICATE_HINT;

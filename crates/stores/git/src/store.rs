@@ -4,14 +4,13 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
-use wikismith_wiki::PageFile;
 
 use parking_lot::Mutex;
 use wikismith_wiki::{
     Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, Commit, Deadline, Error,
-    ErrorKind, FileChange, FilePath, History, LinkRules, Outcome, Page, PageId, PageOrFile,
-    PageRef, PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Saved, SavedPage,
-    Space, Store, Version, WRITE_TIMEOUT, Writer, digest, limits,
+    ErrorKind, FileChange, FilePath, History, LinkRules, Outcome, Page, PageFile, PageId,
+    PageOrFile, PageRef, PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Saved,
+    SavedPage, Space, Store, Version, WRITE_TIMEOUT, Writer, digest, limits,
 };
 
 use crate::contents::{Contents, Write};

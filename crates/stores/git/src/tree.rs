@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Bound;
 use std::sync::Arc;
-use wikismith_wiki::{Error, ErrorKind, Result};
 
-use wikismith_wiki::{PageId, PageRef, paths};
+use wikismith_wiki::{Error, ErrorKind, PageId, PageRef, Result, paths};
 
 use crate::head::Head;
 use crate::names::Naming;

@@ -2,13 +2,13 @@
 //! are entries of a log, which can be looked up only by title, so their ids hold that too.
 
 use std::ops::ControlFlow;
-use wikismith_wiki::split_comment;
 
 use jiff::Timestamp;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use wikismith_wiki::{
     ChangeId, ChangeRecord, FilePath, PageId, PageState, Result, RevisionId, Touched, paths,
+    split_comment,
 };
 
 use crate::client::Client;

@@ -1,16 +1,14 @@
 //! Uploaded files. A wiki keeps them all in one namespace, and a file's path is its title there.
 
 use std::collections::BTreeMap;
-use wikismith_wiki::comment_for;
-use wikismith_wiki::{Attachments, Authoring};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use wikismith_markup::Syntax;
 use wikismith_remote::Upload;
 use wikismith_wiki::{
-    Attachment, Commit, Error, ErrorKind, FilePath, Outcome, PageId, Placement, Result, Saved,
-    Written, is_picture, limits, paths,
+    Attachment, Attachments, Authoring, Commit, Error, ErrorKind, FilePath, Outcome, PageId,
+    Placement, Result, Saved, Written, comment_for, is_picture, limits, paths,
 };
 
 use crate::client::Client;

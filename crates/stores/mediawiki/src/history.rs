@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
-use wikismith_wiki::split_comment;
 
 use wikismith_wiki::{
     ChangeId, ChangeRecord, Error, ErrorKind, Hint, History, Page, PageId, PageOrFile, PageRef,
-    PageState, Result, Revision, RevisionId, Space,
+    PageState, Result, Revision, RevisionId, Space, split_comment,
 };
 
 use crate::client::{Client, WITH_TEXT};

@@ -1,7 +1,6 @@
 //! A page's id is its full title. Each wiki has its own rules for spelling one, so it is asked.
 
-use wikismith_wiki::Lookup;
-use wikismith_wiki::{Names, PageId, Result, Space};
+use wikismith_wiki::{Lookup, Names, PageId, Result, Space};
 
 use crate::store::MediaWikiStore;
 

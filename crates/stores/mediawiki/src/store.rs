@@ -1,10 +1,9 @@
 //! The [`Store`] over one MediaWiki.
 
 use std::sync::Arc;
-use wikismith_wiki::Conventions;
 
 use wikismith_wiki::{
-    Backend, Capabilities, FilePath, Page, PageId, Provider, Reader, Result, Store,
+    Backend, Capabilities, Conventions, FilePath, Page, PageId, Provider, Reader, Result, Store,
 };
 
 use crate::client::Client;

@@ -2,10 +2,9 @@
 
 use serde::de::IgnoredAny;
 use wikismith_markup::Syntax;
-use wikismith_wiki::FilePath;
 use wikismith_wiki::{
-    Change, ChangeId, Commit, Detail, Error, ErrorKind, FileChange, Outcome, Page, PageId,
-    Prepared, Result, Saved, SavedPage, Writer, Written, comment_for,
+    Change, ChangeId, Commit, Detail, Error, ErrorKind, FileChange, FilePath, Outcome, Page,
+    PageId, Prepared, Result, Saved, SavedPage, Writer, Written, comment_for,
 };
 
 use crate::client::Client;

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
-use wikismith_wiki::split_comment;
 
 use serde::Deserialize;
 use wikismith_wiki::{
     ChangeId, ChangeRecord, FilePath, PageId, PageState, Result, RevisionId, Touched, paths,
+    split_comment,
 };
 
 use crate::client::{Client, no_revision};

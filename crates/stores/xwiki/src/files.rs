@@ -4,10 +4,9 @@ use serde::Deserialize;
 use wikismith_markup::Syntax;
 use wikismith_remote::{Method, StatusCode};
 use wikismith_wiki::{
-    Attachment, ChangeId, Error, FilePath, Outcome, PageId, Placement, Result, Saved, Written,
-    digest, is_picture, limits,
+    Attachment, Attachments, Authoring, ChangeId, Error, FilePath, Outcome, PageId, Placement,
+    Result, Saved, Written, digest, is_picture, limits,
 };
-use wikismith_wiki::{Attachments, Authoring};
 
 use crate::changes::ADDED;
 use crate::client::Client;

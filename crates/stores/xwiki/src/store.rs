@@ -2,14 +2,13 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use wikismith_wiki::Conventions;
-use wikismith_wiki::{Lookup, split_comment};
 
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
-    Backend, Capabilities, Change, ChangeId, ChangeRecord, Commit, Error, ErrorKind, FileChange,
-    FilePath, History, Names, Outcome, Page, PageId, PageOrFile, PageRef, Provider, Queries,
-    Reader, Result, Revision, RevisionId, ScoredPage, Space, Store, Writer, digest,
+    Backend, Capabilities, Change, ChangeId, ChangeRecord, Commit, Conventions, Error, ErrorKind,
+    FileChange, FilePath, History, Lookup, Names, Outcome, Page, PageId, PageOrFile, PageRef,
+    Provider, Queries, Reader, Result, Revision, RevisionId, ScoredPage, Space, Store, Writer,
+    digest, split_comment,
 };
 
 use crate::client::{Client, no_revision, quoted};

@@ -1,6 +1,5 @@
 //! The five promises, for edits.
 
-use super::Calls;
 use wikismith_markup::Reach;
 use wikismith_markup::edit::Operation::{Append, Insert, Rename, Replace, ReplaceText};
 use wikismith_markup::edit::Side;
@@ -9,7 +8,7 @@ use wikismith_wiki::read::{self};
 use wikismith_wiki::steps::{self, Edit, Restore};
 use wikismith_wiki::{Detail, Mode, write};
 
-use super::{Subject, edit, refused};
+use super::{Calls, Subject, edit, refused};
 
 const PAGE: &str = "intro\r\n\r\n# One\r\n\r\nfirst  \r\n\r\n## Inner\r\n\r\ndeep\u{2028}é\r\n\r\n# Two\r\n\r\nsecond";
 

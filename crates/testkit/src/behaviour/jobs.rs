@@ -1,13 +1,11 @@
 //! Jobs that span pages.
 
-use super::Calls;
 use wikismith_markup::edit::Operation;
-use wikismith_wiki::ExpectedVersion;
 use wikismith_wiki::read::{self, ChangeFilter};
 use wikismith_wiki::steps::{self, Replace, Replaced, Transfer};
-use wikismith_wiki::{Detail, ErrorKind, Mode, Pattern, PatternOptions, write};
+use wikismith_wiki::{Detail, ErrorKind, ExpectedVersion, Mode, Pattern, PatternOptions, write};
 
-use super::{Subject, edit, refused};
+use super::{Calls, Subject, edit, refused};
 
 /// Whether the wiki lists its changes, which undoing one needs.
 fn has_changes(subject: &Subject) -> bool {

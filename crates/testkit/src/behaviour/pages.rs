@@ -1,13 +1,12 @@
 //! Creating, finding, moving and deleting pages.
 
-use super::Calls;
 use wikismith_markup::edit::Operation::Replace;
 use wikismith_wiki::ErrorKind::{AlreadyExists, Forbidden, NotFound, Unsupported};
 use wikismith_wiki::read::{self, Search};
 use wikismith_wiki::steps::{self, Restore};
 use wikismith_wiki::{ExpectedVersion, IssueKind, Provider, Selection, Space, Wiki};
 
-use super::{Subject, edit, refused};
+use super::{Calls, Subject, edit, refused};
 
 fn ids(wiki: &Wiki, space: &Space, deleted: bool) -> Vec<String> {
     read::list(wiki, space, deleted, Selection::ALL)

@@ -1,22 +1,18 @@
 //! `add_attachment`.
 
-use crate::write::{Shared, Write};
-use serde::{Deserialize, Serialize};
 use std::path::Path;
-use wikismith_wiki::Done;
-use wikismith_wiki::Draft;
-use wikismith_wiki::Placement;
-use wikismith_wiki::steps;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use schemars::JsonSchema;
-use wikismith_wiki::{Error, PageId, Result, limits};
+use serde::{Deserialize, Serialize};
+use wikismith_audit::AuditEntry;
+use wikismith_reply::Whole;
+use wikismith_wiki::{Done, Draft, Error, PageId, Placement, Result, limits, steps};
 
 use super::disk;
 use crate::call::Call;
 use crate::toolset::{Effect, Toolset};
-use wikismith_audit::AuditEntry;
-use wikismith_reply::Whole;
+use crate::write::{Shared, Write};
 
 /// Attach a file of up to 25 MiB to a page. Never overwrites. To show it, put the reply's markup
 /// into the page.

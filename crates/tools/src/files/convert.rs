@@ -1,12 +1,11 @@
 //! A file, or another wiki's page, as a text in the syntax of the wiki that it goes to.
 
 use std::path::{Path, PathBuf};
-use wikismith_wiki::{Base64, read};
 
 use wikismith_convert::{Conversion, Format, Surroundings};
 use wikismith_markup::{LinkRole, LinkStyle, Splice, Syntax, splice};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Incoming, Page, Reference, Result, Wiki, decode, limits};
+use wikismith_wiki::{Base64, Incoming, Page, Reference, Result, Wiki, decode, limits, read};
 
 use super::disk;
 use crate::call::Call;

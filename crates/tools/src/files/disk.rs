@@ -3,8 +3,8 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use wikismith_registry::with_slashes;
 
+use wikismith_registry::with_slashes;
 use wikismith_wiki::{Error, ErrorKind, Result, limits};
 
 use crate::call::Call;

@@ -1,16 +1,16 @@
 //! `import_page`.
 
-use super::sources::{Source, Sources};
-use crate::call::Call;
-use crate::diff::Shown;
-use crate::toolset::{Effect, Toolset};
-use crate::write::{Shared, Write};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_audit::AuditEntry;
 use wikismith_wiki::steps::{self, Imported};
 use wikismith_wiki::{Done, Draft, Error, PageId, PageOrFile, Result, Space};
 
-use schemars::JsonSchema;
+use super::sources::{Source, Sources};
+use crate::call::Call;
+use crate::diff::Shown;
+use crate::toolset::{Effect, Toolset};
+use crate::write::{Shared, Write};
 
 /// Make a page, with its pictures, of a .docx, .odt, .html or .md file or of another wiki's page.
 /// Without source_page it copies all of source_space, and can be run again. Never overwrites.

@@ -2,15 +2,13 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::read;
-use wikismith_wiki::{Error, PageId, Result};
+use wikismith_reply::{Rows, Whole, size};
+use wikismith_wiki::{Error, PageId, Result, read};
 
 use crate::call::Call;
 use crate::operation::{Operation, Picture};
 use crate::paging::{Cursor, LIST_LIMIT, Paging, cursor_after};
 use crate::toolset::{Effect, Toolset};
-use wikismith_reply::size;
-use wikismith_reply::{Rows, Whole};
 
 const PICTURE_BYTES: usize = 1 << 20;
 /// The kinds that models take as pictures.

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_forgejo::{PageName, PageSummary, Paged, Paging, RevisionSummary};
+use wikismith_reply::{Rows, Whole, size};
 use wikismith_wiki::Result;
 
 use super::repository::Repository;
@@ -10,8 +11,6 @@ use crate::call::Call;
 use crate::operation::Operation;
 use crate::paging::LIST_LIMIT;
 use crate::toolset::{Effect, Toolset};
-use wikismith_reply::size;
-use wikismith_reply::{Rows, Whole};
 
 /// Room for the key of a list, and the brace that its reply opens with.
 const KEY_BYTES: usize = r#""revisions":,"#.len();

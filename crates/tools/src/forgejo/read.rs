@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_forgejo::{PageContent, PageName, Paged, Paging, RepoName, RevisionSummary};
 use wikismith_markup::lines::LineRange;
+use wikismith_reply::{Whole, size_when_cut};
 use wikismith_wiki::Result;
 
 use super::repository::{AboutPage, Repository};
@@ -11,8 +12,6 @@ use crate::call::Call;
 use crate::content::{Content, select};
 use crate::operation::Operation;
 use crate::toolset::{Effect, Toolset};
-use wikismith_reply::Whole;
-use wikismith_reply::size_when_cut;
 
 #[derive(Serialize)]
 pub struct PageText {

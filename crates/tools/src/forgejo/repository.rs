@@ -2,12 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wikismith_audit::AuditEntry;
 use wikismith_forgejo::{RepoName, RestWiki};
+use wikismith_reply::Whole;
 use wikismith_wiki::Result;
 
 use crate::call::Call;
-use wikismith_audit::AuditEntry;
-use wikismith_reply::Whole;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Repository {

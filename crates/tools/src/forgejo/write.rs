@@ -1,21 +1,19 @@
 //! `create_wiki_page`, `update_wiki_page` and `delete_wiki_page`.
 
-use crate::pages::{CreatePage, DeletePage, PageCreated, PageDeleted};
-use crate::write::{Shared, Write, WriteReply};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wikismith_audit::{AuditEntry, Status};
 use wikismith_forgejo::{Removed, Stored, Update};
+use wikismith_reply::Whole;
 use wikismith_wiki::steps::{self, MoveTo};
-use wikismith_wiki::{Done, Draft, PageId};
-use wikismith_wiki::{ExpectedVersion, Result};
-use wikismith_wiki::{Version, digest};
+use wikismith_wiki::{Done, Draft, ExpectedVersion, PageId, Result, Version, digest};
 
 use super::repository::{AboutPage, Repository};
 use crate::call::Call;
 use crate::operation::Operation;
+use crate::pages::{CreatePage, DeletePage, PageCreated, PageDeleted};
 use crate::toolset::{Effect, Toolset};
-use wikismith_audit::{AuditEntry, Status};
-use wikismith_reply::Whole;
+use crate::write::{Shared, Write, WriteReply};
 
 #[derive(Serialize)]
 pub struct PageSaved {

@@ -1,21 +1,20 @@
 //! The operations that are offered as tools, behind one type that takes and returns JSON.
 
-use crate::operation::Rerun;
 use std::sync::{LazyLock, OnceLock};
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use wikismith_reply::{failure, success};
 use wikismith_wiki::{Error, Result};
 
 use super::arguments;
 use super::schema::Definition;
 use crate::app::App;
 use crate::call::{Address, Client};
-use crate::operation::{Operation, Picture};
+use crate::operation::{Operation, Picture, Rerun};
 use crate::toolset::{Effect, Toolset};
 use crate::{files, forgejo, local, pages};
-use wikismith_reply::{failure, success};
 
 /// In the order in which they are listed.
 pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_rcs::{FrontMatter, TopicFilter, file_name, render_index};
-use wikismith_wiki::read;
+use wikismith_reply::{Whole, size};
 use wikismith_wiki::read::Search;
-use wikismith_wiki::{IndexedPage, PageId, Result, Space};
+use wikismith_wiki::{IndexedPage, PageId, Result, Space, read};
 
 use super::files::{FileName, file};
 use crate::call::Call;
@@ -13,8 +13,6 @@ use crate::operation::Operation;
 use crate::pages::{Findings, Hits, rounded};
 use crate::paging::{Cursor, NO_LIMIT, Paging, SEARCH_LIMIT, cursor_after};
 use crate::toolset::{Effect, Toolset};
-use wikismith_reply::Whole;
-use wikismith_reply::size;
 
 /// A page takes more than this in the reply of `wiki_list`.
 const LEAST_BYTES_OF_A_PAGE: usize = 16;

@@ -1,9 +1,8 @@
 //! Pages as this toolset names them.
 
 use wikismith_rcs::file_name;
-use wikismith_wiki::PageId;
-
 use wikismith_reply::Whole;
+use wikismith_wiki::PageId;
 
 pub type FileName = Whole<String>;
 

@@ -1,13 +1,12 @@
 //! `wiki_read`.
 
 use std::collections::BTreeMap;
-use wikismith_wiki::read;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_markup::front_matter::Metadata;
 use wikismith_rcs::FrontMatter;
-use wikismith_wiki::{Detail, Error, ErrorKind, Result, Revision, Wiki};
+use wikismith_wiki::{Detail, Error, ErrorKind, Result, Revision, Wiki, read};
 
 use super::files::{FileName, file, files};
 use crate::call::Call;

@@ -2,15 +2,13 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use wikismith_rcs::LocalWiki;
-use wikismith_rcs::Overview;
-use wikismith_wiki::Result;
-use wikismith_wiki::{Draft, Mode};
+use wikismith_audit::AuditEntry;
+use wikismith_rcs::{LocalWiki, Overview};
+use wikismith_wiki::{Draft, Mode, Result};
 
 use crate::call::Call;
 use crate::operation::Operation;
 use crate::toolset::{Effect, Toolset};
-use wikismith_audit::AuditEntry;
 
 /// Rebuilds `index.md`.
 pub struct Refresh;

@@ -1,21 +1,17 @@
 //! `wiki_ingest`, `wiki_add` and `wiki_delete`.
 
-use crate::diff::Shown;
-use crate::edit::SectionNow;
-use crate::write::{Shared, Write};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use wikismith_audit::AuditEntry;
 use wikismith_rcs::{Ingest, IngestText, Labels, Topic};
-use wikismith_wiki::Done;
-use wikismith_wiki::Draft;
-use wikismith_wiki::PageId;
 use wikismith_wiki::steps::{Created, Restore};
-use wikismith_wiki::{Error, ExpectedVersion, Hint, Result};
+use wikismith_wiki::{Done, Draft, Error, ExpectedVersion, Hint, PageId, Result};
 
 use super::files::{FileName, file, files};
-use crate::edit::EditOptions;
+use crate::diff::Shown;
+use crate::edit::{EditOptions, SectionNow};
 use crate::toolset::{Effect, Toolset};
-use wikismith_audit::AuditEntry;
+use crate::write::{Shared, Write};
 
 /// Store knowledge in the project wiki, or correct it. A new title makes a page; on an existing
 /// page, content is appended as a dated update. To correct instead, wiki_read the section and pass

@@ -1,16 +1,15 @@
 //! `edit_pages` and `undo_changes`, which each make one change to several pages.
 
-use crate::write::{Shared, Write};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::Draft;
-use wikismith_wiki::Hint;
-use wikismith_wiki::PageOrFile;
-use wikismith_wiki::steps;
-use wikismith_wiki::{Change, ChangeId, Detail, Done, Error, ErrorKind, PageId, Result, Version};
+use wikismith_wiki::{
+    Change, ChangeId, Detail, Done, Draft, Error, ErrorKind, Hint, PageId, PageOrFile, Result,
+    Version, steps,
+};
 
 use super::edit::ApplyEdit;
 use crate::diff::Shown;
+use crate::write::{Shared, Write};
 
 const MOST_EDITS: usize = 100;
 

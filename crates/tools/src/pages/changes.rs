@@ -3,9 +3,10 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::read;
+use wikismith_proposals::{Proposal, State};
+use wikismith_reply::Rows;
 use wikismith_wiki::read::{ChangeFilter, ChangeSummary};
-use wikismith_wiki::{ChangeId, Error, LinkWarning, PageId, Result};
+use wikismith_wiki::{ChangeId, Error, LinkWarning, PageId, Result, read};
 
 use super::space::Within;
 use crate::call::Call;
@@ -14,8 +15,6 @@ use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, cursor_after};
 use crate::since::parse_since;
 use crate::toolset::{Effect, Toolset};
-use wikismith_proposals::{Proposal, State};
-use wikismith_reply::Rows;
 
 /// A change to more pages than this names only the first of them.
 const PAGES_NAMED: usize = 100;

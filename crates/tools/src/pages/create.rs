@@ -1,17 +1,14 @@
 //! `create_page`.
 
-use crate::write::{Shared, Write};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::Done;
-use wikismith_wiki::Draft;
-use wikismith_wiki::steps;
+use wikismith_audit::AuditEntry;
 use wikismith_wiki::steps::Created;
-use wikismith_wiki::{Error, PageId, PageRef, Result};
+use wikismith_wiki::{Done, Draft, Error, PageId, PageRef, Result, steps};
 
 use super::space::or_top;
 use crate::toolset::Effect;
-use wikismith_audit::AuditEntry;
+use crate::write::{Shared, Write};
 
 /// Create a page. Never overwrites. Search first; the reply names up to three similar pages.
 #[derive(Debug, Default, Deserialize, Serialize, JsonSchema, clap::Args)]

@@ -1,15 +1,13 @@
 //! `delete_page`.
 
-use crate::write::{Shared, Write};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::Draft;
-use wikismith_wiki::steps;
-use wikismith_wiki::{Done, ExpectedVersion, PageId, Result};
+use wikismith_audit::AuditEntry;
+use wikismith_wiki::{Done, Draft, ExpectedVersion, PageId, Result, steps};
 
 use crate::diff::Shown;
 use crate::edit::{PAGE_HELP, VERSION_HELP};
-use wikismith_audit::AuditEntry;
+use crate::write::{Shared, Write};
 
 /// Delete a page, or merge it into another. Returns a change for undo_changes, and the pages whose links break, as
 /// far as they fit; lint_pages lists them all.

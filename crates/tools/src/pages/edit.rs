@@ -1,21 +1,15 @@
 //! `preview_edit`, `apply_edit` and `restore_page`, which each give one page a new text.
 
-use crate::edit::SectionNow;
-use crate::edit::Step;
-use crate::write::{Shared, Write};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::Done;
-use wikismith_wiki::Draft;
-use wikismith_wiki::steps;
-use wikismith_wiki::steps::EditedSection;
-use wikismith_wiki::steps::Restore;
-use wikismith_wiki::{ExpectedVersion, PageId, Result, Version};
+use wikismith_audit::AuditEntry;
+use wikismith_wiki::steps::{EditedSection, Restore};
+use wikismith_wiki::{Done, Draft, ExpectedVersion, PageId, Result, Version, steps};
 
 use crate::diff::Shown;
-use crate::edit::{EditOptions, PAGE_HELP, VERSION_HELP};
+use crate::edit::{EditOptions, PAGE_HELP, SectionNow, Step, VERSION_HELP};
 use crate::toolset::Effect;
-use wikismith_audit::AuditEntry;
+use crate::write::{Shared, Write};
 
 #[derive(Debug, Clone, Default, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct SectionEdit {

@@ -2,9 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::read;
 use wikismith_wiki::read::Backlink;
-use wikismith_wiki::{PageId, Result};
+use wikismith_wiki::{PageId, Result, read};
 
 use crate::call::Call;
 use crate::operation::Operation;

@@ -2,9 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::read;
+use wikismith_reply::Rows;
 use wikismith_wiki::read::GrepLine;
-use wikismith_wiki::{Error, PageId, Pattern, PatternOptions, Result, SectionVersion};
+use wikismith_wiki::{Error, PageId, Pattern, PatternOptions, Result, SectionVersion, read};
 
 use super::space::Within;
 use crate::call::Call;
@@ -12,7 +12,6 @@ use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, bad_cursor, cursor_after};
 use crate::read::around;
 use crate::toolset::{Effect, Toolset};
-use wikismith_reply::Rows;
 
 /// Find the lines that hold a text, in all pages. Each section_version permits replace_text and
 /// append with no read. Bounded by limit (30, at most 50) and cursor.

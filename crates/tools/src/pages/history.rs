@@ -2,18 +2,17 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use wikismith_wiki::read;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::{Error, PageId, Result, Revision, Space, Wiki};
+use wikismith_reply::Rows;
+use wikismith_wiki::{Error, PageId, Result, Revision, Space, Wiki, read};
 
 use crate::call::Call;
 use crate::edit::PAGE_HELP;
 use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from};
 use crate::toolset::{Effect, Toolset};
-use wikismith_reply::Rows;
 
 /// List a page's revisions, newest first, across moves and for a deleted page too. Bounded by
 /// limit (30, at most 50) and cursor.

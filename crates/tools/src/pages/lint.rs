@@ -1,25 +1,21 @@
 //! `lint_pages`, and the repairs of `lint --fix`.
 
-use crate::diff::Shown;
-use crate::write::{Shared, Write};
-use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
-use wikismith_wiki::Done;
-use wikismith_wiki::Draft;
-use wikismith_wiki::read;
-use wikismith_wiki::steps;
 
 use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use wikismith_rcs::LintStats;
+use wikismith_reply::Rows;
 use wikismith_wiki::read::LintReport;
-use wikismith_wiki::{Error, Issue, IssueKind, PageId, Result, Severity};
+use wikismith_wiki::{Done, Draft, Error, Issue, IssueKind, PageId, Result, Severity, read, steps};
 
 use super::space::or_top;
 use crate::call::Call;
+use crate::diff::Shown;
 use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from};
 use crate::toolset::{Effect, Toolset};
-use wikismith_reply::Rows;
+use crate::write::{Shared, Write};
 
 /// Report broken links, anchors and files with their lines and a suggestion, and other findings,
 /// errors first. Bounded by type, severity, limit (30, at most 50) and cursor.

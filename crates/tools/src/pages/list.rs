@@ -2,9 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::read;
+use wikismith_reply::Rows;
 use wikismith_wiki::read::Listing;
-use wikismith_wiki::{Order, PageRef, Result};
+use wikismith_wiki::{Order, PageRef, Result, read};
 
 use super::filters::Filters;
 use super::space::Within;
@@ -12,7 +12,6 @@ use crate::call::Call;
 use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from, cursor_after};
 use crate::toolset::{Effect, Toolset};
-use wikismith_reply::Rows;
 
 /// List a wiki's pages, by id unless sorted otherwise. Bounded by limit (30, at most 50) and cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]

@@ -1,18 +1,15 @@
 //! `move_page`.
 
-use crate::diff::Shown;
-use crate::write::{Shared, Write};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_reply::Whole;
-use wikismith_wiki::Done;
-use wikismith_wiki::Draft;
-use wikismith_wiki::steps;
-use wikismith_wiki::steps::MoveTo;
-use wikismith_wiki::{Error, ExpectedVersion, Result, Space};
-
-use crate::edit::{PAGE_HELP, VERSION_HELP};
 use wikismith_audit::AuditEntry;
+use wikismith_reply::Whole;
+use wikismith_wiki::steps::MoveTo;
+use wikismith_wiki::{Done, Draft, Error, ExpectedVersion, Result, Space, steps};
+
+use crate::diff::Shown;
+use crate::edit::{PAGE_HELP, VERSION_HELP};
+use crate::write::{Shared, Write};
 
 /// Give a page another title, space or exact id, and repair the links that would break. Ids that
 /// end in / move a folder; its dry_run gives the expected_version. Returns a diff that grows with

@@ -1,17 +1,13 @@
 //! `replace_in_pages`.
 
-use crate::write::{Shared, Write};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::Done;
-use wikismith_wiki::Draft;
-use wikismith_wiki::steps;
-use wikismith_wiki::steps::Replaced;
-use wikismith_wiki::steps::{Replace, Skipped};
-use wikismith_wiki::{PageId, Pattern, PatternOptions, Result, Version};
+use wikismith_wiki::steps::{Replace, Replaced, Skipped};
+use wikismith_wiki::{Done, Draft, PageId, Pattern, PatternOptions, Result, Version, steps};
 
 use super::space::Within;
 use crate::diff::Shown;
+use crate::write::{Shared, Write};
 
 /// Replace a text in all pages, as one change. Without expected_version it only returns the plan
 /// and its version. Skips link targets, dates and code, and lists what it skipped. Links to changed

@@ -2,9 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::read;
+use wikismith_reply::{Rows, Whole};
 use wikismith_wiki::read::{Search, SearchResults};
-use wikismith_wiki::{PageId, Result, Substitution};
+use wikismith_wiki::{PageId, Result, Substitution, read};
 
 use super::filters::Filters;
 use super::space::Within;
@@ -12,7 +12,6 @@ use crate::call::Call;
 use crate::operation::Operation;
 use crate::paging::{Cursor, Paging, SEARCH_LIMIT, counting_from};
 use crate::toolset::{Effect, Toolset};
-use wikismith_reply::{Rows, Whole};
 
 /// Search a wiki. Each hit names its best section, ready for get_page. Any word may match,
 /// and typos are forgiven; "a phrase" and word* are the only syntax. Bounded by limit (10, at most 50) and cursor.

@@ -7,12 +7,9 @@ use wikismith_markup::lines::{line_number, total_lines};
 use wikismith_markup::{FRONT_MATTER, LinkRole, Survey, Syntax, TOP};
 use wikismith_search::{Analyser, Document, Text};
 
-use crate::indexed_page::{IndexedPage, LinkRef, Problem, Properties};
-use crate::links::rules::{LinkRules, Node, Strictness};
+use crate::indexed_page::{LinkRef, Problem};
 use crate::links::suggest::page_name;
-use crate::links::target::LinkKey;
-use crate::names::PageId;
-use crate::store::{Loaded, Stamp};
+use crate::{IndexedPage, LinkKey, LinkRules, Loaded, Node, PageId, Properties, Stamp, Strictness};
 
 /// A page that has been read and parsed.
 pub(super) struct Analysis {

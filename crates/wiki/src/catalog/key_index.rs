@@ -5,8 +5,7 @@ use std::sync::OnceLock;
 
 use wikismith_search::{Index, Slot};
 
-use crate::indexed_page::IndexedPage;
-use crate::links::target::LinkKey;
+use crate::{IndexedPage, LinkKey};
 
 /// Half of a key's bits, which saves as much memory, and a page that has the key.
 type Pair = (u32, Slot);

@@ -6,11 +6,7 @@ use wikismith_markup::lines::one_line;
 use wikismith_search::{Document, Index, Query, is_similar_title};
 
 use super::key_index::KeyIndex;
-use crate::indexed_page::IndexedPage;
-use crate::limits;
-use crate::links::target::LinkKey;
-use crate::names::PageId;
-use crate::page::PageRef;
+use crate::{IndexedPage, LinkKey, PageId, PageRef, limits};
 
 const SIMILAR_PAGES: usize = 3;
 

@@ -1,13 +1,12 @@
 //! What can be wrong with a link.
 
-use crate::permissions::Permissions;
 use wikismith_markup::{LinkRole, LinkStyle};
 
 use super::graph::Resolution;
 use super::rules::LinkRules;
 use super::target::{IfMissing, TargetKind};
-use crate::indexed_page::{IndexedPage, LinkRef, Problem};
-use crate::issue::IssueKind;
+use crate::indexed_page::{LinkRef, Problem};
+use crate::{IndexedPage, IssueKind, Permissions};
 
 #[derive(Debug, Clone)]
 pub(crate) enum Fault<'a> {

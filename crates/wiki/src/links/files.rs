@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use super::paths;
-use crate::store::Reader;
+use crate::Reader;
 
 pub(crate) struct Files<'a> {
     store: &'a dyn Reader,

@@ -7,8 +7,7 @@ use foldhash::{HashMap, HashMapExt};
 use super::files::{Files, ends_with};
 use super::namesakes::{Namesakes, precedence};
 use super::target::{LinkKey, LinkTarget, TargetKind};
-use crate::catalog::pages::Pages;
-use crate::indexed_page::IndexedPage;
+use crate::{IndexedPage, Pages};
 
 /// Where a link leads.
 #[derive(Debug, Clone)]

@@ -4,9 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::namesakes::Namesakes;
-use crate::catalog::pages::Pages;
-use crate::indexed_page::IndexedPage;
-use crate::names::PageId;
+use crate::{IndexedPage, PageId, Pages};
 
 impl Pages {
     /// The other pages that link to this one, by id.

@@ -6,9 +6,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::target::LinkKey;
-use crate::catalog::pages::Pages;
-use crate::indexed_page::IndexedPage;
-use crate::names::PageId;
+use crate::{IndexedPage, PageId, Pages};
 
 /// Sorts lowest for the page that a link prefers: a published one, and then the first by id.
 pub(crate) fn precedence<'a>(entry: &&'a IndexedPage) -> (bool, &'a PageId) {

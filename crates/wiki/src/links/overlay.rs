@@ -7,10 +7,7 @@ use super::namesakes::precedence;
 use super::paths;
 use super::relocations::moved_path;
 use super::target::LinkKey;
-use crate::catalog::Catalog;
-use crate::change::{Change, FileChange};
-use crate::indexed_page::IndexedPage;
-use crate::names::PageId;
+use crate::{Catalog, Change, FileChange, IndexedPage, PageId};
 
 /// Fewer pages than this are not worth handing to other threads.
 const FEW_PAGES: usize = 16;

@@ -6,7 +6,7 @@ use super::graph::{Graph, Resolution};
 use super::paths;
 use super::rules::{Destination, LinkRules, Spelling};
 use super::target::LinkTarget;
-use crate::indexed_page::IndexedPage;
+use crate::IndexedPage;
 
 /// The links of one page, in one state of the wiki.
 pub(crate) struct Relinker<'a> {

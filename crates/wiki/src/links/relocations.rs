@@ -7,8 +7,7 @@ use jiff::Timestamp;
 use wikismith_markup::{Heading, Link};
 
 use crate::links::paths;
-use crate::names::PageId;
-use crate::page::Page;
+use crate::{Page, PageId};
 
 /// Each entry leads from a place in the wiki as it is stored to a place in the draft.
 #[derive(Debug, Default)]

@@ -4,20 +4,17 @@ use std::collections::HashMap;
 
 use wikismith_markup::{Anchor, Link, Syntax};
 
-use crate::catalog::Catalog;
-use crate::change::Change;
-use crate::conventions::FileEdit;
-use crate::error::{Error, ErrorKind, Result};
-use crate::indexed_page::{IndexedPage, LinkRef, Problem};
+use crate::indexed_page::{LinkRef, Problem};
 use crate::links::faults::Fault;
 use crate::links::graph::{CatalogGraph, Graph, Resolution};
 use crate::links::overlay::{ChangedPage, Overlay};
 use crate::links::paths;
 use crate::links::relink::{Relinker, respelled, with_fragment};
 use crate::links::relocations::{Relocations, Repairs};
-use crate::links::rules::{Destination, LinkRules, Spelling};
-use crate::names::{FilePath, PageId};
-use crate::wiki::Wiki;
+use crate::{
+    Catalog, Change, Destination, Error, ErrorKind, FileEdit, FilePath, IndexedPage, LinkRules,
+    PageId, Result, Spelling, Wiki,
+};
 
 /// For a page and a fragment's key, the page and the fragment that take their place.
 type Fragments = HashMap<(PageId, Option<String>), (PageId, Option<String>)>;

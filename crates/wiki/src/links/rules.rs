@@ -6,8 +6,7 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Anchor, Link};
 
 use super::target::LinkTarget;
-use crate::error::Result;
-use crate::names::PageId;
+use crate::{PageId, Result};
 
 /// A page, as far as links care.
 #[derive(Debug, Clone, Copy)]

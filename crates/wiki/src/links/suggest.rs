@@ -1,6 +1,5 @@
 //! What a broken link was probably meant to say.
 
-use crate::permissions::Permissions;
 use std::cell::{Cell, OnceCell};
 use std::collections::HashMap;
 
@@ -11,7 +10,8 @@ use super::graph::WholeGraph;
 use super::paths;
 use super::relink::{Relinker, with_fragment};
 use super::rules::{Destination, LinkRules, Spelling};
-use crate::indexed_page::{IndexedPage, LinkRef};
+use crate::indexed_page::LinkRef;
+use crate::{IndexedPage, Permissions};
 
 /// A search for a similar name compares every name, so one lint makes only this many comparisons.
 const MOST_COMPARISONS: usize = 300_000;

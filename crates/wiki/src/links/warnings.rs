@@ -1,8 +1,5 @@
 //! The links that a set of changes breaks, or sends elsewhere.
 
-use crate::permissions::Permissions;
-use crate::store::Provider;
-use crate::wiki::Wiki;
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
@@ -12,10 +9,10 @@ use super::faults::Fault;
 use super::graph::{CatalogGraph, Graph, Resolution};
 use super::overlay::{ChangedPage, Overlay};
 use super::rules::LinkRules;
-use crate::change::{Change, ChangeSet, FileChange};
-use crate::error::Result;
-use crate::indexed_page::{IndexedPage, LinkRef};
-use crate::names::PageId;
+use crate::indexed_page::LinkRef;
+use crate::{
+    Change, ChangeSet, FileChange, IndexedPage, PageId, Permissions, Provider, Result, Wiki,
+};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct LinkWarning {

@@ -2,12 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::attachment::Attachment;
-use crate::error::{Error, ErrorKind, Result};
 use crate::links::paths;
-use crate::page::Page;
-use crate::wiki::Wiki;
-use crate::wiki::links::LinkEnd;
+use crate::{Attachment, Error, ErrorKind, LinkEnd, Page, Result, Wiki};
 
 /// The files that the page has or links to, by name.
 pub fn attachments(wiki: &Wiki, page: &Page) -> Result<Vec<Attachment>> {

@@ -1,9 +1,6 @@
 //! One folder of a wiki, for a person who walks through it.
 
-use crate::error::Result;
-use crate::names::{PageId, Space};
-use crate::page::PageRef;
-use crate::wiki::Wiki;
+use crate::{PageId, PageRef, Result, Space, Wiki};
 
 /// What lies directly in one folder, in the order of the ids.
 #[derive(Debug, Default)]

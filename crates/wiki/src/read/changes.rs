@@ -5,12 +5,9 @@ use std::ops::ControlFlow;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::comparison::Comparison;
-use crate::error::{Error, Result};
-use crate::names::{ChangeId, Space};
-use crate::record::{ChangeRecord, Touched};
-use crate::wiki::Wiki;
-use crate::{names::PageOrFile, naming::Names};
+use crate::{
+    ChangeId, ChangeRecord, Comparison, Error, Names, PageOrFile, Result, Space, Touched, Wiki,
+};
 
 #[derive(Debug, Clone, Default)]
 pub struct ChangeFilter {

@@ -1,20 +1,15 @@
 //! A page on its way to another wiki, with the files that it shows.
 
-use crate::json_bytes::Base64;
-use crate::read::attachments::attachments;
-use crate::wiki::links::{FollowedLink, LinkEnd};
 use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax};
 
 use crate::attachment::is_picture;
-use crate::error::{ErrorKind, Result};
-use crate::incoming::{Incoming, Reference};
-use crate::limits;
 use crate::links::paths;
 use crate::links::relink::respelled;
-use crate::links::rules::Spelling;
-use crate::names::{FilePath, PageId};
-use crate::page::Page;
-use crate::wiki::Wiki;
+use crate::read::attachments::attachments;
+use crate::{
+    Base64, ErrorKind, FilePath, FollowedLink, Incoming, LinkEnd, Page, PageId, Reference, Result,
+    Spelling, Wiki, limits,
+};
 
 /// In a wiki whose links we do not read, they stay as they are, and the attachments come along.
 pub fn export(wiki: &Wiki, page: &Page) -> Result<Incoming> {

@@ -5,12 +5,7 @@ use std::ops::Range;
 use parking_lot::Mutex;
 use wikismith_markup::Reach;
 
-use crate::error::Result;
-use crate::names::{PageId, Space};
-use crate::notice::Notice;
-use crate::pattern::Pattern;
-use crate::version::{Extent, SectionVersion};
-use crate::wiki::Wiki;
+use crate::{Extent, Notice, PageId, Pattern, Result, SectionVersion, Space, Wiki};
 
 #[derive(Debug, Default)]
 pub struct Grep {

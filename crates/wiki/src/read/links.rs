@@ -3,13 +3,8 @@
 use serde::Serialize;
 use wikismith_markup::LinkRole;
 
-use crate::error::{Error, Result};
 use crate::links::namesakes::Namesakes;
-use crate::names::PageId;
-use crate::page::{Page, PageRef};
-use crate::store::Provider;
-use crate::wiki::Wiki;
-use crate::wiki::links::{FollowedLink, LinkEnd};
+use crate::{Error, FollowedLink, LinkEnd, Page, PageId, PageRef, Provider, Result, Wiki};
 
 /// One link to a page. Where the wiki itself finds them, it does not tell their places.
 #[derive(Debug, Clone, Serialize)]

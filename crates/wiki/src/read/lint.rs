@@ -1,23 +1,20 @@
 //! Findings about a wiki's health.
 
-use crate::permissions::Permissions;
-use crate::workers::{Workers, drop_later};
 use std::sync::Arc;
 
 use foldhash::{HashSet, HashSetExt};
 use wikismith_markup::LinkStyle;
 
 use crate::backend::no_links;
-use crate::error::{Error, ErrorKind, Result};
-use crate::indexed_page::{IndexedPage, LinkRef, Problem};
-use crate::issue::{Issue, IssueKind, Severity};
+use crate::indexed_page::{LinkRef, Problem};
 use crate::links::faults::Fault;
 use crate::links::graph::{Graph, Resolution, WholeGraph};
-use crate::links::rules::{LinkRules, Spelling, Strictness};
 use crate::links::suggest::Suggester;
-use crate::names::{PageId, Space};
-use crate::store::Provider;
-use crate::wiki::Wiki;
+use crate::workers::{Workers, drop_later};
+use crate::{
+    Error, ErrorKind, IndexedPage, Issue, IssueKind, LinkRules, PageId, Permissions, Provider,
+    Result, Severity, Space, Spelling, Strictness, Wiki,
+};
 
 #[derive(Debug, Clone)]
 pub struct LintReport {

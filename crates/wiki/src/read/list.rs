@@ -1,10 +1,7 @@
 //! Listing pages.
 
-use crate::error::{Error, Result};
-use crate::names::Space;
-use crate::page::PageRef;
-use crate::selection::{Order, Selection, check_can_select};
-use crate::wiki::Wiki;
+use crate::selection::check_can_select;
+use crate::{Error, Order, PageRef, Result, Selection, Space, Wiki};
 
 #[derive(Debug, Clone)]
 pub struct Listing {

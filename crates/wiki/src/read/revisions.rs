@@ -2,10 +2,7 @@
 
 use wikismith_markup::unified_diff;
 
-use crate::error::Result;
-use crate::names::{PageId, RevisionId};
-use crate::page::{Page, Revision};
-use crate::wiki::Wiki;
+use crate::{Page, PageId, Result, Revision, RevisionId, Wiki};
 
 /// Up to `limit` revisions after the newest `skip`, newest first.
 pub fn revisions(

@@ -1,18 +1,11 @@
 //! Search, with the best section and a snippet for each hit.
 
-use crate::selection::check_can_select;
 use wikismith_markup::SectionId;
 use wikismith_search::{Matcher, Query, Ranking, Substitution};
 
-use crate::error::Result;
-use crate::indexed_page::IndexedPage;
-use crate::limits;
-use crate::names::Space;
-use crate::page::PageRef;
-use crate::selection::Selection;
+use crate::selection::check_can_select;
 use crate::snippet::best_passage;
-use crate::store::{Provider, ScoredPage};
-use crate::wiki::Wiki;
+use crate::{IndexedPage, PageRef, Provider, Result, ScoredPage, Selection, Space, Wiki, limits};
 
 #[derive(Clone, Copy)]
 pub struct Search<'a> {

@@ -1,8 +1,6 @@
 //! Attaching a file to a page.
 
-use crate::attachment::Placement;
-use crate::error::{Error, ErrorKind, Result};
-use crate::write::draft::Draft;
+use crate::{Draft, Error, ErrorKind, Placement, Result};
 
 /// Never overwrites. The page's text stays as it is.
 pub fn attach(draft: &mut Draft<'_>, page: &str, name: &str, bytes: Vec<u8>) -> Result<Placement> {

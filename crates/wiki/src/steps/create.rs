@@ -1,10 +1,6 @@
 //! Creating a page.
 
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::names::PageId;
-use crate::page::{Page, PageRef};
-use crate::write::draft::Draft;
+use crate::{Draft, Error, Page, PageId, PageRef, Result, limits};
 
 #[derive(Debug, Clone)]
 pub struct Created {

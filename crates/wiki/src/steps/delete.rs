@@ -1,9 +1,6 @@
 //! Deleting a page.
 
-use crate::error::Result;
-use crate::names::PageId;
-use crate::version::ExpectedVersion;
-use crate::write::draft::Draft;
+use crate::{Draft, ExpectedVersion, PageId, Result};
 
 /// Returns the pages whose links will lead nowhere.
 pub fn delete(

@@ -7,17 +7,13 @@ use wikismith_markup::lines::{line_number, trimmed};
 use wikismith_markup::{Outline, Reach, SectionId, Syntax};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::hint::Hint;
 use crate::links::relocations::MovedAnchor;
-use crate::names::PageId;
-use crate::page::Page;
 use crate::refusal::{check_shrink, refusal};
 use crate::section::find_section;
-use crate::store::Provider;
-use crate::version::{ExpectedVersion, Extent, SectionVersion};
-use crate::write::done::Done;
-use crate::write::draft::Draft;
+use crate::{
+    Done, Draft, Error, ErrorKind, ExpectedVersion, Extent, Hint, Page, PageId, Provider, Result,
+    SectionVersion,
+};
 
 const PARTLY_READ: &str = "Read it without a range of lines, go on to its end, and pass the last `section_version`. Or pass the page's `version`.";
 

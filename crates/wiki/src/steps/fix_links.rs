@@ -2,16 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::error::Result;
 use crate::indexed_page::LinkRef;
-use crate::issue::Issue;
 use crate::links::faults::Fault;
 use crate::links::graph::{Graph, WholeGraph};
 use crate::links::relink::respelled;
 use crate::links::suggest::Suggester;
-use crate::names::{PageId, Space};
 use crate::read::lint;
-use crate::write::draft::Draft;
+use crate::{Draft, Issue, PageId, Result, Space};
 
 /// Repairs the fixable findings of lint that `is_wanted` accepts. Returns the number of links.
 pub fn fix_links(

@@ -4,17 +4,13 @@ use std::collections::BTreeMap;
 
 use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax};
 
-use crate::attachment::{Placement, is_odd};
-use crate::change::{Change, Place};
-use crate::error::{Error, ErrorKind, Result};
-use crate::incoming::{Incoming, Reference};
+use crate::attachment::is_odd;
 use crate::links::paths;
-use crate::links::rules::{Destination, Spelling, Strictness};
-use crate::names::{FilePath, PageId};
-use crate::page::{Page, PageRef};
 use crate::text::digest;
-use crate::wiki::Wiki;
-use crate::write::draft::Draft;
+use crate::{
+    Change, Destination, Draft, Error, ErrorKind, FilePath, Incoming, Page, PageId, PageRef, Place,
+    Placement, Reference, Result, Spelling, Strictness, Wiki,
+};
 
 #[derive(Debug, Clone)]
 pub struct Imported {

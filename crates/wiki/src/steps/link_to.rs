@@ -2,14 +2,10 @@
 
 use wikismith_markup::{Link, LinkRole, LinkStyle};
 
-use crate::error::{Error, ErrorKind, Result};
 use crate::links::graph::CatalogGraph;
 use crate::links::overlay::{ChangedPage, Overlay};
 use crate::links::relink::Relinker;
-use crate::links::rules::{Destination, Spelling};
-use crate::page::Page;
-use crate::store::Provider;
-use crate::wiki::Wiki;
+use crate::{Destination, Error, ErrorKind, Page, Provider, Result, Spelling, Wiki};
 
 /// How many pages are asked which style of link is usual.
 const SAMPLE: usize = 200;

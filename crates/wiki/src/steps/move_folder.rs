@@ -2,14 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::change::Place;
-use crate::error::{Error, ErrorKind, Result};
-use crate::hint::Hint;
 use crate::links::paths;
-use crate::names::{FilePath, Space, Version};
-use crate::store::Provider;
-use crate::version::ExpectedVersion;
-use crate::write::draft::Draft;
+use crate::{
+    Draft, Error, ErrorKind, ExpectedVersion, FilePath, Hint, Place, Provider, Result, Space,
+    Version,
+};
 
 /// Moves all that lies in `from` into `to`, which may exist. The version that is expected is that
 /// of the [changes](crate::ChangeSet::version) which a preview has shown.

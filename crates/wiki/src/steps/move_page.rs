@@ -1,13 +1,7 @@
 //! Giving a page another title, space or id.
 
 use crate::backend::no_links;
-use crate::change::Place;
-use crate::error::Result;
-use crate::names::{PageId, Space};
-use crate::page::PageRef;
-use crate::store::Provider;
-use crate::version::ExpectedVersion;
-use crate::write::draft::Draft;
+use crate::{Draft, ExpectedVersion, PageId, PageRef, Place, Provider, Result, Space};
 
 #[derive(Debug, Clone, Copy)]
 pub enum MoveTo<'a> {

@@ -1,8 +1,5 @@
 //! Replacing a text in all pages: first as a plan, and then as just that plan.
 
-use crate::links::relocations::MovedAnchor;
-use crate::read::scan;
-use crate::write::draft::Draft;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -10,13 +7,10 @@ use serde::Serialize;
 use wikismith_markup::lines::{line_ending, with_line_ending};
 use wikismith_markup::{Link, LinkRole, LinkStyle, Protected, Splice, splice};
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits;
-use crate::names::{PageId, Space, Version};
-use crate::page::Page;
-use crate::pattern::Pattern;
+use crate::links::relocations::MovedAnchor;
+use crate::read::scan;
 use crate::text::digest;
-use crate::wiki::Wiki;
+use crate::{Draft, Error, ErrorKind, Page, PageId, Pattern, Result, Space, Version, Wiki, limits};
 
 /// How many pages are planned between two reports of progress.
 const BATCH: usize = 256;

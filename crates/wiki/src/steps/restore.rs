@@ -5,13 +5,9 @@ use std::sync::Arc;
 use wikismith_markup::edit::Operation;
 use wikismith_markup::{FindError, Outline, Reach, SectionId};
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::names::RevisionId;
-use crate::page::Page;
 use crate::section::find_section;
 use crate::steps::edit::{Edit, EditedSection, edit};
-use crate::version::ExpectedVersion;
-use crate::write::draft::Draft;
+use crate::{Draft, Error, ErrorKind, ExpectedVersion, Page, Result, RevisionId};
 
 #[derive(Debug, Clone)]
 pub struct Restore<'a> {

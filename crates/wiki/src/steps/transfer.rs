@@ -7,16 +7,12 @@ use wikismith_markup::edit::{self, Operation, Side};
 use wikismith_markup::lines::line_ending;
 use wikismith_markup::{Heading, Outline, Parcel, Reach, SectionId};
 
-use crate::error::{Error, ErrorKind, Result};
 use crate::links::relocations::MovedAnchor;
-use crate::names::PageId;
-use crate::page::{Page, PageRef};
 use crate::refusal::refusal;
 use crate::section::find_section;
 use crate::steps::edit::check_no_conflict;
 use crate::steps::link_to::link_to;
-use crate::version::ExpectedVersion;
-use crate::write::draft::Draft;
+use crate::{Draft, Error, ErrorKind, ExpectedVersion, Page, PageId, PageRef, Result};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Transfer<'a> {

@@ -7,17 +7,12 @@ use std::collections::{HashMap, HashSet};
 use wikismith_markup::{OnOverlap, Outline, Syntax, merge};
 
 use self::past::Past;
-use crate::change::Place;
-use crate::detail::Detail;
-use crate::error::{Error, ErrorKind, Result};
-use crate::hint::Hint;
 use crate::links::relocations::Repairs;
-use crate::names::{ChangeId, FilePath, PageOrFile, RevisionId};
-use crate::page::Page;
-use crate::record::{ChangeRecord, PageState, Touched};
-use crate::store::Provider;
 use crate::text::decode;
-use crate::write::draft::Draft;
+use crate::{
+    ChangeId, ChangeRecord, Detail, Draft, Error, ErrorKind, FilePath, Hint, Page, PageOrFile,
+    PageState, Place, Provider, Result, RevisionId, Touched,
+};
 
 pub fn undo(draft: &mut Draft<'_>, ids: &[ChangeId]) -> Result<()> {
     let history = draft.wiki.history();

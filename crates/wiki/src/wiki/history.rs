@@ -5,12 +5,10 @@ use std::ops::ControlFlow;
 use wikismith_markup::lines::one_line;
 
 use super::Wiki;
-use crate::error::{Error, ErrorKind, Result};
-use crate::hint::Hint;
-use crate::names::{ChangeId, PageId, PageOrFile, RevisionId, Space};
-use crate::page::{Page, Revision};
-use crate::record::{ChangeRecord, PageState, Touched};
-use crate::store::Provider;
+use crate::{
+    ChangeId, ChangeRecord, Error, ErrorKind, Hint, Page, PageId, PageOrFile, PageState, Provider,
+    Result, Revision, RevisionId, Space, Touched,
+};
 
 /// Stands for a message that may name a hidden page.
 const WITHHELD: &str = "A change to these pages";

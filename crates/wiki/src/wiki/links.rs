@@ -1,15 +1,13 @@
 //! Where links lead, as far as a caller may be told.
 
-use crate::links::namesakes::Namesakes;
 use wikismith_markup::Link;
 
 use super::Wiki;
-use crate::attachment::{Attachment, Placement, check_name};
-use crate::error::Result;
+use crate::attachment::check_name;
 use crate::links::graph::{CatalogGraph, Graph, Resolution};
+use crate::links::namesakes::Namesakes;
 use crate::links::paths;
-use crate::names::{FilePath, PageId};
-use crate::store::Provider;
+use crate::{Attachment, FilePath, PageId, Placement, Provider, Result};
 
 /// Where a link leads. What is out of scope is missing.
 #[derive(Debug, Clone)]

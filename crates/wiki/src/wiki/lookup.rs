@@ -3,13 +3,7 @@
 use wikismith_markup::Syntax;
 
 use super::Wiki;
-use crate::detail::Detail;
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits;
-use crate::names::{PageId, Space};
-use crate::naming::Lookup;
-use crate::page::Page;
-use crate::store::Provider;
+use crate::{Detail, Error, ErrorKind, Lookup, Page, PageId, Provider, Result, Space, limits};
 
 impl Wiki {
     /// The page with this id or title.

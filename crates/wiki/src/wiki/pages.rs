@@ -6,12 +6,10 @@ use foldhash::HashSet;
 use wikismith_search::{Query, Ranking};
 
 use super::Wiki;
-use crate::error::{Error, ErrorKind, Result};
-use crate::indexed_page::IndexedPage;
-use crate::issue::Issue;
-use crate::names::{PageId, Space};
-use crate::page::PageRef;
-use crate::store::{FileState, Provider, ScoredPage};
+use crate::{
+    Error, ErrorKind, FileState, IndexedPage, Issue, PageId, PageRef, Provider, Result, ScoredPage,
+    Space,
+};
 
 /// Where each page costs a request, a scan reads no more than this many.
 const PAGES_FROM_A_SERVER: usize = 200;

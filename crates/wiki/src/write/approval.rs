@@ -1,23 +1,17 @@
 //! Judging whether a proposal still does what was shown.
 
-use crate::change::FileChange;
-use crate::write::done::Done;
-use crate::write::draft::Terms;
 use std::collections::HashMap;
 
 use wikismith_markup::{Outline, Syntax};
 
-use crate::change::Place;
-use crate::comparison::Comparison;
-use crate::error::{Error, ErrorKind, Result};
 use crate::links::relocations::Repairs;
-use crate::links::warnings::LinkWarning;
-use crate::names::PageOrFile;
-use crate::page::{Page, PageRef};
-use crate::wiki::Wiki;
-use crate::write::draft::Draft;
+use crate::write::draft::Terms;
 use crate::write::finish::finish;
-use crate::write::proposed::{PageText, Proposed, ProposedPage};
+use crate::write::proposed::{PageText, ProposedPage};
+use crate::{
+    Comparison, Done, Draft, Error, ErrorKind, FileChange, LinkWarning, Page, PageOrFile, PageRef,
+    Place, Proposed, Result, Wiki,
+};
 
 pub(super) fn finish_as_proposed(
     mut draft: Draft<'_>,

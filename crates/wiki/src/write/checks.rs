@@ -1,13 +1,10 @@
 //! What every change has to pass before it is shown, proposed or saved.
 
-use crate::change::{Change, ChangeSet, FileChange};
-use crate::error::{Error, ErrorKind, Result};
-use crate::hint::Hint;
-use crate::limits;
 use crate::links::repair::out_of_scope;
-use crate::names::{FilePath, Version};
-use crate::notice::Notice;
-use crate::wiki::Wiki;
+use crate::{
+    Change, ChangeSet, Error, ErrorKind, FileChange, FilePath, Hint, Notice, Result, Version, Wiki,
+    limits,
+};
 
 /// Each path is judged by the wiki that it lies in.
 pub(super) fn check_scope(wiki: &Wiki, changes: &ChangeSet) -> Result<()> {

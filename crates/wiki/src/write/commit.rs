@@ -1,15 +1,11 @@
 //! Handing changes to the store: at once where that is atomic, and otherwise one by one.
 
-use crate::change::{ChangeSet, FileChange};
-use crate::deadline::{Deadline, WRITE_TIMEOUT};
-use crate::detail::Detail;
-use crate::error::{Error, ErrorKind, Result, Written};
 use crate::links::paths;
-use crate::names::{ChangeId, PageOrFile};
-use crate::store::{Commit, Outcome, SavedPage};
-use crate::wiki::Wiki;
-use crate::write::done::{Done, SavedName};
 use crate::write::draft::Terms;
+use crate::{
+    ChangeId, ChangeSet, Commit, Deadline, Detail, Done, Error, ErrorKind, FileChange, Outcome,
+    PageOrFile, Result, SavedName, SavedPage, WRITE_TIMEOUT, Wiki, Written,
+};
 
 /// Saves the changes of `done`, and notes there what came of them. Returns false if another writer
 /// came first, so that nothing was written.

@@ -1,13 +1,9 @@
 //! What a write has done, or would do.
 
-use crate::change::{ChangeSet, Note};
-use crate::error::Error;
-use crate::links::warnings::LinkWarning;
-use crate::names::{ChangeId, PageId, PageOrFile, RevisionId, Version};
-use crate::notice::Notice;
-use crate::page::Page;
-use crate::store::SavedPage;
-use crate::write::proposed::Proposed;
+use crate::{
+    ChangeId, ChangeSet, Error, LinkWarning, Note, Notice, Page, PageId, PageOrFile, Proposed,
+    RevisionId, SavedPage, Version,
+};
 
 #[derive(Debug)]
 pub struct Done {

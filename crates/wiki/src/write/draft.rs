@@ -11,20 +11,14 @@ use wikismith_markup::Link;
 
 pub(crate) use self::files::DraftFiles;
 pub(crate) use self::pages::DraftPages;
-use crate::change::{Change, Place};
-use crate::conventions::WriteContext;
-use crate::deadline::{Deadline, WRITE_TIMEOUT};
-use crate::error::{Error, ErrorKind, Result};
 use crate::links::relocations::{Relocations, Repairs};
-use crate::names::{ChangeId, FilePath, PageId, PageOrFile, Version};
-use crate::notice::Notice;
-use crate::page::Page;
-use crate::store::Provider;
 use crate::text::digest_of_parts;
 use crate::turns::Turn;
-use crate::version::ExpectedVersion;
-use crate::wiki::Wiki;
 use crate::write::checks::{check_change, check_new_file};
+use crate::{
+    Change, ChangeId, Deadline, Error, ErrorKind, ExpectedVersion, FilePath, Notice, Page, PageId,
+    PageOrFile, Place, Provider, Result, Version, WRITE_TIMEOUT, Wiki, WriteContext,
+};
 
 /// What becomes of a write. Every mode runs the same steps and the same checks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,16 +1,11 @@
 //! All that follows from a draft's steps, done once for every kind of write: the repairs, the checks
 //! and the warnings.
 
-use crate::write::checks::{check_and_prepare, check_file, check_plan, check_scope};
-
-use crate::change::{Change, ChangeSet, Note};
-use crate::error::Result;
 use crate::links::warnings::link_warnings;
-use crate::names::{PageId, PageOrFile};
-use crate::page::Page;
-use crate::write::done::Done;
-use crate::write::draft::{Draft, Terms};
+use crate::write::checks::{check_and_prepare, check_file, check_plan, check_scope};
+use crate::write::draft::Terms;
 use crate::write::references;
+use crate::{Change, ChangeSet, Done, Draft, Note, Page, PageId, PageOrFile, Result};
 
 pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     let wiki = draft.wiki;

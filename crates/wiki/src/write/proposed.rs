@@ -3,11 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::change::{Change, ChangeSet, FileChange};
-use crate::comparison::Comparison;
-use crate::links::warnings::LinkWarning;
-use crate::names::{ChangeId, PageId, PageOrFile};
-use crate::page::PageFile;
+use crate::{
+    Change, ChangeId, ChangeSet, Comparison, FileChange, LinkWarning, PageFile, PageId, PageOrFile,
+};
 
 /// Each page and file, with all its bytes before and after.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -1,17 +1,13 @@
 //! Keeping true what refers to the pages that a draft makes or moves: a wiki's listing, the links
 //! in its pages and in the project around it, and a site's navigation.
 
-use crate::links::relocations::Repairs;
 use wikismith_markup::{OnOverlap, merge};
 
-use crate::change::Change;
-use crate::conventions::{FileEdit, NavigationRepairs};
-use crate::error::Result;
-use crate::links::repair::{self, out_of_scope};
-use crate::names::{FilePath, PageId};
-use crate::store::Provider;
+use crate::links::relocations::Repairs;
+use crate::links::repair;
+use crate::links::repair::out_of_scope;
 use crate::text::decode;
-use crate::write::draft::Draft;
+use crate::{Change, Draft, FileEdit, FilePath, NavigationRepairs, PageId, Provider, Result};
 
 /// Some wikis publish only the pages that one page lists.
 pub(super) fn list_new_pages(draft: &mut Draft<'_>) -> Result<()> {

@@ -1,17 +1,14 @@
 //! The checks of a caller's versions. Each goes by the wiki as it was before the first step, since
 //! that is what the caller has read.
 
-use crate::version::Extent;
 use std::sync::Arc;
 
 use wikismith_markup::{Outline, Reach, SectionId};
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::hint::Hint;
-use crate::page::Page;
 use crate::section::find_section;
-use crate::version::{ExpectedVersion, SectionVersion};
-use crate::write::draft::{Draft, Mode};
+use crate::{
+    Draft, Error, ErrorKind, ExpectedVersion, Extent, Hint, Mode, Page, Result, SectionVersion,
+};
 
 impl Draft<'_> {
     /// The version to check, unless one is needed and was not given. A preview needs none.

@@ -6,7 +6,8 @@ use wikismith_registry::xwiki;
 use wikismith_tools::{App, Toolset};
 use wikismith_wiki::Result;
 
-use crate::mcp::{self, server::Server};
+use crate::mcp::server::Server;
+use crate::mcp::{self};
 
 #[derive(Debug, clap::Args)]
 pub struct Serve {

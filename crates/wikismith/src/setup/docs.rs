@@ -1,10 +1,8 @@
 //! Naming a project's own documents in its `wikismith.toml`.
 
 use wikismith_rcs::WIKI_FOLDER;
-use wikismith_registry::Wikis;
-use wikismith_registry::find_docs;
-use wikismith_settings::PROJECT_FILE;
-use wikismith_settings::Settings;
+use wikismith_registry::{Wikis, find_docs};
+use wikismith_settings::{PROJECT_FILE, Settings};
 
 use super::file;
 use super::report::Report;

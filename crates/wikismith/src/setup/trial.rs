@@ -2,7 +2,6 @@
 //! operations that an agent calls. It is the test for servers that we cannot run.
 
 use std::time::{Duration, SystemTime};
-use wikismith_tools::WriteReply;
 
 use wikismith_reply::Budget;
 use wikismith_settings::Settings;
@@ -12,7 +11,7 @@ use wikismith_tools::pages::{
     SectionEdit, Within,
 };
 use wikismith_tools::read::{Part, View};
-use wikismith_tools::{Address, App, Client, Operation, Toolset};
+use wikismith_tools::{Address, App, Client, Operation, Toolset, WriteReply};
 use wikismith_wiki::{
     Attempt, Deadline, Error, ErrorKind, PageId, Pause, Result, Version, Written, digest,
 };

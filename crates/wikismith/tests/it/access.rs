@@ -1,9 +1,8 @@
 //! `--read-only`, `--only-pages` and `--audit-log`.
 
-use crate::support::run;
 use serde_json::{Value, json};
 
-use crate::support::{Project, strings};
+use crate::support::{Project, run, strings};
 
 // https://github.com/ProfessionalWiki/MediaWiki-MCP-Server/issues/411
 #[test]

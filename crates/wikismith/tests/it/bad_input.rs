@@ -1,10 +1,8 @@
 //! Bad input gets a typed error with a hint, and changes nothing.
 
-use crate::support::run;
-use crate::support::version;
 use serde_json::{Value, json};
 
-use crate::support::{Project, files_in, strings};
+use crate::support::{Project, files_in, run, strings, version};
 
 #[track_caller]
 fn check(project: &Project, cases: &[(&str, &str, Value)]) {

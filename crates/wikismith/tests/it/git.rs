@@ -10,10 +10,9 @@ use serde_json::{Value, json};
 use wikismith_testkit::bare::Bare;
 use wikismith_testkit::mcp::Client;
 
+pub use self::hosts::subject;
 use crate::forgejo::{append, assert_says, race_on_one_page};
 use crate::support::{Project, files_in, run, strings};
-
-pub use self::hosts::subject;
 
 const HOME: &str = "# Home\n\n## One\n\nfirst\n";
 

@@ -1,9 +1,8 @@
 //! Files are the truth: pages as people write them, and changes made behind our back.
 
-use crate::support::run;
 use serde_json::json;
 
-use crate::support::{Project, strings};
+use crate::support::{Project, run, strings};
 
 #[test]
 fn every_form_of_a_page_is_found_read_and_edited_in_place() {

@@ -1,11 +1,11 @@
 //! The server as clients meet it: both eras, the schemas and the tool list.
 
-use crate::support::Piped;
-use serde_json::{Value, json};
 use std::fs;
+
+use serde_json::{Value, json};
 use wikismith_testkit::mcp::{Client, Era};
 
-use crate::support::{BINARY, Project, python, run, source};
+use crate::support::{BINARY, Piped, Project, python, run, source};
 
 #[test]
 fn the_official_client_does_the_whole_round_in_both_eras() {

@@ -1,7 +1,8 @@
 //! `setup` and `doctor`, in a scratch project with a scratch home.
 
-use serde_json::json;
 use std::path::Path;
+
+use serde_json::json;
 
 use crate::support::{BINARY, Output, Project, files_in, run};
 

@@ -1,10 +1,9 @@
 //! Undo and move where names shift or collide.
 
-use crate::support::version;
 use serde_json::{Value, json};
 use wikismith_testkit::mcp::Client;
 
-use crate::support::{Project, strings};
+use crate::support::{Project, strings, version};
 
 /// A write to `page` as it is now.
 pub fn write(

@@ -2,8 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::PageFile;
-use wikismith_wiki::{PageId, Revision, RevisionId, digest};
+use wikismith_wiki::{PageFile, PageId, Revision, RevisionId, digest};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Header {

@@ -2,11 +2,13 @@
 //! the extension, and a dash in it stands for a space.
 
 use std::collections::BTreeMap;
-use wikismith_wiki::{Attachments, Authoring, WriteContext};
 
 use wikismith_markup::lines::line_ending;
 use wikismith_markup::{Syntax, front_matter};
-use wikismith_wiki::{Error, Layout, PageId, PageRef, Placement, Result, Space, paths};
+use wikismith_wiki::{
+    Attachments, Authoring, Error, Layout, PageId, PageRef, Placement, Result, Space, WriteContext,
+    paths,
+};
 
 use crate::names::{ListingEdit, Naming, PageMove, ReadListing};
 

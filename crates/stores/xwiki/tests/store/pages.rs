@@ -2,9 +2,8 @@
 
 use wikismith_markup::Syntax;
 use wikismith_testkit::xwiki::XWiki;
-use wikismith_wiki::Lookup;
 use wikismith_wiki::{
-    ErrorKind, History, Names, Outcome, PageId, Queries, Reader, RevisionId, Space,
+    ErrorKind, History, Lookup, Names, Outcome, PageId, Queries, Reader, RevisionId, Space,
 };
 use wikismith_xwiki::{Config, XWikiStore};
 

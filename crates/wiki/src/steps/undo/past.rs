@@ -5,12 +5,10 @@ use std::ops::ControlFlow;
 
 use jiff::Timestamp;
 
-use crate::detail::Detail;
-use crate::error::{Error, ErrorKind, Result};
-use crate::names::PageOrFile;
-use crate::names::{ChangeId, PageId};
-use crate::record::{ChangeRecord, Touched};
 use crate::wiki::history::VisibleHistory;
+use crate::{
+    ChangeId, ChangeRecord, Detail, Error, ErrorKind, PageId, PageOrFile, Result, Touched,
+};
 
 /// Clocks differ, so a change may be listed after one with an earlier date.
 const CLOCK_SKEW: jiff::SignedDuration = jiff::SignedDuration::from_hours(24);

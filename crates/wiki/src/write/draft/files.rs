@@ -2,10 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::change::FileChange;
-use crate::error::{Error, ErrorKind, Result};
-use crate::names::FilePath;
-use crate::wiki::Wiki;
+use crate::{Error, ErrorKind, FileChange, FilePath, Result, Wiki};
 
 /// Throughout, `None` stands for no file.
 pub(crate) struct DraftFiles<'a> {

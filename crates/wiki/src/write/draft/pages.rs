@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::change::{Change, Place};
-use crate::names::PageId;
-use crate::page::Page;
+use crate::{Change, Page, PageId, Place};
 
 #[derive(Default)]
 pub(crate) struct DraftPages {

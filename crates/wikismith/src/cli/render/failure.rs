@@ -1,7 +1,6 @@
 //! An error, with its hint in the command line's own words.
 
-use wikismith_tools::Operation;
-use wikismith_tools::{local, pages};
+use wikismith_tools::{Operation, local, pages};
 use wikismith_wiki::{Detail, Error};
 
 use super::reading::outline;

@@ -1,11 +1,11 @@
 //! Attachments and imports.
 
-use super::writes::{WriteText, diff};
 use wikismith_tools::Shared;
 use wikismith_tools::files::{AttachmentAdded, AttachmentList, PagesImported};
 use wikismith_wiki::PageId;
 
 use super::readable::{Readable, Rendered};
+use super::writes::{WriteText, diff};
 use crate::cli::output::plain;
 
 impl Readable for AttachmentList {

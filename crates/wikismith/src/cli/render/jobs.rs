@@ -1,6 +1,5 @@
 //! Matches, plans, changes and diffs.
 
-use super::writes::{WriteText, diff, diff_and};
 use serde::Serialize;
 use wikismith_tools::Shared;
 use wikismith_tools::pages::{
@@ -9,7 +8,7 @@ use wikismith_tools::pages::{
 use wikismith_wiki::steps::Skipped;
 
 use super::readable::{Readable, Rendered};
-use super::writes::{coloured, undo_line};
+use super::writes::{WriteText, coloured, diff, diff_and, undo_line};
 use crate::cli::output::{BOLD, CYAN, DIM, YELLOW, counted, each_or, plain, printable};
 
 /// A change to more pages than this names only the first of them.

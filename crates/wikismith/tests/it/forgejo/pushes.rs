@@ -1,11 +1,10 @@
 //! What became of a push, which branch it goes to, and who may make one.
 
 use std::sync::OnceLock;
-use wikismith_testkit::behaviour::Calls;
 
 use serde_json::{Value, json};
 use wikismith_forgejo::{Config, Forge, RepoName, Update};
-use wikismith_testkit::behaviour::caller;
+use wikismith_testkit::behaviour::{Calls, caller};
 use wikismith_testkit::gitea::{Fault, Gitea, OWNER, Proxy};
 use wikismith_wiki::{Access, Space, Wiki};
 
