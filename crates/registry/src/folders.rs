@@ -26,9 +26,9 @@ pub struct Folders {
 }
 
 #[derive(Clone)]
-struct Open {
+pub(crate) struct Open {
     store: Arc<FolderStore>,
-    backend: Arc<Backend>,
+    pub backend: Arc<Backend>,
 }
 
 fn states() -> Result<PathBuf> {
@@ -124,38 +124,20 @@ impl Folders {
             return Ok(own.clone());
         };
         let config = Config::of_project(&other)?;
-        config
-            .folders()
-            .find(|(other, _)| *other == name)
-            .map(|(_, entry)| entry.clone())
-            .ok_or_else(|| {
-                let message = format!(
-                    "{} names no wiki {:?}",
-                    other.join(PROJECT_FILE).display(),
-                    name.as_str()
-                );
-                Error::new(
-                    ErrorKind::NotFound,
-                    message,
-                    "Leave workingDirectory out, or name another wiki.",
-                )
-            })
+        let entry = config.folders().find(|(other, _)| *other == name);
+        entry.map(|(_, entry)| entry.clone()).ok_or_else(|| {
+            let file = other.join(PROJECT_FILE);
+            let message = format!("{} names no wiki {:?}", file.display(), name.as_str());
+            let hint = "Leave workingDirectory out, or name another wiki.";
+            Error::new(ErrorKind::NotFound, message, hint)
+        })
     }
 
     fn opened(&self, name: &WikiName, project: &dyn Fn() -> Result<PathBuf>) -> Result<Open> {
         self.open_entry(name, &self.entry(name, project)?)
     }
 
-    /// A folder that this process was not told of, but that one of this user's proposals names.
-    pub(crate) fn open_unnamed(
-        &self,
-        name: &WikiName,
-        entry: &FolderEntry,
-    ) -> Result<Arc<Backend>> {
-        Ok(self.open_entry(name, entry)?.backend)
-    }
-
-    fn open_entry(&self, name: &WikiName, entry: &FolderEntry) -> Result<Open> {
+    pub(crate) fn open_entry(&self, name: &WikiName, entry: &FolderEntry) -> Result<Open> {
         let key = (name.clone(), entry.path.clone()?);
         let mut all = self.open.lock();
         if let Some(open) = all.get(&key) {

@@ -36,7 +36,7 @@ impl Wikis {
         };
         let config = &settings.config;
         if let Some(named) = settings.default_wiki.as_ref().or(config.user_default.as_ref()) {
-            wikis.check(named, settings)?;
+            wikis.open_without_fetching(named, settings)?;
             wikis.default.clone_from(named);
         } else if wikis.kind_of(xwiki::NAME).is_some() {
             wikis.default = xwiki::NAME.to_owned();
@@ -93,10 +93,8 @@ impl Wikis {
             // A flavour that this release does not know is found anew.
             let (flavour, ignore) =
                 (then.flavour.as_ref().and_then(|name| name.parse().ok()), then.ignore.clone());
-            return self.folders.open_unnamed(
-                name,
-                &FolderEntry { flavour, ignore, ..FolderEntry::of_flag(location)? },
-            );
+            let entry = FolderEntry { flavour, ignore, ..FolderEntry::of_flag(location)? };
+            return Ok(self.folders.open_entry(name, &entry)?.backend);
         }
         let message = format!(
             "The proposal is for the wiki {name} at {}, which is not configured here",
@@ -145,11 +143,6 @@ impl Wikis {
     /// Where the wikis lie, for [`Access::with_tops`](wikismith_wiki::Access::with_tops).
     pub fn tops(&self, project: impl Fn() -> Result<PathBuf>) -> Vec<(String, String)> {
         self.kinds().flat_map(|kind| kind.tops(&project)).collect()
-    }
-
-    /// Fails if there is no such wiki, or its settings are at fault.
-    pub fn check(&self, name: &str, settings: &Settings) -> Result<()> {
-        self.open_without_fetching(name, settings).map(drop)
     }
 
     /// Opens a wiki, unless that would wait for a server.

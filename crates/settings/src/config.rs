@@ -13,6 +13,7 @@ use self::file::{SettingsFile, WikiTable, did_you_mean};
 pub use self::folder::FolderEntry;
 use self::folder::FolderKeys;
 pub use self::remote::{RemoteEntry, ServerAddress};
+use crate::environment::own_folder;
 
 /// A project's own settings, at its root.
 pub const PROJECT_FILE: &str = "wikismith.toml";
@@ -68,8 +69,8 @@ pub struct Config {
 impl Config {
     pub fn load(flags: &WikiFlags, root: &Path) -> Result<Self> {
         let mut config = Self::default();
-        let users = flags.config.clone().or_else(|| user_file().filter(|file| file.exists()));
-        if let Some(file) = users {
+        let usual = || Some(own_folder("XDG_CONFIG_HOME", dirs::config_dir)?.join("config.toml"));
+        if let Some(file) = flags.config.clone().or_else(|| usual().filter(|file| file.exists())) {
             config.add_users(&SettingsFile::read(&file)?)?;
         }
         let mut of_flags = Self::default();
@@ -236,12 +237,6 @@ fn stays_inside(path: &Path, root: &Path) -> bool {
     };
     existing.canonicalize().is_ok_and(|real| real.strip_prefix(root).is_ok_and(is_plain))
         && path.strip_prefix(existing).is_ok_and(is_plain)
-}
-
-fn user_file() -> Option<PathBuf> {
-    let chosen = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
-    let folder = chosen.filter(|folder| folder.is_absolute()).or_else(dirs::config_dir)?;
-    Some(folder.join("wikismith/config.toml"))
 }
 
 fn check_name(name: &str) -> Result<WikiName> {

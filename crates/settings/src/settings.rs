@@ -7,7 +7,7 @@ use wikismith_remote::CaFile;
 use wikismith_wiki::{Access, Author, Error, Result};
 
 use crate::config::{Config, PROJECT_FILE};
-use crate::environment::user;
+use crate::environment::{real_folder, user};
 use crate::flags::{Flags, XWikiFlags};
 
 #[derive(Debug, Clone)]
@@ -79,12 +79,8 @@ pub fn find_root(start: &Path) -> &Path {
     start.ancestors().find(is_root).unwrap_or(start)
 }
 
-/// A mistyped folder must not pass for a project with an empty wiki.
 pub fn existing_folder(what: &str, path: &Path) -> Result<PathBuf> {
-    let found = path.canonicalize().and_then(|real| {
-        if real.is_dir() { Ok(real) } else { Err(std::io::ErrorKind::NotADirectory.into()) }
-    });
-    found.map_err(|cause| {
+    real_folder(path).map_err(|cause| {
         Error::invalid(
             format!("{what} {path:?} is not a folder: {cause}"),
             "Name the project's folder, which must exist.",

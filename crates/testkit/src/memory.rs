@@ -48,18 +48,7 @@ impl MemoryStore {
 
 impl Store for MemoryStore {
     fn capabilities(&self) -> Capabilities {
-        Capabilities {
-            atomic_write: true,
-            atomic_batch: true,
-            files: false,
-            keeps_deleted: true,
-            spaces: true,
-            list: Provider::Store,
-            search: Provider::Catalog,
-            backlinks: Provider::Catalog,
-            lint: Provider::Catalog,
-            moves: Provider::Catalog,
-        }
+        Capabilities { files: false, list: Provider::Store, ..Capabilities::OF_FILES }
     }
 }
 

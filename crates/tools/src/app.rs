@@ -9,7 +9,7 @@ use wikismith_audit::{AuditEntry, AuditLog};
 use wikismith_registry::Wikis;
 use wikismith_reply::{Budget, size};
 use wikismith_settings::{Settings, user};
-use wikismith_wiki::{Cancel, Detail, Error, ErrorKind, Progress, Result, Written};
+use wikismith_wiki::{Cancel, Detail, Error, ErrorKind, OnProgress, Result, Written};
 
 use crate::call::{Address, Call, Client};
 use crate::operation::Operation;
@@ -78,7 +78,7 @@ impl App {
         result
     }
 
-    /// Reads a wiki for a view of the review page, which has no reply of its own. All looks of one
+    /// Reads a wiki for a view, a hook or a check, which has no reply of its own. All looks of one
     /// view share the time at which it `started`.
     pub fn look<T>(
         &self,
@@ -91,6 +91,17 @@ impl App {
         reader.access.read_only = true;
         let _under_way = self.calls.read_recursive();
         look(&self.call(&reader, address, started, &RefCell::default()))
+    }
+
+    /// The same, as the user who started the process and comes in by `way`.
+    pub fn look_at<T>(
+        &self,
+        way: &str,
+        wiki: &str,
+        look: impl FnOnce(&Call<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let address = Address { wiki: Some(wiki.to_owned()), working_directory: None };
+        self.look(&self.local_client(way), &address, Instant::now(), look)
     }
 
     fn call<'a>(
@@ -138,7 +149,7 @@ impl App {
     }
 
     /// Asks to be told of a long build of the default wiki's index.
-    pub fn on_progress(&self, progress: Progress) {
+    pub fn on_progress(&self, progress: OnProgress) {
         let default = self.wikis.open_without_fetching(self.wikis.default_name(), &self.settings);
         // A wiki that cannot be opened says so to the call that follows.
         if let Ok(Some(backend)) = default {

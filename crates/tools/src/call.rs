@@ -71,7 +71,7 @@ impl<'a> Call<'a> {
         Wiki::open(name, backend, self.caller(self.client))
     }
 
-    pub(crate) fn local(&self) -> Result<LocalWiki<'_>> {
+    pub fn local(&self) -> Result<LocalWiki<'_>> {
         Ok(LocalWiki::new(self.wiki()?, self.wikis.local(self.project()?)))
     }
 
@@ -80,7 +80,7 @@ impl<'a> Call<'a> {
     }
 
     /// A forge's wiki as the caller may use it by REST.
-    pub(crate) fn rest_wiki(&self, repo: &RepoName) -> Result<RestWiki> {
+    pub fn rest_wiki(&self, repo: &RepoName) -> Result<RestWiki> {
         Ok(self.wikis.forgejo.forge()?.rest_wiki(repo, self.caller(self.client)))
     }
 

@@ -6,6 +6,6 @@ mod repository;
 mod write;
 
 pub use list::{GetWikiRevisions, ListWikiPages};
-pub use read::{GetWikiPage, ReadResource, Resource};
+pub use read::GetWikiPage;
 pub(crate) use write::ReplacePage;
 pub use write::{CreateWikiPage, DeleteWikiPage, UpdateWikiPage};

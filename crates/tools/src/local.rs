@@ -8,5 +8,5 @@ mod write;
 
 pub use browse::{LocalHit, WikiLint, WikiList, WikiQuery};
 pub use read::WikiRead;
-pub use upkeep::{CaptureSession, CheckLocal, FeedProjectMemory, GetOverview, Refresh, Refreshed};
+pub use upkeep::{CaptureSession, FeedProjectMemory, Refresh, Refreshed};
 pub use write::{Ingested, WikiAdd, WikiDelete, WikiIngest};

@@ -19,7 +19,7 @@ pub type Rerun = fn(&serde_json::Value, &mut Draft<'_>) -> Result<()>;
 
 pub trait Operation: Sized {
     const NAME: &str;
-    const TOOLSET: Toolset;
+    const TOOLSET: Toolset = Toolset::Pages;
     const EFFECT: Effect;
     /// Only a write that can be proposed has it.
     const RERUN: Option<Rerun> = None;

@@ -2,7 +2,6 @@
 
 mod batch;
 mod changes;
-mod count;
 mod create;
 mod delete;
 mod edit;
@@ -22,7 +21,6 @@ pub use changes::{
     ChangeList, ChangeRow, Diff, GetDiff, ListChanges, ListProposals, Listed, ProposalList,
     ProposalRow,
 };
-pub use count::CountPages;
 pub use create::{CreatePage, PageCreated};
 pub use delete::{DeletePage, PageDeleted};
 pub use edit::{ApplyEdit, PageEdited, PreviewEdit, RestorePage, SectionEdit};

@@ -62,18 +62,21 @@ pub fn is_picture(name: &str) -> bool {
     PICTURE_EXTENSIONS.contains(&&*paths::extension(name).to_lowercase())
 }
 
+pub(crate) fn is_page_file(name: &str) -> bool {
+    PAGE_EXTENSIONS.contains(&&*paths::extension(name).to_lowercase())
+}
+
 /// A character that some wiki or disk cannot have in a file's name.
 pub(crate) fn is_odd(c: char) -> bool {
     c.is_control() || r#"/\:*?"<>|#[]{}^"#.contains(c)
 }
 
 pub(crate) fn check_name(name: &str) -> Result<()> {
-    let extension = paths::extension(name).to_lowercase();
     let (fault, hint) = if name.contains(is_odd) || name.starts_with('.') || name.trim() != name {
         ("is no plain name of a file", "Give a `name` with no folder, bracket or leading dot.")
-    } else if extension.is_empty() || name.len() > LONGEST_NAME {
+    } else if paths::extension(name).is_empty() || name.len() > LONGEST_NAME {
         ("has no extension, or over 200 bytes", "Give a `name` such as diagram.png.")
-    } else if PAGE_EXTENSIONS.contains(&&*extension) {
+    } else if is_page_file(name) {
         ("would be a page", "Import it as a page instead.")
     } else {
         return Ok(());

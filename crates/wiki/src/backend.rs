@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::turns::Turns;
-use crate::{Catalog, Conventions, Error, Names, Progress, Result, Store};
+use crate::{Catalog, Conventions, Error, Names, OnProgress, Result, Store};
 
 pub struct Backend {
     pub(crate) store: Arc<dyn Store>,
@@ -35,7 +35,7 @@ impl Backend {
     }
 
     /// Asks to be told of a long build of the index, where the wiki has one.
-    pub fn on_progress(&self, progress: Progress) {
+    pub fn on_progress(&self, progress: OnProgress) {
         if let Some(catalog) = &self.catalog {
             catalog.on_progress(progress);
         }

@@ -19,10 +19,9 @@ use self::analyse::{Analysis, describe, under_rules};
 use self::cache::Cache;
 use self::pages::Pages;
 use crate::workers::Workers;
-use crate::{Change, Changed, Error, Feed, IndexedPage, LinkRules, Listed, PageId, Result, Stamp};
-
-/// Is told how many pages are indexed, and of how many.
-pub type Progress = Box<dyn Fn(usize, usize) + Send + Sync>;
+use crate::{
+    Change, Changed, Error, Feed, IndexedPage, LinkRules, Listed, OnProgress, PageId, Result, Stamp,
+};
 
 /// How many pages are analysed between two reports of progress.
 const BATCH: usize = 1_024;
@@ -36,7 +35,7 @@ pub struct Catalog {
     feed: Arc<dyn Feed>,
     rules: Arc<dyn LinkRules>,
     cache: Arc<Cache>,
-    progress: OnceLock<Progress>,
+    progress: OnceLock<OnProgress>,
     /// Held through an update, so that an older reading never replaces a newer one.
     updates: Mutex<Updates>,
 }
@@ -56,7 +55,7 @@ impl Catalog {
     }
 
     /// The first listener stays.
-    pub fn on_progress(&self, progress: Progress) {
+    pub fn on_progress(&self, progress: OnProgress) {
         self.progress.get_or_init(|| progress);
     }
 

@@ -60,14 +60,6 @@ impl Incoming {
         Self { text, ..self }
     }
 
-    /// Takes a file along that the text names in its own wiki's way. A converter finds it by
-    /// [`Incoming::mark_of`].
-    pub(crate) fn name_unmarked(&mut self, file: Option<Reference>) {
-        if let Some(file) = file {
-            self.mark(file);
-        }
-    }
-
     /// The mark of the file with this name. Wikis differ in letter case and in `_` for a space.
     pub fn mark_of(&self, wanted: &str) -> Option<String> {
         let fold = |name: &str| name.trim().replace('_', " ").to_lowercase();

@@ -48,8 +48,8 @@ pub use access::Access;
 pub use attachment::{Attachment, Placement, is_picture};
 pub use backend::Backend;
 pub use caller::{Caller, OnProgress};
+pub use catalog::Catalog;
 pub use catalog::pages::Pages;
-pub use catalog::{Catalog, Progress};
 pub use change::{Change, ChangeSet, FileChange, Note, Place};
 pub use comparison::Comparison;
 pub use conventions::{

@@ -35,6 +35,22 @@ pub struct Capabilities {
     pub moves: Provider,
 }
 
+impl Capabilities {
+    /// Those of a store that holds all its pages as files, with a [`Catalog`](crate::Catalog).
+    pub const OF_FILES: Self = Self {
+        atomic_write: true,
+        atomic_batch: true,
+        files: true,
+        keeps_deleted: true,
+        spaces: true,
+        list: Provider::Catalog,
+        search: Provider::Catalog,
+        backlinks: Provider::Catalog,
+        lint: Provider::Catalog,
+        moves: Provider::Catalog,
+    };
+}
+
 /// Who does one job for a wiki.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Provider {

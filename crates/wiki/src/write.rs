@@ -16,7 +16,7 @@ mod versions;
 use std::time::Duration;
 
 use self::done::Done;
-use self::draft::{Draft, Mode, Run, Terms, busy};
+use self::draft::{Draft, Mode, Terms, busy};
 use self::finish::finish;
 use self::proposed::Proposed;
 use crate::{Deadline, Pause, Result, WRITE_TIMEOUT, Wiki};
@@ -27,7 +27,7 @@ pub fn write<T>(
     mode: Mode,
     mut steps: impl FnMut(&mut Draft<'_>) -> Result<T>,
 ) -> Result<(T, Done)> {
-    attempt(wiki, mode, Run::First, |mut draft| Ok((steps(&mut draft)?, finish(draft)?)))
+    attempt(wiki, mode, None, |mut draft| Ok((steps(&mut draft)?, finish(draft)?)))
 }
 
 /// Saves a proposal by running the `steps` of its request again, if they still do what was shown.
@@ -40,7 +40,7 @@ pub fn approve(
     message: &str,
     mut steps: Option<impl FnMut(&mut Draft<'_>) -> Result<()>>,
 ) -> Result<Done> {
-    let ((), done) = attempt(wiki, mode, Run::Approval(proposed.clock), |mut draft| {
+    let ((), done) = attempt(wiki, mode, Some(proposed.clock), |mut draft| {
         draft.set_message(Some(message));
         let (done, terms) = approval::finish_as_proposed(draft, proposed, steps.as_mut())?;
         // All that was shown is saved, or else the approval fails and says what is missing.
@@ -52,7 +52,7 @@ pub fn approve(
 fn attempt<T>(
     wiki: &Wiki,
     mode: Mode,
-    run: Run,
+    proposed_at: Option<jiff::Timestamp>,
     mut plan: impl FnMut(Draft<'_>) -> Result<(T, (Done, Terms))>,
 ) -> Result<(T, Done)> {
     if mode != Mode::Preview {
@@ -60,7 +60,8 @@ fn attempt<T>(
     }
     let deadline = Deadline::after(WRITE_TIMEOUT).or_cancelled(&wiki.caller.cancel);
     let written = deadline.retry(Pause::Random { shortest: Duration::ZERO }, || {
-        let (planned, (mut done, terms)) = plan(Draft::new(wiki, mode, run, deadline.clone()))?;
+        let (planned, (mut done, terms)) =
+            plan(Draft::new(wiki, mode, proposed_at, deadline.clone()))?;
 
         let is_done = match mode {
             _ if done.changes.is_empty() => true,

@@ -67,10 +67,8 @@ pub fn rendered(visit: &Visit<'_>) -> Result<Shown> {
         let mut backlinks = read::neighbours(wiki, &page)?.incoming;
         let more_backlinks = backlinks.len().saturating_sub(BACKLINKS_SHOWN);
         backlinks.truncate(BACKLINKS_SHOWN);
-        let (head, body) = (
-            head(visit, &page.id, "page")?,
-            render::markdown(visit, &page, &read::links_of(wiki, &page)?),
-        );
+        let head = head(visit, &page.id, "page")?;
+        let body = render::markdown(visit, &page, &read::links_of(wiki, &page)?);
         Shown::page(
             &page.title,
             &Rendered {

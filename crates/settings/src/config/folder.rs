@@ -7,6 +7,7 @@ use wikismith_flavours::Flavour;
 use wikismith_wiki::{Error, Result};
 
 use crate::config::file::{SettingsFile, Text, did_you_mean};
+use crate::environment::real_folder;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table, such as [wikis.docs]")]
@@ -82,10 +83,7 @@ pub(super) fn flavour(name: &str) -> Result<Flavour> {
 }
 
 fn existing(path: &Path, as_given: &Path, place: &str) -> Result<PathBuf> {
-    let found = path.canonicalize().and_then(|real| {
-        if real.is_dir() { Ok(real) } else { Err(std::io::ErrorKind::NotADirectory.into()) }
-    });
-    found.map_err(|cause| {
+    real_folder(path).map_err(|cause| {
         let hint = near_spelling(path) + "Name a folder that exists.";
         Error::invalid(format!("{place}: {as_given:?} is not a folder: {cause}"), hint)
     })

@@ -30,4 +30,4 @@ pub use ignored::{BadPattern, is_ignored_by_git};
 pub use lock::Lock;
 pub use ownership::FileAccess;
 pub use state::State;
-pub use store::{CAPABILITIES, FolderStore, Options, Plain};
+pub use store::{FolderStore, Options, Plain};

@@ -14,8 +14,8 @@ use wikismith_markup::Syntax;
 use wikismith_wiki::{
     Capabilities, ChangeId, ChangeRecord, Changed, Commit, Deadline, Error, ErrorKind, Feed,
     FilePath, FileState, History, Layout, Listed, Loaded, Outcome, Page, PageId, PageOrFile,
-    PageRef, PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Space, Stamp,
-    Store, Writer, decode, limits,
+    PageRef, PageState, Queries, Reader, Result, Revision, RevisionId, Space, Stamp, Store, Writer,
+    decode, limits,
 };
 
 use crate::commit::{self, Holder};
@@ -29,19 +29,6 @@ use crate::tree::Tree;
 use crate::watch::Watcher;
 use crate::writers::{Purpose, Writers};
 use crate::{adopt, change_log, paths};
-
-pub const CAPABILITIES: Capabilities = Capabilities {
-    atomic_write: true,
-    atomic_batch: true,
-    files: true,
-    keeps_deleted: true,
-    spaces: true,
-    list: Provider::Catalog,
-    search: Provider::Catalog,
-    backlinks: Provider::Catalog,
-    lint: Provider::Catalog,
-    moves: Provider::Catalog,
-};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {
@@ -251,7 +238,7 @@ impl FolderStore {
 
 impl Store for FolderStore {
     fn capabilities(&self) -> Capabilities {
-        CAPABILITIES
+        Capabilities::OF_FILES
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::DeserializeOwned;
 use wikismith_remote::{Answer, Method, StatusCode};
-use wikismith_wiki::{Detail, Error, ErrorKind, Hint, Readable, Result, Writable};
+use wikismith_wiki::{Detail, Error, ErrorKind, Hint, PageId, Readable, Result, Writable};
 
 use crate::connection::Connection;
 use crate::model::{ListedPage, PageBody, Repository, User, UserSettings, WikiCommits, WikiPage};
@@ -110,17 +110,16 @@ impl Client {
 
     /// `None` if the server has such a page.
     pub fn create(&self, page: &Writable, text: &str, message: &str) -> Result<Option<WikiPage>> {
-        self.post_page(&page_body(&names::title(page.id().as_str()), text, message))
+        self.post_page(page.id(), text, message)
     }
 
-    /// Like [`Client::create`], for the git store, which lies below the checks of access.
-    pub fn create_first_page(
-        &self,
-        title: &str,
-        text: &str,
-        message: &str,
-    ) -> Result<Option<WikiPage>> {
-        self.post_page(&page_body(title, text, message))
+    /// Only the git store calls this itself, since it lies below the checks of access.
+    pub fn post_page(&self, id: &PageId, text: &str, message: &str) -> Result<Option<WikiPage>> {
+        let body = page_body(id, text, message);
+        let answer = self.connection.write(Method::POST, &self.path("/wiki/new"), Some(&body))?;
+        let is_taken = answer.status.is_client_error()
+            && String::from_utf8_lossy(&answer.body).contains("already exists");
+        if is_taken { Ok(None) } else { self.saved(&answer, &body).map(Some) }
     }
 
     /// The server creates a missing page, and moves the page to `to` whatever stands there.
@@ -131,8 +130,7 @@ impl Client {
         text: &str,
         message: &str,
     ) -> Result<WikiPage> {
-        let title = names::title(to.id().as_str());
-        let (path, body) = (self.page_path(page.readable()), page_body(&title, text, message));
+        let (path, body) = (self.page_path(page.readable()), page_body(to.id(), text, message));
         self.saved(&self.connection.write(Method::PATCH, &path, Some(&body))?, &body)
     }
 
@@ -140,13 +138,6 @@ impl Client {
         let answer =
             self.connection.write(Method::DELETE, &self.page_path(page.readable()), None)?;
         if answer.status.is_success() { Ok(()) } else { Err(self.refusal(&answer)) }
-    }
-
-    fn post_page(&self, body: &PageBody<'_>) -> Result<Option<WikiPage>> {
-        let answer = self.connection.write(Method::POST, &self.path("/wiki/new"), Some(body))?;
-        let is_taken = answer.status.is_client_error()
-            && String::from_utf8_lossy(&answer.body).contains("already exists");
-        if is_taken { Ok(None) } else { self.saved(&answer, body).map(Some) }
     }
 
     /// A server that does not know a field stores an empty page, and calls that a success.
@@ -210,6 +201,7 @@ impl Client {
     }
 }
 
-fn page_body<'a>(title: &'a str, text: &str, message: &'a str) -> PageBody<'a> {
+fn page_body<'a>(id: &PageId, text: &str, message: &'a str) -> PageBody<'a> {
+    let title = names::title(id.as_str());
     PageBody { title, content_base64: BASE64_STANDARD.encode(text), message }
 }

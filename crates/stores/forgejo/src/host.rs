@@ -10,7 +10,7 @@ use wikismith_wiki::{Conventions, Error, ErrorKind, PageId, Result};
 use crate::client::Client;
 use crate::connection::TOKEN_VARIABLE;
 use crate::links::ForgeLinks;
-use crate::names::{self, ForgeNaming};
+use crate::names::ForgeNaming;
 
 const WITHOUT_GIT: &str = "Until then, get_wiki_page and update_wiki_page work on whole pages.";
 
@@ -74,7 +74,7 @@ impl Host for ForgeHost {
 
     /// The wiki's repository does not exist until REST has made a page in it.
     fn start_wiki(&self, id: &PageId, text: &str, message: &str) -> Result<Pushed> {
-        match self.client.create_first_page(&names::title(id.as_str()), text, message) {
+        match self.client.post_page(id, text, message) {
             Ok(Some(page)) => Ok(Pushed::Landed(page.last_commit.sha)),
             Ok(None) => Ok(Pushed::LostRace),
             Err(error) if error.kind == ErrorKind::Unavailable => Ok(Pushed::Unknown(error)),

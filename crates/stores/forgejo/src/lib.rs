@@ -19,8 +19,9 @@ mod rest;
 
 pub use forge::{Config, Forge};
 pub use host::git_rules;
+pub use model::ListedPage;
 pub use repo_name::RepoName;
 pub use rest::{
-    CheckedUpdate, PageContent, PageName, PageSummary, Paged, Paging, Removed, RestWiki,
-    RevisionSummary, Stored, Update,
+    CheckedUpdate, PageContent, PageName, Paged, Paging, Removed, RestWiki, RevisionSummary,
+    Stored, Update,
 };

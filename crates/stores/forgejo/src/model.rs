@@ -45,9 +45,9 @@ pub(crate) struct UserSettings {
 }
 
 #[derive(Deserialize)]
-pub(crate) struct ListedPage {
+pub struct ListedPage {
     pub title: String,
-    pub sub_url: String,
+    pub sub_url: PageId,
 }
 
 #[derive(Deserialize)]
@@ -80,7 +80,7 @@ pub(crate) struct WikiCommits {
 /// The body of a create or an update.
 #[derive(Serialize)]
 pub(crate) struct PageBody<'a> {
-    pub title: &'a str,
+    pub title: String,
     pub content_base64: String,
     pub message: &'a str,
 }

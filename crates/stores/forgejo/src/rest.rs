@@ -7,6 +7,6 @@ mod paging;
 mod read;
 mod write;
 
-pub use paging::{PageSummary, Paged, Paging, RevisionSummary};
+pub use paging::{Paged, Paging, RevisionSummary};
 pub use read::{PageContent, PageName, RestWiki};
 pub use write::{CheckedUpdate, Removed, Stored, Update};

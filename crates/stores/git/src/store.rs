@@ -158,18 +158,8 @@ impl GitStore {
 impl Store for GitStore {
     fn capabilities(&self) -> Capabilities {
         let naming = &self.mirror.tree().naming;
-        Capabilities {
-            atomic_write: true,
-            atomic_batch: true,
-            files: true,
-            keeps_deleted: true,
-            spaces: naming.has_spaces(),
-            list: if naming.has_titles_in_text() { Provider::Catalog } else { Provider::Store },
-            search: Provider::Catalog,
-            backlinks: Provider::Catalog,
-            lint: Provider::Catalog,
-            moves: Provider::Catalog,
-        }
+        let list = if naming.has_titles_in_text() { Provider::Catalog } else { Provider::Store };
+        Capabilities { spaces: naming.has_spaces(), list, ..Capabilities::OF_FILES }
     }
 }
 

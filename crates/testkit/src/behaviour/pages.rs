@@ -56,10 +56,8 @@ pub fn history_comes_in_pages(subject: &Subject) {
         });
         saved.unwrap();
     }
-    let (all, second) = (
-        read::revisions(&subject.wiki(), &id, 0, 9).unwrap().1,
-        read::revisions(&subject.wiki(), &id, 1, 1).unwrap().1,
-    );
+    let all = read::revisions(&subject.wiki(), &id, 0, 9).unwrap().1;
+    let second = read::revisions(&subject.wiki(), &id, 1, 1).unwrap().1;
     assert!(
         all.len() == 3 && all[0].message.starts_with("Set 2") && second == all[1..2],
         "{all:?}"

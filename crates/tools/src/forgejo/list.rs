@@ -2,9 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_forgejo::{PageName, PageSummary, Paged, Paging, RevisionSummary};
-use wikismith_reply::{Rows, Whole, size};
-use wikismith_wiki::Result;
+use wikismith_forgejo::{ListedPage, PageName, Paged, Paging, RevisionSummary};
+use wikismith_reply::{Rows, size};
+use wikismith_wiki::{PageId, Result};
 
 use super::repository::Repository;
 use crate::call::Call;
@@ -78,22 +78,16 @@ impl Part {
 
 #[derive(Serialize)]
 pub struct PageList {
-    pages: Rows<ListedPage>,
+    pages: Rows<PageRow>,
     #[serde(flatten)]
     position: Position,
 }
 
 #[derive(Serialize)]
-struct ListedPage {
+struct PageRow {
     title: String,
-    page_name: Whole<String>,
-    sub_url: Whole<String>,
-}
-
-impl From<PageSummary> for ListedPage {
-    fn from(PageSummary { title, page_name, sub_url }: PageSummary) -> Self {
-        Self { title, page_name: Whole(page_name), sub_url: Whole(sub_url) }
-    }
+    page_name: PageId,
+    sub_url: PageId,
 }
 
 #[derive(Serialize)]
@@ -123,11 +117,12 @@ impl Operation for ListWikiPages {
         let wiki = self.repository.wiki(call)?;
         let (pages, position) = self.part.read(call, |paging| {
             let Paged { rows, has_next, total_count } = wiki.list(paging)?;
-            Ok(Paged {
-                rows: rows.into_iter().map(ListedPage::from).collect(),
-                has_next,
-                total_count,
-            })
+            let row = |ListedPage { title, sub_url }| PageRow {
+                title,
+                page_name: sub_url.clone(),
+                sub_url,
+            };
+            Ok(Paged { rows: rows.into_iter().map(row).collect(), has_next, total_count })
         })?;
         Ok(PageList { pages, position })
     }

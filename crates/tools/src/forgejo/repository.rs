@@ -1,10 +1,9 @@
 //! What the tools of the `forgejo` toolset have in common.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use wikismith_audit::AuditEntry;
 use wikismith_forgejo::{RepoName, RestWiki};
-use wikismith_reply::Whole;
 use wikismith_wiki::Result;
 
 use crate::call::Call;
@@ -28,11 +27,4 @@ impl Repository {
     pub fn audit_entry(&self, page: &str) -> AuditEntry {
         AuditEntry { wiki: Some(self.name()), ..AuditEntry::page(page, None) }
     }
-}
-
-#[derive(Serialize)]
-pub(super) struct AboutPage {
-    pub title: String,
-    pub page_name: Whole<String>,
-    pub commit_sha: String,
 }

@@ -4,42 +4,23 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_audit::{AuditEntry, Status};
 use wikismith_forgejo::{Removed, Stored, Update};
-use wikismith_reply::Whole;
 use wikismith_wiki::steps::{self, MoveTo};
 use wikismith_wiki::{Done, Draft, ExpectedVersion, PageId, Result, Version, digest};
 
-use super::repository::{AboutPage, Repository};
+use super::repository::Repository;
 use crate::call::Call;
 use crate::operation::Operation;
 use crate::pages::{CreatePage, DeletePage, PageCreated, PageDeleted};
 use crate::toolset::{Effect, Toolset};
 use crate::write::{Shared, Write, WriteReply};
 
-#[derive(Serialize)]
-pub struct PageSaved {
-    #[serde(flatten)]
-    about: AboutPage,
-    changed: bool,
-    previous_revision: Option<String>,
-    notice: Option<String>,
-}
-
-impl PageSaved {
-    fn new(
-        call: &Call<'_>,
-        Stored { title, page_name, commit_sha, changed, previous_revision, notice }: Stored,
-    ) -> Self {
-        let mut entry = call.audit.borrow_mut();
-        entry.outcome = if changed { Status::Ok } else { Status::Unchanged };
-        (entry.page, entry.version) = (Some(page_name.clone()), Some(commit_sha.clone()));
-        entry.previous_revision.clone_from(&previous_revision);
-        Self {
-            about: AboutPage { title, page_name: Whole(page_name), commit_sha },
-            changed,
-            previous_revision,
-            notice,
-        }
-    }
+/// Notes a write by REST for the audit log.
+fn saved<Keys>(call: &Call<'_>, page: Stored) -> Answer<Stored, Keys> {
+    let mut entry = call.audit.borrow_mut();
+    entry.outcome = if page.changed { Status::Ok } else { Status::Unchanged };
+    (entry.page, entry.version) = (Some(page.page_name.to_string()), Some(page.commit_sha.clone()));
+    entry.previous_revision.clone_from(&page.previous_revision);
+    Answer::Saved(page)
 }
 
 /// A request by REST cannot be kept for approval, so then the same write is proposed over git.
@@ -104,9 +85,8 @@ impl Write for ReplacePage {
 #[derive(Serialize)]
 pub struct PageRemoved {
     deleted: bool,
-    page_name: Whole<String>,
-    previous_revision: String,
-    notice: Option<&'static str>,
+    #[serde(flatten)]
+    page: Removed,
 }
 
 /// Create a Forgejo or Gitea wiki page. Never overwrites. Use the returned page_name from then on.
@@ -125,7 +105,7 @@ impl Operation for CreateWikiPage {
     const NAME: &str = "create_wiki_page";
     const TOOLSET: Toolset = Toolset::Forgejo;
     const EFFECT: Effect = Effect::Adds;
-    type Reply = Answer<PageSaved, PageCreated>;
+    type Reply = Answer<Stored, PageCreated>;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Reply> {
         let Self { repository, title, content, message } = self;
@@ -133,10 +113,7 @@ impl Operation for CreateWikiPage {
             return repository
                 .propose(call, CreatePage { title, content, message, ..CreatePage::default() });
         }
-        Ok(Answer::Saved(PageSaved::new(
-            call,
-            repository.wiki(call)?.create(&title, &content, message.as_deref())?,
-        )))
+        Ok(saved(call, repository.wiki(call)?.create(&title, &content, message.as_deref())?))
     }
 
     fn audit_entry(&self) -> AuditEntry {
@@ -168,7 +145,7 @@ impl Operation for UpdateWikiPage {
     const NAME: &str = "update_wiki_page";
     const TOOLSET: Toolset = Toolset::Forgejo;
     const EFFECT: Effect = Effect::Changes;
-    type Reply = Answer<PageSaved, ()>;
+    type Reply = Answer<Stored, ()>;
 
     fn run(self, call: &Call<'_>) -> Result<Self::Reply> {
         let update = Update {
@@ -181,7 +158,7 @@ impl Operation for UpdateWikiPage {
         let rest = self.repository.wiki(call)?;
         let checked = rest.check_update(&self.page_name, update)?;
         if !call.client.needs_approval || checked.changes_nothing() {
-            return Ok(Answer::Saved(PageSaved::new(call, rest.update(checked)?)));
+            return Ok(saved(call, rest.update(checked)?));
         }
         let write = ReplacePage {
             page: checked.permit.id().clone(),
@@ -225,17 +202,11 @@ impl Operation for DeleteWikiPage {
                 DeletePage { page_id: self.page_name, expected_version, merge_into: None },
             );
         }
-        let Removed { page_name, previous_revision, notice } =
-            self.repository.wiki(call)?.delete(&self.page_name)?;
+        let page = self.repository.wiki(call)?.delete(&self.page_name)?;
         let mut entry = call.audit.borrow_mut();
-        (entry.page, entry.previous_revision) =
-            (Some(page_name.clone()), Some(previous_revision.clone()));
-        Ok(Answer::Saved(PageRemoved {
-            deleted: true,
-            page_name: Whole(page_name),
-            previous_revision,
-            notice,
-        }))
+        entry.page = Some(page.page_name.to_string());
+        entry.previous_revision = Some(page.previous_revision.clone());
+        Ok(Answer::Saved(PageRemoved { deleted: true, page }))
     }
 
     fn audit_entry(&self) -> AuditEntry {

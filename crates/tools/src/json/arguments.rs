@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use wikismith_markup::lines::one_line;
 use wikismith_wiki::{Error, Result, limits};
 
-use super::schema::Definition;
+use super::schema::{Definition, properties, required};
 use crate::operation::Operation;
 use crate::pages::{ApplyEdit, EditPages};
 
@@ -19,21 +19,11 @@ pub(super) fn check(
     schema: &Map<String, Value>,
     arguments: Map<String, Value>,
 ) -> Result<Map<String, Value>> {
-    let properties = || {
-        schema["properties"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(name, field)| (name.as_str(), field))
-    };
-    let required = schema.get("required").and_then(Value::as_array).into_iter().flatten();
     let valid = || {
-        format!(
-            "{tool} takes: {}.",
-            properties().map(|(name, _)| name).collect::<Vec<_>>().join(", ")
-        )
+        let names: Vec<&str> = properties(schema).map(|(name, _)| name).collect();
+        format!("{tool} takes: {}.", names.join(", "))
     };
-    let property = |wanted: &str| properties().find(|(name, _)| *name == wanted);
+    let property = |wanted: &str| properties(schema).find(|(name, _)| *name == wanted);
     let mut checked = Map::new();
     for (given, value) in arguments.into_iter().filter(|(_, value)| !value.is_null()) {
         let alias = || {
@@ -54,7 +44,7 @@ pub(super) fn check(
         }
         checked.insert(name.to_owned(), value);
     }
-    match required.filter_map(Value::as_str).find(|name| !checked.contains_key(*name)) {
+    match required(schema).find(|name| !checked.contains_key(*name)) {
         Some(missing) => {
             Err(Error::invalid(format!("The argument `{missing}` is missing"), valid()))
         }

@@ -3,6 +3,7 @@
 use clap::ValueEnum;
 use serde_json::Value;
 
+use super::schema::{properties, required};
 use super::tool::{ALL, Tool};
 use crate::toolset::Toolset;
 
@@ -20,8 +21,8 @@ pub fn reference() -> String {
 
 fn section(tool: &Tool) -> String {
     let definition = tool.definition();
-    let rows = definition.properties().map(|(name, field)| {
-        let bold = if definition.required().any(|required| required == name) { "**" } else { "" };
+    let rows = properties(&definition.schema).map(|(name, field)| {
+        let bold = if required(&definition.schema).any(|own| own == name) { "**" } else { "" };
         let kind = match field["enum"].as_array() {
             Some(values) => values
                 .iter()

@@ -46,23 +46,15 @@ impl Definition {
         }
         schema
     }
+}
 
-    pub fn properties(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.schema["properties"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(name, field)| (name.as_str(), field))
-    }
+pub(super) fn properties(schema: &Map<String, Value>) -> impl Iterator<Item = (&str, &Value)> {
+    let fields = schema["properties"].as_object().into_iter().flatten();
+    fields.map(|(name, field)| (name.as_str(), field))
+}
 
-    pub fn required(&self) -> impl Iterator<Item = &str> {
-        self.schema
-            .get("required")
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str)
-    }
+pub(super) fn required(schema: &Map<String, Value>) -> impl Iterator<Item = &str> {
+    schema.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
 }
 
 fn text_property(description: &str) -> Value {

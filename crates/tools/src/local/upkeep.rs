@@ -1,9 +1,9 @@
-//! What the hooks, `refresh` and `doctor` do to the local wiki. None of these is a tool.
+//! What the hooks and `refresh` do to the local wiki. None of these is a tool.
 
 use jiff::Timestamp;
 use serde::Serialize;
 use wikismith_audit::AuditEntry;
-use wikismith_rcs::{LocalWiki, Overview};
+use wikismith_rcs::LocalWiki;
 use wikismith_wiki::{Draft, Mode, Result};
 
 use crate::call::Call;
@@ -73,35 +73,5 @@ impl Operation for FeedProjectMemory {
 
     fn run(self, call: &Call<'_>) -> Result<()> {
         save(call, |local, draft| local.feed_project_memory(draft))
-    }
-}
-
-/// Counts the pages, and describes up to `most` of them.
-pub struct GetOverview {
-    pub most: usize,
-}
-
-impl Operation for GetOverview {
-    const NAME: &str = "overview";
-    const TOOLSET: Toolset = Toolset::Local;
-    const EFFECT: Effect = Effect::Reads;
-    type Reply = Overview;
-
-    fn run(self, call: &Call<'_>) -> Result<Overview> {
-        call.local()?.overview(self.most)
-    }
-}
-
-/// Fails unless a page could be written, as far as that shows without writing one.
-pub struct CheckLocal;
-
-impl Operation for CheckLocal {
-    const NAME: &str = "check";
-    const TOOLSET: Toolset = Toolset::Local;
-    const EFFECT: Effect = Effect::Reads;
-    type Reply = ();
-
-    fn run(self, call: &Call<'_>) -> Result<()> {
-        call.local()?.check_access()
     }
 }

@@ -130,7 +130,6 @@ pub struct ChangeList {
 
 impl Operation for ListChanges {
     const NAME: &str = "list_changes";
-    const TOOLSET: Toolset = Toolset::Pages;
     const EFFECT: Effect = Effect::Reads;
     type Reply = Listed;
 
@@ -205,7 +204,6 @@ pub struct Diff {
 
 impl Operation for GetDiff {
     const NAME: &str = "get_diff";
-    const TOOLSET: Toolset = Toolset::Pages;
     const EFFECT: Effect = Effect::Reads;
     type Reply = Diff;
 

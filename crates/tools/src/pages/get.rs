@@ -8,7 +8,7 @@ use wikismith_wiki::{PageId, Result, read};
 use crate::call::Call;
 use crate::operation::Operation;
 use crate::read::{Reading, View};
-use crate::toolset::{Effect, Toolset};
+use crate::toolset::Effect;
 
 /// Read a page's source with its outline and version, or one section of it. To change a page, read
 /// only the section (or find the text) and pass the version on to apply_edit. Bounded by section,
@@ -37,7 +37,6 @@ pub struct AboutPage {
 
 impl Operation for GetPage {
     const NAME: &str = "get_page";
-    const TOOLSET: Toolset = Toolset::Pages;
     const EFFECT: Effect = Effect::Reads;
     type Reply = Reading<AboutPage>;
 

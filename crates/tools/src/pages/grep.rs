@@ -11,7 +11,7 @@ use crate::call::Call;
 use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, bad_cursor, cursor_after};
 use crate::read::around;
-use crate::toolset::{Effect, Toolset};
+use crate::toolset::Effect;
 
 /// Find the lines that hold a text, in all pages. Each section_version permits replace_text and
 /// append with no read. Bounded by limit (30, at most 50) and cursor.
@@ -54,7 +54,6 @@ pub struct Matches {
 
 impl Operation for GrepPages {
     const NAME: &str = "grep_pages";
-    const TOOLSET: Toolset = Toolset::Pages;
     const EFFECT: Effect = Effect::Reads;
     type Reply = Matches;
 

@@ -12,7 +12,7 @@ use crate::call::Call;
 use crate::edit::PAGE_HELP;
 use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from};
-use crate::toolset::{Effect, Toolset};
+use crate::toolset::Effect;
 
 /// List a page's revisions, newest first, across moves and for a deleted page too. Bounded by
 /// limit (30, at most 50) and cursor.
@@ -34,7 +34,6 @@ pub struct Revisions {
 
 impl Operation for PageHistory {
     const NAME: &str = "page_history";
-    const TOOLSET: Toolset = Toolset::Pages;
     const EFFECT: Effect = Effect::Reads;
     type Reply = Revisions;
 
@@ -64,7 +63,6 @@ pub struct Exported {
 
 impl Operation for ExportHistory {
     const NAME: &str = "history --export";
-    const TOOLSET: Toolset = Toolset::Pages;
     const EFFECT: Effect = Effect::Reads;
     type Reply = Exported;
 
@@ -121,7 +119,6 @@ pub struct AdoptHistory {
 
 impl Operation for AdoptHistory {
     const NAME: &str = "history --adopt";
-    const TOOLSET: Toolset = Toolset::Pages;
     const EFFECT: Effect = Effect::Changes;
     type Reply = ();
 

@@ -14,7 +14,7 @@ use crate::call::Call;
 use crate::diff::Shown;
 use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from};
-use crate::toolset::{Effect, Toolset};
+use crate::toolset::Effect;
 use crate::write::{Shared, Write};
 
 /// Report broken links, anchors and files with their lines and a suggestion, and other findings,
@@ -101,7 +101,6 @@ impl Findings {
 
 impl Operation for LintPages {
     const NAME: &str = "lint_pages";
-    const TOOLSET: Toolset = Toolset::Pages;
     const EFFECT: Effect = Effect::Reads;
     type Reply = Findings;
 

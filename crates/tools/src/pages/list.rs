@@ -11,7 +11,7 @@ use super::space::Within;
 use crate::call::Call;
 use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from, cursor_after};
-use crate::toolset::{Effect, Toolset};
+use crate::toolset::Effect;
 
 /// List a wiki's pages, by id unless sorted otherwise. Bounded by limit (30, at most 50) and cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
@@ -41,7 +41,6 @@ pub struct PageList {
 
 impl Operation for ListPages {
     const NAME: &str = "list_pages";
-    const TOOLSET: Toolset = Toolset::Pages;
     const EFFECT: Effect = Effect::Reads;
     type Reply = PageList;
 

@@ -11,7 +11,7 @@ use super::space::Within;
 use crate::call::Call;
 use crate::operation::Operation;
 use crate::paging::{Cursor, Paging, SEARCH_LIMIT, counting_from};
-use crate::toolset::{Effect, Toolset};
+use crate::toolset::Effect;
 
 /// Search a wiki. Each hit names its best section, ready for get_page. Any word may match,
 /// and typos are forgiven; "a phrase" and word* are the only syntax. Bounded by limit (10, at most 50) and cursor.
@@ -77,7 +77,6 @@ impl<H: Serialize> Hits<H> {
 
 impl Operation for SearchPages {
     const NAME: &str = "search_pages";
-    const TOOLSET: Toolset = Toolset::Pages;
     const EFFECT: Effect = Effect::Reads;
     type Reply = Hits<Hit>;
 

@@ -14,10 +14,6 @@ pub fn is_attachment(name: &str) -> bool {
     ATTACHMENT_TYPES.iter().any(|known| given.eq_ignore_ascii_case(known))
 }
 
-pub(crate) fn is_markdown(name: &str) -> bool {
-    ["md", "mdx", "markdown"].iter().any(|known| extension(name).eq_ignore_ascii_case(known))
-}
-
 /// All before the last `/`. It is empty at the top.
 pub fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)

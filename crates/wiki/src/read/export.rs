@@ -2,7 +2,7 @@
 
 use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax};
 
-use crate::attachment::is_picture;
+use crate::attachment::{is_page_file, is_picture};
 use crate::links::paths;
 use crate::links::relink::respelled;
 use crate::read::attachments::attachments;
@@ -16,8 +16,10 @@ pub fn export(wiki: &Wiki, page: &Page) -> Result<Incoming> {
     let mut incoming = Incoming::new(&page.title, page.text.as_bytes());
     if wiki.catalog().is_err() {
         for file in attachments(wiki, page)? {
-            let reference = export_file(wiki, page, &file.path, &mut incoming)?;
-            incoming.name_unmarked(reference);
+            // The text names it in its own wiki's way, so a converter finds the mark by its name.
+            if let Some(file) = export_file(wiki, page, &file.path, &mut incoming)? {
+                incoming.mark(file);
+            }
         }
         return Ok(incoming.with_text(page.text.clone()));
     }
@@ -39,7 +41,7 @@ pub fn export(wiki: &Wiki, page: &Page) -> Result<Incoming> {
                 Some(Reference::Page { id, heading: heading.flatten() })
             }
             // Another wiki would take such a file for a page.
-            LinkEnd::File(path) if paths::is_markdown(path.as_str()) => {
+            LinkEnd::File(path) if is_page_file(path.as_str()) => {
                 incoming.warn(format!(
                     "The link {:?} leaves the wiki, and is left as it is.",
                     link.target

@@ -170,10 +170,8 @@ fn moved_anchors(
         (Operation::Rename { .. } | Operation::SetLevel { .. }, _) => {}
         (Operation::Move { .. }, Some(now)) => {
             // With the headings that moved taken to the front, both lists have the same order.
-            let (left, arrived) = (
-                outline.span(section, Reach::Subsections),
-                edited.page.span(now, Reach::Subsections),
-            );
+            let left = outline.span(section, Reach::Subsections);
+            let arrived = edited.page.span(now, Reach::Subsections);
             old.sort_by_key(|heading| !left.contains(&heading.start));
             new.sort_by_key(|heading| !arrived.contains(&heading.start));
         }

@@ -25,10 +25,8 @@ pub(super) fn link_to(wiki: &Wiki, from: &Page, to: &Page) -> Result<String> {
 
 fn link_by_rules(wiki: &Wiki, from: &Page, to: &Page) -> Result<Option<String>> {
     let catalog = wiki.catalog()?;
-    let (changed, own) = (
-        [ChangedPage { old: None, new: Some(catalog.entry_for(&to.id, &to.text)) }],
-        catalog.entry_for(&from.id, &from.text),
-    );
+    let changed = [ChangedPage { old: None, new: Some(catalog.entry_for(&to.id, &to.text)) }];
+    let own = catalog.entry_for(&from.id, &from.text);
     let pages = catalog.pages()?;
     let before = CatalogGraph::new(&pages, wiki.files());
     let after = Overlay::new(&before, &changed, &Default::default());

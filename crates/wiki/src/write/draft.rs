@@ -29,13 +29,6 @@ pub enum Mode {
     Save,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Run {
-    First,
-    /// With the time of the proposal. The caller's versions are not checked.
-    Approval(Timestamp),
-}
-
 pub struct Draft<'a> {
     pub wiki: &'a Wiki,
     pub notice: Notice,
@@ -47,7 +40,7 @@ pub struct Draft<'a> {
     /// The [version](crate::ChangeSet::version) that the finished changes must have.
     pub(crate) expected_plan: Option<Version>,
     pub(super) mode: Mode,
-    pub(super) run: Run,
+    is_approval: bool,
     pub(super) pages: DraftPages,
     /// The new pages, which a wiki's listing is to name.
     pub(super) created: Vec<PageId>,
@@ -78,8 +71,14 @@ pub(super) struct Terms {
 }
 
 impl<'a> Draft<'a> {
-    pub(super) fn new(wiki: &'a Wiki, mode: Mode, run: Run, deadline: Deadline) -> Self {
-        let clock = if let Run::Approval(clock) = run { clock } else { Timestamp::now() };
+    /// An approval goes by the time at which it was proposed.
+    pub(super) fn new(
+        wiki: &'a Wiki,
+        mode: Mode,
+        proposed_at: Option<Timestamp>,
+        deadline: Deadline,
+    ) -> Self {
+        let clock = proposed_at.unwrap_or_else(Timestamp::now);
         Self {
             wiki,
             notice: Notice::default(),
@@ -89,7 +88,7 @@ impl<'a> Draft<'a> {
             undoes: Vec::new(),
             expected_plan: None,
             mode,
-            run,
+            is_approval: proposed_at.is_some(),
             pages: DraftPages::default(),
             created: Vec::new(),
             versions: HashMap::new(),
@@ -133,12 +132,12 @@ impl<'a> Draft<'a> {
 
     /// Whether the caller's versions count. An approval compares what it does instead.
     pub fn checks_versions(&self) -> bool {
-        self.run == Run::First
+        !self.is_approval
     }
 
     /// Notes something that a step replaces or goes by, so that an approval finds it unchanged.
     pub fn rely_on<T: AsRef<[u8]>>(&mut self, fact: impl FnOnce() -> T) {
-        if self.mode == Mode::Propose || !self.checks_versions() {
+        if self.mode == Mode::Propose || self.is_approval {
             self.terms.relied_on.push(digest_of_parts(&[fact().as_ref()]));
         }
     }

@@ -40,7 +40,7 @@ impl Serve {
         if toolsets.contains(&Toolset::Pages)
             && app.wikis.names().iter().any(|name| name == xwiki::NAME)
         {
-            app.wikis.check(xwiki::NAME, &app.settings)?;
+            app.wikis.open_without_fetching(xwiki::NAME, &app.settings)?;
         }
         let server = Server {
             app: Arc::clone(app),

@@ -56,7 +56,7 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(app: &'a App, format: Format) -> Self {
-        app.on_progress(Box::new(progress_bar("Indexing")));
+        app.on_progress(Arc::new(progress_bar("Indexing")));
         let on_progress: OnProgress = Arc::new(progress_bar("Working"));
         let client = Client {
             budget: format.budget,

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use wikismith_markup::lines::one_line;
 use wikismith_rcs::{Config, file_name};
-use wikismith_tools::local::{FeedProjectMemory, GetOverview};
-use wikismith_tools::pages::CountPages;
+use wikismith_tools::local::FeedProjectMemory;
 use wikismith_tools::{Address, App};
 use wikismith_wiki::{Result, WikiName};
 
@@ -30,13 +29,10 @@ pub fn context(app: &App, mut config: Config, has_local: bool) -> Result<Option<
 fn named_wikis(app: &App) -> Vec<String> {
     let config = &app.settings.config;
     let line = |name: &WikiName| {
-        let address = Address { wiki: Some(name.to_string()), working_directory: None };
         let mut about = String::new();
         if let Some((_, folder)) = config.folders().find(|(own, _)| *own == name) {
-            let count = app
-                .run(&app.local_client("hook"), &address, CountPages)
-                .ok()
-                .filter(|count| *count > 0)?;
+            let ids = app.look_at("hook", name.as_str(), |call| call.wiki()?.pages().ids());
+            let count = ids.ok().filter(|ids| !ids.is_empty())?.len();
             let path = folder.path.as_ref().ok()?;
             let place = path
                 .strip_prefix(&app.settings.root)
@@ -53,14 +49,14 @@ fn named_wikis(app: &App) -> Vec<String> {
 }
 
 fn local_wiki(app: &App, config: Config) -> Result<Option<String>> {
-    let (client, address) = (app.local_client("hook"), Address::default());
     if config.feed_project_memory_on_start
-        && let Err(error) = app.run(&client, &address, FeedProjectMemory)
+        && let Err(error) =
+            app.run(&app.local_client("hook"), &Address::default(), FeedProjectMemory)
     {
         tracing::warn!("environment.md was not updated: {error}");
     }
     let most = config.max_context_lines.saturating_sub(1).min(MOST_PAGES);
-    let overview = app.run(&client, &address, GetOverview { most })?;
+    let overview = app.look_at("hook", wikismith_rcs::NAME, |call| call.local()?.overview(most))?;
     let about = if overview.is_estimate { "about " } else { "" };
     let count = overview.page_count;
     let head = format!(

@@ -1,11 +1,12 @@
 //! A Forgejo or Gitea wiki page as an MCP resource.
 
+use std::time::Instant;
+
 use rmcp::ErrorData;
 use rmcp::model::{ErrorCode, ResourceContents, ResourceTemplate};
 use serde_json::json;
-use wikismith_forgejo::RepoName;
+use wikismith_forgejo::{PageName, Paging, RepoName};
 use wikismith_markup::lines::{one_line, total_lines};
-use wikismith_tools::forgejo::{ReadResource, Resource};
 use wikismith_tools::{Address, App, Client};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
@@ -33,12 +34,14 @@ pub fn template() -> ResourceTemplate {
 /// This waits for the server, so it must not run on the thread that serves the protocol.
 pub fn read(app: &App, client: &Client, uri: &str) -> Result<Vec<ResourceContents>> {
     let (repo, segment) = parse(uri)?;
-    let request = ReadResource {
-        repo: repo.clone(),
-        segment: segment.to_owned(),
-        revisions: RECENT_REVISIONS,
-    };
-    let Resource { page, revisions } = app.run(client, &Address::default(), request)?;
+    let wiki =
+        app.look(client, &Address::default(), Instant::now(), |call| call.rest_wiki(&repo))?;
+    let page = wiki.get(PageName::Segment(segment))?;
+    // The page is what was asked for, so it is served even where its history cannot be had.
+    let revisions =
+        wiki.revisions(PageName::Plain(page.page_name.as_str()), Paging::new(1, RECENT_REVISIONS));
+    let revisions =
+        revisions.inspect_err(|cause| tracing::warn!("no revisions for a resource: {cause}")).ok();
     let is_whole = revisions.as_ref().is_some_and(|revisions| !revisions.has_next);
     let (text, is_cut) = within_cap(&page.text);
     let facts = json!({

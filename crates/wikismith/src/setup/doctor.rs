@@ -3,12 +3,10 @@
 use clap::ValueEnum;
 use serde_json::Value;
 use wikismith_forgejo::RepoName;
-use wikismith_rcs::{Config, WIKI_FOLDER};
+use wikismith_rcs::{Config, NAME, WIKI_FOLDER};
 use wikismith_registry::{Folders, Forgejo, Kind, Orphan, find_docs, mediawiki, xwiki};
 use wikismith_settings::{PROJECT_FILE, Settings};
-use wikismith_tools::local::{CheckLocal, GetOverview};
-use wikismith_tools::pages::{CountPages, GetPage};
-use wikismith_tools::{Address, App, Operation};
+use wikismith_tools::{App, Call};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
 use super::clients::{Client, Places, Scope, is_on_path};
@@ -16,6 +14,7 @@ use super::parts::{self, REMOTE_SERVER};
 use super::report::{OFF, OK, Report};
 use super::toml::Toml;
 use super::{file, git};
+use crate::cli::output::counted;
 
 /// Where the default wiki is given as OWNER/REPO, the rights to that one are checked too.
 pub fn run(mut settings: Settings) -> Result<Report> {
@@ -38,26 +37,18 @@ pub fn run(mut settings: Settings) -> Result<Report> {
     Ok(report)
 }
 
-/// Runs an operation on one wiki.
-fn ask<O: Operation>(app: &App, wiki: &str, request: O) -> Result<O::Reply> {
-    let address = Address { wiki: Some(wiki.to_owned()), working_directory: None };
-    app.run(&app.local_client("doctor"), &address, request)
-}
-
 fn check_local(app: &App, report: &mut Report) {
-    let (subject, settings) = (format!("Wiki {}", wikismith_rcs::NAME), &app.settings);
-    let (client, address) = (app.local_client("doctor"), Address::default());
+    let (subject, settings) = (format!("Wiki {NAME}"), &app.settings);
+
     let folder = settings.root.join(WIKI_FOLDER);
-    let pages = app.run(&client, &address, GetOverview { most: 0 });
-    report.check(
-        &subject,
-        pages.map(|found| format!("{} holds {} pages", folder.display(), found.page_count)),
-    );
+    let pages = app.look_at("doctor", NAME, |call| call.local()?.overview(0));
+    let pages = pages.map(|found| counted(found.page_count, "page"));
+    report.check(&subject, pages.map(|pages| format!("{} holds {pages}", folder.display())));
     if settings.access.read_only {
         report.say(&subject, OFF, "Writing is turned off by --read-only");
     } else {
-        report
-            .check(&subject, app.run(&client, &address, CheckLocal).map(|()| "It can be written"));
+        let access = app.look_at("doctor", NAME, |call| call.local()?.check_access());
+        report.check(&subject, access.map(|()| "It can be written"));
     }
     let hooks = |config: Config| {
         if config.enabled { "Its settings are in order" } else { "Its settings turn the hooks off" }
@@ -71,8 +62,9 @@ fn check_folders(app: &App, report: &mut Report) {
     for name in folders.names() {
         let subject = format!("Wiki {name}");
         let found = folders.describe_one(&name).and_then(|wiki| {
-            let (count, flavour) = (ask(app, &name, CountPages)?, wiki.flavour.unwrap_or_default());
-            Ok(format!("{} holds {count} pages, read as {flavour}", wiki.location))
+            let ids = app.look_at("doctor", &name, |call| call.wiki()?.pages().ids())?;
+            let (pages, flavour) = (counted(ids.len(), "page"), wiki.flavour.unwrap_or_default());
+            Ok(format!("{} holds {pages}, read as {flavour}", wiki.location))
         });
         if report.check(&subject, found) && !settings.access.read_only {
             report.check(&subject, folders.check_access(&name).map(|()| "It can be written"));
@@ -154,8 +146,7 @@ fn check_xwiki(app: &App, report: &mut Report) {
         );
     }
     // The first refusal ends the call, which matters since three failed logins lock the account.
-    let home = GetPage { page_id: "Main.WebHome".to_owned(), ..GetPage::default() };
-    let read = match ask(app, xwiki::NAME, home) {
+    let read = match app.look_at("doctor", xwiki::NAME, |call| call.wiki()?.get("Main.WebHome")) {
         Err(error) if error.kind != ErrorKind::NotFound => Err(error),
         _ => Ok(()),
     };
@@ -170,15 +161,16 @@ fn check_other_servers(app: &App, report: &mut Report) {
     let mut names = Vec::from_iter(app.settings.config.remotes().map(|(name, _)| name.to_string()));
     names.extend(app.wikis.names().into_iter().filter(|name| name == mediawiki::NAME));
     for name in names {
-        let home = GetPage { page_id: "Home".to_owned(), ..GetPage::default() };
-        let reached = app.wikis.server(&name).and_then(|server| match ask(app, &name, home) {
-            Err(error)
-                if matches!(error.kind, ErrorKind::Unauthorized | ErrorKind::Unavailable) =>
-            {
+        let home = |call: &Call<'_>| call.wiki()?.get("Home");
+        let reached =
+            app.wikis.server(&name).and_then(|server| match app.look_at("doctor", &name, home) {
                 Err(error)
-            }
-            _ => Ok(format!("It can be read on {}", server.unwrap_or_default())),
-        });
+                    if matches!(error.kind, ErrorKind::Unauthorized | ErrorKind::Unavailable) =>
+                {
+                    Err(error)
+                }
+                _ => Ok(format!("It can be read on {}", server.unwrap_or_default())),
+            });
         report.check(&format!("Wiki {name}"), reached);
     }
 }

@@ -89,10 +89,8 @@ impl Json {
         };
         let member = container.members[at].1.clone();
         let previous_end = container.members[..at].last().map(|previous| previous.1.end);
-        let (before, after) = (
-            &self.text[container.span.start + 1..member.start],
-            &self.text[member.end..container.span.end - 1],
-        );
+        let before = &self.text[container.span.start + 1..member.start];
+        let after = &self.text[member.end..container.span.end - 1];
         if before.trim().is_empty() && after.trim().is_empty() {
             self.text.replace_range(container.span.start + 1..container.span.end - 1, "");
             return self.remove(parent);

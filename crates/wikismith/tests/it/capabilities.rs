@@ -12,7 +12,7 @@ fn kinds() -> Vec<(&'static str, Capabilities)> {
     let git = |host| crate::git::subject(host, None).unwrap().wiki().capabilities();
     let mediawiki = Config { url: "https://example.com".into(), login: None, ca_file: None };
     vec![
-        ("Folder, `local`", wikismith_folder::CAPABILITIES),
+        ("Folder, `local`", wikismith_wiki::Capabilities::OF_FILES),
         ("Git: GitHub", git(HostKind::GitHub)),
         ("Git: Forgejo, Gitea", git(HostKind::Gitea)),
         ("Git: GitLab", git(HostKind::GitLab)),

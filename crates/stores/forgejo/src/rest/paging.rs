@@ -30,13 +30,6 @@ pub struct Paged<T> {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct PageSummary {
-    pub title: String,
-    pub page_name: String,
-    pub sub_url: String,
-}
-
-#[derive(Debug, Clone, Serialize)]
 pub struct RevisionSummary {
     pub sha: String,
     pub author: String,
@@ -71,7 +64,7 @@ impl Paging {
 impl RestWiki {
     /// The server cuts the wiki's files into parts first and drops those that are no pages
     /// after, so a part can be short or empty although more follow.
-    pub fn list(&self, paging: Paging) -> Result<Paged<PageSummary>> {
+    pub fn list(&self, paging: Paging) -> Result<Paged<ListedPage>> {
         if !self.permissions.sees_all() {
             return self.list_in_scope(paging);
         }
@@ -80,19 +73,19 @@ impl RestWiki {
         let window = self.client.window(number, size)?;
         // With a limit of 1, two parts share a window.
         let mut rest = window.pages.into_iter().skip(paging.skip() % size);
-        let rows = rest.by_ref().take(paging.size).map(summary).collect();
+        let rows = rest.by_ref().take(paging.size).collect();
         let has_next =
             rest.next().is_some() || self.has_page_after(number * size, size, window.entries)?;
         Ok(Paged { rows, has_next, total_count: window.entries })
     }
 
     /// The server's parts and count would tell of pages that the caller may not see.
-    fn list_in_scope(&self, paging: Paging) -> Result<Paged<PageSummary>> {
+    fn list_in_scope(&self, paging: Paging) -> Result<Paged<ListedPage>> {
         let mut pages = self.store.fetch()?.list();
         pages.retain(|page| self.permissions.sees(&page.id));
         pages.sort_unstable_by(|a, b| a.id.cmp(&b.id));
-        let listed = |page: PageRef| ListedPage { title: page.title, sub_url: page.id.to_string() };
-        Ok(paging.of(pages.into_iter().map(listed).map(summary)))
+        let listed = |page: PageRef| ListedPage { title: page.title, sub_url: page.id };
+        Ok(paging.of(pages.into_iter().map(listed)))
     }
 
     /// Whether a page follows the first `seen` entries, a multiple of `size`.
@@ -142,10 +135,6 @@ impl RestWiki {
             .collect();
         Ok(Paged { rows, has_next: end < total_count, total_count })
     }
-}
-
-fn summary(page: ListedPage) -> PageSummary {
-    PageSummary { title: page.title, page_name: page.sub_url.clone(), sub_url: page.sub_url }
 }
 
 fn revision(sha: &str, author: &str, message: &str) -> RevisionSummary {

@@ -36,7 +36,7 @@ pub enum PageName<'a> {
 #[derive(Debug, Clone, Serialize)]
 pub struct PageContent {
     pub title: String,
-    pub page_name: String,
+    pub page_name: PageId,
     pub commit_sha: String,
     #[serde(skip)]
     pub text: String,
@@ -136,7 +136,7 @@ impl RestWiki {
                 }
             },
         };
-        Ok(PageContent { title, page_name: id.to_string(), commit_sha, text })
+        Ok(PageContent { title, page_name: id.clone(), commit_sha, text })
     }
 
     /// `None` both for an empty page and for one above the server's limit, which look the same.

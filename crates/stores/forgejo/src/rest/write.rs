@@ -1,5 +1,6 @@
 //! Creating, replacing and deleting whole pages.
 
+use serde::Serialize;
 use wikismith_git::{Write, long_name_notice, names_commit, new_trailer};
 use wikismith_wiki::{
     Deadline, Detail, Error, ErrorKind, Hint, Note, PageId, Readable, Result, WRITE_TIMEOUT,
@@ -25,10 +26,10 @@ pub struct Update<'a> {
 }
 
 /// A page after a write.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Stored {
     pub title: String,
-    pub page_name: String,
+    pub page_name: PageId,
     pub commit_sha: String,
     pub changed: bool,
     /// The revision that undoes the write.
@@ -36,9 +37,9 @@ pub struct Stored {
     pub notice: Option<String>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub struct Removed {
-    pub page_name: String,
+    pub page_name: PageId,
     /// The revision that brings the page back.
     pub previous_revision: String,
     pub notice: Option<&'static str>,
@@ -100,7 +101,7 @@ impl RestWiki {
         let commit_sha = self.push(&permit, &old.text, Some((&target, update.content)), &note)?;
         Ok(Stored {
             title: title.to_owned(),
-            page_name: target.id().to_string(),
+            page_name: target.id().clone(),
             commit_sha,
             changed: true,
             previous_revision: Some(old.commit_sha),
@@ -114,7 +115,7 @@ impl RestWiki {
         let (permit, page) = self.locate_to_write(name)?;
         let old = self.content_to_replace(&page, &update)?;
         // A caller that sends back the page's name or title asks for no new one.
-        let is_new = |title: &&str| ![old.title.trim(), &old.page_name, ""].contains(title);
+        let is_new = |title: &&str| ![old.title.trim(), old.page_name.as_str(), ""].contains(title);
         let new_title = update.title.map(str::trim).filter(is_new);
         let target =
             new_title.map_or_else(|| Ok(permit.clone()), |title| self.permit_for_title(title))?;
@@ -127,7 +128,7 @@ impl RestWiki {
     pub fn delete(&self, name: &str) -> Result<Removed> {
         self.permissions.check_writable()?;
         let (permit, page) = self.locate_to_write(name)?;
-        let page_name = permit.id().to_string();
+        let page_name = permit.id().clone();
         if let Source::Rest(found) = page.source {
             // A text that we cannot read, we could not bring back.
             self.text_by_rest(&found)?;
@@ -229,7 +230,7 @@ impl RestWiki {
 fn stored(page: WikiPage, previous_revision: Option<String>) -> Stored {
     Stored {
         title: page.title,
-        page_name: page.sub_url.to_string(),
+        page_name: page.sub_url,
         commit_sha: page.last_commit.sha,
         changed: true,
         previous_revision,

@@ -3,9 +3,7 @@
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{
-    Destination, LinkRules, LinkTarget, Node, PageId, Spelling, Strictness, TargetKind,
-};
+use wikismith_wiki::{Destination, LinkRules, LinkTarget, Node, PageId, Spelling, TargetKind};
 
 use super::rules::HostWiki;
 
@@ -156,10 +154,6 @@ impl LinkRules for HostWiki {
 
     fn anchor_key(&self, fragment: &str) -> String {
         fragment.strip_prefix("user-content-").unwrap_or(fragment).to_lowercase()
-    }
-
-    fn strictness(&self) -> Strictness {
-        Strictness::Notes
     }
 
     fn fingerprint(&self) -> u64 {

@@ -201,10 +201,8 @@ impl Authoring for HostWiki {
 impl Attachments for HostWiki {
     /// Only a link that starts with a slash can leave its page's folder in Azure DevOps.
     fn place(&self, _page: &PageId, _page_path: &str, name: &str) -> Result<Placement> {
-        let (folder, start) = (
-            self.rules.attachment_folder,
-            if self.rules.bare_links_start_at_top { "" } else { "/" },
-        );
+        let folder = self.rules.attachment_folder;
+        let start = if self.rules.bare_links_start_at_top { "" } else { "/" };
         Placement::in_folder(folder, name, &format!("{start}{folder}/{name}"))
     }
 }
