@@ -66,12 +66,8 @@ impl AuditEntry {
         self.version = done.version().filter(|_| mode == Mode::Save).map(ToString::to_string);
         self.previous_revision = done.previous_revision().map(ToString::to_string);
         self.change = done.change.as_ref().map(ToString::to_string);
-        self.saved = done
-            .saved
-            .iter()
-            .filter(|saved| Some(saved.name.as_ref()) != self.page.as_deref())
-            .cloned()
-            .collect();
+        self.saved.clone_from(&done.saved);
+        self.saved.retain(|saved| Some(saved.name.as_ref()) != self.page.as_deref());
     }
 
     /// Notes a failure, and what was saved all the same.

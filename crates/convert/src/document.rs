@@ -35,11 +35,8 @@ impl Conversion {
     pub fn read(format: Format, bytes: &[u8]) -> Result<Self> {
         if format == Format::XWiki {
             let hint = "Export the page from XWiki as .odt or .html, and import that file.";
-            return Err(Error::new(
-                ErrorKind::Unsupported,
-                "Pandoc cannot read XWiki's syntax",
-                hint,
-            ));
+            let message = "Pandoc cannot read XWiki's syntax";
+            return Err(Error::new(ErrorKind::Unsupported, message, hint));
         } else if format.is_archive() {
             archive::check_size(bytes)?;
         } else if !format.holds_pictures() {

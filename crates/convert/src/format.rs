@@ -24,11 +24,8 @@ impl Format {
                 "Save it as one of: docx, odt, html, md, mediawiki, {}.",
                 OTHERS.join(", ")
             );
-            Error::new(
-                ErrorKind::Unsupported,
-                format!("{name:?} is of no kind that can be imported"),
-                hint,
-            )
+            let message = format!("{name:?} is of no kind that can be imported");
+            Error::new(ErrorKind::Unsupported, message, hint)
         })
     }
 

@@ -19,11 +19,8 @@ const OUTSIDE_DEPTH: usize = 4;
 
 fn with_title(text: &str, title: &str) -> Result<String> {
     front_matter::set(text, "title", Value::Text(title)).map_err(|cause| {
-        Error::new(
-            ErrorKind::UnsafeEdit,
-            cause.to_string(),
-            "Edit the section (front matter) first.",
-        )
+        let hint = "Edit the section (front matter) first.";
+        Error::new(ErrorKind::UnsafeEdit, cause.to_string(), hint)
     })
 }
 

@@ -47,10 +47,8 @@ fn check_inside(path: &str) -> Result<()> {
         return Ok(());
     }
     let message = format!("{path:?} is no path inside the wiki's folder");
-    Err(Error::invalid(
-        message,
-        "Give a path such as guides/setup, with no part that starts with a dot.",
-    ))
+    let hint = "Give a path such as guides/setup, with no part that starts with a dot.";
+    Err(Error::invalid(message, hint))
 }
 
 impl SiteNames {

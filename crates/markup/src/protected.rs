@@ -27,13 +27,10 @@ pub enum Protected {
 pub(crate) struct Patterns(Vec<(Regex, Protected)>);
 
 impl Patterns {
+    /// The patterns are our own, so one that does not compile is a fault that any test finds.
     pub fn new(patterns: &[(&str, Protected)]) -> Self {
-        Self(
-            patterns
-                .iter()
-                .filter_map(|(pattern, why)| Some((Regex::new(pattern).ok()?, *why)))
-                .collect(),
-        )
+        let compiled = |pattern| Regex::new(pattern).expect("a valid pattern");
+        Self(patterns.iter().map(|(pattern, why)| (compiled(pattern), *why)).collect())
     }
 
     pub fn find(&self, text: &str) -> Vec<(Range<usize>, Protected)> {

@@ -235,11 +235,8 @@ impl Proposals {
             .map_err(self.failed("lock"))?;
         let locked = Deadline::after(WRITE_TIMEOUT).lock(file, self.0.display(), LOCK_PAUSE)?;
         locked.ok_or_else(|| {
-            Error::new(
-                ErrorKind::Locked,
-                "Someone else is deciding a proposal",
-                "Retry in a moment.",
-            )
+            let message = "Someone else is deciding a proposal";
+            Error::new(ErrorKind::Locked, message, "Retry in a moment.")
         })
     }
 }

@@ -50,10 +50,8 @@ impl Config {
                 }
             };
             let parsed = Self::parse(&decode(FILE, bytes)?).map_err(|cause| {
-                Error::invalid(
-                    format!("{}: {cause}", path.display()),
-                    "Correct that file, then retry.",
-                )
+                let message = format!("{}: {cause}", path.display());
+                Error::invalid(message, "Correct that file, then retry.")
             })?;
             if let Some(config) = parsed {
                 return Ok(config);

@@ -59,13 +59,8 @@ impl Derived {
     }
 
     fn first_notice(&self) -> Option<String> {
-        let modified = self
-            .store
-            .path()
-            .join("index.md")
-            .symlink_metadata()
-            .and_then(|file| file.modified())
-            .ok()?;
+        let index = self.store.path().join("index.md");
+        let modified = index.symlink_metadata().and_then(|file| file.modified()).ok()?;
         let is_known = self.checked.lock().replace(modified) == Some(modified);
         let is_first = !is_known
             && index_page::is_hand_written(&self.store)

@@ -83,14 +83,8 @@ impl Folders {
         };
         let marked = || folder.ancestors().take(FOLDERS_ABOVE + 1).find(is_marked);
         let in_root = || Some(&*self.root).filter(|root| folder.starts_with(root));
-        entry
-            .project
-            .as_deref()
-            .or_else(in_git)
-            .or_else(marked)
-            .or_else(in_root)
-            .unwrap_or(folder)
-            .to_owned()
+        let found = entry.project.as_deref().or_else(in_git).or_else(marked).or_else(in_root);
+        found.unwrap_or(folder).to_owned()
     }
 
     fn site(&self, entry: &FolderEntry) -> Result<(Arc<Site>, PathBuf)> {
@@ -109,18 +103,11 @@ impl Folders {
     ) -> Result<FolderEntry> {
         let own = self.entries.iter().find(|(own, _)| own == name).map(|(_, entry)| entry);
         let own = own.ok_or_else(|| {
-            Error::invalid(
-                format!("The wiki {name} is no folder"),
-                "Name a folder wiki with --wiki.",
-            )
+            let message = format!("The wiki {name} is no folder");
+            Error::invalid(message, "Name a folder wiki with --wiki.")
         })?;
-        let Some(other) = own
-            .project
-            .as_ref()
-            .map(|_| project())
-            .transpose()?
-            .filter(|other| *other != self.root)
-        else {
+        let named = own.project.as_ref().map(|_| project()).transpose()?;
+        let Some(other) = named.filter(|other| *other != self.root) else {
             return Ok(own.clone());
         };
         let config = Config::of_project(&other)?;
@@ -148,10 +135,8 @@ impl Folders {
             Plain { folder: &key.1, project: &project, states: &states()?, ignore: &entry.ignore };
         let store = Arc::new(FolderStore::open_plain(plain, site.clone(), self.options).map_err(
             |fault| {
-                Error::invalid(
-                    format!("{}: in `ignore`: {fault}", entry.place),
-                    "Write patterns as in .gitignore.",
-                )
+                let message = format!("{}: in `ignore`: {fault}", entry.place);
+                Error::invalid(message, "Write patterns as in .gitignore.")
             },
         )?);
         let index =

@@ -47,10 +47,7 @@ impl Server for Git {
     /// The repository stands for a folder that no disk has.
     fn top(&self) -> Option<String> {
         let url = &self.location.url;
-        Some(format!(
-            "{}/{}",
-            digest(format!("{} {}", url.server(), url.repository())),
-            self.location.path
-        ))
+        let repository = digest(format!("{} {}", url.server(), url.repository()));
+        Some(format!("{repository}/{}", self.location.path))
     }
 }

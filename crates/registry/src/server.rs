@@ -35,11 +35,8 @@ pub(crate) fn secret(wiki: &WikiName, name: Option<&String>) -> Result<Option<St
     let value = name.map(|name| {
         variable(name).ok_or_else(|| {
             let message = format!("The wiki {wiki} needs the variable {name}, which is not set");
-            Error::new(
-                ErrorKind::Unauthorized,
-                message,
-                "Set it, in the environment or by --env-file.",
-            )
+            let hint = "Set it, in the environment or by --env-file.";
+            Error::new(ErrorKind::Unauthorized, message, hint)
         })
     });
     value.transpose()

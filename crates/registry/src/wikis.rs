@@ -100,11 +100,8 @@ impl Wikis {
             "The proposal is for the wiki {name} at {}, which is not configured here",
             location.display()
         );
-        Err(Error::new(
-            ErrorKind::NotFound,
-            message,
-            "Give this command the settings that the agent's server has.",
-        ))
+        let hint = "Give this command the settings that the agent's server has.";
+        Err(Error::new(ErrorKind::NotFound, message, hint))
     }
 
     /// Where a person finds the page on the wiki's own site, if it has one.

@@ -28,10 +28,8 @@ impl XWiki {
     pub fn of_environment() -> Option<Self> {
         let required = |name: &str| {
             variable(name).ok_or_else(|| {
-                Error::invalid(
-                    format!("{URL} is set, but {name} is not"),
-                    format!("Set {USER} and {PASSWORD} to an XWiki account."),
-                )
+                let hint = format!("Set {USER} and {PASSWORD} to an XWiki account.");
+                Error::invalid(format!("{URL} is set, but {name} is not"), hint)
             })
         };
         let login = required(USER).and_then(|user| Ok((user, required(PASSWORD)?)));
@@ -45,10 +43,8 @@ impl XWiki {
         entry: &RemoteEntry,
     ) -> Self {
         let missing = || {
-            Error::invalid(
-                format!("The wiki {name} has no login"),
-                "Give it `user` and `password_env`.",
-            )
+            let message = format!("The wiki {name} has no login");
+            Error::invalid(message, "Give it `user` and `password_env`.")
         };
         let password = secret(name, entry.password_env.as_ref());
         Self {

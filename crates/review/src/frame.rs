@@ -23,11 +23,8 @@ pub enum Shown {
 
 pub fn html(template: &impl Template) -> Result<String> {
     template.render().map_err(|cause| {
-        Error::new(
-            ErrorKind::Internal,
-            format!("Cannot show this view: {cause}"),
-            "Please report this.",
-        )
+        let message = format!("Cannot show this view: {cause}");
+        Error::new(ErrorKind::Internal, message, "Please report this.")
     })
 }
 

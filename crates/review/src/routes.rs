@@ -46,11 +46,8 @@ pub fn answer(visit: &Visit<'_>, name: &str, is_post: bool) -> Response {
         ("health", false) => ("health", health::findings),
         ("fix", true) => ("health", health::fix),
         _ => ("", |_| {
-            Err(Error::new(
-                ErrorKind::NotFound,
-                "There is no such view",
-                "Choose one of the four above.",
-            ))
+            let hint = "Choose one of the four above.";
+            Err(Error::new(ErrorKind::NotFound, "There is no such view", hint))
         }),
     };
     frame::around(visit, tab, view(visit))

@@ -116,10 +116,8 @@ impl Config {
     fn add_flag(&mut self, named: Named) -> Result<()> {
         if self.has(named.name.as_str()) {
             let message = format!("Two wikis would have the name {:?}", named.name.as_str());
-            return Err(Error::invalid(
-                message,
-                "Give each a name of its own, as in --folder NAME=DIR.",
-            ));
+            let hint = "Give each a name of its own, as in --folder NAME=DIR.";
+            return Err(Error::invalid(message, hint));
         }
         self.wikis.push(named);
         Ok(())
@@ -165,11 +163,8 @@ impl Config {
         } else if is_known || self.has(&default) || check_name(&default).is_err() {
             self.leave_out(&file.place(span), "`default`", "names no folder of this project");
         } else {
-            let hint = format!(
-                "{}The wikis of this file are: {}.",
-                did_you_mean(&default, &own),
-                own.join(", ")
-            );
+            let advice = did_you_mean(&default, &own);
+            let hint = format!("{advice}The wikis of this file are: {}.", own.join(", "));
             return Err(file.fault(span, &format!("there is no wiki {default:?}"), hint));
         }
         Ok(())

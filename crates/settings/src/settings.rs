@@ -81,10 +81,8 @@ pub fn find_root(start: &Path) -> &Path {
 
 pub fn existing_folder(what: &str, path: &Path) -> Result<PathBuf> {
     real_folder(path).map_err(|cause| {
-        Error::invalid(
-            format!("{what} {path:?} is not a folder: {cause}"),
-            "Name the project's folder, which must exist.",
-        )
+        let message = format!("{what} {path:?} is not a folder: {cause}");
+        Error::invalid(message, "Name the project's folder, which must exist.")
     })
 }
 

@@ -21,12 +21,8 @@ const REASON_CHARS: usize = 1_000;
 /// The steps of the write with this name: a tool, or one of the writes that are no tools.
 fn rerun_of(name: &str) -> Option<Rerun> {
     let others = [(FixLinks::NAME, FixLinks::RERUN), (ReplacePage::NAME, ReplacePage::RERUN)];
-    json::ALL
-        .iter()
-        .map(|tool| (tool.name, tool.rerun))
-        .chain(others)
-        .find(|(own, _)| *own == name)?
-        .1
+    let mut all = json::ALL.iter().map(|tool| (tool.name, tool.rerun)).chain(others);
+    all.find(|(own, _)| *own == name)?.1
 }
 
 impl Call<'_> {
@@ -110,16 +106,10 @@ impl Call<'_> {
         let (_lock, mut proposal) = (proposals.lock()?, self.proposal(id)?);
         self.audit.borrow_mut().wiki = Some(proposal.wiki.clone());
         if proposal.state != State::Open {
-            let message = format!(
-                "the proposal {} is already {}",
-                proposal.id,
-                wikismith_reply::word(&proposal.state)
-            );
-            return Err(Error::new(
-                ErrorKind::VersionConflict,
-                message,
-                "Nothing was written. There is nothing left to decide.",
-            ));
+            let state = wikismith_reply::word(&proposal.state);
+            let message = format!("the proposal {} is already {state}", proposal.id);
+            let hint = "Nothing was written. There is nothing left to decide.";
+            return Err(Error::new(ErrorKind::VersionConflict, message, hint));
         }
         proposal.reviewer = Some(self.client.author.to_string());
         let decided = decide(&mut proposal);

@@ -169,11 +169,8 @@ fn propose<W: Write>(call: &Call<'_>, request: &W, done: &mut Done) -> Result<Op
 }
 
 fn cannot_be_kept(cause: serde_json::Error) -> Error {
-    Error::new(
-        ErrorKind::Internal,
-        format!("The request of the proposal cannot be kept or read: {cause}"),
-        "Ask for a new proposal.",
-    )
+    let message = format!("The request of the proposal cannot be kept or read: {cause}");
+    Error::new(ErrorKind::Internal, message, "Ask for a new proposal.")
 }
 
 impl Call<'_> {

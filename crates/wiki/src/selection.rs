@@ -29,10 +29,8 @@ impl FromStr for Condition {
                 && !value.starts_with('=')
         };
         parts.filter(is_sound).ok_or_else(|| {
-            Error::invalid(
-                format!("{text:?} is no condition"),
-                "Write each as key=value, such as tag=ops or status=draft.",
-            )
+            let hint = "Write each as key=value, such as tag=ops or status=draft.";
+            Error::invalid(format!("{text:?} is no condition"), hint)
         })
     }
 }

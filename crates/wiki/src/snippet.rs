@@ -79,12 +79,7 @@ fn snippet(text: &str, focus: Range<usize>) -> String {
         end = text[kept..end].rfind(char::is_whitespace).map_or(end, |blank| kept + blank);
     }
     let mark = |is_cut: bool| if is_cut { "…" } else { "" };
-    format!(
-        "{}{}{}",
-        mark(start > 0),
-        one_line(&text[start..end], usize::MAX),
-        mark(end < text.len())
-    )
+    [mark(start > 0), &one_line(&text[start..end], usize::MAX), mark(end < text.len())].concat()
 }
 
 #[cfg(test)]

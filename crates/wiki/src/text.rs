@@ -7,11 +7,9 @@ use crate::{Error, ErrorKind, Result, limits};
 pub fn decode(name: &str, bytes: Vec<u8>) -> Result<String> {
     limits::check_page(name, bytes.len() as u64)?;
     String::from_utf8(bytes).map_err(|cause| {
-        Error::new(
-            ErrorKind::Unsupported,
-            format!("{name} has an encoding other than UTF-8 ({})", cause.utf8_error()),
-            "Save the page as UTF-8 in an editor, then retry.",
-        )
+        let message = format!("{name} has an encoding other than UTF-8 ({})", cause.utf8_error());
+        let hint = "Save the page as UTF-8 in an editor, then retry.";
+        Error::new(ErrorKind::Unsupported, message, hint)
     })
 }
 

@@ -25,11 +25,8 @@ pub fn listen(
     announce: impl FnOnce(SocketAddr),
 ) -> Result<()> {
     let failed = |cause: std::io::Error| {
-        Error::new(
-            ErrorKind::Unavailable,
-            format!("Cannot serve on {host}, port {port}: {cause}"),
-            hint,
-        )
+        let message = format!("Cannot serve on {host}, port {port}: {cause}");
+        Error::new(ErrorKind::Unavailable, message, hint)
     };
     let runtime = tokio::runtime::Runtime::new().map_err(failed)?;
     let served = runtime.block_on(async {

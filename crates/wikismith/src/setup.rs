@@ -70,10 +70,8 @@ impl Setup {
         if self.scope == Scope::Project && words.any(|word| Path::new(word).is_absolute()) {
             let message =
                 "A project's files are shared, so they cannot name a path of this machine";
-            return Err(Error::invalid(
-                message,
-                "Use --scope user, a command on PATH, or a relative path.",
-            ));
+            let hint = "Use --scope user, a command on PATH, or a relative path.";
+            return Err(Error::invalid(message, hint));
         }
         let is_chosen = |client: &&Client| {
             if self.client.is_empty() {
@@ -85,10 +83,8 @@ impl Setup {
         let clients: Vec<Client> =
             Client::value_variants().iter().filter(is_chosen).copied().collect();
         if clients.is_empty() && !self.remove {
-            return Err(Error::invalid(
-                "No coding agent was found",
-                "Name one: --client codex, claude, vscode, cursor or gemini.",
-            ));
+            let hint = "Name one: --client codex, claude, vscode, cursor or gemini.";
+            return Err(Error::invalid("No coding agent was found", hint));
         }
         let mut report = Report::default();
         let has_docs = !self.remove

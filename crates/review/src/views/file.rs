@@ -32,11 +32,8 @@ pub fn bytes(visit: &Visit<'_>) -> Result<Shown> {
     let bytes =
         if is_attachment { visit.look(|wiki| wiki.links().read_file(None, &path))? } else { None };
     let missing = || {
-        Error::new(
-            ErrorKind::NotFound,
-            format!("The wiki has no attachment {path}"),
-            "Open that file in the project itself.",
-        )
+        let message = format!("The wiki has no attachment {path}");
+        Error::new(ErrorKind::NotFound, message, "Open that file in the project itself.")
     };
     let name: String =
         form_urlencoded::byte_serialize(paths::name(path.as_str()).as_bytes()).collect();

@@ -44,11 +44,9 @@ struct Rendered<'a> {
 pub fn rendered(visit: &Visit<'_>) -> Result<Shown> {
     let name = visit.arguments.require("id")?;
     if visit.arguments.get("missing").is_some() {
-        return Err(Error::new(
-            ErrorKind::NotFound,
-            format!("The link to {name:?} leads nowhere"),
-            "Health lists all broken links, and repairs the evident ones.",
-        ));
+        let message = format!("The link to {name:?} leads nowhere");
+        let hint = "Health lists all broken links, and repairs the evident ones.";
+        return Err(Error::new(ErrorKind::NotFound, message, hint));
     }
     visit.look(|wiki| {
         let page = wiki.get(name)?;

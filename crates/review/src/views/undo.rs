@@ -42,10 +42,8 @@ fn conflict(visit: &Visit<'_>, error: &Error) -> Conflict {
 pub fn preview(visit: &Visit<'_>) -> Result<Shown> {
     let ids: Vec<ChangeId> = visit.arguments.all("change").map(ChangeId::new).collect();
     if ids.is_empty() {
-        return Err(Error::invalid(
-            "No change is selected",
-            "Go back, and tick the changes to undo.",
-        ));
+        let hint = "Go back, and tick the changes to undo.";
+        return Err(Error::invalid("No change is selected", hint));
     }
     visit.look(|wiki| {
         let changes = ids.iter().map(|id| Ok(read::change(wiki, id)?.0)).collect::<Result<_>>()?;

@@ -43,10 +43,8 @@ pub(super) struct SettingsFile {
 impl SettingsFile {
     pub fn read(path: &Path) -> Result<Self> {
         let unreadable = |cause: &dyn std::fmt::Display| {
-            Error::invalid(
-                format!("Cannot read {}: {cause}", path.display()),
-                "Name a TOML file that is saved as UTF-8.",
-            )
+            let message = format!("Cannot read {}: {cause}", path.display());
+            Error::invalid(message, "Name a TOML file that is saved as UTF-8.")
         };
         if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > FILE_BYTES) {
             return Err(unreadable(&"it is no file of up to 1 MiB"));
@@ -120,11 +118,8 @@ impl SettingsFile {
         let mut quoted =
             message.split('`').skip(1).step_by(2).filter(|_| message.starts_with("unknown"));
         let advice = quoted.next().map(|given| did_you_mean(given, quoted)).unwrap_or_default();
-        self.fault(
-            fault.span().unwrap_or_default(),
-            &message,
-            advice + "Correct that line of TOML.",
-        )
+        let hint = advice + "Correct that line of TOML.";
+        self.fault(fault.span().unwrap_or_default(), &message, hint)
     }
 }
 

@@ -146,10 +146,8 @@ fn branch(name: &str) -> Result<String> {
         || name.contains(is_odd)
         || name.contains("..")
     {
-        return Err(Error::invalid(
-            format!("{name:?} is no name of a branch"),
-            "Give one such as main.",
-        ));
+        let message = format!("{name:?} is no name of a branch");
+        return Err(Error::invalid(message, "Give one such as main."));
     }
     Ok(name.trim_start_matches("refs/heads/").to_owned())
 }
@@ -157,10 +155,8 @@ fn branch(name: &str) -> Result<String> {
 fn path(given: &str) -> Result<String> {
     let path = paths::join("", &given.replace('\\', "/"));
     if paths::is_above_top(&path) || path.contains(char::is_control) {
-        return Err(Error::invalid(
-            format!("{given:?} is no folder in a repository"),
-            "Give one such as docs.",
-        ));
+        let message = format!("{given:?} is no folder in a repository");
+        return Err(Error::invalid(message, "Give one such as docs."));
     }
     Ok(path)
 }

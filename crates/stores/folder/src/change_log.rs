@@ -26,26 +26,17 @@ pub(crate) fn find(state: &State, id: &ChangeId) -> io::Result<Option<LoggedChan
     let (number, token) = id.as_str().split_once('-').unwrap_or((id.as_str(), ""));
     let start = format!("{{\"number\":{number},");
     let is_it = |entry: &LoggedChange| token.is_empty() || entry.token == token;
-    if let Some(entry) = number
-        .parse()
-        .ok()
-        .map(|number| by_halving(state, number))
-        .transpose()?
-        .flatten()
-        .filter(is_it)
-    {
-        return Ok(Some(entry));
+    let mut found =
+        number.parse().map_or(Ok(None), |number| by_halving(state, number))?.filter(is_it);
+    if found.is_some() {
+        return Ok(found);
     }
     // A log that has adopted another is not in order.
-    let mut found = None;
-    visit_where(
-        state,
-        |line| line.starts_with(start.as_bytes()),
-        |entry| {
-            found = Some(entry).filter(is_it);
-            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        },
-    )?;
+    let has_number = |line: &[u8]| line.starts_with(start.as_bytes());
+    visit_where(state, has_number, |entry| {
+        found = Some(entry).filter(is_it);
+        if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
     Ok(found)
 }
 

@@ -61,12 +61,8 @@ fn page_step<'a>(tree: &Tree, change: &'a Change) -> Result<Step<'a>> {
     let (old, restored) = (change.old(), tree.layout.file_to_restore(change));
     let from = old.map(|old| {
         let mode = old.file.as_ref().and_then(|file| file.mode);
-        Ok::<_, Error>(side(
-            &old.id,
-            tree.name_to_write(&old.id, None)?,
-            old.version.to_string(),
-            mode,
-        ))
+        let path = tree.name_to_write(&old.id, None)?;
+        Ok::<_, Error>(side(&old.id, path, old.version.to_string(), mode))
     });
     let to = change.new_text().map(|text| {
         let chosen = || tree.name_to_write(change.id(), old.map(|old| &old.id));

@@ -124,12 +124,8 @@ impl Ignored {
                 .stdin(Stdio::null())
                 .output();
             let listed = listed.map(|output| output.stdout).unwrap_or_default();
-            Arc::new(
-                String::from_utf8_lossy(&listed)
-                    .split_terminator('\0')
-                    .map(str::to_owned)
-                    .collect(),
-            )
+            let paths = String::from_utf8_lossy(&listed);
+            Arc::new(paths.split_terminator('\0').map(str::to_owned).collect())
         };
         Arc::clone(self.tracked.lock().get_or_insert_with(list))
     }

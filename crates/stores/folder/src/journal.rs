@@ -93,11 +93,8 @@ impl Journal<'_> {
         plan.filter(is_ours).map(|plan| Some(plan.entry)).ok_or_else(|| {
             let message =
                 format!("{} holds a change that this Wikismith cannot finish", folder.display());
-            Error::new(
-                ErrorKind::Unsupported,
-                message,
-                "Upgrade Wikismith, or move that folder away.",
-            )
+            let hint = "Upgrade Wikismith, or move that folder away.";
+            Error::new(ErrorKind::Unsupported, message, hint)
         })
     }
 

@@ -29,10 +29,8 @@ pub(crate) fn migrate_history(tree: &Tree, state: &State, lock: &Lock) -> io::Re
             fs::remove_file(&path)?;
         } else {
             // What cannot be read as records is kept as it is, for a person to look into.
-            fs::rename(
-                &path,
-                new_path.with_extension(format!("damaged-{:08x}", fastrand::u32(..))),
-            )?;
+            let extension = format!("damaged-{:08x}", fastrand::u32(..));
+            fs::rename(&path, new_path.with_extension(extension))?;
         }
     }
     if_found(fs::remove_dir(state.old_history())).map(drop)

@@ -191,12 +191,8 @@ impl Recorder<'_> {
         open_or_create(&note, OpenOptions::new().append(true), self.state.shared())?
             .write_all(line.as_bytes())?;
         let access = FileAccess::LikeFile(&path);
-        HistoryFile::write(path.clone(), access, self.lock)?.move_to(
-            old_id,
-            self.history_path(to)?,
-            access,
-            self.lock,
-        )
+        let history = HistoryFile::write(path.clone(), access, self.lock)?;
+        history.move_to(old_id, self.history_path(to)?, access, self.lock)
     }
 }
 

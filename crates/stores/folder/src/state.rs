@@ -186,17 +186,11 @@ impl State {
         }
         // Windows and NFS cannot lock a folder, so there a hidden file stands in for it.
         let can_lock = |folder: &File| !matches!(folder.try_lock(), Err(TryLockError::Error(_)));
-        let file = File::open(&self.wiki).ok().filter(can_lock).map_or_else(
-            || {
-                let path = self.wiki.join(".wikismith-lock");
-                open_or_create(
-                    &path,
-                    OpenOptions::new().write(true),
-                    FileAccess::Shared(&self.wiki),
-                )
-            },
-            Ok,
-        );
+        let stand_in = || {
+            let path = self.wiki.join(".wikismith-lock");
+            open_or_create(&path, OpenOptions::new().write(true), FileAccess::Shared(&self.wiki))
+        };
+        let file = File::open(&self.wiki).ok().filter(can_lock).map_or_else(stand_in, Ok);
         let file =
             file.map_err(|cause| Error::io(format_args!("lock {}", self.wiki.display()), &cause))?;
         Lock::take(file, &self.wiki, self.wiki.join(".wikismith-new"), deadline)

@@ -74,11 +74,8 @@ impl FolderStore {
     /// A wiki that has its state in its own folder. Reads and creates nothing yet.
     pub fn open(path: PathBuf, layout: Arc<dyn Layout>, options: Options) -> Self {
         let (state, project) = (State::inside(&path), path.clone());
-        Self::new(
-            Tree { path, layout, project, ignored: None, spellings: Default::default() },
-            state,
-            options,
-        )
+        let tree = Tree { path, layout, project, ignored: None, spellings: Default::default() };
+        Self::new(tree, state, options)
     }
 
     pub fn open_plain(

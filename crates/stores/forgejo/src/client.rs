@@ -56,11 +56,8 @@ impl Client {
             let message = format!(
                 "The repository {name} is a pull mirror, and its next sync would drop the change"
             );
-            return Err(Error::new(
-                ErrorKind::Forbidden,
-                message,
-                "Edit the wiki that it mirrors.",
-            ));
+            let hint = "Edit the wiki that it mirrors.";
+            return Err(Error::new(ErrorKind::Forbidden, message, hint));
         }
         Ok(repository)
     }

@@ -94,11 +94,8 @@ impl Host for ForgeHost {
             return Ok(());
         }
         let message = format!("The token's account may not write to {}", self.client.repo);
-        Err(Error::new(
-            ErrorKind::Forbidden,
-            message,
-            "Ask the repository's owner for write access.",
-        ))
+        let hint = "Ask the repository's owner for write access.";
+        Err(Error::new(ErrorKind::Forbidden, message, hint))
     }
 
     /// The token's account, as the server itself would name it in a commit.

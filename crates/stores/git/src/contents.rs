@@ -95,10 +95,8 @@ impl Contents<'_> {
             let path = restored
                 .or_else(|| tree.naming.file_after_move(write.id, old_path.unwrap_or_default()));
             let path = path.ok_or_else(|| {
-                Error::invalid(
-                    format!("No file can be the page {}", write.id),
-                    "Choose another title.",
-                )
+                let message = format!("No file can be the page {}", write.id);
+                Error::invalid(message, "Choose another title.")
             })?;
             let mode =
                 old.map_or(git_mode(write.file.and_then(|file| file.mode)), |file| &file.mode);
@@ -150,10 +148,8 @@ impl Base<'_> {
         let in_repository = self.mirror.git.remote.in_repository(path);
         let is_gits = |name: &str| name == ".." || name.eq_ignore_ascii_case(".git");
         if in_repository.split('/').any(is_gits) {
-            return Err(Error::invalid(
-                format!("{path:?} is no path in the repository"),
-                "Choose another name.",
-            ));
+            let message = format!("{path:?} is no path in the repository");
+            return Err(Error::invalid(message, "Choose another name."));
         }
         self.tree.check_free(path).map(|()| path)
     }

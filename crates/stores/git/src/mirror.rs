@@ -304,10 +304,7 @@ impl Mirror {
 
     fn folder_error(&self, cause: &io::Error) -> Error {
         let message = format!("Cannot keep a mirror in {}: {cause}", self.git.folder.display());
-        Error::new(
-            ErrorKind::Unavailable,
-            message,
-            "Set XDG_CACHE_HOME to a folder that this user can write to.",
-        )
+        let hint = "Set XDG_CACHE_HOME to a folder that this user can write to.";
+        Error::new(ErrorKind::Unavailable, message, hint)
     }
 }

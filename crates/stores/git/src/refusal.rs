@@ -49,11 +49,8 @@ pub(crate) fn of_server(remote: &Remote, output: &Output) -> Option<Error> {
     } else {
         return None;
     };
-    Some(Error::new(
-        kind,
-        format!("{} {fault}: {}", remote.url, remote.quote(&output.stderr)),
-        hint,
-    ))
+    let message = format!("{} {fault}: {}", remote.url, remote.quote(&output.stderr));
+    Some(Error::new(kind, message, hint))
 }
 
 /// Some servers answer over HTTP with an empty list, in place of an error.

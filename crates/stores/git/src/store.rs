@@ -228,12 +228,8 @@ impl History for GitStore {
 
     fn recorded_page(&self, state: &PageState) -> Result<Page> {
         let tree = self.mirror.tree();
-        self.page(
-            &tree,
-            &state.id,
-            state.file.as_ref().map_or("", |file| file.path.as_str()),
-            state.revision.as_str(),
-        )
+        let path = state.file.as_ref().map_or("", |file| file.path.as_str());
+        self.page(&tree, &state.id, path, state.revision.as_str())
     }
 
     fn recorded_bytes(&self, name: &PageOrFile, blob: &RevisionId) -> Result<Vec<u8>> {

@@ -55,11 +55,8 @@ impl Facts {
         let mut lines = vec![message.to_owned(), String::new()];
         lines.extend(self.author.iter().map(|author| format!("{AUTHOR}{author}")));
         lines.extend(self.undoes.iter().map(|commit| format!("{UNDOES}{commit}")));
-        lines.extend(
-            self.moves
-                .iter()
-                .filter_map(|paths| Some(format!("{MOVED}{}", serde_json::to_string(paths).ok()?))),
-        );
+        let moves = self.moves.iter().filter_map(|paths| serde_json::to_string(paths).ok());
+        lines.extend(moves.map(|paths| format!("{MOVED}{paths}")));
         lines.join("\n")
     }
 }

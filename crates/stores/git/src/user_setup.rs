@@ -91,10 +91,8 @@ fn output(command: &mut Command) -> Result<String> {
     })?;
     if !output.status.success() && !output.stderr.is_empty() {
         let said = wikismith_markup::lines::one_line(&String::from_utf8_lossy(&output.stderr), 300);
-        return Err(Error::invalid(
-            format!("Git cannot read its settings: {said}"),
-            "Correct them.",
-        ));
+        let message = format!("Git cannot read its settings: {said}");
+        return Err(Error::invalid(message, "Correct them."));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

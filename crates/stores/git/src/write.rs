@@ -159,11 +159,8 @@ impl PendingCommit<'_> {
     fn start_wiki(&self, lock: &Lock) -> Result<Pushed> {
         let Contents { writes: [Write { id, text: Some(text), .. }], files: [] } = self.contents
         else {
-            return Err(Error::new(
-                ErrorKind::NotFound,
-                "The wiki has no pages",
-                "Create one first.",
-            ));
+            let message = "The wiki has no pages";
+            return Err(Error::new(ErrorKind::NotFound, message, "Create one first."));
         };
         self.deadline.check_not_cancelled()?;
         let pushed = self.mirror.git.host.start_wiki(id, text, &self.message)?;

@@ -171,10 +171,8 @@ pub(crate) fn upload(
         Ok(verdict) if verdict.warnings.contains_key("exists") => return Ok(Outcome::Stale),
         Ok(verdict) => {
             let warnings = Vec::from_iter(verdict.warnings.into_keys()).join(", ");
-            return Err(Error::invalid(
-                format!("MediaWiki holds {name} back: {warnings}"),
-                "Give another `name`.",
-            ));
+            let message = format!("MediaWiki holds {name} back: {warnings}");
+            return Err(Error::invalid(message, "Give another `name`."));
         }
         Err(failure) if failure.written == Written::Perhaps => {
             if !client.read_file(path).is_ok_and(|there| there.as_deref() == Some(bytes)) {

@@ -119,11 +119,8 @@ impl History for MediaWikiStore {
                 }
                 _ => {
                     let message = format!("{path} has since been replaced or deleted");
-                    Err(Error::new(
-                        ErrorKind::NotFound,
-                        message,
-                        "See its page in the wiki itself.",
-                    ))
+                    let hint = "See its page in the wiki itself.";
+                    Err(Error::new(ErrorKind::NotFound, message, hint))
                 }
             },
         }

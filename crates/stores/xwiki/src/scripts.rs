@@ -119,11 +119,9 @@ pub(crate) fn check_title(title: &str, allow: bool) -> Result<()> {
 }
 
 fn refusal(what: &str, advice: &str) -> Error {
-    Error::new(
-        ErrorKind::UnsafeEdit,
-        format!("{what}, which would run with the service account's rights"),
-        format!("{advice} To save scripts, start Wikismith with --allow-scripts."),
-    )
+    let message = format!("{what}, which would run with the service account's rights");
+    let hint = format!("{advice} To save scripts, start Wikismith with --allow-scripts.");
+    Error::new(ErrorKind::UnsafeEdit, message, hint)
 }
 
 #[cfg(test)]

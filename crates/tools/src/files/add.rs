@@ -55,10 +55,8 @@ impl Write for AddAttachment {
     fn steps(&self, draft: &mut Draft<'_>) -> Result<Placement> {
         let (None, Some(encoded), Some(name)) = (&self.file, &self.content_base64, &self.name)
         else {
-            return Err(Error::invalid(
-                "It is not clear what to attach",
-                "Give either `file`, or `content_base64` with `name`.",
-            ));
+            let hint = "Give either `file`, or `content_base64` with `name`.";
+            return Err(Error::invalid("It is not clear what to attach", hint));
         };
         steps::attach(draft, &self.page_id, name, decoded(encoded)?)
     }
@@ -83,9 +81,7 @@ fn decoded(encoded: &str) -> Result<Vec<u8>> {
     let encoded = encoded.replace(char::is_whitespace, "");
     limits::check_file("`content_base64`", (encoded.trim_end_matches('=').len() * 3 / 4) as u64)?;
     BASE64_STANDARD.decode(encoded).map_err(|cause| {
-        Error::invalid(
-            format!("`content_base64` is not Base64: {cause}"),
-            "Encode the bytes again.",
-        )
+        let message = format!("`content_base64` is not Base64: {cause}");
+        Error::invalid(message, "Encode the bytes again.")
     })
 }

@@ -89,12 +89,10 @@ impl Write for ImportPage {
             (None, Some(source), Some(page), None) => {
                 Sources::page(call.wiki()?, &call.wiki_named(source)?, page, title, &space)?
             }
-            (None, Some(source), None, from) if title.is_none() => Sources::space(
-                call,
-                &call.wiki_named(source)?,
-                &Space::new(from.as_deref().unwrap_or_default())?,
-                &space,
-            )?,
+            (None, Some(source), None, from) if title.is_none() => {
+                let from = Space::new(from.as_deref().unwrap_or_default())?;
+                Sources::space(call, &call.wiki_named(source)?, &from, &space)?
+            }
             _ => {
                 let hint = "Give `file`; or `source_wiki` with `source_page`; or `source_wiki` with no `title`.";
                 return Err(Error::invalid("It is not clear what to import", hint));
@@ -115,11 +113,8 @@ impl Write for ImportPage {
         }
         if is_space {
             draft.allow_failures();
-            draft.describe(
-                "import",
-                None,
-                format!("Import pages from {}", self.source_wiki.as_deref().unwrap_or_default()),
-            );
+            let source = self.source_wiki.as_deref().unwrap_or_default();
+            draft.describe("import", None, format!("Import pages from {source}"));
         }
         Ok(all)
     }

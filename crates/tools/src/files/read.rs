@@ -125,10 +125,8 @@ impl AttachmentRead {
     fn show(&mut self, text: &str, offset: usize, room: usize) -> Result<()> {
         const OTHER_KEYS: usize = r#","content":,"truncated":true,"next_offset":99999999"#.len();
         let rest = text.get(offset..).ok_or_else(|| {
-            Error::invalid(
-                "`offset` is not within the text",
-                "Pass the last reply's `next_offset`.",
-            )
+            let hint = "Pass the last reply's `next_offset`.";
+            Error::invalid("`offset` is not within the text", hint)
         })?;
         let room = room.saturating_sub(size(self) + OTHER_KEYS);
         let mut part = &rest[..rest.ceil_char_boundary(room.max(1))];

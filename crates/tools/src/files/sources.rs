@@ -81,11 +81,8 @@ impl Sources {
         let (wiki, pages) = (call.wiki()?, source.pages().list(from)?);
         if pages.is_empty() {
             let message = format!("The wiki {} has no pages in {:?}", source.name(), from.as_str());
-            return Err(Error::new(
-                ErrorKind::NotFound,
-                message,
-                "List its pages to find the space.",
-            ));
+            let hint = "List its pages to find the space.";
+            return Err(Error::new(ErrorKind::NotFound, message, hint));
         }
         let (mut naming, mut all) =
             (Naming::new(source, &pages, from, wiki, into), Self::default());
@@ -95,12 +92,8 @@ impl Sources {
                 incoming_page(source, &source.read(id)?, &page.title, wiki.syntax_for(&page.id)?)?;
             let mut left_out = Vec::new();
             incoming.map_pages(|linked| {
-                left_out.extend(
-                    pages
-                        .binary_search_by(|page| page.id.cmp(linked))
-                        .is_err()
-                        .then(|| linked.clone()),
-                );
+                let is_left_out = pages.binary_search_by(|page| page.id.cmp(linked)).is_err();
+                left_out.extend(is_left_out.then(|| linked.clone()));
                 naming.id(linked)
             })?;
             left_out.iter().for_each(|linked| {

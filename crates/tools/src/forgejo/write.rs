@@ -61,21 +61,14 @@ impl Write for ReplacePage {
         draft.check_page(&page, Some(&self.expected_version))?;
         draft.rely_on(|| &page.text);
         draft.set_text(&page.id, self.content.clone());
-        let id = match &self.new_title {
-            Some(title) => steps::move_page(
-                draft,
-                page.id.as_str(),
-                MoveTo::Title { title, space: None },
-                Some(&self.expected_version),
-            )?,
-            None => page.id.clone(),
-        };
+        let mut id = page.id.clone();
+        if let Some(title) = &self.new_title {
+            let to = MoveTo::Title { title, space: None };
+            id = steps::move_page(draft, id.as_str(), to, Some(&self.expected_version))?;
+        }
+        let title = self.new_title.as_ref().unwrap_or(&page.title);
         draft.set_message(self.message.as_deref());
-        draft.describe(
-            "update",
-            Some(&id),
-            format!("Update \"{}\"", self.new_title.as_ref().unwrap_or(&page.title)),
-        );
+        draft.describe("update", Some(&id), format!("Update \"{title}\""));
         Ok(())
     }
 
@@ -197,10 +190,8 @@ impl Operation for DeleteWikiPage {
     fn run(self, call: &Call<'_>) -> Result<Self::Reply> {
         if call.client.needs_approval {
             let expected_version = Some(ExpectedVersion::Latest);
-            return self.repository.propose(
-                call,
-                DeletePage { page_id: self.page_name, expected_version, merge_into: None },
-            );
+            let write = DeletePage { page_id: self.page_name, expected_version, merge_into: None };
+            return self.repository.propose(call, write);
         }
         let page = self.repository.wiki(call)?.delete(&self.page_name)?;
         let mut entry = call.audit.borrow_mut();

@@ -30,17 +30,13 @@ pub(super) fn check(
             ALIASES.iter().filter(|(alias, _)| *alias == given).find_map(|(_, name)| property(name))
         };
         let Some((name, schema)) = property(&given).or_else(alias) else {
-            return Err(Error::invalid(
-                format!("Unknown argument {:?}", one_line(&given, 80)),
-                valid(),
-            ));
+            let message = format!("Unknown argument {:?}", one_line(&given, 80));
+            return Err(Error::invalid(message, valid()));
         };
         let value = coerce(name, schema, value)?;
         if checked.get(name).is_some_and(|earlier| *earlier != value) {
-            return Err(Error::invalid(
-                format!("`{name}` is given twice, under two names"),
-                valid(),
-            ));
+            let message = format!("`{name}` is given twice, under two names");
+            return Err(Error::invalid(message, valid()));
         }
         checked.insert(name.to_owned(), value);
     }
@@ -55,10 +51,9 @@ pub(super) fn check(
 /// Decodes a value that was sent as another type, where its meaning is certain.
 fn coerce(name: &str, schema: &Value, value: Value) -> Result<Value> {
     let wrong = |wanted: &str, value: &Value| {
-        Error::invalid(
-            format!("`{name}` must be {wanted}, not {}", one_line(&value.to_string(), 80)),
-            format!("Correct `{name}`, then retry."),
-        )
+        let message =
+            format!("`{name}` must be {wanted}, not {}", one_line(&value.to_string(), 80));
+        Error::invalid(message, format!("Correct `{name}`, then retry."))
     };
     let word = |value: &Value| {
         value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_lowercase())

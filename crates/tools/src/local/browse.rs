@@ -133,13 +133,8 @@ impl Operation for WikiList {
 
     fn run(self, call: &Call<'_>) -> Result<FileList> {
         let (after, limit) = (self.paging.after()?, call.limit(self.paging.limit, NO_LIMIT)?);
-        let mut all: Vec<_> = call
-            .wiki()?
-            .pages()
-            .entries(Space::TOP)?
-            .into_iter()
-            .map(|page| (file(&page.id), page))
-            .collect();
+        let entries = call.wiki()?.pages().entries(Space::TOP)?;
+        let mut all: Vec<_> = entries.into_iter().map(|page| (file(&page.id), page)).collect();
         all.sort_unstable_by(|(a, _), (b, _)| a.0.cmp(&b.0));
         let rest = &all[all.partition_point(|(file, _)| file.as_str() <= after)..];
         let reply = |count: usize| {

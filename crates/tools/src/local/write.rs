@@ -178,12 +178,8 @@ impl Write for WikiAdd {
     type Keys = Ingested;
 
     fn steps(&self, draft: &mut Draft<'_>) -> Result<Created> {
-        wikismith_rcs::add(
-            draft,
-            &self.title,
-            &self.content,
-            &Labels { topic: self.topic.clone(), ..Labels::default() },
-        )
+        let labels = Labels { topic: self.topic.clone(), ..Labels::default() };
+        wikismith_rcs::add(draft, &self.title, &self.content, &labels)
     }
 
     fn keys(&self, page: Created, done: &Done, shared: &mut Shared) -> Ingested {

@@ -63,21 +63,15 @@ impl Write for EditPages {
         let count = self.edits.len();
         if !(1..=MOST_EDITS).contains(&count) {
             let kind = if count == 0 { ErrorKind::InvalidArgument } else { ErrorKind::TooLarge };
-            return Err(Error::new(
-                kind,
-                format!("There are {count} edits"),
-                format!("Give from 1 to {MOST_EDITS}."),
-            ));
+            let hint = format!("Give from 1 to {MOST_EDITS}.");
+            return Err(Error::new(kind, format!("There are {count} edits"), hint));
         }
         draft.set_message(self.message.as_deref());
         for (edit, position) in self.edits.iter().zip(1..) {
             edit.steps(draft).map_err(|error| with_position(error, position))?;
         }
-        draft.describe(
-            "edit",
-            None,
-            format!("Make {count} edit{}", if count == 1 { "" } else { "s" }),
-        );
+        let message = format!("Make {count} edit{}", if count == 1 { "" } else { "s" });
+        draft.describe("edit", None, message);
         Ok(())
     }
 

@@ -224,15 +224,9 @@ impl Operation for GetDiff {
                     }
                 }
             }
-            return Ok(Diff {
-                diff: call.diff_piece(
-                    all.len(),
-                    |at| Ok(all[at].diff()),
-                    cursor,
-                    call.room_beside(&reply),
-                )?,
-                ..reply
-            });
+            let room = call.room_beside(&reply);
+            let diff = call.diff_piece(all.len(), |at| Ok(all[at].diff()), cursor, room)?;
+            return Ok(Diff { diff, ..reply });
         }
         let wiki = call.wiki()?;
         match (self.change, self.page_id, self.from_revision, self.to_revision) {
@@ -244,15 +238,8 @@ impl Operation for GetDiff {
                     ..Diff::default()
                 };
                 let diff_of = |at: usize| Ok(read::compare(wiki, &touched[at])?.diff());
-                Ok(Diff {
-                    diff: call.diff_piece(
-                        touched.len(),
-                        diff_of,
-                        cursor,
-                        call.room_beside(&reply),
-                    )?,
-                    ..reply
-                })
+                let room = call.room_beside(&reply);
+                Ok(Diff { diff: call.diff_piece(touched.len(), diff_of, cursor, room)?, ..reply })
             }
             (None, Some(page), Some(from), to) => {
                 let (diff, reply) =

@@ -38,11 +38,8 @@ impl SectionEdit {
         draft: &mut Draft<'_>,
         expected: Option<&ExpectedVersion>,
     ) -> Result<Planned> {
-        let step = self.options.step(
-            &self.section_anchor,
-            ("new_text", self.new_text.as_deref()),
-            expected,
-        )?;
+        let text = ("new_text", self.new_text.as_deref());
+        let step = self.options.step(&self.section_anchor, text, expected)?;
         let page = draft.open(&self.page_id)?;
         Ok(match step {
             Step::Edit(edit) => {

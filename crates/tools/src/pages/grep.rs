@@ -59,10 +59,8 @@ impl Operation for GrepPages {
 
     fn run(self, call: &Call<'_>) -> Result<Matches> {
         if self.pattern.contains('\n') {
-            return Err(Error::invalid(
-                "The pattern has a line break, and is matched line by line",
-                "Give one line of it.",
-            ));
+            let message = "The pattern has a line break, and is matched line by line";
+            return Err(Error::invalid(message, "Give one line of it."));
         }
         let options = PatternOptions {
             is_regex: self.regex,
@@ -77,14 +75,10 @@ impl Operation for GrepPages {
                 .and_then(|(page, line)| Some((page, line.parse().ok()?)))
                 .ok_or_else(bad_cursor)
         });
+        let (wiki, space) = (call.wiki()?, self.within.space()?);
         // One line beyond the limit tells whether there are more.
-        let found = read::grep(
-            call.wiki()?,
-            &pattern,
-            &self.within.space()?,
-            after.transpose()?,
-            limit.saturating_add(1),
-        )?;
+        let found =
+            read::grep(wiki, &pattern, &space, after.transpose()?, limit.saturating_add(1))?;
         let reply = Matches {
             total_matches: found.total_lines,
             total_pages: found.total_pages,

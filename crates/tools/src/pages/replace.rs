@@ -90,11 +90,8 @@ impl Write for ReplaceInPages {
             space: self.within.space()?,
         };
         draft.set_message(self.message.as_deref());
-        draft.describe(
-            "replace",
-            None,
-            format!("Replace {:?} with {:?}", self.old_text, self.new_text),
-        );
+        let message = format!("Replace {:?} with {:?}", self.old_text, self.new_text);
+        draft.describe("replace", None, message);
         steps::replace(draft, &replace, self.plan_version().as_ref())
     }
 

@@ -84,17 +84,9 @@ impl Operation for SearchPages {
         let (skip, limit) = (self.paging.skip()?, call.limit(self.paging.limit, SEARCH_LIMIT)?);
         let space = &self.within.space()?;
         let wiki = call.wiki()?;
-        let mut found = read::search(
-            wiki,
-            &Search {
-                query: &self.query,
-                space,
-                selection: &self.filters.selection()?,
-                skip,
-                limit,
-                ..Search::default()
-            },
-        )?;
+        let (query, selection) = (&*self.query, &self.filters.selection()?);
+        let search = Search { query, space, selection, skip, limit, ..Search::default() };
+        let mut found = read::search(wiki, &search)?;
         found.notice =
             found.hits.is_empty().then(|| call.docs_notice(wiki)).flatten().or(found.notice);
         let reply = Hits::about(&found);

@@ -132,11 +132,8 @@ impl<'a> Href<'a> {
         let is_folder = self.path.ends_with('/') || name(path) == "..";
         let before = if is_here { "./" } else { "" };
         let after = if is_folder && !name(path).is_empty() { "/" } else { "" };
-        format!(
-            "{before}{}{after}{}",
-            encode(path).replace("%3A", ":"),
-            self.rest.replace(' ', "%20")
-        )
+        let (path, rest) = (encode(path).replace("%3A", ":"), self.rest.replace(' ', "%20"));
+        format!("{before}{path}{after}{rest}")
     }
 
     /// The destination that leads from the folder `to` where this one leads from `from`.

@@ -106,11 +106,8 @@ fn check_can_read_all_links(wiki: &Wiki, changes: &[Change]) -> Result<()> {
                 "It is outside --only-pages"
             };
             let message = format!("A page that may link to what moves cannot be read. {cause}");
-            return Err(Error::new(
-                ErrorKind::UnsafeEdit,
-                message,
-                "Nothing was written. Make that page readable, then retry.",
-            ));
+            let hint = "Nothing was written. Make that page readable, then retry.";
+            return Err(Error::new(ErrorKind::UnsafeEdit, message, hint));
         }
     }
     Ok(())

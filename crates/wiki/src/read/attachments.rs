@@ -25,11 +25,8 @@ pub fn attachment(wiki: &Wiki, page: &Page, name: &str) -> Result<Vec<u8>> {
         .flatten()
         .ok_or_else(|| {
             let message = format!("{} has no attachment {name:?}", page.id);
-            Error::new(
-                ErrorKind::NotFound,
-                message,
-                "List its attachments, and use a name from there.",
-            )
+            let hint = "List its attachments, and use a name from there.";
+            Error::new(ErrorKind::NotFound, message, hint)
         })
 }
 

@@ -111,13 +111,9 @@ fn spelled(link: &Link, mut reference: Reference, incoming: &mut Incoming) -> Sp
         Reference::Page { id, .. } => id.as_ref().map_or("", |id| paths::name(id.as_str())),
         Reference::File { name, .. } => name,
     };
-    let label = label_of(&link.target, name);
+    let label = Syntax::Markdown.escape(label_of(&link.target, name));
     let mark = if shows_picture { "!" } else { "" };
-    Spelling::WholeLink(format!(
-        "{mark}[{}]({})",
-        Syntax::Markdown.escape(label),
-        incoming.mark(reference)
-    ))
+    Spelling::WholeLink(format!("{mark}[{label}]({})", incoming.mark(reference)))
 }
 
 /// The label may stand on either side of the `|`. It is the side that does not name the target.

@@ -36,13 +36,12 @@ pub fn backlinks(wiki: &Wiki, id: &PageId) -> Result<Vec<Backlink>> {
     let (namesakes, mut places) = (Namesakes::of(&pages), Vec::new());
     for source in sources.iter().filter_map(|source| pages.get(source)) {
         let leads_here = |keys| namesakes.resolve(keys).is_some_and(|target| target.id == *id);
-        places.extend(source.links.iter().filter(|link| leads_here(&link.parsed.keys)).map(
-            |link| Backlink {
-                page_id: source.id.clone(),
-                section: Some(link.section.clone()),
-                line: Some(link.line),
-            },
-        ));
+        let links = source.links.iter().filter(|link| leads_here(&link.parsed.keys));
+        places.extend(links.map(|link| Backlink {
+            page_id: source.id.clone(),
+            section: Some(link.section.clone()),
+            line: Some(link.line),
+        }));
     }
     Ok(places)
 }

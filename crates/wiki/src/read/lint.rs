@@ -48,11 +48,8 @@ pub fn lint(wiki: &Wiki, space: &Space) -> Result<LintReport> {
     let is_blank = report.issues.is_empty() && report.total_pages.is_none_or(|count| count == 0);
     if is_blank && wiki.pages().lack(space) {
         let message = format!("The wiki has no space {:?} with pages in it", space.as_str());
-        return Err(Error::new(
-            ErrorKind::NotFound,
-            message,
-            "List the wiki to see how its spaces are spelled.",
-        ));
+        let hint = "List the wiki to see how its spaces are spelled.";
+        return Err(Error::new(ErrorKind::NotFound, message, hint));
     }
     report.issues.sort_by_key(|issue| issue.severity);
     Ok(report)

@@ -113,13 +113,9 @@ pub fn edit(
         check_shrink(outline.body(section, edit.reach), new, read_at_once)?;
     }
 
-    let moved = moved_anchors(&page.id, (&outline, section), &edited, operation);
-    draft.moved.move_anchors(
-        moved
-            .into_iter()
-            .map(|one| MovedAnchor { is_followed: edit.repair_links, ..one })
-            .collect(),
-    );
+    let mut moved = moved_anchors(&page.id, (&outline, section), &edited, operation);
+    moved.iter_mut().for_each(|anchor| anchor.is_followed = edit.repair_links);
+    draft.moved.move_anchors(moved);
     draft.notice.extend(notices(&edited));
     draft.describe("edit", Some(&page.id), format!("Edit the section {:?}", edit.section));
     let read = (read, if replaces { Extent::Whole } else { extent });

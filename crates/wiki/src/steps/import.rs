@@ -41,12 +41,10 @@ pub fn import(
                 let placed = place(draft, &mut files, &page.id, name, &bytes.0)?;
                 if *is_shown { placed.picture_target } else { placed.link_target }
             }
-            Reference::Page { id, heading } => link_destination(
-                wiki,
-                &page.id,
-                id.as_ref().unwrap_or(&page.id),
-                heading.as_deref(),
-            )?,
+            Reference::Page { id, heading } => {
+                let to = id.as_ref().unwrap_or(&page.id);
+                link_destination(wiki, &page.id, to, heading.as_deref())?
+            }
         };
         text = text.replace(mark, &destination);
     }
@@ -66,10 +64,8 @@ pub fn import(
         source = source.map(|source| with_title_shown(wiki, page, source));
     }
     let place = Place { id: page.id.clone(), title: page.title.clone(), file: None };
-    draft.check_early(
-        source.clone().map(|text| Change::Create { page: place, text }).as_ref(),
-        new_files.iter().copied(),
-    )?;
+    let change = source.clone().map(|text| Change::Create { page: place, text });
+    draft.check_early(change.as_ref(), new_files.iter().copied())?;
 
     source.map_or(Ok(()), |source| draft.create(Page::unsaved(page.clone(), source)))?;
     new_files

@@ -35,20 +35,12 @@ pub fn move_folder(
     // A file that takes the place of another which moves on could not be told from it afterwards.
     if files.iter().any(|file| files.contains(&new_path(file))) {
         let message = format!("A file of {from}/ would move onto another of its files");
-        return Err(Error::new(
-            ErrorKind::AlreadyExists,
-            message,
-            "Move it by way of a new folder.",
-        ));
+        let hint = "Move it by way of a new folder.";
+        return Err(Error::new(ErrorKind::AlreadyExists, message, hint));
     }
     // The hidden pages are among them, so that reading one refuses the whole move.
-    let mut entries: Vec<_> = wiki
-        .catalog()?
-        .pages()?
-        .entries()
-        .filter(|page| from.contains(&page.id))
-        .cloned()
-        .collect();
+    let mut entries: Vec<_> = wiki.catalog()?.pages()?.entries().cloned().collect();
+    entries.retain(|page| from.contains(&page.id));
     entries.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     for entry in &entries {
         let (title, id) =
@@ -62,11 +54,8 @@ pub fn move_folder(
     }
     if entries.is_empty() && files.is_empty() {
         let message = format!("The wiki has no folder {:?}, or it is empty", from.as_str());
-        return Err(Error::new(
-            ErrorKind::NotFound,
-            message,
-            "List the pages to see their folders.",
-        ));
+        let hint = "List the pages to see their folders.";
+        return Err(Error::new(ErrorKind::NotFound, message, hint));
     }
     draft.moved.files.insert(from.to_string(), to.to_string());
     draft.describe("move", None, format!("Move {from}/ to {to}/"));

@@ -217,12 +217,9 @@ fn matches<'a>(
 /// Whether `text` has the page's headings, links and front matter, whatever their words.
 fn keeps_shape(page: &Page, link_count: usize, text: &str) -> bool {
     let shape = |text: &str| {
-        let levels: Vec<_> = page
-            .syntax
-            .headings(text)
-            .iter()
-            .map(|heading| (heading.level, heading.nested))
-            .collect();
+        let headings = page.syntax.headings(text);
+        let levels: Vec<_> =
+            headings.iter().map(|heading| (heading.level, heading.nested)).collect();
         let metadata = page.syntax.metadata(text);
         let keys: Vec<_> =
             metadata.iter().map(|(key, values)| (key.to_owned(), values.len())).collect();

@@ -35,10 +35,8 @@ pub fn restore(
         (None, None) => draft.bring_back(old)?,
         (None, Some(_)) => {
             let message = format!("{id} is deleted, so it has no section to restore into");
-            return Err(Error::invalid(
-                message,
-                "Restore the whole page, without naming a section.",
-            ));
+            let hint = "Restore the whole page, without naming a section.";
+            return Err(Error::invalid(message, hint));
         }
         (Some(page), None) => {
             draft.check_page(page, restore.expected_version)?;

@@ -117,11 +117,9 @@ pub fn transfer(
     draft.rely_on(|| outline.identity(section));
     let parcel = Parcel::of_section(&outline, section).map_err(refusal)?;
     let span = outline.span(section, Reach::Subsections);
-    let (mut left, mut staying): (Vec<_>, Vec<_>) = page
-        .syntax
-        .headings(&page.text)
-        .into_iter()
-        .partition(|heading| span.contains(&heading.start));
+    let headings = page.syntax.headings(&page.text);
+    let (mut left, mut staying): (Vec<_>, Vec<_>) =
+        headings.into_iter().partition(|heading| span.contains(&heading.start));
     let leave =
         |operation| edit::apply(&outline, section, Reach::Subsections, operation).map_err(refusal);
 
@@ -140,17 +138,11 @@ pub fn transfer(
         }
     };
     let rest = rest.page.into_text();
-    anchors.extend(MovedAnchor::between(
-        (&page.id, &staying),
-        (&page.id, &page.syntax.headings(&rest)),
-    ));
+    let stayed = page.syntax.headings(&rest);
+    anchors.extend(MovedAnchor::between((&page.id, &staying), (&page.id, &stayed)));
     // The ids of blocks and HTML elements go along unchanged.
-    let ids = page
-        .syntax
-        .survey(&page.text[span.clone()])
-        .anchors
-        .into_iter()
-        .filter(|anchor| anchor.heading.is_none());
+    let survey = page.syntax.survey(&page.text[span.clone()]);
+    let ids = survey.anchors.into_iter().filter(|anchor| anchor.heading.is_none());
     anchors.extend(ids.map(|anchor| arrival.moved(page, Some(anchor.id.clone()), Some(anchor.id))));
     arrival.note(draft, page, span, &left, anchors);
     draft.set_text(&page.id, rest);
@@ -168,20 +160,15 @@ fn put_beside(
 ) -> Result<Arrival> {
     let target = draft.open(name)?;
     if target.id == from.id {
-        return Err(Error::invalid(
-            "The target page is the page itself",
-            "Name another page, or none.",
-        ));
+        let message = "The target page is the page itself";
+        return Err(Error::invalid(message, "Name another page, or none."));
     } else if target.syntax_name != from.syntax_name {
         let message = format!(
             "{} is in {}, and {} in {}",
             from.id, from.syntax_name, target.id, target.syntax_name
         );
-        return Err(Error::new(
-            ErrorKind::Unsupported,
-            message,
-            "Choose a page of the same syntax.",
-        ));
+        let hint = "Choose a page of the same syntax.";
+        return Err(Error::new(ErrorKind::Unsupported, message, hint));
     }
     let outline = target.outline();
     let (section, level) = place_in(&outline, side, beside)?;
@@ -244,8 +231,6 @@ fn place_in(outline: &Outline<'_>, side: Side, beside: Option<&str>) -> Result<(
     };
     let section = find_section(outline, name)?;
     let level = outline.heading(section).level;
-    Ok((
-        section,
-        if level == 0 || level == 1 && has_title && side == Side::After { usual } else { level },
-    ))
+    let is_below_title = level == 1 && has_title && side == Side::After;
+    Ok((section, if level == 0 || is_below_title { usual } else { level }))
 }

@@ -16,11 +16,8 @@ use crate::{
 
 pub fn undo(draft: &mut Draft<'_>, ids: &[ChangeId]) -> Result<()> {
     let history = draft.wiki.history();
-    let mut records = ids
-        .iter()
-        .flat_map(ChangeId::parts)
-        .map(|id| history.whole_change(&id))
-        .collect::<Result<Vec<_>>>()?;
+    let parts = ids.iter().flat_map(ChangeId::parts);
+    let mut records = parts.map(|id| history.whole_change(&id)).collect::<Result<Vec<_>>>()?;
     let mut seen = HashSet::new();
     records.retain(|record| seen.insert(record.id.clone()));
     let message = match &records[..] {
@@ -85,10 +82,8 @@ impl Undoing<'_, '_> {
     }
 
     fn text(&self, state: &PageState) -> Result<String> {
-        decode(
-            state.id.as_str(),
-            self.recorded(&PageOrFile::Page(state.id.clone()), &state.revision)?,
-        )
+        let bytes = self.recorded(&PageOrFile::Page(state.id.clone()), &state.revision)?;
+        decode(state.id.as_str(), bytes)
     }
 
     fn with_values_of(&self, current: &str, text: &str) -> String {
@@ -213,12 +208,8 @@ impl Undoing<'_, '_> {
             later.as_move().is_some() && touched.as_move().is_some()
                 || overlaps(later) != Some(false)
         };
-        let later = self
-            .past
-            .later_on(at, touched)
-            .into_iter()
-            .find(|(_, later)| in_the_way(later))
-            .map(|(later, _)| later);
+        let mut since = self.past.later_on(at, touched).into_iter();
+        let later = since.find(|(_, later)| in_the_way(later)).map(|(later, _)| later);
         let name = touched.names().into_iter().next();
         let culprit = later.map_or_else(
             || "an edit that was made outside Wikismith".to_owned(),

@@ -105,9 +105,6 @@ fn stopped(mut error: Error, saved: &[&ChangeSet], rest: &[ChangeSet], ids: &[Ch
     }
     error.details.extend(ChangeId::joined(ids).map(Detail::Change));
     let saved = saved.iter().flat_map(|part| part.names()).collect();
-    error
-        .with_hint(hint)
-        .after_writing()
-        .with(Detail::SavedPages(saved))
-        .with(Detail::UnsavedPages(unsaved))
+    error.details.extend([Detail::SavedPages(saved), Detail::UnsavedPages(unsaved)]);
+    error.with_hint(hint).after_writing()
 }

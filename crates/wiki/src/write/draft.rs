@@ -171,11 +171,8 @@ impl<'a> Draft<'a> {
         }
         let message =
             format!("{name:?} is only a symbolic link to the page {:?}", page.id.as_str());
-        Err(Error::new(
-            ErrorKind::UnsafeEdit,
-            message,
-            "Name that page to change it, or remove the link with the system's own tools.",
-        ))
+        let hint = "Name that page to change it, or remove the link with the system's own tools.";
+        Err(Error::new(ErrorKind::UnsafeEdit, message, hint))
     }
 
     pub fn read(&mut self, id: &PageId) -> Result<Arc<Page>> {

@@ -17,10 +17,8 @@ pub(super) fn list_new_pages(draft: &mut Draft<'_>) -> Result<()> {
     };
     for id in std::mem::take(&mut draft.created).iter().filter(|id| **id != listing) {
         if let Some((page, listed)) = draft.get(id)?.zip(draft.get(&listing)?) {
-            draft.set_text(
-                &listing,
-                wiki.conventions().navigation.list_page(&listed.text, &page.to_ref()),
-            );
+            let text = wiki.conventions().navigation.list_page(&listed.text, &page.to_ref());
+            draft.set_text(&listing, text);
         }
     }
     Ok(())

@@ -28,10 +28,8 @@ impl Draft<'_> {
     pub fn check_page(&self, page: &Page, given: Option<&ExpectedVersion>) -> Result<()> {
         let expected = self.expected(given).ok_or_else(|| {
             let message = format!("{} exists, so changing it needs `expected_version`", page.id);
-            Error::invalid(
-                message,
-                Hint::Naming("Read the page, and pass its `version` as {expected_version}."),
-            )
+            let hint = Hint::Naming("Read the page, and pass its `version` as {expected_version}.");
+            Error::invalid(message, hint)
         })?;
         self.pages.stored(&page.id).map_or(Ok(()), |stored| expected.check_page(stored))
     }

@@ -62,10 +62,8 @@ impl Text {
 
     pub fn require(self) -> Result<String> {
         self.read(true)?.ok_or_else(|| {
-            Error::invalid(
-                "No text was given",
-                "Give it as an argument, with --file, or on standard input.",
-            )
+            let hint = "Give it as an argument, with --file, or on standard input.";
+            Error::invalid("No text was given", hint)
         })
     }
 }

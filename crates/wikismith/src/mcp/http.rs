@@ -39,10 +39,8 @@ pub fn serve(server: &Server, flags: &Flags) -> Result<()> {
     let host = variable("MCP_BIND_HOST").unwrap_or_else(|| "127.0.0.1".to_owned());
     let port = variable("MCP_BIND_PORT").map_or(Ok(8765), |port| port.parse::<u16>());
     let port = port.map_err(|cause| {
-        Error::invalid(
-            format!("MCP_BIND_PORT is not a port: {cause}"),
-            "Set it to a number such as 8765.",
-        )
+        let message = format!("MCP_BIND_PORT is not a port: {cause}");
+        Error::invalid(message, "Set it to a number such as 8765.")
     })?;
     // The address that was asked for is one of the server's names, unless it stands for all.
     let is_every_address =

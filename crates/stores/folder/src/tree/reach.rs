@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use wikismith_wiki::{Error, ErrorKind, PageId, Result};
+use wikismith_wiki::{Error, ErrorKind, Result};
 
 use super::Tree;
 use crate::ignored::is_ignored_by_git;
@@ -48,11 +48,8 @@ impl Tree {
         let file = start.join(paths::inside(rest)?);
         if file.ancestors().take_while(|above| *above != start).any(Path::is_symlink) {
             let message = format!("{path} is a link, or lies behind one");
-            return Err(Error::new(
-                ErrorKind::Forbidden,
-                message,
-                "Name the file by its own path.",
-            ));
+            let hint = "Name the file by its own path.";
+            return Err(Error::new(ErrorKind::Forbidden, message, hint));
         }
         Ok(file)
     }
@@ -111,17 +108,11 @@ impl Tree {
     /// The refusal of a new file at `path`, where something already is.
     pub fn in_the_way(&self, path: &str) -> Error {
         let there = self.spellings.of(&self.path, path);
-        let page: Option<PageId> = self.page_of(&there).filter(|_| self.state_of(path).is_some());
-        page.as_ref().map_or_else(
-            || {
-                Error::new(
-                    ErrorKind::AlreadyExists,
-                    format!("{there} already exists"),
-                    "Choose another name.",
-                )
-            },
-            Error::already_exists,
-        )
+        if let Some(page) = self.page_of(&there).filter(|_| self.state_of(path).is_some()) {
+            return Error::already_exists(&page);
+        }
+        let message = format!("{there} already exists");
+        Error::new(ErrorKind::AlreadyExists, message, "Choose another name.")
     }
 }
 

@@ -74,13 +74,8 @@ impl Past {
     /// The id that the page `id` of the change at `at` has once the newer chosen ones are undone.
     pub fn present_id(&self, at: usize, id: &PageId) -> PageId {
         let mut id = id;
-        for (record, is_chosen) in self
-            .id_changes
-            .iter()
-            .rev()
-            .filter(|place| **place < at)
-            .map(|place| &self.records[*place])
-        {
+        for place in self.id_changes.iter().rev().filter(|place| **place < at) {
+            let (record, is_chosen) = &self.records[*place];
             let after = record.touched.iter().find_map(|touched| match touched {
                 Touched::Page { before: Some(before), after } if before.id == *id => Some(after),
                 _ => None,

@@ -6,7 +6,7 @@ use wikismith_wiki::PageId;
 
 use super::readable::{Readable, Rendered};
 use super::writes::{WriteText, diff};
-use crate::cli::output::plain;
+use crate::cli::output::{counted, plain};
 
 impl Readable for AttachmentList {
     fn render(&self, _wiki: &str) -> Rendered<'_> {
@@ -32,15 +32,15 @@ impl WriteText for PagesImported {
         let summary = match (&self.page_id, &self.copy) {
             (_, Some(copy)) => {
                 let (created, existing, failed) =
-                    (copy.created.len(), copy.existing.len(), copy.failed.len());
+                    (counted(copy.created.len(), "page"), copy.existing.len(), copy.failed.len());
                 format!(
-                    "{verb} {created} pages into {wiki}; {existing} were there already, and {failed} failed"
+                    "{verb} {created} into {wiki}; {existing} were there already, and {failed} failed"
                 )
             }
             (id, None) => format!(
-                "{verb} {} into {wiki}, with {} attachments",
+                "{verb} {} into {wiki}, with {}",
                 id.as_ref().map_or("", PageId::as_str),
-                self.attachments.len()
+                counted(self.attachments.len(), "attachment")
             ),
         };
         format!("{}{}{}\n", diff(shared), self.remarks(), plain(summary))
