@@ -14,7 +14,8 @@ use crate::state::State;
 use crate::tree::Tree;
 
 pub(crate) fn migrate_history(tree: &Tree, state: &State, lock: &Lock) -> io::Result<()> {
-    for file in if_found(fs::read_dir(state.old_history()))?.into_iter().flatten() {
+    let Some(files) = if_found(fs::read_dir(state.old_history()))? else { return Ok(()) };
+    for file in files {
         let path = file?.path();
         let new_path = state.history().join(path.file_name().unwrap_or_default());
         let is_whole = path.extension().is_none() && {
