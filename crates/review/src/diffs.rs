@@ -34,11 +34,11 @@ struct Hunk {
 }
 
 /// The diffs of `count` pages, from the one that the argument `skip` names. `view` shows the next.
-pub fn show(
+pub fn show<'a>(
     visit: &Visit<'_>,
     view: &str,
     count: usize,
-    compare: impl Fn(usize) -> Result<Comparison>,
+    compare: impl Fn(usize) -> Result<Comparison<'a>>,
 ) -> Result<String> {
     let start = visit.arguments.number("skip").min(count);
     let end = count.min(start + PAGES_AT_ONCE);
@@ -52,7 +52,7 @@ pub fn show(
 
 fn page_diff(
     visit: &Visit<'_>,
-    Comparison { name, moved_from, old, new }: &Comparison,
+    Comparison { name, moved_from, old, new }: &Comparison<'_>,
 ) -> PageDiff {
     let mut fate = match (moved_from, old, new) {
         (Some(from), ..) => format!("moved from {from}"),
@@ -65,18 +65,19 @@ fn page_diff(
         PageOrFile::Page(id) => visit.look(|wiki| wiki.read_if_there(id)).ok().flatten(),
         PageOrFile::File(_) => None,
     };
-    let mut hunks = match [old, new]
-        .map(|bytes| std::str::from_utf8(bytes.as_deref().unwrap_or_default()))
-    {
-        [Ok(old), Ok(new)] => {
-            hunks(old, new, page.as_ref().map_or(Syntax::Markdown, |page| page.syntax))
-        }
-        _ => {
-            fate +=
-                &format!(" file of {} bytes", new.as_ref().or(old.as_ref()).map_or(0, Vec::len));
-            Vec::new()
-        }
-    };
+    let mut hunks =
+        match [old, new].map(|bytes| std::str::from_utf8(bytes.as_deref().unwrap_or_default())) {
+            [Ok(old), Ok(new)] => {
+                hunks(old, new, page.as_ref().map_or(Syntax::Markdown, |page| page.syntax))
+            }
+            _ => {
+                fate += &format!(
+                    " file of {} bytes",
+                    new.as_deref().or(old.as_deref()).map_or(0, <[u8]>::len)
+                );
+                Vec::new()
+            }
+        };
     let mut room = LINES_OF_A_PAGE;
     hunks.retain_mut(|hunk| {
         hunk.lines.truncate(room);

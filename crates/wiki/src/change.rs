@@ -1,5 +1,7 @@
 //! A change to a wiki as a value. An operation computes one, a preview shows it, a store saves it.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use wikismith_markup::lines::one_line;
 use wikismith_markup::without_moved_lines;
@@ -104,7 +106,7 @@ impl Change {
         matches!(self, Self::Update { page, text } if page.text == *text)
     }
 
-    fn comparison(&self) -> Comparison {
+    fn comparison(&self) -> Comparison<'_> {
         let before = self.old().map(|page| (&page.id, &*page.text));
         Comparison::of_page(self.id(), before, self.new_text())
     }
@@ -148,11 +150,12 @@ impl FileChange {
         path
     }
 
-    pub(crate) fn comparison(&self) -> Comparison {
-        let (moved_from, old, new) = match self.clone() {
-            Self::Write { old, new, .. } => (None, old, new),
-            Self::Move { from, .. } => (Some(PageOrFile::File(from)), None, None),
+    pub(crate) fn comparison(&self) -> Comparison<'_> {
+        let (moved_from, old, new) = match self {
+            Self::Write { old, new, .. } => (None, old.as_ref(), new.as_ref()),
+            Self::Move { from, .. } => (Some(PageOrFile::File(from.clone())), None, None),
         };
+        let [old, new] = [old, new].map(|bytes| bytes.map(Cow::from));
         Comparison { name: PageOrFile::File(self.path().clone()), moved_from, old, new }
     }
 }
@@ -184,7 +187,7 @@ impl ChangeSet {
         self.pages.iter().find(|change| change.id() == id)
     }
 
-    pub fn comparisons(&self) -> impl Iterator<Item = Comparison> {
+    pub fn comparisons(&self) -> impl Iterator<Item = Comparison<'_>> {
         self.pages
             .iter()
             .map(Change::comparison)

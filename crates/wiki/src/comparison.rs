@@ -1,29 +1,27 @@
 //! One page or file, before and after a change.
 
+use std::borrow::Cow;
+
 use wikismith_markup::unified_diff;
 
 use crate::{PageId, PageOrFile};
 
 /// On either side, `None` stands for no page or file, or for a file that is only moved.
 #[derive(Debug, Clone)]
-pub struct Comparison {
+pub struct Comparison<'a> {
     pub name: PageOrFile,
     pub moved_from: Option<PageOrFile>,
-    pub old: Option<Vec<u8>>,
-    pub new: Option<Vec<u8>>,
+    pub old: Option<Cow<'a, [u8]>>,
+    pub new: Option<Cow<'a, [u8]>>,
 }
 
-impl Comparison {
-    /// `before` is the id and the text that the page had.
-    pub(crate) fn of_page(id: &PageId, before: Option<(&PageId, &str)>, new: Option<&str>) -> Self {
-        let (old_id, old) = before.unzip();
+impl<'a> Comparison<'a> {
+    /// `old` is the id and the text that the page had.
+    pub fn of_page(id: &PageId, old: Option<(&PageId, &'a str)>, new: Option<&'a str>) -> Self {
+        let (old_id, old) = old.unzip();
         let moved_from = old_id.filter(|old| *old != id).cloned().map(PageOrFile::Page);
-        Self {
-            name: PageOrFile::Page(id.clone()),
-            moved_from,
-            old: old.map(Vec::from),
-            new: new.map(Vec::from),
-        }
+        let [old, new] = [old, new].map(|text| text.map(|text| text.as_bytes().into()));
+        Self { name: PageOrFile::Page(id.clone()), moved_from, old, new }
     }
 
     pub fn diff(&self) -> String {

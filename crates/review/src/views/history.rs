@@ -1,7 +1,7 @@
 //! A page's revisions, and any two of them compared.
 
 use askama::Template;
-use wikismith_wiki::{Comparison, PageId, PageOrFile, Result, Revision, read};
+use wikismith_wiki::{Comparison, PageId, Result, Revision, read};
 
 use super::page::head;
 use crate::diffs;
@@ -58,12 +58,7 @@ pub fn compare(visit: &Visit<'_>) -> Result<Shown> {
         (arguments.require("id")?, arguments.require("from")?, arguments.require("to")?);
     let (old, new) = visit
         .look(|wiki| Ok((read::revision(wiki, name, from)?, read::revision(wiki, name, to)?)))?;
-    let both = Comparison {
-        name: PageOrFile::Page(new.id.clone()),
-        moved_from: None,
-        old: Some(old.text.into_bytes()),
-        new: Some(new.text.into_bytes()),
-    };
+    let both = Comparison::of_page(&new.id, Some((&new.id, &old.text)), Some(&new.text));
     let diffs = diffs::show(visit, "compare", 1, |_| Ok(both.clone()))?;
     Shown::page(
         format!("Revisions of {}", both.name),

@@ -67,7 +67,8 @@ struct One<'a> {
 pub fn one(visit: &Visit<'_>) -> Result<Shown> {
     visit.call(|call| {
         let proposal = call.proposal(visit.arguments.require("id")?)?;
-        let all: Vec<_> = call.proposed(&proposal)?.comparisons().collect();
+        let proposed = call.proposed(&proposal)?;
+        let all: Vec<_> = proposed.comparisons().collect();
         let diffs = diffs::show(visit, "proposal", all.len(), |at| Ok(all[at].clone()))?;
         let checked = (proposal.state == State::Open).then(|| call.check_proposal(&proposal));
         let (warnings, obstacle) = match checked.transpose() {

@@ -213,7 +213,8 @@ impl Operation for GetDiff {
             self.proposal.as_ref().xor(self.change.as_ref().filter(|id| id.starts_with("p-")));
         if let Some(id) = named.filter(|_| self.page_id.is_none()) {
             let proposal = call.proposal(id)?;
-            let all: Vec<_> = call.proposed(&proposal)?.comparisons().collect();
+            let proposed = call.proposed(&proposal)?;
+            let all: Vec<_> = proposed.comparisons().collect();
             let mut reply = Diff { page_count: Some(all.len()), ..Diff::default() };
             if proposal.state == State::Open && cursor.is_none() {
                 match call.check_proposal(&proposal) {

@@ -95,7 +95,7 @@ pub fn change(wiki: &Wiki, id: &ChangeId) -> Result<(ChangeSummary, Vec<Touched>
 }
 
 /// The texts of something that [`change`] has listed.
-pub fn compare(wiki: &Wiki, touched: &Touched) -> Result<Comparison> {
+pub fn compare(wiki: &Wiki, touched: &Touched) -> Result<Comparison<'static>> {
     let mut names = touched.names().into_iter();
     let name =
         names.next().ok_or_else(|| Error::invalid("The change names no page", "Name another."))?;
@@ -110,7 +110,8 @@ pub fn compare(wiki: &Wiki, touched: &Touched) -> Result<Comparison> {
             .map(|revision| revision.as_ref().map(|revision| history.bytes(&name, revision))),
         Touched::MovedFile { .. } => [None, None],
     };
-    Ok(Comparison { old: old.transpose()?, new: new.transpose()?, name, moved_from: names.next() })
+    let (old, new) = (old.transpose()?.map(Into::into), new.transpose()?.map(Into::into));
+    Ok(Comparison { old, new, name, moved_from: names.next() })
 }
 
 fn summary(record: ChangeRecord) -> ChangeSummary {

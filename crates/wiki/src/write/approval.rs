@@ -40,7 +40,7 @@ pub(super) fn finish_as_proposed(
         .iter()
         .filter_map(|change| Some((change.id().as_str(), change.old()?.syntax)))
         .collect();
-    let mut shown: HashMap<PageOrFile, Comparison> =
+    let mut shown: HashMap<PageOrFile, Comparison<'_>> =
         proposed.comparisons().map(|one| (one.name.clone(), one)).collect();
     for now in changes.comparisons() {
         let syntax = syntaxes.get(now.name.as_ref()).copied().unwrap_or(Syntax::Other);
@@ -58,8 +58,8 @@ pub(super) fn finish_as_proposed(
 }
 
 /// Whether two changes to one page or file remove and add the same lines, under the same headings.
-fn do_the_same(wiki: &Wiki, syntax: Syntax, then: &Comparison, now: &Comparison) -> bool {
-    let lines = |one: &Comparison| {
+fn do_the_same(wiki: &Wiki, syntax: Syntax, then: &Comparison<'_>, now: &Comparison<'_>) -> bool {
+    let lines = |one: &Comparison<'_>| {
         let [old, new] =
             [&one.old, &one.new].map(|bytes| std::str::from_utf8(bytes.as_ref()?).ok());
         let (old, mut new) = (old?, new?.to_owned());

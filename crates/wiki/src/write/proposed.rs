@@ -67,7 +67,7 @@ impl Proposed {
         self.comparisons().flat_map(|one| std::iter::once(one.name).chain(one.moved_from)).collect()
     }
 
-    pub fn comparisons(&self) -> impl Iterator<Item = Comparison> {
+    pub fn comparisons(&self) -> impl Iterator<Item = Comparison<'_>> {
         let pages = self.pages.iter().filter_map(|ProposedPage { before, after, .. }| {
             let id = &after.as_ref().or(before.as_ref())?.id;
             let before = before.as_ref().map(|page| (&page.id, &*page.text));
