@@ -108,7 +108,8 @@ impl Names for SiteNames {
         // Two names that differ only in letter case would be one file on many disks.
         let (wanted_id, wanted_title) = (fold(id.as_str()), fold(title));
         let pages = self.catalog.pages()?;
-        let siblings = pages.entries().filter(|page| Space::of(&page.id) == *space);
+        let siblings =
+            pages.entries().filter(|page| paths::folder(page.id.as_str()) == space.as_str());
         let same = siblings.filter(|page| {
             fold(page.id.as_str()) == wanted_id || fold(&page.title) == wanted_title
         });

@@ -156,6 +156,11 @@ impl Kind for Folders {
         self.names().iter().map(|name| self.describe_one(name)).collect()
     }
 
+    /// This needs no search for the flavour, and no other folder.
+    fn location(&self, name: &WikiName, root: &Path) -> Result<String> {
+        Ok(self.entry(name, &|| Ok(root.to_owned()))?.path?.display().to_string())
+    }
+
     fn open(&self, name: &WikiName, project: &dyn Fn() -> Result<PathBuf>) -> Result<Arc<Backend>> {
         Ok(self.opened(name, project)?.backend)
     }

@@ -34,6 +34,13 @@ pub trait Kind: Send + Sync {
     /// `root` is the folder of this project.
     fn describe(&self, root: &Path) -> Result<Vec<Described>>;
 
+    fn location(&self, name: &WikiName, root: &Path) -> Result<String> {
+        let mut all = self.describe(root)?;
+        // The wikis of a forge have one line for all of them.
+        let at = all.iter().position(|wiki| wiki.name == name.as_str()).unwrap_or(0);
+        Ok(all.drain(..).nth(at).map(|wiki| wiki.location).unwrap_or_default())
+    }
+
     fn has(&self, name: &WikiName) -> bool {
         self.names().iter().any(|own| own == name.as_str())
     }

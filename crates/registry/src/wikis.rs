@@ -65,10 +65,7 @@ impl Wikis {
     /// The path or the address of a wiki, as `wikismith wikis` shows it.
     pub fn location(&self, name: &str, settings: &Settings) -> Result<String> {
         let (name, kind) = self.kind_of(name).ok_or_else(|| self.unknown(name))?;
-        let mut all = kind.describe(&settings.root)?;
-        // The wikis of a forge have one line for all of them.
-        let at = all.iter().position(|wiki| wiki.name == name.as_str()).unwrap_or(0);
-        Ok(all.drain(..).nth(at).map(|wiki| wiki.location).unwrap_or_default())
+        kind.location(&name, &settings.root)
     }
 
     /// The wiki that had this name and location when a proposal was made.
