@@ -65,19 +65,16 @@ fn page_diff(
         PageOrFile::Page(id) => visit.look(|wiki| wiki.read_if_there(id)).ok().flatten(),
         PageOrFile::File(_) => None,
     };
-    let mut hunks =
-        match [old, new].map(|bytes| std::str::from_utf8(bytes.as_deref().unwrap_or_default())) {
-            [Ok(old), Ok(new)] => {
-                hunks(old, new, page.as_ref().map_or(Syntax::Markdown, |page| page.syntax))
-            }
-            _ => {
-                fate += &format!(
-                    " file of {} bytes",
-                    new.as_deref().or(old.as_deref()).map_or(0, <[u8]>::len)
-                );
-                Vec::new()
-            }
-        };
+    let (old, new) = (old.as_deref(), new.as_deref());
+    let mut hunks = match [old, new].map(|bytes| str::from_utf8(bytes.unwrap_or_default())) {
+        [Ok(old), Ok(new)] => {
+            hunks(old, new, page.as_ref().map_or(Syntax::Markdown, |page| page.syntax))
+        }
+        _ => {
+            fate += &format!(" file of {} bytes", new.or(old).map_or(0, <[u8]>::len));
+            Vec::new()
+        }
+    };
     let mut room = LINES_OF_A_PAGE;
     hunks.retain_mut(|hunk| {
         hunk.lines.truncate(room);

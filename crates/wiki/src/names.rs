@@ -5,6 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize, Serializer};
 use wikismith_markup::lines::one_line;
 
+use crate::links::paths;
+
 const AUTHOR_CHARS: usize = 100;
 
 /// A value that is serialised as a newtype with this mark is never cut to fit a reply.
@@ -110,7 +112,7 @@ impl Space {
 
     /// The folder that a page is in, where ids are paths.
     pub fn of(page: &PageId) -> Self {
-        Self(page.0.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned())
+        Self(paths::folder(&page.0).to_owned())
     }
 
     pub fn is_top(&self) -> bool {

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use parking_lot::Mutex;
-use wikismith_wiki::Stamp;
+use wikismith_wiki::{Stamp, paths};
 
 use crate::stamp::{settled_stamp, stamp};
 
@@ -79,7 +79,7 @@ impl Ignored {
     }
 
     pub fn has(&self, path: &str) -> bool {
-        self.in_folder(path.rsplit_once('/').map_or("", |(folder, _)| folder)).has(path, false)
+        self.in_folder(paths::folder(path)).has(path, false)
     }
 
     pub fn in_folder(&self, folder: &str) -> InFolder<'_> {
