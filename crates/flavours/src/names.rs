@@ -55,7 +55,23 @@ impl SiteNames {
     fn spelled(&self, name: &str) -> Result<PageId> {
         let path = name.trim().trim_start_matches("./");
         check_inside(path)?;
-        Ok(PageId::new(if self.site.is_page_file(path) { self.site.id_of(path) } else { path })?)
+        if !self.site.is_page_file(path) {
+            return Ok(PageId::new(path)?);
+        }
+        // Of `b.md` and `b.mdx`, the first has the id `b`, and the second keeps its extension.
+        let id = PageId::new(self.site.id_of(path))?;
+        let mut before = self.site.files_of(&id).into_iter().take_while(|file| file != path);
+        let is_second = before.any(|file| self.store.has_file(&file)) && self.store.has_file(path);
+        Ok(if is_second { PageId::new(path)? } else { id })
+    }
+
+    /// Whether `name` is the path of a file that is not there, and so must not mean its namesake.
+    fn is_missing_file(&self, name: &str) -> bool {
+        let path = name.trim().trim_start_matches("./");
+        let has_rival = |id: PageId| self.site.files_of(&id).len() > 1 && self.exists(&id);
+        self.site.is_page_file(path)
+            && !self.store.has_file(path)
+            && self.spelled(name).is_ok_and(has_rival)
     }
 
     fn exists(&self, id: &PageId) -> bool {
@@ -76,7 +92,8 @@ impl Names for SiteNames {
         // A path is tried first and without the catalog, so that a read never waits for an index.
         // People also give it from the project's root, as lint prints it.
         let spellings = [Some(name), paths::inside(&self.site.folder, name)];
-        let mut ids = spellings.into_iter().flatten().filter_map(|path| self.parse_id(path).ok());
+        let spellings = spellings.into_iter().flatten().filter(|path| !self.is_missing_file(path));
+        let mut ids = spellings.filter_map(|path| self.parse_id(path).ok());
         if let Some(id) = ids.find(|id| self.exists(id)) {
             return Ok(Lookup::Ids(vec![id]));
         } else if name.split('/').any(|part| part == "..") {

@@ -13,6 +13,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use wikismith_folder::ProjectState;
 use wikismith_folder::files::if_found;
 use wikismith_markup::lines::one_line;
 use wikismith_wiki::{
@@ -42,6 +43,8 @@ pub struct Proposal {
     pub message: String,
     undoes: Vec<ChangeId>,
     pub wiki: String,
+    /// The project's folder, as `settings` has it. Format 1 has none.
+    root: Option<String>,
     #[serde(flatten)]
     pub settings: ProposerSettings,
     /// The pages and files that it touches.
@@ -87,21 +90,45 @@ pub struct Request {
     pub arguments: serde_json::Value,
 }
 
-pub struct Proposals(PathBuf);
+pub struct Proposals {
+    state: ProjectState,
+    root: PathBuf,
+}
 
 impl Proposals {
     /// `state` is Wikismith's own folder for this user.
     pub fn of_project(state: &Path, root: &Path) -> Self {
-        Self(state.join("proposals").join(digest(root.as_os_str().as_encoded_bytes())))
+        let usual = state.join("proposals").join(digest(root.as_os_str().as_encoded_bytes()));
+        Self { state: ProjectState::find(usual, root, root), root: root.to_owned() }
+    }
+
+    /// The proposal with the paths that its wikis have now, if its project has been renamed.
+    fn in_present_place(&self, mut proposal: Proposal) -> Proposal {
+        let then = proposal.root.replace(self.root.to_string_lossy().into_owned());
+        let Some(then) = then.map(PathBuf::from).or_else(|| self.state.first_path()) else {
+            return proposal;
+        };
+        let ProposerSettings { location, tops, .. } = &mut proposal.settings;
+        for path in
+            tops.iter_mut().map(|(_, top)| top).chain([location]).filter(|_| then != self.root)
+        {
+            if let Ok(below) = Path::new(path).strip_prefix(&then) {
+                *path = PathBuf::from_iter(self.root.iter().chain(below)).display().to_string();
+            }
+        }
+        proposal
     }
 
     fn path(&self, folder: &str, id: &str) -> PathBuf {
-        self.0.join(folder).join(format!("{id}.json"))
+        self.state.path.join(folder).join(format!("{id}.json"))
     }
 
     fn failed(&self, action: &'static str) -> impl Fn(io::Error) -> Error {
         move |cause| {
-            Error::io(format_args!("{action} the proposals in {}", self.0.display()), &cause)
+            Error::io(
+                format_args!("{action} the proposals in {}", self.state.path.display()),
+                &cause,
+            )
         }
     }
 
@@ -113,7 +140,7 @@ impl Proposals {
     fn read_proposal(&self, path: &Path) -> Result<Option<Proposal>> {
         match self.read::<Proposal>(path)? {
             Some(proposal) if proposal.format > FORMAT => Err(unreadable(path)),
-            proposal => Ok(proposal),
+            proposal => Ok(proposal.map(|proposal| self.in_present_place(proposal))),
         }
     }
 
@@ -122,7 +149,8 @@ impl Proposals {
         let write = || {
             let folder = path.parent().unwrap_or(path);
             fs::create_dir_all(folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
+            self.state.claim()?;
+            let mut file = tempfile::NamedTempFile::new_in(&self.state.path)?;
             file.write_all(&serde_json::to_vec(value)?)?;
             file.as_file().sync_all()?;
             file.persist(path)?;
@@ -149,6 +177,7 @@ impl Proposals {
             message: message.to_owned(),
             undoes: contents.proposed.undoes.clone(),
             wiki,
+            root: Some(self.root.to_string_lossy().into_owned()),
             settings,
             pages: contents.proposed.names().iter().map(ToString::to_string).collect(),
             state: State::Open,
@@ -201,7 +230,7 @@ impl Proposals {
     pub fn list(&self, with_closed: bool) -> Result<Vec<Proposal>> {
         let mut found = Vec::new();
         for folder in ["open"].into_iter().chain(with_closed.then_some("closed")) {
-            for file in if_found(fs::read_dir(self.0.join(folder)))
+            for file in if_found(fs::read_dir(self.state.path.join(folder)))
                 .map_err(self.failed("list"))?
                 .into_iter()
                 .flatten()
@@ -231,9 +260,10 @@ impl Proposals {
         let file = File::options()
             .create(true)
             .append(true)
-            .open(self.0.join("lock"))
+            .open(self.state.path.join("lock"))
             .map_err(self.failed("lock"))?;
-        let locked = Deadline::after(WRITE_TIMEOUT).lock(file, self.0.display(), LOCK_PAUSE)?;
+        let locked =
+            Deadline::after(WRITE_TIMEOUT).lock(file, self.state.path.display(), LOCK_PAUSE)?;
         locked.ok_or_else(|| {
             let message = "Someone else is deciding a proposal";
             Error::new(ErrorKind::Locked, message, "Retry in a moment.")

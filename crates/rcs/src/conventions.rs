@@ -31,11 +31,18 @@ pub struct Project {
     pub(crate) rcs: Arc<Rcs>,
 }
 
+impl Project {
+    /// Whether the project's folder is still the one that this was opened in.
+    pub fn is_in_place(&self) -> bool {
+        self.rcs.derived.store.is_in_place()
+    }
+}
+
 /// The wiki of the project at `root`. Nothing is read or created yet.
 pub fn open(root: &Path, options: Options) -> Project {
     let folder = root.join(WIKI_FOLDER);
     let log = Log::of_wiki(&folder);
-    let store = Arc::new(FolderStore::open(folder, Arc::new(LocalLayout), options.store));
+    let store = Arc::new(FolderStore::open(root, folder, Arc::new(LocalLayout), options.store));
     let index_folder = store.state().index_folder();
     let catalog = Arc::new(Catalog::new(store.clone(), Arc::new(LocalLinks), index_folder));
     let finder = Finder { store: Arc::clone(&store), catalog: Arc::clone(&catalog) };

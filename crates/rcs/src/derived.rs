@@ -71,6 +71,7 @@ impl Derived {
     fn try_index_page(&self) {
         // A wiki that was deleted meanwhile stays deleted.
         if self.store.path().is_dir()
+            && self.store.is_in_place()
             && let Err(error) = index_page::write(&self.store, &self.catalog, HandWritten::Leave)
         {
             tracing::warn!("index.md is out of date until `wikismith refresh`: {error}");
@@ -95,7 +96,8 @@ impl Derived {
         }
         // The overview is a cache, so a failure costs only time.
         if self.catalog.is_loaded()
-            && self.store.options().creates_state
+            && self.store.is_in_place()
+            && !self.store.options().is_read_only
             && let Err(error) = saved_overview::save(self.store.state(), &self.catalog)
         {
             tracing::debug!("the saved overview stays as it is: {error}");

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use wikismith_flavours::{Flavour, Site, detect};
 pub use wikismith_folder::Orphan;
-use wikismith_folder::{FolderStore, Options, Plain};
+use wikismith_folder::{FolderStore, Options, Plain, ProjectFolder};
 use wikismith_settings::{Config, FolderEntry, PROJECT_FILE, Settings, cache_folder, state_folder};
 use wikismith_wiki::{Backend, Error, ErrorKind, Result, WikiName};
 
@@ -19,7 +19,7 @@ const FOLDERS_ABOVE: usize = 3;
 
 pub struct Folders {
     entries: Vec<(WikiName, FolderEntry)>,
-    root: PathBuf,
+    root: ProjectFolder,
     options: Options,
     /// By name and folder, since another project can have a wiki of the same name.
     open: Mutex<HashMap<(WikiName, PathBuf), Open>>,
@@ -41,18 +41,18 @@ fn below(project: &Path, folder: &Path) -> String {
 }
 
 impl Folders {
-    pub(crate) fn new(settings: &Settings) -> Self {
+    pub(crate) fn new(settings: &Settings, root: ProjectFolder) -> Self {
         let entries = settings.config.folders().map(|(name, entry)| (name.clone(), entry.clone()));
         Self {
             entries: entries.collect(),
-            root: settings.root.clone(),
+            root,
             options: settings.folder_options(),
             open: Mutex::default(),
         }
     }
 
     pub fn describe_one(&self, name: &str) -> Result<Described> {
-        let entry = self.entry(&WikiName::new(name)?, &|| Ok(self.root.clone()))?;
+        let entry = self.entry(&WikiName::new(name)?, &|| Ok(self.root.path.clone()))?;
         Ok(Described {
             name: name.to_owned(),
             kind: "folder",
@@ -61,18 +61,18 @@ impl Folders {
         })
     }
 
-    /// The histories whose folder is gone.
+    /// The histories whose folder is gone, or has been replaced.
     pub fn orphans() -> Vec<Orphan> {
         states().map(|states| wikismith_folder::orphans(&states)).unwrap_or_default()
     }
 
     /// Whether a page of this wiki could be written, as far as that shows without writing one.
     pub fn check_access(&self, name: &str) -> Result<()> {
-        self.opened(&WikiName::new(name)?, &|| Ok(self.root.clone()))?.store.check_access()
+        self.opened(&WikiName::new(name)?, &|| Ok(self.root.path.clone()))?.store.check_access()
     }
 
     pub fn adopt(&self, name: &str, old: &Path) -> Result<()> {
-        self.opened(&WikiName::new(name)?, &|| Ok(self.root.clone()))?.store.adopt(old)
+        self.opened(&WikiName::new(name)?, &|| Ok(self.root.path.clone()))?.store.adopt(old)
     }
 
     /// The folder whose other files the pages can link to, and which holds their builder's settings.
@@ -82,7 +82,7 @@ impl Folders {
             detect(&OnDisk(above.to_path_buf()), &below(above, folder)) != Flavour::GitHub
         };
         let marked = || folder.ancestors().take(FOLDERS_ABOVE + 1).find(is_marked);
-        let in_root = || Some(&*self.root).filter(|root| folder.starts_with(root));
+        let in_root = || Some(&*self.root.path).filter(|root| folder.starts_with(root));
         let found = entry.project.as_deref().or_else(in_git).or_else(marked).or_else(in_root);
         found.unwrap_or(folder).to_owned()
     }
@@ -107,7 +107,7 @@ impl Folders {
             Error::invalid(message, "Name a folder wiki with --wiki.")
         })?;
         let named = own.project.as_ref().map(|_| project()).transpose()?;
-        let Some(other) = named.filter(|other| *other != self.root) else {
+        let Some(other) = named.filter(|other| *other != self.root.path) else {
             return Ok(own.clone());
         };
         let config = Config::of_project(&other)?;
@@ -127,12 +127,19 @@ impl Folders {
     pub(crate) fn open_entry(&self, name: &WikiName, entry: &FolderEntry) -> Result<Open> {
         let key = (name.clone(), entry.path.clone()?);
         let mut all = self.open.lock();
-        if let Some(open) = all.get(&key) {
+        // A call that names another project means the one that is there now.
+        let is_of_another =
+            entry.project.as_ref().is_some_and(|project| *project != self.root.path);
+        if let Some(open) = all.get(&key).filter(|open| !is_of_another || open.store.is_in_place())
+        {
             return Ok(open.clone());
+        }
+        if key.1.starts_with(&self.root.path) {
+            self.root.check_in_place()?;
         }
         let (site, project) = self.site(entry)?;
         let plain =
-            Plain { folder: &key.1, project: &project, states: &states()?, ignore: &entry.ignore };
+            Plain { folder: &key.1, project: &project, states: &states(), ignore: &entry.ignore };
         let store = Arc::new(FolderStore::open_plain(plain, site.clone(), self.options).map_err(
             |fault| {
                 let message = format!("{}: in `ignore`: {fault}", entry.place);
@@ -143,7 +150,9 @@ impl Folders {
             cache_folder().ok().and_then(|cache| store.index_folder_in(&cache.join("folders")));
         let backend =
             Arc::new(wikismith_flavours::backend(site, store.clone(), store.clone(), index));
-        Ok(all.entry(key).or_insert(Open { store, backend }).clone())
+        let open = Open { store, backend };
+        all.insert(key, open.clone());
+        Ok(open)
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use wikismith_folder::ProjectFolder;
 use wikismith_rcs::{NAME, Options, Project, WIKI_FOLDER, open};
 use wikismith_settings::Settings;
 use wikismith_wiki::{Backend, Result, WikiName};
@@ -15,25 +16,28 @@ const OPEN_PROJECTS: usize = 16;
 
 pub(crate) struct Local {
     options: Options,
+    own: ProjectFolder,
     /// The one used last is at the end.
     projects: Mutex<Vec<(PathBuf, Project)>>,
 }
 
 impl Local {
-    pub fn new(settings: &Settings) -> Self {
+    pub fn new(settings: &Settings, own: ProjectFolder) -> Self {
         let store = settings.folder_options();
         Self {
             options: Options { store, writes_environment: settings.is_hook },
+            own,
             projects: Mutex::default(),
         }
     }
 
     pub fn of_project(&self, root: PathBuf) -> Project {
         let mut projects = self.projects.lock();
-        let project = match projects.iter().position(|(open, _)| *open == root) {
-            Some(at) => projects.remove(at).1,
-            None => open(&root, self.options),
-        };
+        let known =
+            projects.iter().position(|(open, _)| *open == root).map(|at| projects.remove(at).1);
+        // A call that names a project means the one that is there now.
+        let known = known.filter(|project| root == self.own.path || project.is_in_place());
+        let project = known.unwrap_or_else(|| open(&root, self.options));
         projects.push((root, project.clone()));
         if projects.len() > OPEN_PROJECTS {
             projects.remove(0).1.backend.close();
@@ -52,7 +56,11 @@ impl Kind for Local {
         _name: &WikiName,
         project: &dyn Fn() -> Result<PathBuf>,
     ) -> Result<Arc<Backend>> {
-        Ok(self.of_project(project()?).backend)
+        let root = project()?;
+        if root == self.own.path {
+            self.own.check_in_place()?;
+        }
+        Ok(self.of_project(root).backend)
     }
 
     fn describe(&self, root: &Path) -> Result<Vec<Described>> {

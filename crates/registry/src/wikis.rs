@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use wikismith_folder::ProjectFolder;
 use wikismith_proposals::ProposerSettings;
 use wikismith_rcs::{NAME as LOCAL, Project};
 use wikismith_settings::{FolderEntry, ServerAddress, Settings, existing_folder};
@@ -27,11 +28,12 @@ impl Wikis {
     /// Connects to nothing. A fault in one kind's settings is told to those who use it, and keeps
     /// no other wiki from working.
     pub fn new(settings: &Settings) -> Result<Self> {
+        let root = ProjectFolder::open(&settings.root, !settings.access.read_only);
         let mut wikis = Self {
-            local: Local::new(settings),
+            local: Local::new(settings, root.clone()),
             servers: Servers::new(settings)?,
             forgejo: Forgejo::new(settings),
-            folders: Folders::new(settings),
+            folders: Folders::new(settings, root),
             default: LOCAL.to_owned(),
         };
         let config = &settings.config;

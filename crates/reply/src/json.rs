@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use wikismith_wiki::{Detail, Error, ErrorKind, Written};
+use wikismith_wiki::{Detail, Error, ErrorKind, Notice, Written};
 
 use crate::budget::Budget;
 use crate::cut::cut;
@@ -39,9 +39,24 @@ fn each_as_a_key<S: serde::Serializer>(
     serializer.collect_map(members)
 }
 
-/// `wiki` is the name that the reply is to carry, if any.
-pub fn success(wiki: Option<&str>, reply: &impl Serialize, budget: Budget) -> Value {
-    within(&Success { wiki, reply }, budget)
+/// `wiki` is the name that the reply is to carry, if any. `notice` goes before the reply's own.
+pub fn success(
+    wiki: Option<&str>,
+    reply: &impl Serialize,
+    notice: &Notice,
+    budget: Budget,
+) -> Value {
+    let mut node = Node::of(&Success { wiki, reply });
+    if let (Ok(Node::Object(members)), Some(text)) = (&mut node, notice.text()) {
+        match members.iter_mut().find(|(key, _)| key == "notice").map(|(_, own)| own) {
+            Some(Node::Text(own) | Node::Fixed(Value::String(own))) => {
+                *own = format!("{text} {own}")
+            }
+            Some(own) => *own = Node::Text(text),
+            None => members.push(("notice".to_owned(), Node::Text(text))),
+        }
+    }
+    within(node, budget)
 }
 
 pub fn failure(error: &Error, budget: Budget) -> Value {
@@ -64,7 +79,7 @@ pub fn failure(error: &Error, budget: Budget) -> Value {
             "Use an anchor from `sections`. Read the page with outline_only for the rest of them."
                 .into();
     }
-    within(&failure, budget)
+    within(Node::of(&failure), budget)
 }
 
 /// The word that stands for a case of an enum in replies, such as `not_found`.
@@ -72,8 +87,8 @@ pub fn word(case: &impl Serialize) -> String {
     if let Ok(Node::Text(word)) = Node::of(case) { word } else { String::new() }
 }
 
-fn within(reply: &impl Serialize, budget: Budget) -> Value {
-    let fitted = Node::of(reply).map(|mut node| {
+fn within(reply: serde_json::Result<Node>, budget: Budget) -> Value {
+    let fitted = reply.map(|mut node| {
         cut(&mut node, budget.bytes);
         node.into_value()
     });
@@ -112,7 +127,7 @@ mod tests {
         };
         let cut = "x".repeat(95) + "…";
         assert_eq!(
-            success(None, &reply, Budget::of(100)),
+            success(None, &reply, &Notice::default(), Budget::of(100)),
             json!({"id": long(), "kept": long(), "rows": [long(), long()], "other": cut, "other_truncated": true})
         );
     }

@@ -59,10 +59,7 @@ impl Settings {
         self.ca_file.as_deref().map(CaFile::read).transpose()
     }
     pub fn folder_options(&self) -> wikismith_folder::Options {
-        wikismith_folder::Options {
-            lock_wait: self.lock_wait,
-            creates_state: !self.access.read_only,
-        }
+        wikismith_folder::Options { lock_wait: self.lock_wait, is_read_only: self.access.read_only }
     }
 
     /// Who makes the changes that come in through `program`, such as `cli` or an MCP client.

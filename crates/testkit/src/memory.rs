@@ -155,6 +155,7 @@ fn record(id: ChangeId, commit: &Commit<'_>) -> ChangeRecord {
         touched: commit.changes.pages().iter().map(touched).collect(),
         undoes: commit.note.undoes().to_vec(),
         left_out: Vec::new(),
+        older_links: Vec::new(),
     }
 }
 

@@ -9,7 +9,7 @@ use wikismith_audit::{AuditEntry, AuditLog};
 use wikismith_registry::Wikis;
 use wikismith_reply::{Budget, size};
 use wikismith_settings::{Settings, user};
-use wikismith_wiki::{Cancel, Detail, Error, ErrorKind, OnProgress, Result, Written};
+use wikismith_wiki::{Cancel, Detail, Error, ErrorKind, Notice, OnProgress, Result, Written};
 
 use crate::call::{Address, Call, Client};
 use crate::operation::Operation;
@@ -21,6 +21,10 @@ pub struct App {
     audit: Option<AuditLog>,
     /// Shared by the calls under way, so that closing waits for them.
     calls: RwLock<()>,
+}
+
+fn log(notice: Notice) {
+    notice.into_iter().for_each(|sentence| tracing::warn!("{sentence}"));
 }
 
 impl App {
@@ -44,21 +48,34 @@ impl App {
         }
     }
 
-    /// Runs an operation, which blocks.
+    /// Runs an operation, which blocks. A notice about the wiki as it was found is only logged.
     pub fn run<O: Operation>(
         &self,
         client: &Client,
         address: &Address,
         request: O,
     ) -> Result<O::Reply> {
+        let (reply, notice) = self.run_with_notice(client, address, request)?;
+        log(notice);
+        Ok(reply)
+    }
+
+    /// The same, for a caller that shows the notice with the reply.
+    pub fn run_with_notice<O: Operation>(
+        &self,
+        client: &Client,
+        address: &Address,
+        request: O,
+    ) -> Result<(O::Reply, Notice)> {
+        let notice = RefCell::default();
         let _under_way = self.calls.read_recursive();
         let (audit, name) = (RefCell::new(request.audit_entry()), self.name_in_reply::<O>(address));
         let name_bytes = name.map_or(0, |name| size(&name) + r#""wiki":,"#.len());
         let call = Call {
             tool: O::NAME,
             wiki_name: self.wiki_name(O::TOOLSET, address),
-            room: client.budget.bytes.saturating_sub(name_bytes),
-            ..self.call(client, address, Instant::now(), &audit)
+            bytes: client.budget.bytes.saturating_sub(name_bytes),
+            ..self.call(client, address, Instant::now(), &audit, &notice)
         };
         let run = || {
             if O::EFFECT.writes() {
@@ -75,7 +92,7 @@ impl App {
             Err(Error { written: if O::EFFECT.writes() { Written::Perhaps } else { Written::Nothing }, ..error })
         });
         self.audit::<O>(client, address, audit.take(), result.as_ref().err());
-        result
+        result.map(|reply| (reply, notice.take())).inspect_err(|_| log(notice.take()))
     }
 
     /// Reads a wiki for a view, a hook or a check, which has no reply of its own. All looks of one
@@ -90,7 +107,10 @@ impl App {
         let mut reader = client.clone();
         reader.access.read_only = true;
         let _under_way = self.calls.read_recursive();
-        look(&self.call(&reader, address, started, &RefCell::default()))
+        let notice = RefCell::default();
+        let seen = look(&self.call(&reader, address, started, &RefCell::default(), &notice));
+        log(notice.take());
+        seen
     }
 
     /// The same, as the user who started the process and comes in by `way`.
@@ -110,6 +130,7 @@ impl App {
         address: &'a Address,
         started: Instant,
         audit: &'a RefCell<AuditEntry>,
+        notice: &'a RefCell<Notice>,
     ) -> Call<'a> {
         Call {
             settings: &self.settings,
@@ -118,7 +139,8 @@ impl App {
             tool: "",
             wiki_name: self.wiki_name(Toolset::Pages, address),
             working_directory: address.working_directory.as_deref(),
-            room: client.budget.bytes,
+            bytes: client.budget.bytes,
+            notice,
             started,
             wiki: OnceCell::new(),
             audit,

@@ -69,7 +69,7 @@ impl Call<'_> {
         };
         let name = WikiName::new(&proposal.wiki)?;
         let backend = self.wikis.open_at(&name, then, self.settings)?;
-        Wiki::open(name, backend, self.caller(&client))
+        self.open(name, backend, &client)
     }
 
     fn run_again(&self, proposal: &Proposal, mode: Mode) -> Result<Done> {

@@ -2,6 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use wikismith_audit::AuditEntry;
@@ -9,9 +10,12 @@ use wikismith_forgejo::{RepoName, RestWiki};
 use wikismith_proposals::Proposals;
 use wikismith_rcs::{LocalWiki, WORKDIR_ROOTS};
 use wikismith_registry::{Wikis, find_docs};
-use wikismith_reply::Budget;
+use wikismith_reply::{Budget, size};
 use wikismith_settings::{Settings, existing_folder, state_folder};
-use wikismith_wiki::{Access, Author, Caller, Cancel, Error, ErrorKind, OnProgress, Result, Wiki};
+use wikismith_wiki::{
+    Access, Author, Backend, Caller, Cancel, Error, ErrorKind, Notice, OnProgress, Result, Wiki,
+    WikiName,
+};
 
 /// Who makes a call, and on what terms.
 #[derive(Clone)]
@@ -43,8 +47,10 @@ pub struct Call<'a> {
     pub(crate) tool: &'static str,
     pub(crate) wiki_name: &'a str,
     pub(crate) working_directory: Option<&'a str>,
-    /// The bytes that the reply's own keys may take.
-    pub(crate) room: usize,
+    /// The bytes that the reply's own keys and the notice may take.
+    pub(crate) bytes: usize,
+    /// What the caller should know of the wikis as they were found, whatever the reply is.
+    pub(crate) notice: &'a RefCell<Notice>,
     /// The call sees all that was saved before then.
     pub(crate) started: Instant,
     pub(crate) wiki: OnceCell<Wiki>,
@@ -68,7 +74,24 @@ impl<'a> Call<'a> {
 
     pub(crate) fn wiki_named(&self, name: &str) -> Result<Wiki> {
         let (name, backend) = self.wikis.open(name, || self.project())?;
-        Wiki::open(name, backend, self.caller(self.client))
+        self.open(name, backend, self.client)
+    }
+
+    pub(crate) fn open(
+        &self,
+        name: WikiName,
+        backend: Arc<Backend>,
+        client: &Client,
+    ) -> Result<Wiki> {
+        let wiki = Wiki::open(name, backend, self.caller(client))?;
+        self.notice.borrow_mut().extend(wiki.notice.clone());
+        Ok(wiki)
+    }
+
+    /// The bytes that the reply's own keys may take.
+    pub(crate) fn room(&self) -> usize {
+        let notice = self.notice.borrow().text();
+        self.bytes.saturating_sub(notice.map_or(0, |text| size(&text) + r#""notice":,"#.len()))
     }
 
     pub fn local(&self) -> Result<LocalWiki<'_>> {

@@ -24,8 +24,8 @@ pub struct DiffPart {
 impl Call<'_> {
     /// The room for a diff beside `rest`.
     pub(crate) fn room_beside(&self, rest: &impl Serialize) -> usize {
-        let left = self.room.saturating_sub(wikismith_reply::size(rest));
-        left.max(self.room / LEAST_SHARE).saturating_sub(MORE_BYTES)
+        let left = self.room().saturating_sub(wikismith_reply::size(rest));
+        left.max(self.room() / LEAST_SHARE).saturating_sub(MORE_BYTES)
     }
 
     /// The piece at `cursor` of the diffs of `count` pages. Only those that are shown are made.

@@ -81,7 +81,7 @@ impl Call<'_> {
         rest: &impl Serialize,
         cursor: impl Fn(usize, &T) -> Cursor,
     ) -> (Rows<T>, Option<Cursor>) {
-        let mut room = self.room.saturating_sub(size(rest) + r#","next_cursor":"#.len());
+        let mut room = self.room().saturating_sub(size(rest) + r#","next_cursor":"#.len());
         let mut rows: Vec<T> = Vec::new();
         for item in items {
             let bytes = size(&item) + 1;

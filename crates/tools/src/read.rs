@@ -155,7 +155,7 @@ impl View {
                 Whole(format!("This page has the conflict markers of an unfinished merge, first in the section {anchor:?}. Resolve them with replace_text."))
             }),
         };
-        let room = call.room.saturating_sub(size_when_cut(&head, call.room / 3));
+        let room = call.room().saturating_sub(size_when_cut(&head, call.room() / 3));
         let mut part = match (section, &self.find) {
             (Some(section), None) => self.section_part(call, page, &outline, section, room)?,
             _ => self.page_part(call, &outline, section, start, room)?,

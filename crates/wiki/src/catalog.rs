@@ -20,7 +20,8 @@ use self::cache::Cache;
 use self::pages::Pages;
 use crate::workers::Workers;
 use crate::{
-    Change, Changed, Error, Feed, IndexedPage, LinkRules, Listed, OnProgress, PageId, Result, Stamp,
+    Change, Changed, Error, Feed, IndexedPage, LinkRules, Listed, OnProgress, PageId, Result,
+    Stamp, Symlink,
 };
 
 /// How many pages are analysed between two reports of progress.
@@ -123,6 +124,11 @@ impl Catalog {
         let path = page.plain_file.clone().unwrap_or_else(|| self.feed.path_of(&page.id, None));
         let analysis = Analysis::of(&*self.rules, &page.id, &path, self.feed.load_listed(page)?);
         Ok(analysis.map(|page| Arc::new(page.entry)))
+    }
+
+    /// The symbolic links in and around the wiki, as they are now.
+    pub(crate) fn symlinks(&self) -> Result<Vec<Symlink>> {
+        self.pages().map(|_in_step| self.feed.symlinks())
     }
 
     /// The entry that a page would have with this text, in the file that it has or would get.

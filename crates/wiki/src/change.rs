@@ -129,30 +129,37 @@ pub enum FileChange {
     },
     /// Expects that `from` is there and `to` is free.
     Move { from: FilePath, to: FilePath },
+    /// Expects a symbolic link with the target `old`. On either side, `None` stands for none.
+    Symlink { path: FilePath, old: Option<String>, new: Option<String> },
 }
 
 impl FileChange {
     pub fn paths(&self) -> Vec<&FilePath> {
         match self {
-            Self::Write { path, .. } => vec![path],
+            Self::Write { path, .. } | Self::Symlink { path, .. } => vec![path],
             Self::Move { from, to } => vec![from, to],
         }
     }
 
     /// Whether the file is moved or deleted.
     pub(crate) fn leaves_its_place(&self) -> bool {
-        matches!(self, Self::Move { .. } | Self::Write { new: None, .. })
+        matches!(
+            self,
+            Self::Move { .. } | Self::Write { new: None, .. } | Self::Symlink { new: None, .. }
+        )
     }
 
     /// The file's path after the change, or its last one if it is deleted.
     pub fn path(&self) -> &FilePath {
-        let (Self::Write { path, .. } | Self::Move { to: path, .. }) = self;
+        let (Self::Write { path, .. } | Self::Move { to: path, .. } | Self::Symlink { path, .. }) =
+            self;
         path
     }
 
     pub(crate) fn comparison(&self) -> Comparison<'_> {
         let (moved_from, old, new) = match self {
             Self::Write { old, new, .. } => (None, old.as_ref(), new.as_ref()),
+            Self::Symlink { path, old, new } => return Comparison::of_symlink(path, old, new),
             Self::Move { from, .. } => (Some(PageOrFile::File(from.clone())), None, None),
         };
         let [old, new] = [old, new].map(|bytes| bytes.map(Cow::from));
@@ -165,11 +172,12 @@ impl FileChange {
 pub struct ChangeSet {
     pub(crate) pages: Vec<Change>,
     pub(crate) files: Vec<FileChange>,
+    pub(crate) moved_folder: Option<(FilePath, FilePath)>,
 }
 
 impl From<Change> for ChangeSet {
     fn from(change: Change) -> Self {
-        Self { pages: vec![change], files: Vec::new() }
+        Self { pages: vec![change], ..Self::default() }
     }
 }
 
@@ -180,6 +188,12 @@ impl ChangeSet {
 
     pub fn files(&self) -> &[FileChange] {
         &self.files
+    }
+
+    /// The old and the new path of a folder that moves as a whole. Its files are among the changes,
+    /// but a store that has folders of their own takes along their modes, and the empty ones.
+    pub fn moved_folder(&self) -> Option<&(FilePath, FilePath)> {
+        self.moved_folder.as_ref()
     }
 
     /// The change that leaves a page under this id, or deletes it there.
@@ -223,12 +237,23 @@ impl ChangeSet {
     }
 }
 
+/// A link that led nowhere until a move gave it something to find. The move has not written it, so
+/// the undo leaves it alone. It is stored, so its keys are a format.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct OlderLink {
+    /// The path of the file that holds it, or of the symbolic link that it is.
+    pub file: String,
+    /// As it is written. For an entry of a site's navigation, its line.
+    pub target: String,
+}
+
 /// What a write leaves in the wiki's history.
 #[derive(Debug, Clone)]
 pub struct Note {
     action: &'static str,
     message: String,
     undoes: Vec<ChangeId>,
+    older_links: Vec<OlderLink>,
 }
 
 impl Note {
@@ -238,12 +263,21 @@ impl Note {
             .map(|message| one_line(message, MESSAGE_CHARS))
             .filter(|message| !message.is_empty());
         let message = given.unwrap_or_else(|| one_line(default, MESSAGE_CHARS));
-        Self { action, message, undoes: Vec::new() }
+        Self { action, message, undoes: Vec::new(), older_links: Vec::new() }
     }
 
     #[must_use]
     pub fn undoing(self, undoes: Vec<ChangeId>) -> Self {
         Self { undoes, ..self }
+    }
+
+    #[must_use]
+    pub(crate) fn with_older_links(self, older_links: Vec<OlderLink>) -> Self {
+        Self { older_links, ..self }
+    }
+
+    pub fn older_links(&self) -> &[OlderLink] {
+        &self.older_links
     }
 
     /// The changes that this write takes back.

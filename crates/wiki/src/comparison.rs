@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use wikismith_markup::unified_diff;
 
-use crate::{PageId, PageOrFile};
+use crate::{FilePath, PageId, PageOrFile};
 
 /// On either side, `None` stands for no page or file, or for a file that is only moved.
 #[derive(Debug, Clone)]
@@ -22,6 +22,13 @@ impl<'a> Comparison<'a> {
         let moved_from = old_id.filter(|old| *old != id).cloned().map(PageOrFile::Page);
         let [old, new] = [old, new].map(|text| text.map(|text| text.as_bytes().into()));
         Self { name: PageOrFile::Page(id.clone()), moved_from, old, new }
+    }
+
+    /// `old` and `new` are the link's targets.
+    pub fn of_symlink(path: &FilePath, old: &Option<String>, new: &Option<String>) -> Self {
+        let line = |target: &String| format!("symbolic link to {target}\n").into_bytes().into();
+        let [old, new] = [old, new].map(|target| target.as_ref().map(line));
+        Self { name: PageOrFile::File(path.clone()), moved_from: None, old, new }
     }
 
     pub fn diff(&self) -> String {

@@ -103,6 +103,13 @@ impl Error {
             .with(Detail::PageId(PageOrFile::Page(id.clone())))
     }
 
+    /// The refusal to move or delete a page whose text lies in a file outside the wiki.
+    pub fn only_a_symlink(id: &str) -> Self {
+        let message = format!("The page {id:?} is a symbolic link to a file outside the wiki");
+        let hint = "It can be edited. Move or remove the link with the system's own tools.";
+        Self::new(ErrorKind::UnsafeEdit, message, hint)
+    }
+
     /// A failed file operation. `action` completes "Cannot …", as in "write notes.md".
     pub fn io(action: impl std::fmt::Display, cause: &std::io::Error) -> Self {
         use std::io::ErrorKind as Io;

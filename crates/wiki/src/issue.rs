@@ -25,8 +25,9 @@ impl IssueKind {
     pub const CONFLICT_MARKERS: Self = Self("conflict-markers");
     pub const UNREADABLE: Self = Self("unreadable");
     pub const BROKEN_FRONT_MATTER: Self = Self("broken-front-matter");
+    pub const NAME_CLASH: Self = Self("name-clash");
     /// The rules that every wiki with a catalog has.
-    pub const COMMON: [Self; 8] = [
+    pub const COMMON: [Self; 9] = [
         Self::BROKEN_REF,
         Self::BROKEN_ANCHOR,
         Self::BROKEN_FILE,
@@ -34,6 +35,7 @@ impl IssueKind {
         Self::CONFLICT_MARKERS,
         Self::UNREADABLE,
         Self::BROKEN_FRONT_MATTER,
+        Self::NAME_CLASH,
         Self::ORPHAN,
     ];
 }

@@ -24,7 +24,8 @@ pub trait Layout: Send + Sync {
     /// The file that a page is to get back, if that is still a file of this page.
     fn file_to_restore<'a>(&self, change: &'a Change) -> Option<&'a PageFile> {
         let file = change.place()?.file.as_ref()?;
-        (self.page_of(file.path.as_str())? == *change.id()).then_some(file)
+        let is_its_path = file.path.as_str() == change.id().as_str();
+        (self.page_of(file.path.as_str())? == *change.id() || is_its_path).then_some(file)
     }
 
     /// The syntax of the page at `path`.

@@ -50,7 +50,7 @@ pub use backend::Backend;
 pub use caller::{Caller, OnProgress};
 pub use catalog::Catalog;
 pub use catalog::pages::Pages;
-pub use change::{Change, ChangeSet, FileChange, Note, Place};
+pub use change::{Change, ChangeSet, FileChange, Note, OlderLink, Place};
 pub use comparison::Comparison;
 pub use conventions::{
     Attachments, Authoring, Conventions, FileEdit, LintRules, Navigation, NavigationRepairs,
@@ -83,8 +83,9 @@ pub use refusal::check_shrink;
 pub use section::find_section;
 pub use selection::{Condition, Order, Selection};
 pub use store::{
-    Capabilities, Changed, Commit, Feed, FileState, History, Listed, Loaded, Outcome, Prepared,
-    Provider, Queries, Reader, Saved, SavedPage, ScoredPage, Stamp, Store, Writer,
+    Capabilities, Changed, Commit, Feed, FileState, FolderMove, History, Listed, Loaded, Outcome,
+    Prepared, Provider, Queries, Reader, Saved, SavedPage, ScoredPage, Stamp, Store, Symlink,
+    Writer,
 };
 pub use text::{decode, digest};
 pub use version::{ExpectedVersion, Extent, SectionVersion};

@@ -12,5 +12,6 @@ pub(crate) mod relocations;
 pub(crate) mod repair;
 pub(crate) mod rules;
 pub(crate) mod suggest;
+pub(crate) mod symlinks;
 pub(crate) mod target;
 pub(crate) mod warnings;

@@ -22,3 +22,12 @@ impl Extend<String> for Notice {
         sentences.into_iter().for_each(|sentence| self.add(sentence));
     }
 }
+
+impl IntoIterator for Notice {
+    type Item = String;
+    type IntoIter = std::vec::IntoIter<String>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}

@@ -1,6 +1,6 @@
 //! A change that was saved, as the wiki remembers it.
 
-use crate::{ChangeId, FilePath, Note, PageFile, PageId, PageOrFile, RevisionId};
+use crate::{ChangeId, FilePath, Note, OlderLink, PageFile, PageId, PageOrFile, RevisionId};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ChangeRecord {
@@ -11,8 +11,9 @@ pub struct ChangeRecord {
     pub touched: Vec<Touched>,
     /// The changes that this one took back.
     pub undoes: Vec<ChangeId>,
-    /// The pages and files that it should also have changed, but another program wrote first.
+    /// The pages and files that it should also have changed, had it not been interrupted.
     pub left_out: Vec<String>,
+    pub older_links: Vec<OlderLink>,
 }
 
 /// What a change did to one page or file. Each text is named by a revision that
@@ -34,6 +35,12 @@ pub enum Touched {
     MovedFile {
         from: FilePath,
         to: FilePath,
+    },
+    /// A symbolic link, with its targets.
+    Symlink {
+        path: FilePath,
+        before: Option<String>,
+        after: Option<String>,
     },
 }
 
@@ -78,7 +85,7 @@ impl Touched {
             Self::Page { before, after } => {
                 after.iter().chain(before).map(|state| PageOrFile::Page(state.id.clone())).collect()
             }
-            Self::File { path, .. } => vec![file(path)],
+            Self::File { path, .. } | Self::Symlink { path, .. } => vec![file(path)],
             Self::MovedFile { from, to } => vec![file(to), file(from)],
         };
         names.dedup();

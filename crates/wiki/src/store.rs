@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use wikismith_markup::Syntax;
 
 use crate::{
-    Author, ChangeId, ChangeRecord, ChangeSet, Deadline, Error, FilePath, Issue, Note, Page,
-    PageId, PageOrFile, PageRef, PageState, Result, Revision, RevisionId, Space, Version,
+    Author, ChangeId, ChangeRecord, ChangeSet, Deadline, Error, FilePath, Issue, Note, Notice,
+    Page, PageId, PageOrFile, PageRef, PageState, Result, Revision, RevisionId, Space, Version,
 };
 
 /// What a store can do. Callers ask this, and never what the store is called.
@@ -69,9 +69,10 @@ pub trait Store: Reader + Queries + History + Writer + Send + Sync {
 /// The pages as they are now.
 pub trait Reader: Sync {
     /// Called once at the start of each call. From then on, reads show all that was saved before
-    /// `started`. A store that works on a copy updates it here.
-    fn refresh(&self, _started: Instant) -> Result<()> {
-        Ok(())
+    /// `started`. A store that works on a copy updates it here. It returns what the caller should
+    /// know of the state that it has found, such as a change that was interrupted.
+    fn refresh(&self, _started: Instant) -> Result<Notice> {
+        Ok(Notice::default())
     }
 
     /// `None` if there is no such page. Text that cannot be had is an error, never a blank page.
@@ -80,6 +81,12 @@ pub trait Reader: Sync {
     /// The paths from the wiki's top of all files in `folder` and below it, pages too.
     fn list_files(&self, _folder: &str) -> Result<Vec<String>> {
         Ok(Vec::new())
+    }
+
+    /// What would go along if the folder `from` moved to `to`. It refuses a move that would show
+    /// private files to more users.
+    fn folder_move(&self, from: &str, _to: &str) -> Result<FolderMove> {
+        Ok(FolderMove { moving: self.list_files(from)?, staying: Vec::new() })
     }
 
     /// The wiki's top, if it is a folder on this machine.
@@ -118,12 +125,36 @@ pub trait Reader: Sync {
         false
     }
 
+    /// The file outside the wiki that holds the page's text, if the page is a symbolic link to one.
+    fn linked_file(&self, _id: &PageId) -> Option<FilePath> {
+        None
+    }
+
+    /// The target of the symbolic link at `path`, as it is written.
+    fn read_link(&self, _path: &FilePath) -> Option<String> {
+        None
+    }
+
+    /// Whether some users cannot read `file` who can read `other`, or else the wiki's usual files.
+    fn is_more_private(&self, _file: &FilePath, _other: Option<&FilePath>) -> bool {
+        false
+    }
+
     /// Runs `read`, which looks at several pages, so that it sees no half of a change. It may be
     /// run twice, and must not write.
     fn read_together(&self, read: &mut dyn FnMut()) -> Result<()> {
         read();
         Ok(())
     }
+}
+
+/// The paths of what lies in a folder and below it, pages too.
+#[derive(Debug, Default)]
+pub struct FolderMove {
+    /// A hidden or an ignored folder is named as a whole.
+    pub moving: Vec<String>,
+    /// What is ignored where it is, and would not be in the new place.
+    pub staying: Vec<String>,
 }
 
 /// What a store can answer about many pages by itself. Each method is called only where
@@ -312,6 +343,11 @@ pub trait Feed: Send + Sync {
         format!("{id}.md")
     }
 
+    /// The symbolic links in the wiki as of the last [`Feed::changed`], and those above it.
+    fn symlinks(&self) -> Vec<Symlink> {
+        Vec::new()
+    }
+
     /// The syntax of a page in the file at `path`.
     fn syntax_of(&self, _path: &str) -> Syntax {
         Syntax::Markdown
@@ -321,6 +357,16 @@ pub trait Feed: Send + Sync {
     fn file_state(&self, _id: &PageId) -> Option<FileState> {
         None
     }
+}
+
+#[derive(Debug)]
+pub struct Symlink {
+    pub path: FilePath,
+    /// As it is written.
+    pub target: String,
+    pub modified: Option<jiff::Timestamp>,
+    /// If it is a page of its own: its id, and the file outside the wiki that holds its text.
+    pub page: Option<(PageId, FilePath)>,
 }
 
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 //!
 //! [`Wiki::open`] is the one place where the wiki's present state is taken in. This module and its
 //! parts are the one place that hides what is out of the caller's scope. What they hand out may be
-//! shown, except by `store`, `catalog`, `files` and `files_in`, which this crate keeps to itself.
+//! shown, except by `store`, `catalog`, `files` and `folder_move`, which this crate keeps to itself.
 
 pub(crate) mod history;
 pub(crate) mod links;
@@ -15,8 +15,8 @@ use crate::links::files::Files;
 use crate::turns::Turn;
 use crate::workers::Workers;
 use crate::{
-    Backend, Caller, Capabilities, Catalog, Conventions, Deadline, FilePath, Names, Page, PageId,
-    Permissions, Result, Store, WikiName,
+    Backend, Caller, Capabilities, Catalog, Conventions, Deadline, FilePath, Names, Notice, Page,
+    PageId, Permissions, Result, Store, WikiName,
 };
 
 /// The only way to a [`Backend`], so that no caller can pass by its permissions.
@@ -24,13 +24,20 @@ pub struct Wiki {
     backend: Arc<Backend>,
     permissions: Permissions,
     pub(crate) caller: Caller,
+    /// What the caller should know of the state in which the wiki was found.
+    pub notice: Notice,
 }
 
 impl Wiki {
     /// Starts a call, which then sees all that was saved before it began.
     pub fn open(name: WikiName, backend: Arc<Backend>, caller: Caller) -> Result<Self> {
-        backend.store.refresh(caller.started)?;
-        Ok(Self { backend, permissions: Permissions::new(name, caller.access.clone()), caller })
+        let notice = backend.store.refresh(caller.started)?;
+        Ok(Self {
+            backend,
+            permissions: Permissions::new(name, caller.access.clone()),
+            caller,
+            notice,
+        })
     }
 
     pub fn name(&self) -> &WikiName {
@@ -68,6 +75,11 @@ impl Wiki {
     pub(crate) fn read_file(&self, path: &FilePath) -> Result<Option<Vec<u8>>> {
         self.permissions.check(path)?;
         self.backend.store.read_file(path)
+    }
+
+    /// The file outside the wiki that holds the page's text, if the page is a symbolic link to one.
+    pub(crate) fn linked_file(&self, id: &PageId) -> Option<FilePath> {
+        self.backend.store.linked_file(id)
     }
 
     /// Runs `read`, which looks at several pages, so that it sees no half of a change.

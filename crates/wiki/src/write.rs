@@ -9,6 +9,7 @@ mod commit;
 pub(crate) mod done;
 pub(crate) mod draft;
 mod finish;
+pub(crate) mod privacy;
 pub(crate) mod proposed;
 mod references;
 mod versions;

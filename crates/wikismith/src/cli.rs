@@ -208,17 +208,15 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
     };
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     match cli.command {
-        Command::Setup(setup) => {
-            whole.print(&setup.run(&settings()?, launch_flags(given))?, "", false)
-        }
+        Command::Setup(setup) => whole.print(&setup.run(&settings()?, launch_flags(given))?),
         Command::Doctor { try_writing: true, space } => {
-            whole.print(&trial::run(settings()?, space)?, "", false)
+            whole.print(&trial::run(settings()?, space)?)
         }
-        Command::Doctor { .. } => whole.print(&doctor::run(settings()?)?, "", false),
+        Command::Doctor { .. } => whole.print(&doctor::run(settings()?)?),
         Command::Wikis => {
             let app = App::new(settings()?)?;
             let default = app.wikis.default_name().to_owned();
-            whole.print(&WikiList { wikis: app.wikis.describe(&app.settings)?, default }, "", false)
+            whole.print(&WikiList { wikis: app.wikis.describe(&app.settings)?, default })
         }
         Command::Hook { hook } => {
             hooks::run(hook, cli.flags);

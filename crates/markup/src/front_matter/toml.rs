@@ -1,6 +1,6 @@
 //! Front matter as TOML, between lines of `+++`.
 
-use toml_edit::{Array, DocumentMut, Item, Value};
+use toml_edit::{DocumentMut, Item, Value};
 
 use super::fields::Fields;
 use crate::lines::one_line;
@@ -30,14 +30,10 @@ fn text(value: &Value) -> Option<String> {
 }
 
 /// The lines with `key` set, and their comments and order kept. `None` if they are no TOML.
-pub(super) fn set(lines: &str, key: &str, items: &[String], is_list: bool) -> Option<String> {
+pub(super) fn set(lines: &str, key: &str, mut value: Value) -> Option<String> {
     let mut document = lines.parse::<DocumentMut>().ok()?;
     let spelled = document.iter().map(|(own, _)| own).find(|own| own.eq_ignore_ascii_case(key));
     let key = spelled.unwrap_or(key).to_owned();
-    let mut value = match items {
-        [text] if !is_list => Value::from(text),
-        _ => Value::Array(Array::from_iter(items)),
-    };
     if let Some(old) = document.get(&key).and_then(Item::as_value) {
         *value.decor_mut() = old.decor().clone();
     }

@@ -35,6 +35,14 @@ impl Value<'_> {
         }
     }
 
+    fn to_toml(self) -> toml_edit::Value {
+        match self {
+            Self::Word(switch @ ("true" | "false")) => (switch == "true").into(),
+            Self::Text(text) | Self::Word(text) => text.into(),
+            Self::List(items) => toml_edit::Array::from_iter(items).into(),
+        }
+    }
+
     fn items(self) -> Vec<String> {
         match self {
             Self::Text(text) | Self::Word(text) => vec![text.to_owned()],
@@ -63,7 +71,7 @@ pub fn set(page: &str, key: &str, value: Value<'_>) -> Result<String, Unwritable
     let (span, text) = match Block::find(page) {
         None => (bom_len(page)..bom_len(page), format!("---{eol}{line}---{eol}")),
         Some(block) if block.format == Format::Toml => {
-            let lines = toml::set(&page[block.lines.clone()], key, &value.items(), is_list);
+            let lines = toml::set(&page[block.lines.clone()], key, value.to_toml());
             let lines = lines.ok_or_else(|| Unwritable(key.to_owned()))?;
             (block.lines, with_line_ending(&lines, eol).into_owned())
         }

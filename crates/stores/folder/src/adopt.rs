@@ -1,5 +1,5 @@
-//! The history of a folder that has been moved or renamed, and is therefore kept under a path
-//! that no longer exists.
+//! The history of a folder that cannot be told to be the same: one that was renamed within its
+//! project, moved to another disk, or restored from a backup.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
@@ -10,6 +10,7 @@ use wikismith_wiki::{Error, ErrorKind, Result};
 use crate::files::{if_found, open_or_create};
 use crate::lock::Lock;
 use crate::migrate::copy_records;
+use crate::project_state::{ProjectState, is_of_another};
 use crate::state::{FOLDER_FILE, State, key_of};
 
 #[derive(Debug, Clone)]
@@ -19,11 +20,11 @@ pub struct Orphan {
     pub history: PathBuf,
 }
 
-/// The histories in `states` whose folder is gone.
+/// The histories in `states` whose folder is gone, or has been replaced.
 pub fn orphans(states: &Path) -> Vec<Orphan> {
     let orphan = |history: PathBuf| {
         let folder = PathBuf::from(fs::read_to_string(history.join(FOLDER_FILE)).ok()?);
-        (!folder.exists()).then_some(Orphan { folder, history })
+        (!folder.exists() || is_of_another(&history, &folder)).then_some(Orphan { folder, history })
     };
     let all = fs::read_dir(states).into_iter().flatten();
     let mut found: Vec<Orphan> = all.filter_map(|entry| orphan(entry.ok()?.path())).collect();
@@ -34,16 +35,21 @@ pub fn orphans(states: &Path) -> Vec<Orphan> {
 /// Makes the history of the folder that was at `old` that of `state`, before any that it has.
 pub(crate) fn adopt(state: &State, old: &Path, lock: &Lock) -> Result<()> {
     let states = state.path.parent().unwrap_or(&state.path);
-    let source = State::outside(old, states);
-    if state.is_inside() || key_of(old) == key_of(&state.wiki) || !source.check()? {
+    let of_old = |orphan: &Orphan| orphan.folder == old && orphan.history != state.path;
+    let last_change =
+        |orphan: &Orphan| orphan.history.join("changes").metadata().ok()?.modified().ok();
+    let found = orphans(states).into_iter().filter(of_old).max_by_key(last_change);
+    let Some(orphan) = found.filter(|_| !state.is_inside()) else {
+        if old.exists() && old != state.wiki && states.join(key_of(old)).exists() {
+            let message = format!("{} still exists, and would lose its history", old.display());
+            return Err(Error::invalid(message, "Move or remove that folder first."));
+        }
         let message = format!("There is no history of another folder {} to adopt", old.display());
         let hint =
             "Give the path that `wikismith doctor` lists, and name a folder wiki as the new one.";
         return Err(Error::new(ErrorKind::NotFound, message, hint));
-    } else if old.exists() {
-        let message = format!("{} still exists, and would lose its history", old.display());
-        return Err(Error::invalid(message, "Move or remove that folder first."));
-    }
+    };
+    let source = state.in_place_of(orphan.history);
     source.upgrade(lock)?;
     merge(state, &source, lock).map_err(|cause| Error::io("adopt the history", &cause))
 }
@@ -65,7 +71,10 @@ fn merge(state: &State, source: &State, lock: &Lock) -> io::Result<()> {
         }
     }
     append(&state.change_log(), &source.change_log())?;
+    // A change that was under way there must not be looked for in this folder.
+    if_found(fs::remove_dir_all(source.journals()))?;
     if_found(fs::remove_dir_all(&state.path))?;
     fs::rename(&source.path, &state.path)?;
-    fs::write(state.path.join(FOLDER_FILE), state.wiki.as_os_str().as_encoded_bytes())
+    state.project_state().map_or(Ok(()), ProjectState::take_over)?;
+    state.claim()
 }

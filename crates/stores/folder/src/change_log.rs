@@ -1,5 +1,6 @@
 //! The list of a wiki's changes: a line of JSON for each, appended to and read from the end.
 
+use std::collections::HashSet;
 use std::fs::{File, OpenOptions};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
@@ -37,6 +38,18 @@ pub(crate) fn find(state: &State, id: &ChangeId) -> io::Result<Option<LoggedChan
         found = Some(entry).filter(is_it);
         if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
+    Ok(found)
+}
+
+/// Those of these changes that are listed, newest first.
+pub(crate) fn find_all(state: &State, ids: &[ChangeId]) -> io::Result<Vec<LoggedChange>> {
+    let (mut missing, mut found) = (HashSet::<&ChangeId>::from_iter(ids), Vec::new());
+    if !missing.is_empty() {
+        visit(state, |entry| {
+            found.extend(missing.remove(&entry.id()).then_some(entry));
+            if missing.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+    }
     Ok(found)
 }
 
@@ -97,19 +110,33 @@ fn lines_backwards(
     Ok(())
 }
 
-/// Gives the entry its number. One that is there already, from before a crash, is not added again.
-pub(crate) fn append(state: &State, mut entry: LoggedChange, _lock: &Lock) -> io::Result<ChangeId> {
-    let mut last = None;
+/// Whether this change is listed, as it may be after a crash.
+pub(crate) fn has(state: &State, entry: &LoggedChange) -> io::Result<bool> {
+    let mut found = false;
+    visit(state, |listed| {
+        found = listed.date >= entry.date && listed.token == entry.token;
+        if found || listed.date < entry.date {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    })?;
+    Ok(found)
+}
+
+/// The number that the next change gets.
+pub(crate) fn next_number(state: &State) -> io::Result<u64> {
+    let mut last = 0;
     visit(state, |entry| {
-        last = Some(entry);
+        last = entry.number;
         ControlFlow::Break(())
     })?;
-    if let Some(last) =
-        last.as_ref().filter(|last| last.token == entry.token && last.date == entry.date)
-    {
-        return Ok(last.id());
-    }
-    entry.number = last.map_or(1, |last| last.number + 1);
+    Ok(last + 1)
+}
+
+/// Gives the entry its number.
+pub(crate) fn append(state: &State, mut entry: LoggedChange, _lock: &Lock) -> io::Result<ChangeId> {
+    entry.number = next_number(state)?;
     // The line end comes first, so that a line which a crash has torn spoils no other.
     let line = [b"\n".as_slice(), &serde_json::to_vec(&entry)?].concat();
     let mut file =

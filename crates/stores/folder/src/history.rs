@@ -129,9 +129,19 @@ impl HistoryFile {
     }
 
     pub fn newest_first(&self) -> impl Iterator<Item = io::Result<Record>> {
-        std::iter::successors(self.before(self.end).transpose(), |newer| {
+        self.older_from(self.end)
+    }
+
+    /// The record that ends at `end`, if one does, and those before it.
+    pub fn older_from(&self, end: u64) -> impl Iterator<Item = io::Result<Record>> {
+        std::iter::successors(self.before(end.min(self.end)).transpose(), |newer| {
             self.before(newer.as_ref().ok()?.span.start).transpose()
         })
+    }
+
+    /// The end of the record after this one, or its own if it is the last.
+    pub fn end_of_next(&self, record: &Record) -> io::Result<u64> {
+        Ok(self.at(record.span.end)?.as_ref().unwrap_or(record).span.end)
     }
 
     pub fn last(&self) -> io::Result<Option<Record>> {
@@ -275,6 +285,7 @@ mod tests {
     use wikismith_wiki::Deadline;
 
     use super::*;
+    use crate::state::Reach;
 
     fn header(text: &str, days_ago: i64) -> Header {
         let date = Timestamp::now() - SignedDuration::from_hours(24 * days_ago);
@@ -289,8 +300,8 @@ mod tests {
 
     fn with_history(ages: impl Iterator<Item = i64>, check: impl FnOnce(PathBuf, &State, &Lock)) {
         let folder = tempfile::tempdir().unwrap();
-        let state = State::inside(folder.path());
-        let lock = state.lock_pages(&Deadline::after(Duration::ZERO)).unwrap();
+        let state = State::of_folder(folder.path());
+        let lock = state.lock_pages(Reach::Wiki, &Deadline::after(Duration::ZERO)).unwrap();
         let path = folder.path().join("history");
         let mut history = HistoryFile::write(path.clone(), state.shared(), &lock).unwrap();
         for (at, age) in ages.enumerate() {

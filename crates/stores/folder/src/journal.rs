@@ -1,188 +1,275 @@
-//! Making a change to several files whole or not at all.
+//! The record of a change that is under way, by which it is settled after a crash.
 //!
-//! The new files are staged in a hidden folder, and then the plan is put beside them. From that
-//! moment the change counts as made: whoever finds the plan after a crash carries it out.
+//! The record lies with the history, where git can neither clean it away nor commit it. It is a
+//! line of JSON followed by the new texts, and its extension says how far the change has come.
+//! The new files wait in a staging folder in the wiki, and each leaves that by the very rename
+//! which puts it in place. So what is still there shows which files have not been touched.
 
-use std::collections::BTreeSet;
+mod apply;
+mod first_format;
+pub(crate) mod roll_back;
+
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::{Error, ErrorKind, Result, digest};
+use wikismith_wiki::{Error, ErrorKind, Result};
 
 use crate::files::{if_found, refuse_link, sync_parent, write_new};
-use crate::lock::Lock;
-use crate::logged_change::{Item, LoggedChange, Side};
-use crate::ownership::{FileAccess, create_folders};
+use crate::identity::Identity;
+use crate::item::Item;
+use crate::logged_change::LoggedChange;
+use crate::ownership::{self, FileAccess};
 use crate::state::State;
 use crate::tree::Tree;
+use crate::{crash, staging};
 
-const FORMAT: u32 = 1;
-const PLAN: &str = "plan.json";
+const FORMAT: u32 = 2;
+
+/// How far a change has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stage {
+    /// Its files are being staged, and none is in place.
+    Staging,
+    /// Its files are being put in place. After a crash it is rolled back.
+    Open,
+    /// It is made, and has only to be listed.
+    Done,
+    /// It is one rename, which is whole or absent by itself. If it is there, it has to be listed.
+    Single,
+}
+
+impl Stage {
+    const ALL: [Self; 4] = [Self::Staging, Self::Open, Self::Done, Self::Single];
+
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Staging => "staging",
+            Self::Open => "open",
+            Self::Done => "done",
+            Self::Single => "single",
+        }
+    }
+
+    pub fn of(record: &Path) -> Option<Self> {
+        Self::ALL.into_iter().find(|stage| record.extension() == Some(stage.extension().as_ref()))
+    }
+}
 
 #[derive(Serialize, Deserialize)]
-struct Plan<E> {
+struct Header<E> {
     format: u32,
+    /// That of the project in which the change was begun. It counts in no other.
+    project: Option<Identity>,
+    /// For a change of one file: the name under which that is staged.
+    staged: Option<String>,
+    /// The length of each item's new text.
+    lengths: Vec<usize>,
     entry: E,
 }
 
-/// What became of one item.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Fate {
-    Done,
-    /// Another program saved the file first, and its save was kept.
-    LeftOut,
-    /// The file was moved, and then another program's save to it was kept in place of ours.
-    OnlyMoved,
+#[derive(Deserialize)]
+struct AnyFormat {
+    format: u32,
 }
 
+/// What a writer that was killed has left.
+pub(crate) struct Unfinished {
+    pub stage: Stage,
+    pub entry: LoggedChange,
+    /// For each item, its new bytes, where they are known.
+    pub texts: Vec<Vec<u8>>,
+    pub progress: Vec<Progress>,
+}
+
+/// What has perhaps been done of one item. The rest surely has not.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Progress {
+    /// Its old file has been moved or deleted.
+    pub has_left: bool,
+    /// Its new bytes have been put in place.
+    pub is_written: bool,
+}
+
+/// Only the holder of the lock among writers may use one.
 pub(crate) struct Journal<'a> {
-    pub tree: &'a Tree,
-    pub state: &'a State,
-    pub lock: &'a Lock,
+    tree: &'a Tree,
+    state: &'a State,
+    record: PathBuf,
 }
 
-impl Journal<'_> {
-    fn staged(&self, at: usize) -> PathBuf {
-        self.state.journal().join(at.to_string())
+impl<'a> Journal<'a> {
+    /// A journal that is not on the disk yet. `writer` starts its name.
+    pub fn new(tree: &'a Tree, state: &'a State, writer: &str, stage: Stage) -> Self {
+        let name = format!("{writer}-{:08x}.{}", fastrand::u32(..), stage.extension());
+        Self { tree, state, record: state.journals().join(name) }
     }
 
-    /// A written file takes after the one that it replaces.
-    pub fn model(&self, item: &Item) -> PathBuf {
-        let side = item.from.iter().chain(&item.to).next();
-        self.tree.path.join(side.map_or("", |side| &side.path))
+    /// `record` is one of [`State::records`].
+    pub fn at(tree: &'a Tree, state: &'a State, record: PathBuf) -> Self {
+        Self { tree, state, record }
+    }
+
+    fn staging(&self) -> PathBuf {
+        self.state.staging().join(self.record.file_stem().unwrap_or_default())
+    }
+
+    fn staged(&self, at: usize) -> PathBuf {
+        self.staging().join(at.to_string())
+    }
+
+    /// An empty file, which is removed just before the item's old file leaves its place.
+    fn marker(&self, at: usize) -> PathBuf {
+        self.staging().join(format!("{at}.leaves"))
+    }
+
+    /// A second name for a file that is only moved, and so is in no history. `git clean` would
+    /// take it for litter in its new place.
+    fn spare(&self, at: usize) -> PathBuf {
+        self.staging().join(format!("{at}.spare"))
     }
 
     /// `texts` has the new bytes of each item.
-    pub fn begin(&self, entry: &LoggedChange, texts: &[&[u8]]) -> io::Result<()> {
-        let folder = self.state.journal();
-        create_folders(&folder)?;
-        let items = entry.items.par_iter().zip(texts).enumerate();
-        items.filter(|(_, (item, _))| item.written().is_some()).try_for_each(
-            |(at, (item, text))| write_new(&self.staged(at), text, item.access(&self.model(item))),
-        )?;
-        let plan = serde_json::to_vec(&Plan { format: FORMAT, entry })?;
-        let staged = self.lock.stage(&plan, FileAccess::Shared(&self.tree.path))?;
-        // The staged files must be on the disk before the plan is.
-        sync_parent(&folder.join(PLAN))?;
-        staged.rename_to(&folder.join(PLAN))
+    pub fn write_record(
+        &self,
+        entry: &LoggedChange,
+        texts: &[&[u8]],
+        staged: Option<&Path>,
+    ) -> io::Result<fs::File> {
+        let header = Header {
+            format: FORMAT,
+            project: self.state.project.identity,
+            staged: staged.and_then(|path| Some(path.file_name()?.to_str()?.to_owned())),
+            lengths: texts.iter().map(|text| text.len()).collect(),
+            entry,
+        };
+        let access = if self.state.may_share(&entry.items) {
+            self.state.shared()
+        } else {
+            FileAccess::Private(&self.state.path)
+        };
+        let mut file = io::BufWriter::new(ownership::create(&self.record, access)?);
+        crash::point();
+        serde_json::to_writer(&mut file, &header)?;
+        [b"\n".as_slice()].iter().chain(texts).try_for_each(|bytes| file.write_all(bytes))?;
+        Ok(file.into_inner()?)
     }
 
-    /// The change that a writer left unfinished. One that never got its plan is absent.
-    pub fn unfinished(&self) -> Result<Option<LoggedChange>> {
-        let folder = self.state.journal();
-        let path = folder.join(PLAN);
-        let read = refuse_link(&folder)
-            .and_then(|()| refuse_link(&path))
-            .and_then(|()| if_found(fs::read(&path)));
-        let Some(bytes) =
-            read.map_err(|cause| Error::io(format_args!("read {}", path.display()), &cause))?
-        else {
-            return Ok(None);
-        };
-        let plan = serde_json::from_slice::<Plan<LoggedChange>>(&bytes).ok();
-        // A cloned project could bring a plan of its own.
-        let is_in_reach =
-            |item: &Item| item.sides().all(|side| self.tree.path_to_change(item, side).is_ok());
-        let is_ours = |plan: &Plan<LoggedChange>| {
-            plan.format == FORMAT
-                && plan.entry.items.iter().all(is_in_reach)
-                && (0..plan.entry.items.len()).all(|at| !self.staged(at).is_symlink())
-        };
-        plan.filter(is_ours).map(|plan| Some(plan.entry)).ok_or_else(|| {
-            let message =
-                format!("{} holds a change that this Wikismith cannot finish", folder.display());
-            let hint = "Upgrade Wikismith, or move that folder away.";
-            Error::new(ErrorKind::Unsupported, message, hint)
-        })
+    /// Makes all ready for the first rename.
+    pub fn begin(&mut self, entry: &LoggedChange, texts: &[&[u8]]) -> io::Result<()> {
+        self.write_record(entry, texts, None)?.sync_all()?;
+        self.create_staging()?;
+        entry.items.par_iter().zip(texts).enumerate().try_for_each(|(at, (item, text))| {
+            crash::point();
+            if item.leaves() {
+                fs::File::create_new(self.marker(at))?;
+            }
+            if let Some((from, _)) = item.as_move().filter(|(from, _)| from.version.is_none())
+                && let Err(cause) = fs::hard_link(self.tree.path.join(&from.path), self.spare(at))
+            {
+                tracing::debug!("{} moves without a second name: {cause}", from.path);
+            }
+            match item.written() {
+                None => Ok(()),
+                Some(side) => match &side.link {
+                    Some(target) => ownership::create_link(&self.staged(at), target),
+                    None => {
+                        write_new(&self.staged(at), text, item.access(&item.model(&self.tree.path)))
+                    }
+                },
+            }
+        })?;
+        sync_parent(&self.staged(0))?;
+        self.advance(Stage::Open)
     }
 
-    /// Carries out what is not yet done. With `may_give_up`, it returns `None` and has changed
-    /// nothing if the very first file is not as expected.
-    pub fn carry_out(&self, items: &[Item], may_give_up: bool) -> io::Result<Option<Vec<Fate>>> {
-        // Text arrives in its new place before it leaves the old, for readers that are not ours.
-        let mut order: Vec<usize> = (0..items.len()).collect();
-        order.sort_by_key(|&at| (items[at].to.is_none(), items[at].from.is_some()));
-        let mut fates = vec![Fate::Done; items.len()];
-        for (step, at) in order.into_iter().enumerate() {
-            // A page is not deleted if the text that it was to give to another has not arrived.
-            let is_held = items[at].to.is_none() && fates.iter().any(|fate| *fate != Fate::Done);
-            fates[at] =
-                if is_held { Fate::LeftOut } else { self.apply(&items[at], &self.staged(at))? };
-            if may_give_up && step == 0 && fates[at] == Fate::LeftOut {
-                return Ok(None);
+    fn create_staging(&self) -> io::Result<()> {
+        refuse_link(&self.state.staging())?;
+        ownership::create_folder_like_parent(&self.state.staging())?;
+        staging::create(&self.staging())
+    }
+
+    pub fn advance(&mut self, stage: Stage) -> io::Result<()> {
+        crash::point();
+        let record = self.record.with_extension(stage.extension());
+        fs::rename(&self.record, &record)?;
+        self.record = record;
+        sync_parent(&self.record)
+    }
+
+    /// `None` if the record is torn, so that its change was never begun, or is of another project.
+    pub fn read(&self) -> Result<Option<Unfinished>> {
+        let failed = |cause| Error::io(format_args!("read {}", self.record.display()), &cause);
+        refuse_link(&self.record).map_err(failed)?;
+        let bytes = if_found(fs::read(&self.record)).map_err(failed)?.unwrap_or_default();
+        let end = memchr::memchr(b'\n', &bytes).unwrap_or_default();
+        let (line, mut rest) = (&bytes[..end], bytes.get(end + 1..).unwrap_or_default());
+        if serde_json::from_slice(line).is_ok_and(|AnyFormat { format }| format > FORMAT) {
+            let message = format!("{} is from a newer Wikismith", self.record.display());
+            return Err(Error::new(ErrorKind::Unsupported, message, "Upgrade Wikismith."));
+        }
+        let mut parse = || {
+            let Header { project, staged, lengths, entry, .. } =
+                serde_json::from_slice::<Header<LoggedChange>>(line).ok()?;
+            let is_ours = project?.vouches_for(Identity::of(&self.state.project.path)?);
+            let texts = lengths.into_iter().map(|length| Some(rest.split_off(..length)?.to_vec()));
+            let texts: Vec<_> = texts.collect::<Option<_>>()?;
+            let progress = match staged {
+                Some(name) => {
+                    let is_written = !exists(&self.state.single_staging().join(name));
+                    vec![Progress { has_left: true, is_written }]
+                }
+                None => self.progress(&entry.items),
+            };
+            (is_ours && texts.len() == entry.items.len()).then_some(Unfinished {
+                stage: Stage::of(&self.record)?,
+                entry,
+                texts,
+                progress,
+            })
+        };
+        Ok(parse())
+    }
+
+    pub fn progress(&self, items: &[Item]) -> Vec<Progress> {
+        let of_item = |at| Progress {
+            has_left: !exists(&self.marker(at)),
+            is_written: !exists(&self.staged(at)),
+        };
+        (0..items.len()).map(of_item).collect()
+    }
+
+    /// An open record without its staged files would pass for one that was carried out, so it
+    /// first goes back to being staged.
+    pub fn end(&mut self) -> io::Result<()> {
+        match Stage::of(&self.record) {
+            Some(Stage::Single) => {}
+            stage => {
+                if stage == Some(Stage::Open) {
+                    self.advance(Stage::Staging)?;
+                }
+                crash::point();
+                self.remove_staging()?;
             }
         }
-        self.sync(items).map(|()| Some(fates))
+        crash::point();
+        if_found(fs::remove_file(&self.record)).map(drop)
     }
 
-    /// An editor takes no lock, so each file is compared just before it is replaced.
-    pub fn apply(&self, item: &Item, staged: &Path) -> io::Result<Fate> {
-        let old = item.from.as_ref().and_then(|from| from.version.as_deref());
-        let missed = match item.as_move() {
-            Some((from, to)) if !self.rename(from, to)? => return Ok(Fate::LeftOut),
-            Some(_) => Fate::OnlyMoved,
-            None => Fate::LeftOut,
-        };
-        let Some(side) = item.written().or(item.from.as_ref().filter(|_| item.to.is_none())) else {
-            return Ok(Fate::Done);
-        };
-        let path = self.tree.path.join(&side.path);
-        // A staged file that is gone has been put in place, whatever was saved there since.
-        if item.to.is_some() && !staged.exists() {
-            return Ok(Fate::Done);
+    fn remove_staging(&self) -> io::Result<()> {
+        if self.state.staging().is_symlink() {
+            return Ok(());
         }
-        let found = if_found(fs::read(&path))?.map(digest);
-        if found.as_deref() != old {
-            let new = item.to.as_ref().and_then(|to| to.version.as_deref());
-            return Ok(if found.as_deref() == new { Fate::Done } else { missed });
+        staging::remove(&self.staging())?;
+        match if_found(fs::remove_dir(self.state.staging())) {
+            Err(cause) if cause.kind() != io::ErrorKind::DirectoryNotEmpty => Err(cause),
+            _ => Ok(()),
         }
-        if item.to.is_some() {
-            path.parent().map_or(Ok(()), create_folders)?;
-            fs::rename(staged, &path)?;
-        } else {
-            fs::remove_file(&path)?;
-        }
-        Ok(Fate::Done)
     }
+}
 
-    /// Returns whether the file is in its new place.
-    fn rename(&self, from: &Side, to: &Side) -> io::Result<bool> {
-        let target = self.tree.path.join(&to.path);
-        if !self.tree.has_exactly(&from.path) {
-            return Ok(self.tree.has_exactly(&to.path));
-        } else if !self.tree.is_free(&to.path, Some(&from.path)) {
-            return Ok(false);
-        }
-        target.parent().map_or(Ok(()), create_folders)?;
-        fs::rename(self.tree.path.join(&from.path), target).map(|()| true)
-    }
-
-    /// Makes the renames durable, and removes the folders that they have emptied.
-    pub fn sync(&self, items: &[Item]) -> io::Result<()> {
-        let paths = items.iter().flat_map(Item::sides).map(|side| self.tree.path.join(&side.path));
-        let folders: BTreeSet<PathBuf> = paths.map(|path| path.with_file_name("any")).collect();
-        folders.par_iter().try_for_each(|path| if_found(sync_parent(path)).map(drop))?;
-        let left = items.iter().filter(|item| item.to.is_none() || item.as_move().is_some());
-        for from in
-            left.filter_map(|item| item.from.as_ref()).filter(|from| !from.path.starts_with("../"))
-        {
-            let folders = Path::new(&from.path).ancestors().skip(1);
-            // This ends at the first folder that still holds something.
-            let _first_kept = folders
-                .filter(|folder| !folder.as_os_str().is_empty())
-                .find(|folder| fs::remove_dir(self.tree.path.join(folder)).is_err());
-        }
-        Ok(())
-    }
-
-    /// The plan goes first, since a plan without its staged files would count as carried out.
-    pub fn end(&self) -> io::Result<()> {
-        let folder = self.state.journal();
-        if if_found(fs::remove_file(folder.join(PLAN)))?.is_some() {
-            sync_parent(&folder.join(PLAN))?;
-        }
-        if_found(fs::remove_dir_all(folder)).map(drop)
-    }
+fn exists(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
 }

@@ -1,5 +1,7 @@
 //! The lock among writers, and the files that its holder puts in place.
 
+pub(crate) mod folders;
+
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,6 +13,7 @@ use wikismith_wiki::{Deadline, Error, ErrorKind, Pause, Result};
 
 use crate::files::{if_found, sync_parent, write_new};
 use crate::ownership::FileAccess;
+use crate::staging;
 
 const PAUSE: Pause =
     Pause::Doubling { first: Duration::from_micros(100), longest: Duration::from_millis(4) };
@@ -26,8 +29,22 @@ pub struct Lock {
 }
 
 struct Held {
-    _file: File,
+    _files: Vec<File>,
     records: Mutex<()>,
+    /// The folder to stage in, if it lies among the user's files, and whether it has been made.
+    /// It is there only while the lock is held.
+    passing_folder: Option<(PathBuf, Mutex<bool>)>,
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        if let Some((folder, is_made)) = &mut self.passing_folder
+            && *is_made.get_mut()
+            && let Err(cause) = staging::remove(folder)
+        {
+            tracing::debug!("{} stays until the next write: {cause}", folder.display());
+        }
+    }
 }
 
 pub(crate) fn busy() -> Error {
@@ -36,15 +53,24 @@ pub(crate) fn busy() -> Error {
     Error::new(ErrorKind::Locked, message, hint)
 }
 
+/// Waits for the lock on one file.
+pub(crate) fn lock_file(file: File, path: &Path, deadline: &Deadline) -> Result<File> {
+    deadline.lock(file, path.display(), PAUSE)?.ok_or_else(busy)
+}
+
 impl Lock {
-    pub(crate) fn take(
-        file: File,
-        path: &Path,
-        staging: PathBuf,
-        deadline: &Deadline,
-    ) -> Result<Self> {
-        let file = deadline.lock(file, path.display(), PAUSE)?.ok_or_else(busy)?;
-        Ok(Self { held: Arc::new(Held { _file: file, records: Mutex::default() }), staging })
+    /// `files` are locked. A file is staged under the name `staging`.
+    pub(crate) fn new(files: Vec<File>, staging: PathBuf) -> Self {
+        let held = Held { _files: files, records: Mutex::default(), passing_folder: None };
+        Self { held: Arc::new(held), staging }
+    }
+
+    /// The same, but files are staged in `folder`, which is made for that and removed again.
+    pub(crate) fn staging_in(files: Vec<File>, folder: PathBuf) -> Self {
+        let staging = folder.join("file");
+        let passing_folder = Some((folder, Mutex::new(false)));
+        let held = Held { _files: files, records: Mutex::default(), passing_folder };
+        Self { held: Arc::new(held), staging }
     }
 
     /// A handle on this lock for another thread, with a place of its own for staging.
@@ -67,11 +93,22 @@ impl Lock {
 
     /// Writes `bytes` to disk beside their final place.
     pub fn stage(&self, bytes: &[u8], access: FileAccess<'_>) -> io::Result<Staged> {
+        if let Some((folder, is_made)) = &self.held.passing_folder {
+            let mut is_made = is_made.lock();
+            if !*is_made {
+                staging::remove(folder)?;
+                *is_made = true;
+                staging::create(folder)?;
+            }
+        }
         Staged::write(self.staging.clone(), bytes, access)
     }
 
     /// Removes what a writer that was killed has left.
     pub(crate) fn clear_staging(&self) -> io::Result<()> {
+        if let Some((folder, _)) = &self.held.passing_folder {
+            return staging::remove(folder);
+        }
         (0..SEATS).try_for_each(|seat| if_found(fs::remove_file(self.staging_of(seat))).map(drop))
     }
 }

@@ -14,10 +14,17 @@ use std::io;
 use std::path::Path;
 
 pub use self::access::FileAccess;
+pub(crate) use self::access::FolderAccess;
 #[cfg(not(unix))]
-pub(crate) use self::other::{adjust, create_private_folders, is_private, mode_of, share_folder};
+pub(crate) use self::other::{
+    adjust, create_folder_with, create_link, create_private_folders, is_more_private, is_private,
+    mode_of, set_folder_access, share_folder,
+};
 #[cfg(unix)]
-pub(crate) use self::unix::{adjust, create_private_folders, is_private, mode_of, share_folder};
+pub(crate) use self::unix::{
+    adjust, create_folder_with, create_link, create_private_folders, is_more_private, is_private,
+    mode_of, set_folder_access, share_folder,
+};
 
 /// Creates a file that nobody else can open before it has its mode.
 pub(crate) fn create(path: &Path, access: FileAccess<'_>) -> io::Result<File> {
@@ -44,4 +51,26 @@ pub(crate) fn create_folders(path: &Path) -> io::Result<()> {
         crate::files::sync_parent(folder)?;
     }
     Ok(())
+}
+
+/// Creates a folder with this owner and mode, unless it is there.
+pub(crate) fn create_folder(path: &Path, access: FolderAccess) -> io::Result<()> {
+    path.parent().map_or(Ok(()), create_folders)?;
+    create_unless_there(path, access)?;
+    crate::files::sync_parent(path)
+}
+
+/// Creates a folder of ours, which all may write in who may write in the one above it.
+pub(crate) fn create_folder_like_parent(path: &Path) -> io::Result<()> {
+    let parent = path.parent().unwrap_or(path);
+    create_folders(parent)?;
+    match FolderAccess::of(&parent.metadata()?) {
+        Some(access) => create_unless_there(path, access),
+        None => create_folders(path),
+    }
+}
+
+fn create_unless_there(path: &Path, access: FolderAccess) -> io::Result<()> {
+    create_folder_with(path, access)
+        .or_else(|cause| if path.is_dir() { Ok(()) } else { Err(cause) })
 }

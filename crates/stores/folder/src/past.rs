@@ -1,9 +1,11 @@
 //! Questions about the past, answered from the pages' history files.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 
+use parking_lot::Mutex;
 use wikismith_wiki::{
     Error, ErrorKind, Page, PageId, PageOrFile, PageRef, Result, Revision, RevisionId, Space,
     decode,
@@ -15,6 +17,14 @@ use crate::paths;
 use crate::record::moved_to;
 use crate::state::State;
 use crate::tree::Tree;
+
+/// How many records are looked at from a bookmark on.
+const NEAR: usize = 64;
+const MOST_BOOKMARKS: usize = 4_096;
+
+/// For each history file, the place at which a text was last found. A stale one only costs time.
+#[derive(Default)]
+pub(crate) struct Bookmarks(Mutex<HashMap<PathBuf, u64>>);
 
 pub(crate) struct Past<'a> {
     pub tree: &'a Tree,
@@ -50,7 +60,7 @@ impl Past<'_> {
             }
             Ok(None)
         };
-        read().map_err(|cause| Error::io(format_args!("read the history of {name}"), &cause))
+        read().map_err(|cause| unreadable(name, &cause))
     }
 
     fn newest(&self, id: &PageId, most: usize) -> Result<Vec<Header>> {
@@ -111,17 +121,62 @@ impl Past<'_> {
             .ok_or_else(|| not_kept(&PageOrFile::Page(id.clone()), revision))
     }
 
+    /// The text with this digest in the history of `name`.
+    pub fn kept(&self, name: &PageOrFile, revision: &RevisionId) -> Result<Option<Vec<u8>>> {
+        Ok(self.find(name, revision)?.map(|(_, text)| text))
+    }
+
+    /// The same. An undo asks for one text after another, each a little older than the last, so
+    /// the search starts where the last one in that history has ended.
+    fn kept_near(
+        &self,
+        name: &PageOrFile,
+        revision: &RevisionId,
+        bookmarks: &Bookmarks,
+    ) -> Result<Option<Vec<u8>>> {
+        self.state.check()?;
+        let (path, mut bookmarks) = (path_of(&self.state.history(), name), bookmarks.0.lock());
+        let mut search = || {
+            let Some(history) = HistoryFile::read(path.clone())? else { return Ok(None) };
+            let marked = bookmarks.get(&path).map(|end| history.older_from(*end).take(NEAR));
+            for record in marked.into_iter().flatten().chain(history.newest_first()) {
+                let record = record?;
+                if names(revision, &record.header)
+                    && let Some(text) = history.text(&record)?
+                {
+                    if bookmarks.len() == MOST_BOOKMARKS {
+                        bookmarks.clear();
+                    }
+                    // The text after it is asked for next as often as the one before it.
+                    bookmarks.insert(path.clone(), history.end_of_next(&record)?);
+                    return Ok(Some(text));
+                }
+            }
+            Ok(None)
+        };
+        let found = search().map_err(|cause| unreadable(name, &cause))?;
+        match found {
+            None if self.state.old_history().exists() => self.kept(name, revision),
+            found => Ok(found),
+        }
+    }
+
     /// A text that a change names, wherever its page has moved since.
-    pub fn recorded(&self, name: &PageOrFile, revision: &RevisionId) -> Result<Vec<u8>> {
-        let missing = || not_kept(name, revision);
+    pub fn recorded(
+        &self,
+        name: &PageOrFile,
+        revision: &RevisionId,
+        bookmarks: &Bookmarks,
+    ) -> Result<Vec<u8>> {
+        let kept = |name: &PageOrFile| self.kept_near(name, revision, bookmarks);
         let PageOrFile::Page(first) = name else {
-            return Ok(self.find(name, revision)?.ok_or_else(missing)?.1);
+            return kept(name)?.ok_or_else(|| not_kept(name, revision));
         };
         let (mut ids, mut seen) = (vec![first.clone()], HashSet::new());
         while let Some(id) = ids.pop() {
             if !seen.insert(id.clone()) {
                 continue;
-            } else if let Some((_, text)) = self.find(&PageOrFile::Page(id.clone()), revision)? {
+            } else if let Some(text) = kept(&PageOrFile::Page(id.clone()))? {
                 return Ok(text);
             }
             ids.extend(
@@ -174,6 +229,10 @@ impl Past<'_> {
 fn names(revision: &RevisionId, header: &Header) -> bool {
     let last_part = revision.as_str().rsplit('-').next().unwrap_or_default();
     last_part == header.version || revision.as_str().parse() == Ok(header.number)
+}
+
+fn unreadable(name: &PageOrFile, cause: &io::Error) -> Error {
+    Error::io(format_args!("read the history of {name}"), cause)
 }
 
 fn not_kept(name: &PageOrFile, revision: &RevisionId) -> Error {

@@ -7,15 +7,15 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use wikismith_wiki::{ChangeId, PageId, PageOrFile, RevisionId, digest};
 
-use crate::change_log;
 use crate::files::{if_found, open_or_create, sync_parent};
 use crate::history::{Header, HistoryFile, may_need_pruning, path_of};
-use crate::journal::Fate;
+use crate::item::{Item, Side};
 use crate::lock::Lock;
-use crate::logged_change::{Item, LoggedChange, Side};
-use crate::ownership::{FileAccess, is_private};
+use crate::logged_change::LoggedChange;
+use crate::ownership::FileAccess;
 use crate::state::State;
 use crate::tree::Tree;
+use crate::{change_log, crash};
 
 /// The extension of the file that lists the ids to which a page's history has moved.
 pub(crate) const MOVED: &str = "moved";
@@ -73,35 +73,25 @@ impl Recorder<'_> {
         sync_parent(&self.state.history().join("any"))
     }
 
-    /// Whether the change log, which all users of the wiki share, may hold the change's message.
-    pub fn may_share_message(&self, items: &[Item]) -> bool {
-        let mut sides = items.iter().flat_map(Item::sides);
-        !self.state.is_inside()
-            || !sides.any(|side| is_private(&self.tree.path.join(&side.path), &self.tree.path))
-    }
-
     /// The change has been made, so a failure here must not fail it. The next write makes up for a
     /// missing text, from the page itself. `message` is for the pages' own history.
     pub fn record(
         &self,
         mut entry: LoggedChange,
         message: &str,
-        fates: &[Fate],
         descriptions: Vec<Description<'_>>,
     ) -> Option<ChangeId> {
-        let items = entry.items.par_iter().zip(fates).zip(descriptions);
-        let histories = items.filter(|((_, fate), _)| **fate != Fate::LeftOut).map(
-            |((item, fate), description)| {
-                let header = Header {
-                    date: entry.date,
-                    author: entry.author.clone(),
-                    message: message.to_owned(),
-                    sections_changed: description.sections_changed,
-                    ..Header::outside("", description.title, description.text)
-                };
-                self.record_item(item, *fate, header, description.text)
-            },
-        );
+        let histories = entry.items.par_iter().zip(descriptions).map(|(item, description)| {
+            let header = Header {
+                date: entry.date,
+                author: entry.author.clone(),
+                message: message.to_owned(),
+                sections_changed: description.sections_changed,
+                ..Header::outside("", description.title, description.text)
+            };
+            crash::point();
+            self.record_item(item, header, description.text)
+        });
         // Pruning stages a file, and there is one place for that, so it is not done in parallel.
         let prune = |path| {
             HistoryFile::read(path)?.map_or(Ok(()), |file| file.prune(self.state, self.lock))
@@ -114,49 +104,20 @@ impl Recorder<'_> {
                 );
             }
         }
-        for (mut item, fate) in std::mem::take(&mut entry.items).into_iter().zip(fates) {
-            if *fate != Fate::Done {
-                entry.left_out.extend(item.sides().next().map(|side| name(side).to_owned()));
-            }
-            if let (Fate::OnlyMoved, Some(from), Some(to)) = (fate, &item.from, &mut item.to) {
-                to.version.clone_from(&from.version);
-            }
-            entry.items.extend((*fate != Fate::LeftOut).then_some(item));
-        }
+        entry.folders.keep_facts(self.tree);
+        crash::point();
         let id = change_log::append(self.state, entry, self.lock);
         id.inspect_err(|cause| tracing::warn!("cannot add to the list of changes: {cause}")).ok()
     }
 
-    /// Records a change after a crash, when its texts have to be read from their files.
-    pub fn record_from_files(&self, entry: LoggedChange, fates: &[Fate]) {
-        let read = |item: &Item| {
-            let side = item.sides().next()?;
-            let text = item.to.as_ref().and_then(|to| fs::read(self.tree.path.join(&to.path)).ok());
-            let text = text.unwrap_or_default();
-            let title = |id| self.tree.layout.title(id, &String::from_utf8_lossy(&text));
-            Some((side.page.as_ref().map(title).unwrap_or_default(), text))
-        };
-        let found: Vec<_> = entry.items.iter().map(|item| read(item).unwrap_or_default()).collect();
-        let descriptions =
-            found.iter().map(|(title, text)| Description { title, text, sections_changed: None });
-        let message = entry.message.clone();
-        self.record(entry, &message, fates, descriptions.collect());
-    }
-
     /// Can be repeated after a crash. Returns the history file, if that may be due for pruning.
-    fn record_item(
-        &self,
-        item: &Item,
-        fate: Fate,
-        header: Header,
-        text: &[u8],
-    ) -> io::Result<Option<PathBuf>> {
+    fn record_item(&self, item: &Item, header: Header, text: &[u8]) -> io::Result<Option<PathBuf>> {
         let Some((side, version)) =
             item.sides().next().and_then(|side| Some((side, side.version.clone()?)))
         else {
             return Ok(None);
         };
-        if let Some((from, to)) = item.as_move() {
+        if let Some((from, to)) = item.from.as_ref().zip(item.to.as_ref()) {
             self.move_history(from, to)?;
         }
         let deleted = item.to.is_none();
@@ -170,7 +131,7 @@ impl Recorder<'_> {
         let mut history = self.history(side)?;
         let is_recorded =
             history.last()?.is_some_and(|last| last.header.identity() == header.identity());
-        if fate != Fate::Done || is_recorded || !deleted && digest(text) != header.version {
+        if is_recorded || !deleted && digest(text) != header.version {
             return Ok(None);
         }
         let last = history.append(header, text)?;

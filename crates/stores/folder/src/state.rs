@@ -1,26 +1,40 @@
 //! Where a wiki's history, locks and journal are kept, and in which format.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use wikismith_wiki::{Deadline, Error, ErrorKind, Result, digest};
 
 use crate::files::{if_found, open, open_or_create, refuse_link};
-use crate::lock::{Lock, Staged};
-use crate::ownership::{FileAccess, create_folders, create_private_folders};
+use crate::identity::ProjectFolder;
+use crate::ignored::is_tracked;
+use crate::item::Item;
+use crate::lock::folders::{can_lock, lock_folders};
+use crate::lock::{Lock, Staged, lock_file};
+use crate::ownership::{FileAccess, create_folders, create_private_folders, is_private};
+use crate::project_state::ProjectState;
 
 const FORMAT: u32 = 2;
 /// The file that says which folder an outside state belongs to.
 pub(crate) const FOLDER_FILE: &str = "folder";
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct State {
     pub path: PathBuf,
     pub(crate) wiki: PathBuf,
-    /// Whether it is `.wikismith/` in the wiki, which all its users share. Otherwise it is private
-    /// to this user, and nothing of ours stays in the wiki.
-    is_inside: bool,
+    pub(crate) project: ProjectFolder,
+    place: Place,
+}
+
+#[derive(Debug, Clone)]
+enum Place {
+    /// It is `.wikismith/` in the wiki, which all its users share.
+    Inside,
+    /// It is private to this user, and nothing of ours stays in the wiki.
+    Outside(ProjectState),
+    /// This user has no folder for it, for this reason. Pages can be read all the same.
+    Nowhere(Error),
 }
 
 /// A name for the canonical path `wiki`, which a person can recognise.
@@ -31,17 +45,54 @@ pub(crate) fn key_of(wiki: &Path) -> String {
 }
 
 impl State {
-    pub(crate) fn inside(wiki: &Path) -> Self {
-        Self { path: wiki.join(".wikismith"), wiki: wiki.to_owned(), is_inside: true }
+    pub(crate) fn inside(wiki: &Path, project: ProjectFolder) -> Self {
+        Self { path: wiki.join(".wikismith"), wiki: wiki.to_owned(), project, place: Place::Inside }
     }
 
     /// `states` holds the state of each of this user's folders.
-    pub(crate) fn outside(wiki: &Path, states: &Path) -> Self {
-        Self { path: states.join(key_of(wiki)), wiki: wiki.to_owned(), is_inside: false }
+    pub(crate) fn outside(wiki: &Path, project: ProjectFolder, states: &Result<PathBuf>) -> Self {
+        let (path, place) = match states {
+            Ok(states) => {
+                let found = ProjectState::find(states.join(key_of(wiki)), &project.path, wiki);
+                (found.path.clone(), Place::Outside(found))
+            }
+            Err(cause) => (PathBuf::new(), Place::Nowhere(cause.clone())),
+        };
+        Self { path, wiki: wiki.to_owned(), project, place }
+    }
+
+    /// The state at `path`, as if it were this wiki's.
+    pub(crate) fn in_place_of(&self, path: PathBuf) -> Self {
+        Self { path, ..self.clone() }
     }
 
     pub(crate) fn is_inside(&self) -> bool {
-        self.is_inside
+        matches!(self.place, Place::Inside)
+    }
+
+    pub(crate) fn project_state(&self) -> Option<&ProjectState> {
+        match &self.place {
+            Place::Outside(found) => Some(found),
+            Place::Inside | Place::Nowhere(_) => None,
+        }
+    }
+
+    /// Notes in an outside state, if that exists, whose it is and where that folder is now.
+    pub(crate) fn claim(&self) -> io::Result<()> {
+        let Some(found) = self.project_state().filter(|_| self.path.is_dir()) else {
+            return Ok(());
+        };
+        found.claim()?;
+        let (file, wiki) = (self.path.join(FOLDER_FILE), self.wiki.as_os_str().as_encoded_bytes());
+        if if_found(fs::read(&file))?.as_deref() != Some(wiki) {
+            let options = OpenOptions::new().write(true).truncate(true).clone();
+            io::Write::write_all(&mut open_or_create(&file, &options, self.shared())?, wiki)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn came_with_clone(&self, file: &Path) -> bool {
+        self.is_inside() && is_tracked(file)
     }
 
     /// Where the search index is kept. `None` if a link could lead that anywhere.
@@ -62,18 +113,50 @@ impl State {
         self.path.join("changes")
     }
 
-    /// It lies in the wiki, so that any user's writer finds it, and can rename files out of it.
-    pub(crate) fn journal(&self) -> PathBuf {
-        if self.is_inside {
+    /// The folder with a record for each change that is under way.
+    pub(crate) fn journals(&self) -> PathBuf {
+        self.path.join("journal-2")
+    }
+
+    /// The files in that folder. There are none where it cannot be read.
+    pub(crate) fn records(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.journals()).into_iter().flatten();
+        let mut records: Vec<_> = entries.filter_map(|entry| Some(entry.ok()?.path())).collect();
+        if !records.is_empty() && self.check().is_err() {
+            records.clear();
+        }
+        records
+    }
+
+    /// Where a change of several files stages them. It lies in the wiki, so that they can be
+    /// renamed out of it, and so that any user's reader sees that such a change is under way.
+    pub(crate) fn staging(&self) -> PathBuf {
+        if self.is_inside() {
             self.path.join("journal/change")
         } else {
             self.wiki.join(".wikismith-change")
         }
     }
 
+    /// Where a change of one file stages it.
+    pub(crate) fn single_staging(&self) -> PathBuf {
+        if self.is_inside() { self.path.clone() } else { self.wiki.join(".wikismith-new") }
+    }
+
+    /// Whether all who can read the state may read what these items write, and why.
+    pub(crate) fn may_share(&self, items: &[Item]) -> bool {
+        let is_hidden = |item: &Item| {
+            let like = item.like.iter().map(|path| path.as_str());
+            let mut paths = item.sides().map(|side| side.path.as_str()).chain(like);
+            paths.any(|path| is_private(&self.wiki.join(path), &self.wiki))
+                || item.to.as_ref().and_then(|to| to.mode).is_some_and(|mode| mode & 0o004 == 0)
+        };
+        !self.is_inside() || !items.iter().any(is_hidden)
+    }
+
     /// What a file of ours takes after, if it holds no page's text.
     pub fn shared(&self) -> FileAccess<'_> {
-        if self.is_inside {
+        if self.is_inside() {
             FileAccess::Shared(&self.wiki)
         } else {
             FileAccess::Private(&self.path)
@@ -82,7 +165,7 @@ impl State {
 
     /// What a file of ours takes after, if it holds the text of the file `page`.
     pub(crate) fn derived_from<'a>(&'a self, page: &'a Path) -> FileAccess<'a> {
-        if self.is_inside {
+        if self.is_inside() {
             FileAccess::DerivedFrom { page, top: &self.wiki }
         } else {
             self.shared()
@@ -91,9 +174,12 @@ impl State {
 
     /// `None` if there is no state yet.
     fn format(&self) -> Result<Option<u32>> {
+        if let Place::Nowhere(cause) = &self.place {
+            return Err(cause.clone());
+        }
         let failed = |cause| Error::io(format_args!("read {}", self.path.display()), &cause);
-        let (file, journals) = (self.path.join("format"), self.path.join("journal"));
-        [&self.path, &self.history(), &self.old_history(), &journals, &file]
+        let (file, staging) = (self.path.join("format"), self.path.join("journal"));
+        [&self.path, &self.history(), &self.old_history(), &self.journals(), &staging, &file]
             .into_iter()
             .try_for_each(|path| refuse_link(path))
             .map_err(failed)?;
@@ -120,22 +206,23 @@ impl State {
         if self.check()? {
             return Ok(());
         }
+        self.project.check_in_place()?;
+        // Two processes may do this at once, and they write the same bytes.
+        let write = |name: &str, text: &str| {
+            let options = OpenOptions::new().write(true).clone();
+            let mut file = open_or_create(&self.path.join(name), &options, self.shared())?;
+            io::Write::write_all(&mut file, text.as_bytes())
+        };
         let create = || {
-            let (name, text) = if self.is_inside {
+            if self.is_inside() {
                 // The index would make its folder as whoever searches first, who may be root.
                 create_folders(&self.path.join("index"))?;
-                (".gitignore", b"*\n".as_slice())
+                write(".gitignore", "*\n")?;
             } else {
                 create_private_folders(&self.path)?;
-                (FOLDER_FILE, self.wiki.as_os_str().as_encoded_bytes())
-            };
-            // Two processes may do this at once, and they write the same bytes.
-            for (name, text) in [(name, text), ("format", format!("{FORMAT}\n").as_bytes())] {
-                let options = OpenOptions::new().write(true).clone();
-                let mut file = open_or_create(&self.path.join(name), &options, self.shared())?;
-                io::Write::write_all(&mut file, text)?;
+                self.claim()?;
             }
-            Ok(())
+            write("format", &format!("{FORMAT}\n"))
         };
         create().map_err(|cause| Error::io(format_args!("create {}", self.path.display()), &cause))
     }
@@ -152,7 +239,7 @@ impl State {
                 self.stage(format.as_bytes(), self.shared(), lock)?
                     .rename_to(&self.path.join("format"))?;
             }
-            create_folders(&self.history())
+            [self.history(), self.journals()].iter().try_for_each(|path| create_folders(path))
         };
         upgrade()
             .map_err(|cause| Error::io(format_args!("write in {}", self.path.display()), &cause))
@@ -170,29 +257,48 @@ impl State {
 
     /// Takes the lock of this name in the state's own folder.
     pub fn lock(&self, name: &str, deadline: &Deadline) -> Result<Lock> {
+        let file = self.lock_own_file(name, deadline)?;
+        Ok(Lock::new(vec![file], self.path.join(format!("{name}.new"))))
+    }
+
+    fn lock_own_file(&self, name: &str, deadline: &Deadline) -> Result<fs::File> {
         self.ensure()?;
         let path = self.path.join(format!("{name}.lock"));
         // Reading is enough for a lock on a local disk, so a file that another user made will do.
         let file = open_or_create(&path, OpenOptions::new().write(true), self.shared())
             .or_else(|cause| open(&path, OpenOptions::new().read(true)).map_err(|_| cause))
             .map_err(|cause| Error::io(format_args!("lock {}", path.display()), &cause))?;
-        Lock::take(file, &path, path.with_extension("new"), deadline)
+        lock_file(file, &path, deadline)
     }
 
-    /// Takes the lock that the writers of pages share, whichever user they run as.
-    pub(crate) fn lock_pages(&self, deadline: &Deadline) -> Result<Lock> {
-        if self.is_inside {
-            return self.lock("pages", deadline);
+    /// Takes the lock that the writers of pages share, whichever user they run as and whichever
+    /// wiki they come by.
+    pub(crate) fn lock_pages(&self, reach: Reach, deadline: &Deadline) -> Result<Lock> {
+        if !self.is_inside() {
+            let top = if reach == Reach::Project { &self.project.path } else { &self.wiki };
+            let files = lock_folders(&self.wiki, top, deadline)?;
+            return Ok(Lock::staging_in(files, self.single_staging()));
         }
-        // Windows and NFS cannot lock a folder, so there a hidden file stands in for it.
-        let can_lock = |folder: &File| !matches!(folder.try_lock(), Err(TryLockError::Error(_)));
-        let stand_in = || {
-            let path = self.wiki.join(".wikismith-lock");
-            open_or_create(&path, OpenOptions::new().write(true), FileAccess::Shared(&self.wiki))
-        };
-        let file = File::open(&self.wiki).ok().filter(can_lock).map_or_else(stand_in, Ok);
-        let file =
-            file.map_err(|cause| Error::io(format_args!("lock {}", self.wiki.display()), &cause))?;
-        Lock::take(file, &self.wiki, self.wiki.join(".wikismith-new"), deadline)
+        let mut files = vec![self.lock_own_file("pages", deadline)?];
+        if let Some(wiki) = self.wiki.canonicalize().ok().filter(|wiki| can_lock(wiki)) {
+            files.extend(lock_folders(&wiki, &wiki, deadline)?);
+        }
+        Ok(Lock::new(files, self.path.join("pages.new")))
+    }
+}
+
+/// Which files a holder of the lock may write.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Wiki,
+    /// Also those beside the wiki, such as a README.
+    Project,
+}
+
+#[cfg(test)]
+impl State {
+    /// A state inside a wiki that is its own project.
+    pub(crate) fn of_folder(wiki: &Path) -> Self {
+        Self::inside(wiki, ProjectFolder::open(wiki, true))
     }
 }

@@ -1,7 +1,9 @@
 //! The [`Store`] over a folder.
 
-use std::fs::File;
-use std::io::Read;
+mod feed;
+mod locking;
+
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,22 +11,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use rayon::prelude::*;
-use wikismith_markup::Syntax;
 use wikismith_wiki::{
-    Capabilities, ChangeId, ChangeRecord, Changed, Commit, Deadline, Error, ErrorKind, Feed,
-    FilePath, FileState, History, Layout, Listed, Loaded, Outcome, Page, PageId, PageOrFile,
-    PageRef, PageState, Queries, Reader, Result, Revision, RevisionId, Space, Stamp, Store, Writer,
-    decode, limits,
+    Capabilities, ChangeId, ChangeRecord, Commit, Deadline, Error, ErrorKind, FilePath, FolderMove,
+    History, Layout, Notice, Outcome, Page, PageId, PageOrFile, PageRef, PageState, Queries,
+    Reader, Result, Revision, RevisionId, Space, Stamp, Store, Writer, decode,
 };
 
-use crate::commit::{self, Holder};
 use crate::files::if_found;
+use crate::identity::ProjectFolder;
 use crate::ignored::{BadPattern, Ignored};
-use crate::ownership::{create_private_folders, is_private};
-use crate::past::Past;
-use crate::stamp::stamp;
-use crate::state::{State, key_of};
+use crate::logged_change::LoggedChange;
+use crate::ownership::{create_private_folders, is_more_private, is_private};
+use crate::past::{Bookmarks, Past};
+use crate::prepare::{only_replaced_file, prepare, reach};
+use crate::settle::Findings;
+use crate::state::{Reach, State, key_of};
 use crate::tree::Tree;
 use crate::watch::Watcher;
 use crate::writers::{Purpose, Writers};
@@ -34,13 +35,13 @@ use crate::{adopt, change_log, paths};
 pub struct Options {
     /// How long a write waits for the lock.
     pub lock_wait: Duration,
-    /// Whether a read may create the state folder, to keep the search index in.
-    pub creates_state: bool,
+    /// Then no read creates the state folder, or rolls back an interrupted change.
+    pub is_read_only: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { lock_wait: Duration::from_secs(20), creates_state: true }
+        Self { lock_wait: Duration::from_secs(20), is_read_only: false }
     }
 }
 
@@ -50,8 +51,8 @@ pub struct Plain<'a> {
     pub folder: &'a Path,
     /// The folder around it in which other files than pages are in reach.
     pub project: &'a Path,
-    /// Where this user's histories are kept.
-    pub states: &'a Path,
+    /// Where this user's histories are kept. Pages can be read without that.
+    pub states: &'a Result<PathBuf>,
     /// Patterns as in `.gitignore`, for files that are no pages.
     pub ignore: &'a [String],
 }
@@ -61,19 +62,27 @@ pub struct FolderStore {
     state: State,
     options: Options,
     writers: Writers,
-    /// Whether the staged files of a process that was killed have been looked for.
-    is_tidy: AtomicBool,
+    /// Starts the names of this store's journals.
+    writer: String,
+    findings: Mutex<Findings>,
+    bookmarks: Bookmarks,
     watcher: Mutex<Option<Watcher>>,
     /// Without a watcher, one listing serves until a call starts or a change is made.
     is_listing_due: AtomicBool,
+    /// Whether git has come to ignore other files since the last listing.
+    has_new_patterns: AtomicBool,
+    /// The links in the wiki, each with the stamp of its file if it could be a page.
+    symlinks: Mutex<BTreeMap<String, Option<Stamp>>>,
     /// The pages whose last reading failed. No event will say when that has passed.
     unread: Mutex<Vec<PageId>>,
 }
 
 impl FolderStore {
-    /// A wiki that has its state in its own folder. Reads and creates nothing yet.
-    pub fn open(path: PathBuf, layout: Arc<dyn Layout>, options: Options) -> Self {
-        let (state, project) = (State::inside(&path), path.clone());
+    /// A wiki at `path` in the folder `project`, which has its state in its own folder. Reads and
+    /// creates nothing yet.
+    pub fn open(project: &Path, path: PathBuf, layout: Arc<dyn Layout>, options: Options) -> Self {
+        let state = State::inside(&path, ProjectFolder::open(project, !options.is_read_only));
+        let project = path.clone();
         let tree = Tree { path, layout, project, ignored: None, spellings: Default::default() };
         Self::new(tree, state, options)
     }
@@ -90,7 +99,14 @@ impl FolderStore {
             ignored: Some(Ignored::new(plain.folder, plain.ignore)?),
             spellings: Default::default(),
         };
-        Ok(Self::new(tree, State::outside(plain.folder, plain.states), options))
+        let project = ProjectFolder::open(plain.project, !options.is_read_only);
+        let state = State::outside(plain.folder, project, plain.states);
+        if !options.is_read_only
+            && let Err(cause) = state.claim()
+        {
+            tracing::debug!("cannot note whose {} is: {cause}", state.path.display());
+        }
+        Ok(Self::new(tree, state, options))
     }
 
     fn new(tree: Tree, state: State, options: Options) -> Self {
@@ -99,7 +115,11 @@ impl FolderStore {
             state,
             options,
             writers: Writers::default(),
-            is_tidy: AtomicBool::new(false),
+            writer: format!("{:016x}", fastrand::u64(..)),
+            findings: Mutex::default(),
+            bookmarks: Bookmarks::default(),
+            has_new_patterns: AtomicBool::new(false),
+            symlinks: Mutex::default(),
             watcher: Mutex::default(),
             is_listing_due: AtomicBool::new(true),
             unread: Mutex::default(),
@@ -116,6 +136,11 @@ impl FolderStore {
 
     pub fn options(&self) -> Options {
         self.options
+    }
+
+    /// Whether the project's folder is still the one that this was opened in.
+    pub fn is_in_place(&self) -> bool {
+        self.state.project.check_in_place().is_ok()
     }
 
     /// A folder in `caches` for this wiki's search index. `None` if it cannot be made.
@@ -155,7 +180,7 @@ impl FolderStore {
             let denied = |cause| Error::io(format_args!("write {}", path.display()), &cause);
             if_found(access).map_err(denied)?;
         }
-        match self.state.lock_pages(&Deadline::after(Duration::ZERO)) {
+        match self.state.lock_pages(Reach::Wiki, &Deadline::after(Duration::ZERO)) {
             // A writer that is at work shows that the lock can be had.
             Err(error) if error.kind != ErrorKind::Locked => Err(error),
             _ => Ok(()),
@@ -164,7 +189,7 @@ impl FolderStore {
 
     /// Takes over the history that this folder had when it was at the path `old`.
     pub fn adopt(&self, old: &Path) -> Result<()> {
-        self.locked(Purpose::Anything, &Deadline::after(self.options.lock_wait), |holder| {
+        self.locked(Purpose::Anything(Reach::Wiki), &self.lock_deadline(), |holder| {
             adopt::adopt(&self.state, old, &holder.lock)
         })
     }
@@ -177,59 +202,15 @@ impl FolderStore {
         Past { tree: &self.tree, state: &self.state }
     }
 
-    /// Runs `work` under the lock among writers, and after any unfinished change.
-    fn locked<T>(
-        &self,
-        purpose: Purpose<'_>,
-        deadline: &Deadline,
-        work: impl FnOnce(&Holder<'_>) -> Result<T>,
-    ) -> Result<T> {
-        let deadline = deadline.within(self.options.lock_wait);
-        let holder = |lock| Holder { tree: &self.tree, state: &self.state, lock };
-        let take = || {
-            let holder = holder(self.state.lock_pages(&deadline)?);
-            if !self.is_tidy.swap(true, Ordering::Relaxed)
-                && let Err(cause) = holder.lock.clear_staging()
-            {
-                tracing::debug!("a staged file stays for now: {cause}");
-            }
-            holder.settle().map(|()| holder.lock)
-        };
-        let done = self.writers.with_lock(purpose, &deadline, take, |lock| {
-            // Other writers may have been at work until now, and this one is next.
-            self.expire();
-            work(&holder(lock))
-        });
-        self.expire();
-        done
-    }
-
-    /// It is another after each change of several files, and `None` during one.
-    fn generation(&self) -> Option<[Stamp; 2]> {
-        let journal = self.state.journal();
-        let stamp_of = |path: &Path| path.metadata().map_or(Stamp::UNKNOWN, |found| stamp(&found));
-        let stamps = [stamp_of(journal.parent()?), stamp_of(&self.state.change_log())];
-        journal.symlink_metadata().is_err().then_some(stamps)
-    }
-
-    /// Lists every page, and watches each folder from before it is read.
-    fn list_and_watch(&self) -> Result<(Changed, Option<Watcher>)> {
-        let watcher = Mutex::new(Watcher::new(self.path()));
-        let watch = |path: &Path, folder: &str| {
-            let mut watcher = watcher.lock();
-            *watcher = watcher.take().and_then(|watcher| watcher.watching(path, folder));
-        };
-        let listing = self.tree.pages(&watch, |id, file| {
-            (id, file.metadata().map_or(Stamp::UNKNOWN, |file| stamp(&file)))
-        })?;
-        if self.options.creates_state
-            && self.state.is_inside()
-            && !listing.is_empty()
-            && let Err(error) = self.state.ensure()
-        {
-            tracing::debug!("the search index stays in memory: {error}");
+    /// The changes that a crash has kept out of the list, newest first. Only a process that may
+    /// not write has any.
+    fn unlisted(&self) -> Result<Vec<LoggedChange>> {
+        let mut entries = self.findings.lock().unlisted.clone();
+        if !entries.is_empty() {
+            let first = change_log::next_number(&self.state).map_err(unreadable_log)?;
+            entries.iter_mut().zip(first..).for_each(|(entry, number)| entry.number = number);
         }
-        Ok((Changed::Listing(listing), watcher.into_inner()))
+        Ok(entries.into_iter().rev().collect())
     }
 }
 
@@ -242,13 +223,13 @@ impl Store for FolderStore {
 impl Queries for FolderStore {}
 
 impl Reader for FolderStore {
-    /// Waits for a change of several files that is under way, or finishes it after a crash.
-    fn refresh(&self, _started: Instant) -> Result<()> {
-        self.expire();
-        if self.state.journal().symlink_metadata().is_err() {
-            return Ok(());
+    fn refresh(&self, _started: Instant) -> Result<Notice> {
+        self.state.project.check_in_place()?;
+        if self.tree.ignored.as_ref().is_some_and(Ignored::refresh) {
+            self.has_new_patterns.store(true, Ordering::SeqCst);
         }
-        self.locked(Purpose::Anything, &Deadline::after(self.options.lock_wait), |_| Ok(()))
+        self.expire();
+        self.settle()
     }
 
     /// Readers take the lock only when a writer has come between, so that they never delay one
@@ -261,7 +242,7 @@ impl Reader for FolderStore {
                 return Ok(());
             }
         }
-        self.locked(Purpose::Read, &Deadline::after(self.options.lock_wait), |_| {
+        self.locked(Purpose::Read, &self.lock_deadline(), |_| {
             read();
             Ok(())
         })
@@ -277,6 +258,29 @@ impl Reader for FolderStore {
 
     fn is_link(&self, id: &PageId) -> bool {
         self.tree.file(id).is_ok_and(|file| file.is_symlink())
+    }
+
+    fn linked_file(&self, id: &PageId) -> Option<FilePath> {
+        FilePath::new(self.tree.linked_file(&self.tree.file_name(id)?)?).ok()
+    }
+
+    fn read_link(&self, path: &FilePath) -> Option<String> {
+        self.tree.path_of_link(path.as_str()).ok().and_then(|_| self.tree.read_link(path.as_str()))
+    }
+
+    fn is_more_private(&self, file: &FilePath, other: Option<&FilePath>) -> bool {
+        let (top, file) = (self.path(), self.path().join(file.as_str()));
+        other.map_or_else(
+            || is_private(&file, top),
+            |other| is_more_private(&file, &top.join(other.as_str()), top),
+        )
+    }
+
+    fn folder_move(&self, from: &str, to: &str) -> Result<FolderMove> {
+        for folder in [from, to].into_iter().filter(|folder| !folder.is_empty()) {
+            self.tree.path_to_write(paths::inside(folder)?)?;
+        }
+        self.tree.folder_move(from, to)
     }
 
     fn folder(&self) -> Option<&Path> {
@@ -323,14 +327,17 @@ impl History for FolderStore {
 
     fn changes(&self, visit: &mut dyn FnMut(ChangeRecord) -> ControlFlow<()>) -> Result<()> {
         self.state.check()?;
+        if self.unlisted()?.into_iter().any(|entry| visit(entry.into_record()).is_break()) {
+            return Ok(());
+        }
         change_log::visit(&self.state, |entry| visit(entry.into_record())).map_err(unreadable_log)
     }
 
     fn change(&self, id: &ChangeId) -> Result<Option<ChangeRecord>> {
         self.state.check()?;
-        Ok(change_log::find(&self.state, id)
-            .map_err(unreadable_log)?
-            .map(|entry| entry.into_record()))
+        let listed = change_log::find(&self.state, id).map_err(unreadable_log)?;
+        let unlisted = self.unlisted()?.into_iter().find(|entry| entry.id() == *id);
+        Ok(listed.or(unlisted).map(LoggedChange::into_record))
     }
 
     fn recorded_page(&self, state: &PageState) -> Result<Page> {
@@ -339,7 +346,7 @@ impl History for FolderStore {
     }
 
     fn recorded_bytes(&self, name: &PageOrFile, revision: &RevisionId) -> Result<Vec<u8>> {
-        self.past().recorded(name, revision)
+        self.past().recorded(name, revision, &self.bookmarks)
     }
 }
 
@@ -353,110 +360,11 @@ impl Writer for FolderStore {
     }
 
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
-        let steps = commit::prepare(&self.tree, commit)?;
-        let replaced = commit::only_replaced_file(&steps).map(str::to_owned);
-        let purpose = replaced.as_deref().map_or(Purpose::Anything, Purpose::Replace);
+        let steps = prepare(&self.tree, commit)?;
+        let reach = reach(steps.iter().map(|step| &step.item));
+        let replaced =
+            only_replaced_file(&steps).filter(|_| reach == Reach::Wiki).map(str::to_owned);
+        let purpose = replaced.as_deref().map_or(Purpose::Anything(reach), Purpose::Replace);
         self.locked(purpose, commit.deadline, |holder| holder.commit(commit, steps))
     }
-}
-
-impl Feed for FolderStore {
-    fn is_on_this_machine(&self) -> bool {
-        true
-    }
-
-    fn changed(&self, list_all: bool) -> Result<Changed> {
-        let mut watcher = self.watcher.lock();
-        let unread = std::mem::take(&mut *self.unread.lock());
-        let is_due = self.is_listing_due.swap(false, Ordering::SeqCst);
-        if watcher.is_none() && !is_due && !list_all {
-            return Ok(Changed::Pages(unread));
-        }
-        let paths =
-            watcher.as_ref().filter(|_| !list_all).and_then(|watcher| watcher.changes(self.path()));
-        // New patterns can hide or show any page, and an event may spell a name as the disk does not.
-        let is_plain = |path: &String| {
-            !path.ends_with(".gitignore") && self.tree.spellings.of(self.path(), path) == *path
-        };
-        if let Some(paths) = paths.filter(|paths| paths.iter().all(is_plain)) {
-            let pages = paths
-                .iter()
-                .filter_map(|path| self.tree.page_of(path).filter(|_| !self.tree.is_ignored(path)));
-            return Ok(Changed::Pages(pages.chain(unread).collect()));
-        }
-        *watcher = None;
-        let (listing, new_watcher) = self.list_and_watch()?;
-        *watcher = new_watcher;
-        Ok(listing)
-    }
-
-    fn load(&self, id: &PageId) -> Result<Loaded> {
-        let loaded = self.tree.load(id);
-        if matches!(&loaded, Loaded::Unreadable { cause, .. } if cause.kind == ErrorKind::Unavailable)
-        {
-            let mut unread = self.unread.lock();
-            if !unread.contains(id) {
-                unread.push(id.clone());
-            }
-        }
-        Ok(loaded)
-    }
-
-    /// A listing has just shown each file, so this leaves out the checks that a read by id needs.
-    fn scan(
-        &self,
-        is_wanted: &(dyn Fn(&PageId) -> bool + Sync),
-        visit: &(dyn Fn(PageId, Option<&str>) + Sync),
-    ) -> Result<()> {
-        let files = self.tree.pages(&|_, _| {}, |id, entry| {
-            (is_file(entry) && is_wanted(&id)).then(|| (id, entry.path()))
-        })?;
-        files.into_par_iter().flatten().for_each_init(Vec::new, |bytes, (id, path)| {
-            bytes.clear();
-            let read = File::open(path)
-                .and_then(|file| file.take(limits::PAGE_BYTES + 1).read_to_end(bytes));
-            match if_found(read) {
-                Ok(None) => {}
-                Ok(Some(length)) if length as u64 <= limits::PAGE_BYTES => {
-                    visit(id, std::str::from_utf8(bytes).ok())
-                }
-                _ => visit(id, None),
-            }
-        });
-        Ok(())
-    }
-
-    fn ids(&self) -> Result<Vec<PageId>> {
-        self.tree.pages(&|_, _| {}, |id, _| id)
-    }
-
-    fn listing(&self) -> Result<Vec<Listed>> {
-        self.tree.pages(&|_, _| {}, |id, entry| {
-            // Where two files could be the page, the first one is.
-            let first = self.tree.layout.files_of(&id).into_iter().next();
-            let is_this = |path: &String| Path::new(path).file_name() == Some(&entry.file_name());
-            Listed { plain_file: first.filter(|path| is_file(entry) && is_this(path)), id }
-        })
-    }
-
-    fn load_listed(&self, page: &Listed) -> Result<Loaded> {
-        let plain = page.plain_file.as_ref().map(|path| self.tree.load_plain_file(path));
-        plain.map_or_else(|| self.load(&page.id), Ok)
-    }
-
-    fn path_of(&self, id: &PageId, old_id: Option<&PageId>) -> String {
-        self.tree.name_to_write(id, old_id).unwrap_or_default()
-    }
-
-    fn syntax_of(&self, path: &str) -> Syntax {
-        self.tree.layout.syntax(path)
-    }
-
-    fn file_state(&self, id: &PageId) -> Option<FileState> {
-        self.tree.file_state(id)
-    }
-}
-
-fn is_file(entry: &std::fs::DirEntry) -> bool {
-    entry.file_type().is_ok_and(|kind| kind.is_file())
 }

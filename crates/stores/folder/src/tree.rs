@@ -1,25 +1,28 @@
-//! Reading the wiki's folder. No path or link is followed out of it.
+//! Reading the wiki's folder. No path or link is followed out of its project.
 
 use std::fs::{self, File, Metadata};
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use jiff::Timestamp;
 use wikismith_wiki::{
-    Error, ErrorKind, FilePath, FileState, Layout, Loaded, Page, PageFile, PageId, Result, Stamp,
-    Version, decode, digest, limits,
+    Error, FilePath, FileState, Layout, Loaded, Page, PageFile, PageId, Result, Stamp, Version,
+    decode, digest, limits,
 };
 
 use crate::ownership::mode_of;
 
+mod moving;
 mod reach;
+mod symlinks;
 mod walk;
 
 use crate::files::if_found;
 use crate::history::TEXT_BYTES;
 use crate::ignored::Ignored;
+use crate::item::Side;
 use crate::paths;
 use crate::spelling::Spellings;
 use crate::stamp::{settled_stamp, stamp};
@@ -77,32 +80,47 @@ impl Tree {
         Ok(PageId::new(paths::join(&self.spellings.of(&self.path, folder), name))?)
     }
 
-    /// The id of the page that a file is, if it is one.
+    /// The id of the page that a file is, if it is one. Of `b.md` and `b.mdx`, the first is the
+    /// page `b`, and the second has its whole path for an id.
     pub fn page_of(&self, path: &str) -> Option<PageId> {
-        self.layout.page_of(paths::inside(path).ok()?)
+        let id = self.layout.page_of(paths::inside(path).ok()?)?;
+        let files = self.layout.files_of(&id);
+        let before = &files[..files.iter().position(|file| file == path).unwrap_or(0)];
+        if before.iter().any(|file| self.has_exactly(file)) {
+            PageId::new(path).ok()
+        } else {
+            Some(id)
+        }
     }
 
-    /// The page that `id` comes to once links are followed, whether or not it exists.
-    pub fn real_id(&self, id: &PageId) -> Result<PageId> {
-        self.file_name(id).map_or_else(|| Ok(id.clone()), |name| self.real_id_at(id, &name))
-    }
-
-    /// Follows the links on the way to `name`, the file of the page `id`.
-    fn real_id_at(&self, id: &PageId, name: &str) -> Result<PageId> {
-        let file = self.path.join(name);
-        let mut below_top = file.ancestors().take_while(|path| *path != self.path);
-        let Some(link) = below_top.find(|path| path.is_symlink()) else { return Ok(id.clone()) };
-        let followed = || {
-            let target = link.canonicalize().ok()?;
-            let target = target.strip_prefix(self.path.canonicalize().ok()?).ok()?;
-            let parts = target.iter().chain(file.strip_prefix(link).ok()?);
-            self.page_of(&parts.map(|part| part.to_str()).collect::<Option<Vec<_>>>()?.join("/"))
+    /// The pages that may have changed with this file. It can take its id from another, or leave it.
+    pub fn pages_around(&self, path: &str) -> Vec<PageId> {
+        let Some(id) = paths::inside(path).ok().and_then(|path| self.layout.page_of(path)) else {
+            return Vec::new();
         };
-        followed().ok_or_else(|| {
-            let message =
-                format!("{name} goes through a link that leads to no page inside the wiki folder");
-            Error::new(ErrorKind::Forbidden, message, "Replace the link with the file itself.")
-        })
+        let rivals = self.layout.files_of(&id).into_iter().skip(1);
+        let rivals = rivals.filter(|file| file == path || self.has_exactly(file));
+        rivals.filter_map(|file| PageId::new(file).ok()).chain([id]).collect()
+    }
+
+    /// Whether the file of this side is there, just as it says.
+    pub fn holds(&self, side: &Side) -> io::Result<bool> {
+        let path = self.path.join(&side.path);
+        if side.link.is_some() {
+            return Ok(self.read_link(&side.path) == side.link);
+        } else if side.version.is_none() {
+            return Ok(self.has_exactly(&side.path));
+        }
+        let is_file = if_found(path.symlink_metadata())?.is_some_and(|found| found.is_file());
+        let bytes = if is_file { if_found(fs::read(path))? } else { None };
+        Ok(bytes.map(digest) == side.version
+            && self.spellings.of(&self.path, &side.path) == side.path)
+    }
+
+    /// Whether two files have the same bytes.
+    pub fn are_alike(&self, path: &str, other: &str) -> bool {
+        let [own, other] = [path, other].map(|path| self.read_file(path).ok().flatten());
+        own.is_some() && own == other
     }
 
     /// `None` if there is no such page.
@@ -150,7 +168,7 @@ impl Tree {
         };
         let page = self.page(id, decode(&name, bytes)?);
         Ok(Some(Page {
-            file: Some(PageFile { path: FilePath::new(name)?, mode: mode_of(&state) }),
+            file: Some(PageFile { path: FilePath::new(name)?, mode: mode_of(&state), like: None }),
             ..page
         }))
     }
@@ -168,17 +186,19 @@ impl Tree {
         }
     }
 
-    /// A page for the catalog. A link to another page is not a page of its own.
+    /// A page for the catalog. A link to another page is not a page of its own, and nor is one
+    /// that leads to no page.
     pub fn load(&self, id: &PageId) -> Loaded {
-        let Some(name) = self.file_name(id) else { return Loaded::Gone };
-        match self.real_id_at(id, &name) {
-            Ok(real) if real == *id => self.load_plain_file(&name),
-            Ok(_) => Loaded::Gone,
-            Err(cause) => Loaded::Unreadable { stamp: Stamp::UNKNOWN, cause },
-        }
+        let is_its_own = |name: &String| {
+            (name != id.as_str() || self.page_of(name).as_ref() == Some(id))
+                && self.real_id_at(id, name).is_ok_and(|real| real == *id)
+        };
+        self.file_name(id)
+            .filter(is_its_own)
+            .map_or(Loaded::Gone, |name| self.load_plain_file(&name))
     }
 
-    /// Loads a page's file that is known to be no link, and to lie behind none.
+    /// Loads a page's file that is known to be in reach.
     pub fn load_plain_file(&self, name: &str) -> Loaded {
         let started = SystemTime::now();
         match self.read_bytes(name, limits::check_page) {

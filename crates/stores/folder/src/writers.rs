@@ -10,6 +10,7 @@ use parking_lot::{Mutex, RwLock};
 use wikismith_wiki::{Deadline, Result};
 
 use crate::lock::{Lock, SEATS, busy};
+use crate::state::Reach;
 
 /// After this many threads have shared the lock it is given up, so that other processes get it.
 const MOST_SHARES: usize = 64;
@@ -19,9 +20,20 @@ const MOST_SHARES: usize = 64;
 pub(crate) enum Purpose<'a> {
     /// It reads, and must see no half of a change to several files.
     Read,
-    /// It replaces the bytes of the file at this path, and changes no other.
+    /// It replaces the bytes of the file at this path in the wiki, and changes no other.
     Replace(&'a str),
-    Anything,
+    /// It only clears up after a crash.
+    Settle,
+    Anything(Reach),
+}
+
+impl Purpose<'_> {
+    pub fn reach(self) -> Reach {
+        match self {
+            Self::Anything(reach) => reach,
+            Self::Read | Self::Replace(_) | Self::Settle => Reach::Wiki,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -62,7 +74,7 @@ impl Writers {
         let file = match purpose {
             Purpose::Read => None,
             Purpose::Replace(file) => Some(file),
-            Purpose::Anything => {
+            Purpose::Settle | Purpose::Anything(_) => {
                 let _alone = self.turn.try_write_until(deadline.instant()).ok_or_else(busy)?;
                 return work(take()?);
             }
@@ -124,8 +136,8 @@ mod tests {
     /// Whether `second` gets the lock without waiting, while `first` has it.
     fn share(first: Purpose<'_>, second: Purpose<'_>) -> bool {
         let (folder, writers) = (tempfile::tempdir().unwrap(), Writers::default());
-        let (state, now) = (State::inside(folder.path()), Deadline::after(Duration::ZERO));
-        let take = || state.lock_pages(&now);
+        let (state, now) = (State::of_folder(folder.path()), Deadline::after(Duration::ZERO));
+        let take = || state.lock_pages(Reach::Wiki, &now);
         let stage = |lock: &Lock| lock.stage(b"", FileAccess::Shared(folder.path())).unwrap();
         let inner = writers.with_lock(first, &now, take, |outer| {
             let staged = matches!(first, Purpose::Replace(_)).then(|| stage(&outer));
@@ -143,16 +155,17 @@ mod tests {
         let [a, b] = ["a.md", "b.md"].map(Purpose::Replace);
         assert!(share(a, b) && share(a, Purpose::Read) && share(Purpose::Read, a));
         assert!(!share(a, a));
-        for other in [a, Purpose::Read, Purpose::Anything] {
-            assert!(!share(other, Purpose::Anything) && !share(Purpose::Anything, other));
+        let anything = Purpose::Anything(Reach::Wiki);
+        for other in [a, Purpose::Read, anything] {
+            assert!(!share(other, anything) && !share(anything, other));
         }
     }
 
     #[test]
     fn a_stream_of_edits_does_not_keep_the_lock_for_ever() {
         let (folder, writers) = (tempfile::tempdir().unwrap(), Writers::default());
-        let (state, now) = (State::inside(folder.path()), Deadline::after(Duration::ZERO));
-        let take = || state.lock_pages(&now);
+        let (state, now) = (State::of_folder(folder.path()), Deadline::after(Duration::ZERO));
+        let take = || state.lock_pages(Reach::Wiki, &now);
         let edit = || writers.with_lock(Purpose::Replace("a.md"), &now, take, |_| Ok(()));
         let admitted = writers.with_lock(Purpose::Read, &now, take, |_| {
             Ok((0..2 * MOST_SHARES).take_while(|_| edit().is_ok()).count())

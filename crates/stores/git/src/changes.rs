@@ -22,11 +22,16 @@ pub(crate) fn message(tree: &Tree, commit: &Commit<'_>) -> String {
     });
     let files = commit.changes.files().iter().filter_map(|change| match change {
         FileChange::Move { from, to } => Some((from.to_string(), to.to_string())),
-        FileChange::Write { .. } => None,
+        FileChange::Write { .. } | FileChange::Symlink { .. } => None,
     });
     let undoes = commit.note.undoes().iter().map(ChangeId::to_string).collect();
-    Facts { author: Some(commit.author.to_string()), undoes, moves: pages.chain(files).collect() }
-        .after(commit.note.message())
+    Facts {
+        author: Some(commit.author.to_string()),
+        undoes,
+        moves: pages.chain(files).collect(),
+        older_links: commit.note.older_links().to_vec(),
+    }
+    .after(commit.note.message())
 }
 
 pub(crate) fn record(tree: &Tree, commit: &LoggedCommit) -> ChangeRecord {
@@ -39,6 +44,7 @@ pub(crate) fn record(tree: &Tree, commit: &LoggedCommit) -> ChangeRecord {
         touched: commit.changes.iter().filter_map(|change| touched(tree, change)).collect(),
         undoes: facts.undoes.iter().map(ChangeId::new).collect(),
         left_out: Vec::new(),
+        older_links: facts.older_links,
     }
 }
 
@@ -57,7 +63,7 @@ fn touched(tree: &Tree, change: &log::FileChange) -> Option<Touched> {
     let (old_id, id) = (id_of(old_path), id_of(&change.path));
     if old_id.is_some() || id.is_some() {
         let state = |id: Option<PageId>, revision: Option<RevisionId>, path: &str, mode| {
-            let file = FilePath::new(path).ok().map(|path| PageFile { path, mode });
+            let file = FilePath::new(path).ok().map(|path| PageFile { path, mode, like: None });
             Some(PageState { id: id?, revision: revision?, file })
         };
         return Some(Touched::Page {

@@ -12,6 +12,10 @@ fn git_mode(permission_bits: Option<u32>) -> &'static str {
     if permission_bits.is_some_and(|bits| bits & 0o100 != 0) { "100755" } else { "100644" }
 }
 
+fn no_symlinks() -> Error {
+    Error::unsupported("change a symbolic link")
+}
+
 /// What one commit does to one page. `None` stands for no page.
 pub struct Write<'a> {
     pub id: &'a PageId,
@@ -67,6 +71,7 @@ impl Contents<'_> {
                     mirror.file(Some(lock), tree, path.as_str())? == *old
                 }
                 FileChange::Move { from, .. } => tree.file(from.as_str()).is_some(),
+                FileChange::Symlink { .. } => return Err(no_symlinks()),
             };
             if !holds {
                 return Ok(false);
@@ -112,6 +117,7 @@ impl Contents<'_> {
                 FileChange::Move { from, to } => {
                     builder.rename(from.as_str(), base.free(to.as_str())?)
                 }
+                FileChange::Symlink { .. } => return Err(no_symlinks()),
             }
         }
         let moves: Vec<_> =

@@ -8,7 +8,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use wikismith_wiki::{
     Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, Commit, Deadline, Error,
-    ErrorKind, FileChange, FilePath, History, LinkRules, Outcome, Page, PageFile, PageId,
+    ErrorKind, FileChange, FilePath, History, LinkRules, Notice, Outcome, Page, PageFile, PageId,
     PageOrFile, PageRef, PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Saved,
     SavedPage, Space, Store, Version, WRITE_TIMEOUT, Writer, digest, limits,
 };
@@ -141,8 +141,11 @@ impl GitStore {
     fn page(&self, tree: &Tree, id: &PageId, path: &str, blob: &str) -> Result<Page> {
         let (text, syntax) = (self.mirror.text(id, blob)?, tree.naming.syntax(path));
         let is_its_file = |path: &FilePath| tree.id_of_path(path.as_str()).as_ref() == Some(id);
-        let file =
-            FilePath::new(path).ok().filter(is_its_file).map(|path| PageFile { path, mode: None });
+        let file = FilePath::new(path).ok().filter(is_its_file).map(|path| PageFile {
+            path,
+            mode: None,
+            like: None,
+        });
         Ok(Page {
             id: id.clone(),
             title: tree.naming.title(id, &text),
@@ -164,9 +167,12 @@ impl Store for GitStore {
 }
 
 impl Reader for GitStore {
-    fn refresh(&self, started: Instant) -> Result<()> {
+    fn refresh(&self, started: Instant) -> Result<Notice> {
         let is_fresh = *self.fetched_up_to.lock() > Some(started);
-        if is_fresh { Ok(()) } else { self.fetch().map(drop) }
+        if !is_fresh {
+            self.fetch()?;
+        }
+        Ok(Notice::default())
     }
 
     fn read(&self, id: &PageId) -> Result<Option<Page>> {

@@ -1,11 +1,14 @@
 //! The last lines of each of our commit messages: what git itself does not record of a change, and
 //! an id by which we know the commit again.
 
+use wikismith_wiki::OlderLink;
+
 const START: &str = "\nWikismith-";
 const ID: &str = "Wikismith-Id: ";
 const AUTHOR: &str = "Wikismith-Author: ";
 const UNDOES: &str = "Wikismith-Undoes: ";
 const MOVED: &str = "Wikismith-Moved: ";
+const OLDER_LINK: &str = "Wikismith-Older-Link: ";
 
 /// A trailer that no other commit has.
 pub fn new_trailer() -> String {
@@ -38,6 +41,7 @@ pub(crate) struct Facts {
     pub undoes: Vec<String>,
     /// Old and new paths. Git sees a move only where most of the text stays.
     pub moves: Vec<(String, String)>,
+    pub older_links: Vec<OlderLink>,
 }
 
 impl Facts {
@@ -47,6 +51,9 @@ impl Facts {
             author: values(AUTHOR).next_back().map(str::to_owned),
             undoes: values(UNDOES).map(str::to_owned).collect(),
             moves: values(MOVED).filter_map(|paths| serde_json::from_str(paths).ok()).collect(),
+            older_links: values(OLDER_LINK)
+                .filter_map(|link| serde_json::from_str(link).ok())
+                .collect(),
         }
     }
 
@@ -57,6 +64,8 @@ impl Facts {
         lines.extend(self.undoes.iter().map(|commit| format!("{UNDOES}{commit}")));
         let moves = self.moves.iter().filter_map(|paths| serde_json::to_string(paths).ok());
         lines.extend(moves.map(|paths| format!("{MOVED}{paths}")));
+        let links = self.older_links.iter().filter_map(|link| serde_json::to_string(link).ok());
+        lines.extend(links.map(|link| format!("{OLDER_LINK}{link}")));
         lines.join("\n")
     }
 }

@@ -75,6 +75,7 @@ impl ListedChange {
             touched: vec![touched],
             undoes,
             left_out: Vec::new(),
+            older_links: Vec::new(),
         })
     }
 

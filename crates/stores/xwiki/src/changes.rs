@@ -81,6 +81,7 @@ impl Client {
                 touched: vec![Touched::File { path, before: None, after, mode: None }],
                 undoes: Vec::new(),
                 left_out: Vec::new(),
+                older_links: Vec::new(),
             }));
         }
         let Some((version, page)) = id.as_str().split_once('@') else { return Ok(None) };
@@ -119,6 +120,7 @@ impl Client {
             touched: vec![touched],
             undoes,
             left_out: Vec::new(),
+            older_links: Vec::new(),
         })
     }
 

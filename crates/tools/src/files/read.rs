@@ -107,7 +107,7 @@ impl Operation for GetAttachment {
         if PICTURE_TYPES.contains(&&*reply.file.media_type) && bytes.len() <= PICTURE_BYTES {
             reply.picture = Some(bytes);
         } else if let Some(text) = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0')) {
-            reply.show(text, self.offset.unwrap_or(0), call.room)?;
+            reply.show(text, self.offset.unwrap_or(0), call.room())?;
         } else {
             reply.notice = Some("Only UTF-8 text, and a picture of up to 1 MiB, can be shown.");
         }

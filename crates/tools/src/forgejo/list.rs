@@ -67,10 +67,10 @@ impl Part {
                 notice,
             };
             let bytes = size(&rows) + size(&position) + KEY_BYTES;
-            if bytes <= call.room || limit == 1 {
+            if bytes <= call.room() || limit == 1 {
                 return Ok((Rows(rows), position));
             }
-            let fitting = (rows.len() * call.room / bytes).clamp(1, limit - 1);
+            let fitting = (rows.len() * call.room() / bytes).clamp(1, limit - 1);
             limit = (1..=fitting).rfind(|smaller| skip.is_multiple_of(*smaller)).unwrap_or(1);
         }
     }

@@ -47,7 +47,7 @@ impl Operation for GetWikiPage {
         let range =
             LineRange { start_line: self.start_line, end_line: self.end_line, offset: self.offset };
 
-        let room = call.room.saturating_sub(size_when_cut(&about, call.room / 3));
+        let room = call.room().saturating_sub(size_when_cut(&about, call.room() / 3));
         Ok(PageText { content: call.content(select(range, &about.text)?, room), about })
     }
 }

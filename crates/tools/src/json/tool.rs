@@ -127,10 +127,10 @@ fn run<O: Operation + DeserializeOwned>(
         let request = serde_json::from_value::<O>(arguments.into());
         request.map_err(|cause| Error::invalid(cause.to_string(), "See the tool's schema."))
     });
-    let reply = match request {
-        Ok(request) => app.run(client, address, request)?,
+    let (reply, notice) = match request {
+        Ok(request) => app.run_with_notice(client, address, request)?,
         Err(error) => return Err(app.refuse::<O>(client, address, error)),
     };
     let picture = O::picture(&reply);
-    Ok((success(app.name_in_reply::<O>(address), &reply, client.budget), picture))
+    Ok((success(app.name_in_reply::<O>(address), &reply, &notice, client.budget), picture))
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use wikismith_rcs::{FrontMatter, TopicFilter, file_name, render_index};
 use wikismith_reply::{Whole, size};
 use wikismith_wiki::read::Search;
-use wikismith_wiki::{IndexedPage, PageId, Result, Space, read};
+use wikismith_wiki::{IndexedPage, Notice, PageId, Result, Space, read};
 
 use super::files::{FileName, file};
 use crate::call::Call;
@@ -68,7 +68,9 @@ impl Operation for WikiQuery {
                 format!("No match in the local wiki at {}.", local.folder().display())
             })
         };
-        let reply = Hits { notice: found.hits.is_empty().then(no_match), ..Hits::about(&found) };
+        let mut notice = Notice::default();
+        notice.extend(found.hits.is_empty().then(no_match).into_iter().chain(found.notice.clone()));
+        let reply = Hits { notice: notice.text(), ..Hits::about(&found) };
         let hits = found.hits.into_iter().map(|hit| {
             let frontmatter = local.front_matter(&hit.page.id, &hit.page.title, &hit.front_matter);
             let page = FoundPage { filename: file(&hit.page.id), frontmatter };
@@ -145,9 +147,9 @@ impl Operation for WikiList {
                 if count == 0 { Index::Null } else { Index::Text(render_index(&pages, all.len())) };
             FileList { pages: Whole(files), next_cursor, index }
         };
-        let most = rest.len().min(limit).min(call.room / LEAST_BYTES_OF_A_PAGE);
+        let most = rest.len().min(limit).min(call.room() / LEAST_BYTES_OF_A_PAGE);
         let counts: Vec<usize> = (1..=most).collect();
-        let fitting = counts.partition_point(|&count| size(&reply(count)) <= call.room);
+        let fitting = counts.partition_point(|&count| size(&reply(count)) <= call.room());
         Ok(reply(fitting.max(1).min(rest.len())))
     }
 }

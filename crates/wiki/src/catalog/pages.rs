@@ -1,11 +1,13 @@
 //! The entries of all pages, found by id, by name, by the links in them, or by their words.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use wikismith_markup::lines::one_line;
 use wikismith_search::{Document, Index, Query, is_similar_title};
 
 use super::key_index::KeyIndex;
+use crate::indexed_page::Problem;
 use crate::{IndexedPage, LinkKey, PageId, PageRef, limits};
 
 const SIMILAR_PAGES: usize = 3;
@@ -14,8 +16,13 @@ pub struct Pages {
     pub(crate) index: Index<IndexedPage>,
     by_key: KeyIndex,
     by_link: KeyIndex,
+    unreadable: BTreeSet<PageId>,
     /// Made when it is asked for, and dropped by any change.
     in_order: OnceLock<Arc<[PageRef]>>,
+}
+
+fn is_unreadable(entry: &IndexedPage) -> bool {
+    matches!(entry.problem, Some(Problem::Unreadable(_)))
 }
 
 impl Pages {
@@ -23,7 +30,9 @@ impl Pages {
         let asked = |entry: &IndexedPage| {
             entry.links.peek().iter().flat_map(|link| &link.parsed.keys).copied().collect()
         };
+        let unreadable = index.entries().filter(|(_, entry)| is_unreadable(entry));
         Self {
+            unreadable: unreadable.map(|(_, entry)| entry.id.clone()).collect(),
             index,
             by_key: KeyIndex::new(|entry| entry.keys.clone()),
             by_link: KeyIndex::new(asked),
@@ -32,6 +41,11 @@ impl Pages {
     }
 
     pub(crate) fn put(&mut self, entry: IndexedPage, document: &Document) {
+        if is_unreadable(&entry) {
+            self.unreadable.insert(entry.id.clone());
+        } else {
+            self.unreadable.remove(&entry.id);
+        }
         let entry = Arc::new(entry);
         let slot = self.index.put(Arc::clone(&entry), document);
         self.by_key.add(slot, &entry);
@@ -40,6 +54,7 @@ impl Pages {
     }
 
     pub(crate) fn remove(&mut self, id: &PageId) {
+        self.unreadable.remove(id);
         self.index.remove(id.as_str());
         self.tidy();
     }
@@ -58,6 +73,11 @@ impl Pages {
             pages.sort_unstable_by(|a, b| a.id.cmp(&b.id));
             pages.into()
         }))
+    }
+
+    /// The pages whose text cannot be read, by id.
+    pub(crate) fn unreadable(&self) -> impl Iterator<Item = &PageId> {
+        self.unreadable.iter()
     }
 
     pub fn count(&self) -> usize {

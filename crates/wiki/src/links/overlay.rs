@@ -101,8 +101,8 @@ impl<'a> Overlay<'a> {
                     moves.insert(from.to_string(), to.to_string());
                     new_paths.push(to.as_str());
                 }
-                FileChange::Write { path, new: None, .. } => deleted.push(path.as_str()),
-                FileChange::Write { path, .. } => new_paths.push(path.as_str()),
+                file if file.leaves_its_place() => deleted.push(file.path().as_str()),
+                file => new_paths.push(file.path().as_str()),
             }
         }
         let mut overlay = Self::new(before, changed, &moves);

@@ -1,6 +1,7 @@
 //! Making links follow the pages, files and anchors that a change moves.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 
 use wikismith_markup::{Anchor, Link, Syntax};
 
@@ -13,20 +14,30 @@ use crate::links::relink::{Relinker, respelled, with_fragment};
 use crate::links::relocations::{Relocations, Repairs};
 use crate::{
     Catalog, Change, Destination, Error, ErrorKind, FileEdit, FilePath, IndexedPage, LinkRules,
-    PageId, Result, Spelling, Wiki,
+    OlderLink, PageId, Result, Spelling, Wiki,
 };
 
 /// For a page and a fragment's key, the page and the fragment that take their place.
 type Fragments = HashMap<(PageId, Option<String>), (PageId, Option<String>)>;
 
+/// What lies in the project around a wiki.
+pub(crate) struct Surroundings<'a> {
+    /// The Markdown files that may link into it.
+    pub files: &'a mut [FileEdit],
+    /// The pages that are symbolic links, with the files that hold their text.
+    pub linked_pages: &'a HashMap<PageId, FilePath>,
+}
+
 /// Repairs the links that would otherwise break or lead elsewhere: in the texts of `changes`, in the
-/// other pages, whose changes are added, and in the files `outside` the wiki.
+/// other pages, whose changes are added, and in the files `around` the wiki. It leaves the links in
+/// `older` alone, and adds to them.
 pub(crate) fn repair(
     wiki: &Wiki,
     moved: &Relocations,
     repairs: &Repairs,
     changes: &mut Vec<Change>,
-    outside: &mut [FileEdit],
+    around: Surroundings<'_>,
+    older: &mut BTreeSet<OlderLink>,
 ) -> Result<()> {
     let (catalog, store) = (wiki.catalog()?, wiki.store());
     // An undo is never held up by a page that cannot be read.
@@ -38,7 +49,16 @@ pub(crate) fn repair(
     let before = CatalogGraph::new(&pages, wiki.files());
     let after = Overlay::new(&before, &changed, &moved.files);
     let fragments = fragments(catalog, changes, moved);
-    let repair = Repair { rules: catalog.rules(), after: &after, moved, fragments };
+    let repair = Repair {
+        rules: catalog.rules(),
+        after: &after,
+        moved,
+        fragments,
+        is_undo: matches!(repairs, Repairs::WrittenSince { .. }),
+        linked_pages: around.linked_pages,
+        older,
+        found_older: RefCell::default(),
+    };
     let is_wanted =
         |page: &&IndexedPage| repairs.apply_to(page.id.as_str(), || store.modified(&page.path));
     // A refusal must not name a link of a page that the caller cannot see.
@@ -70,11 +90,34 @@ pub(crate) fn repair(
         }
     }
 
-    for FileEdit { path, old, new } in outside {
+    for FileEdit { path, old, new } in around.files {
         let (entry, syntax) = catalog.entry_outside(path, old)?;
-        let repaired = repair.page(new, &syntax.survey(new).links, syntax, Some(&entry), &entry);
-        *new = repaired.map_err(|error| hide(path, error))?;
+        let repaired = |text: &str| {
+            let links = syntax.survey(text).links;
+            repair
+                .page(text, &links, syntax, Some(&entry), &entry)
+                .map_err(|error| hide(path, error))
+        };
+        // A file that is also a page has links for either place, and is written as that page.
+        let pages = around.linked_pages.iter().filter(|(_, file)| file.as_str() == path);
+        let ids: BTreeSet<&PageId> = pages.map(|(id, _)| id).collect();
+        let is_its = |change: &&mut Change| change.old().is_some_and(|old| ids.contains(&old.id));
+        let mut texts =
+            changes.iter_mut().filter(is_its).filter_map(Change::new_text_mut).peekable();
+        match ids.first() {
+            None => *new = repaired(new)?,
+            Some(_) if texts.peek().is_some() => {
+                texts.try_for_each(|text| repaired(text).map(|new| *text = new))?
+            }
+            Some(id) => {
+                let Some(page) = store.read(id)? else { continue };
+                let text = repaired(&page.text)?;
+                changes.extend((text != page.text).then_some(Change::Update { page, text }));
+            }
+        }
     }
+    let found = repair.found_older.into_inner();
+    older.extend(found);
     Ok(())
 }
 
@@ -150,8 +193,11 @@ struct Repair<'a> {
     rules: &'a dyn LinkRules,
     after: &'a Overlay<'a>,
     moved: &'a Relocations,
-
     fragments: Fragments,
+    is_undo: bool,
+    linked_pages: &'a HashMap<PageId, FilePath>,
+    older: &'a BTreeSet<OlderLink>,
+    found_older: RefCell<Vec<OlderLink>>,
 }
 
 impl Repair<'_> {
@@ -170,6 +216,9 @@ impl Repair<'_> {
             let source = origins.take(link).filter(|origin| *origin != new.id);
             let source = source.and_then(|origin| self.after.before.pages.get(&origin));
             let Some(origin) = source.map(|source| &**source).or(old) else { continue };
+            if self.is_older(link, [origin, new]) {
+                continue;
+            }
             // A link that a step has written for this very page is meant as it stands.
             let is_written_for_it =
                 source.is_none() && !std::ptr::eq(origin, new) && !self.has_link(origin, link);
@@ -179,6 +228,24 @@ impl Repair<'_> {
             }
         }
         self.rules.after_moves(respelled(text, repairs), &self.moved.pages)
+    }
+
+    fn is_older(&self, link: &Link, pages: [&IndexedPage; 2]) -> bool {
+        let as_older =
+            |page: &IndexedPage| OlderLink { file: page.path.clone(), target: link.target.clone() };
+        !self.older.is_empty() && pages.into_iter().any(|page| self.older.contains(&as_older(page)))
+    }
+
+    /// Notes a link of `page` that has found nothing so far, if it will once the change is saved.
+    /// Returns whether it will.
+    fn note_if_revived(&self, page: &IndexedPage, link: &Link) -> bool {
+        let end = self.known(page, link).map(|link| self.after.follow(page, &link.parsed));
+        let is_revived = end.is_some_and(|end| !matches!(end, Resolution::Missing));
+        if is_revived {
+            let older = OlderLink { file: page.path.clone(), target: link.target.clone() };
+            self.found_older.borrow_mut().push(older);
+        }
+        is_revived
     }
 
     fn known(&self, page: &IndexedPage, link: &Link) -> Option<LinkRef> {
@@ -206,12 +273,21 @@ impl Repair<'_> {
         link: &Link,
     ) -> Result<Option<Spelling>> {
         let Some(parsed) = self.rules.parse_link(origin.node(), link) else { return Ok(None) };
-        let rebased =
-            || self.rules.rebase(origin.node(), relinker.page.node(), link).map(Spelling::Target);
+        let rebased = || {
+            // The file behind a symbolic link stays where it is, and the link may be meant for there.
+            let stays = self.linked_pages.contains_key(&origin.id)
+                && self.after.successor(&origin.id).is_some_and(|new| new.id == relinker.page.id);
+            let target = self.rules.rebase(origin.node(), relinker.page.node(), link);
+            target.filter(|_| !stays).map(Spelling::Target)
+        };
         let mut new_link = link.clone();
         let new_path;
         let (to, key, had_rival) = match self.after.before.follow(origin, &parsed.hashed()) {
-            Resolution::Missing => return Ok(rebased()),
+            Resolution::Missing => {
+                // An undo takes a page back to the place that its links were written for.
+                let is_home = self.note_if_revived(relinker.page, link) && self.is_undo;
+                return Ok(rebased().filter(|_| !is_home));
+            }
             Resolution::File { path, rival } => {
                 new_path = self.after.new_path(&path);
                 (Destination::File(&new_path), None, rival.is_some())

@@ -26,7 +26,7 @@ pub struct ChangeSummary {
     pub pages: Vec<PageOrFile>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub undoes: Vec<ChangeId>,
-    /// Whether another program wrote some of its pages first.
+    /// Whether it was interrupted, and these pages are what could not be rolled back.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -109,6 +109,9 @@ pub fn compare(wiki: &Wiki, touched: &Touched) -> Result<Comparison<'static>> {
         Touched::File { before, after, .. } => [before, after]
             .map(|revision| revision.as_ref().map(|revision| history.bytes(&name, revision))),
         Touched::MovedFile { .. } => [None, None],
+        Touched::Symlink { path, before, after } => {
+            return Ok(Comparison::of_symlink(path, before, after));
+        }
     };
     let (old, new) = (old.transpose()?.map(Into::into), new.transpose()?.map(Into::into));
     Ok(Comparison { old, new, name, moved_from: names.next() })

@@ -9,11 +9,12 @@ use crate::backend::no_links;
 use crate::indexed_page::{LinkRef, Problem};
 use crate::links::faults::Fault;
 use crate::links::graph::{Graph, Resolution, WholeGraph};
+use crate::links::paths::{self, Href};
 use crate::links::suggest::Suggester;
 use crate::workers::{Workers, drop_later};
 use crate::{
-    Error, ErrorKind, IndexedPage, Issue, IssueKind, LinkRules, PageId, Permissions, Provider,
-    Result, Severity, Space, Spelling, Strictness, Wiki,
+    Error, ErrorKind, FilePath, IndexedPage, Issue, IssueKind, LinkRules, PageId, Permissions,
+    Provider, Result, Severity, Space, Spelling, Strictness, Wiki,
 };
 
 #[derive(Debug, Clone)]
@@ -78,7 +79,15 @@ fn lint_entries(
 
     let listed = listed_pages(rules, &graph);
     let suggester = Suggester::new(rules, &graph, permissions);
-    let mut checker = Checker { rules, listed, suggester, permissions, linked: HashSet::new() };
+    let mut checker = Checker {
+        wiki,
+        graph: &graph,
+        rules,
+        listed,
+        suggester,
+        permissions,
+        linked: HashSet::new(),
+    };
     let followed = checked.iter().zip(follow_all(wiki.workers(), rules, &graph, &checked));
     let of_links: Vec<Vec<Issue>> =
         followed.map(|(page, followed)| checker.links(page, followed)).collect();
@@ -87,6 +96,7 @@ fn lint_entries(
     for (page, of_links) in
         checked.iter().zip(of_links).filter(|(page, _)| space.contains(&page.id))
     {
+        issues.extend(name_clash(page, &checked));
         if let Some(Problem::Unreadable(cause)) = &page.problem {
             issues.push(issue(page, Severity::Error, IssueKind::UNREADABLE, cause.clone()));
             continue;
@@ -105,6 +115,18 @@ fn lint_entries(
 
 fn issue(page: &IndexedPage, severity: Severity, kind: IssueKind, message: String) -> Issue {
     Issue { path: Some(page.path.clone()), ..Issue::new(&page.id, severity, kind, message) }
+}
+
+/// A page has its path for an id where another file has the same name but for its extension.
+/// `pages` are in the order of their ids.
+fn name_clash(page: &IndexedPage, pages: &[&IndexedPage]) -> Option<Issue> {
+    let id = (page.id.as_str() == page.path).then(|| paths::without_extension(&page.path))?;
+    let other = pages[pages.binary_search_by(|other| other.id.as_str().cmp(id)).ok()?];
+    let message = format!(
+        "{} and {} have the same name. The id {id:?} means the first, and a site can show only one. Rename or merge them",
+        other.path, page.path
+    );
+    Some(issue(page, Severity::Warning, IssueKind::NAME_CLASH, message))
 }
 
 /// The listing and the pages that it names, where only those are published.
@@ -150,6 +172,8 @@ fn follow_all<'a>(
 }
 
 struct Checker<'a> {
+    wiki: &'a Wiki,
+    graph: &'a WholeGraph<'a>,
     rules: &'a dyn LinkRules,
     listed: Option<HashSet<&'a PageId>>,
     suggester: Suggester<'a>,
@@ -205,10 +229,35 @@ impl<'a> Checker<'a> {
                 continue;
             };
             if !self.is_lenient() || reported.insert(link.wanted()) {
-                issues.push(self.link_issue(page, link, &fault));
+                let issue = self.link_issue(page, link, &fault);
+                match self.file_it_works_in(page, link) {
+                    None => issues.push(issue),
+                    // A builder reads the page where its link is, and a repository's host where its file is.
+                    Some(file) if self.rules.strictness() == Strictness::Site => {
+                        issues.push(Issue {
+                            severity: Severity::Warning,
+                            message: format!(
+                                "{}. It works only in {file}, which this page links to",
+                                issue.message
+                            ),
+                            suggestion: None,
+                            is_fixable: false,
+                            ..issue
+                        })
+                    }
+                    Some(_) => {}
+                }
             }
         }
         issues
+    }
+
+    /// The file behind a page that is a symbolic link, if this link was written for that place.
+    fn file_it_works_in(&self, page: &IndexedPage, link: &LinkRef) -> Option<FilePath> {
+        let file = self.wiki.linked_file(&page.id)?;
+        let href = Href::parse(&link.target).filter(|href| !href.path.is_empty())?;
+        let end = paths::join(paths::folder(file.as_str()), &href.path);
+        self.graph.files.has(&end).then_some(file)
     }
 
     fn link_issue(&self, page: &IndexedPage, link: &LinkRef, fault: &Fault<'_>) -> Issue {

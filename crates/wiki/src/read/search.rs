@@ -1,11 +1,17 @@
 //! Search, with the best section and a snippet for each hit.
 
 use wikismith_markup::SectionId;
+use wikismith_markup::lines::one_line;
 use wikismith_search::{Matcher, Query, Ranking, Substitution};
 
 use crate::selection::check_can_select;
 use crate::snippet::best_passage;
-use crate::{IndexedPage, PageRef, Provider, Result, ScoredPage, Selection, Space, Wiki, limits};
+use crate::{
+    IndexedPage, Notice, PageId, PageRef, Provider, Result, ScoredPage, Selection, Space, Wiki,
+    limits,
+};
+
+const NAME_CHARS: usize = 100;
 
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
@@ -74,14 +80,28 @@ pub fn search(wiki: &Wiki, search: &Search<'_>) -> Result<SearchResults> {
             Provider::Catalog => search_catalog(wiki, search, &query, wanted),
             Provider::Store | Provider::Nobody => search_store(wiki, search, &query, wanted),
         })?;
-    results.notice = search.selection.undated_notice(wiki, search.space)?;
-    if found.is_empty() && results.notice.is_none() && wiki.pages().lack(search.space) {
-        results.notice = search.space.emptiness();
+    let mut notice = Notice::default();
+    notice.extend(unreadable_notice(&wiki.pages().unreadable(search.space)?));
+    notice.extend(search.selection.undated_notice(wiki, search.space)?);
+    if found.is_empty() && wiki.pages().lack(search.space) {
+        notice.extend(search.space.emptiness());
     }
+    results.notice = notice.text();
     let has_more = found.len() > end;
     let shown: Vec<ScoredPage> = found.into_iter().take(end).skip(search.skip).collect();
     let hits = wiki.workers().map(&shown, 1, |found| describe(wiki, found.clone(), &matcher));
     Ok(SearchResults { hits, has_more, ..results })
+}
+
+fn unreadable_notice(pages: &[PageId]) -> Option<String> {
+    let first = one_line(pages.first()?.as_str(), NAME_CHARS);
+    let which = match pages.len() {
+        1 => format!("{first} was"),
+        count => format!("{count} pages, such as {first}, were"),
+    };
+    Some(format!(
+        "The text of {which} not searched: it is not UTF-8, or cannot be read. Lint says why."
+    ))
 }
 
 fn search_store(wiki: &Wiki, search: &Search<'_>, query: &Query, limit: usize) -> Result<Ranked> {

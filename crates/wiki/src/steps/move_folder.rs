@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::links::paths;
 use crate::{
-    Draft, Error, ErrorKind, ExpectedVersion, FilePath, Hint, Place, Provider, Result, Space,
-    Version,
+    Draft, Error, ErrorKind, ExpectedVersion, FilePath, FolderMove, Hint, PageId, Place, Provider,
+    Result, Space, Version,
 };
 
 /// Moves all that lies in `from` into `to`, which may exist. The version that is expected is that
@@ -31,7 +31,8 @@ pub fn move_folder(
     draft.expected_plan = expected.to_text().map(Version::new);
 
     let new_path = |old: &str| to.join(paths::inside(from.as_str(), old).unwrap_or(old));
-    let mut files: BTreeSet<String> = wiki.pages().files_in(from)?.into_iter().collect();
+    let FolderMove { moving, staying } = wiki.pages().folder_move(from, to)?;
+    let mut files: BTreeSet<String> = moving.into_iter().collect();
     // A file that takes the place of another which moves on could not be told from it afterwards.
     if files.iter().any(|file| files.contains(&new_path(file))) {
         let message = format!("A file of {from}/ would move onto another of its files");
@@ -43,14 +44,21 @@ pub fn move_folder(
     entries.retain(|page| from.contains(&page.id));
     entries.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     for entry in &entries {
-        let (title, id) =
+        let (title, mut id) =
             (draft.read(&entry.id)?.title.clone(), wiki.names().parse_id(&new_path(&entry.path))?);
+        if entry.id.as_str() == entry.path {
+            // It keeps its extension in its id, since another page has the id without that.
+            id = PageId::new(paths::join(paths::folder(id.as_str()), paths::name(&entry.path)))?;
+        }
         draft.rename(&entry.id, Place { id, title, file: None })?;
         files.remove(&entry.path);
     }
     for file in &files {
         let (old, new) = (FilePath::new(file)?, FilePath::new(new_path(file))?);
-        draft.files.rename(&old, &new)?;
+        // A symbolic link may need another target, and so is moved with the repairs.
+        if draft.files.read_link(&old).is_none() {
+            draft.files.rename(&old, &new)?;
+        }
     }
     if entries.is_empty() && files.is_empty() {
         let message = format!("The wiki has no folder {:?}, or it is empty", from.as_str());
@@ -58,6 +66,28 @@ pub fn move_folder(
         return Err(Error::new(ErrorKind::NotFound, message, hint));
     }
     draft.moved.files.insert(from.to_string(), to.to_string());
+    draft.moved_folder = FilePath::new(from.as_str()).ok().zip(FilePath::new(to.as_str()).ok());
+    leave_behind(draft, from, staying);
     draft.describe("move", None, format!("Move {from}/ to {to}/"));
     Ok(())
+}
+
+/// Notes that these files are not to move with their folder, and tells the caller.
+fn leave_behind(draft: &mut Draft<'_>, from: &Space, mut staying: Vec<String>) {
+    const MOST_NAMED: usize = 5;
+    draft.moved.files.extend(staying.iter().map(|path| (path.clone(), path.clone())));
+    let count = staying.len();
+    staying.sort_unstable();
+    staying.truncate(MOST_NAMED);
+    let more = if count > MOST_NAMED {
+        format!(" and {} more", count - MOST_NAMED)
+    } else {
+        String::new()
+    };
+    if count > 0 {
+        draft.notice.add(format!(
+            "What is ignored in {from}/, and would not be in the new place, stays where it is: {}{more}.",
+            staying.join(", ")
+        ));
+    }
 }

@@ -12,6 +12,7 @@ use crate::refusal::refusal;
 use crate::section::find_section;
 use crate::steps::edit::check_no_conflict;
 use crate::steps::link_to::link_to;
+use crate::write::privacy::{check_stays_hidden, create_as_hidden_as};
 use crate::{Draft, Error, ErrorKind, ExpectedVersion, Page, PageId, PageRef, Result};
 
 #[derive(Debug, Clone, Copy)]
@@ -170,6 +171,7 @@ fn put_beside(
         let hint = "Choose a page of the same syntax.";
         return Err(Error::new(ErrorKind::Unsupported, message, hint));
     }
+    check_stays_hidden(draft, from, &target)?;
     let outline = target.outline();
     let (section, level) = place_in(&outline, side, beside)?;
     draft.rely_on(|| beside.map(|_| outline.identity(section)).unwrap_or_default());
@@ -202,14 +204,10 @@ fn put_on_new_page(
     };
     let content = [parcel.text(), line_ending(&from.text)].concat();
     let text = wiki.conventions().authoring.new_page(&new, &content, draft)?;
-    let span = 0..text.len();
-    draft.create(Page {
-        id: new.id.clone(),
-        title: new.title,
-        file: None,
-        ..from.with_text(text)
-    })?;
-    Ok(Arrival { page: draft.read(&new.id)?, span, before: Vec::new() })
+    let page = Page { id: new.id.clone(), title: new.title, file: None, ..from.with_text(text) };
+    create_as_hidden_as(draft, from, page)?;
+    let page = draft.read(&new.id)?;
+    Ok(Arrival { span: 0..page.text.len(), page, before: Vec::new() })
 }
 
 /// The section to insert beside, and the level that the new one gets.

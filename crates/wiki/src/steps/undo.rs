@@ -1,17 +1,22 @@
 //! Taking changes back, newest first, as one new change.
 
+mod identity;
+mod pages;
 mod past;
+mod revert;
 
 use std::collections::{HashMap, HashSet};
 
-use wikismith_markup::{OnOverlap, Outline, Syntax, merge};
-
+use self::identity::Identity;
 use self::past::Past;
+use self::revert::{reverted, reverted_file};
+use crate::links::paths;
 use crate::links::relocations::Repairs;
 use crate::text::decode;
+use crate::write::draft::Lifted;
 use crate::{
-    ChangeId, ChangeRecord, Detail, Draft, Error, ErrorKind, FilePath, Hint, Page, PageOrFile,
-    PageState, Place, Provider, Result, RevisionId, Touched,
+    ChangeId, ChangeRecord, Detail, Draft, Error, ErrorKind, FilePath, PageId, PageOrFile,
+    PageState, Result, RevisionId, Touched,
 };
 
 pub fn undo(draft: &mut Draft<'_>, ids: &[ChangeId]) -> Result<()> {
@@ -26,46 +31,104 @@ pub fn undo(draft: &mut Draft<'_>, ids: &[ChangeId]) -> Result<()> {
     };
     draft.describe("undo", None, message);
     draft.undoes = records.iter().map(|record| record.id.clone()).collect();
+    draft.older_links = records.iter().flat_map(|record| record.older_links.clone()).collect();
 
-    let past = Past::read(history, &records)?;
-    let mut undoing = Undoing { draft, past: &past, written_since: HashMap::new() };
+    let past = Past::read(draft.wiki, &records)?;
+    let wiki = draft.wiki;
+    let changes_file = |touched: &Touched| match touched {
+        Touched::Page { after: Some(after), .. } => linked_file(after)
+            .is_some_and(|file| wiki.linked_file(&after.id).as_ref() != Some(file)),
+        Touched::Symlink { .. } => true,
+        Touched::File { path, .. } => paths::is_above_top(path.as_str()),
+        Touched::Page { .. } | Touched::MovedFile { .. } => false,
+    };
+    let mut undoing = Undoing {
+        draft,
+        past: &past,
+        places: HashMap::new(),
+        files: HashMap::new(),
+        runs: HashMap::new(),
+        written_since: HashMap::new(),
+        takes_linked_pages_for_files: records.iter().flat_map(|one| &one.touched).any(changes_file),
+    };
     for (at, record) in past.chosen() {
+        undoing.take_back_pages(at, record)?;
         record.touched.iter().try_for_each(|touched| undoing.take_back(at, record, touched))?;
     }
     // A link that was written after a move names the new place, and has to follow it back.
     let mut known: HashMap<String, bool> =
         past.written().map(|name| (name.to_string(), true)).collect();
+    known.extend(
+        past.unchanged_pages()
+            .filter(|page| undoing.is_as(page))
+            .map(|page| (page.id.to_string(), false)),
+    );
     known.extend(undoing.written_since);
     draft.repairs = Repairs::WrittenSince { time: past.oldest, known };
     Ok(())
 }
 
+/// The file beside the wiki that held the text, if the page was a symbolic link.
+fn linked_file(state: &PageState) -> Option<&FilePath> {
+    state.file.as_ref().map(|file| &file.path).filter(|path| paths::is_above_top(path.as_str()))
+}
+
 struct Undoing<'a, 'wiki> {
     draft: &'a mut Draft<'wiki>,
     past: &'a Past,
+    /// Where the pages are that have been dealt with so far. `None` for one that is deleted.
+    places: HashMap<Identity, Option<PageId>>,
+    /// The files that ids stand for which the wiki has no page under.
+    files: HashMap<PageId, String>,
+    runs: HashMap<Identity, Run>,
     /// For each page and file that is changed, whether something else has been written to it since.
     written_since: HashMap<String, bool>,
+    /// A page may be a symbolic link to a file beside the wiki. Where such links move, or such
+    /// files are written under their own names, the text is taken back in the file.
+    takes_linked_pages_for_files: bool,
+}
+
+/// Edits of one page in a row, which were tried to be taken back at once.
+struct Run {
+    /// The place of the oldest in the past.
+    end: usize,
+    is_done: bool,
+}
+
+/// How far the undo of one step has come.
+enum Taken {
+    Done,
+    /// A later change is in the way.
+    Blocked,
+    /// The page has left its place, and has yet to get its old one.
+    Moved {
+        page: Lifted,
+        was_written: bool,
+    },
+    /// The page has yet to come back.
+    Deleted,
 }
 
 impl Undoing<'_, '_> {
-    /// `at` is the record's place in the past.
+    /// Takes back what is no page. `at` is the record's place in the past.
     fn take_back(&mut self, at: usize, record: &ChangeRecord, touched: &Touched) -> Result<()> {
-        if touched.as_move().is_some() && self.draft.wiki.capabilities().moves == Provider::Store {
-            let hint = Hint::Naming("Move the page back over its redirect, with {move_page}.");
-            return Err(Error::unsupported("undo a move").with_hint(hint));
-        }
+        let files = &mut self.draft.files;
         let is_done = match touched {
-            Touched::Page { before, after: Some(after) } => {
-                self.take_back_write(at, before.as_ref(), after)?
-            }
-            Touched::Page { before: Some(before), .. } => self.bring_back(before)?,
             Touched::Page { .. } => true,
             Touched::File { path, before, after, mode } => {
-                self.take_back_file(path, [before, after], *mode)?
+                let name = PageOrFile::File(path.clone());
+                let [before, after] = [before, after].map(|revision| {
+                    revision.as_ref().map(|revision| self.recorded(&name, revision)).transpose()
+                });
+                self.take_back_file(path, [before?, after?], *mode)?
             }
             Touched::MovedFile { from, to } => {
-                let files = &mut self.draft.files;
                 files.has(to) && !files.has(from) && files.rename(to, from).map(|()| true)?
+            }
+            Touched::Symlink { path, before, after } => {
+                let is_as_left = files.read_link(path) == *after;
+                files.set_link(path, before.clone());
+                is_as_left
             }
         };
         if is_done { Ok(()) } else { Err(self.conflict(at, record, touched)) }
@@ -86,105 +149,30 @@ impl Undoing<'_, '_> {
         decode(state.id.as_str(), bytes)
     }
 
+    /// Whether the wiki has this page with this very text.
+    fn is_as(&self, state: &PageState) -> bool {
+        let now = self.draft.wiki.read_if_there(&state.id).ok().flatten();
+        now.is_some_and(|now| self.text(state).is_ok_and(|text| text == now.text))
+    }
+
     fn with_values_of(&self, current: &str, text: &str) -> String {
         self.draft.wiki.conventions().upkeep.with_values_of(current, text.to_owned())
     }
 
-    /// `now` without the change from `before` to `after`. `None` if a later edit overlaps that, or if
-    /// its text would come to stand under another heading.
-    fn reverted(&self, syntax: Syntax, [before, after, now]: [&str; 3]) -> Option<String> {
-        if now == after {
-            return Some(before.to_owned());
-        }
-        let gained = |old: &str, new: &str| -> HashSet<String> {
-            let counts =
-                Outline::parse(new, syntax).lines_changed_since(&Outline::parse(old, syntax));
-            counts.into_iter().filter(|(_, count)| *count > 0).map(|((_, line), _)| line).collect()
-        };
-        let merged = |before: &str, after: &str| {
-            // Where both add lines at one place, either's may have to come first.
-            let orders = [(before, now), (now, before)].into_iter();
-            let mut texts =
-                orders.filter_map(|(first, second)| merge(after, first, second, OnOverlap::Fail));
-            let headings =
-                |text: &str| syntax.headings(text).into_iter().map(|heading| heading.text);
-            let keeps_headings = headings(before).eq(headings(after));
-            texts.find(|text| keeps_headings || gained(now, text).is_subset(&gained(after, before)))
-        };
-        merged(before, after)
-            .or_else(|| merged(&self.with_values_of(now, before), &self.with_values_of(now, after)))
-    }
-
-    fn take_back_write(
-        &mut self,
-        at: usize,
-        before: Option<&PageState>,
-        after: &PageState,
-    ) -> Result<bool> {
-        let id = self.past.present_id(at, &after.id);
-        let (Some(now), written) = (self.draft.get(&id)?, self.text(after)?) else {
-            return Ok(false);
-        };
-        let Some(before) = before else {
-            self.draft.delete(&id);
-            return Ok(self.with_values_of(&now.text, &written) == now.text);
-        };
-        let Some(text) = self.reverted(now.syntax, [&self.text(before)?, &written, &now.text])
-        else {
-            return Ok(false);
-        };
-        self.draft.set_text(&id, text);
-        let was_written =
-            self.written_since.remove(id.as_str()).unwrap_or(false) || now.text != written;
-
-        let is_move = before.id != after.id;
-        if is_move && (id != after.id || self.draft.get(&before.id)?.is_some()) {
-            return Ok(false);
-        }
-        let files = before.file.as_ref().zip(after.file.as_ref());
-        if is_move || id == after.id && files.is_some_and(|(old, new)| new.differs_from(old)) {
-            let place = Place {
-                id: before.id.clone(),
-                title: now.title.clone(),
-                file: before.file.clone(),
-            };
-            self.draft.rename(&id, place)?;
-        }
-        self.written_since.insert(if is_move { &before.id } else { &id }.to_string(), was_written);
-        Ok(true)
-    }
-
-    fn bring_back(&mut self, before: &PageState) -> Result<bool> {
-        let (id, text) = (before.id.clone(), self.text(before)?);
-        if let Some(there) = self.draft.get(&id)? {
-            return Ok(there.text == text);
-        }
-        self.written_since.insert(id.to_string(), false);
-        let old = self.draft.wiki.history().page(before)?;
-        self.draft
-            .bring_back(Page { id, text, file: before.file.clone().or(old.file), ..old })
-            .map(|()| true)
+    fn take_back_linked(&mut self, before: &PageState, after: &PageState) -> Result<Taken> {
+        let Some(file) = &after.file else { return Ok(Taken::Blocked) };
+        let texts = [self.text(before)?, self.text(after)?].map(|text| Some(text.into_bytes()));
+        Ok(if self.take_back_file(&file.path, texts, None)? { Taken::Done } else { Taken::Blocked })
     }
 
     fn take_back_file(
         &mut self,
         path: &FilePath,
-        revisions: [&Option<RevisionId>; 2],
+        [before, after]: [Option<Vec<u8>>; 2],
         mode: Option<u32>,
     ) -> Result<bool> {
-        let name = PageOrFile::File(path.clone());
-        let [before, after] = revisions.map(|revision| {
-            revision.as_ref().map(|revision| self.recorded(&name, revision)).transpose()
-        });
-        let (before, after, now) = (before?, after?, self.draft.files.read(path)?);
-        let merged = || {
-            let [before, after, now] =
-                [&before, &after, &now].map(|bytes| std::str::from_utf8(bytes.as_ref()?).ok());
-            merge(after?, before?, now?, OnOverlap::Fail).map(|text| Some(text.into_bytes()))
-        };
-        let Some(bytes) = (if now == after { Some(before.clone()) } else { merged() }) else {
-            return Ok(false);
-        };
+        let now = self.draft.files.read(path)?;
+        let Some(bytes) = reverted_file([&before, &after, &now]) else { return Ok(false) };
         *self.written_since.entry(path.to_string()).or_default() |= now != after;
         self.draft.files.write(path, bytes, mode.filter(|_| now.is_none()));
         Ok(true)
@@ -202,7 +190,7 @@ impl Undoing<'_, '_> {
             };
             let syntax = self.draft.wiki.syntax_for(&after.id).ok()?;
             let [before, after, later] = [before, after, later].map(|state| self.text(state).ok());
-            Some(self.reverted(syntax, [&before?, &after?, &later?]).is_none())
+            Some(reverted(syntax, [&before?, &after?, &later?]).is_none())
         };
         let in_the_way = |later: &Touched| {
             later.as_move().is_some() && touched.as_move().is_some()

@@ -150,6 +150,7 @@ impl VisibleHistory<'_> {
             let names = touched.names();
             !names.is_empty() && names.iter().all(|name| permissions.sees(name))
         });
+        record.older_links.retain(|link| permissions.sees(&link.file));
         record.left_out.retain(|name| permissions.sees(name));
         record
     }

@@ -7,8 +7,8 @@ use wikismith_search::{Query, Ranking};
 
 use super::Wiki;
 use crate::{
-    Error, ErrorKind, FileState, IndexedPage, Issue, PageId, PageRef, Provider, Result, ScoredPage,
-    Space,
+    Error, ErrorKind, FileState, FolderMove, IndexedPage, Issue, PageId, PageRef, Provider, Result,
+    ScoredPage, Space,
 };
 
 /// Where each page costs a request, a scan reads no more than this many.
@@ -82,10 +82,16 @@ impl VisiblePages<'_> {
         Ok(self.only(self.0.catalog()?.feed().ids()?, |id| id))
     }
 
-    /// The paths of all files in a folder and below it, pages too. It serves a write that takes
-    /// all of them, which is refused as a whole if one is hidden.
-    pub(crate) fn files_in(self, folder: &Space) -> Result<Vec<String>> {
-        self.0.store().list_files(folder.as_str())
+    /// All that lies in the folder `from`. It serves a move of all that, which is refused as a
+    /// whole if anything is hidden.
+    pub(crate) fn folder_move(self, from: &Space, to: &Space) -> Result<FolderMove> {
+        self.0.store().folder_move(from.as_str(), to.as_str())
+    }
+
+    /// The pages in `space` whose text cannot be read, by id.
+    pub(crate) fn unreadable(self, space: &Space) -> Result<Vec<PageId>> {
+        let Ok(catalog) = self.0.catalog() else { return Ok(Vec::new()) };
+        Ok(catalog.pages()?.unreadable().filter(|id| self.has_in(space, id)).cloned().collect())
     }
 
     /// `None` for a page that is hidden, missing, or no file.

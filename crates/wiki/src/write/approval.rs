@@ -108,6 +108,7 @@ fn file_is_saved(draft: &mut Draft<'_>, file: &FileChange) -> Result<bool> {
     Ok(match file {
         FileChange::Move { from, to } => !draft.files.has(from) && draft.files.has(to),
         FileChange::Write { path, new, .. } => draft.files.read(path)? == *new,
+        FileChange::Symlink { path, new, .. } => draft.files.read_link(path) == *new,
     })
 }
 
@@ -115,6 +116,7 @@ fn file_is_saved(draft: &mut Draft<'_>, file: &FileChange) -> Result<bool> {
 fn replay(mut draft: Draft<'_>, proposed: &Proposed) -> Result<(Done, Terms)> {
     draft.describe("approve", None, String::new());
     (draft.repairs, draft.undoes) = (Repairs::None, proposed.undoes.clone());
+    draft.moved_folder.clone_from(&proposed.moved_folder);
     for page in &proposed.pages {
         if !(proposed.may_be_saved && is_deleted(&mut draft, page)?) {
             replay_page(&mut draft, page)?;
@@ -171,7 +173,12 @@ fn replay_file(draft: &mut Draft<'_>, file: &FileChange) -> Result<()> {
         FileChange::Write { path, old, new, mode } if files.read(&path)? == old => {
             files.write(&path, new, mode);
         }
-        FileChange::Move { from: path, .. } | FileChange::Write { path, .. } => {
+        FileChange::Symlink { path, old, new } if files.read_link(&path) == old => {
+            files.set_link(&path, new);
+        }
+        FileChange::Move { from: path, .. }
+        | FileChange::Write { path, .. }
+        | FileChange::Symlink { path, .. } => {
             return Err(outdated(&path));
         }
     }

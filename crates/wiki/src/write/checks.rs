@@ -21,7 +21,7 @@ pub(super) fn check_file(wiki: &Wiki, change: &FileChange) -> Result<()> {
         FileChange::Write { path, old: None, new: Some(bytes), .. } => {
             check_new_file(wiki, path, bytes)
         }
-        FileChange::Write { .. } | FileChange::Move { .. } => Ok(()),
+        FileChange::Write { .. } | FileChange::Move { .. } | FileChange::Symlink { .. } => Ok(()),
     }
 }
 

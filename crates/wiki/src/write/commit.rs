@@ -69,7 +69,8 @@ fn one_by_one(changes: &ChangeSet) -> Vec<ChangeSet> {
         !changes.ids().any(|page| paths::folder(path.as_str()) == page.as_str())
     };
     let (first, last): (Vec<_>, Vec<_>) = changes.files().iter().partition(comes_first);
-    let of_file = |file: &FileChange| ChangeSet { files: vec![file.clone()], pages: Vec::new() };
+    let of_file =
+        |file: &FileChange| ChangeSet { files: vec![file.clone()], ..ChangeSet::default() };
     let pages = changes.pages().iter().map(|page| page.clone().into());
     first.into_iter().map(of_file).chain(pages).chain(last.into_iter().map(of_file)).collect()
 }

@@ -3,21 +3,21 @@
 mod files;
 mod pages;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use wikismith_markup::Link;
 
 pub(crate) use self::files::DraftFiles;
-pub(crate) use self::pages::DraftPages;
+pub(crate) use self::pages::{DraftPages, Lifted};
 use crate::links::relocations::{Relocations, Repairs};
 use crate::text::digest_of_parts;
 use crate::turns::Turn;
 use crate::write::checks::{check_change, check_new_file};
 use crate::{
-    Change, ChangeId, Deadline, Error, ErrorKind, ExpectedVersion, FilePath, Notice, Page, PageId,
-    PageOrFile, Place, Provider, Result, Version, WRITE_TIMEOUT, Wiki, WriteContext,
+    Change, ChangeId, Deadline, Error, ErrorKind, ExpectedVersion, FilePath, Notice, OlderLink,
+    Page, PageId, PageOrFile, Place, Provider, Result, Version, WRITE_TIMEOUT, Wiki, WriteContext,
 };
 
 /// What becomes of a write. Every mode runs the same steps and the same checks.
@@ -37,6 +37,10 @@ pub struct Draft<'a> {
     pub(crate) repairs: Repairs,
     /// The changes that this one takes back.
     pub(crate) undoes: Vec<ChangeId>,
+    /// The links that an undo leaves as they are. The repairs add those that they come across.
+    pub(crate) older_links: BTreeSet<OlderLink>,
+    /// The old and the new path of a folder that moves as a whole.
+    pub(crate) moved_folder: Option<(FilePath, FilePath)>,
     /// The [version](crate::ChangeSet::version) that the finished changes must have.
     pub(crate) expected_plan: Option<Version>,
     pub(super) mode: Mode,
@@ -44,6 +48,8 @@ pub struct Draft<'a> {
     pub(super) pages: DraftPages,
     /// The new pages, which a wiki's listing is to name.
     pub(super) created: Vec<PageId>,
+    /// Those among them that it is not to name.
+    pub(super) unlisted: Vec<PageId>,
     /// The versions that the steps so far were given for each page.
     pub(super) versions: HashMap<PageId, Vec<ExpectedVersion>>,
     pub(super) description: Description,
@@ -86,11 +92,14 @@ impl<'a> Draft<'a> {
             moved: Relocations::default(),
             repairs: Repairs::All,
             undoes: Vec::new(),
+            older_links: BTreeSet::new(),
+            moved_folder: None,
             expected_plan: None,
             mode,
             is_approval: proposed_at.is_some(),
             pages: DraftPages::default(),
             created: Vec::new(),
+            unlisted: Vec::new(),
             versions: HashMap::new(),
             description: Description::default(),
             refused: Vec::new(),
@@ -166,7 +175,9 @@ impl<'a> Draft<'a> {
     /// than the caller has in mind, so a symbolic link is not followed.
     pub fn open_to_remove(&mut self, name: &str) -> Result<Arc<Page>> {
         let page = self.open(name)?;
-        if !self.wiki.names().is_link(name) {
+        if self.wiki.linked_file(&page.id).is_some() {
+            return Err(Error::only_a_symlink(page.id.as_str()));
+        } else if !self.wiki.names().is_link(name) {
             return Ok(page);
         }
         let message =
@@ -186,6 +197,11 @@ impl<'a> Draft<'a> {
             self.pages.note_stored(id, self.wiki.read_if_there(id)?);
         }
         Ok(self.pages.now(id).cloned())
+    }
+
+    /// A page that has been read, as it was before the first step.
+    pub(crate) fn stored(&self, id: &PageId) -> Option<&Arc<Page>> {
+        self.pages.stored(id)
     }
 
     /// Takes in a page that a step has read by itself.
@@ -257,6 +273,17 @@ impl<'a> Draft<'a> {
         }
         self.pages.rename(from, to);
         Ok(())
+    }
+
+    /// Takes a page that has been read out of its place, so that another can go there before it
+    /// is [put down](Draft::put_down).
+    pub(crate) fn lift(&mut self, id: &PageId) -> Option<Lifted> {
+        self.pages.remove(id)
+    }
+
+    /// `to` has been read, and found free.
+    pub(crate) fn put_down(&mut self, page: Lifted, to: Place) {
+        self.pages.put_down(page, to);
     }
 
     /// Where a wiki saves page by page, the page that gets a text goes before the one that loses it.

@@ -17,7 +17,8 @@ pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     unchanged.take_if(|page| links_repaired.contains(&page.id));
 
     let Draft { files, description, mut notice, mut refused, terms, .. } = draft;
-    let mut changes = ChangeSet { pages, files: files.into_changes()? };
+    let mut changes =
+        ChangeSet { pages, files: files.into_changes()?, moved_folder: draft.moved_folder };
     check_scope(wiki, &changes)?;
     changes.files.iter().try_for_each(|change| check_file(wiki, change))?;
     for mut change in std::mem::take(&mut changes.pages) {
@@ -37,7 +38,7 @@ pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     let done = Done {
         link_warnings: link_warnings(wiki, &changes)?,
         changes,
-        note: note.undoing(draft.undoes),
+        note: note.undoing(draft.undoes).with_older_links(draft.older_links.into_iter().collect()),
         page: description.page,
         change: None,
         proposed: None,

@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Change, ChangeId, ChangeSet, Comparison, FileChange, LinkWarning, PageFile, PageId, PageOrFile,
+    Change, ChangeId, ChangeSet, Comparison, FileChange, FilePath, LinkWarning, PageFile, PageId,
+    PageOrFile,
 };
 
 /// Each page and file, with all its bytes before and after.
@@ -13,6 +14,7 @@ use crate::{
 pub struct Proposed {
     pub(super) pages: Vec<ProposedPage>,
     pub(super) files: Vec<FileChange>,
+    pub(super) moved_folder: Option<(FilePath, FilePath)>,
     /// The page and target of each link that the proposer was warned of.
     pub(super) warned_links: Vec<(PageId, String)>,
     /// The time that the write took for now.
@@ -57,6 +59,7 @@ impl Proposed {
         Self {
             pages: changes.pages().iter().map(page).collect(),
             files: changes.files().to_vec(),
+            moved_folder: changes.moved_folder().cloned(),
             warned_links: warnings.iter().map(LinkWarning::link).collect(),
             ..Self::default()
         }

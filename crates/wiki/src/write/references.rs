@@ -1,13 +1,18 @@
 //! Keeping true what refers to the pages that a draft makes or moves: a wiki's listing, the links
 //! in its pages and in the project around it, and a site's navigation.
 
+use std::collections::{BTreeSet, HashMap};
+
 use wikismith_markup::{OnOverlap, merge};
 
 use crate::links::relocations::Repairs;
-use crate::links::repair;
-use crate::links::repair::out_of_scope;
+use crate::links::repair::{Surroundings, out_of_scope};
+use crate::links::{repair, symlinks};
 use crate::text::decode;
-use crate::{Change, Draft, FileEdit, FilePath, NavigationRepairs, PageId, Provider, Result};
+use crate::{
+    Change, Draft, FileEdit, FilePath, NavigationRepairs, OlderLink, PageId, Provider, Result,
+    Symlink,
+};
 
 /// Some wikis publish only the pages that one page lists.
 pub(super) fn list_new_pages(draft: &mut Draft<'_>) -> Result<()> {
@@ -15,7 +20,9 @@ pub(super) fn list_new_pages(draft: &mut Draft<'_>) -> Result<()> {
     let Some(listing) = wiki.catalog().ok().and_then(|catalog| catalog.rules().listing()) else {
         return Ok(());
     };
-    for id in std::mem::take(&mut draft.created).iter().filter(|id| **id != listing) {
+    let mut created = std::mem::take(&mut draft.created);
+    created.retain(|id| *id != listing && !draft.unlisted.contains(id));
+    for id in &created {
         if let Some((page, listed)) = draft.get(id)?.zip(draft.get(&listing)?) {
             let text = wiki.conventions().navigation.list_page(&listed.text, &page.to_ref());
             draft.set_text(&listing, text);
@@ -49,9 +56,17 @@ pub(super) fn repair(draft: &mut Draft<'_>, changes: &mut Vec<Change>) -> Result
         _ => None,
     });
     let moves: Vec<(String, String)> = renames.chain(draft.moved.files.clone()).collect();
-    if matches!(draft.repairs, Repairs::None) || moves.is_empty() && !draft.moved.concerns_links() {
+    let concerns_links = !moves.is_empty() || draft.moved.concerns_links();
+    let deletes = changes.iter().any(|change| change.new_text().is_none());
+    if matches!(draft.repairs, Repairs::None) || !concerns_links && !deletes {
         return Ok(Vec::new());
     }
+    let links = catalog.symlinks()?;
+    symlinks::follow(draft, &links, changes, &moves.iter().cloned().collect())?;
+    if !concerns_links {
+        return Ok(Vec::new());
+    }
+    let linked_pages = linked_pages(draft, links);
 
     let wanted = |path: &str| draft.repairs.apply_to(path, || wiki.store().modified(path));
     let navigation = &wiki.conventions().navigation;
@@ -67,7 +82,8 @@ pub(super) fn repair(draft: &mut Draft<'_>, changes: &mut Vec<Change>) -> Result
         }
     }
     let own_count = changes.len();
-    repair::repair(wiki, &draft.moved, &draft.repairs, changes, &mut outside)?;
+    let around = Surroundings { files: &mut outside, linked_pages: &linked_pages };
+    repair::repair(wiki, &draft.moved, &draft.repairs, changes, around, &mut draft.older_links)?;
     for FileEdit { path, new, .. } in outside {
         draft.files.write(&FilePath::new(path)?, Some(new.into_bytes()), None);
     }
@@ -76,9 +92,44 @@ pub(super) fn repair(draft: &mut Draft<'_>, changes: &mut Vec<Change>) -> Result
     let NavigationRepairs { edits, notices } = repairs.unwrap_or_default();
     draft.notice.extend(notices);
     for edit in edits.into_iter().filter(|edit| wanted(&edit.path)).collect::<Vec<_>>() {
-        repair_navigation(draft, edit)?;
+        repair_navigation(draft, without_older_entries(edit, &draft.older_links))?;
     }
+    note_older_entries(draft, &moves);
     Ok(changes[own_count..].iter().map(|change| change.id().clone()).collect())
+}
+
+/// The pages that are symbolic links, with the files that hold their text. One whose file an undo
+/// has written is left out, and is repaired only as that file.
+fn linked_pages(draft: &mut Draft<'_>, links: Vec<Symlink>) -> HashMap<PageId, FilePath> {
+    let mut linked: HashMap<_, _> = links.into_iter().filter_map(|link| link.page).collect();
+    if let Repairs::WrittenSince { known, .. } = &mut draft.repairs {
+        let written = linked.extract_if(|_, file| draft.files.has_changed(file));
+        known.extend(written.map(|(id, _)| (id.to_string(), false)));
+    }
+    linked
+}
+
+/// Notes the lines of a site's navigation that name a page's new place already.
+fn note_older_entries(draft: &mut Draft<'_>, moves: &[(String, String)]) {
+    let back: Vec<_> = moves.iter().map(|(old, new)| (new.clone(), old.clone())).collect();
+    let navigation = &draft.wiki.conventions().navigation;
+    let repairs = (!back.is_empty()).then(|| navigation.follow_moves(&back)).unwrap_or_default();
+    for FileEdit { path, old, new } in &repairs.edits {
+        let lines = old.lines().zip(new.lines()).filter(|(old, new)| old != new);
+        draft.older_links.extend(lines.map(|(line, _)| entry(path, line)));
+    }
+}
+
+fn entry(path: &str, line: &str) -> OlderLink {
+    OlderLink { file: path.to_owned(), target: line.trim().to_owned() }
+}
+
+/// The repair of a navigation changes lines, and neither adds nor removes any.
+fn without_older_entries(edit: FileEdit, older: &BTreeSet<OlderLink>) -> FileEdit {
+    let lines = edit.old.split_inclusive('\n').zip(edit.new.split_inclusive('\n'));
+    let new =
+        lines.map(|(old, new)| if older.contains(&entry(&edit.path, old)) { old } else { new });
+    FileEdit { new: new.collect(), ..edit }
 }
 
 fn repair_navigation(draft: &mut Draft<'_>, FileEdit { path, old, new }: FileEdit) -> Result<()> {

@@ -1,4 +1,4 @@
-//! `grep_pages` against ripgrep, and what history costs for a large page.
+//! `grep_pages` against ripgrep, what history costs for a large page, and the undo of many edits.
 
 use std::fs;
 use std::path::Path;
@@ -29,6 +29,7 @@ pub fn serve_docs(root: &Path) -> Command {
 pub fn run() {
     grep();
     history();
+    undo();
 }
 
 fn grep() {
@@ -103,4 +104,43 @@ fn history() {
         figure(slowest / page),
         figure(page)
     );
+}
+
+/// The time to undo this many edits of one page at once. Each adds a line. After every
+/// `hand_edit_every` of them a person changes another, which has to stay.
+fn undo_time(edits: usize, hand_edit_every: usize) -> f64 {
+    let root = tempfile::tempdir().unwrap();
+    let (file, start) =
+        (root.path().join("docs/page.md"), "# Page\n\nBy hand: 0\n\n## Log\n\nStart.\n");
+    fs::create_dir(root.path().join("docs")).unwrap();
+    fs::write(&file, start).unwrap();
+    let (mut client, mut changes, mut by_hand) =
+        (Client::start(&mut serve_docs(root.path())), Vec::new(), 0);
+    let mark = |count: usize| format!("By hand: {count}\n");
+    for n in 1..=edits {
+        let version = wikismith_wiki::digest(fs::read(&file).unwrap());
+        let edit = json!({"page_id": "page", "section_anchor": "log", "operation": "append", "new_text": format!("Edit {n}."), "expected_version": version});
+        changes.push(client.ok("apply_edit", edit)["change"].take());
+        if n % hand_edit_every == 0 {
+            fs::write(&file, fs::read_to_string(&file).unwrap().replace(&mark(by_hand), &mark(n)))
+                .unwrap();
+            by_hand = n;
+        }
+    }
+    settle();
+    let time = timed(|| client.ok("undo_changes", json!({"changes": changes}))).0;
+    assert_eq!(fs::read_to_string(&file).unwrap(), start.replace(&mark(0), &mark(by_hand)));
+    time
+}
+
+fn undo() {
+    println!("\n| Undo at once | 200 edits, ms | 2,000 edits, ms | Ratio |\n|---|--:|--:|--:|");
+    for (name, hand_edit_every) in
+        [("In a row", usize::MAX), ("With a hand edit after every 100", 100)]
+    {
+        let runs: Vec<_> =
+            (0..5).map(|_| [200, 2_000].map(|edits| undo_time(edits, hand_edit_every))).collect();
+        let [few, many] = [0, 1].map(|at| median(runs.iter().map(|run| run[at])));
+        println!("| {name} | {} |", [few, many, many / few].map(figure).join(" | "));
+    }
 }

@@ -7,10 +7,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use wikismith_reply::Budget;
 use wikismith_tools::{Address, App, Client, Operation};
-use wikismith_wiki::{Error, ErrorKind, OnProgress, Result};
+use wikismith_wiki::{Error, ErrorKind, Notice, OnProgress, Result};
 
 use super::output::print;
-use super::render::readable::Readable;
+use super::render::readable::{Readable, Rendered};
 
 /// How results are printed.
 #[derive(Debug, Clone, Copy)]
@@ -20,18 +20,26 @@ pub struct Format {
 }
 
 impl Format {
+    /// Prints a reply that is about no wiki.
+    pub fn print(self, reply: &(impl Readable + Serialize)) -> Result<ExitCode> {
+        self.print_about(reply, "", false, &Notice::default())
+    }
+
     /// `name_in_json` says whether the JSON names the wiki.
-    pub fn print(
+    fn print_about(
         self,
         reply: &(impl Readable + Serialize),
         wiki: &str,
         name_in_json: bool,
+        notice: &Notice,
     ) -> Result<ExitCode> {
         if self.is_json {
-            let json = wikismith_reply::success(name_in_json.then_some(wiki), reply, self.budget);
+            let json =
+                wikismith_reply::success(name_in_json.then_some(wiki), reply, notice, self.budget);
             print(&format!("{json}\n"))?;
         } else {
             reply.render(wiki).print()?;
+            Rendered { notice: notice.text().as_deref(), ..Rendered::default() }.print()?;
         }
         Ok(if reply.is_failure() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
@@ -101,7 +109,7 @@ impl<'a> Session<'a> {
         let address = Address::default();
         let (wiki, is_named) =
             (self.app.wikis.default_name(), self.app.name_in_reply::<O>(&address).is_some());
-        let reply = self.app.run(&self.client, &address, request)?;
-        self.format.print(&shown(reply), wiki, is_named)
+        let (reply, notice) = self.app.run_with_notice(&self.client, &address, request)?;
+        self.format.print_about(&shown(reply), wiki, is_named, &notice)
     }
 }

@@ -82,7 +82,7 @@ fn check_folders(app: &App, report: &mut Report) {
     }
     for Orphan { folder, history } in Folders::orphans() {
         let text = format!(
-            "{0} is gone, and its history is still in {1}. If it has moved: wikismith --folder NEW history --adopt {0}",
+            "{0} is gone or replaced, and its history is still in {1}. If it was moved or restored: wikismith --folder NEW history --adopt {0}",
             folder.display(),
             history.display()
         );

@@ -15,7 +15,7 @@ fn subject(flavour: Flavour) -> Option<Subject> {
     std::fs::create_dir_all(&folder).unwrap();
     let site = wikismith_flavours::open(flavour, Arc::new(OnDisk(project.clone())), "docs");
     let plain =
-        Plain { folder: &folder, project: &project, states: &home.join("state"), ignore: &[] };
+        Plain { folder: &folder, project: &project, states: &Ok(home.join("state")), ignore: &[] };
     let store = Arc::new(FolderStore::open_plain(plain, site.clone(), Options::default()).unwrap());
     let backend = wikismith_flavours::backend(site, store.clone(), store, None);
     let mut subject = Subject::new(backend.into(), Syntax::Markdown, scratch);

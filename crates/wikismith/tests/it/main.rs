@@ -44,6 +44,8 @@ mod review;
 mod round_trips;
 mod search;
 mod setup;
+#[cfg(unix)]
+mod shared_folder;
 mod support;
 mod undo_and_move;
 mod xwiki;

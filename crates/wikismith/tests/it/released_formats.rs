@@ -130,7 +130,10 @@ fn a_config_history_journal_and_proposal_of_the_second_release_open_whole() {
         strings(&changes, "/message"),
         ["Interrupted", "Move deploy to ops/deploy", "Use TLS"]
     );
-    assert_eq!([project.text("docs/a.md"), project.text("docs/b.md")], ["new", "new"]);
+    // This history lacks the old text of `a`, so that page cannot be rolled back.
+    assert_eq!([&changes[0]["partial"], &changes[0]["pages"]], [&json!(true), &json!(["a"])]);
+    assert_eq!([project.text("docs/a.md"), project.text("docs/b.md")], ["new", "old"]);
+    assert!(!project.root().join("docs/.wikismith-change").exists());
     let first = client
         .ok("get_page", json!({"page_id": "ops/deploy", "revision": "1", "section": "ports"}));
     assert_eq!(first["content"], "Port 80.");

@@ -245,3 +245,21 @@ pub fn python() -> Option<std::ffi::OsString> {
     }
     python
 }
+
+/// The real documentation trees in the test data.
+pub const TREES: [&str; 6] =
+    ["containerd", "crossplane", "mkdocs-material", "obsidian-tasks", "redux", "rustc-dev-guide"];
+
+/// The tree in git, and the folder of its pages.
+pub fn unpack(name: &str) -> Option<(Project, String)> {
+    let (data, project) = (wikismith_testkit::skip::data_folder()?.join("trees"), Project::new());
+    let unpacked =
+        run(project.program("tar").arg("-xf").arg(data.join(format!("{name}.tar.xz"))), b"");
+    assert_eq!(unpacked.code, 0, "{unpacked:?}");
+    let facts: Value =
+        serde_json::from_slice(&std::fs::read(data.join(format!("{name}.json"))).unwrap()).unwrap();
+    for words in ["init -q", "add --force .", "commit -qm start"] {
+        project.git(words);
+    }
+    Some((project, facts["folder"].as_str().unwrap().to_owned()))
+}

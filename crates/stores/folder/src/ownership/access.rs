@@ -1,6 +1,9 @@
-//! Who may read and write a new file.
+//! Who may read and write a new file or folder.
 
+use std::fs::Metadata;
 use std::path::Path;
+
+use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy)]
 pub enum FileAccess<'a> {
@@ -14,4 +17,25 @@ pub enum FileAccess<'a> {
     DerivedFrom { page: &'a Path, top: &'a Path },
     /// For the owner of this folder alone.
     Private(&'a Path),
+}
+
+/// A folder's owner and permission bits. It is stored, so its keys are a format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct FolderAccess {
+    pub mode: u32,
+    pub user: u32,
+    pub group: u32,
+}
+
+impl FolderAccess {
+    #[cfg(unix)]
+    pub fn of(folder: &Metadata) -> Option<Self> {
+        use std::os::unix::fs::MetadataExt;
+        Some(Self { mode: folder.mode() & 0o7777, user: folder.uid(), group: folder.gid() })
+    }
+
+    #[cfg(not(unix))]
+    pub fn of(_folder: &Metadata) -> Option<Self> {
+        None
+    }
 }

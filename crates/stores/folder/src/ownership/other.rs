@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use super::access::FileAccess;
+use super::access::{FileAccess, FolderAccess};
 
 pub(crate) fn adjust(_file: &File, _like: FileAccess<'_>) -> io::Result<()> {
     Ok(())
@@ -24,4 +24,20 @@ pub(crate) fn create_private_folders(path: &Path) -> io::Result<()> {
 
 pub(crate) fn mode_of(_file: &std::fs::Metadata) -> Option<u32> {
     None
+}
+
+pub(crate) fn is_more_private(_file: &Path, _other: &Path, _top: &Path) -> bool {
+    false
+}
+
+pub(crate) fn create_folder_with(path: &Path, _access: FolderAccess) -> io::Result<()> {
+    std::fs::create_dir(path)
+}
+
+pub(crate) fn create_link(path: &Path, target: &str) -> io::Result<()> {
+    std::os::windows::fs::symlink_file(target, path)
+}
+
+pub(crate) fn set_folder_access(_path: &Path, _access: FolderAccess) -> io::Result<()> {
+    Ok(())
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use xattr::FileExt;
 
-use super::access::FileAccess;
+use super::access::{FileAccess, FolderAccess};
 
 const SETGID: u32 = 0o2000;
 const GROUP: u32 = 0o070;
@@ -22,20 +22,24 @@ fn where_allowed(what: &str, result: io::Result<()>) {
 }
 
 fn take_owner(file: &File, model: &Metadata) -> io::Result<()> {
+    give_to(file, model.uid(), model.gid())
+}
+
+fn give_to(file: &File, user: u32, group: u32) -> io::Result<()> {
     let own = file.metadata()?;
-    if own.gid() != model.gid() {
-        where_allowed("group", fchown(file, None, Some(model.gid())));
+    if own.gid() != group {
+        where_allowed("group", fchown(file, None, Some(group)));
     }
-    if own.uid() != model.uid() {
-        where_allowed("owner", fchown(file, Some(model.uid()), None));
+    if own.uid() != user {
+        where_allowed("owner", fchown(file, Some(user), None));
     }
     Ok(())
 }
 
-/// A group other than the model's gets no more than everyone does.
-fn set_mode(file: &File, model: &Metadata, mode: u32) -> io::Result<()> {
+/// A group other than the one that `mode` is meant for gets no more than everyone does.
+fn set_mode(file: &File, meant_for: u32, mode: u32) -> io::Result<()> {
     let own = file.metadata()?;
-    let group = if own.gid() == model.gid() { GROUP } else { (mode & OTHERS) << 3 };
+    let group = if own.gid() == meant_for { GROUP } else { (mode & OTHERS) << 3 };
     let mode = mode & (!GROUP | group);
     if own.mode() & 0o7777 != mode {
         where_allowed("mode", file.set_permissions(Permissions::from_mode(mode)));
@@ -58,6 +62,13 @@ fn readers(page: &Path, top: &Path) -> u32 {
 pub(crate) fn is_private(page: &Path, top: &Path) -> bool {
     let usual = top.metadata().map_or(0, |top| top.mode() & 0o044);
     usual & !readers(page, top) != 0
+}
+
+/// Whether some who can read `other` cannot read `file`. Both lie below `top`.
+pub(crate) fn is_more_private(file: &Path, other: &Path, top: &Path) -> bool {
+    let [own, others] = [file, other].map(|path| readers(path, top));
+    let group = |path: &Path| path.metadata().ok().map(|found| found.gid());
+    own & OTHERS == 0 && (others & !own != 0 || others & GROUP != 0 && group(file) != group(other))
 }
 
 pub(crate) fn mode_of(file: &Metadata) -> Option<u32> {
@@ -96,7 +107,7 @@ pub(crate) fn adjust(file: &File, access: FileAccess<'_>) -> io::Result<()> {
         FileAccess::Private(folder) => (folder.metadata()?, 0o600),
     };
     take_owner(file, &model)?;
-    set_mode(file, &model, mode)
+    set_mode(file, model.gid(), mode)
 }
 
 /// What root leaves in a user's folder must not lock that user out.
@@ -117,11 +128,27 @@ pub(crate) fn share_folder(path: &Path) -> io::Result<()> {
     let (folder, parent) = (File::open(path)?, nearest_folder(path)?);
     take_owner_if_root(&folder, &parent)?;
     if parent.mode() & SETGID != 0 {
-        set_mode(&folder, &parent, parent.mode() & (SETGID | 0o777))?;
+        set_mode(&folder, parent.gid(), parent.mode() & (SETGID | 0o777))?;
     }
     Ok(())
 }
 
 pub(crate) fn create_private_folders(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Nobody else can enter the folder before it has its mode.
+pub(crate) fn create_folder_with(path: &Path, access: FolderAccess) -> io::Result<()> {
+    DirBuilder::new().mode(0o700).create(path)?;
+    set_folder_access(path, access)
+}
+
+pub(crate) fn set_folder_access(path: &Path, access: FolderAccess) -> io::Result<()> {
+    let folder = File::open(path)?;
+    give_to(&folder, access.user, access.group)?;
+    set_mode(&folder, access.group, access.mode)
+}
+
+pub(crate) fn create_link(path: &Path, target: &str) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
 }

@@ -6,7 +6,7 @@ use wikismith_wiki::{Error, ErrorKind, Result};
 
 use super::Tree;
 use crate::ignored::is_ignored_by_git;
-use crate::logged_change::{Item, Side};
+use crate::item::{Item, Side};
 use crate::paths;
 
 impl Tree {
@@ -57,8 +57,9 @@ impl Tree {
     /// The whole path of one side of a change. A hidden file, such as `.gitkeep`, can be neither
     /// read nor written, but it goes along when its folder moves.
     pub fn path_to_change(&self, item: &Item, side: &Side) -> Result<PathBuf> {
-        let is_hidden =
-            |name: &str| name.strip_prefix('.').is_some_and(|rest| paths::inside(rest).is_ok());
+        if item.is_link() {
+            return self.path_of_link(&side.path);
+        }
         match side.path.rsplit_once('/') {
             Some((folder, name)) if is_hidden(name) && item.only_changes_folder() => {
                 Ok(self.path_to_write(paths::inside(folder)?)?.join(name))
@@ -67,8 +68,29 @@ impl Tree {
         }
     }
 
-    /// `file` is the whole path of `path`. The mode bits count even for root, and even though a
-    /// rename would pass them by.
+    /// The whole path of a symbolic link that may be changed.
+    pub fn path_of_link(&self, path: &str) -> Result<PathBuf> {
+        let (start, rest) = self.split(path).ok_or_else(|| paths::outside(path))?;
+        match rest.rsplit_once('/') {
+            Some((_, name)) if is_hidden(name) || paths::inside(name).is_ok() => {
+                Ok(self.path_to_write(&path[..path.len() - name.len() - 1])?.join(name))
+            }
+            _ => Ok(start.join(paths::inside(rest)?)),
+        }
+    }
+
+    /// Refuses one side of a change, if its file cannot be changed.
+    pub fn check_side(&self, item: &Item, side: &Side) -> Result<()> {
+        let file = self.path_to_change(item, side)?;
+        // What is only moved may be an ignored file with a page's extension.
+        if side.version.is_some() {
+            self.check_writable(&side.path, &file)
+        } else {
+            check_access(&side.path, &file)
+        }
+    }
+
+    /// `file` is the whole path of `path`.
     pub fn check_writable(&self, path: &str, file: &Path) -> Result<()> {
         if self.page_of(path).is_some() && self.is_ignored(path) {
             let message = format!(
@@ -76,33 +98,7 @@ impl Tree {
             );
             return Err(Error::invalid(message, "Choose another name or folder."));
         }
-        let folder = file.ancestors().skip(1).find(|folder| folder.exists()).filter(|_| cfg!(unix));
-        let is_read_only =
-            |path: &&Path| path.metadata().is_ok_and(|found| found.permissions().readonly());
-        if let Some(path) = [Some(file), folder].into_iter().flatten().find(is_read_only) {
-            let message = format!("{} is read-only", path.display());
-            return Err(Error::new(ErrorKind::Forbidden, message, "Make it writable, then retry."));
-        }
-        // A change of several files must not get stuck half way on a folder that is closed to us.
-        #[cfg(unix)]
-        if let Some(folder) = folder {
-            let denied = |cause| Error::io(format_args!("write in {}", folder.display()), &cause);
-            if !folder.is_dir() {
-                return Err(denied(std::io::ErrorKind::NotADirectory.into()));
-            }
-            rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)
-                .map_err(|cause| denied(cause.into()))?;
-        }
-        match file.symlink_metadata() {
-            Err(cause) if cause.kind() == std::io::ErrorKind::InvalidFilename => {
-                Err(Error::io(format_args!("write {path}"), &cause))
-            }
-            _ if path.split('/').any(|name| name.len() > LONGEST_NAME) => Err(Error::io(
-                format_args!("write {path}"),
-                &std::io::ErrorKind::InvalidFilename.into(),
-            )),
-            _ => Ok(()),
-        }
+        check_access(path, file)
     }
 
     /// The refusal of a new file at `path`, where something already is.
@@ -113,6 +109,41 @@ impl Tree {
         }
         let message = format!("{there} already exists");
         Error::new(ErrorKind::AlreadyExists, message, "Choose another name.")
+    }
+}
+
+fn is_hidden(name: &str) -> bool {
+    name.strip_prefix('.').is_some_and(|rest| paths::inside(rest).is_ok())
+}
+
+/// The mode bits count even for root, and even though a rename would pass them by.
+fn check_access(path: &str, file: &Path) -> Result<()> {
+    let folder = file.ancestors().skip(1).find(|folder| folder.exists()).filter(|_| cfg!(unix));
+    let is_read_only =
+        |path: &&Path| path.symlink_metadata().is_ok_and(|found| found.permissions().readonly());
+    if let Some(path) = [Some(file), folder].into_iter().flatten().find(is_read_only) {
+        let message = format!("{} is read-only", path.display());
+        return Err(Error::new(ErrorKind::Forbidden, message, "Make it writable, then retry."));
+    }
+    // A change of several files must not get stuck half way on a folder that is closed to us.
+    #[cfg(unix)]
+    if let Some(folder) = folder {
+        let denied = |cause| Error::io(format_args!("write in {}", folder.display()), &cause);
+        if !folder.is_dir() {
+            return Err(denied(std::io::ErrorKind::NotADirectory.into()));
+        }
+        rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)
+            .map_err(|cause| denied(cause.into()))?;
+    }
+    match file.symlink_metadata() {
+        Err(cause) if cause.kind() == std::io::ErrorKind::InvalidFilename => {
+            Err(Error::io(format_args!("write {path}"), &cause))
+        }
+        _ if path.split('/').any(|name| name.len() > LONGEST_NAME) => Err(Error::io(
+            format_args!("write {path}"),
+            &std::io::ErrorKind::InvalidFilename.into(),
+        )),
+        _ => Ok(()),
     }
 }
 

@@ -1,10 +1,12 @@
 //! Listing the files of the wiki's folder.
 
+use std::collections::BTreeSet;
 use std::fs::{self, DirEntry};
 use std::io;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use wikismith_wiki::{Error, PageId, Result};
 
@@ -19,11 +21,35 @@ impl Tree {
     /// What `describe` makes of each page's id and file.
     pub fn pages<T: Send>(
         &self,
+        describe: impl Fn(PageId, &DirEntry) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        self.survey(&|_, _| {}, &|_| {}, describe)
+    }
+
+    /// The same, and `on_link` is told of each symbolic link.
+    pub fn survey<T: Send>(
+        &self,
         entering: Entering<'_>,
+        on_link: &(dyn Fn(&str) + Sync),
         describe: impl Fn(PageId, &DirEntry) -> T + Sync,
     ) -> Result<Vec<T>> {
         self.ignored.iter().for_each(|ignored| ignored.forget_tracked());
-        self.walk("", entering, &|path, file| Some(describe(self.page_of(path)?, file)), true)
+        let page = |path: &str, file: &DirEntry| {
+            if file.file_type().is_ok_and(|kind| kind.is_symlink()) {
+                on_link(path);
+                self.linked_file(path)?;
+            }
+            Some(describe(self.page_of(path)?, file))
+        };
+        self.walk("", entering, &page, true)
+    }
+
+    /// The paths of `folder` and of the folders below it, without the hidden and the ignored.
+    pub fn folders(&self, folder: &str) -> Result<BTreeSet<String>> {
+        let found = Mutex::new(BTreeSet::new());
+        let note = |_: &Path, folder: &str| found.lock().extend([folder.to_owned()]);
+        self.walk(folder, &note, &|_, _| None::<()>, false)?;
+        Ok(found.into_inner())
     }
 
     /// The paths of all files in `folder` and below it. A link may lead to one that git ignores.

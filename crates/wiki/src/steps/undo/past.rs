@@ -1,13 +1,13 @@
 //! What has happened in a wiki since the oldest of the changes that are to be undone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
 use jiff::Timestamp;
 
-use crate::wiki::history::VisibleHistory;
+use super::identity::{Identity, PageStep, Pages};
 use crate::{
-    ChangeId, ChangeRecord, Detail, Error, ErrorKind, PageId, PageOrFile, Result, Touched,
+    ChangeId, ChangeRecord, Detail, Error, ErrorKind, PageOrFile, PageState, Result, Touched, Wiki,
 };
 
 /// Clocks differ, so a change may be listed after one with an earlier date.
@@ -19,43 +19,63 @@ pub(super) struct Past {
     pub oldest: Timestamp,
     /// The pages and files that the other changes have written.
     written: HashSet<PageOrFile>,
-    /// The places of the records that can give a page another id: the moves and the deletions.
-    id_changes: Vec<usize>,
+    pub pages: Pages,
+    /// For each page, the changes to it that are to be undone: the place of each, newest first,
+    /// and that of the page's step in it.
+    chosen_steps: HashMap<Identity, Vec<(usize, usize)>>,
+}
+
+/// The changes back to the oldest of `chosen`, newest first, each with whether it is among those.
+/// Older ones follow as far as any of them has undone one, since that tells which page went where.
+fn records_since(
+    wiki: &Wiki,
+    chosen: &[ChangeRecord],
+    oldest: Timestamp,
+) -> Result<Vec<(ChangeRecord, bool)>> {
+    let mut missing: HashSet<&ChangeId> = chosen.iter().map(|record| &record.id).collect();
+    let (mut records, mut undone) = (Vec::new(), HashSet::new());
+    // Only a change of several pages can put one in the place of another.
+    let follows_undos = wiki.capabilities().atomic_batch;
+    wiki.history().changes(|record| {
+        let is_too_old = oldest.duration_since(record.date) > CLOCK_SKEW;
+        if (undone.remove(&record.id) || !missing.is_empty()) && follows_undos {
+            undone.extend(record.undoes.iter().cloned());
+        }
+        let is_chosen = missing.remove(&record.id);
+        records.push((record, is_chosen));
+        let is_done = if missing.is_empty() { undone.is_empty() } else { is_too_old };
+        if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    // A server may list only its recent changes.
+    let mut unlisted: Vec<_> =
+        chosen.iter().rev().filter(|record| missing.contains(&record.id)).collect();
+    unlisted.sort_by_key(|record| std::cmp::Reverse(record.date));
+    records.extend(unlisted.into_iter().map(|record| (record.clone(), true)));
+    Ok(records)
 }
 
 impl Past {
     /// Fails if one of `chosen` has been undone already.
-    pub fn read(history: VisibleHistory<'_>, chosen: &[ChangeRecord]) -> Result<Self> {
+    pub fn read(wiki: &Wiki, chosen: &[ChangeRecord]) -> Result<Self> {
         let oldest = chosen.iter().map(|record| record.date).min().unwrap_or_default();
-        let mut missing: HashSet<&ChangeId> = chosen.iter().map(|record| &record.id).collect();
-        let mut records = Vec::new();
-        history.changes(|record| {
-            let (is_chosen, is_too_old) =
-                (missing.remove(&record.id), oldest.duration_since(record.date) > CLOCK_SKEW);
-            records.push((record, is_chosen));
-            if missing.is_empty() || is_too_old {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        })?;
-        // A server may list only its recent changes.
-        let mut unlisted: Vec<_> =
-            chosen.iter().rev().filter(|record| missing.contains(&record.id)).collect();
-        unlisted.sort_by_key(|record| std::cmp::Reverse(record.date));
-        records.extend(unlisted.into_iter().map(|record| (record.clone(), true)));
+        let (mut records, mut pages) = (records_since(wiki, chosen, oldest)?, Pages::default());
+        records.iter().rev().for_each(|(record, _)| pages.follow(record));
+        records
+            .truncate(records.iter().rposition(|(_, is_chosen)| *is_chosen).map_or(0, |at| at + 1));
         check_not_undone(&records)?;
         let others = records
             .iter()
             .filter(|(_, is_chosen)| !is_chosen)
             .flat_map(|(record, _)| &record.touched);
         let written = others.flat_map(Touched::names).collect();
-        let changes_id = |touched: &Touched| {
-            touched.as_move().is_some() || matches!(touched, Touched::Page { after: None, .. })
-        };
-        let id_changes =
-            (0..records.len()).filter(|at| records[*at].0.touched.iter().any(changes_id)).collect();
-        Ok(Self { records, oldest, written, id_changes })
+        let mut chosen_steps: HashMap<_, Vec<_>> = HashMap::new();
+        for (at, (record, _)) in records.iter().enumerate().filter(|(_, (_, is_chosen))| *is_chosen)
+        {
+            for (place, step) in pages.steps(&record.id).iter().enumerate() {
+                chosen_steps.entry(step.page).or_default().push((at, place));
+            }
+        }
+        Ok(Self { records, oldest, written, pages, chosen_steps })
     }
 
     /// Newest first, each with its place.
@@ -71,23 +91,42 @@ impl Past {
         self.written.iter()
     }
 
-    /// The id that the page `id` of the change at `at` has once the newer chosen ones are undone.
-    pub fn present_id(&self, at: usize, id: &PageId) -> PageId {
-        let mut id = id;
-        for place in self.id_changes.iter().rev().filter(|place| **place < at) {
-            let (record, is_chosen) = &self.records[*place];
-            let after = record.touched.iter().find_map(|touched| match touched {
-                Touched::Page { before: Some(before), after } if before.id == *id => Some(after),
-                _ => None,
-            });
-            match (after, is_chosen) {
-                (Some(Some(after)), false) => id = &after.id,
-                // The undo brings the page back under this id, whatever has had that since.
-                (Some(None), true) => break,
-                _ => {}
-            }
+    /// The pages that only other changes have written, and that those have left as they were.
+    pub fn unchanged_pages(&self) -> impl Iterator<Item = &PageState> {
+        let steps = self.records.iter().flat_map(|(record, _)| self.pages.steps(&record.id));
+        // The oldest step of each page is the one that stays.
+        let first: HashMap<_, _> = steps.map(|step| (step.page, step.before.as_ref())).collect();
+        first.into_iter().filter(|(page, _)| !self.chosen_steps.contains_key(page)).filter_map(
+            |(page, first)| {
+                let last = self.pages.last(page);
+                (first?.revision == last.revision).then_some(last)
+            },
+        )
+    }
+
+    /// Of the edits to `page` that are to be undone, and that lead without a gap to the one at
+    /// `at`: the place of the oldest, and the page before that. `None` if there is only that one.
+    pub fn start_of_run(&self, at: usize, page: Identity) -> Option<(usize, &PageState)> {
+        fn as_edit(step: &PageStep) -> Option<(&PageState, &PageState)> {
+            let (before, after) = step.before.as_ref().zip(step.after.as_ref())?;
+            let files = before.file.as_ref().zip(after.file.as_ref());
+            let stays =
+                before.id == after.id && files.is_none_or(|(old, new)| !new.differs_from(old));
+            stays.then_some((before, after))
         }
-        id.clone()
+        let all = self.chosen_steps.get(&page)?;
+        let steps = all[all.partition_point(|(place, _)| *place < at)..].iter();
+        let mut edits = steps.map_while(|(at, place)| {
+            Some((*at, as_edit(&self.pages.steps(&self.records[*at].0.id)[*place])?))
+        });
+        let (mut end, (mut first, _)) = edits.next()?;
+        for (at, (before, after)) in edits {
+            if after.revision != first.revision {
+                break;
+            }
+            (end, first) = (at, before);
+        }
+        (end != at).then_some((end, first))
     }
 
     /// What the changes that stay have since done to the same page or file, oldest first.
@@ -113,9 +152,9 @@ impl Past {
 
 /// An undo counts unless it has been undone itself, or is about to be.
 fn check_not_undone(records: &[(ChangeRecord, bool)]) -> Result<()> {
-    let mut undone: Vec<(&ChangeId, &ChangeId)> = Vec::new();
+    let mut undone: HashMap<&ChangeId, &ChangeId> = HashMap::new();
     for (record, is_chosen) in records {
-        match (undone.iter().find(|(id, _)| **id == record.id), is_chosen) {
+        match (undone.get_key_value(&record.id), is_chosen) {
             (None, false) => undone.extend(record.undoes.iter().map(|id| (id, &record.id))),
             (Some((id, by)), true) => {
                 let message =

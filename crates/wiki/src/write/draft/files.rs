@@ -10,6 +10,8 @@ pub(crate) struct DraftFiles<'a> {
     /// Each file as it was first read, which is what the commit then expects.
     stored: HashMap<FilePath, Option<Vec<u8>>>,
     changed: BTreeMap<FilePath, Option<Content>>,
+    /// The symbolic links that are changed, with their new targets.
+    links: BTreeMap<FilePath, Option<String>>,
 }
 
 #[derive(Clone)]
@@ -22,7 +24,7 @@ enum Content {
 
 impl<'a> DraftFiles<'a> {
     pub fn new(wiki: &'a Wiki) -> Self {
-        Self { wiki, stored: HashMap::new(), changed: BTreeMap::new() }
+        Self { wiki, stored: HashMap::new(), changed: BTreeMap::new(), links: BTreeMap::new() }
     }
 
     fn is_stored(&self, path: &FilePath) -> bool {
@@ -31,6 +33,19 @@ impl<'a> DraftFiles<'a> {
 
     pub fn has(&self, path: &FilePath) -> bool {
         self.changed.get(path).map_or_else(|| self.is_stored(path), Option::is_some)
+    }
+
+    pub fn has_changed(&self, path: &FilePath) -> bool {
+        self.changed.contains_key(path) || self.links.contains_key(path)
+    }
+
+    /// The target of the symbolic link at `path`, as it is written.
+    pub fn read_link(&self, path: &FilePath) -> Option<String> {
+        self.links.get(path).cloned().unwrap_or_else(|| self.wiki.store().read_link(path))
+    }
+
+    pub fn set_link(&mut self, path: &FilePath, target: Option<String>) {
+        self.links.insert(path.clone(), target);
     }
 
     /// Takes in a file that has been read in another way. The first reading stays.
@@ -102,6 +117,10 @@ impl<'a> DraftFiles<'a> {
             if old != new {
                 changes.push(FileChange::Write { path, old, new, mode });
             }
+        }
+        for (path, new) in self.links {
+            let old = self.wiki.store().read_link(&path);
+            changes.extend((old != new).then_some(FileChange::Symlink { path, old, new }));
         }
         Ok(changes)
     }

@@ -20,6 +20,18 @@ struct Slot {
     origin: Option<PageId>,
 }
 
+/// A page that has left its place, with the id under which the wiki has it.
+pub(crate) struct Lifted {
+    page: Arc<Page>,
+    origin: Option<PageId>,
+}
+
+impl Lifted {
+    pub fn title(&self) -> &str {
+        &self.page.title
+    }
+}
+
 impl DraftPages {
     pub fn knows(&self, id: &PageId) -> bool {
         self.slots.contains_key(id)
@@ -59,15 +71,18 @@ impl DraftPages {
         }
     }
 
-    /// Returns the page, and its origin.
-    pub fn remove(&mut self, id: &PageId) -> Option<(Arc<Page>, Option<PageId>)> {
+    pub fn remove(&mut self, id: &PageId) -> Option<Lifted> {
         let slot = self.slots.get_mut(id)?;
-        Some((slot.now.take()?, slot.origin.take()))
+        Some(Lifted { page: slot.now.take()?, origin: slot.origin.take() })
     }
 
-    pub fn rename(&mut self, from: &PageId, Place { id, title, file }: Place) {
-        if let Some((page, origin)) = self.remove(from) {
-            self.put_from(Page { id, title, file, ..Arc::unwrap_or_clone(page) }, origin);
+    pub fn put_down(&mut self, Lifted { page, origin }: Lifted, Place { id, title, file }: Place) {
+        self.put_from(Page { id, title, file, ..Arc::unwrap_or_clone(page) }, origin);
+    }
+
+    pub fn rename(&mut self, from: &PageId, to: Place) {
+        if let Some(page) = self.remove(from) {
+            self.put_down(page, to);
         }
     }
 

@@ -88,42 +88,55 @@ fn a_reader_never_sees_half_a_change() {
     });
 }
 
-/// The journal that a writer leaves when it is killed just after it has put the plan in place.
-fn leave_journal(project: &Project, paths: &[&str]) {
-    let side = |path: &str, text| json!({"path": path, "page": path.trim_end_matches(".md"), "version": wikismith_wiki::digest(text)});
-    let items: Value = paths
-        .iter()
-        .map(|path| json!({"from": side(path, "old"), "to": side(path, "new")}))
-        .collect();
-    let entry = json!({"number": 0, "token": "abc", "date": "2026-01-01T00:00:00Z", "author": "t", "message": "m", "items": items});
-    (0..paths.len()).for_each(|at| project.put(&format!("docs/.wikismith-change/{at}"), "new"));
+/// A journal of format 1, which lay in the wiki.
+fn leave_journal(project: &Project, path: &str) {
+    let side = |text| json!({"path": path, "page": path.trim_end_matches(".md"), "version": wikismith_wiki::digest(text)});
+    let entry = json!({"number": 0, "token": "abc", "date": "2026-01-01T00:00:00Z", "author": "t", "message": "m", "items": [{"from": side("old"), "to": side("new")}]});
+    project.put("docs/.wikismith-change/0", "new");
     project
         .put("docs/.wikismith-change/plan.json", json!({"format": 1, "entry": entry}).to_string());
 }
 
+/// The change is taken back and made again, or else refused, but the save always stays.
 #[test]
-fn an_editors_save_in_the_middle_is_kept_and_the_change_is_partial() {
-    let project = Project::with_docs(&[("docs/a.md", "old"), ("docs/b.md", "saved by an editor")]);
-    leave_journal(&project, &["a.md", "b.md"]);
-    let change = project.serve().ok("list_changes", json!({}))["changes"][0].take();
-    assert_eq!(
-        [&change["partial"], &change["pages"], &change["unsaved_pages"]],
-        [&json!(true), &json!(["a"]), &json!(["b"])]
-    );
-    assert_eq!(
-        [project.text("docs/a.md"), project.text("docs/b.md")],
-        ["new", "saved by an editor"]
-    );
+fn an_editors_save_in_the_middle_of_a_change_is_kept() {
+    let (project, mut overtaken) = (project(), 0);
+    let mut client = project.serve();
+    for round in 0..20 {
+        (0..PAGES).for_each(|n| project.put(&format!("docs/{}/p{n}.md", n % 3), page(0)));
+        let (staging, last) = (project.root().join("docs/.wikismith-change"), "docs/1/p19.md");
+        let (reply, has_saved) = std::thread::scope(|threads| {
+            let writer = threads.spawn(|| client.call("edit_pages", batch(0)));
+            while !writer.is_finished() && !staging.exists() {}
+            let mut file =
+                std::fs::File::options().append(true).open(project.root().join(last)).unwrap();
+            std::io::Write::write_all(&mut file, b"saved\n").unwrap();
+            let was_in_time = project.text(last).contains("saved");
+            (writer.join().unwrap(), was_in_time)
+        });
+        if let Err(failure) = reply {
+            assert!(
+                failure["kind"] == "version_conflict" && failure["written"].is_null(),
+                "{failure}"
+            );
+            assert!(has_saved && project.text(last) == page(0) + "saved\n", "round {round}");
+            assert_eq!(marks(&mut client).len(), 1);
+            overtaken += 1;
+        }
+    }
+    assert!(overtaken > 0);
 }
 
 #[test]
-fn a_journal_that_came_with_a_clone_cannot_reach_outside() {
-    for path in ["../../home/x.md", "../.git/x.md"] {
+fn a_journal_that_came_with_a_clone_writes_nothing() {
+    for path in ["a.md", "../../home/x.md", "../.git/x.md"] {
         let project = Project::with_docs(&[]);
         project.put(&format!("docs/{path}"), "old");
-        leave_journal(&project, &[path]);
-        project.serve().fails("unsupported", "list_pages", json!({}));
-        assert_eq!(project.text(&format!("docs/{path}")), "old");
+        leave_journal(&project, path);
+        let before = project.files();
+        let notice = project.serve().ok("list_pages", json!({}))["notice"].take();
+        assert!(notice.as_str().unwrap().contains("in another copy of this folder"), "{notice}");
+        assert!(project.text(&format!("docs/{path}")) == "old" && project.files() == before);
     }
 }
 

@@ -4,26 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 use wikismith_testkit::mcp::Client;
-use wikismith_testkit::skip::{data_folder, fail_or_skip};
+use wikismith_testkit::skip::fail_or_skip;
 
-use crate::support::{Project, run, strings};
-
-const TREES: [&str; 6] =
-    ["containerd", "crossplane", "mkdocs-material", "obsidian-tasks", "redux", "rustc-dev-guide"];
-
-/// The tree in git, and the folder of its pages.
-fn unpack(name: &str) -> Option<(Project, String)> {
-    let (data, project) = (data_folder()?.join("trees"), Project::new());
-    let unpacked =
-        run(project.program("tar").arg("-xf").arg(data.join(format!("{name}.tar.xz"))), b"");
-    assert_eq!(unpacked.code, 0, "{unpacked:?}");
-    let facts: Value =
-        serde_json::from_slice(&std::fs::read(data.join(format!("{name}.json"))).unwrap()).unwrap();
-    for words in ["init -q", "add --force .", "commit -qm start"] {
-        project.git(words);
-    }
-    Some((project, facts["folder"].as_str().unwrap().to_owned()))
-}
+use crate::support::{TREES, run, strings, unpack};
 
 struct Agent {
     client: Client,

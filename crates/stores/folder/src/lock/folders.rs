@@ -1,0 +1,88 @@
+//! Locking a folder with all that lies below it.
+//!
+//! A writer locks its folder for itself, and shares a lock on each folder above. So the writers of
+//! `docs` and of `docs/team` exclude each other, while those of `docs` and `notes` do not.
+
+use std::fs::{File, OpenOptions, TryLockError};
+use std::path::Path;
+
+use wikismith_wiki::{Attempt, Deadline, Error, Result};
+
+use super::{PAUSE, busy};
+use crate::files::{open, open_or_create};
+use crate::ownership::FileAccess;
+
+/// Windows and NFS cannot lock a folder, so there a hidden file stands in for it.
+const STAND_IN: &str = ".wikismith-lock";
+
+struct Wanted {
+    file: File,
+    is_exclusive: bool,
+}
+
+pub(crate) fn can_lock(folder: &Path) -> bool {
+    File::open(folder).is_ok_and(|folder| !matches!(folder.try_lock(), Err(TryLockError::Error(_))))
+}
+
+/// Locks `folder` and `top`, which is that folder or one above it. Both paths are canonical.
+pub(crate) fn lock_folders(folder: &Path, top: &Path, deadline: &Deadline) -> Result<Vec<File>> {
+    let (needs_stand_ins, mut wanted) = (!can_lock(folder), Vec::new());
+    let failed = |cause| Error::io(format_args!("lock {}", folder.display()), &cause);
+    for path in folder.ancestors() {
+        let is_exclusive = path == folder || path == top;
+        let (stand_in, mut options) = (path.join(STAND_IN), OpenOptions::new());
+        let file = match (needs_stand_ins, is_exclusive) {
+            (false, _) => File::open(path),
+            (true, true) => {
+                open_or_create(&stand_in, options.write(true), FileAccess::Shared(path))
+            }
+            (true, false) => open(&stand_in, options.read(true)),
+        };
+        match file {
+            Ok(file) => wanted.push(Wanted { file, is_exclusive }),
+            Err(cause) if is_exclusive => return Err(failed(cause)),
+            // No wiki that this user can reach is there.
+            Err(_) => {}
+        }
+    }
+    let locked = deadline.retry(PAUSE, || try_all(&wanted).map_err(failed))?;
+    locked.map(|()| wanted.into_iter().map(|wanted| wanted.file).collect()).ok_or_else(busy)
+}
+
+/// It takes all or none, so that no two writers wait for each other.
+fn try_all(wanted: &[Wanted]) -> std::io::Result<Attempt<()>> {
+    for (at, Wanted { file, is_exclusive }) in wanted.iter().enumerate() {
+        match if *is_exclusive { file.try_lock() } else { file.try_lock_shared() } {
+            Err(TryLockError::WouldBlock) => {
+                wanted[..at].iter().try_for_each(|taken| taken.file.unlock())?;
+                return Ok(Attempt::Again);
+            }
+            Err(TryLockError::Error(cause)) if *is_exclusive => return Err(cause),
+            // A folder above may be on a disk that has no locks.
+            Ok(()) | Err(TryLockError::Error(_)) => {}
+        }
+    }
+    Ok(Attempt::Done(()))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn folders_exclude_each_other_only_where_one_holds_the_other() {
+        let project = tempfile::tempdir().unwrap();
+        let lock = |(folder, top): (&str, &str)| {
+            let [folder, top] = [folder, top].map(|path| project.path().join(path));
+            std::fs::create_dir_all(&folder).unwrap();
+            lock_folders(&folder, &top, &Deadline::after(Duration::ZERO))
+        };
+        let together = |first, second| lock(first).and_then(|_held| lock(second)).is_ok();
+        let [docs, team, notes] = ["docs", "docs/team", "notes"].map(|path| (path, path));
+        assert!(together(docs, notes) && together(team, notes));
+        assert!(!together(docs, team) && !together(team, docs));
+        assert!(!together(("docs", ""), notes) && !together(notes, ("docs", "")));
+    }
+}

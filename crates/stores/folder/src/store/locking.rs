@@ -1,0 +1,107 @@
+//! Getting the lock among writers, with the wiki settled after any crash.
+
+use std::path::Path;
+use std::time::Duration;
+
+use wikismith_wiki::{Deadline, ErrorKind, Notice, Result, Stamp};
+
+use super::FolderStore;
+use crate::holder::Holder;
+use crate::journal::{Journal, Stage};
+use crate::lock::Lock;
+use crate::prepare::reach;
+use crate::stamp::stamp;
+use crate::state::Reach;
+use crate::writers::Purpose;
+
+impl FolderStore {
+    fn holder(&self, lock: Lock) -> Holder<'_> {
+        let (writer, is_read_only) = (&self.writer, self.options.is_read_only);
+        Holder { tree: &self.tree, state: &self.state, lock, writer, is_read_only }
+    }
+
+    pub(super) fn lock_deadline(&self) -> Deadline {
+        Deadline::after(self.options.lock_wait)
+    }
+
+    /// Runs `work` under the lock among writers, and after any unfinished change is settled.
+    pub(super) fn locked<T>(
+        &self,
+        purpose: Purpose<'_>,
+        deadline: &Deadline,
+        work: impl FnOnce(&Holder<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let deadline = deadline.within(self.options.lock_wait);
+        let take = || self.take_lock(purpose, &deadline);
+        let done = self.writers.with_lock(purpose, &deadline, take, |lock| {
+            // Other writers may have been at work until now, and this one is next.
+            self.expire();
+            work(&self.holder(lock))
+        });
+        self.expire();
+        done
+    }
+
+    fn take_lock(&self, purpose: Purpose<'_>, deadline: &Deadline) -> Result<Lock> {
+        let mut lock = self.state.lock_pages(purpose.reach(), deadline)?;
+        if purpose.reach() == Reach::Wiki && self.reach_of_unfinished() == Reach::Project {
+            drop(lock);
+            lock = self.state.lock_pages(Reach::Project, deadline)?;
+        }
+        let holder = self.holder(lock);
+        let (settled, mut findings) = (holder.settle(), self.findings.lock());
+        match settled {
+            Ok(found) => {
+                findings.notice.extend(found.notice);
+                findings.unlisted = found.unlisted;
+            }
+            // The pages can be read as they are.
+            Err(error) if matches!(purpose, Purpose::Read | Purpose::Settle) => {
+                findings.notice.add(format!("{error}, so some pages may hold half of it."));
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(holder.lock)
+    }
+
+    fn reach_of_unfinished(&self) -> Reach {
+        let read = |record| Journal::at(&self.tree, &self.state, record).read().ok().flatten();
+        let changes: Vec<_> = self.state.records().into_iter().filter_map(read).collect();
+        match self.state.staging().symlink_metadata() {
+            Ok(_) if changes.is_empty() => Reach::Project,
+            _ => reach(changes.iter().flat_map(|change| &change.entry.items)),
+        }
+    }
+
+    /// Waits for a change of several files that is under way, or settles one after a crash.
+    /// Returns what the caller should know of that.
+    pub(super) fn settle(&self) -> Result<Notice> {
+        let is_single = |record: &Path| Stage::of(record) == Some(Stage::Single);
+        let is_own = |record: &Path| {
+            record.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&self.writer))
+        };
+        let mut records = self.state.records();
+        records.retain(|record| !(is_single(record) && is_own(record)));
+        let is_staged = self.state.staging().symlink_metadata().is_ok();
+        if is_staged || !records.iter().all(|record| is_single(record)) {
+            self.locked(Purpose::Settle, &self.lock_deadline(), |_| Ok(()))?;
+        } else if records.is_empty() {
+            self.findings.lock().unlisted.clear();
+        } else {
+            // A change of one file is never half done, so one that is under way is not waited for.
+            match self.locked(Purpose::Settle, &Deadline::after(Duration::ZERO), |_| Ok(())) {
+                Err(error) if error.kind != ErrorKind::Locked => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(std::mem::take(&mut self.findings.lock().notice))
+    }
+
+    /// It is another after each change of several files, and `None` during one.
+    pub(super) fn generation(&self) -> Option<[Stamp; 2]> {
+        let staging = self.state.staging();
+        let stamp_of = |path: &Path| path.metadata().map_or(Stamp::UNKNOWN, |found| stamp(&found));
+        let stamps = [stamp_of(staging.parent()?), stamp_of(&self.state.change_log())];
+        staging.symlink_metadata().is_err().then_some(stamps)
+    }
+}
