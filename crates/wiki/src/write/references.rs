@@ -124,8 +124,11 @@ fn entry(path: &str, line: &str) -> OlderLink {
     OlderLink { file: path.to_owned(), target: line.trim().to_owned() }
 }
 
-/// The repair of a navigation changes lines, and neither adds nor removes any.
+/// The lines can be paired only where the repair neither adds nor removes any.
 fn without_older_entries(edit: FileEdit, older: &BTreeSet<OlderLink>) -> FileEdit {
+    if edit.old.lines().count() != edit.new.lines().count() {
+        return edit;
+    }
     let lines = edit.old.split_inclusive('\n').zip(edit.new.split_inclusive('\n'));
     let new =
         lines.map(|(old, new)| if older.contains(&entry(&edit.path, old)) { old } else { new });
