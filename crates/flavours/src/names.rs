@@ -84,6 +84,16 @@ impl Names for SiteNames {
         self.store.real_id(&self.spelled(name)?)
     }
 
+    fn id_when_deleted(&self, name: &str) -> Result<PageId> {
+        let (id, path) = (self.parse_id(name)?, name.trim().trim_start_matches("./"));
+        if !self.site.is_page_file(path) || self.store.has_file(path) {
+            return Ok(id);
+        }
+        let whole = PageId::new(path)?;
+        let is_kept_whole = self.exists(&id) || !self.store.revisions(&whole, 0, 1)?.is_empty();
+        Ok(if is_kept_whole { whole } else { id })
+    }
+
     fn is_link(&self, name: &str) -> bool {
         self.spelled(name).is_ok_and(|id| self.store.is_link(&id))
     }

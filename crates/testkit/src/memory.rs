@@ -154,6 +154,7 @@ fn record(id: ChangeId, commit: &Commit<'_>) -> ChangeRecord {
         message: commit.note.message().to_owned(),
         touched: commit.changes.pages().iter().map(touched).collect(),
         undoes: commit.note.undoes().to_vec(),
+        is_partial: false,
         left_out: Vec::new(),
         older_links: Vec::new(),
     }

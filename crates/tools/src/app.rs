@@ -92,7 +92,13 @@ impl App {
             Err(Error { written: if O::EFFECT.writes() { Written::Perhaps } else { Written::Nothing }, ..error })
         });
         self.audit::<O>(client, address, audit.take(), result.as_ref().err());
-        result.map(|reply| (reply, notice.take())).inspect_err(|_| log(notice.take()))
+        let notice: Notice = notice.take();
+        match result {
+            Ok(reply) => Ok((reply, notice)),
+            Err(error) => {
+                Err(notice.text().into_iter().map(Detail::Notice).fold(error, Error::with))
+            }
+        }
     }
 
     /// Reads a wiki for a view, a hook or a check, which has no reply of its own. All looks of one

@@ -66,9 +66,22 @@ impl Access {
     /// judged as a part of the wiki that it lies in, if there is one.
     pub(crate) fn sees(&self, wiki: &str, name: &str) -> bool {
         let Some(patterns) = &self.only_pages else { return true };
-        let top = self.tops.iter().find(|(own, _)| own == wiki && paths::is_above_top(name));
-        top.and_then(|(_, top)| self.sees_in_owner(&paths::join(top, name)))
-            .unwrap_or_else(|| patterns.is_match(subject(wiki, name)))
+        self.sees_beside(wiki, name).unwrap_or_else(|| patterns.is_match(subject(wiki, name)))
+    }
+
+    /// The same for a file beside `wiki`. `None` unless that lies in another wiki.
+    pub(crate) fn sees_beside(&self, wiki: &str, path: &str) -> Option<bool> {
+        let (_, top) =
+            self.tops.iter().find(|(own, _)| own == wiki && paths::is_above_top(path))?;
+        self.sees_in_owner(&paths::join(top, path))
+    }
+
+    /// Whether another wiki lies where no hidden folder is on the way from this one.
+    pub(crate) fn has_neighbours(&self, wiki: &str) -> bool {
+        let Some((_, own)) = self.tops.iter().find(|(name, _)| name == wiki) else { return false };
+        let is_open =
+            |way: String| way.split('/').all(|name| name == ".." || !name.starts_with('.'));
+        self.tops.iter().any(|(name, top)| name != wiki && is_open(paths::relative(own, top)))
     }
 
     /// Whether a wiki that holds this file shows it. `path` starts where the tops do. `None` if

@@ -45,6 +45,8 @@ pub enum Detail {
     ConflictsWith(ChangeId),
     /// Which of several edits was refused, counted from 1.
     Edit(usize),
+    /// What the call has found in the wiki before it failed, such as a change that it rolled back.
+    Notice(String),
     RetryAfterSeconds(u64),
     /// The name that a repository has now.
     MovedTo(String),

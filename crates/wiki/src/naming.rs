@@ -15,6 +15,11 @@ pub trait Names: Send + Sync {
     /// The id that `name` spells, whether or not such a page exists.
     fn parse_id(&self, name: &str) -> Result<PageId>;
 
+    /// The id under which the history of the page that `name` spells is kept, if that is deleted.
+    fn id_when_deleted(&self, name: &str) -> Result<PageId> {
+        self.parse_id(name)
+    }
+
     /// The existing pages that `name` can mean: those it is an id of, or else those it is the
     /// title of.
     fn find(&self, name: &str) -> Result<Lookup>;

@@ -19,6 +19,9 @@ pub struct PageFile {
     pub path: FilePath,
     /// Its permission bits, where they are known.
     pub mode: Option<u32>,
+    /// Its user and group, where they are known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<[u32; 2]>,
     /// For a new file: the one whose owner and permissions it is to get.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub like: Option<FilePath>,

@@ -1,11 +1,15 @@
 //! One caller's access to one wiki. Every check of a page or a path in it is made here.
 
-use crate::{Access, Error, ErrorKind, PageId, Result, WikiName};
+use std::collections::HashSet;
+
+use crate::{Access, Error, ErrorKind, FilePath, PageId, Result, WikiName};
 
 #[derive(Debug, Clone)]
 pub struct Permissions {
     wiki: WikiName,
     access: Access,
+    /// The pages that are symbolic links to a file which another wiki hides.
+    hidden: HashSet<String>,
 }
 
 /// Proof that the caller may read a page. Code that reaches a wiki without [`Wiki`](crate::Wiki)
@@ -35,7 +39,19 @@ impl Writable {
 
 impl Permissions {
     pub fn new(wiki: WikiName, access: Access) -> Self {
-        Self { wiki, access }
+        Self { wiki, access, hidden: HashSet::new() }
+    }
+
+    /// Whether a symbolic link could lead to a page that another wiki hides.
+    pub(crate) fn has_neighbours(&self) -> bool {
+        !self.sees_all() && self.access.has_neighbours(self.wiki.as_str())
+    }
+
+    /// Hides the page `id` if its text is in a `file` that is hidden in the wiki it lies in.
+    pub(crate) fn judge_by_file(&mut self, id: &PageId, file: &FilePath) {
+        if self.access.sees_beside(self.wiki.as_str(), file.as_str()) == Some(false) {
+            self.hidden.insert(id.to_string());
+        }
     }
 
     pub fn wiki(&self) -> &WikiName {
@@ -48,7 +64,7 @@ impl Permissions {
 
     /// `name` is a page's id or a file's path.
     pub fn sees(&self, name: impl AsRef<str>) -> bool {
-        self.access.sees(self.wiki.as_str(), name.as_ref())
+        self.access.sees(self.wiki.as_str(), name.as_ref()) && !self.hidden.contains(name.as_ref())
     }
 
     pub fn check_writable(&self) -> Result<()> {

@@ -11,6 +11,8 @@ pub struct ChangeRecord {
     pub touched: Vec<Touched>,
     /// The changes that this one took back.
     pub undoes: Vec<ChangeId>,
+    /// Whether it was interrupted, and this is what could not be rolled back.
+    pub is_partial: bool,
     /// The pages and files that it should also have changed, had it not been interrupted.
     pub left_out: Vec<String>,
     pub older_links: Vec<OlderLink>,

@@ -32,12 +32,12 @@ impl Wiki {
     /// Starts a call, which then sees all that was saved before it began.
     pub fn open(name: WikiName, backend: Arc<Backend>, caller: Caller) -> Result<Self> {
         let notice = backend.store.refresh(caller.started)?;
-        Ok(Self {
-            backend,
-            permissions: Permissions::new(name, caller.access.clone()),
-            caller,
-            notice,
-        })
+        let mut permissions = Permissions::new(name, caller.access.clone());
+        if permissions.has_neighbours() && backend.store.folder().is_some() {
+            let linked = backend.catalog()?.symlinks()?.into_iter().filter_map(|link| link.page);
+            linked.for_each(|(id, file)| permissions.judge_by_file(&id, &file));
+        }
+        Ok(Self { backend, permissions, caller, notice })
     }
 
     pub fn name(&self) -> &WikiName {

@@ -1,6 +1,7 @@
 //! Changing files under the wiki's lock. A text is safe in history before it leaves its page.
 
 use std::io;
+use std::ops::ControlFlow;
 
 use jiff::Timestamp;
 use rayon::ThreadPoolBuilder;
@@ -17,7 +18,7 @@ use crate::item::{Item, Side};
 use crate::journal::{Journal, Stage, Unfinished};
 use crate::logged_change::LoggedChange;
 use crate::migrate::migrate_history;
-use crate::prepare::{FEW_FILES, Step, only_replaced_file};
+use crate::prepare::{FEW_FILES, Step, single_item};
 
 /// Each holds a file or two open, and macOS allows a process 256.
 const MOST_THREADS: usize = 64;
@@ -42,7 +43,7 @@ impl Holder<'_> {
             }
         }
         self.upgrade()?;
-        let shares_lock = only_replaced_file(&steps).is_some();
+        let is_single = single_item(self.tree, &steps).is_some();
         let previous = steps.par_iter().map(|step| self.keep(step)).collect::<Result<Vec<_>>>()?;
         if previous.iter().any(Option::is_some) {
             self.recorder()
@@ -62,21 +63,22 @@ impl Holder<'_> {
         let texts: Vec<&[u8]> = descriptions.iter().map(|new| new.text).collect();
         commit.deadline.check_not_cancelled()?;
         let written = match &entry.items[..] {
-            [item] if item.as_move().is_none() && !item.is_link() => {
-                self.write_one(&entry, item, texts[0])?
-            }
+            [item] if is_single => self.write_one(&entry, item, texts[0])?,
             _ => self.write_several(&entry, &texts)?,
         };
         let Some(mut journal) = written else { return Ok(Outcome::Stale) };
 
         entry.folders.remove_empty(self.tree);
         let alone = self.lock.alone();
-        if shares_lock {
+        if is_single {
             // The change log is in the order of time, and another edit may have overtaken this one.
             entry.date = Timestamp::now();
         }
         let change = self.recorder().record(entry, commit.note.message(), descriptions);
         drop(alone);
+        journal
+            .close()
+            .map_err(|cause| Error::io("finish the change", &cause).perhaps_written())?;
         if let Err(cause) = journal.end() {
             tracing::warn!("the journal of a finished change stays until the next call: {cause}");
         }
@@ -148,6 +150,8 @@ impl Holder<'_> {
             older_links: note.older_links().to_vec(),
             items,
             left_out: Vec::new(),
+            is_partial: false,
+            is_shelved: false,
         })
     }
 
@@ -160,9 +164,25 @@ impl Holder<'_> {
         if let Some((from, to)) = commit.changes.moved_folder() {
             folders.move_folder(self.tree, from.as_str(), to.as_str())?;
         }
-        let undone = change_log::find_all(self.state, commit.note.undoes());
-        let undone = undone.map_err(|cause| Error::io("read the list of changes", &cause))?;
-        folders.undo(self.tree, undone.iter().map(|entry| &entry.folders));
+        let unreadable = |cause| Error::io("read the list of changes", &cause);
+        let undone = change_log::find_all(self.state, commit.note.undoes()).map_err(unreadable)?;
+        let undone = undone.iter().map(|entry| &entry.folders);
+        folders.undo(self.tree, undone.clone());
+        for (from, to) in items.iter().filter_map(Item::as_move) {
+            folders.keep_closed(self.tree, &from.path, &to.path, undone.clone());
+        }
+        let comes_back =
+            |item: &Item| item.from.is_none() && item.sides().any(|to| to.owner.is_some());
+        if commit.note.undoes().is_empty() && items.iter().any(comes_back) {
+            let recall = |earlier: LoggedChange| {
+                if folders.recall(&earlier.folders) {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            };
+            change_log::visit(self.state, recall).map_err(unreadable)?;
+        }
         Ok(folders)
     }
 
@@ -202,12 +222,7 @@ impl Holder<'_> {
             return Err(failed(entry, &cause));
         }
         let fault = match journal.carry_out(entry) {
-            Ok(true) => {
-                journal
-                    .advance(Stage::Done)
-                    .map_err(|cause| failed(entry, &cause).perhaps_written())?;
-                return Ok(Some(journal));
-            }
+            Ok(true) => return Ok(Some(journal)),
             Ok(false) => None,
             Err(cause) => Some(failed(entry, &cause)),
         };
@@ -216,6 +231,7 @@ impl Holder<'_> {
             entry: entry.clone(),
             texts: texts.iter().map(|text| text.to_vec()).collect(),
             progress: journal.progress(&entry.items),
+            may_touch_files: true,
         };
         let remains =
             journal.remains(&change).map_err(|cause| stuck(self.cannot_roll_back(&cause)))?;
@@ -232,8 +248,13 @@ impl Holder<'_> {
 }
 
 fn failed(entry: &LoggedChange, cause: &io::Error) -> Error {
-    let first = entry.items.iter().flat_map(Item::sides).next().map_or("", |side| &side.path);
-    Error::io(format_args!("write {first}"), cause)
+    match &entry.items[..] {
+        [item] => Error::io(
+            format_args!("write {}", item.sides().next().map_or("", |side| &side.path)),
+            cause,
+        ),
+        items => Error::io(format_args!("change {} files", items.len()), cause),
+    }
 }
 
 fn stuck(error: Error) -> Error {

@@ -55,3 +55,8 @@ pub(crate) fn write_new(path: &Path, bytes: &[u8], access: FileAccess<'_>) -> io
     file.write_all(bytes)?;
     file.sync_all()
 }
+
+/// `cause`, with the name of the file that it is about.
+pub(crate) fn naming(name: &str, cause: &io::Error) -> io::Error {
+    io::Error::new(cause.kind(), format!("{name}: {cause}"))
+}

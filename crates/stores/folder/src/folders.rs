@@ -34,6 +34,11 @@ fn above(path: &str) -> impl Iterator<Item = &str> {
     folders.take_while(|folder| !["", ".."].contains(&paths::name(folder)))
 }
 
+/// A stored change may have come with a clone, and a file may have taken a folder's place.
+fn is_in_reach(tree: &Tree, folder: &str) -> bool {
+    tree.path_to_write(folder).is_ok_and(|path| !path.is_file()) && !tree.is_blocked(folder)
+}
+
 fn access_of(tree: &Tree, folder: &str) -> Option<FolderAccess> {
     FolderAccess::of(&tree.path.join(folder).symlink_metadata().ok()?)
 }
@@ -125,8 +130,7 @@ impl FolderChanges {
                 before.entry(folder).or_insert(Was::There);
             }
         }
-        // The list of changes may have come with a clone.
-        before.retain(|folder, _| tree.path_to_write(folder).is_ok());
+        before.retain(|folder, _| is_in_reach(tree, folder));
         for (folder, was) in before {
             self.removed.remove(folder);
             match was {
@@ -140,6 +144,33 @@ impl FolderChanges {
                 }
             }
         }
+    }
+
+    /// For an undo. A folder that the changes `undone` have made may have been closed to others
+    /// since, and the one that its file goes back to must not be more open.
+    pub fn keep_closed<'a>(
+        &mut self,
+        tree: &Tree,
+        from: &str,
+        to: &str,
+        undone: impl Iterator<Item = &'a Self> + Clone,
+    ) {
+        for (old, new) in above(from).zip(above(to)) {
+            let Some(Some(access)) = self.made.get_mut(new) else { return };
+            let made = undone.clone().find_map(|folders| *folders.made.get(old)?);
+            if let Some((made, now)) = made.zip(access_of(tree, old)) {
+                access.mode &= now.mode | !made.mode;
+            }
+        }
+    }
+
+    /// For a page that comes back: gives the folders that are to be made the access that they had
+    /// when `earlier` removed them. Returns whether any is still without.
+    pub fn recall(&mut self, earlier: &Self) -> bool {
+        for (folder, access) in self.made.iter_mut().filter(|(_, access)| access.is_none()) {
+            *access = earlier.removed.get(folder).copied().flatten();
+        }
+        self.made.values().any(Option::is_none)
     }
 
     /// What takes this change's folders back.
@@ -162,7 +193,7 @@ impl FolderChanges {
 
     /// Removes those that are empty now, innermost first.
     pub fn remove_empty(&self, tree: &Tree) {
-        for folder in self.removed.keys().rev() {
+        for folder in self.removed.keys().rev().filter(|folder| is_in_reach(tree, folder)) {
             crash::point();
             if let Err(cause) = fs::remove_dir(tree.path.join(folder)) {
                 tracing::trace!("the folder {folder} stays: {cause}");

@@ -148,6 +148,10 @@ impl HistoryFile {
         self.before(self.end)
     }
 
+    pub fn drop_last(self) -> io::Result<()> {
+        self.file.set_len(self.last()?.map_or(0, |last| last.span.start))
+    }
+
     /// Whether `records`, oldest first, are all that the file holds.
     pub fn is_all(&self, records: &[Record]) -> io::Result<bool> {
         let start = records.first().map_or(self.end, |first| first.span.start);

@@ -1,18 +1,20 @@
 //! The holder of the lock among writers, and what both a commit and a recovery need of it.
 
+use std::collections::HashSet;
 use std::io;
 
 use wikismith_wiki::{ChangeId, Error, Result, digest};
 
-use crate::crash;
+use crate::git_marks::may_have_shelved;
 use crate::item::Item;
-use crate::journal::roll_back::Remains;
+use crate::journal::remains::Remains;
 use crate::journal::{Journal, Unfinished};
 use crate::lock::Lock;
 use crate::logged_change::LoggedChange;
 use crate::record::{Description, Recorder};
 use crate::state::State;
 use crate::tree::Tree;
+use crate::{change_log, crash};
 
 pub(crate) struct Holder<'a> {
     pub tree: &'a Tree,
@@ -35,7 +37,12 @@ pub(crate) fn part<'a>(
     remains: &[Remains],
     pick: impl Fn(&Remains) -> Option<&Item>,
 ) -> (LoggedChange, Vec<&'a [u8]>) {
-    let mut entry = LoggedChange { items: Vec::new(), undoes: Vec::new(), ..change.entry.clone() };
+    let mut entry = LoggedChange {
+        items: Vec::new(),
+        undoes: Vec::new(),
+        is_partial: true,
+        ..change.entry.clone()
+    };
     let mut texts = Vec::new();
     for ((item, text), remains) in change.entry.items.iter().zip(&change.texts).zip(remains) {
         match pick(remains) {
@@ -56,7 +63,12 @@ impl Holder<'_> {
 
     pub fn cannot_roll_back(&self, cause: &io::Error) -> Error {
         let action = format!("take back an interrupted change in {}", self.tree.path.display());
-        Error::io(action, cause)
+        let hint = format!(
+            "Remove the cause, and the next call finishes that. To leave the pages as they are, delete the files in {} and {}.",
+            self.state.journals().display(),
+            self.state.staging().display()
+        );
+        Error::io(action, cause).with_hint(hint)
     }
 
     /// Takes back what is ours, and lists what has to stay, if anything does.
@@ -66,7 +78,10 @@ impl Holder<'_> {
         change: &Unfinished,
         remains: &[Remains],
     ) -> Result<Option<Partial>> {
-        journal.roll_back(change, remains).map_err(|cause| self.cannot_roll_back(&cause))?;
+        let forgotten = |()| self.recorder().forget(&change.entry);
+        let done =
+            change.may_touch_files.then(|| journal.roll_back(change, remains).and_then(forgotten));
+        done.transpose().map_err(|cause| self.cannot_roll_back(&cause))?;
         let (entry, texts) = part(change, remains, |remains| {
             remains.item().filter(|_| matches!(remains, Remains::Kept(_)))
         });
@@ -75,6 +90,25 @@ impl Holder<'_> {
         }
         crash::point();
         Ok(Some(Partial { change: self.list(entry.clone(), &texts)?, entry }))
+    }
+
+    /// Notes the files of a change that git has put away, if it may have. Returns whether it has.
+    pub fn shelve(&self, change: &Unfinished, remains: &[Remains]) -> Result<bool> {
+        let (mut entry, _) = part(change, remains, |_| None);
+        let items = change.entry.items.iter().zip(&change.progress).zip(remains);
+        let begun = items.filter(|((item, progress), _)| progress.has_begun(item));
+        let is_gone = begun.clone().any(|(_, remains)| remains.item().is_none());
+        if !is_gone || !may_have_shelved(&self.tree.path, entry.date) {
+            return Ok(false);
+        }
+        let not_kept = begun.filter(|(_, remains)| !matches!(remains, Remains::Kept(_)));
+        (entry.items, entry.is_shelved) =
+            (not_kept.map(|((item, _), _)| item.clone()).collect(), true);
+        let shelved: HashSet<&str> = entry.items.iter().map(Item::name).collect();
+        entry.left_out.retain(|name| !shelved.contains(name.as_str()));
+        self.state.upgrade(&self.lock)?;
+        let listed = change_log::append(self.state, entry, &self.lock);
+        listed.map(|_| true).map_err(|cause| self.cannot_roll_back(&cause))
     }
 
     /// Puts a change into history, with these new texts.

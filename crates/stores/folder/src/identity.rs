@@ -56,9 +56,13 @@ impl Identity {
         self == other && self.created.is_some()
     }
 
-    /// For an identity that a stranger may have written down, and so must show something.
-    pub fn vouches_for(self, folder: Self) -> bool {
-        self.created.map_or(self.inode == folder.inode, |_| self.created == folder.created)
+    /// Judges an identity that a stranger may have written down. `None` if it fits, but could have
+    /// been guessed.
+    pub fn is_same_as(self, claimed: Self) -> Option<bool> {
+        match self.created {
+            Some(_) => Some(self.created == claimed.created),
+            None => (self.inode != claimed.inode).then_some(false),
+        }
     }
 }
 

@@ -164,12 +164,23 @@ impl Ignored {
         self.in_folder(paths::folder(path)).has(path, false)
     }
 
-    /// Whether what is ignored at `path` would no longer be at `new_path`, where a move of the
-    /// folder `from` would take it. The `.gitignore` files in that folder go along.
-    pub fn would_show(&self, path: &str, is_folder: bool, from: &str, new_path: &str) -> bool {
-        let [now, then] = [path, new_path].map(|path| self.in_folder(paths::folder(path)));
-        let mut carried = self.in_folder(paths::folder(path));
-        carried.rules.retain(|rules| rules.path().starts_with(self.top.join(from)));
+    /// Whether what is ignored at `path` would no longer be at `new_path`, which may be the same.
+    /// `leaves` tells the folders whose `.gitignore` moves. Those go along with a file that moves.
+    pub fn would_show(
+        &self,
+        path: &str,
+        is_folder: bool,
+        new_path: &str,
+        leaves: &dyn Fn(&str) -> bool,
+    ) -> bool {
+        let [now, mut carried, mut then] =
+            [path, path, new_path].map(|path| self.in_folder(paths::folder(path)));
+        let is_leaving = |rules: &Arc<Gitignore>| {
+            let folder = rules.path().strip_prefix(&self.top).ok().and_then(Path::to_str);
+            folder.is_some_and(|folder| leaves(&folder.replace(std::path::MAIN_SEPARATOR, "/")))
+        };
+        carried.rules.retain(|rules| path != new_path && is_leaving(rules));
+        then.rules.retain(|rules| !is_leaving(rules));
         let stays_ignored = |by| {
             then.is_by(by, new_path, is_folder)
                 || by == By::Git && carried.is_by(by, path, is_folder)

@@ -30,6 +30,9 @@ pub(crate) struct Side {
     /// The permission bits that it has before the change, or is to get back.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mode: Option<u32>,
+    /// Its user and group, likewise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<[u32; 2]>,
     /// For a symbolic link: its target, as it is written.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub link: Option<String>,
@@ -44,7 +47,12 @@ impl Side {
     }
 
     pub fn file(&self) -> Option<PageFile> {
-        Some(PageFile { path: FilePath::new(&self.path).ok()?, mode: self.mode, like: None })
+        Some(PageFile {
+            path: FilePath::new(&self.path).ok()?,
+            mode: self.mode,
+            owner: self.owner,
+            like: None,
+        })
     }
 
     pub fn revision(&self) -> Option<RevisionId> {
@@ -70,6 +78,17 @@ impl Item {
     /// Whether its old file is moved or deleted.
     pub fn leaves(&self) -> bool {
         self.to.is_none() || self.as_move().is_some()
+    }
+
+    pub fn moves_ignore_file(&self) -> bool {
+        self.only_changes_folder() && self.name().rsplit('/').next() == Some(".gitignore")
+    }
+
+    /// A file that was never read can be moved back, but neither removed nor made again.
+    pub fn can_be_undone(&self) -> bool {
+        self.is_link()
+            || self.as_move().is_some()
+            || self.sides().all(|side| side.version.is_some())
     }
 
     pub fn is_link(&self) -> bool {
@@ -110,9 +129,10 @@ impl Item {
     /// Who may read its new file. `model` is that of [`Item::model`].
     pub fn access<'a>(&self, model: &'a Path) -> FileAccess<'a> {
         let has_model = self.as_move().is_some() || self.like.is_some();
-        let restored = self.to.as_ref().filter(|_| !has_model).and_then(|to| to.mode);
-        restored
-            .map_or(FileAccess::LikeFile(model), |mode| FileAccess::Restored { path: model, mode })
+        let restored = self.to.as_ref().filter(|_| !has_model).and_then(|to| {
+            Some(FileAccess::Restored { path: model, mode: to.mode?, owner: to.owner })
+        });
+        restored.unwrap_or(FileAccess::LikeFile(model))
     }
 
     pub fn to_touched(&self) -> Option<Touched> {

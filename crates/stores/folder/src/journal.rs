@@ -7,7 +7,9 @@
 
 mod apply;
 mod first_format;
-pub(crate) mod roll_back;
+mod moved_text;
+pub(crate) mod remains;
+mod roll_back;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -31,24 +33,21 @@ const FORMAT: u32 = 2;
 /// How far a change has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stage {
-    /// Its files are being staged, and none is in place.
+    /// Only its staging folder is left to remove: it has not begun, or it is over.
     Staging,
-    /// Its files are being put in place. After a crash it is rolled back.
+    /// Its files are being put in place. After a crash it is rolled back, unless it is listed.
     Open,
-    /// It is made, and has only to be listed.
-    Done,
     /// It is one rename, which is whole or absent by itself. If it is there, it has to be listed.
     Single,
 }
 
 impl Stage {
-    const ALL: [Self; 4] = [Self::Staging, Self::Open, Self::Done, Self::Single];
+    const ALL: [Self; 3] = [Self::Staging, Self::Open, Self::Single];
 
     fn extension(self) -> &'static str {
         match self {
             Self::Staging => "staging",
             Self::Open => "open",
-            Self::Done => "done",
             Self::Single => "single",
         }
     }
@@ -82,6 +81,8 @@ pub(crate) struct Unfinished {
     /// For each item, its new bytes, where they are known.
     pub texts: Vec<Vec<u8>>,
     pub progress: Vec<Progress>,
+    /// Where it is not sure that the change is ours, what is left of it is only listed.
+    pub may_touch_files: bool,
 }
 
 /// What has perhaps been done of one item. The rest surely has not.
@@ -93,7 +94,15 @@ pub(crate) struct Progress {
     pub is_written: bool,
 }
 
-/// Only the holder of the lock among writers may use one.
+impl Progress {
+    pub const ALL: Self = Self { has_left: true, is_written: true };
+
+    pub fn has_begun(self, item: &Item) -> bool {
+        if item.leaves() { self.has_left } else { self.is_written }
+    }
+}
+
+/// Only the holder of the lock among writers may write with one.
 pub(crate) struct Journal<'a> {
     tree: &'a Tree,
     state: &'a State,
@@ -160,7 +169,7 @@ impl<'a> Journal<'a> {
     /// Makes all ready for the first rename.
     pub fn begin(&mut self, entry: &LoggedChange, texts: &[&[u8]]) -> io::Result<()> {
         self.write_record(entry, texts, None)?.sync_all()?;
-        self.create_staging()?;
+        self.create_staging(&entry.items)?;
         entry.items.par_iter().zip(texts).enumerate().try_for_each(|(at, (item, text))| {
             crash::point();
             if item.leaves() {
@@ -185,13 +194,33 @@ impl<'a> Journal<'a> {
         self.advance(Stage::Open)
     }
 
-    fn create_staging(&self) -> io::Result<()> {
+    fn create_staging(&self, items: &[Item]) -> io::Result<()> {
         refuse_link(&self.state.staging())?;
         ownership::create_folder_like_parent(&self.state.staging())?;
+        if items.iter().any(|item| self.tree.lies_in_private_folder(item)) {
+            ownership::create_private_folders(&self.staging())?;
+        }
         staging::create(&self.staging())
     }
 
-    pub fn advance(&mut self, stage: Stage) -> io::Result<()> {
+    /// From here on the change is not rolled back, whatever becomes of the machine.
+    pub fn close(&mut self) -> io::Result<()> {
+        if Stage::of(&self.record) == Some(Stage::Open) {
+            self.advance(Stage::Staging)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A state outside the wiki is the project's own. One inside may have come with a clone.
+    fn was_written_here(&self, project: Option<Identity>) -> bool {
+        let is_proven = project.zip(self.state.project.identity).is_some_and(|(then, now)| {
+            now.is_same_as(then).unwrap_or_else(|| !self.state.came_with_clone(&self.record))
+        });
+        !self.state.is_inside() || is_proven
+    }
+
+    fn advance(&mut self, stage: Stage) -> io::Result<()> {
         crash::point();
         let record = self.record.with_extension(stage.extension());
         fs::rename(&self.record, &record)?;
@@ -213,7 +242,7 @@ impl<'a> Journal<'a> {
         let mut parse = || {
             let Header { project, staged, lengths, entry, .. } =
                 serde_json::from_slice::<Header<LoggedChange>>(line).ok()?;
-            let is_ours = project?.vouches_for(Identity::of(&self.state.project.path)?);
+            let is_ours = self.was_written_here(project);
             let texts = lengths.into_iter().map(|length| Some(rest.split_off(..length)?.to_vec()));
             let texts: Vec<_> = texts.collect::<Option<_>>()?;
             let progress = match staged {
@@ -228,6 +257,7 @@ impl<'a> Journal<'a> {
                 entry,
                 texts,
                 progress,
+                may_touch_files: true,
             })
         };
         Ok(parse())
@@ -241,18 +271,13 @@ impl<'a> Journal<'a> {
         (0..items.len()).map(of_item).collect()
     }
 
-    /// An open record without its staged files would pass for one that was carried out, so it
-    /// first goes back to being staged.
+    /// An open record without its staged files would pass for one that was carried out, so it is
+    /// closed first.
     pub fn end(&mut self) -> io::Result<()> {
-        match Stage::of(&self.record) {
-            Some(Stage::Single) => {}
-            stage => {
-                if stage == Some(Stage::Open) {
-                    self.advance(Stage::Staging)?;
-                }
-                crash::point();
-                self.remove_staging()?;
-            }
+        self.close()?;
+        if Stage::of(&self.record) != Some(Stage::Single) {
+            crash::point();
+            self.remove_staging()?;
         }
         crash::point();
         if_found(fs::remove_file(&self.record)).map(drop)

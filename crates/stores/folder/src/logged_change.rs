@@ -21,6 +21,12 @@ pub(crate) struct LoggedChange {
     pub items: Vec<Item>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,
+    /// Whether this is what was left of a change after its rollback.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_partial: bool,
+    /// Whether git had put that away, so that it is shown only if it comes back.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_shelved: bool,
     #[serde(default, skip_serializing_if = "FolderChanges::is_empty")]
     pub folders: FolderChanges,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -40,6 +46,7 @@ impl LoggedChange {
             message: self.message,
             touched: self.items.iter().filter_map(Item::to_touched).collect(),
             undoes: self.undoes.iter().map(ChangeId::new).collect(),
+            is_partial: self.is_partial || !self.left_out.is_empty(),
             left_out: self.left_out,
             older_links: self.older_links,
         }

@@ -18,12 +18,12 @@ pub(crate) use self::access::FolderAccess;
 #[cfg(not(unix))]
 pub(crate) use self::other::{
     adjust, create_folder_with, create_link, create_private_folders, is_more_private, is_private,
-    mode_of, set_folder_access, share_folder,
+    lies_in_private_folder, mode_of, owner_of, set_folder_access, share_folder, would_open,
 };
 #[cfg(unix)]
 pub(crate) use self::unix::{
     adjust, create_folder_with, create_link, create_private_folders, is_more_private, is_private,
-    mode_of, set_folder_access, share_folder,
+    lies_in_private_folder, mode_of, owner_of, set_folder_access, share_folder, would_open,
 };
 
 /// Creates a file that nobody else can open before it has its mode.

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use parking_lot::Mutex;
 use wikismith_wiki::{
     Error, ErrorKind, Page, PageId, PageOrFile, PageRef, Result, Revision, RevisionId, Space,
-    decode,
+    decode, digest,
 };
 
 use crate::files::if_found;
@@ -170,7 +170,16 @@ impl Past<'_> {
     ) -> Result<Vec<u8>> {
         let kept = |name: &PageOrFile| self.kept_near(name, revision, bookmarks);
         let PageOrFile::Page(first) = name else {
-            return kept(name)?.ok_or_else(|| not_kept(name, revision));
+            let is_it = |bytes: &Vec<u8>| digest(bytes) == revision.as_str();
+            let present = || {
+                self.tree
+                    .path_to_write(name.as_ref())
+                    .and_then(|_| self.tree.read_file(name.as_ref()))
+                    .ok()
+                    .flatten()
+                    .filter(is_it)
+            };
+            return kept(name)?.or_else(present).ok_or_else(|| not_kept(name, revision));
         };
         let (mut ids, mut seen) = (vec![first.clone()], HashSet::new());
         while let Some(id) = ids.pop() {
@@ -207,7 +216,12 @@ impl Past<'_> {
                     else {
                         continue;
                     };
-                    let Ok(id) = PageId::new(last.header.page) else { continue };
+                    // A page that has left its id to a namesake is kept under its file's path.
+                    let by_file =
+                        last.header.file.and_then(|file| PageId::new(file.path.as_str()).ok());
+                    let by_file = by_file
+                        .filter(|id| path == path_of(&folder, &PageOrFile::Page(id.clone())));
+                    let Some(id) = by_file.or(PageId::new(last.header.page).ok()) else { continue };
                     let is_its_own = path == path_of(&folder, &PageOrFile::Page(id.clone()))
                         && paths::inside(id.as_str()).is_ok();
                     if is_its_own

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 use wikismith_wiki::{
-    Change, Commit, Error, ErrorKind, FileChange, FilePath, PageId, Result, digest,
+    Change, Commit, Error, ErrorKind, FileChange, FilePath, PageFile, PageId, Result, digest,
     sections_changed,
 };
 
@@ -34,6 +34,7 @@ pub(crate) fn prepare<'a>(tree: &Tree, commit: &Commit<'a>) -> Result<Vec<Step<'
         item.sides().try_for_each(|side| tree.check_side(item, side))?;
     }
     check_one_text_each(&steps)?;
+    tree.check_stays_ignored(&Vec::from_iter(steps.iter().map(|step| &step.item)))?;
     Ok(steps)
 }
 
@@ -58,20 +59,20 @@ pub(crate) fn reach<'a>(items: impl IntoIterator<Item = &'a Item>) -> Reach {
     if sides.any(|side| side.path.starts_with("../")) { Reach::Project } else { Reach::Wiki }
 }
 
-/// The path of the one file that the steps give new bytes, if that is all that they do.
-pub(crate) fn only_replaced_file<'s>(steps: &'s [Step<'_>]) -> Option<&'s str> {
-    let [Step { item: Item { from: Some(from), to: Some(to), .. }, .. }] = steps else {
-        return None;
-    };
-    (from.path == to.path && from.link.is_none()).then_some(&from.path)
+/// The one item of a change that is one rename, and can be staged where any user can look.
+pub(crate) fn single_item<'s>(tree: &Tree, steps: &'s [Step<'_>]) -> Option<&'s Item> {
+    let [Step { item, .. }] = steps else { return None };
+    (item.as_move().is_none() && !item.is_link() && !tree.lies_in_private_folder(item))
+        .then_some(item)
 }
 
 fn page_step<'a>(tree: &Tree, change: &'a Change) -> Result<Step<'a>> {
-    let side = |id: &PageId, path, version, mode| Side {
+    let side = |id: &PageId, path, version, file: Option<&PageFile>| Side {
         path,
         page: Some(id.clone()),
         version: Some(version),
-        mode,
+        mode: file.and_then(|file| file.mode),
+        owner: file.and_then(|file| file.owner),
         link: None,
     };
     let (old, restored) = (change.old(), tree.layout.file_to_restore(change));
@@ -81,14 +82,14 @@ fn page_step<'a>(tree: &Tree, change: &'a Change) -> Result<Step<'a>> {
     if linked.is_some() && change.new_text().is_none() {
         return Err(Error::only_a_symlink(change.id().as_str()));
     }
-    let from = old.zip(linked.clone().or(own_path)).map(|(old, path)| {
-        side(&old.id, path, old.version.to_string(), old.file.as_ref().and_then(|file| file.mode))
-    });
+    let from = old
+        .zip(linked.clone().or(own_path))
+        .map(|(old, path)| side(&old.id, path, old.version.to_string(), old.file.as_ref()));
     let restored = restored.filter(|_| linked.is_none());
     let to = change.new_text().map(|text| {
         let chosen = || tree.name_to_write(change.id(), old.map(|old| &old.id));
         let path = linked.or(restored.map(|file| file.path.to_string())).map_or_else(chosen, Ok)?;
-        Ok::<_, Error>(side(change.id(), path, digest(text), restored.and_then(|file| file.mode)))
+        Ok::<_, Error>(side(change.id(), path, digest(text), restored))
     });
     let sections_changed = match change {
         Change::Update { page, text } => Some(sections_changed(page.syntax, &page.text, text)),
@@ -112,6 +113,7 @@ fn file_step<'a>(tree: &Tree, change: &'a FileChange) -> Step<'a> {
         page: None,
         version: bytes.map(digest),
         mode,
+        owner: None,
         link: None,
     };
     let ([from, to], old, new) = match change {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use wikismith_wiki::{ChangeId, PageId, PageOrFile, RevisionId, digest};
@@ -106,8 +106,61 @@ impl Recorder<'_> {
         }
         entry.folders.keep_facts(self.tree);
         crash::point();
+        let items = entry.items.clone();
         let id = change_log::append(self.state, entry, self.lock);
+        if let Err(cause) = self.follow_namesakes(&items) {
+            tracing::warn!("a page's history stays under its old id: {cause}");
+        }
         id.inspect_err(|cause| tracing::warn!("cannot add to the list of changes: {cause}")).ok()
+    }
+
+    /// Takes out of the pages' histories what a change that was rolled back has put there.
+    pub fn forget(&self, entry: &LoggedChange) -> io::Result<()> {
+        for item in &entry.items {
+            let Some(side) = item.sides().next() else { continue };
+            let path = self.history_path(side)?;
+            let is_of_it = |last: &Header| last.date == entry.date && last.page == name(side);
+            if last_in(&path)?.as_ref().is_some_and(is_of_it) {
+                HistoryFile::write(path.clone(), FileAccess::LikeFile(&path), self.lock)?
+                    .drop_last()?;
+            }
+            if let Some((from, to)) = item.from.as_ref().zip(item.to.as_ref())
+                && from.page != to.page
+                && last_in(&self.history_path(from)?)?.is_none_or(|last| last.deleted)
+            {
+                self.move_history(to, from)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// When `b.md` comes or goes, a `b.mdx` beside it loses or gets the id `b`. The histories follow.
+    fn follow_namesakes(&self, items: &[Item]) -> io::Result<()> {
+        let is_changed =
+            |path: &String| items.iter().flat_map(Item::sides).any(|side| side.path == *path);
+        for item in items.iter().filter(|item| item.from.is_none() || item.leaves()) {
+            for side in item.sides().filter(|side| side.page.is_some()) {
+                let Some(id) = self.tree.layout.page_of(&side.path) else { continue };
+                let files = self.tree.layout.files_of(&id);
+                let is_other = |path: &&String| **path != side.path && self.tree.has_exactly(path);
+                let Some(other) = files.iter().find(is_other).filter(|other| !is_changed(other))
+                else {
+                    continue;
+                };
+                let is_first = files.iter().find(|path| [&side.path, other].contains(path))
+                    == Some(&side.path);
+                let (Ok(own), Ok(other), true) =
+                    (PageId::new(&side.path), PageId::new(other), is_first)
+                else {
+                    continue;
+                };
+                let has_come = item.to.as_ref() == Some(side);
+                let (loser, winner) = if has_come { (other, own) } else { (own, other) };
+                self.rename_history(&id, &loser)?;
+                self.rename_history(&winner, &id)?;
+            }
+        }
+        Ok(())
     }
 
     /// Can be repeated after a crash. Returns the history file, if that may be due for pruning.
@@ -138,13 +191,20 @@ impl Recorder<'_> {
         may_need_pruning(&last).then(|| self.history_path(side)).transpose()
     }
 
-    /// Old changes name their texts by the old id, so a note in the old place says where they are.
     fn move_history(&self, from: &Side, to: &Side) -> io::Result<()> {
         let ids = from.page.as_ref().zip(to.page.as_ref());
         let Some((old_id, new_id)) = ids.filter(|(old, new)| old != new) else { return Ok(()) };
-        let path = self.history_path(from)?;
-        let last = HistoryFile::read(path.clone())?.map(|old| old.last()).transpose()?.flatten();
-        if last.is_none_or(|last| last.header.deleted) {
+        if last_in(&self.history_path(from)?)?.is_none_or(|last| last.deleted) {
+            return Ok(());
+        }
+        self.rename_history(old_id, new_id)
+    }
+
+    /// Old changes name their texts by the old id, so a note in the old place says where they are.
+    fn rename_history(&self, old_id: &PageId, new_id: &PageId) -> io::Result<()> {
+        let [path, new_path] = [old_id, new_id]
+            .map(|id| path_of(&self.state.history(), &PageOrFile::Page(id.clone())));
+        if !path.exists() {
             return Ok(());
         }
         let note = path.with_extension(MOVED);
@@ -152,9 +212,14 @@ impl Recorder<'_> {
         open_or_create(&note, OpenOptions::new().append(true), self.state.shared())?
             .write_all(line.as_bytes())?;
         let access = FileAccess::LikeFile(&path);
-        let history = HistoryFile::write(path.clone(), access, self.lock)?;
-        history.move_to(old_id, self.history_path(to)?, access, self.lock)
+        HistoryFile::write(path.clone(), access, self.lock)?
+            .move_to(old_id, new_path, access, self.lock)
     }
+}
+
+fn last_in(history: &Path) -> io::Result<Option<Header>> {
+    let last = HistoryFile::read(history.to_owned())?.map(|file| file.last()).transpose()?;
+    Ok(last.flatten().map(|last| last.header))
 }
 
 fn name(side: &Side) -> &str {

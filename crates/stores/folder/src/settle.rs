@@ -1,10 +1,12 @@
 //! What becomes of the changes that a writer left unfinished when it was killed.
 
-use wikismith_wiki::{ErrorKind, Notice, Result};
+use std::collections::HashSet;
+
+use wikismith_wiki::{ErrorKind, Notice, Result, digest};
 
 use crate::change_log;
 use crate::holder::{Holder, Partial, part};
-use crate::journal::roll_back::Remains;
+use crate::journal::remains::Remains;
 use crate::journal::{Journal, Stage, Unfinished};
 use crate::logged_change::LoggedChange;
 
@@ -83,18 +85,14 @@ impl Holder<'_> {
         {
             return Ok(());
         }
-        let remains = if change.stage == Stage::Done {
-            Vec::new()
-        } else {
-            journal.remains(&change).map_err(failed)?
-        };
+        let remains = journal.remains(&change).map_err(failed)?;
         let found = remains.iter().filter_map(Remains::item).count();
         if change.stage == Stage::Single && found == 0 {
             if !self.is_read_only {
                 change.entry.folders.reversed(self.tree).remove_empty(self.tree);
             }
             return Ok(());
-        } else if change.stage != Stage::Open {
+        } else if change.stage == Stage::Single {
             if self.is_read_only {
                 findings.unlisted.push(change.entry);
             } else {
@@ -115,14 +113,30 @@ impl Holder<'_> {
             }
             return Ok(());
         }
-        findings.notice.add(match self.roll_back(journal, &change, &remains)? {
+        let left = self.roll_back(journal, &change, &remains)?;
+        findings.notice.add(match &left {
             None => format!("{interrupted}, and has been rolled back."),
-            Some(Partial { entry, change }) => format!(
-                "{interrupted}, and has been rolled back except in {}, on account of later edits. What is left is listed as the partial change{}, which can be undone.",
-                count(entry.items.len()),
-                change.map(|id| format!(" {id}")).unwrap_or_default()
+            Some(Partial { entry, .. }) => format!(
+                "{interrupted}, and has been rolled back except in {}, which could not be without a loss.",
+                count(entry.items.len())
             ),
         });
+        findings.notice.extend(left.and_then(|left| way_back(&change, left)));
+        if change.may_touch_files && self.shelve(&change, &remains)? {
+            findings.notice.add("A git stash or another branch may still hold a part of it. If that comes back, it is listed as a partial change.");
+        }
         Ok(())
     }
+}
+
+/// A journal of format 1 has no copy of a text that has been edited since, which an undo needs.
+fn way_back(change: &Unfinished, Partial { entry, change: id }: Partial) -> Option<String> {
+    let known: HashSet<String> = change.texts.iter().map(digest).collect();
+    let mut written = entry.items.iter().filter_map(|item| item.written()?.version.as_ref());
+    let way = if change.may_touch_files && written.all(|version| known.contains(version)) {
+        "which can be undone"
+    } else {
+        "which cannot be undone as a whole; compare its pages with their history"
+    };
+    Some(format!("What is left is listed as the partial change {}, {way}.", id?))
 }

@@ -24,6 +24,11 @@ pub(crate) fn settled_stamp(file: &Metadata, read_at: SystemTime) -> Stamp {
     if since_1970(Ok(read_at)) > changed + tick { stamp(file) } else { Stamp::UNKNOWN }
 }
 
+/// When the file was last written or got its name.
+pub(crate) fn changed_at(file: &Metadata) -> Option<jiff::Timestamp> {
+    (UNIX_EPOCH + changed(file)).try_into().ok()
+}
+
 fn since_1970(time: io::Result<SystemTime>) -> Duration {
     time.ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default()
 }

@@ -16,6 +16,8 @@ use crate::ownership::{FileAccess, create_folders, create_private_folders, is_pr
 use crate::project_state::ProjectState;
 
 const FORMAT: u32 = 2;
+/// The staging folder in a wiki whose state is outside it.
+pub(crate) const STAGING: &str = ".wikismith-change";
 /// The file that says which folder an outside state belongs to.
 pub(crate) const FOLDER_FILE: &str = "folder";
 
@@ -131,11 +133,7 @@ impl State {
     /// Where a change of several files stages them. It lies in the wiki, so that they can be
     /// renamed out of it, and so that any user's reader sees that such a change is under way.
     pub(crate) fn staging(&self) -> PathBuf {
-        if self.is_inside() {
-            self.path.join("journal/change")
-        } else {
-            self.wiki.join(".wikismith-change")
-        }
+        if self.is_inside() { self.path.join("journal/change") } else { self.wiki.join(STAGING) }
     }
 
     /// Where a change of one file stages it.
@@ -275,13 +273,18 @@ impl State {
     /// wiki they come by.
     pub(crate) fn lock_pages(&self, reach: Reach, deadline: &Deadline) -> Result<Lock> {
         if !self.is_inside() {
+            if !self.wiki.is_dir() {
+                let message = format!("The wiki's folder {} is gone", self.wiki.display());
+                let hint = "Nothing was written. Bring it back, or name its present place in the settings and start Wikismith again.";
+                return Err(Error::new(ErrorKind::Unavailable, message, hint));
+            }
             let top = if reach == Reach::Project { &self.project.path } else { &self.wiki };
-            let files = lock_folders(&self.wiki, top, deadline)?;
+            let files = lock_folders(&self.wiki, top, &self.project.path, deadline)?;
             return Ok(Lock::staging_in(files, self.single_staging()));
         }
         let mut files = vec![self.lock_own_file("pages", deadline)?];
         if let Some(wiki) = self.wiki.canonicalize().ok().filter(|wiki| can_lock(wiki)) {
-            files.extend(lock_folders(&wiki, &wiki, deadline)?);
+            files.extend(lock_folders(&wiki, &wiki, &self.project.path, deadline)?);
         }
         Ok(Lock::new(files, self.path.join("pages.new")))
     }

@@ -23,8 +23,9 @@ use crate::ignored::{BadPattern, Ignored};
 use crate::logged_change::LoggedChange;
 use crate::ownership::{create_private_folders, is_more_private, is_private};
 use crate::past::{Bookmarks, Past};
-use crate::prepare::{only_replaced_file, prepare, reach};
+use crate::prepare::prepare;
 use crate::settle::Findings;
+use crate::shelved::present_part;
 use crate::state::{Reach, State, key_of};
 use crate::tree::Tree;
 use crate::watch::Watcher;
@@ -269,11 +270,21 @@ impl Reader for FolderStore {
     }
 
     fn is_more_private(&self, file: &FilePath, other: Option<&FilePath>) -> bool {
-        let (top, file) = (self.path(), self.path().join(file.as_str()));
-        other.map_or_else(
-            || is_private(&file, top),
-            |other| is_more_private(&file, &top.join(other.as_str()), top),
-        )
+        // The file of a page that is a symbolic link lies beside the wiki, so the way starts above both.
+        let real = |path: &FilePath| {
+            let path = self.path().join(path.as_str());
+            if path.is_symlink() { path.canonicalize().unwrap_or(path) } else { path }
+        };
+        let (file, other) = (real(file), other.map(real));
+        let is_inside = file.starts_with(self.path())
+            && other.as_ref().is_none_or(|other| other.starts_with(self.path()));
+        match (other, is_inside) {
+            (None, true) => is_private(&file, self.path()),
+            (Some(other), true) => is_more_private(&file, &other, self.path()),
+            (other, false) => {
+                is_more_private(&file, other.as_deref().unwrap_or(self.path()), &self.tree.project)
+            }
+        }
     }
 
     fn folder_move(&self, from: &str, to: &str) -> Result<FolderMove> {
@@ -330,12 +341,28 @@ impl History for FolderStore {
         if self.unlisted()?.into_iter().any(|entry| visit(entry.into_record()).is_break()) {
             return Ok(());
         }
-        change_log::visit(&self.state, |entry| visit(entry.into_record())).map_err(unreadable_log)
+        let mut fault = None;
+        let listed = change_log::visit(&self.state, |entry| {
+            match present_part(&self.tree, &self.state, entry) {
+                Ok(entry) => {
+                    entry.map_or(ControlFlow::Continue(()), |entry| visit(entry.into_record()))
+                }
+                Err(cause) => {
+                    fault = Some(cause);
+                    ControlFlow::Break(())
+                }
+            }
+        });
+        fault.map_or(listed, Err).map_err(unreadable_log)
     }
 
     fn change(&self, id: &ChangeId) -> Result<Option<ChangeRecord>> {
         self.state.check()?;
-        let listed = change_log::find(&self.state, id).map_err(unreadable_log)?;
+        let listed = change_log::find(&self.state, id)
+            .and_then(|entry| {
+                entry.map_or(Ok(None), |entry| present_part(&self.tree, &self.state, entry))
+            })
+            .map_err(unreadable_log)?;
         let unlisted = self.unlisted()?.into_iter().find(|entry| entry.id() == *id);
         Ok(listed.or(unlisted).map(LoggedChange::into_record))
     }
@@ -360,11 +387,6 @@ impl Writer for FolderStore {
     }
 
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
-        let steps = prepare(&self.tree, commit)?;
-        let reach = reach(steps.iter().map(|step| &step.item));
-        let replaced =
-            only_replaced_file(&steps).filter(|_| reach == Reach::Wiki).map(str::to_owned);
-        let purpose = replaced.as_deref().map_or(Purpose::Anything(reach), Purpose::Replace);
-        self.locked(purpose, commit.deadline, |holder| holder.commit(commit, steps))
+        self.commit_steps(commit, prepare(&self.tree, commit)?)
     }
 }

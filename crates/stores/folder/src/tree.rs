@@ -12,7 +12,7 @@ use wikismith_wiki::{
     decode, digest, limits,
 };
 
-use crate::ownership::mode_of;
+use crate::ownership::{lies_in_private_folder, mode_of, owner_of};
 
 mod moving;
 mod reach;
@@ -22,7 +22,7 @@ mod walk;
 use crate::files::if_found;
 use crate::history::TEXT_BYTES;
 use crate::ignored::Ignored;
-use crate::item::Side;
+use crate::item::{Item, Side};
 use crate::paths;
 use crate::spelling::Spellings;
 use crate::stamp::{settled_stamp, stamp};
@@ -117,6 +117,16 @@ impl Tree {
             && self.spellings.of(&self.path, &side.path) == side.path)
     }
 
+    /// Whether a file stands where `path` needs a folder.
+    pub fn is_blocked(&self, path: &str) -> bool {
+        self.path.join(path).ancestors().skip(1).any(|above| above.is_file())
+    }
+
+    /// Whether only its folder keeps others from reading the item's file, as a staging folder must too.
+    pub fn lies_in_private_folder(&self, item: &Item) -> bool {
+        item.sides().any(|side| lies_in_private_folder(&self.path.join(&side.path), &self.path))
+    }
+
     /// Whether two files have the same bytes.
     pub fn are_alike(&self, path: &str, other: &str) -> bool {
         let [own, other] = [path, other].map(|path| self.read_file(path).ok().flatten());
@@ -168,7 +178,12 @@ impl Tree {
         };
         let page = self.page(id, decode(&name, bytes)?);
         Ok(Some(Page {
-            file: Some(PageFile { path: FilePath::new(name)?, mode: mode_of(&state), like: None }),
+            file: Some(PageFile {
+                path: FilePath::new(name)?,
+                mode: mode_of(&state),
+                owner: owner_of(&state),
+                like: None,
+            }),
             ..page
         }))
     }

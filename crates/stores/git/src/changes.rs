@@ -43,6 +43,7 @@ pub(crate) fn record(tree: &Tree, commit: &LoggedCommit) -> ChangeRecord {
         message: one_line(without_trailer(&commit.message), MESSAGE_CHARS),
         touched: commit.changes.iter().filter_map(|change| touched(tree, change)).collect(),
         undoes: facts.undoes.iter().map(ChangeId::new).collect(),
+        is_partial: false,
         left_out: Vec::new(),
         older_links: facts.older_links,
     }
@@ -63,7 +64,12 @@ fn touched(tree: &Tree, change: &log::FileChange) -> Option<Touched> {
     let (old_id, id) = (id_of(old_path), id_of(&change.path));
     if old_id.is_some() || id.is_some() {
         let state = |id: Option<PageId>, revision: Option<RevisionId>, path: &str, mode| {
-            let file = FilePath::new(path).ok().map(|path| PageFile { path, mode, like: None });
+            let file = FilePath::new(path).ok().map(|path| PageFile {
+                path,
+                mode,
+                owner: None,
+                like: None,
+            });
             Some(PageState { id: id?, revision: revision?, file })
         };
         return Some(Touched::Page {

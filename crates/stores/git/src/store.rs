@@ -144,6 +144,7 @@ impl GitStore {
         let file = FilePath::new(path).ok().filter(is_its_file).map(|path| PageFile {
             path,
             mode: None,
+            owner: None,
             like: None,
         });
         Ok(Page {

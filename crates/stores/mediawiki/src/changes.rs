@@ -74,6 +74,7 @@ impl ListedChange {
             message,
             touched: vec![touched],
             undoes,
+            is_partial: false,
             left_out: Vec::new(),
             older_links: Vec::new(),
         })

@@ -80,6 +80,7 @@ impl Client {
                 message: format!("Attach {path}"),
                 touched: vec![Touched::File { path, before: None, after, mode: None }],
                 undoes: Vec::new(),
+                is_partial: false,
                 left_out: Vec::new(),
                 older_links: Vec::new(),
             }));
@@ -119,6 +120,7 @@ impl Client {
             message,
             touched: vec![touched],
             undoes,
+            is_partial: false,
             left_out: Vec::new(),
             older_links: Vec::new(),
         })

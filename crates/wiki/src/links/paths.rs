@@ -144,7 +144,7 @@ impl<'a> Href<'a> {
 }
 
 /// The path itself, and then each folder that it lies in.
-pub(crate) fn with_folders(path: &str) -> impl Iterator<Item = &str> {
+pub fn with_folders(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
 }
 

@@ -126,7 +126,7 @@ fn summary(record: ChangeRecord) -> ChangeSummary {
         author: record.author,
         message: record.message,
         undoes: record.undoes,
-        partial: !record.left_out.is_empty(),
+        partial: record.is_partial,
         unsaved_pages: record.left_out,
     }
 }

@@ -96,11 +96,11 @@ pub fn search(wiki: &Wiki, search: &Search<'_>) -> Result<SearchResults> {
 fn unreadable_notice(pages: &[PageId]) -> Option<String> {
     let first = one_line(pages.first()?.as_str(), NAME_CHARS);
     let which = match pages.len() {
-        1 => format!("{first} was"),
-        count => format!("{count} pages, such as {first}, were"),
+        1 => first,
+        count => format!("{count} pages, such as {first},"),
     };
     Some(format!(
-        "The text of {which} not searched: it is not UTF-8, or cannot be read. Lint says why."
+        "The text of {which} was not searched: it is not UTF-8, or cannot be read. Lint says why."
     ))
 }
 

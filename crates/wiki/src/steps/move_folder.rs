@@ -73,9 +73,10 @@ pub fn move_folder(
 }
 
 /// Notes that these files are not to move with their folder, and tells the caller.
-fn leave_behind(draft: &mut Draft<'_>, from: &Space, mut staying: Vec<String>) {
+fn leave_behind(draft: &mut Draft<'_>, from: &Space, staying: Vec<String>) {
     const MOST_NAMED: usize = 5;
     draft.moved.files.extend(staying.iter().map(|path| (path.clone(), path.clone())));
+    let mut staying = draft.wiki.pages().only_files(staying);
     let count = staying.len();
     staying.sort_unstable();
     staying.truncate(MOST_NAMED);

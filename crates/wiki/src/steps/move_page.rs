@@ -1,6 +1,7 @@
 //! Giving a page another title, space or id.
 
 use crate::backend::no_links;
+use crate::write::privacy::check_name_hides;
 use crate::{Draft, ExpectedVersion, PageId, PageRef, Place, Provider, Result, Space};
 
 #[derive(Debug, Clone, Copy)]
@@ -38,6 +39,9 @@ pub fn move_page(
 
     let page = draft.open_to_remove(name)?;
     draft.check_page(&page, expected)?;
+    if matches!(to, MoveTo::Title { space: None, .. }) {
+        check_name_hides(draft, &page, &id)?;
+    }
     let authoring = &wiki.conventions().authoring;
     let to = PageRef { id: id.clone(), title: title.unwrap_or(&page.title).to_owned() };
     let text = if to.title == page.title {

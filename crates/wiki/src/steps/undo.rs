@@ -208,11 +208,12 @@ impl Undoing<'_, '_> {
             record.id,
             name.as_ref().map_or("", PageOrFile::as_ref)
         );
-        let mut error = Error::new(
-            ErrorKind::VersionConflict,
-            message,
-            "Nothing was written. Undo that later change together with it, or edit the page by hand.",
-        );
+        let hint = if later.is_some() {
+            "Nothing was written. Undo that later change together with it, or edit the page by hand."
+        } else {
+            "Nothing was written. Edit the page by hand, or restore a revision from its history."
+        };
+        let mut error = Error::new(ErrorKind::VersionConflict, message, hint);
         error.details.extend(name.map(Detail::PageId));
         error.details.extend(later.map(|later| Detail::ConflictsWith(later.id.clone())));
         error

@@ -32,7 +32,7 @@ impl VisibleHistory<'_> {
             Err(_) => id.as_str() == name,
         };
         let keeps_deleted = wiki.capabilities().keeps_deleted;
-        let spelled = keeps_deleted.then(|| wiki.names().parse_id(name).ok()).flatten();
+        let spelled = keeps_deleted.then(|| wiki.names().id_when_deleted(name).ok()).flatten();
         if let Some(id) = spelled.filter(|id| may_be_deleted(id) && wiki.permissions.sees(id))
             && !wiki.store().revisions(&id, 0, 1)?.is_empty()
         {

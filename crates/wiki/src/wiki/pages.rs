@@ -32,6 +32,12 @@ impl VisiblePages<'_> {
         items
     }
 
+    /// Leaves out the paths that are hidden.
+    pub(crate) fn only_files(self, mut paths: Vec<String>) -> Vec<String> {
+        paths.retain(|path| self.0.permissions.sees(path));
+        paths
+    }
+
     fn has_in(self, space: &Space, id: &PageId) -> bool {
         space.contains(id) && self.0.permissions.sees(id)
     }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use wikismith_markup::front_matter::{self, Metadata, Value, parse_date};
 
 use crate::links::graph::{CatalogGraph, Graph, Resolution};
-use crate::{Draft, Error, ErrorKind, FilePath, Page, PageFile, PageId, Result, Strictness};
+use crate::{Draft, Error, ErrorKind, FilePath, Hint, Page, PageFile, PageId, Result, Strictness};
 
 /// Who gets to see a page on its site.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -142,8 +142,12 @@ pub(crate) fn create_as_hidden_as(draft: &mut Draft<'_>, from: &Page, mut new: P
     let store = draft.wiki.store();
     if let Some(like) = model_file(from).filter(|file| store.is_more_private(file, None)) {
         let path = FilePath::new(draft.wiki.catalog()?.feed().path_of(&new.id, None))?;
-        let mode = from.file.as_ref().and_then(|file| file.mode);
-        new.file = Some(PageFile { path, mode, like: Some(like.clone()) });
+        // The file behind a symbolic link may be private only through its folder, where the new one is not.
+        let file = match from.file.clone().filter(|_| draft.wiki.linked_file(&from.id).is_none()) {
+            Some(file) => PageFile { path, like: Some(like.clone()), ..file },
+            None => PageFile { path, mode: Some(0o600), owner: None, like: None },
+        };
+        new.file = Some(file);
     }
     let id = new.id.clone();
     if !is_listed(draft, &from.id)? {
@@ -151,5 +155,28 @@ pub(crate) fn create_as_hidden_as(draft: &mut Draft<'_>, from: &Page, mut new: P
     }
     draft.create(new)?;
     let new = draft.read(&id)?;
-    check_stays_hidden(draft, from, &new)
+    if audience(draft, from)? >= audience(draft, &new)? {
+        return Ok(());
+    }
+    let message = format!(
+        "This would show hidden text: {id} cannot be hidden in the way that {} is",
+        from.id
+    );
+    let hint = "Nothing was written. Publish the source page first, or create a page that is as hidden, and move the section there.";
+    Err(Error::new(ErrorKind::UnsafeEdit, message, hint))
+}
+
+/// Refuses a new title that would publish a page whose file's name is all that hides it.
+pub(crate) fn check_name_hides(draft: &Draft<'_>, page: &Page, new_id: &PageId) -> Result<()> {
+    let Ok(catalog) = draft.wiki.catalog() else { return Ok(()) };
+    let metadata = page.syntax.metadata(&page.text);
+    let [was, is] = [&page.id, new_id].map(|id| {
+        catalog.rules().is_published(&catalog.feed().path_of(id, Some(&page.id)), &metadata)
+    });
+    if was || !is {
+        return Ok(());
+    }
+    let message = format!("{} is not published under its name, and would be as {new_id}", page.id);
+    let hint = "Nothing was written. Give the exact new path as {new_id}: one that hides it, or that one to publish it.";
+    Err(Error::new(ErrorKind::UnsafeEdit, message, Hint::Naming(hint)))
 }

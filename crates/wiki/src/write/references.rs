@@ -94,7 +94,9 @@ pub(super) fn repair(draft: &mut Draft<'_>, changes: &mut Vec<Change>) -> Result
     for edit in edits.into_iter().filter(|edit| wanted(&edit.path)).collect::<Vec<_>>() {
         repair_navigation(draft, without_older_entries(edit, &draft.older_links))?;
     }
-    note_older_entries(draft, &moves);
+    if !moves.is_empty() {
+        note_older_entries(draft, &moves);
+    }
     Ok(changes[own_count..].iter().map(|change| change.id().clone()).collect())
 }
 
@@ -112,9 +114,9 @@ fn linked_pages(draft: &mut Draft<'_>, links: Vec<Symlink>) -> HashMap<PageId, F
 /// Notes the lines of a site's navigation that name a page's new place already.
 fn note_older_entries(draft: &mut Draft<'_>, moves: &[(String, String)]) {
     let back: Vec<_> = moves.iter().map(|(old, new)| (new.clone(), old.clone())).collect();
-    let navigation = &draft.wiki.conventions().navigation;
-    let repairs = (!back.is_empty()).then(|| navigation.follow_moves(&back)).unwrap_or_default();
-    for FileEdit { path, old, new } in &repairs.edits {
+    for FileEdit { path, old, new } in
+        &draft.wiki.conventions().navigation.follow_moves(&back).edits
+    {
         let lines = old.lines().zip(new.lines()).filter(|(old, new)| old != new);
         draft.older_links.extend(lines.map(|(line, _)| entry(path, line)));
     }

@@ -1,7 +1,7 @@
 //! Putting the files of a change in place. An editor takes no lock, so each file is compared just
 //! before it is replaced.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::Journal;
 use crate::crash;
-use crate::files::{if_found, sync_parent};
+use crate::files::{if_found, naming, sync_parent};
 use crate::item::{Item, Side};
 use crate::logged_change::LoggedChange;
 
@@ -21,15 +21,41 @@ pub(super) fn order(items: &[Item]) -> Vec<usize> {
     order
 }
 
+/// Makes the file at `from` be at `to` as well. Returns false if something is there already, as the
+/// file itself is on a disk that ignores letter case.
+pub(super) fn second_name(from: &Path, to: &Path) -> io::Result<bool> {
+    crash::point();
+    if to.symlink_metadata().is_ok() {
+        return Ok(false);
+    }
+    fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop)).map(|()| true)
+}
+
 impl Journal<'_> {
     /// Stops, and returns false, at a file that another program has saved meanwhile.
     pub fn carry_out(&self, entry: &LoggedChange) -> io::Result<bool> {
         entry.folders.create(self.tree)?;
-        for at in order(&entry.items) {
-            if !self.apply(&entry.items[at], &self.staged(at), Some(&self.marker(at)))? {
+        // A `.gitignore` arrives before the files that it hides, and leaves after them.
+        let (whole, mut doubled) = (|side: &Side| self.tree.path.join(&side.path), BTreeMap::new());
+        for (at, item) in
+            entry.items.iter().enumerate().filter(|(_, item)| item.moves_ignore_file())
+        {
+            fs::remove_file(self.marker(at))?;
+            if let Some((from, to)) = item.as_move()
+                && second_name(&whole(from), &whole(to))?
+            {
+                doubled.insert(at, whole(from));
+            }
+        }
+        for at in order(&entry.items).into_iter().filter(|at| !doubled.contains_key(at)) {
+            let (item, marker) = (&entry.items[at], self.marker(at));
+            let is_done = self.apply(item, &self.staged(at), Some(&marker));
+            if !is_done.map_err(|cause| naming(item.name(), &cause))? {
                 return Ok(false);
             }
         }
+        crash::point();
+        doubled.into_values().try_for_each(fs::remove_file)?;
         self.sync(&entry.items).map(|()| true)
     }
 
@@ -50,7 +76,7 @@ impl Journal<'_> {
             return Ok(false);
         }
         if let Some(from) = item.from.as_ref().filter(|_| item.leaves()) {
-            marker.map_or(Ok(()), fs::remove_file)?;
+            if_found(marker.map_or(Ok(()), fs::remove_file))?;
             crash::point();
             match &item.to {
                 Some(to) => fs::rename(whole(from), whole(to))?,

@@ -15,20 +15,42 @@ use crate::ownership::FileAccess;
 /// Windows and NFS cannot lock a folder, so there a hidden file stands in for it.
 const STAND_IN: &str = ".wikismith-lock";
 
-struct Wanted {
+struct Wanted<'a> {
+    folder: &'a Path,
     file: File,
     is_exclusive: bool,
+}
+
+/// Whether this folder above the project could be a wiki that its user writes. Anyone can lock one
+/// such as `/tmp`, and must not be able to stop us by that.
+fn may_be_a_wiki(folder: &Path) -> bool {
+    #[cfg(unix)]
+    {
+        use rustix::fs::{Access, Mode, access, stat};
+        let is_public =
+            stat(folder).is_ok_and(|found| Mode::from_raw_mode(found.st_mode).contains(Mode::SVTX));
+        if is_public || access(folder, Access::WRITE_OK).is_err() {
+            return false;
+        }
+    }
+    folder.parent().is_some()
 }
 
 pub(crate) fn can_lock(folder: &Path) -> bool {
     File::open(folder).is_ok_and(|folder| !matches!(folder.try_lock(), Err(TryLockError::Error(_))))
 }
 
-/// Locks `folder` and `top`, which is that folder or one above it. Both paths are canonical.
-pub(crate) fn lock_folders(folder: &Path, top: &Path, deadline: &Deadline) -> Result<Vec<File>> {
+/// Locks `folder` and `top`, which is that folder or one above it. All paths are canonical.
+pub(crate) fn lock_folders(
+    folder: &Path,
+    top: &Path,
+    project: &Path,
+    deadline: &Deadline,
+) -> Result<Vec<File>> {
     let (needs_stand_ins, mut wanted) = (!can_lock(folder), Vec::new());
     let failed = |cause| Error::io(format_args!("lock {}", folder.display()), &cause);
-    for path in folder.ancestors() {
+    let counts = |path: &&Path| *path == folder || path.starts_with(project) || may_be_a_wiki(path);
+    for path in folder.ancestors().filter(counts) {
         let is_exclusive = path == folder || path == top;
         let (stand_in, mut options) = (path.join(STAND_IN), OpenOptions::new());
         let file = match (needs_stand_ins, is_exclusive) {
@@ -39,30 +61,45 @@ pub(crate) fn lock_folders(folder: &Path, top: &Path, deadline: &Deadline) -> Re
             (true, false) => open(&stand_in, options.read(true)),
         };
         match file {
-            Ok(file) => wanted.push(Wanted { file, is_exclusive }),
+            Ok(file) => wanted.push(Wanted { folder: path, file, is_exclusive }),
             Err(cause) if is_exclusive => return Err(failed(cause)),
             // No wiki that this user can reach is there.
             Err(_) => {}
         }
     }
-    let locked = deadline.retry(PAUSE, || try_all(&wanted).map_err(failed))?;
-    locked.map(|()| wanted.into_iter().map(|wanted| wanted.file).collect()).ok_or_else(busy)
+    let mut held = None;
+    deadline.retry(PAUSE, || {
+        held = try_all(&wanted).map_err(failed)?;
+        Ok(if held.is_some() { Attempt::Again } else { Attempt::Done(()) })
+    })?;
+    match held {
+        None => Ok(wanted.into_iter().map(|wanted| wanted.file).collect()),
+        Some(held) if held == folder => Err(busy()),
+        Some(held) => {
+            let message = format!(
+                "Another process holds a lock on {}, and nothing was written",
+                held.display()
+            );
+            Err(Error { message, ..busy() })
+        }
+    }
 }
 
-/// It takes all or none, so that no two writers wait for each other.
-fn try_all(wanted: &[Wanted]) -> std::io::Result<Attempt<()>> {
-    for (at, Wanted { file, is_exclusive }) in wanted.iter().enumerate() {
+/// It takes all or none, so that no two writers wait for each other. Returns the folder that
+/// another holds, if there is one.
+fn try_all<'a>(wanted: &[Wanted<'a>]) -> std::io::Result<Option<&'a Path>> {
+    for (at, Wanted { folder, file, is_exclusive }) in wanted.iter().enumerate() {
         match if *is_exclusive { file.try_lock() } else { file.try_lock_shared() } {
             Err(TryLockError::WouldBlock) => {
                 wanted[..at].iter().try_for_each(|taken| taken.file.unlock())?;
-                return Ok(Attempt::Again);
+                return Ok(Some(folder));
             }
             Err(TryLockError::Error(cause)) if *is_exclusive => return Err(cause),
             // A folder above may be on a disk that has no locks.
             Ok(()) | Err(TryLockError::Error(_)) => {}
         }
     }
-    Ok(Attempt::Done(()))
+    Ok(None)
 }
 
 #[cfg(all(test, unix))]
@@ -77,7 +114,7 @@ mod tests {
         let lock = |(folder, top): (&str, &str)| {
             let [folder, top] = [folder, top].map(|path| project.path().join(path));
             std::fs::create_dir_all(&folder).unwrap();
-            lock_folders(&folder, &top, &Deadline::after(Duration::ZERO))
+            lock_folders(&folder, &top, project.path(), &Deadline::after(Duration::ZERO))
         };
         let together = |first, second| lock(first).and_then(|_held| lock(second)).is_ok();
         let [docs, team, notes] = ["docs", "docs/team", "notes"].map(|path| (path, path));

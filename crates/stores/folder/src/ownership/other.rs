@@ -41,3 +41,15 @@ pub(crate) fn create_link(path: &Path, target: &str) -> io::Result<()> {
 pub(crate) fn set_folder_access(_path: &Path, _access: FolderAccess) -> io::Result<()> {
     Ok(())
 }
+
+pub(crate) fn lies_in_private_folder(_file: &Path, _top: &Path) -> bool {
+    false
+}
+
+pub(crate) fn would_open(_folder: &Path, _parent: &Path, _top: &Path) -> bool {
+    false
+}
+
+pub(crate) fn owner_of(_file: &std::fs::Metadata) -> Option<[u32; 2]> {
+    None
+}

@@ -71,6 +71,22 @@ pub(crate) fn is_more_private(file: &Path, other: &Path, top: &Path) -> bool {
     own & OTHERS == 0 && (others & !own != 0 || others & GROUP != 0 && group(file) != group(other))
 }
 
+/// Whether the folders on the way to `file` keep out some who can read the files in `top`.
+pub(crate) fn lies_in_private_folder(file: &Path, top: &Path) -> bool {
+    file.parent().is_some_and(|folder| folder != top && is_private(folder, top))
+}
+
+/// Whether more users could read in `folder` if it were moved into `parent`.
+pub(crate) fn would_open(folder: &Path, parent: &Path, top: &Path) -> bool {
+    let own = readers(folder, folder.parent().unwrap_or(top));
+    let of_parent = if parent == top { 0o777 } else { readers(parent, top) };
+    own & of_parent & !readers(folder, top) != 0
+}
+
+pub(crate) fn owner_of(file: &Metadata) -> Option<[u32; 2]> {
+    Some([file.uid(), file.gid()])
+}
+
 pub(crate) fn mode_of(file: &Metadata) -> Option<u32> {
     Some(file.mode() & 0o777)
 }
@@ -90,7 +106,10 @@ pub(crate) fn adjust(file: &File, access: FileAccess<'_>) -> io::Result<()> {
             let mode = model.mode() & 0o777;
             (model, mode)
         }
-        FileAccess::Restored { path, mode } => {
+        FileAccess::Restored { mode, owner: Some([user, group]), .. } => {
+            return give_to(file, user, group).and_then(|()| set_mode(file, group, mode & 0o777));
+        }
+        FileAccess::Restored { path, mode, owner: None } => {
             where_allowed("mode", file.set_permissions(Permissions::from_mode(mode & 0o777)));
             return take_owner_if_root(file, &nearest_folder(path)?);
         }

@@ -1,17 +1,19 @@
 //! Getting the lock among writers, with the wiki settled after any crash.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use wikismith_wiki::{Deadline, ErrorKind, Notice, Result, Stamp};
+use wikismith_wiki::{Commit, Deadline, ErrorKind, Notice, Outcome, Result, Stamp};
 
-use super::FolderStore;
+use super::{FolderStore, Plain};
 use crate::holder::Holder;
 use crate::journal::{Journal, Stage};
 use crate::lock::Lock;
-use crate::prepare::reach;
+use crate::prepare::{Step, reach, single_item};
 use crate::stamp::stamp;
-use crate::state::Reach;
+use crate::state::{Reach, STAGING};
 use crate::writers::Purpose;
 
 impl FolderStore {
@@ -40,6 +42,63 @@ impl FolderStore {
         });
         self.expire();
         done
+    }
+
+    /// Commits under the lock, once the changes of any wiki around or inside this one are settled
+    /// too. Their rollback would otherwise take what is written now for their own.
+    pub(super) fn commit_steps(
+        &self,
+        commit: &Commit<'_>,
+        mut steps: Vec<Step<'_>>,
+    ) -> Result<Outcome> {
+        let reach = reach(steps.iter().map(|step| &step.item));
+        let replaced = single_item(&self.tree, &steps).filter(|_| reach == Reach::Wiki);
+        let replaced = replaced
+            .and_then(|item| item.from.as_ref().and(item.to.as_ref()))
+            .map(|to| to.path.clone());
+        let purpose = replaced.as_deref().map_or(Purpose::Anything(reach), Purpose::Replace);
+        let mut tried = BTreeSet::new();
+        loop {
+            let mut unsettled = BTreeSet::new();
+            let outcome = self.locked(purpose, commit.deadline, |holder| {
+                unsettled = &self.other_wikis_staging(&steps) - &tried;
+                unsettled
+                    .is_empty()
+                    .then(|| holder.commit(commit, std::mem::take(&mut steps)))
+                    .transpose()
+            })?;
+            if let Some(outcome) = outcome {
+                return Ok(outcome);
+            }
+            unsettled.iter().try_for_each(|folder| self.settle_other(folder))?;
+            tried.append(&mut unsettled);
+        }
+    }
+
+    /// The other folders above the files of `steps` that have staged files in them.
+    fn other_wikis_staging(&self, steps: &[Step<'_>]) -> BTreeSet<PathBuf> {
+        let sides =
+            steps.iter().flat_map(|step| step.item.sides()).filter(|_| !self.state.is_inside());
+        let files: Vec<PathBuf> =
+            sides.filter_map(|side| self.tree.whole_path(&side.path)).collect();
+        let folders: BTreeSet<&Path> =
+            files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
+        let is_staging = |folder: &&Path| *folder != self.path() && folder.join(STAGING).exists();
+        folders.into_iter().filter(is_staging).map(Path::to_owned).collect()
+    }
+
+    fn settle_other(&self, folder: &Path) -> Result<()> {
+        let states = Ok(self.state.path.parent().unwrap_or(&self.state.path).to_owned());
+        let project =
+            if folder.starts_with(&self.tree.project) { &self.tree.project } else { folder };
+        let plain = Plain { folder, project, states: &states, ignore: &[] };
+        if self.state.project_state().is_some()
+            && let Ok(other) = Self::open_plain(plain, Arc::clone(&self.tree.layout), self.options)
+        {
+            let notice = other.settle()?;
+            self.findings.lock().notice.extend(notice);
+        }
+        Ok(())
     }
 
     fn take_lock(&self, purpose: Purpose<'_>, deadline: &Deadline) -> Result<Lock> {

@@ -17,6 +17,11 @@ impl Tree {
         (start.starts_with(&self.project) && !paths::climbs_out(rest)).then_some((start, rest))
     }
 
+    /// The path from the disk's top, without any `..`.
+    pub fn whole_path(&self, path: &str) -> Option<PathBuf> {
+        self.split(path).map(|(start, rest)| start.join(rest))
+    }
+
     /// Whether a link to `path` finds something. It may be hidden, or lie beside the wiki.
     pub fn has_file(&self, path: &str) -> bool {
         let Some((start, rest)) = self.split(path).filter(|(_, rest)| !rest.starts_with('/'))

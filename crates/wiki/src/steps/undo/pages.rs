@@ -103,13 +103,18 @@ impl Undoing<'_, '_> {
         page: Identity,
         after: &PageState,
     ) -> Result<Taken> {
-        let Some(now) = self.find(page)? else { return Ok(Taken::Blocked) };
+        let Some(now) = self.find(page)? else {
+            // A person or `git clean` has removed it, which leaves nothing to do.
+            let is_removed =
+                !self.places.contains_key(&page) && self.past.pages.successor(page) == Some(page);
+            return Ok(if is_removed { Taken::Done } else { Taken::Blocked });
+        };
         let written = self.text(after)?;
         let [_, written] = saved_like(["", &written], &now.text);
         if self.with_values_of(&now.text, &written) == now.text {
             self.draft.delete(&now.id);
             self.places.insert(page, None);
-        } else if record.left_out.is_empty() {
+        } else if !record.is_partial {
             return Ok(Taken::Blocked);
         } else {
             // It is left of an interrupted change for this very edit, and must not block the rest.

@@ -13,9 +13,14 @@ const BOM: char = '\u{feff}';
 pub(super) fn saved_like<'a>([before, after]: [&'a str; 2], now: &str) -> [Cow<'a, str>; 2] {
     let eol = line_ending(now);
     let has_one_ending = |text: &str| with_line_ending(text, eol) == text;
-    let has_new_endings = now.contains(eol) && has_one_ending(now) && !has_one_ending(after);
+    // `sed` ends a last line that has no line feed with a carriage return alone.
+    let lines = now.strip_suffix('\r').filter(|_| eol == "\r\n").unwrap_or(now);
+    let has_new_endings = now.contains(eol) && has_one_ending(lines) && !has_one_ending(after);
     [before, after].map(|text| {
-        let text = if has_new_endings { with_line_ending(text, eol) } else { text.into() };
+        let mut text = if has_new_endings { with_line_ending(text, eol) } else { text.into() };
+        if has_new_endings && lines != now && !text.ends_with('\n') {
+            text.to_mut().push('\r');
+        }
         match (after.starts_with(BOM), now.starts_with(BOM)) {
             (false, true) if !text.starts_with(BOM) => format!("{BOM}{text}").into(),
             (true, false) => text.trim_start_matches(BOM).to_owned().into(),

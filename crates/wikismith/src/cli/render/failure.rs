@@ -40,6 +40,7 @@ fn detail_lines(detail: &Detail) -> String {
         Detail::NearestSection(section) => format!("nearest_section: {}\n", plain(section)),
         Detail::CurrentText(text) => format!("current text:\n{text}\n"),
         Detail::Change(change) => format!("change: {}\n", plain(change)),
+        Detail::Notice(text) => format!("{}\n", plain(text)),
         Detail::SavedPages(pages) => listed("saved_pages", pages),
         Detail::PerhapsSavedPages(pages) => listed("perhaps_saved_pages", pages),
         Detail::UnsavedPages(pages) => listed("unsaved_pages", pages),

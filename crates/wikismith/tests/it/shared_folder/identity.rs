@@ -122,7 +122,15 @@ fn an_undo_leaves_the_folders_that_were_there() {
 
 #[test]
 fn a_change_is_undone_in_a_file_that_has_been_converted_since() {
-    let conversions: [fn(&str) -> String; 3] = [
+    let conversions: [fn(&str) -> String; 4] = [
+        |text| {
+            text.split_inclusive('\n')
+                .map(|line| {
+                    line.strip_suffix('\n')
+                        .map_or(format!("{line}\r"), |line| format!("{line}\r\n"))
+                })
+                .collect()
+        },
         |text| text.replace('\n', "\r\n"),
         |text| format!("\u{feff}{text}"),
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")),
@@ -136,8 +144,7 @@ fn a_change_is_undone_in_a_file_that_has_been_converted_since() {
         let changes = [
             change(&mut client, "apply_edit", "p", edit),
             change(&mut client, "move_page", "a", json!({"new_id": "b"})),
-            client.ok("create_page", json!({"title": "New", "content": "x\n\ny\n"}))["change"]
-                .take(),
+            client.ok("create_page", json!({"title": "New", "content": "x\n\ny"}))["change"].take(),
         ];
         for file in ["README.md", "docs/p.md", "docs/new.md"] {
             project.put(file, convert(&project.text(file)));
@@ -229,4 +236,49 @@ fn a_project_that_is_restored_from_a_backup_adopts_its_history() {
         assert_eq!(output.code, 0, "{output:?}");
     }
     assert_eq!(project.text("docs/a.md"), "text\n");
+}
+
+#[test]
+fn each_of_two_files_with_one_name_keeps_its_own_history() {
+    let project = Project::with_docs(&[("docs/b.md", "plain\n"), ("docs/b.mdx", "fancy\n")]);
+    let mut client = project.serve();
+    append(&mut client, "b.mdx", "more");
+    let before = snapshot(&project);
+    let first_text = |client: &mut Client, page| {
+        client.ok("get_page", json!({"page_id": page, "revision": "1"}))["content"].take()
+    };
+    for gone in ["b.md", "b.mdx"] {
+        change(&mut client, "delete_page", gone, json!({}));
+        assert_eq!(
+            strings(&client.ok("list_pages", json!({"deleted": true}))["pages"], "/page_id"),
+            [gone]
+        );
+        assert_eq!(
+            ["b.md", "b.mdx"].map(|page| first_text(&mut client, page)),
+            ["plain\n", "fancy\n"]
+        );
+        let revision =
+            client.ok("page_history", json!({"page_id": gone}))["revisions"][1]["revision"].take();
+        client.ok("restore_page", json!({"page_id": gone, "revision": revision}));
+        assert_same(&snapshot(&project), &before, gone);
+        assert_eq!(
+            ["b.md", "b.mdx"].map(|page| first_text(&mut client, page)),
+            ["plain\n", "fancy\n"]
+        );
+    }
+}
+
+#[test]
+fn an_extract_is_undone_after_git_has_cleaned_its_new_page_away() {
+    let project = Project::with_docs(&[("docs/a.md", "# A\n\n## Part\n\ntext\n")]);
+    let (before, mut client) = (snapshot(&project), project.serve());
+    let extracted = change(
+        &mut client,
+        "apply_edit",
+        "a",
+        json!({"section_anchor": "part", "operation": "extract", "new_text": "New"}),
+    );
+    fs::remove_file(project.root().join("docs/new.md")).unwrap();
+    undo(&mut client, &[extracted]);
+    assert_same(&snapshot(&project), &before, "after the undo");
 }

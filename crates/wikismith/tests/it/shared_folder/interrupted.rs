@@ -49,7 +49,10 @@ fn is_killed(project: &Project, words: &[&str], steps: usize) -> bool {
 /// A project in which the command was killed at the first step after which `is_there` holds.
 fn killed_when(template: &Project, words: &[&str], is_there: impl Fn(&Project) -> bool) -> Project {
     let killed = |steps| Some(copy_of(template)).filter(|project| is_killed(project, words, steps));
-    (0..).map_while(killed).find(is_there).unwrap()
+    let project = (0..).map_while(killed).find(is_there).unwrap();
+    // A file's time is that of the clock's last tick, and what git does next has to be later.
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    project
 }
 
 const REPLACE: &[&str] = &["replace", "word", "term", "--yes"];
@@ -282,6 +285,136 @@ fn the_local_wikis_journal_counts_only_where_it_was_written() {
     assert_eq!([project.read("a.md"), project.read("b.md")], ["word\n", "word\n"]);
 }
 
+/// Git puts half a change away, a call rolls back what it finds, and git brings that half back.
+#[test]
+fn half_a_change_that_comes_back_from_a_stash_or_a_branch_can_be_undone() {
+    let template = project();
+    let ways: [(&[&str], &str); 2] = [
+        (&["stash -q"], "stash pop -q"),
+        (&["add -A", "commit -qm half", "switch -q other"], "switch -q main"),
+    ];
+    for job in [REPLACE, &["move", "a", "--to", "z"]] {
+        for (away, back) in ways {
+            let project = killed_when(&template, job, |project| {
+                project.text("docs/b.md") != template.text("docs/b.md")
+            });
+            away.iter().for_each(|words| drop(project.git(words)));
+            let log = json_of(&project, &["log"]);
+            assert!(
+                log["changes"] == json!([]) && log["notice"].as_str().unwrap().contains("stash"),
+                "{log}"
+            );
+            project.git(back);
+            let listed = json_of(&project, &["log"])["changes"][0].take();
+            assert_eq!(listed["partial"], true);
+            json_of(&project, &["undo", listed["change"].as_str().unwrap()]);
+            assert_same(&snapshot(&project), &snapshot(&template), &format!("{job:?}, {back}"));
+        }
+    }
+}
+
+#[test]
+fn a_page_is_not_written_into_a_branch_that_never_had_it() {
+    let template = project();
+    for words in ["switch -qc bare", "rm -q docs/a.md", "commit -qm bare", "switch -q main"] {
+        template.git(words);
+    }
+    let project = killed_when(&template, &["move", "a", "--to", "z"], |project| {
+        project.root().join("docs/z.md").exists()
+    });
+    project.git("stash -qu");
+    project.git("switch -q bare");
+    json_of(&project, &["list"]);
+    assert_eq!(project.git("status --porcelain --ignored"), "");
+}
+
+#[test]
+fn a_write_through_a_nested_wiki_is_not_rolled_back() {
+    let (outer, inner) = (["--folder", "docs"], ["--folder", "docs/ops"]);
+    let template = project();
+    template.put("docs/ops/d.md", "word\n");
+    template.git("add -A");
+    for (killed, writer, page) in [(outer, inner, "c"), (inner, outer, "ops/c")] {
+        let job = [&killed[..], REPLACE].concat();
+        let project =
+            killed_when(&template, &job, |project| project.text("docs/ops/c.md").contains("term"));
+        project.git("restore .");
+        json_of(
+            &project,
+            &[&writer[..], &["edit", page, "-s", "c", "--old", "word", "term"]].concat(),
+        );
+        json_of(&project, &[&killed[..], &["list"]].concat());
+        assert!(project.text("docs/ops/c.md").contains("term"));
+    }
+}
+
+#[test]
+fn an_ignored_or_private_file_is_hidden_at_every_step_of_a_move() {
+    let template = project();
+    template.put("docs/ops/.gitignore", "*.env\n");
+    template.put("docs/ops/keys.env", "secret");
+    set_mode(&template.root().join("docs/ops"), 0o700);
+    template.git("add -A");
+    for steps in 0.. {
+        let project = copy_of(&template);
+        if !is_killed(&project, &["move", "ops/", "--to", "run/"], steps) {
+            return assert!(steps > 3);
+        }
+        assert!(
+            !project.git("ls-files --others --exclude-standard").contains("keys.env"),
+            "{steps}"
+        );
+        let files = snapshot(&project);
+        for path in files.iter().filter(|(_, file)| file.ends_with(" secret")).map(|(path, _)| path)
+        {
+            assert!(files[path.rsplit_once('/').unwrap().0].starts_with("40700"), "{path}");
+        }
+        project.git("clean -qfd");
+        if json_of(&project, &["log"])["changes"] == json!([]) {
+            assert_same(&snapshot(&project), &snapshot(&template), &format!("after {steps} steps"));
+        }
+    }
+}
+
+#[test]
+fn a_page_whose_old_place_is_blocked_stays_and_is_listed() {
+    let job = ["move", "ops/c", "--to", "z"];
+    let template = Project::with_docs(&[("docs/ops/c.md", "text\n")]);
+    let blocks: [fn(&Project); 2] =
+        [|project| project.put("docs/ops", "a file"), |project| link(project, "docs/ops", ".")];
+    for block in blocks {
+        let project =
+            killed_when(&template, &job, |project| project.root().join("docs/z.md").exists());
+        fs::remove_dir(project.root().join("docs/ops")).unwrap();
+        block(&project);
+        let failure = project.serve().fails("not_found", "get_page", json!({"page_id": "nothing"}));
+        assert!(failure["notice"].as_str().unwrap().contains("except in 1 file"), "{failure}");
+        assert_eq!(json_of(&project, &["log"])["changes"][0]["pages"], json!(["z"]));
+        json_of(&project, &["add", "New", "text"]);
+    }
+}
+
+#[test]
+fn a_rollback_leaves_nothing_of_the_change_in_a_pages_history() {
+    let template = project();
+    for steps in 0.. {
+        let project = copy_of(&template);
+        json_of(&project, &["edit", "a", "-s", "rest", "Earlier."]);
+        is_killed(&project, &["move", "a", "--to", "z"], steps);
+        if project.root().join("docs/z.md").exists()
+            && json_of(&project, &["log"])["changes"][1].is_object()
+        {
+            return assert!(steps > 3);
+        }
+        assert_eq!(
+            json_of(&project, &["history", "a"])["revisions"].as_array().unwrap().len(),
+            2,
+            "{steps}"
+        );
+        assert_eq!(json_of(&project, &["list", "--deleted"])["pages"], json!([]), "{steps}");
+    }
+}
+
 /// Turns the journal into the one that 0.2.0 leaves at this step.
 fn as_first_format(project: &Project) {
     let only =
@@ -312,5 +445,24 @@ fn a_journal_of_the_first_format_is_rolled_back_where_it_was_written_and_nowhere
         assert_same(&snapshot(&project), &before, "read-only");
         assert_eq!(strings(&json_of(&project, &["log"])["changes"], "/change"), [""; 0]);
         assert_same(&snapshot(&project), &snapshot(&self::project()), words);
+    }
+}
+
+#[test]
+fn a_journal_that_came_with_a_download_deletes_nothing() {
+    let digest = wikismith_wiki::digest("fn main() {}");
+    for made in [
+        json!({"path": "../main.rs", "version": null}),
+        json!({"path": "../main.rs", "version": digest}),
+    ] {
+        let project = Project::with_docs(&[("main.rs", "fn main() {}"), ("docs/a.md", "text")]);
+        let entry = json!({"number": 0, "token": "abc", "date": "2026-01-01T00:00:00Z", "author": "t", "message": "m", "items": [{"from": null, "to": made}]});
+        project.put(
+            "docs/.wikismith-change/plan.json",
+            json!({"format": 1, "entry": entry}).to_string(),
+        );
+        json_of(&project, &["edit", "a", "-s", "(top)", "other"]);
+        json_of(&project, &["list"]);
+        assert_eq!(project.text("main.rs"), "fn main() {}");
     }
 }

@@ -1,10 +1,11 @@
 //! No write shows to more people what was hidden.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 
 use serde_json::{Value, json};
 
-use super::{assert_same, change, commit_all, mode, move_folder, on_page, snapshot, undo};
+use super::{assert_same, change, commit_all, link, mode, move_folder, on_page, snapshot, undo};
 use crate::support::{Project, set_mode};
 
 const BODY: &str = "# Plans\n\n## Secret\n\nHush.\n";
@@ -162,4 +163,82 @@ fn what_git_ignores_goes_along_only_if_it_stays_ignored() {
     assert_eq!(project.text("docs/run/a.md"), "![shot](../ops/shot.png)\n");
     undo(&mut client, &[moved["change"].clone()]);
     assert_same(&snapshot(&project), &before, "after the undo");
+}
+
+#[test]
+fn a_gitignore_never_leaves_what_it_hides() {
+    let project =
+        Project::with_docs(&[("docs/t/a.md", "text\n"), ("docs/t/.gitignore", "*.env\n")]);
+    commit_all(&project);
+    let mut client = project.serve();
+    let moved = move_folder(&mut client, "t/", "u/").unwrap()["change"].take();
+    project.put("docs/u/keys.env", "secret");
+    client.fails("unsafe_edit", "undo_changes", json!({"changes": [moved]}));
+
+    project.put("wikismith.toml", project.text("wikismith.toml") + "ignore = [\"u/keys.env\"]\n");
+    assert_eq!(move_folder(&mut project.serve(), "u/", "v/").unwrap_err()["kind"], "unsafe_edit");
+    assert!(!project.git("ls-files --others --exclude-standard").contains("keys.env"));
+}
+
+#[test]
+fn a_private_folder_stays_private_through_a_restore_an_undo_and_a_move_out_of_it() {
+    let project = Project::with_docs(&[("docs/own/sub/a.md", "text\n"), ("docs/t/b.md", "text\n")]);
+    set_mode(&project.root().join("docs/own"), 0o700);
+    let mut client = project.serve();
+    assert_eq!(move_folder(&mut client, "own/sub/", "sub/").unwrap_err()["kind"], "unsafe_edit");
+    change(&mut client, "delete_page", "own/sub/a", json!({}));
+    client.ok("restore_page", json!({"page_id": "own/sub/a", "revision": "1"}));
+    assert_eq!(mode(&project, "docs/own"), 0o700);
+
+    let moved = move_folder(&mut client, "t/", "u/").unwrap()["change"].take();
+    set_mode(&project.root().join("docs/u"), 0o700);
+    undo(&mut client, &[moved]);
+    assert_eq!(mode(&project, "docs/t"), 0o700);
+}
+
+#[test]
+fn a_page_that_comes_back_has_its_owner_and_group() {
+    let project = Project::with_docs(&[("docs/a.md", "text\n")]);
+    let file = project.root().join("docs/a.md");
+    if std::os::unix::fs::chown(&file, Some(61_001), Some(61_000)).is_err() {
+        return wikismith_testkit::skip::show_skip("only root can give a file away");
+    }
+    let mut client = project.serve();
+    let deleted = change(&mut client, "delete_page", "a", json!({}));
+    undo(&mut client, &[deleted]);
+    assert_eq!([file.metadata().unwrap().uid(), file.metadata().unwrap().gid()], [61_001, 61_000]);
+}
+
+#[test]
+fn a_new_title_does_not_publish_a_page_that_its_name_hides() {
+    let project = Project::with_docs(&[("docusaurus.config.js", ""), ("docs/_plans.md", BODY)]);
+    let mut client = project.serve();
+    let failure =
+        on_page(&mut client, "move_page", "_plans", json!({"new_title": "Better"})).unwrap_err();
+    assert_eq!(failure["kind"], "unsafe_edit");
+    change(&mut client, "move_page", "_plans", json!({"new_id": "better"}));
+}
+
+#[test]
+fn a_symbolic_link_is_as_hidden_as_its_file() {
+    let project = Project::with_docs(&[("internal/plans.md", BODY), ("docs/open.md", "# Open\n")]);
+    link(&project, "docs/l.md", "../internal/plans.md");
+    let mut scoped = project.serve_with(&[
+        "--folder",
+        "internal",
+        "--default-wiki",
+        "docs",
+        "--only-pages",
+        "docs:*",
+    ]);
+    scoped.fails("forbidden", "get_page", json!({"page_id": "l"}));
+    assert_eq!(scoped.ok("search_pages", json!({"query": "hush"}))["results"], json!([]));
+
+    set_mode(&project.root().join("internal"), 0o700);
+    let mut client = project.serve();
+    let beside =
+        json!({"section_anchor": "secret", "operation": "move_after", "target_page": "open"});
+    assert_eq!(on_page(&mut client, "apply_edit", "l", beside).unwrap_err()["kind"], "unsafe_edit");
+    change(&mut client, "apply_edit", "l", extract());
+    assert_eq!(mode(&project, "docs/new.md"), 0o600);
 }
