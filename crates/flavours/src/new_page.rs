@@ -1,5 +1,8 @@
 //! What a new page takes from its neighbours: the style of its name, and the place of its title.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use wikismith_markup::front_matter::Metadata;
 use wikismith_wiki::paths;
 
@@ -14,7 +17,9 @@ const NOT_IN_NAMES: &str = "#|^:%[]/\\*?\"<>";
 
 pub(crate) struct Neighbours<'a> {
     site: &'a Site,
-    /// The paths of the pages, from the project's root.
+    /// From the project's root.
+    folder: String,
+    /// The names of the pages' files, in no order.
     pages: Vec<String>,
 }
 
@@ -42,22 +47,21 @@ impl<'a> Neighbours<'a> {
     /// The pages in a folder of the wiki, or in the nearest one above it that has any.
     pub fn of(site: &'a Site, folder: &str) -> Self {
         let in_project = paths::join(&site.folder, folder);
-        let names = site.project.files.list(&in_project).into_iter();
-        let mut pages: Vec<String> = names
-            .filter(|name| site.is_page_file(name))
-            .map(|name| paths::join(&in_project, &name))
-            .collect();
+        let mut pages = site.project.files.list(&in_project);
+        pages.retain(|name| site.is_page_file(name));
         if pages.is_empty() && !folder.is_empty() {
             return Self::of(site, paths::folder(folder));
         }
-        pages.sort_unstable();
-        Self { site, pages }
+        Self { site, folder: in_project, pages }
     }
 
     /// The fence of their front matter, if most of them keep their title there.
     pub fn front_matter_fence(&self) -> Option<&'static str> {
-        let sample =
-            self.pages.iter().take(SAMPLE).filter_map(|path| self.site.project.files.read(path));
+        let mut names = BinaryHeap::from_iter(self.pages.iter().map(Reverse));
+        let first = std::iter::from_fn(|| names.pop()).take(SAMPLE);
+        let sample = first.filter_map(|Reverse(name)| {
+            self.site.project.files.read(&paths::join(&self.folder, name))
+        });
         let (titled, others): (Vec<_>, Vec<_>) =
             sample.partition(|text| Metadata::parse(text).has("title"));
         let first = titled.first().filter(|_| titled.len() > others.len())?;
@@ -69,7 +73,7 @@ impl<'a> Neighbours<'a> {
         let styles: Vec<NameStyle> = self
             .pages
             .iter()
-            .filter_map(|path| NameStyle::of(paths::name(paths::without_extension(path))))
+            .filter_map(|name| NameStyle::of(paths::without_extension(name)))
             .collect();
         let count = |style: &NameStyle| styles.iter().filter(|other| *other == style).count();
         let all =

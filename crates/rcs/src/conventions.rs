@@ -76,10 +76,10 @@ impl Upkeep for Rcs {
         let summary = if is_private { commit.note.action() } else { commit.note.message() };
         if let ("add", Some(id)) = (commit.note.action(), commit.changes.ids().next()) {
             // RCS logs a page that is added as an ingest too.
-            self.log.add("ingest", [id], summary);
-            self.log.add("add", [id], &format!("Created wiki page {}", file_name(id.as_str())));
+            let created = format!("Created wiki page {}", file_name(id.as_str()));
+            self.log.add([id], &[("ingest", summary), ("add", &created)]);
         } else {
-            self.log.add(commit.note.action(), commit.changes.ids(), summary);
+            self.log.add(commit.changes.ids(), &[(commit.note.action(), summary)]);
         }
         self.derived.after(commit.changes)
     }

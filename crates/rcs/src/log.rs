@@ -21,20 +21,17 @@ impl Log {
         Self(folder.join("log.md"))
     }
 
-    /// The write that is logged has been made, so a failure here does not fail the call.
-    pub fn add<'a>(
-        &self,
-        operation: &str,
-        pages: impl IntoIterator<Item = &'a PageId>,
-        summary: &str,
-    ) {
+    /// Logs one write under each operation and summary of `entries`. The write has been made, so a
+    /// failure here does not fail the call.
+    pub fn add<'a>(&self, pages: impl IntoIterator<Item = &'a PageId>, entries: &[(&str, &str)]) {
         let pages: Vec<String> = pages.into_iter().map(|id| file_name(id.as_str())).collect();
-        let (pages, summary) =
-            (one_line(&pages.join(", "), usize::MAX), one_line(summary, usize::MAX));
-        let time = timestamp(jiff::Timestamp::now());
-        if let Err(cause) = self.append(&format!(
-            "## [{time}] {operation}\n- **Pages:** {pages}\n- **Summary:** {summary}\n\n"
-        )) {
+        let (pages, time) =
+            (one_line(&pages.join(", "), usize::MAX), timestamp(jiff::Timestamp::now()));
+        let entries = entries.iter().map(|(operation, summary)| {
+            let summary = one_line(summary, usize::MAX);
+            format!("## [{time}] {operation}\n- **Pages:** {pages}\n- **Summary:** {summary}\n\n")
+        });
+        if let Err(cause) = self.append(&entries.collect::<String>()) {
             tracing::warn!("cannot append to log.md: {cause}");
         }
     }

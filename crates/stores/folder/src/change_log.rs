@@ -12,7 +12,7 @@ use crate::lock::Lock;
 use crate::logged_change::LoggedChange;
 use crate::state::State;
 
-const CHUNK_BYTES: u64 = 4 << 10;
+const CHUNK_BYTES: u64 = 1 << 10;
 
 /// Gives `visit` each line that is a whole entry, newest first.
 pub(crate) fn visit(

@@ -79,7 +79,7 @@ impl Holder<'_> {
         journal
             .close()
             .map_err(|cause| Error::io("finish the change", &cause).perhaps_written())?;
-        if let Err(cause) = journal.end() {
+        if let Err(cause) = if change.is_some() { journal.end_listed() } else { journal.end() } {
             tracing::warn!("the journal of a finished change stays until the next call: {cause}");
         }
         let notice = "The change is saved, but could not be listed, so only a restore can undo it.";
@@ -196,12 +196,15 @@ impl Holder<'_> {
     ) -> Result<Option<Journal<'_>>> {
         let mut journal = Journal::new(self.tree, self.state, self.writer, Stage::Single);
         let stage = |_| self.lock.stage(text, item.access(&item.model(&self.tree.path)));
-        let staged =
-            item.written().map(stage).transpose().map_err(|cause| failed(entry, &cause))?;
-        let staged_path = staged.as_ref().map(|staged| staged.path());
-        let is_done = journal.write_record(entry, &[text], staged_path).and_then(|_| {
+        // Written first, the record reaches the disk together with the staged file, at no cost.
+        let is_done = journal.write_record(entry, &[text]).and_then(|_| {
+            let staged = item.written().map(stage).transpose()?;
             entry.folders.create(self.tree)?;
-            journal.apply(item, staged_path.unwrap_or(&self.tree.path), None)
+            journal.apply(
+                item,
+                staged.as_ref().map_or(&self.tree.path, |staged| staged.path()),
+                None,
+            )
         });
         if !matches!(is_done, Ok(true)) {
             entry.folders.reversed(self.tree).remove_empty(self.tree);

@@ -11,6 +11,7 @@ mod moved_text;
 pub(crate) mod remains;
 mod roll_back;
 
+use std::fs::OpenOptions;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -19,7 +20,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
-use crate::files::{if_found, refuse_link, sync_parent, write_new};
+use crate::files::{if_found, open, refuse_link, sync_parent, write_new};
 use crate::identity::Identity;
 use crate::item::Item;
 use crate::logged_change::LoggedChange;
@@ -29,6 +30,7 @@ use crate::tree::Tree;
 use crate::{crash, staging};
 
 const FORMAT: u32 = 2;
+const SMALL_RECORD: usize = 64 << 10;
 
 /// How far a change has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,8 +64,6 @@ struct Header<E> {
     format: u32,
     /// That of the project in which the change was begun. It counts in no other.
     project: Option<Identity>,
-    /// For a change of one file: the name under which that is staged.
-    staged: Option<String>,
     /// The length of each item's new text.
     lengths: Vec<usize>,
     entry: E,
@@ -107,18 +107,20 @@ pub(crate) struct Journal<'a> {
     tree: &'a Tree,
     state: &'a State,
     record: PathBuf,
+    /// Whether the file of its record may serve another afterwards.
+    is_reusable: bool,
 }
 
 impl<'a> Journal<'a> {
     /// A journal that is not on the disk yet. `writer` starts its name.
     pub fn new(tree: &'a Tree, state: &'a State, writer: &str, stage: Stage) -> Self {
         let name = format!("{writer}-{:08x}.{}", fastrand::u32(..), stage.extension());
-        Self { tree, state, record: state.journals().join(name) }
+        Self { tree, state, record: state.journals().join(name), is_reusable: false }
     }
 
     /// `record` is one of [`State::records`].
     pub fn at(tree: &'a Tree, state: &'a State, record: PathBuf) -> Self {
-        Self { tree, state, record }
+        Self { tree, state, record, is_reusable: false }
     }
 
     fn staging(&self) -> PathBuf {
@@ -141,34 +143,44 @@ impl<'a> Journal<'a> {
     }
 
     /// `texts` has the new bytes of each item.
-    pub fn write_record(
-        &self,
-        entry: &LoggedChange,
-        texts: &[&[u8]],
-        staged: Option<&Path>,
-    ) -> io::Result<fs::File> {
+    pub fn write_record(&mut self, entry: &LoggedChange, texts: &[&[u8]]) -> io::Result<fs::File> {
         let header = Header {
             format: FORMAT,
             project: self.state.project.identity,
-            staged: staged.and_then(|path| Some(path.file_name()?.to_str()?.to_owned())),
             lengths: texts.iter().map(|text| text.len()).collect(),
             entry,
         };
-        let access = if self.state.may_share(&entry.items) {
-            self.state.shared()
-        } else {
-            FileAccess::Private(&self.state.path)
+        let mut bytes = serde_json::to_vec(&header)?;
+        bytes.push(b'\n');
+        texts.iter().for_each(|text| bytes.extend_from_slice(text));
+        let is_shared = self.state.may_share(&entry.items);
+        self.is_reusable = is_shared
+            && Stage::of(&self.record) == Some(Stage::Single)
+            && bytes.len() <= SMALL_RECORD;
+        let access =
+            if is_shared { self.state.shared() } else { FileAccess::Private(&self.state.path) };
+        let mut file = match self.is_reusable.then(|| self.reuse()).transpose()?.flatten() {
+            Some(file) => file,
+            None => ownership::create(&self.record, access)?,
         };
-        let mut file = io::BufWriter::new(ownership::create(&self.record, access)?);
         crash::point();
-        serde_json::to_writer(&mut file, &header)?;
-        [b"\n".as_slice()].iter().chain(texts).try_for_each(|bytes| file.write_all(bytes))?;
-        Ok(file.into_inner()?)
+        file.write_all(&bytes)?;
+        file.set_len(bytes.len() as u64).map(|()| file)
+    }
+
+    /// Takes the file of an earlier record, since making one adds a tenth to a small write's time.
+    /// Until it is overwritten it tells of a change that is listed, which needs nothing done.
+    fn reuse(&self) -> io::Result<Option<fs::File>> {
+        if fs::rename(self.state.used_record(), &self.record).is_err() {
+            return Ok(None);
+        }
+        let opened = open(&self.record, OpenOptions::new().write(true));
+        opened.map(Some).or_else(|_| fs::remove_file(&self.record).map(|()| None))
     }
 
     /// Makes all ready for the first rename.
     pub fn begin(&mut self, entry: &LoggedChange, texts: &[&[u8]]) -> io::Result<()> {
-        self.write_record(entry, texts, None)?.sync_all()?;
+        self.write_record(entry, texts)?.sync_all()?;
         self.create_staging(&entry.items)?;
         entry.items.par_iter().zip(texts).enumerate().try_for_each(|(at, (item, text))| {
             crash::point();
@@ -240,18 +252,12 @@ impl<'a> Journal<'a> {
             return Err(Error::new(ErrorKind::Unsupported, message, "Upgrade Wikismith."));
         }
         let mut parse = || {
-            let Header { project, staged, lengths, entry, .. } =
+            let Header { project, lengths, entry, .. } =
                 serde_json::from_slice::<Header<LoggedChange>>(line).ok()?;
             let is_ours = self.was_written_here(project);
             let texts = lengths.into_iter().map(|length| Some(rest.split_off(..length)?.to_vec()));
             let texts: Vec<_> = texts.collect::<Option<_>>()?;
-            let progress = match staged {
-                Some(name) => {
-                    let is_written = !exists(&self.state.single_staging().join(name));
-                    vec![Progress { has_left: true, is_written }]
-                }
-                None => self.progress(&entry.items),
-            };
+            let progress = self.progress(&entry.items);
             (is_ours && texts.len() == entry.items.len()).then_some(Unfinished {
                 stage: Stage::of(&self.record)?,
                 entry,
@@ -263,12 +269,22 @@ impl<'a> Journal<'a> {
         Ok(parse())
     }
 
+    /// A change of one file has no staging folder, so only its file can tell.
     pub fn progress(&self, items: &[Item]) -> Vec<Progress> {
         let of_item = |at| Progress {
             has_left: !exists(&self.marker(at)),
             is_written: !exists(&self.staged(at)),
         };
         (0..items.len()).map(of_item).collect()
+    }
+
+    /// Ends the journal of a change that is listed.
+    pub fn end_listed(&mut self) -> io::Result<()> {
+        if self.is_reusable {
+            fs::rename(&self.record, self.state.used_record())
+        } else {
+            self.end()
+        }
     }
 
     /// An open record without its staged files would pass for one that was carried out, so it is

@@ -18,8 +18,6 @@ use crate::record::moved_to;
 use crate::state::State;
 use crate::tree::Tree;
 
-/// How many records are looked at from a bookmark on.
-const NEAR: usize = 64;
 const MOST_BOOKMARKS: usize = 4_096;
 
 /// For each history file, the place at which a text was last found. A stale one only costs time.
@@ -138,7 +136,7 @@ impl Past<'_> {
         let (path, mut bookmarks) = (path_of(&self.state.history(), name), bookmarks.0.lock());
         let mut search = || {
             let Some(history) = HistoryFile::read(path.clone())? else { return Ok(None) };
-            let marked = bookmarks.get(&path).map(|end| history.older_from(*end).take(NEAR));
+            let marked = bookmarks.get(&path).map(|end| history.older_from(*end));
             for record in marked.into_iter().flatten().chain(history.newest_first()) {
                 let record = record?;
                 if names(revision, &record.header)

@@ -3,6 +3,7 @@
 use std::fs::{self, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use wikismith_wiki::{Deadline, Error, ErrorKind, Result, digest};
 
@@ -27,6 +28,8 @@ pub struct State {
     pub(crate) wiki: PathBuf,
     pub(crate) project: ProjectFolder,
     place: Place,
+    /// For a state inside the wiki: the wiki's canonical path, unless its disk cannot lock a folder.
+    lockable_wiki: OnceLock<Option<PathBuf>>,
 }
 
 #[derive(Debug, Clone)]
@@ -48,7 +51,13 @@ pub(crate) fn key_of(wiki: &Path) -> String {
 
 impl State {
     pub(crate) fn inside(wiki: &Path, project: ProjectFolder) -> Self {
-        Self { path: wiki.join(".wikismith"), wiki: wiki.to_owned(), project, place: Place::Inside }
+        Self {
+            path: wiki.join(".wikismith"),
+            wiki: wiki.to_owned(),
+            project,
+            place: Place::Inside,
+            lockable_wiki: OnceLock::new(),
+        }
     }
 
     /// `states` holds the state of each of this user's folders.
@@ -60,7 +69,7 @@ impl State {
             }
             Err(cause) => (PathBuf::new(), Place::Nowhere(cause.clone())),
         };
-        Self { path, wiki: wiki.to_owned(), project, place }
+        Self { path, wiki: wiki.to_owned(), project, place, lockable_wiki: OnceLock::new() }
     }
 
     /// The state at `path`, as if it were this wiki's.
@@ -120,6 +129,11 @@ impl State {
         self.path.join("journal-2")
     }
 
+    /// The record of the last change of one file, whose file the next one takes over.
+    pub(crate) fn used_record(&self) -> PathBuf {
+        self.path.join("journal-used")
+    }
+
     /// The files in that folder. There are none where it cannot be read.
     pub(crate) fn records(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.journals()).into_iter().flatten();
@@ -134,11 +148,6 @@ impl State {
     /// renamed out of it, and so that any user's reader sees that such a change is under way.
     pub(crate) fn staging(&self) -> PathBuf {
         if self.is_inside() { self.path.join("journal/change") } else { self.wiki.join(STAGING) }
-    }
-
-    /// Where a change of one file stages it.
-    pub(crate) fn single_staging(&self) -> PathBuf {
-        if self.is_inside() { self.path.clone() } else { self.wiki.join(".wikismith-new") }
     }
 
     /// Whether all who can read the state may read what these items write, and why.
@@ -255,13 +264,17 @@ impl State {
 
     /// Takes the lock of this name in the state's own folder.
     pub fn lock(&self, name: &str, deadline: &Deadline) -> Result<Lock> {
+        self.ensure()?;
         let file = self.lock_own_file(name, deadline)?;
         Ok(Lock::new(vec![file], self.path.join(format!("{name}.new"))))
     }
 
     fn lock_own_file(&self, name: &str, deadline: &Deadline) -> Result<fs::File> {
-        self.ensure()?;
         let path = self.path.join(format!("{name}.lock"));
+        // Whoever goes on to write checks the format under the lock.
+        if !path.exists() || self.path.is_symlink() {
+            self.ensure()?;
+        }
         // Reading is enough for a lock on a local disk, so a file that another user made will do.
         let file = open_or_create(&path, OpenOptions::new().write(true), self.shared())
             .or_else(|cause| open(&path, OpenOptions::new().read(true)).map_err(|_| cause))
@@ -279,12 +292,14 @@ impl State {
                 return Err(Error::new(ErrorKind::Unavailable, message, hint));
             }
             let top = if reach == Reach::Project { &self.project.path } else { &self.wiki };
-            let files = lock_folders(&self.wiki, top, &self.project.path, deadline)?;
-            return Ok(Lock::staging_in(files, self.single_staging()));
+            let files =
+                lock_folders(&self.wiki, top, &self.project.path, can_lock(&self.wiki), deadline)?;
+            return Ok(Lock::staging_in(files, self.wiki.join(".wikismith-new")));
         }
         let mut files = vec![self.lock_own_file("pages", deadline)?];
-        if let Some(wiki) = self.wiki.canonicalize().ok().filter(|wiki| can_lock(wiki)) {
-            files.extend(lock_folders(&wiki, &wiki, &self.project.path, deadline)?);
+        let lockable = || self.wiki.canonicalize().ok().filter(|wiki| can_lock(wiki));
+        if let Some(wiki) = self.lockable_wiki.get_or_init(lockable) {
+            files.extend(lock_folders(wiki, wiki, &self.project.path, true, deadline)?);
         }
         Ok(Lock::new(files, self.path.join("pages.new")))
     }

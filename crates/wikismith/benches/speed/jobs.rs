@@ -114,13 +114,12 @@ fn undo_time(edits: usize, hand_edit_every: usize) -> f64 {
         (root.path().join("docs/page.md"), "# Page\n\nBy hand: 0\n\n## Log\n\nStart.\n");
     fs::create_dir(root.path().join("docs")).unwrap();
     fs::write(&file, start).unwrap();
-    let (mut client, mut changes, mut by_hand) =
-        (Client::start(&mut serve_docs(root.path())), Vec::new(), 0);
+    let (mut client, mut by_hand) = (Client::start(&mut serve_docs(root.path())), 0);
     let mark = |count: usize| format!("By hand: {count}\n");
     for n in 1..=edits {
         let version = wikismith_wiki::digest(fs::read(&file).unwrap());
         let edit = json!({"page_id": "page", "section_anchor": "log", "operation": "append", "new_text": format!("Edit {n}."), "expected_version": version});
-        changes.push(client.ok("apply_edit", edit)["change"].take());
+        client.ok("apply_edit", edit);
         if n % hand_edit_every == 0 {
             fs::write(&file, fs::read_to_string(&file).unwrap().replace(&mark(by_hand), &mark(n)))
                 .unwrap();
@@ -128,7 +127,12 @@ fn undo_time(edits: usize, hand_edit_every: usize) -> f64 {
         }
     }
     settle();
-    let time = timed(|| client.ok("undo_changes", json!({"changes": changes}))).0;
+    let mut undo = Command::new(crate::PROGRAM);
+    undo.args(["--folder", "docs", "undo", "--since", "1h"]).current_dir(root.path());
+    undo.env("XDG_STATE_HOME", root.path().join("state"))
+        .env("XDG_CACHE_HOME", root.path().join("cache"));
+    let (time, output) = timed(|| undo.output().unwrap());
+    assert!(output.status.success(), "{output:?}");
     assert_eq!(fs::read_to_string(&file).unwrap(), start.replace(&mark(0), &mark(by_hand)));
     time
 }

@@ -41,13 +41,15 @@ pub(crate) fn can_lock(folder: &Path) -> bool {
 }
 
 /// Locks `folder` and `top`, which is that folder or one above it. All paths are canonical.
+/// `can_lock` is what [`can_lock`] says of `folder`.
 pub(crate) fn lock_folders(
     folder: &Path,
     top: &Path,
     project: &Path,
+    can_lock: bool,
     deadline: &Deadline,
 ) -> Result<Vec<File>> {
-    let (needs_stand_ins, mut wanted) = (!can_lock(folder), Vec::new());
+    let (needs_stand_ins, mut wanted) = (!can_lock, Vec::new());
     let failed = |cause| Error::io(format_args!("lock {}", folder.display()), &cause);
     let counts = |path: &&Path| *path == folder || path.starts_with(project) || may_be_a_wiki(path);
     for path in folder.ancestors().filter(counts) {
@@ -114,7 +116,7 @@ mod tests {
         let lock = |(folder, top): (&str, &str)| {
             let [folder, top] = [folder, top].map(|path| project.path().join(path));
             std::fs::create_dir_all(&folder).unwrap();
-            lock_folders(&folder, &top, project.path(), &Deadline::after(Duration::ZERO))
+            lock_folders(&folder, &top, project.path(), true, &Deadline::after(Duration::ZERO))
         };
         let together = |first, second| lock(first).and_then(|_held| lock(second)).is_ok();
         let [docs, team, notes] = ["docs", "docs/team", "notes"].map(|path| (path, path));

@@ -103,7 +103,8 @@ impl FolderStore {
 
     fn take_lock(&self, purpose: Purpose<'_>, deadline: &Deadline) -> Result<Lock> {
         let mut lock = self.state.lock_pages(purpose.reach(), deadline)?;
-        if purpose.reach() == Reach::Wiki && self.reach_of_unfinished() == Reach::Project {
+        let may_need_more = purpose.reach() == Reach::Wiki && !self.state.is_inside();
+        if may_need_more && self.reach_of_unfinished() == Reach::Project {
             drop(lock);
             lock = self.state.lock_pages(Reach::Project, deadline)?;
         }

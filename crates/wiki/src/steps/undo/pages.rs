@@ -131,7 +131,8 @@ impl Undoing<'_, '_> {
         now: &Page,
         [before, after]: [&PageState; 2],
     ) -> Result<Option<(String, bool)>> {
-        let (before, after) = (self.text(before)?, self.text(after)?);
+        // A store finds its texts soonest when each is older than the last.
+        let (after, before) = (self.text(after)?, self.text(before)?);
         let text = reverted(now.syntax, [&before, &after, &now.text]).or_else(|| {
             let [before, after] =
                 [&before, &after].map(|text| self.with_values_of(&now.text, text));
