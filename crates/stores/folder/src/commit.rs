@@ -196,8 +196,10 @@ impl Holder<'_> {
     ) -> Result<Option<Journal<'_>>> {
         let mut journal = Journal::new(self.tree, self.state, self.writer, Stage::Single);
         let stage = |_| self.lock.stage(text, item.access(&item.model(&self.tree.path)));
-        // Written first, the record reaches the disk together with the staged file, at no cost.
-        let is_done = journal.write_record(entry, &[text]).and_then(|_| {
+        // A new page replaces nothing, so a delete takes it back even if it never gets listed.
+        // Any other record is written first, to reach the disk together with the staged file.
+        let recorded = item.from.as_ref().map(|_| journal.write_record(entry, &[text])).transpose();
+        let is_done = recorded.and_then(|_| {
             let staged = item.written().map(stage).transpose()?;
             entry.folders.create(self.tree)?;
             journal.apply(

@@ -19,6 +19,16 @@ pub fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 /// Opens one of our own files. A cloned project could have a link in its place.
 pub fn open(path: &Path, options: &OpenOptions) -> io::Result<File> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::OpenOptionsExt;
+        let no_link = rustix::fs::OFlags::NOFOLLOW.bits() as i32;
+        options.clone().custom_flags(no_link).open(path).or_else(|cause| match cause.kind() {
+            io::ErrorKind::NotFound => Err(cause),
+            _ => refuse_link(path).and(Err(cause)),
+        })
+    }
+    #[cfg(not(unix))]
     refuse_link(path).and_then(|()| options.open(path))
 }
 

@@ -19,7 +19,7 @@ pub(crate) use self::header::Header;
 use self::header::Packed;
 use crate::files::{if_found, open, open_or_create, sync_parent};
 use crate::lock::Lock;
-use crate::ownership::{FileAccess, adjust};
+use crate::ownership::{self, FileAccess, adjust};
 use crate::state::State;
 
 const KEPT_VERSIONS: usize = 50;
@@ -78,6 +78,14 @@ impl HistoryFile {
             history.file.set_len(history.end)?;
         }
         Ok(history)
+    }
+
+    /// `None` if there is such a file already.
+    pub fn create(path: PathBuf, access: FileAccess<'_>, _lock: &Lock) -> io::Result<Option<Self>> {
+        match ownership::create(&path, access) {
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(None),
+            file => Ok(Some(Self { path, file: file?, end: 0 })),
+        }
     }
 
     /// Follows a change of the page's owner or mode.

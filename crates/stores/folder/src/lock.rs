@@ -118,9 +118,14 @@ pub struct Staged(PathBuf);
 
 impl Staged {
     pub(crate) fn write(path: PathBuf, bytes: &[u8], access: FileAccess<'_>) -> io::Result<Self> {
-        if_found(fs::remove_file(&path))?;
         let staged = Self(path);
-        write_new(&staged.0, bytes, access).map(|()| staged)
+        match write_new(&staged.0, bytes, access) {
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
+                fs::remove_file(&staged.0).and_then(|()| write_new(&staged.0, bytes, access))?
+            }
+            written => written?,
+        }
+        Ok(staged)
     }
 
     pub(crate) fn path(&self) -> &Path {

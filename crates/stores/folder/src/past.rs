@@ -194,6 +194,11 @@ impl Past<'_> {
     }
 
     pub fn deleted_title(&self, id: &PageId) -> Result<Option<String>> {
+        // Each new page asks this, and nearly none has a past.
+        let has_none = |folder: PathBuf| !path_of(&folder, &PageOrFile::Page(id.clone())).exists();
+        if has_none(self.state.history()) && has_none(self.state.old_history()) {
+            return Ok(None);
+        }
         Ok(self.newest(id, 1)?.pop().filter(|last| last.deleted).map(|last| last.title))
     }
 

@@ -45,7 +45,11 @@ impl Recorder<'_> {
     fn history(&self, side: &Side) -> io::Result<HistoryFile> {
         let file = self.tree.path.join(&side.path);
         let access = self.state.derived_from(&file);
-        let history = HistoryFile::write(self.history_path(side)?, access, self.lock)?;
+        let path = self.history_path(side)?;
+        if let Some(history) = HistoryFile::create(path.clone(), access, self.lock)? {
+            return Ok(history);
+        }
+        let history = HistoryFile::write(path, access, self.lock)?;
         if file.exists() {
             history.take_after(access)?;
         }

@@ -66,6 +66,8 @@ pub struct FolderStore {
     /// Starts the names of this store's journals.
     writer: String,
     findings: Mutex<Findings>,
+    /// The stamp that the folder of the journals had when it was last found empty.
+    no_records_at: Mutex<Stamp>,
     bookmarks: Bookmarks,
     watcher: Mutex<Option<Watcher>>,
     /// Without a watcher, one listing serves until a call starts or a change is made.
@@ -118,6 +120,7 @@ impl FolderStore {
             writers: Writers::default(),
             writer: format!("{:016x}", fastrand::u64(..)),
             findings: Mutex::default(),
+            no_records_at: Mutex::new(Stamp::UNKNOWN),
             bookmarks: Bookmarks::default(),
             has_new_patterns: AtomicBool::new(false),
             symlinks: Mutex::default(),

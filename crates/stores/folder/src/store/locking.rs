@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use wikismith_wiki::{Commit, Deadline, ErrorKind, Notice, Outcome, Result, Stamp};
 
@@ -12,7 +12,7 @@ use crate::holder::Holder;
 use crate::journal::{Journal, Stage};
 use crate::lock::Lock;
 use crate::prepare::{Step, reach, single_item};
-use crate::stamp::stamp;
+use crate::stamp::{settled_stamp, stamp};
 use crate::state::{Reach, STAGING};
 use crate::writers::Purpose;
 
@@ -133,6 +133,20 @@ impl FolderStore {
         }
     }
 
+    /// Each call asks this, and one look at the folder is quicker than listing it.
+    fn records_unless_known_empty(&self) -> Vec<PathBuf> {
+        let started = SystemTime::now();
+        let Ok(folder) = self.state.journals().metadata() else { return Vec::new() };
+        if *self.no_records_at.lock() == stamp(&folder) {
+            return Vec::new();
+        }
+        let records = self.state.records();
+        if records.is_empty() {
+            *self.no_records_at.lock() = settled_stamp(&folder, started);
+        }
+        records
+    }
+
     /// Waits for a change of several files that is under way, or settles one after a crash.
     /// Returns what the caller should know of that.
     pub(super) fn settle(&self) -> Result<Notice> {
@@ -140,7 +154,7 @@ impl FolderStore {
         let is_own = |record: &Path| {
             record.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&self.writer))
         };
-        let mut records = self.state.records();
+        let mut records = self.records_unless_known_empty();
         records.retain(|record| !(is_single(record) && is_own(record)));
         let is_staged = self.state.staging().symlink_metadata().is_ok();
         if is_staged || !records.iter().all(|record| is_single(record)) {
