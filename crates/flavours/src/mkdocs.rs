@@ -58,6 +58,7 @@ impl MkDocs {
         };
         let markdown = Markdown {
             ids,
+            separator: '-',
             // Another file that this one inherits from may turn the extension on.
             explicit_ids: uses("attr_list") || uses("extra") || settings.has("INHERIT"),
             smart_dashes: uses("smarty"),

@@ -72,7 +72,9 @@ impl Dialect for Markdown {
     }
 
     fn explicit_id<'t>(&self, title: &'t str) -> Option<(&'t str, &'t str)> {
-        ids::split_attributes(title).filter(|(_, id)| self.explicit_ids || !id.is_empty())
+        ids::split_attributes(title)
+            .filter(|(_, id)| self.explicit_ids || !id.is_empty())
+            .or_else(|| ids::split_comment(title, *self))
     }
 
     fn markers(&self, page: &str, heading: &Heading, level: u8) -> Vec<Splice> {

@@ -7,8 +7,8 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::directives::separate_bodies;
-use super::ids::{Ids, split_attributes};
-use super::options::{Extension, HeadingIds, Markdown};
+use super::ids::{Ids, split_attributes, split_comment};
+use super::options::{Extension, Markdown};
 use super::parser::parser;
 use super::source::Source;
 use crate::lines::{bom_len, line_end, line_start, next_line};
@@ -121,7 +121,7 @@ impl<'a> Collector<'a> {
     }
 
     pub fn finish(mut self) -> Vec<Heading> {
-        let mut ids = Ids::new(self.markdown.ids);
+        let mut ids = Ids::new(self.markdown);
         let (page, markdown) = (self.page, self.markdown);
         let written_id = |heading: &Heading| {
             let title = &page[heading.title.clone()];
@@ -133,7 +133,7 @@ impl<'a> Collector<'a> {
                 .or_else(|| has_bare_attribute().then_some(""));
             id.filter(|_| markdown.explicit_ids)
         };
-        if ids.is_python() {
+        if markdown.ids.is_python() {
             self.found.iter().filter_map(written_id).for_each(|id| ids.reserve(id));
         }
         let bodies = if markdown.extension == Extension::Shortcodes {
@@ -144,7 +144,7 @@ impl<'a> Collector<'a> {
         let (mut later, mut around) = (bodies.iter().peekable(), Vec::new());
         for heading in &mut self.found {
             while let Some(body) = later.next_if(|body| body.start <= heading.start) {
-                around.push((body.end, Ids::new(markdown.ids)));
+                around.push((body.end, Ids::new(markdown)));
             }
             while around.pop_if(|(end, _)| *end <= heading.start).is_some() {}
             let ids = around.last_mut().map_or(&mut ids, |(_, ids)| ids);
@@ -156,11 +156,13 @@ impl<'a> Collector<'a> {
                     text.truncate(length);
                 }
             }
+            let in_comment = split_comment(&page[heading.title.clone()], markdown);
+            let written = written.or(in_comment.map(|(_, id)| id));
             heading.anchor = match written.filter(|id| !id.is_empty()) {
                 Some(id) => id.to_owned(),
                 None => ids.next(&heading.anchor),
             };
-            if markdown.ids == HeadingIds::Hugo {
+            if markdown.ids.is_hugo() {
                 ids.reserve(&heading.anchor);
             }
         }

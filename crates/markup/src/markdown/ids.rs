@@ -4,21 +4,18 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use super::options::HeadingIds;
+use super::options::{Extension, HeadingIds, Markdown};
 
 /// The ids given so far on one page, each with the last suffix tried for it.
 pub(super) struct Ids {
     rule: HeadingIds,
+    separator: char,
     used: HashMap<String, usize>,
 }
 
 impl Ids {
-    pub fn new(rule: HeadingIds) -> Self {
-        Self { rule, used: HashMap::default() }
-    }
-
-    pub fn is_python(&self) -> bool {
-        !matches!(self.rule, HeadingIds::GitHub | HeadingIds::MdBook | HeadingIds::Hugo)
+    pub fn new(markdown: Markdown) -> Self {
+        Self { rule: markdown.ids, separator: markdown.separator, used: HashMap::default() }
     }
 
     /// Keeps later headings from getting this id.
@@ -27,8 +24,8 @@ impl Ids {
     }
 
     pub fn next(&mut self, text: &str) -> String {
-        let base = slug(text, self.rule);
-        let (is_python, mut id) = (self.is_python(), base.clone());
+        let base = slug_with(text, self.rule, self.separator);
+        let (is_python, mut id) = (self.rule.is_python(), base.clone());
         while self.used.contains_key(&id) || is_python && id.is_empty() {
             let tried = self.used.entry(base.clone()).or_default();
             *tried += 1;
@@ -40,40 +37,72 @@ impl Ids {
 }
 
 pub(super) fn slug(text: &str, rule: HeadingIds) -> String {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-    let hyphenated = |text: &str, keeps: &dyn Fn(char) -> bool| -> String {
-        let mut id = String::with_capacity(text.len());
-        id.extend(
-            text.chars().filter_map(|c| if c == ' ' { Some('-') } else { keeps(c).then_some(c) }),
-        );
-        id
-    };
-    let lower = text.to_lowercase();
-    match rule {
-        HeadingIds::GitHub => hyphenated(&lower, &is_github_char),
-        HeadingIds::MdBook => hyphenated(&lower.trim().replace(char::is_whitespace, " "), &is_word),
-        HeadingIds::Hugo => {
-            let id = hyphenated(lower.trim(), &is_word);
-            if id.is_empty() { "heading".to_owned() } else { id }
-        }
-        HeadingIds::PythonAscii => python_slug(lower.nfkd().filter(char::is_ascii)),
-        HeadingIds::PythonUnicode => python_slug(lower.chars()),
-        HeadingIds::PyMdown { lower_case } => {
-            hyphenated(if lower_case { &lower } else { text }.trim(), &is_word)
-        }
-    }
+    slug_with(text, rule, '-')
 }
 
-/// Drops punctuation, and writes each run of spaces and hyphens as one hyphen.
-fn python_slug(text: impl Iterator<Item = char>) -> String {
+fn slug_with(text: &str, rule: HeadingIds, separator: char) -> String {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+    let lower = || text.to_lowercase();
+    let id = match rule {
+        HeadingIds::GitHub => joined(&lower(), '-', is_github_char),
+        HeadingIds::MdBook => {
+            joined(&lower().trim().replace(char::is_whitespace, " "), '-', is_word)
+        }
+        HeadingIds::Hugo => joined(&hugo_lower_case(text.trim()), '-', is_hugo_char),
+        HeadingIds::HugoAscii => {
+            let unaccented: String = text.trim().nfd().collect();
+            joined(&unaccented.to_ascii_lowercase(), '-', |c| c.is_ascii() && is_word(c))
+        }
+        HeadingIds::Blackfriday => blackfriday_slug(&hugo_lower_case(text)),
+        HeadingIds::PythonAscii => python_slug(lower().nfkd().filter(char::is_ascii), separator),
+        HeadingIds::PythonUnicode => python_slug(lower().chars(), separator),
+        HeadingIds::PyMdown { lower_case: true } => joined(lower().trim(), separator, is_word),
+        HeadingIds::PyMdown { lower_case: false } => joined(text.trim(), separator, is_word),
+    };
+    if id.is_empty() && rule.is_hugo() { "heading".to_owned() } else { id }
+}
+
+/// The characters that a rule `keeps`, with `separator` for each space.
+fn joined(text: &str, separator: char, keeps: impl Fn(char) -> bool) -> String {
+    let mut id = String::with_capacity(text.len());
+    id.extend(
+        text.chars().filter_map(|c| if c == ' ' { Some(separator) } else { keeps(c).then_some(c) }),
+    );
+    id
+}
+
+/// Hugo lowers each letter by itself, so a final sigma is like any other.
+fn hugo_lower_case(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    text.chars().filter_map(|c| c.to_lowercase().next()).collect()
+}
+
+fn is_hugo_char(c: char) -> bool {
+    if c.is_ascii() {
+        return is_github_char(c);
+    }
+    c.general_category_group() == GeneralCategoryGroup::Letter
+        || c.general_category() == GeneralCategory::DecimalNumber
+}
+
+fn blackfriday_slug(text: &str) -> String {
+    use GeneralCategoryGroup::{Letter, Number};
+    let words = text.split(|c: char| !matches!(c.general_category_group(), Letter | Number));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+}
+
+/// Drops punctuation, and writes each run of spaces and separators as one separator.
+fn python_slug(text: impl Iterator<Item = char>, separator: char) -> String {
     let kept = |c: &char| c.is_alphanumeric() || c.is_whitespace() || matches!(c, '_' | '-');
     let text: String = text.filter(kept).collect();
     let mut slug = String::with_capacity(text.len());
     for c in text.trim().chars() {
-        if c != '-' && !c.is_whitespace() {
+        if c != separator && !c.is_whitespace() {
             slug.push(c);
-        } else if !slug.ends_with('-') {
-            slug.push('-');
+        } else if !slug.ends_with(separator) {
+            slug.push(separator);
         }
     }
     slug
@@ -105,4 +134,14 @@ pub(super) fn split_attributes(title: &str) -> Option<(&str, &str)> {
             .or_else(|| Some(attribute.strip_prefix("id=")?.trim_matches('"')))
     });
     Some((text.trim_end(), id.unwrap_or_default()))
+}
+
+/// Splits Docusaurus's `Text <!-- #id -->` into the text and the id.
+pub(super) fn split_comment(title: &str, markdown: Markdown) -> Option<(&str, &str)> {
+    if markdown.extension != Extension::Mdx {
+        return None;
+    }
+    let (text, comment) = title.trim_end().strip_suffix("-->")?.rsplit_once("<!--")?;
+    let id = comment.split_whitespace().next()?.strip_prefix('#')?;
+    (!id.is_empty() && !text.ends_with('\\')).then_some((text.trim_end(), id))
 }

@@ -4,6 +4,8 @@
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Markdown {
     pub ids: HeadingIds,
+    /// What stands for a space in an id. Only the rules of Python-Markdown and PyMdown heed it.
+    pub separator: char,
     /// `{#id}` after a heading's text gives the heading that id.
     pub explicit_ids: bool,
     /// `--` and `---` become dashes, and so leave no trace in an id.
@@ -20,7 +22,12 @@ pub struct Markdown {
 pub enum HeadingIds {
     GitHub,
     MdBook,
+    /// Hugo's default, which it calls `github`. Unlike GitHub, it drops combining marks.
     Hugo,
+    /// Hugo's `github-ascii`.
+    HugoAscii,
+    /// Hugo's `blackfriday`, which puts one hyphen between words and drops all else.
+    Blackfriday,
     /// Python-Markdown's own rule, which keeps only ASCII.
     PythonAscii,
     /// Python-Markdown's `slugify_unicode`.
@@ -29,6 +36,16 @@ pub enum HeadingIds {
     PyMdown {
         lower_case: bool,
     },
+}
+
+impl HeadingIds {
+    pub(super) fn is_hugo(self) -> bool {
+        matches!(self, Self::Hugo | Self::HugoAscii | Self::Blackfriday)
+    }
+
+    pub(super) fn is_python(self) -> bool {
+        matches!(self, Self::PythonAscii | Self::PythonUnicode | Self::PyMdown { .. })
+    }
 }
 
 /// Syntax beyond CommonMark and GitHub's additions.
@@ -51,6 +68,7 @@ impl Markdown {
     /// A file as GitHub shows it.
     pub const GITHUB: Self = Self {
         ids: HeadingIds::GitHub,
+        separator: '-',
         explicit_ids: false,
         smart_dashes: false,
         emoji: false,

@@ -1,7 +1,8 @@
 //! Links and anchors, as each way of reading Markdown finds them.
 
+use wikismith_markup::edit::{Operation, apply};
 use wikismith_markup::markdown::{Extension, HeadingIds, Markdown};
-use wikismith_markup::{LinkRole, Syntax};
+use wikismith_markup::{LinkRole, Outline, Reach, Syntax};
 
 fn with(extension: Extension) -> Markdown {
     Markdown { extension, explicit_ids: true, ..Markdown::WIKI }
@@ -130,4 +131,41 @@ fn a_vault_has_tags_in_prose_and_block_ids_at_line_ends() {
     assert_eq!(found.tags, ["one", "two/b", "три"]);
     let ids = found.anchors.iter().filter(|anchor| anchor.heading.is_none());
     assert_eq!(ids.map(|anchor| &anchor.id).collect::<Vec<_>>(), ["^first", "^last-1"]);
+}
+
+/// The ids are those that Hugo 0.162 gives.
+#[test]
+fn hugo_has_three_rules_for_ids() {
+    let page = "## हिंदी भाषा\n## Area m²\n## Café İ ΟΣ\n## A.b & c_d\n## !\n## ?\n";
+    for (ids, expected) in [
+        (HeadingIds::Hugo, ["हद-भष", "area-m", "café-i-οσ", "ab--c_d"]),
+        (HeadingIds::HugoAscii, ["-", "area-m", "cafe-i-", "ab--c_d"]),
+        (HeadingIds::Blackfriday, ["ह-द-भ-ष", "area-m²", "café-i-οσ", "a-b-c-d"]),
+    ] {
+        let expected = [&expected[..], &["heading", "heading-1"]].concat();
+        check_ids(Markdown { ids, ..with(Extension::Shortcodes) }, page, &expected);
+    }
+}
+
+#[test]
+fn python_markdown_puts_its_separator_for_a_space() {
+    for (ids, second) in [
+        (HeadingIds::PythonAscii, "a_b"),
+        (HeadingIds::PythonUnicode, "a_b"),
+        (HeadingIds::PyMdown { lower_case: true }, "a___b"),
+    ] {
+        let markdown = Markdown { ids, separator: '_', ..with(Extension::PythonMarkdown) };
+        check_ids(markdown, "## Set-up guide\n## a _ b\n", &["set-up_guide", second]);
+    }
+}
+
+#[test]
+fn a_comment_gives_an_id_in_mdx_and_outlives_a_rename() {
+    let text = "## One {x} <!-- #first more -->\n## Two <!-- no #id -->\n";
+    check_ids(Markdown::MDX, text, &["first", "two-"]);
+    check_ids(Markdown::GITHUB, "## One <!-- #first -->\n", &["one-"]);
+    let page = Outline::parse(text, Syntax::MarkdownWith(Markdown::MDX));
+    let rename = Operation::Rename { text: "Uno" };
+    let edited = apply(&page, page.find("One {x}").unwrap(), Reach::Body, rename).unwrap();
+    assert_eq!(edited.page.text(), text.replace("One {x}", "Uno"));
 }
