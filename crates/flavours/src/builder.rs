@@ -1,17 +1,20 @@
 //! What each flavour must say about itself, and the helpers that they share.
 
+use std::fmt::Debug;
+
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::Markdown;
-use wikismith_markup::{Anchor, Link, LinkRole};
+use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Destination, FileEdit, LinkTarget, Node, Strictness, TargetKind};
+use wikismith_wiki::{Destination, IfMissing, LinkTarget, Node, Strictness, TargetKind};
 
-/// A file or folder that moves: its old path and its new one.
-pub(crate) type Move = (String, String);
+use crate::languages::Languages;
+use crate::site_files::SiteFiles;
 
 /// One flavour's rules. Every path starts at the folder that the builder takes its pages from.
 /// Where a method has a namesake in [`LinkRules`](wikismith_wiki::LinkRules), it is explained there.
-pub(crate) trait Builder: Send + Sync {
+/// Its `Debug` text must show all the settings that it goes by.
+pub(crate) trait Builder: Debug + Send + Sync {
     fn markdown(&self) -> Markdown;
 
     /// The extensions of pages. A new page gets the first.
@@ -27,16 +30,21 @@ pub(crate) trait Builder: Send + Sync {
         Some(paths::folder(from.path))
     }
 
+    /// Every page also answers to its [`file_key`].
     fn keys(&self, page: Node<'_>, _metadata: &Metadata) -> Vec<String> {
-        vec![file_key(page.path), url_key(page.address)]
+        vec![url_key(page.address)]
     }
 
     fn address(&self, path: &str, _metadata: &Metadata) -> String {
         path.to_owned()
     }
 
-    fn is_published(&self, _path: &str, _metadata: &Metadata) -> bool {
-        true
+    fn builder_id(&self, _path: &str, _metadata: &Metadata) -> String {
+        String::new()
+    }
+
+    fn is_published(&self, path: &str, _metadata: &Metadata) -> bool {
+        !paths::is_above_top(path)
     }
 
     /// The path of the page that lists all others.
@@ -52,6 +60,20 @@ pub(crate) trait Builder: Send + Sync {
         fragment.to_owned()
     }
 
+    fn find_anchor(&self, anchors: &[Anchor], fragment: &str) -> Option<usize> {
+        let key = self.anchor_key(fragment);
+        anchors.iter().position(|anchor| self.anchor_key(&anchor.id) == key)
+    }
+
+    fn longer_anchor_names(
+        &self,
+        _anchors: &[Anchor],
+        _position: usize,
+        _like: &str,
+    ) -> Vec<String> {
+        Vec::new()
+    }
+
     fn strictness(&self) -> Strictness {
         Strictness::Site
     }
@@ -60,29 +82,53 @@ pub(crate) trait Builder: Send + Sync {
         TitlePlace::Either
     }
 
-    /// The changes to other files than pages that these moves call for.
-    fn navigation(&self, _moves: &[Move]) -> Vec<FileEdit> {
-        Vec::new()
+    /// `parsed` is what [`Builder::parse_link`] makes of the link.
+    fn if_missing(&self, _link: &Link, _parsed: &LinkTarget) -> IfMissing {
+        IfMissing::Broken
     }
 
-    /// The files that may name a page in a way that we cannot repair.
-    fn unrepairable_files(&self) -> Vec<String> {
-        Vec::new()
+    /// Its navigation and its redirects.
+    fn site_files(&self) -> Option<&dyn SiteFiles> {
+        None
     }
 
-    /// The words by which those files would name the page or folder at `path`.
-    fn mentions(&self, path: &str) -> Vec<String> {
-        vec![paths::without_extension(path).to_owned()]
+    fn site_url(&self) -> Option<&SiteUrl> {
+        None
+    }
+
+    /// The path of a page's address below that of the site. `None` where pages are only files.
+    fn served_path(&self, page: Node<'_>) -> Option<String> {
+        Some(shortest_url(page.address).to_owned())
+    }
+
+    fn languages(&self) -> Option<&Languages> {
+        None
+    }
+
+    /// Whether the builder reads this Markdown file outside the pages' folder, as it may a translation.
+    fn is_source(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// Whether this folder outside the pages' one holds a copy of them, whose paths are its own.
+    fn is_copy(&self, _folder: &str) -> bool {
+        false
+    }
+
+    /// Whether the folder is one page with its files, so that no other page in it is built.
+    fn is_bundle(&self, _folder: &str) -> bool {
+        false
+    }
+
+    /// The files that belong to the page at `path` alone, each with the path that it needs once the
+    /// page is at `new_path`.
+    fn own_files(&self, _path: &str, _new_path: &str) -> Vec<(String, String)> {
+        Vec::new()
     }
 
     /// Where a new file of the page at `page_path` goes. By default, into a folder beside it.
     fn attachment_place(&self, _page_path: &str) -> Option<AttachmentPlace> {
         None
-    }
-
-    /// Whether Markdown files outside the folder link to its pages.
-    fn is_linked_from_outside(&self) -> bool {
-        false
     }
 }
 
@@ -101,6 +147,25 @@ pub(crate) enum TitlePlace {
     Heading,
     /// The front matter, or else the first heading.
     Either,
+}
+
+/// Where a site is published.
+#[derive(Debug, Default)]
+pub(crate) struct SiteUrl {
+    /// It is empty where the settings name none.
+    pub host: String,
+    /// Such as `docs` in `https://example.com/docs/`.
+    pub path: String,
+}
+
+impl SiteUrl {
+    pub fn parse(address: &str) -> Self {
+        let (host, path) = match address.split_once("//") {
+            Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
+            None => ("", address),
+        };
+        Self { host: host.to_lowercase(), path: path.trim_matches('/').to_owned() }
+    }
 }
 
 pub(crate) fn file_key(path: &str) -> String {
@@ -149,4 +214,34 @@ pub(crate) fn served_at(to: Destination<'_>) -> &str {
 /// `href`, made fit to name a file where it named a folder or nothing.
 pub(crate) fn to_a_file<'a>(href: &Href<'a>) -> Href<'a> {
     Href { path: href.path.trim_end_matches('/').to_owned(), rest: href.rest }
+}
+
+/// A link's destination. Only in settings and front matter is a path not percent-encoded.
+pub(crate) fn href_of(link: &Link) -> Option<Href<'_>> {
+    let href = Href::parse(&link.target)?;
+    if link.style != LinkStyle::Path {
+        return Some(href);
+    }
+    let (path, rest) = link.target.split_at(link.target.find('#').unwrap_or(link.target.len()));
+    Some(Href { path: path.to_owned(), rest })
+}
+
+/// A target in the form of `link` that leads from `folder` to `path`.
+pub(crate) fn leading_to(link: &Link, folder: &str, path: &str) -> Option<String> {
+    let href = href_of(link)?;
+    if link.style != LinkStyle::Path {
+        return Some(href.leading_to(folder, path));
+    }
+    Some(paths::decode(&Href { rest: "", ..href.clone() }.leading_to(folder, path)) + href.rest)
+}
+
+/// What a link asks for that names one of these files, whether or not that is a page.
+pub(crate) fn any_file(files: Vec<String>, aim: LinkTarget) -> LinkTarget {
+    LinkTarget { keys: files.iter().map(|path| file_key(path)).collect(), files, ..aim }
+}
+
+/// The path that a link has asked for first: a source's, or an address.
+pub(crate) fn asked_path(parsed: &LinkTarget) -> &str {
+    let of_key = parsed.keys.first().and_then(|key| Some(key.split_once(':')?.1));
+    of_key.or(parsed.files.first().map(String::as_str)).unwrap_or_default()
 }

@@ -1,21 +1,16 @@
-//! What a flavour adds to a write: the shape of a new page, and the files that name pages.
+//! What a flavour adds to a write: the shape of a new page, its title, and the place of its files.
 
 use wikismith_markup::front_matter::{self, Metadata, Value};
 use wikismith_markup::lines::line_ending;
 use wikismith_markup::markdown;
 use wikismith_wiki::{
-    Attachments, Authoring, Error, ErrorKind, FileEdit, Layout, Navigation, NavigationRepairs,
-    PageId, PageRef, Placement, Result, WriteContext, paths,
+    Attachments, Authoring, Error, ErrorKind, Layout, PageId, PageRef, Placement, Result,
+    WriteContext, paths,
 };
 
-use crate::builder::{AttachmentPlace, Move, TitlePlace};
-use crate::listing;
+use crate::builder::{AttachmentPlace, TitlePlace};
 use crate::new_page::Neighbours;
-use crate::project::own_children;
 use crate::site::Site;
-
-/// How deep into the rest of the project a move looks for Markdown that links to the pages.
-const OUTSIDE_DEPTH: usize = 4;
 
 fn with_title(text: &str, title: &str) -> Result<String> {
     front_matter::set(text, "title", Value::Text(title)).map_err(|cause| {
@@ -61,6 +56,40 @@ impl Authoring for Site {
         if has_key { with_title(&text, title) } else { Ok(text) }
     }
 
+    fn shows_heading_as_title(&self, text: &str) -> bool {
+        match self.builder.title_place() {
+            TitlePlace::FileName => false,
+            TitlePlace::FrontMatter => !Metadata::parse(text).has("title"),
+            TitlePlace::Heading | TitlePlace::Either => true,
+        }
+    }
+
+    /// A folder's index and a translation keep their names, and a bundle has its folder renamed.
+    fn id_when_retitled(&self, path: &str, by_title: &PageId) -> Option<PageId> {
+        let (own, languages) = (self.builder_path(path), self.builder.languages());
+        let located = languages.and_then(|all| all.locate(&own));
+        let is_translation = languages
+            .zip(located.as_ref())
+            .is_some_and(|(all, page)| !all.is_default(page.language));
+        let (plain, language) =
+            languages.map_or((path.to_owned(), None), |all| all.split_suffix(path));
+        let name = paths::without_extension(paths::name(&plain));
+        let suffix = language.map(|language| format!(".{}", language.code)).unwrap_or_default();
+        let is_bundle = name == "index" && self.builder.is_bundle(paths::folder(&own));
+        let is_index = ["index", "_index", "README"].contains(&name)
+            && self.builder.title_place() != TitlePlace::FileName;
+        let folder = paths::folder(path);
+        let stays = paths::folder(by_title.as_str())
+            == if is_bundle { paths::folder(folder) } else { folder };
+        match () {
+            () if stays && (is_translation || is_index && !is_bundle) => self.page_of(path),
+            () if is_bundle => PageId::new(format!("{by_title}/index{suffix}")).ok(),
+            () => language.and_then(|_| {
+                PageId::new(format!("{}{suffix}", by_title.as_str().trim_end_matches(&suffix))).ok()
+            }),
+        }
+    }
+
     fn title_notice(&self, moved: &PageRef, text: &str) -> Option<String> {
         let title = Layout::title(self, &moved.id, text);
         (title != moved.title).then(|| {
@@ -81,62 +110,4 @@ impl Attachments for Site {
             }
         }
     }
-}
-
-impl Navigation for Site {
-    fn list_page(&self, listing: &str, page: &PageRef) -> String {
-        let file = self.files_of(&page.id).into_iter().next().unwrap_or_default();
-        listing::with_page(listing, &page.title, &self.builder_path(&file))
-    }
-
-    fn follow_moves(&self, moves: &[(String, String)]) -> NavigationRepairs {
-        let as_builder = |path: &String| self.builder_path(path).into_owned();
-        let moves: Vec<Move> =
-            moves.iter().map(|(old, new)| (as_builder(old), as_builder(new))).collect();
-        let mut edits = self.builder.navigation(&moves);
-        edits.retain(|edit| edit.old != edit.new);
-        let mut notices = Vec::new();
-        for path in self.builder.unrepairable_files() {
-            let edited = edits.iter().find(|edit| edit.path == path).map(|edit| edit.new.clone());
-            let Some(text) = edited.or_else(|| self.project.read(&path)) else { continue };
-            let mut names = moves.iter().flat_map(|(old, _)| self.builder.mentions(old));
-            if let Some(name) = names.find(|name| mentions(&text, name)) {
-                let file = self.project.in_project(&path).unwrap_or(path);
-                notices
-                    .push(format!("{file} still names {name:?}, and has to be changed by hand."));
-            }
-        }
-        let edits =
-            edits.into_iter().map(|edit| FileEdit { path: self.wiki_path(edit.path), ..edit });
-        NavigationRepairs { edits: edits.collect(), notices }
-    }
-
-    fn outside_pages(&self) -> Vec<(String, String)> {
-        let (files, mut found) = (&*self.project.files, Vec::new());
-        let mut folders = Vec::from_iter(self.builder.is_linked_from_outside().then(String::new));
-        while let Some(folder) = folders.pop().filter(|_| !self.folder.is_empty()) {
-            for path in own_children(files, &folder).into_iter().filter(|path| *path != self.folder)
-            {
-                if self.is_page_file(&path) {
-                    found.extend(
-                        files.read(&path).map(|text| (paths::relative(&self.folder, &path), text)),
-                    );
-                } else if paths::extension(&path).is_empty()
-                    && path.matches('/').count() < OUTSIDE_DEPTH
-                {
-                    folders.push(path);
-                }
-            }
-        }
-        found
-    }
-}
-
-/// Whether `text` has `name` as a whole path, or as the start of one.
-fn mentions(text: &str, name: &str) -> bool {
-    let is_inner = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
-    text.match_indices(name).any(|(at, _)| {
-        let before = text[..at].strip_suffix('/').unwrap_or(&text[..at]);
-        !before.ends_with(is_inner) && !text[at + name.len()..].starts_with(is_inner)
-    })
 }

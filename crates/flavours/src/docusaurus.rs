@@ -1,32 +1,31 @@
 //! Docusaurus: a link that ends in `.md` or `.mdx` names a file, and other links are addresses.
 
+mod config;
+mod ids;
+mod sidebars;
+
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::Markdown;
-use wikismith_markup::{Link, LinkStyle};
+use wikismith_markup::{Link, LinkRole, LinkStyle};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Destination, IfMissing, LinkTarget, Node, TargetKind};
+use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Result};
 
-use crate::builder::{Builder, aim_of, file_key, served_at, source_path, url_key};
-use crate::project::{Marker, Project, ProjectFiles};
-use crate::settings::Settings;
+use self::config::Config;
+pub(crate) use self::config::markers;
+use crate::builder::{
+    Builder, SiteUrl, aim_of, any_file, asked_path, served_at, shortest_url, source_path, url_key,
+};
+use crate::includes::Include;
+use crate::languages::Languages;
+use crate::project::Project;
+use crate::site_files::SiteFiles;
 
 const SITE_ALIAS: &str = "@site/";
 
-pub(crate) fn marker(files: &dyn ProjectFiles, home: &str) -> Option<Marker> {
-    let names =
-        ["js", "ts", "mjs", "cjs", "mts", "cts"].map(|end| format!("docusaurus.config.{end}"));
-    let marker = Marker::read(files, home, &names)?;
-    let docs = Settings(&marker.config).block("docs").join("\n");
-    let guesses = Settings(&docs).get("path").into_iter().chain(["docs", "../docs"]);
-    let mut folders = guesses.map(|folder| paths::join(home, folder));
-    let top = folders.find(|top| !paths::is_above_top(top) && files.exists(top))?;
-    Some(Marker { top, ..marker })
-}
-
+#[derive(Debug)]
 pub(crate) struct Docusaurus {
     project: Project,
-    /// Where the site serves the docs, if its configuration says.
-    route: Option<String>,
+    config: Config,
 }
 
 /// How Docusaurus reads a link.
@@ -38,16 +37,25 @@ enum Form {
 }
 
 impl Docusaurus {
-    pub fn new(project: Project) -> Self {
-        let settings = Settings(&project.marker.config);
-        let docs = settings.block("docs").join("\n");
-        let route =
-            Settings(&docs).get("routeBasePath").map(|route| route.trim_matches('/').to_owned());
-        Self { project, route }
+    pub fn new(project: Project) -> Result<Self> {
+        Ok(Self { config: Config::read(&project)?, project })
     }
 
     fn route(&self) -> &str {
-        self.route.as_deref().unwrap_or("docs")
+        self.config.route.as_deref().unwrap_or("docs")
+    }
+
+    /// The path that a translation's page has. Any other file keeps its own.
+    fn original(&self, path: &str) -> String {
+        self.config.languages.locate(path).map_or_else(|| path.to_owned(), |file| file.path)
+    }
+
+    /// The folder of the address at which a relative one starts. `None` outside the docs.
+    fn address_base(&self, from: Node<'_>) -> Option<String> {
+        self.config
+            .languages
+            .locate(from.path)
+            .map(|_| paths::join(self.route(), paths::folder(from.address)))
     }
 
     fn form(link: &Link, href: &Href<'_>) -> Form {
@@ -56,18 +64,76 @@ impl Docusaurus {
             || extension.starts_with(char::is_alphabetic) && extension != "html";
         let is_read =
             link.style == LinkStyle::Markdown || href.is_absolute() && !extension.starts_with("md");
-        if link.style == LinkStyle::Include || is_file && is_read { Form::File } else { Form::Url }
+        if is_file && is_read { Form::File } else { Form::Url }
+    }
+
+    /// The page that a sidebar, the navbar or front matter names by its id.
+    fn parse_id(&self, from: Node<'_>, link: &Link) -> LinkTarget {
+        // In a folder's own settings, an id may also start at that folder.
+        let is_in_docs = link.role == LinkRole::Entry && !paths::is_above_top(from.path);
+        let beside = is_in_docs.then(|| {
+            paths::join(&self.config.ids.without_numbers(paths::folder(from.path)), &link.target)
+        });
+        let keys = beside.iter().chain([&link.target]).map(|id| id_key(id)).collect();
+        let is_certain = link.style == LinkStyle::Ref && !self.is_source(from.path);
+        let if_missing = if is_certain { IfMissing::Broken } else { IfMissing::NoReference };
+        LinkTarget { keys, if_missing, ..LinkTarget::default() }
+    }
+
+    fn parse_import(&self, from: Node<'_>, import: &Include<'_>) -> LinkTarget {
+        let file = match import.path.strip_prefix(SITE_ALIAS) {
+            Some(path) => self.project.below_home(path),
+            None => paths::join(paths::folder(from.path), import.path),
+        };
+        let mut aim = import.aim(Vec::from_iter(self.project.shortest(&file)));
+        // A bundler tries several endings for a path that has none of its own.
+        if !self.extensions().contains(&paths::extension(import.path)) {
+            let endings = [".js", ".jsx", ".ts", ".tsx"].map(|ending| format!("{file}{ending}"));
+            aim.files.extend(endings.iter().filter_map(|path| self.project.shortest(path)));
+            aim.if_missing = IfMissing::Unchecked(Doubt::Bundler);
+        }
+        aim
+    }
+
+    fn parse_address(
+        &self,
+        from: Node<'_>,
+        href: &Href<'_>,
+        aim: LinkTarget,
+    ) -> Option<LinkTarget> {
+        let base = self.address_base(from).or(href.is_absolute().then(String::new))?;
+        let whole = href.from(&base);
+        let whole = paths::inside(&self.config.url.path, &whole)
+            .filter(|_| href.is_absolute())
+            .unwrap_or(&whole);
+        let within = paths::inside(self.route(), whole);
+        let mut keys = Vec::from_iter(within.map(url_key));
+        let is_guess = self.config.route.is_none() && href.is_absolute();
+        keys.extend(is_guess.then(|| url_key(whole)));
+        // The site has more than its docs: a blog, and pages of its own.
+        let if_missing = if within.is_none() || is_guess {
+            IfMissing::Unchecked(Doubt::Elsewhere)
+        } else {
+            IfMissing::Broken
+        };
+        let files =
+            self.config.static_folders.iter().map(|folder| paths::join(folder, whole)).collect();
+        Some(LinkTarget { keys, files, if_missing, ..aim })
     }
 
     /// The files that a link may mean, best first.
     fn files(&self, from: Node<'_>, href: &Href<'_>) -> Vec<String> {
         let (path, in_site) = (&*href.path, |path: &str| self.project.below_home(path));
-        let here = href.from(paths::folder(from.path));
         let is_page = self.extensions().contains(&paths::extension(path));
+        // A translation's links to pages are those of its original, since the two move together.
+        let own = if is_page { self.original(from.path) } else { from.path.to_owned() };
+        let here = href.from(paths::folder(&own));
         let candidates = match path.strip_prefix(SITE_ALIAS) {
             Some(path) => vec![in_site(path)],
             None if href.is_absolute() && is_page => vec![here, in_site(path)],
-            None if href.is_absolute() => vec![in_site(&format!("static{path}"))],
+            None if href.is_absolute() => {
+                self.config.static_folders.iter().map(|folder| paths::join(folder, path)).collect()
+            }
             None if is_page && !path.starts_with('.') => vec![here, href.from(""), in_site(path)],
             None => vec![here],
         };
@@ -75,23 +141,8 @@ impl Docusaurus {
     }
 }
 
-/// `01-guide` is `guide` in an address. A date or a version keeps its numbers.
-fn without_numbers(path: &str) -> String {
-    let plain = |name| {
-        let after_number = str::trim_start_matches(name, |c: char| c.is_ascii_digit());
-        let rest = after_number.trim_start().trim_start_matches(['-', '_', '.']);
-        let has_prefix =
-            after_number.len() < name.len() && rest.len() < after_number.trim_start().len();
-        let is_kept = rest.is_empty() || rest.starts_with(|c: char| c.is_ascii_digit());
-        if has_prefix && !is_kept { rest.trim_start() } else { name }
-    };
-    path.split('/').map(plain).collect::<Vec<_>>().join("/")
-}
-
-/// What sidebars call a page.
-fn doc_id(path: &str, metadata: &Metadata) -> String {
-    let stem = without_numbers(paths::without_extension(path));
-    metadata.text("id").map_or_else(|| stem.clone(), |id| paths::join(paths::folder(&stem), id))
+fn id_key(id: &str) -> String {
+    format!("id:{id}")
 }
 
 impl Builder for Docusaurus {
@@ -104,93 +155,173 @@ impl Builder for Docusaurus {
     }
 
     fn address(&self, path: &str, metadata: &Metadata) -> String {
-        let folder = without_numbers(paths::folder(path));
-        let name = paths::name(paths::without_extension(path)).to_lowercase();
-        let folder_name = paths::name(paths::folder(path)).to_lowercase();
-        match metadata.text("slug") {
-            Some(slug) if slug.starts_with('/') => slug[1..].to_owned(),
-            Some(slug) => paths::join(&folder, slug),
-            None if ["index", "readme", &folder_name].contains(&&*name) => format!("{folder}/"),
-            None => doc_id(path, metadata),
-        }
+        self.config.ids.address(&self.original(path), metadata)
+    }
+
+    fn builder_id(&self, path: &str, metadata: &Metadata) -> String {
+        self.config.ids.id(path, metadata)
+    }
+
+    fn keys(&self, page: Node<'_>, _metadata: &Metadata) -> Vec<String> {
+        vec![url_key(page.address), id_key(page.builder_id)]
     }
 
     fn is_published(&self, path: &str, metadata: &Metadata) -> bool {
-        !path.split('/').any(|name| name.starts_with('_')) && metadata.text("draft") != Some("true")
+        !path.split('/').any(|name| name.starts_with('_') || name == "..")
+            && metadata.text("draft") != Some("true")
     }
 
     fn base<'a>(&self, from: Node<'a>, link: &Link) -> Option<&'a str> {
         let href = Href::parse(&link.target).filter(|href| !href.path.starts_with(SITE_ALIAS))?;
-        Some(paths::folder(if Self::form(link, &href) == Form::File {
-            from.path
-        } else {
-            from.address
-        }))
+        match link.style {
+            LinkStyle::Ref | LinkStyle::Path => None,
+            LinkStyle::Include(_) => Some(paths::folder(from.path)),
+            _ if Self::form(link, &href) == Form::File => Some(paths::folder(from.path)),
+            _ => Some(paths::folder(from.address)),
+        }
     }
 
     fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
+        if matches!(link.style, LinkStyle::Ref | LinkStyle::Path) {
+            return Some(self.parse_id(from, link));
+        } else if let Some(import) = Include::of(link) {
+            return Some(self.parse_import(from, &import));
+        }
         let href = Href::parse(&link.target)?;
-        let parsed = aim_of(link, &href);
-        if Self::form(link, &href) == Form::File {
-            let mut files = self.files(from, &href);
-            let keys = files.iter().map(|path| file_key(path)).collect();
-            if link.style != LinkStyle::Include
-                || parsed.kind == TargetKind::Page && link.target.contains(".md")
-            {
-                return Some(LinkTarget { keys, files, ..parsed });
-            }
-            // A bundler tries several extensions for an import, so a miss proves nothing.
-            files.truncate(1);
-            return Some(LinkTarget { keys, files, if_missing: IfMissing::Unknown, ..parsed });
-        }
-        let whole = href.from(&paths::join(self.route(), paths::folder(from.address)));
-        let within = paths::inside(self.route(), &whole);
-        let mut keys = Vec::from_iter(within.map(url_key));
-        if self.route.is_none() && href.is_absolute() {
-            keys.push(url_key(&whole));
-        }
-        // The site has more than its docs: a blog, pages of its own, and an index for a category.
-        let if_missing = match within {
-            None => IfMissing::Unknown,
-            Some(path) if href.is_absolute() || path.contains("category/") => IfMissing::Doubtful,
-            Some(_) => IfMissing::Broken,
+        let parsed = match Self::form(link, &href) {
+            Form::File => any_file(self.files(from, &href), aim_of(link, &href)),
+            Form::Url => self.parse_address(from, &href, aim_of(link, &href))?,
         };
-        let files = vec![self.project.below_home(&paths::join("static", &whole))];
-        Some(LinkTarget { keys, files, if_missing, ..parsed })
+        // A translation has headings of its own, and is built only while its page is there.
+        let is_translation = self.original(from.path) != from.path;
+        Some(if is_translation {
+            LinkTarget { fragment: None, if_missing: IfMissing::NoReference, ..parsed }
+        } else {
+            parsed
+        })
+    }
+
+    fn if_missing(&self, link: &Link, parsed: &LinkTarget) -> IfMissing {
+        let path = asked_path(parsed);
+        let top = path.split('/').next().unwrap_or_default();
+        let is_address = parsed.keys.first().is_some_and(|key| *key == url_key(path));
+        let is_own_page = || {
+            let page = self
+                .project
+                .below_home(&paths::join("src/pages", &paths::join(self.route(), path)));
+            let mut names = self.project.list(paths::folder(&page)).into_iter();
+            path.is_empty()
+                || names.any(|name| paths::without_extension(&name) == paths::name(&page))
+        };
+        let served =
+            |address: &String| address == path || *address == paths::join(self.route(), path);
+        match () {
+            () if !is_address || link.style.is_include() => IfMissing::Broken,
+            () if self.config.served.iter().any(served) => IfMissing::Served,
+            () if path.contains("category/") || top == "tags" => {
+                IfMissing::Unchecked(Doubt::Plugin)
+            }
+            () if self
+                .config
+                .other_routes
+                .iter()
+                .any(|route| paths::inside(route, &paths::join(self.route(), path)).is_some())
+                || is_own_page() =>
+            {
+                IfMissing::Unchecked(Doubt::Elsewhere)
+            }
+            () => IfMissing::Broken,
+        }
     }
 
     fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Option<Vec<String>> {
-        let (href, file) = (Href::parse(&link.target)?, source_path(to));
+        let file = source_path(to);
+        if matches!(link.style, LinkStyle::Ref | LinkStyle::Path) {
+            let Destination::Page(page) = to else { return None };
+            return Some(vec![page.builder_id.to_owned()]);
+        }
         let in_site = paths::relative(&self.project.marker.home, &self.project.in_project(file)?);
+        let way_from = |path: &str| {
+            Some(paths::relative(
+                &self.project.in_project(paths::folder(path))?,
+                &self.project.in_project(file)?,
+            ))
+        };
+        if let Some(import) = Include::of(link) {
+            let way = if import.path.starts_with(SITE_ALIAS) {
+                format!("{SITE_ALIAS}{in_site}")
+            } else {
+                way_from(from.path)?
+            };
+            let short = Some(paths::without_extension(&way))
+                .filter(|_| paths::extension(import.path) != paths::extension(&way));
+            return Some(
+                short.into_iter().chain([&*way]).map(|way| import.with_path(way)).collect(),
+            );
+        }
+        let href = Href::parse(&link.target)?;
         if href.path.starts_with(SITE_ALIAS) {
             return Some(vec![href.with_path(&format!("{SITE_ALIAS}{in_site}"))]);
         }
-        let folder = paths::folder(from.path);
-        if link.style == LinkStyle::Include {
-            let way = paths::relative(folder, file);
-            return Some(vec![if paths::is_above_top(&way) { way } else { format!("./{way}") }]);
-        }
-        let base = paths::join(self.route(), paths::folder(from.address));
-        let in_static = paths::inside("static", &in_site).map(|path| href.leading_to(&base, path));
-        let mut targets = Vec::from_iter(in_static);
+        let has_prefix =
+            href.is_absolute() && paths::inside(&self.config.url.path, &href.from("")).is_some();
+        let (base, prefix) = (
+            self.address_base(from).unwrap_or_default(),
+            if has_prefix { &*self.config.url.path } else { "" },
+        );
+        let in_static =
+            self.config.static_folders.iter().find_map(|folder| paths::inside(folder, file));
+        let mut targets = Vec::from_iter(in_static.map(|path| href.leading_to(&base, path)));
         if Self::form(link, &href) == Form::File {
-            targets.push(href.leading_to(folder, file));
-        } else if href.is_absolute() && paths::inside(self.route(), &href.from("")).is_none() {
+            let own = if matches!(to, Destination::Page(_)) {
+                self.original(from.path)
+            } else {
+                from.path.to_owned()
+            };
+            targets.push(if href.is_absolute() {
+                href.leading_to("", file)
+            } else {
+                href.with_path(&way_from(&own)?)
+            });
+        } else if href.is_absolute()
+            && paths::inside(&paths::join(prefix, self.route()), &href.from("")).is_none()
+        {
             targets.push(href.leading_to("", served_at(to)));
         } else {
-            targets.push(href.leading_to(&base, &paths::join(self.route(), served_at(to))));
+            targets.push(href.leading_to(
+                &base,
+                &paths::join(&paths::join(prefix, self.route()), served_at(to)),
+            ));
         }
         Some(targets)
     }
 
-    fn unrepairable_files(&self) -> Vec<String> {
-        let sidebars = ["sidebars.js", "sidebars.ts", "sidebars.json"]
-            .map(|name| self.project.below_home(name));
-        sidebars.into_iter().chain([self.project.config_file()]).collect()
+    fn site_files(&self) -> Option<&dyn SiteFiles> {
+        Some(&self.config.sidebars)
     }
 
-    fn mentions(&self, path: &str) -> Vec<String> {
-        let metadata = Metadata::parse(&self.project.read(path).unwrap_or_default());
-        vec![doc_id(path, &metadata)]
+    fn site_url(&self) -> Option<&SiteUrl> {
+        Some(&self.config.url)
+    }
+
+    fn served_path(&self, page: Node<'_>) -> Option<String> {
+        Some(paths::join(self.route(), shortest_url(page.address)))
+    }
+
+    fn languages(&self) -> Option<&Languages> {
+        Some(&self.config.languages)
+    }
+
+    fn is_source(&self, path: &str) -> bool {
+        let is_in = |folder| paths::inside(&self.project.below_home(folder), path).is_some();
+        self.extensions().contains(&paths::extension(path))
+            && ["src", "blog", "i18n"].into_iter().any(is_in)
+    }
+
+    fn is_copy(&self, folder: &str) -> bool {
+        let name = paths::name(folder);
+        name.ends_with("versioned_docs")
+            || name.ends_with("versioned_sidebars")
+            || name.starts_with("version-") && folder.contains("i18n/")
     }
 }

@@ -9,18 +9,27 @@ use serde::Serialize;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Flavour {
-    /// Files as GitHub shows them, which is the fallback.
+    /// Files as GitHub shows them.
     GitHub,
     Obsidian,
     MkDocs,
     MdBook,
     Docusaurus,
     Hugo,
+    /// A site whose builder we do not know.
+    Generic,
 }
 
 impl Flavour {
-    pub const ALL: [Self; 6] =
-        [Self::GitHub, Self::Obsidian, Self::MkDocs, Self::MdBook, Self::Docusaurus, Self::Hugo];
+    pub const ALL: [Self; 7] = [
+        Self::GitHub,
+        Self::Obsidian,
+        Self::MkDocs,
+        Self::MdBook,
+        Self::Docusaurus,
+        Self::Hugo,
+        Self::Generic,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -30,6 +39,7 @@ impl Flavour {
             Self::MdBook => "mdbook",
             Self::Docusaurus => "docusaurus",
             Self::Hugo => "hugo",
+            Self::Generic => "generic",
         }
     }
 }

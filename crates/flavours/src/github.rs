@@ -1,13 +1,16 @@
 //! Files as GitHub shows them: a link is a path to any file or folder of the repository.
 
-use wikismith_markup::Link;
+use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::Markdown;
+use wikismith_markup::{Link, LinkStyle};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Destination, IfMissing, LinkTarget, Node, Strictness};
+use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Strictness};
 
 use crate::builder::{Builder, aim_of, file_key, source_path};
+use crate::includes::Include;
 use crate::project::Project;
 
+#[derive(Debug)]
 pub(crate) struct GitHub(pub Project);
 
 impl Builder for GitHub {
@@ -19,8 +22,18 @@ impl Builder for GitHub {
         &["md", "mdx", "markdown", "mdown", "mdwn", "mkd", "mkdn"]
     }
 
+    fn keys(&self, _page: Node<'_>, _metadata: &Metadata) -> Vec<String> {
+        Vec::new()
+    }
+
     fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
-        let href = Href::parse(&link.target)?;
+        if let Some(import) = Include::of(link) {
+            let file = self.0.shortest(&paths::join(paths::folder(from.path), import.path))?;
+            let if_missing = IfMissing::Unchecked(Doubt::Bundler);
+            return Some(LinkTarget { if_missing, ..import.aim(vec![file]) });
+        }
+        let href = Href::parse(&link.target)
+            .filter(|_| matches!(link.style, LinkStyle::Markdown | LinkStyle::Html))?;
         let mut parsed = aim_of(link, &href);
         parsed.fragment = parsed.fragment.filter(|fragment| !is_built_in(fragment));
         let path = if href.is_absolute() {
@@ -30,7 +43,10 @@ impl Builder for GitHub {
         };
         // Above the repository's root lie its issues, its wiki and its releases.
         let Some(path) = path else {
-            return Some(LinkTarget { if_missing: IfMissing::Unknown, ..parsed });
+            return Some(LinkTarget {
+                if_missing: IfMissing::Unchecked(Doubt::Elsewhere),
+                ..parsed
+            });
         };
         Some(LinkTarget { keys: vec![file_key(&path)], files: vec![path], ..parsed })
     }
@@ -39,7 +55,11 @@ impl Builder for GitHub {
         let href = Href::parse(&link.target)?;
         // Both ends may lie outside the pages' folder, so the way is found from the root.
         let folder = self.0.in_project(paths::folder(from.path))?;
-        Some(vec![href.leading_to(&folder, &self.0.in_project(source_path(to))?)])
+        let file = self.0.in_project(source_path(to))?;
+        Some(vec![match Include::of(link) {
+            Some(import) => import.with_path(&paths::relative(&folder, &file)),
+            None => href.leading_to(&folder, &file),
+        }])
     }
 
     fn anchor_key(&self, fragment: &str) -> String {
@@ -50,8 +70,8 @@ impl Builder for GitHub {
         Strictness::Documents
     }
 
-    fn is_linked_from_outside(&self) -> bool {
-        true
+    fn served_path(&self, _page: Node<'_>) -> Option<String> {
+        None
     }
 }
 

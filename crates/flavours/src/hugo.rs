@@ -1,107 +1,111 @@
 //! Hugo: a link is an address on the site, and `ref` and `relref` name a page's source.
 
-use regex::RegexSet;
-use wikismith_markup::front_matter::Metadata;
-use wikismith_markup::markdown::{Extension, HeadingIds, Markdown};
-use wikismith_markup::{Link, LinkStyle};
-use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Destination, IfMissing, LinkTarget, Node, TargetKind};
-
-use self::refs::Refs;
-use crate::builder::{
-    AttachmentPlace, Builder, TitlePlace, aim_of, served_at, source_path, url_key,
-};
-use crate::project::{Marker, Project, ProjectFiles};
-use crate::settings::{Settings, site_path};
-
+mod addresses;
+mod config;
+mod menus;
 mod refs;
 
+use wikismith_markup::front_matter::Metadata;
+use wikismith_markup::markdown::{Extension, Markdown};
+use wikismith_markup::{Link, LinkRole, LinkStyle};
+use wikismith_wiki::paths::{self, Href};
+use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Result, TargetKind};
+
+use self::config::Config;
+pub(crate) use self::config::markers;
+use crate::builder::{
+    AttachmentPlace, Builder, SiteUrl, TitlePlace, aim_of, asked_path, shortest_url, source_path,
+    url_key,
+};
+use crate::languages::{Language, Languages};
+use crate::project::Project;
+use crate::site_files::SiteFiles;
+
 /// What Hugo serves without a source.
-const GENERATED: [&str; 5] = ["", "tags", "categories", "index.xml", "sitemap.xml"];
+const GENERATED: [&str; 5] = ["", "index.xml", "sitemap.xml", "robots.txt", "404.html"];
+/// The sources that Hugo builds and that are no pages of ours.
+const OTHER_SOURCES: [&str; 4] = ["html", "adoc", "org", "rst"];
 
-pub(crate) fn marker(files: &dyn ProjectFiles, home: &str) -> Option<Marker> {
-    let names = |stem: &str| ["toml", "yaml", "yml", "json"].map(|end| format!("{stem}.{end}"));
-    let read = |stem| Marker::read(files, home, &names(stem));
-    // Many programs have a `config.yaml`, but only Hugo's has this setting.
-    let general = || read("config").filter(|marker| Settings(&marker.config).has("baseURL"));
-    let nested = || read("config/_default/hugo").or_else(|| read("config/_default/config"));
-    let marker = read("hugo").or_else(general).or_else(nested)?;
-    Some(marker.with_pages_in("contentDir", "content"))
-}
-
+#[derive(Debug)]
 pub(crate) struct Hugo {
     project: Project,
-    refs: Refs,
-    site_path: String,
-    keeps_case: bool,
-    has_ugly_urls: bool,
-    /// Whether a render hook lets an ordinary link name a source file.
-    has_link_hook: bool,
-    /// Whether languages, permalinks or modules give the site addresses that we cannot work out.
-    has_unknown_addresses: bool,
-    /// The folders whose files are served from the site's root.
-    static_folders: Vec<String>,
-    ignored: Option<RegexSet>,
+    config: Config,
 }
 
 impl Hugo {
-    pub fn new(project: Project) -> Self {
-        let settings = Settings(&project.marker.config);
-        let has = |name: &str| {
-            let own_files = project.list(&project.below_home("config/_default"));
-            settings.has(name) || own_files.iter().any(|file| file.starts_with(name))
-        };
-        let themes = project.list(&project.below_home("themes"));
-        let homes = themes.iter().map(|theme| format!("themes/{theme}/")).chain([String::new()]);
-        let homes: Vec<String> = homes.collect();
-        let in_homes = |path: &'static str| homes.iter().map(move |home| format!("{home}{path}"));
-        let hooks =
-            ["layouts/_markup/render-link.html", "layouts/_default/_markup/render-link.html"];
-        let has_own_hook = hooks
-            .into_iter()
-            .flat_map(in_homes)
-            .any(|hook| project.exists(&project.below_home(&hook)));
-        let (is_multilingual, has_modules) = (has("languages"), settings.has("imports"));
-        let patterns: Vec<String> = settings
-            .list("ignoreFiles")
-            .iter()
-            .map(|pattern| pattern.replace("\\\\", "\\"))
-            .collect();
-        Self {
-            refs: Refs { is_multilingual },
-            site_path: site_path(settings.get("baseURL").unwrap_or_default()),
-            keeps_case: settings.is("disablePathToLower", "true"),
-            has_ugly_urls: settings.is("uglyURLs", "true"),
-            has_link_hook: has_own_hook
-                || is_multilingual
-                || has_modules
-                || settings.is("useEmbedded", "always")
-                || settings.is("enableDefault", "true"),
-            has_unknown_addresses: is_multilingual || has_modules || has("permalinks"),
-            static_folders: in_homes("static")
-                .rev()
-                .map(|folder| project.below_home(&folder))
-                .collect(),
-            ignored: Some(patterns)
-                .filter(|patterns| !patterns.is_empty())
-                .and_then(|patterns| RegexSet::new(patterns).ok()),
-            project,
-        }
+    pub fn new(project: Project) -> Result<Self> {
+        Ok(Self { config: Config::read(&project)?, project })
     }
 
-    fn as_address(&self, path: &str) -> String {
-        let path = path
-            .trim()
-            .replace(' ', "-")
-            .replace(|c: char| c.is_ascii_punctuation() && !"-_./~+@#".contains(c), "");
-        if self.keeps_case { path } else { path.to_lowercase() }
+    /// A source's language, and its path from that language's top without the language in its name.
+    fn locate(&self, path: &str) -> (&Language, String) {
+        let languages = &self.config.languages;
+        languages
+            .locate(path)
+            .map_or((languages.default_one(), String::new()), |file| (file.language, file.path))
+    }
+
+    /// The sources that a page may have in a language whose folder is not in the wiki.
+    fn sources_outside(&self, language: &Language, page: &str) -> Vec<String> {
+        let names = [format!("{page}.md"), format!("{page}/index.md"), format!("{page}/_index.md")];
+        let files = names.iter().map(|name| paths::join(&language.folder, name));
+        files
+            .filter(|_| !self.project.is_in_wiki(&language.folder) && !language.folder.is_empty())
+            .collect()
+    }
+
+    fn parse_ref(&self, from: Node<'_>, link: &Link, href: &Href<'_>) -> LinkTarget {
+        let (own, from_path) = self.locate(from.path);
+        let (target, named) = self.config.languages.split_suffix(&href.path);
+        // A menu serves every language.
+        let languages = match named {
+            None if link.role == LinkRole::Setting => self.config.languages.all().iter().collect(),
+            named => vec![named.unwrap_or(own)],
+        };
+        let wanted = refs::wanted(&from_path, &target);
+        let keys = languages
+            .iter()
+            .flat_map(|language| wanted.iter().map(|one| one.key(&language.code)))
+            .collect();
+        let outside = languages.iter().flat_map(|language| {
+            wanted.iter().flat_map(|one| self.sources_outside(language, one.page()))
+        });
+        // A top folder is a section even without an `_index.md`.
+        let section = Some(paths::join("", &target)).filter(|path| !path.contains(['/', '.']));
+        let files = outside.chain(section.map(|name| paths::join(&own.folder, &name))).collect();
+        LinkTarget { kind: TargetKind::Page, keys, files, ..aim_of(link, href) }
+    }
+
+    /// The language that an address is in, and the rest of it.
+    fn split_address<'a>(&self, address: &'a str) -> (&Language, &'a str) {
+        let (first, rest) = address.split_once('/').unwrap_or((address, ""));
+        let languages = &self.config.languages;
+        languages
+            .named(first)
+            .map_or((languages.default_one(), address), |language| (language, rest))
+    }
+
+    /// Where a file is served that is no page of the wiki.
+    fn address_of_file(&self, path: &str) -> String {
+        if let Some(rest) =
+            self.config.static_folders.iter().find_map(|folder| paths::inside(folder, path))
+        {
+            return rest.to_owned();
+        } else if self.extensions().contains(&paths::extension(path)) {
+            return shortest_url(&self.address(path, &Metadata::default())).to_owned();
+        }
+        let file = self.config.languages.locate(path);
+        file.map_or_else(
+            || path.to_owned(),
+            |file| paths::join(self.config.addresses.prefix(file.language), &file.path),
+        )
     }
 
     /// With a render hook, a link that ends like a source is looked up as a `ref` is.
     fn is_ref(&self, link: &Link) -> bool {
         let names_a_source =
             |href: Href<'_>| self.extensions().contains(&paths::extension(&href.path));
-        let is_hooked = self.has_link_hook && link.style == LinkStyle::Markdown;
+        let is_hooked = self.config.has_link_hook && link.style == LinkStyle::Markdown;
         link.style == LinkStyle::Ref
             || is_hooked && Href::parse(&link.target).is_some_and(names_a_source)
     }
@@ -110,7 +114,7 @@ impl Hugo {
 impl Builder for Hugo {
     /// Only a bundle's index page is served from the folder that its files are in.
     fn attachment_place(&self, page_path: &str) -> Option<AttachmentPlace> {
-        Some(match paths::without_extension(paths::name(page_path)) {
+        Some(match paths::without_extension(paths::name(&self.locate(page_path).1)) {
             "index" | "_index" => AttachmentPlace::Folder(paths::folder(page_path).to_owned()),
             _ => AttachmentPlace::Served(self.project.below_home("static")),
         })
@@ -118,9 +122,9 @@ impl Builder for Hugo {
 
     fn markdown(&self) -> Markdown {
         Markdown {
-            ids: HeadingIds::Hugo,
+            ids: self.config.heading_ids,
             explicit_ids: true,
-            smart_dashes: true,
+            smart_dashes: self.config.has_smart_dashes,
             extension: Extension::Shortcodes,
             ..Markdown::GITHUB
         }
@@ -131,124 +135,229 @@ impl Builder for Hugo {
     }
 
     fn address(&self, path: &str, metadata: &Metadata) -> String {
-        if let Some(url) = metadata.text("url") {
-            let end = if paths::extension(url).is_empty() { "/" } else { "" };
-            return format!("{}{end}", url.trim_matches('/'));
-        }
-        let page = self.refs.logical_path(path);
-        let is_section = paths::name(path).starts_with("_index.");
-        let slug = metadata.text("slug").filter(|_| !is_section);
-        let address = self.as_address(
-            &slug.map_or_else(|| page.to_owned(), |slug| paths::join(paths::folder(page), slug)),
-        );
-        address + if self.has_ugly_urls && !is_section { ".html" } else { "/" }
+        let (language, path) = self.locate(path);
+        self.config.addresses.of_page(language, &path, metadata)
     }
 
     fn keys(&self, page: Node<'_>, metadata: &Metadata) -> Vec<String> {
-        let parent = paths::folder(page.address.trim_end_matches('/'));
-        let aliases = metadata.list("aliases").iter().map(|alias| {
-            let address = paths::join(if alias.starts_with('/') { "" } else { parent }, alias);
-            format!("alias {}", url_key(&address))
+        let (language, path) = self.locate(page.path);
+        let (parent, top) = (
+            paths::folder(page.address.trim_end_matches('/')),
+            self.config.addresses.prefix(language),
+        );
+        let aliases = metadata.list("aliases").iter().flat_map(|alias| {
+            let starts = if alias.starts_with('/') { ["", top] } else { [parent; 2] };
+            starts.map(|start| format!("alias {}", url_key(&paths::join(start, alias))))
         });
-        aliases.chain([url_key(page.address)]).chain(self.refs.page_keys(page.path)).collect()
+        aliases
+            .chain([url_key(page.address)])
+            .chain(refs::page_keys(&language.code, &path))
+            .collect()
     }
 
     fn is_published(&self, path: &str, metadata: &Metadata) -> bool {
         let is_index =
             ["index.", "_index."].iter().any(|index| paths::name(path).starts_with(index));
-        let is_in_bundle =
-            !is_index && self.project.exists(&paths::join(paths::folder(path), "index.md"));
+        let mut folders = paths::with_folders(paths::folder(path)).skip(is_index.into());
         let whole_path = || format!("/{}", self.project.in_project(path).unwrap_or_default());
-        let is_ignored =
-            self.ignored.as_ref().is_some_and(|patterns| patterns.is_match(&whole_path()));
-        let is_draft = metadata.text("draft") == Some("true");
-        !is_draft && !is_ignored && !is_in_bundle && !paths::name(path).starts_with('#')
+        self.config.languages.locate(path).is_some()
+            && metadata.text("draft") != Some("true")
+            && !paths::name(path).starts_with('#')
+            && !self
+                .config
+                .ignored
+                .as_ref()
+                .is_some_and(|patterns| patterns.is_match(&whole_path()))
+            && !folders.any(|folder| self.is_bundle(folder))
     }
 
     fn base<'a>(&self, from: Node<'a>, link: &Link) -> Option<&'a str> {
         if !self.is_ref(link) {
             return Some(paths::folder(from.address));
         }
-        link.target.starts_with('.').then(|| self.refs.base(from.path, &link.target))
+        link.target.starts_with('.').then(|| refs::base(from.path, &link.target))
     }
 
     fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
-        let href = Href::parse(&link.target)?;
+        let href = Href::parse(&link.target).filter(|_| !link.style.is_include())?;
         let parsed = aim_of(link, &href);
         if self.is_ref(link) && parsed.kind != TargetKind::OwnPage {
-            let keys = self.refs.link_keys(from.path, &href.path);
-            // A top folder is a section even without an `_index.md`.
-            let section = Some(href.from("")).filter(|path| !path.contains(['/', '.']));
-            let is_doubtful = self.has_unknown_addresses && !href.path.starts_with('.');
-            let if_missing = if is_doubtful { IfMissing::Doubtful } else { IfMissing::Broken };
-            return Some(LinkTarget {
-                kind: TargetKind::Page,
-                keys,
-                files: Vec::from_iter(section),
-                if_missing,
-                ..parsed
-            });
+            return Some(self.parse_ref(from, link, &href));
         }
-        let whole = href.from(paths::folder(from.address));
-        let address =
-            paths::inside(&self.site_path, &whole).filter(|_| href.is_absolute()).unwrap_or(&whole);
+        let whole = href.from(if link.role == LinkRole::Setting {
+            ""
+        } else {
+            paths::folder(from.address)
+        });
+        let address = paths::inside(&self.config.url.path, &whole)
+            .filter(|_| href.is_absolute())
+            .unwrap_or(&whole);
+        let (language, rest) = self.split_address(address);
         let mut keys = vec![url_key(address), format!("alias {}", url_key(address))];
         let mut files: Vec<String> =
-            self.static_folders.iter().map(|folder| paths::join(folder, address)).collect();
-        if parsed.kind == TargetKind::File || !address.contains(['/', '.']) {
-            files.insert(0, address.to_owned());
+            self.config.static_folders.iter().map(|folder| paths::join(folder, address)).collect();
+        if parsed.kind == TargetKind::File || !rest.contains(['/', '.']) {
+            files.insert(0, paths::join(&language.folder, rest));
         }
-        // A bundle's files are served beside its page, wherever that is.
-        let is_bundle = self.refs.logical_path(from.path) == paths::folder(from.path);
-        if parsed.kind == TargetKind::File && (is_bundle || self.has_link_hook) {
+        if parsed.kind == TargetKind::Page {
+            files.extend(self.sources_outside(language, shortest_url(rest)));
+        }
+        // A bundle's files are served beside its page, wherever that is, and its translations share them.
+        let (_, own) = self.locate(from.path);
+        let is_bundle = refs::logical_path(&own) == paths::folder(&own);
+        if parsed.kind == TargetKind::File && (is_bundle || self.config.has_link_hook) {
             files.push(href.from(paths::folder(from.path)));
+            files.push(paths::join(
+                &self.config.languages.default_one().folder,
+                &href.from(paths::folder(&own)),
+            ));
         }
-        if self.has_link_hook && link.style == LinkStyle::Markdown {
-            keys.extend(self.refs.link_keys(from.path, &href.path));
+        if self.config.has_link_hook && link.style == LinkStyle::Markdown {
+            keys.extend(self.parse_ref(from, link, &href).keys);
             files.push(self.project.below_home(&paths::join("assets", &href.path)));
         }
-        let first = address.split('/').next().unwrap_or_default();
-        let if_missing = match () {
-            () if GENERATED.contains(&first) || paths::is_above_top(address) => IfMissing::Unknown,
-            () if self.has_unknown_addresses => IfMissing::Doubtful,
-            () => IfMissing::Broken,
+        let if_missing = if paths::is_above_top(address) {
+            IfMissing::Unchecked(Doubt::Elsewhere)
+        } else {
+            IfMissing::Broken
         };
         Some(LinkTarget { keys, files, if_missing, ..parsed })
     }
 
+    fn if_missing(&self, _link: &Link, parsed: &LinkTarget) -> IfMissing {
+        let (config, asked) = (&self.config, asked_path(parsed));
+        let (language, path) = match parsed.keys.first().and_then(|key| refs::language_in(key)) {
+            Some(code) => {
+                (config.languages.named(code).unwrap_or(config.languages.default_one()), asked)
+            }
+            None => self.split_address(asked),
+        };
+        let page = paths::join(&language.folder, path.trim_end_matches(".html"));
+        let has_other_source = || {
+            OTHER_SOURCES.iter().any(|extension| {
+                ["", "/index", "/_index"].iter().any(|name| {
+                    self.project.exists(&paths::join("", &format!("{page}{name}.{extension}")))
+                })
+            })
+        };
+        let has_adapter = || {
+            paths::with_folders(&page)
+                .chain([""])
+                .any(|folder| self.project.exists(&paths::join(folder, "_content.gotmpl")))
+        };
+        let is_made = config.generated.iter().any(|start| paths::inside(start, path).is_some());
+        let is_outside = !language.folder.is_empty() && !self.project.is_in_wiki(&language.folder);
+        // A theme that is not here may have the file, unless the site has a folder of its own for it.
+        let is_of_theme = || {
+            let mut folders = config.static_folders.iter().chain([&language.folder]);
+            config.has_unseen_theme
+                && parsed.kind == TargetKind::File
+                && !folders.any(|folder| {
+                    path.contains('/')
+                        && self.project.exists(&paths::join(folder, paths::folder(path)))
+                })
+        };
+        match () {
+            () if GENERATED.contains(&path)
+                || paths::name(path) == "index.xml"
+                || has_other_source() =>
+            {
+                IfMissing::Served
+            }
+            () if is_made || has_adapter() => IfMissing::Unchecked(Doubt::Plugin),
+            () if is_outside => IfMissing::Unchecked(Doubt::Elsewhere),
+            () if is_of_theme() => IfMissing::Unchecked(Doubt::Theme),
+            () => IfMissing::Broken,
+        }
+    }
+
     fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Option<Vec<String>> {
         let href = Href::parse(&link.target)?;
+        let ((_, from_path), file) =
+            (self.locate(from.path), self.config.languages.locate(source_path(to)));
         if self.is_ref(link) {
+            let (old, named) = self.config.languages.split_suffix(&href.path);
             let written = |path: String| {
-                if link.style == LinkStyle::Ref { path } else { paths::encode(&path) }
+                let path = named.map_or_else(
+                    || path.clone(),
+                    |language| {
+                        format!(
+                            "{}.{}.{}",
+                            paths::without_extension(&path),
+                            language.code,
+                            paths::extension(&path)
+                        )
+                    },
+                );
+                (if link.style == LinkStyle::Ref { path } else { paths::encode(&path) }) + href.rest
             };
-            let forms = self.refs.spellings(from.path, &href.path, source_path(to));
-            return Some(forms.into_iter().map(|path| written(path) + href.rest).collect());
+            return Some(
+                refs::spellings(&from_path, &old, &file?.path).into_iter().map(written).collect(),
+            );
         }
-        let served = served_at(to);
-        let in_static = self.static_folders.iter().find_map(|folder| paths::inside(folder, served));
-        let has_prefix =
-            href.is_absolute() && paths::inside(&self.site_path, &href.from("")).is_some();
-        let address =
-            paths::join(if has_prefix { &self.site_path } else { "" }, in_static.unwrap_or(served));
-        let by_source = href.leading_to(paths::folder(from.path), source_path(to));
-        Some(vec![href.leading_to(paths::folder(from.address), &address), by_source])
+        let served = match to {
+            Destination::Page(page) => shortest_url(page.address).to_owned(),
+            Destination::File(path) => self.address_of_file(path),
+        };
+        let site = &self.config.url.path;
+        let has_prefix = href.is_absolute() && paths::inside(site, &href.from("")).is_some();
+        let address = paths::join(if has_prefix { site } else { "" }, &served);
+        let base = if link.role == LinkRole::Setting { "" } else { paths::folder(from.address) };
+        let by_source = href.leading_to(
+            paths::folder(&from_path),
+            file.as_ref().map_or(source_path(to), |file| &file.path),
+        );
+        Some(vec![href.leading_to(base, &address), by_source])
     }
 
     fn title_place(&self) -> TitlePlace {
         TitlePlace::FrontMatter
     }
 
-    fn unrepairable_files(&self) -> Vec<String> {
-        let folder = self.project.below_home("config/_default");
-        let nested = self.project.list(&folder).into_iter().map(|name| paths::join(&folder, &name));
-        let mut files: Vec<String> = nested.chain([self.project.config_file()]).collect();
-        files.sort_unstable();
-        files.dedup();
-        files
+    fn site_files(&self) -> Option<&dyn SiteFiles> {
+        Some(&self.config.menus)
     }
 
-    fn mentions(&self, path: &str) -> Vec<String> {
-        vec![format!("/{}", self.refs.logical_path(path))]
+    fn site_url(&self) -> Option<&SiteUrl> {
+        Some(&self.config.url)
+    }
+
+    fn languages(&self) -> Option<&Languages> {
+        Some(&self.config.languages)
+    }
+
+    fn is_source(&self, path: &str) -> bool {
+        self.config.languages.locate(path).is_some()
+    }
+
+    fn is_bundle(&self, folder: &str) -> bool {
+        let languages = &self.config.languages;
+        let Some(index) = languages.locate(&paths::join(folder, "index.md")) else { return false };
+        let mut files = languages.files_of(index.language, &index.path).into_iter();
+        index.path.contains('/') && files.any(|file| self.project.exists(&file))
+    }
+
+    fn own_files(&self, path: &str, new_path: &str) -> Vec<(String, String)> {
+        let [old, new] = [path, new_path].map(|path| self.config.languages.locate(path));
+        let (Some(old), Some(new)) = (old, new) else { return Vec::new() };
+        // Those of a translation by suffix go with its original.
+        let is_shared = old.language.folder == self.config.languages.default_one().folder
+            && !self.config.languages.is_default(old.language);
+        if paths::without_extension(paths::name(&old.path)) != "index"
+            || !old.path.contains('/')
+            || is_shared
+        {
+            return Vec::new();
+        }
+        let (folder, new_folder) =
+            (paths::folder(path), paths::join(&new.language.folder, refs::logical_path(&new.path)));
+        let files = self.project.find(folder, &|name| {
+            !name.starts_with("index.") || !self.extensions().contains(&paths::extension(name))
+        });
+        files
+            .into_iter()
+            .map(|file| (paths::join(&new_folder, &file[folder.len()..]), file))
+            .map(|(new, old)| (old, new))
+            .collect()
     }
 }

@@ -1,45 +1,81 @@
 //! A table of contents that is a Markdown list of links, as mdBook's `SUMMARY.md` is.
 
-use wikismith_markup::lines::line_ending;
-use wikismith_markup::{Syntax, markdown};
-use wikismith_wiki::paths::{self, Href};
+use std::ops::Range;
 
-struct Item<'a> {
-    /// The indentation and the list's marker. It is empty for a link that is in no list.
-    marker: &'a str,
-    path: String,
-    /// The end of its line.
-    end: usize,
+use wikismith_markup::lines::{line_end, line_ending, line_start, next_line};
+use wikismith_markup::{Link, LinkRole, Syntax, markdown};
+use wikismith_wiki::{NewEntry, paths};
+
+pub(crate) fn entries(listing: &str) -> Vec<Link> {
+    let links = Syntax::Markdown.survey(listing).links.into_iter();
+    links
+        .filter(|link| link.role == LinkRole::Link)
+        .map(|link| Link { role: LinkRole::Entry, ..link })
+        .collect()
 }
 
-/// The listing with a line for the page at `path`: after the last page of the same folder, or
-/// else at the end of the list.
-pub(crate) fn with_page(listing: &str, title: &str, path: &str) -> String {
-    let links = Syntax::Markdown.survey(listing).links.into_iter();
-    let items = links.map(|link| Item {
-        marker: listing[..link.span.start].rsplit('\n').next().unwrap_or_default(),
-        path: Href::parse(&link.target).map(|href| href.from("")).unwrap_or_default(),
-        end: link.span.end + listing[link.span.end..].lines().next().unwrap_or_default().len(),
-    });
-    let mut items: Vec<Item<'_>> = items.collect();
-    if items.iter().any(|item| item.path == path) {
-        return listing.to_owned();
-    }
-    items.retain(|item| matches!(item.marker.trim(), "-" | "*" | "+"));
-    let sibling = items.iter().rposition(|item| paths::folder(&item.path) == paths::folder(path));
-    let outermost = || items.iter().rposition(|item| !item.marker.starts_with([' ', '\t']));
-    let eol = line_ending(listing);
-    let (marker, at, gap) = match sibling.or_else(outermost) {
-        Some(position) => {
-            // The pages below that one stay below it.
-            let model = &items[position];
-            let below = items[position + 1..]
-                .iter()
-                .take_while(|item| item.marker.len() > model.marker.len());
-            (model.marker, below.last().unwrap_or(model).end, "")
+/// The indentation and the list's marker. It is empty for a chapter that is in no list.
+fn marker<'a>(listing: &'a str, entry: &Link) -> &'a str {
+    listing[line_start(listing, entry.span.start)..entry.span.start].trim_start_matches('\u{feff}')
+}
+
+fn indent(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+/// The lines of the chapters below an entry, from the end of its own line to the end of their last.
+fn children(listing: &str, entry: &Link) -> Range<usize> {
+    let (depth, start) = (indent(marker(listing, entry)).len(), line_end(listing, entry.span.end));
+    let (mut end, mut at) = (start, next_line(listing, start));
+    while at < listing.len() && !marker(listing, entry).trim().is_empty() {
+        let line = &listing[at..line_end(listing, at)];
+        match line.trim() {
+            "" => {}
+            _ if indent(line).len() > depth => end = at + line.len(),
+            _ => break,
         }
+        at = next_line(listing, at);
+    }
+    start..end
+}
+
+/// The listing with a line for a page: after its source or its last neighbour, or else at the end of
+/// the list. The chapters below that one stay below it.
+pub(crate) fn with_entry(listing: &str, new: NewEntry<'_>) -> String {
+    let (all, eol) = (entries(listing), line_ending(listing));
+    let is_in_list = |entry: &&Link| !marker(listing, entry).trim().is_empty();
+    let neighbour = || new.neighbours.iter().rev().copied().find(is_in_list);
+    let outermost = || {
+        all.iter().rev().filter(is_in_list).find(|entry| indent(marker(listing, entry)).is_empty())
+    };
+    let (marker, at, gap) = match new.source.or_else(neighbour).or_else(outermost) {
+        Some(model) => (marker(listing, model), children(listing, model).end, ""),
         None => ("- ", listing.trim_end().len(), eol),
     };
-    let line = format!("{marker}[{}]({})", markdown::escape(title), paths::encode(path));
+    let line = format!("{marker}[{}]({})", markdown::escape(new.title), paths::encode(new.target));
     [&listing[..at], gap, eol, &line, &listing[at..]].concat()
+}
+
+/// The listing without an entry's line. The chapters below it take its level.
+pub(crate) fn without(listing: &str, entry: &Link) -> Option<String> {
+    let (own, below) = (marker(listing, entry), children(listing, entry));
+    if own.contains('[') || listing[entry.span.end..below.start].contains("](") {
+        return None;
+    }
+    let lines = &listing[next_line(listing, below.start)..next_line(listing, below.end)];
+    let theirs = lines.lines().find(|line| !line.trim().is_empty()).map_or("", indent);
+    let raised = lines.split_inclusive('\n').map(|line| match line.strip_prefix(theirs) {
+        Some(rest) => [indent(own), rest].concat(),
+        None => line.to_owned(),
+    });
+    let before = &listing[..entry.span.start - own.len()];
+    Some([before, &raised.collect::<String>(), &listing[next_line(listing, below.end)..]].concat())
+}
+
+/// The listing with the entry's label changed, if that is the old title.
+pub(crate) fn relabelled(listing: &str, entry: &Link, [old, new]: [&str; 2]) -> Option<String> {
+    let start = entry.span.start + 1;
+    let end = start + listing.get(start..entry.target_span.start)?.rfind("](")?;
+    let is_title = [old, &markdown::escape(old)].contains(&listing[start..end].trim());
+    is_title.then(|| [&listing[..start], &markdown::escape(new), &listing[end..]].concat())
 }

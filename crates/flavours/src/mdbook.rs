@@ -1,48 +1,66 @@
 //! mdBook: `SUMMARY.md` lists the pages, and a link is an address in which `.md` means `.html`.
 
+mod redirects;
+
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::{Extension, HeadingIds, Markdown};
-use wikismith_markup::{Link, LinkStyle};
+use wikismith_markup::{Link, LinkRole};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Destination, IfMissing, LinkTarget, Node};
+use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Result};
 
+use self::redirects::Redirects;
 use crate::builder::{
-    Builder, TitlePlace, aim_of, file_key, shortest_url, source_path, to_a_file, url_key,
+    Builder, SiteUrl, TitlePlace, aim_of, any_file, asked_path, shortest_url, source_path,
+    to_a_file, url_key,
 };
-use crate::project::{Marker, Project, ProjectFiles};
-use crate::settings::Settings;
+use crate::includes::Include;
+use crate::project::{Marker, Project};
+use crate::settings::{Layers, Node as Setting};
+use crate::site_files::SiteFiles;
+use crate::watched::Files;
 
 const SUMMARY: &str = "SUMMARY.md";
 /// What every book has without a source. Its `index.html` is a copy of the first chapter.
-const GENERATED: [&str; 3] = ["", "print.html", "toc.html"];
+const GENERATED: [&str; 4] = ["", "print.html", "toc.html", "404.html"];
 
-pub(crate) fn marker(files: &dyn ProjectFiles, home: &str) -> Option<Marker> {
-    Some(Marker::read(files, home, &["book.toml"])?.with_pages_in("src", "src"))
+fn settings(files: &Files, home: &str) -> Result<Layers> {
+    Ok(Layers(Vec::from_iter(files.first_settings(home, &["book.toml"])?.map(|one| one.root))))
 }
 
+pub(crate) fn markers(files: &Files, home: &str) -> Result<Vec<Marker>> {
+    let settings = settings(files, home)?;
+    let pages = settings.text(&["book", "src"]).unwrap_or("src");
+    Ok(Vec::from_iter((!settings.0.is_empty()).then(|| Marker::new(home, pages))))
+}
+
+#[derive(Debug)]
 pub(crate) struct MdBook {
     project: Project,
     has_smart_punctuation: bool,
+    url: SiteUrl,
     /// The addresses that `output.html.redirect` serves.
-    redirects: Vec<String>,
+    redirected: Vec<String>,
+    redirects: Redirects,
 }
 
 impl MdBook {
-    pub fn new(project: Project) -> Self {
-        let config = &project.marker.config;
-        let table =
-            config.lines().skip_while(|line| line.trim() != "[output.html.redirect]").skip(1);
-        let keys = table
-            .take_while(|line| !line.starts_with('['))
-            .filter_map(|line| line.split('"').nth(1));
-        let redirects = keys.map(|address| shortest_url(address).to_owned()).collect();
-        let has_smart_punctuation = !Settings(config).is("smart-punctuation", "false");
-        Self { project, has_smart_punctuation, redirects }
+    pub fn new(project: Project) -> Result<Self> {
+        let settings = settings(&project.files, &project.marker.home)?;
+        let html = |key| settings.at(&["output", "html", key]);
+        let mut url = SiteUrl::parse(html("site-url").and_then(Setting::text).unwrap_or_default());
+        if let Some(host) = html("cname").and_then(Setting::text) {
+            url.host = host.to_lowercase();
+        }
+        let redirected = html("redirect").into_iter().flat_map(Setting::keys);
+        Ok(Self {
+            has_smart_punctuation: html("smart-punctuation").and_then(Setting::switch)
+                != Some(false),
+            redirected: redirected.map(|address| shortest_url(address).to_owned()).collect(),
+            redirects: Redirects { file: project.below_home("book.toml") },
+            url,
+            project,
+        })
     }
-}
-
-fn names_a_source(from: Node<'_>, link: &Link) -> bool {
-    from.path == SUMMARY || link.style == LinkStyle::Include
 }
 
 impl Builder for MdBook {
@@ -74,13 +92,33 @@ impl Builder for MdBook {
         Some(SUMMARY)
     }
 
+    fn base<'a>(&self, from: Node<'a>, link: &Link) -> Option<&'a str> {
+        (!link.style.is_include()).then(|| paths::folder(from.path))
+    }
+
     fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
-        let href = Href::parse(&link.target)?;
-        let (parsed, path) = (aim_of(link, &href), href.from(paths::folder(from.path)));
-        if names_a_source(from, link) {
-            let path = self.project.shortest(&path)?;
-            return Some(LinkTarget { keys: vec![file_key(&path)], files: vec![path], ..parsed });
+        let folder = paths::folder(from.path);
+        if let Some(include) = Include::of(link) {
+            return Some(
+                include.aim(vec![self.project.shortest(&paths::join(folder, include.path))?]),
+            );
         }
+        // An entry without a path is a chapter that is yet to be written.
+        let href = Href::parse(&link.target)
+            .filter(|href| from.path != SUMMARY || !href.path.is_empty())?;
+        let (parsed, path) = (aim_of(link, &href), href.from(folder));
+        if from.path == SUMMARY {
+            return Some(any_file(vec![self.project.shortest(&path)?], parsed));
+        }
+        let within = paths::inside(&self.url.path, &path)
+            .filter(|_| href.is_absolute() && !self.url.path.is_empty());
+        let is_in_settings = matches!(link.role, LinkRole::Setting | LinkRole::Redirected);
+        // Links that leave the book usually aim at its siblings on the same server.
+        let is_elsewhere =
+            paths::is_above_top(&path) || href.is_absolute() && within.is_none() && !is_in_settings;
+        let if_missing =
+            if is_elsewhere { IfMissing::Unchecked(Doubt::Elsewhere) } else { IfMissing::Broken };
+        let path = within.unwrap_or(&path).to_owned();
         let address =
             path.strip_suffix(".md").map_or_else(|| path.clone(), |stem| format!("{stem}.html"));
         let mut keys = vec![url_key(&address)];
@@ -89,30 +127,43 @@ impl Builder for MdBook {
             // Most servers of static files add this by themselves.
             keys.push(url_key(&format!("{address}.html")));
         }
-        let short = shortest_url(&address);
-        let has_no_source =
-            GENERATED.contains(&short) || self.redirects.iter().any(|old| old == short);
-        // Links that leave the book usually aim at its siblings on the same server.
-        let is_unknown = has_no_source || href.is_absolute() || paths::is_above_top(&path);
-        let if_missing = if is_unknown { IfMissing::Unknown } else { IfMissing::Broken };
         let file = if has_extension { address } else { paths::join(&address, "index.html") };
         Some(LinkTarget { keys, files: vec![file], if_missing, ..parsed })
     }
 
+    fn if_missing(&self, link: &Link, parsed: &LinkTarget) -> IfMissing {
+        let address = asked_path(parsed);
+        let is_served =
+            GENERATED.contains(&address) || self.redirected.iter().any(|old| old == address);
+        if is_served && !link.style.is_include() { IfMissing::Served } else { IfMissing::Broken }
+    }
+
     fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Option<Vec<String>> {
-        let (href, folder) = (Href::parse(&link.target)?, paths::folder(from.path));
-        if link.style == LinkStyle::Include {
-            return Some(vec![paths::relative(folder, source_path(to))]);
+        let folder = paths::folder(from.path);
+        if let Some(include) = Include::of(link) {
+            let [folder, file] =
+                [folder, source_path(to)].map(|path| self.project.in_project(path));
+            return Some(vec![include.with_path(&paths::relative(&folder?, &file?))]);
         }
+        let href = Href::parse(&link.target)?;
+        let has_prefix =
+            href.is_absolute() && paths::inside(&self.url.path, &href.from("")).is_some();
+        let served = |path: &str| paths::join(if has_prefix { &self.url.path } else { "" }, path);
         let page = match to {
-            Destination::Page(page) if !names_a_source(from, link) => page,
-            _ => return Some(vec![href.leading_to(folder, source_path(to))]),
+            Destination::Page(page) if from.path != SUMMARY => page,
+            _ => return Some(vec![href.leading_to(folder, &served(source_path(to)))]),
         };
         let (stem, short) = (paths::without_extension(page.address), shortest_url(page.address));
         let target = match paths::extension(&href.path) {
-            "html" => href.leading_to(folder, page.address),
-            "" if !href.path.is_empty() && short != page.address => href.leading_to(folder, short),
-            _ => to_a_file(&href).leading_to(folder, &format!("{stem}.md")),
+            "html" => href.leading_to(folder, &served(page.address)),
+            "" if !href.path.is_empty() && short != page.address => {
+                href.leading_to(folder, &served(short))
+            }
+            // Only a Markdown link has its `.md` turned into `.html`.
+            _ if link.role == LinkRole::Setting => {
+                to_a_file(&href).leading_to(folder, &served(page.address))
+            }
+            _ => to_a_file(&href).leading_to(folder, &served(&format!("{stem}.md"))),
         };
         Some(vec![target])
     }
@@ -121,11 +172,11 @@ impl Builder for MdBook {
         TitlePlace::Heading
     }
 
-    fn unrepairable_files(&self) -> Vec<String> {
-        vec![self.project.config_file()]
+    fn site_files(&self) -> Option<&dyn SiteFiles> {
+        Some(&self.redirects)
     }
 
-    fn mentions(&self, path: &str) -> Vec<String> {
-        vec![self.address(path, &Metadata::default())]
+    fn site_url(&self) -> Option<&SiteUrl> {
+        Some(&self.url)
     }
 }

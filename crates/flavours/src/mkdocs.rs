@@ -1,110 +1,123 @@
 //! MkDocs: a Markdown link names a source file, and any other link is an address on the site.
 
-use std::ops::Range;
+mod config;
+mod navigation;
+mod patterns;
 
-use globset::{Glob, GlobSet};
 use wikismith_markup::front_matter::Metadata;
-use wikismith_markup::markdown::{Extension, HeadingIds, Markdown};
-use wikismith_markup::{Link, LinkStyle, Splice, splice};
+use wikismith_markup::markdown::Markdown;
+use wikismith_markup::{Directive, Link, LinkRole, LinkStyle};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Destination, FileEdit, IfMissing, LinkTarget, Node};
+use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Result, TargetKind};
 
-use crate::builder::{Builder, Move, aim_of, file_key, served_at, source_path, url_key};
-use crate::project::{Marker, Project, ProjectFiles};
-use crate::settings::{Settings, site_path};
+use self::config::Config;
+pub(crate) use self::config::markers;
+use crate::builder::{
+    Builder, SiteUrl, aim_of, any_file, asked_path, file_key, href_of, leading_to, served_at,
+    shortest_url, source_path, url_key,
+};
+use crate::includes::Include;
+use crate::languages::Languages;
+use crate::project::Project;
+use crate::site_files::SiteFiles;
 
-/// Plugins that add pages, or that find a link's target by rules of their own.
-const GENERATORS: [&str; 9] = [
-    "gen-files",
-    "monorepo",
-    "multirepo",
-    "i18n",
-    "autolinks",
-    "ezlinks",
-    "roamlinks",
-    "api-autonav",
-    "mkdocs-jupyter",
-];
-
-pub(crate) fn marker(files: &dyn ProjectFiles, home: &str) -> Option<Marker> {
-    let marker = Marker::read(files, home, &["mkdocs.yml", "mkdocs.yaml"])?;
-    Some(marker.with_pages_in("docs_dir", "docs"))
-}
-
+#[derive(Debug)]
 pub(crate) struct MkDocs {
     project: Project,
-    markdown: Markdown,
-    has_directory_urls: bool,
-    /// Whether `/a.md` names a source file.
-    has_absolute_file_links: bool,
-    has_generators: bool,
-    has_blog: bool,
-    site_path: String,
-    excluded: GlobSet,
+    config: Config,
 }
 
 impl MkDocs {
-    pub fn new(project: Project) -> Self {
-        let settings = Settings(&project.marker.config);
-        let extensions = settings.block("markdown_extensions");
-        let uses = |extension: &str| extensions.iter().any(|line| line.contains(extension));
-        let toc = settings.block("toc").join("\n");
-        let ids = if toc.contains("slugify_unicode") {
-            HeadingIds::PythonUnicode
-        } else if toc.contains("pymdownx.slugs") {
-            HeadingIds::PyMdown { lower_case: toc.contains("lower") || toc.contains("uslugify") }
-        } else {
-            HeadingIds::PythonAscii
-        };
-        let markdown = Markdown {
-            ids,
-            separator: '-',
-            // Another file that this one inherits from may turn the extension on.
-            explicit_ids: uses("attr_list") || uses("extra") || settings.has("INHERIT"),
-            smart_dashes: uses("smarty"),
-            emoji: uses("pymdownx.emoji"),
-            wiki_links: false,
-            extension: Extension::PythonMarkdown,
-        };
-        Self {
-            markdown,
-            has_directory_urls: !settings.is("use_directory_urls", "false"),
-            has_absolute_file_links: settings.mentions("relative_to_docs"),
-            has_generators: GENERATORS.iter().any(|name| settings.has(name)),
-            has_blog: settings.has("blog"),
-            site_path: site_path(settings.get("site_url").unwrap_or_default()),
-            excluded: excluded(
-                &[settings.list("exclude_docs"), settings.list("draft_docs")].concat(),
-            ),
-            project,
-        }
+    pub fn new(project: Project) -> Result<Self> {
+        Ok(Self { config: Config::read(&project)?, project })
     }
 
     fn names_a_file(&self, link: &Link, href: &Href<'_>) -> bool {
         let extension = paths::extension(href.path.trim_end_matches('/'));
         link.style == LinkStyle::Markdown
-            && (self.has_absolute_file_links || !href.is_absolute())
+            && (self.config.has_absolute_file_links || !href.is_absolute())
             && extension != "html"
             && (href.path.is_empty() || extension.starts_with(char::is_alphabetic))
     }
-}
 
-/// Patterns as in `.gitignore`. One that takes another back is beyond this, so then none counts.
-fn excluded(patterns: &[&str]) -> GlobSet {
-    if patterns.iter().any(|pattern| pattern.starts_with('!')) {
-        return GlobSet::empty();
+    /// The folders at which the path of an include may start. `None` if it is only text here.
+    fn include_bases(
+        &self,
+        from: Node<'_>,
+        link: &Link,
+        include: &Include<'_>,
+    ) -> Option<Vec<String>> {
+        let own = paths::folder(from.path).to_owned();
+        let configured = self.config.includes.iter().find(|(own, _)| *own == include.directive);
+        Some(match (include.directive, configured) {
+            (Directive::Template, Some(_)) if include.path.starts_with('.') => vec![own],
+            (_, Some((_, bases))) => {
+                bases.iter().map(|base| base.as_ref().unwrap_or(&own).clone()).collect()
+            }
+            // Without its extension it is most likely an example, if it stands in code.
+            (Directive::Snippet | Directive::Variants, None) if link.role == LinkRole::Embed => {
+                vec![self.project.below_home("")]
+            }
+            _ => return None,
+        })
     }
-    let globs = patterns.iter().flat_map(|pattern| {
-        let anywhere = if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" };
-        let path = format!("{anywhere}{}", pattern.trim_matches('/'));
-        [format!("{path}/**"), path]
-    });
-    GlobSet::new(globs.filter_map(|glob| Glob::new(&glob).ok())).unwrap_or_default()
+
+    /// The sources that `path` may mean to a page in the language of `from`, best first.
+    fn translated(&self, from: &str, path: String) -> Vec<String> {
+        let languages = &self.config.languages;
+        if languages.all().len() == 1 {
+            return vec![path];
+        }
+        let own = languages.locate(from).map_or(languages.default_one(), |from| from.language);
+        let neutral = match languages.locate(&path) {
+            Some(to)
+                if languages.split_suffix(&path).1.is_none()
+                    && to.language.folder == own.folder =>
+            {
+                to.path
+            }
+            Some(_) => return vec![path],
+            None => path.clone(),
+        };
+        let each =
+            [own, languages.default_one()].map(|language| languages.files_of(language, &neutral));
+        each.into_iter().flatten().chain([path]).collect()
+    }
+
+    /// Ways to name the source at `path`, of which the first fit any language.
+    fn untranslated(&self, from: &str, path: &str) -> Vec<String> {
+        let languages = &self.config.languages;
+        let own = languages.locate(from).map_or("", |from| &from.language.folder);
+        let neutral = languages.locate(path).map(|to| paths::join(own, &to.path));
+        neutral.into_iter().chain([path.to_owned()]).collect()
+    }
+
+    /// A value of the settings starts at the pages' top, or at its file if that lies among them.
+    fn base_in_settings<'a>(&self, from: Node<'a>) -> &'a str {
+        if self.config.navigation.is_for_own_folder(from.path) {
+            paths::folder(from.path)
+        } else {
+            ""
+        }
+    }
+
+    fn parse_setting(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
+        let href = href_of(link)?;
+        let (aim, path) = (aim_of(link, &href), href.from(self.base_in_settings(from)));
+        let is_source = self.extensions().contains(&paths::extension(&path));
+        let if_missing = match (link.style, link.role) {
+            (LinkStyle::Ref, _) => IfMissing::NoReference,
+            (_, LinkRole::Setting) if !is_source => IfMissing::NoReference,
+            _ if href.is_absolute() && !is_source => IfMissing::Unchecked(Doubt::Elsewhere),
+            _ => IfMissing::Broken,
+        };
+        Some(any_file(self.translated(from.path, path), LinkTarget { if_missing, ..aim }))
+    }
 }
 
 impl Builder for MkDocs {
     fn markdown(&self) -> Markdown {
-        self.markdown
+        self.config.markdown
     }
 
     fn extensions(&self) -> &'static [&'static str] {
@@ -112,10 +125,16 @@ impl Builder for MkDocs {
     }
 
     fn address(&self, path: &str, _metadata: &Metadata) -> String {
-        let stem = paths::without_extension(path);
+        let languages = &self.config.languages;
+        let path = match languages.locate(path) {
+            Some(page) if languages.is_default(page.language) => page.path,
+            Some(page) => paths::join(&page.language.code, &page.path),
+            None => path.to_owned(),
+        };
+        let stem = paths::without_extension(&path);
         match paths::name(stem) {
-            "index" | "README" => paths::join(paths::folder(path), "index.html"),
-            _ if self.has_directory_urls => format!("{stem}/"),
+            "index" | "README" => paths::join(paths::folder(&path), "index.html"),
+            _ if self.config.has_directory_urls => format!("{stem}/"),
             _ => format!("{stem}.html"),
         }
     }
@@ -123,105 +142,149 @@ impl Builder for MkDocs {
     fn is_published(&self, path: &str, _metadata: &Metadata) -> bool {
         let is_hidden_by_index = paths::name(path) == "README.md"
             && self.project.exists(&paths::join(paths::folder(path), "index.md"));
-        !is_hidden_by_index && !path.starts_with("templates/") && !self.excluded.is_match(path)
+        !paths::is_above_top(path)
+            && !is_hidden_by_index
+            && !path.starts_with("templates/")
+            && !self.config.excluded.has(path)
     }
 
     fn base<'a>(&self, from: Node<'a>, link: &Link) -> Option<&'a str> {
-        let is_file = self.names_a_file(link, &Href::parse(&link.target)?);
-        Some(paths::folder(if is_file { from.path } else { from.address }))
+        let href = Href::parse(&link.target)
+            .filter(|_| matches!(link.style, LinkStyle::Markdown | LinkStyle::Html))?;
+        Some(paths::folder(if self.names_a_file(link, &href) { from.path } else { from.address }))
     }
 
     fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
-        let href = Href::parse(&link.target)?;
-        let mut path = href.from(self.base(from, link)?);
-        let is_file = self.names_a_file(link, &href);
-        if href.is_absolute() && !is_file {
-            path = paths::inside(&self.site_path, &path).unwrap_or(&path).to_owned();
+        if link.style.is_include() {
+            let include = Include::of(link)?;
+            let bases = self.include_bases(from, link, &include)?;
+            let files = bases
+                .iter()
+                .filter_map(|base| self.project.shortest(&paths::join(base, include.path)));
+            return Some(include.aim(files.collect()));
+        } else if matches!(link.style, LinkStyle::Path | LinkStyle::Ref) {
+            return self.parse_setting(from, link);
         }
+        let href = Href::parse(&link.target)?;
+        let (mut path, aim) = (href.from(self.base(from, link)?), aim_of(link, &href));
         let is_source = self.extensions().contains(&paths::extension(&path));
-        // The blog plugin serves a post at an address of its own making.
-        let is_unsure_url = href.is_absolute() || self.has_blog && from.path.contains("posts/");
-        let if_missing = match () {
-            () if !is_file && paths::is_above_top(&path) => IfMissing::Unknown,
-            () if self.has_generators || !is_file && !is_source && is_unsure_url => {
-                IfMissing::Doubtful
-            }
-            () => IfMissing::Broken,
-        };
-        // Only a folder's index page is served, and no source is, nor anything outside the folder.
-        let is_served = !is_source && !paths::is_above_top(&path);
+        if self.names_a_file(link, &href) {
+            let mut parsed = any_file(self.translated(from.path, path), aim);
+            // No source is served as it is, nor anything outside the folder.
+            parsed.files.retain(|path| !is_source && !paths::is_above_top(path));
+            return Some(parsed);
+        }
+        let within = paths::inside(&self.config.url.path, &path).filter(|_| href.is_absolute());
+        let is_elsewhere = paths::is_above_top(&path) || href.is_absolute() && within.is_none();
+        path = within.unwrap_or(&path).to_owned();
+        // Only a folder's index page is served.
         let file = if paths::extension(&path).is_empty() {
             paths::join(&path, "index.html")
         } else {
             path.clone()
         };
-        let mut files = Vec::from_iter(is_served.then_some(file));
+        let mut files = Vec::from_iter((!is_source && !paths::is_above_top(&path)).then_some(file));
         if link.style == LinkStyle::Markdown && paths::extension(&path) == "html" {
             files.push(href.from(paths::folder(from.path)));
         }
-        let key = if is_file { file_key(&path) } else { url_key(&path) };
-        Some(LinkTarget { keys: vec![key], files, if_missing, ..aim_of(link, &href) })
+        // A language shows the default one's page or file where it has none of its own.
+        let (code, rest) = path.split_once('/').unwrap_or((&path, ""));
+        let untranslated = self.config.languages.named(code).map(|_| rest);
+        files.extend(untranslated.filter(|_| aim.kind == TargetKind::File).map(str::to_owned));
+        let keys = [&*path].into_iter().chain(untranslated).map(url_key).collect();
+        // The blog plugin serves a post at an address of its own making.
+        let is_in_post = !is_source
+            && self
+                .config
+                .blogs
+                .iter()
+                .any(|blog| from.path.starts_with(&paths::join(blog, "posts")));
+        let if_missing = match () {
+            () if is_in_post => IfMissing::Unchecked(Doubt::Plugin),
+            () if is_elsewhere => IfMissing::Unchecked(Doubt::Elsewhere),
+            () => IfMissing::Broken,
+        };
+        Some(LinkTarget { keys, files, if_missing, ..aim })
+    }
+
+    fn if_missing(&self, link: &Link, parsed: &LinkTarget) -> IfMissing {
+        let (config, path) = (&self.config, asked_path(parsed));
+        let is_address = parsed.keys.first().is_some_and(|key| *key != file_key(path));
+        let is_redirected =
+            |old: &String| shortest_url(&self.address(old, &Metadata::default())) == path;
+        let top = path.split('/').next().unwrap_or_default();
+        let is_in_new_folder = path.contains('/') && !self.project.exists(paths::folder(path));
+        let is_in_script = || {
+            config.scripts.iter().any(|script| {
+                self.project
+                    .read(script)
+                    .is_none_or(|text| text.contains(paths::without_extension(top)))
+            })
+        };
+        let may_be_made = config.makes_pages
+            && (link.role == LinkRole::Entry
+                || is_in_new_folder
+                || is_address && !self.project.exists(top)
+                || is_in_script());
+        let is_in_blog =
+            is_address && config.blogs.iter().any(|blog| paths::inside(blog, path).is_some());
+        let is_bare_name = config.finds_by_name && !link.target.contains('/');
+        let is_of_theme = parsed.kind == TargetKind::File
+            && (is_address
+                && ["assets", "css", "img", "js"].contains(&top)
+                && !self.project.exists(top)
+                || config
+                    .theme_folder
+                    .as_ref()
+                    .is_some_and(|folder| self.project.exists(&paths::join(folder, path))));
+        match () {
+            () if link.style.is_include() => IfMissing::Broken,
+            () if is_address
+                && (config.redirected.iter().any(is_redirected)
+                    || ["404.html", "sitemap.xml"].contains(&path)) =>
+            {
+                IfMissing::Served
+            }
+            () if may_be_made || is_in_blog || is_bare_name => IfMissing::Unchecked(Doubt::Plugin),
+            () if is_of_theme => IfMissing::Unchecked(Doubt::Theme),
+            () => IfMissing::Broken,
+        }
     }
 
     fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Option<Vec<String>> {
-        let href = Href::parse(&link.target)?;
-        let (folder, base) = (paths::folder(from.path), self.base(from, link)?);
-        if self.names_a_file(link, &href) {
-            return Some(vec![href.leading_to(folder, source_path(to))]);
+        let file = source_path(to);
+        if let Some(include) = Include::of(link) {
+            let file = self.project.in_project(file)?;
+            let bases = self.include_bases(from, link, &include)?;
+            let bases = bases.iter().filter_map(|base| self.project.in_project(base));
+            return Some(
+                bases.map(|base| include.with_path(&paths::relative(&base, &file))).collect(),
+            );
         }
-        let has_prefix =
-            href.is_absolute() && paths::inside(&self.site_path, &href.from("")).is_some();
-        let address = paths::join(if has_prefix { &self.site_path } else { "" }, served_at(to));
-        Some(vec![href.leading_to(base, &address), href.leading_to(folder, source_path(to))])
-    }
-
-    /// `nav`, `not_in_nav`, `redirect_maps` and `extra_css` all end a line with a source's path.
-    fn navigation(&self, moves: &[Move]) -> Vec<FileEdit> {
-        let path = self.project.config_file();
-        let Some(old) = self.project.read(&path) else { return Vec::new() };
-        let mut splices = Vec::new();
-        let mut start = 0;
-        for line in old.split_inclusive('\n') {
-            let span = path_in(line);
-            let moved = moves.iter().find_map(|(from, to)| {
-                Some(paths::join(to, paths::inside(from, &line[span.clone()])?))
-            });
-            if let Some(new) = moved.filter(|new| !paths::extension(new).is_empty()) {
-                let text = as_yaml(&new, line[..span.start].chars().next_back());
-                splices.push(Splice { span: start + span.start..start + span.end, text });
-            }
-            start += line.len();
+        let by_source = |folder| {
+            let names = self.untranslated(from.path, file).into_iter();
+            names.filter_map(move |path| leading_to(link, folder, &path))
+        };
+        if matches!(link.style, LinkStyle::Path | LinkStyle::Ref) {
+            return Some(by_source(self.base_in_settings(from)).collect());
         }
-        vec![FileEdit { path, new: splice(&old, &splices), old }]
+        let (href, base) = (Href::parse(&link.target)?, self.base(from, link)?);
+        let site = &self.config.url.path;
+        let has_prefix = href.is_absolute() && paths::inside(site, &href.from("")).is_some();
+        let address = paths::join(if has_prefix { site } else { "" }, served_at(to));
+        let by_address = (!self.names_a_file(link, &href)).then(|| href.leading_to(base, &address));
+        Some(by_address.into_iter().chain(by_source(paths::folder(from.path))).collect())
     }
 
-    fn unrepairable_files(&self) -> Vec<String> {
-        vec![self.project.config_file(), ".pages".to_owned(), ".nav.yml".to_owned()]
+    fn site_files(&self) -> Option<&dyn SiteFiles> {
+        Some(&self.config.navigation)
     }
 
-    fn mentions(&self, path: &str) -> Vec<String> {
-        vec![path.to_owned()]
+    fn site_url(&self) -> Option<&SiteUrl> {
+        Some(&self.config.url)
     }
-}
 
-/// The place of the value that ends a line of YAML, without quotes, fragment or leading `./`.
-fn path_in(line: &str) -> Range<usize> {
-    let content = line.split(" #").next().unwrap_or_default().trim_end();
-    let after_key = content.rfind(": ").map_or(0, |at| at + 2);
-    let value = content[after_key..].trim_start_matches([' ', '-']).trim_start_matches(['"', '\'']);
-    let value = value.strip_prefix("./").or(value.strip_prefix('/')).unwrap_or(value);
-    let start = content.len() - value.len();
-    start..start + value.trim_end_matches(['"', '\'']).split('#').next().unwrap_or_default().len()
-}
-
-/// A path as it has to be written after the character `before`.
-fn as_yaml(path: &str, before: Option<char>) -> String {
-    let is_plain =
-        path.starts_with(|c: char| c.is_alphanumeric() || c == '_') && !path.contains([':', '#']);
-    match before {
-        Some('\'') => path.replace('\'', "''"),
-        Some('"') => path.replace('"', "\\\""),
-        Some(' ') if !is_plain => format!("'{}'", path.replace('\'', "''")),
-        _ => path.to_owned(),
+    fn languages(&self) -> Option<&Languages> {
+        Some(&self.config.languages)
     }
 }

@@ -30,6 +30,7 @@ pub fn backend(
     let conventions = Conventions {
         authoring: site.clone(),
         attachments: site.clone(),
+        surroundings: site.clone(),
         navigation: site,
         ..Conventions::default()
     };
@@ -126,6 +127,12 @@ impl Names for SiteNames {
 
     fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId> {
         self.check_space(space)?;
+        // No page in a bundle is built, so a new one goes beside it.
+        let is_bundle =
+            |folder: &&str| self.site.builder.is_bundle(&self.site.builder_path(folder));
+        let bundle = paths::with_folders(space.as_str()).filter(is_bundle).last();
+        let space =
+            &bundle.map_or(Ok(space.clone()), |bundle| Space::new(paths::folder(bundle)))?;
         let name = Neighbours::of(&self.site, space.as_str()).name_for(title);
         if name.is_empty() {
             let message = format!("No file name can be made of the title {title:?}");

@@ -47,7 +47,8 @@ impl<'a> Neighbours<'a> {
     /// The pages in a folder of the wiki, or in the nearest one above it that has any.
     pub fn of(site: &'a Site, folder: &str) -> Self {
         let in_project = paths::join(&site.folder, folder);
-        let mut pages = site.project.files.list(&in_project);
+        let entries = site.project.files.unwatched.entries(&in_project, usize::MAX);
+        let mut pages: Vec<String> = entries.into_iter().map(|entry| entry.name).collect();
         pages.retain(|name| site.is_page_file(name));
         if pages.is_empty() && !folder.is_empty() {
             return Self::of(site, paths::folder(folder));

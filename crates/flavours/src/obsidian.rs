@@ -5,16 +5,21 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::{Extension, Markdown};
 use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Destination, IfMissing, LinkTarget, Node, Strictness, TargetKind};
+use wikismith_wiki::{
+    Destination, Doubt, IfMissing, LinkTarget, Node, Result, Strictness, TargetKind,
+};
 
 use crate::builder::{AttachmentPlace, Builder, TitlePlace, source_path};
-use crate::project::{Marker, Project, ProjectFiles};
+use crate::project::{Marker, Project};
+use crate::settings::Document;
+use crate::site_files::{SiteFiles, with_alias};
+use crate::watched::Files;
 
-pub(crate) fn marker(files: &dyn ProjectFiles, home: &str) -> Option<Marker> {
-    let found = files.exists(&paths::join(home, ".obsidian"));
-    found.then(|| Marker { home: home.to_owned(), top: home.to_owned(), ..Marker::default() })
+pub(crate) fn markers(files: &Files, home: &str) -> Vec<Marker> {
+    Vec::from_iter(files.exists(&paths::join(home, ".obsidian")).then(|| Marker::new(home, "")))
 }
 
+#[derive(Debug)]
 pub(crate) struct Obsidian(pub Project);
 
 /// The key of the note at `path` from the vault's top.
@@ -99,12 +104,15 @@ impl Builder for Obsidian {
 
     fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
         let parts = Parts::of(link)?;
-        // `#A#B` names the heading B below A.
-        let last = parts.fragment.rsplit_once('#').map(|(_, last)| last.trim());
-        let decode = |last: &str| {
-            if link.style == LinkStyle::Wiki { last.to_owned() } else { paths::decode(last) }
+        let fragment = parts.fragment.split_once('#').map(|(_, fragment)| fragment.trim());
+        let decode = |fragment: &str| {
+            if link.style == LinkStyle::Wiki {
+                fragment.to_owned()
+            } else {
+                paths::decode(fragment)
+            }
         };
-        let fragment = last.filter(|last| !last.is_empty()).map(decode);
+        let fragment = fragment.filter(|fragment| !fragment.is_empty()).map(decode);
         let written = (parts.written != link.target).then(|| parts.written.to_owned());
         if parts.path.is_empty() {
             return Some(LinkTarget { written, ..LinkTarget::own_page(fragment) });
@@ -121,7 +129,8 @@ impl Builder for Obsidian {
         let keys = exact.iter().map(|path| path_key(path)).chain(by_name).collect();
         // Obsidian follows no link in HTML, and none out of the vault.
         let is_unknown = link.style == LinkStyle::Html || paths::is_above_top(&exact[0]);
-        let if_missing = if is_unknown { IfMissing::Unknown } else { IfMissing::Broken };
+        let if_missing =
+            if is_unknown { IfMissing::Unchecked(Doubt::Elsewhere) } else { IfMissing::Broken };
         let parsed = LinkTarget { keys, fragment, written, if_missing, ..LinkTarget::default() };
         if matches!(paths::extension(&parts.path), "" | "md") {
             return Some(parsed);
@@ -173,7 +182,26 @@ impl Builder for Obsidian {
         vec![words_of(heading, |c| c.is_whitespace() || ends_a_link(c))]
     }
 
+    /// `A#B` names the heading B below A. Of several that fit, the first counts.
+    fn find_anchor(&self, anchors: &[Anchor], fragment: &str) -> Option<usize> {
+        let wanted: Vec<String> = fragment.rsplit('#').map(|name| self.anchor_key(name)).collect();
+        (0..anchors.len()).find(|position| {
+            let mut keys =
+                self.names_upwards(anchors, *position).map(|name| self.anchor_key(&name));
+            keys.next().as_ref() == wanted.first()
+                && wanted[1..].iter().all(|above| keys.any(|key| key == *above))
+        })
+    }
+
+    fn longer_anchor_names(&self, anchors: &[Anchor], position: usize, like: &str) -> Vec<String> {
+        let mut names: Vec<String> = self.names_upwards(anchors, position).collect();
+        names.reverse();
+        let shortest = like.split('#').count().clamp(1, names.len());
+        (shortest..=names.len()).map(|length| names[names.len() - length..].join("#")).collect()
+    }
+
     fn anchor_key(&self, fragment: &str) -> String {
+        let fragment = fragment.rsplit('#').next().unwrap_or_default().trim();
         if fragment.starts_with('^') {
             return fragment.to_lowercase();
         }
@@ -190,29 +218,52 @@ impl Builder for Obsidian {
         TitlePlace::FileName
     }
 
-    fn unrepairable_files(&self) -> Vec<String> {
-        let mut found = vec![".obsidian/bookmarks.json".to_owned()];
-        let mut folders = vec![String::new()];
-        while let Some(folder) = folders.pop() {
-            for name in self.0.list(&folder).iter().filter(|name| !name.starts_with('.')) {
-                match paths::extension(name) {
-                    "canvas" => found.push(paths::join(&folder, name)),
-                    "" if folder.matches('/').count() < 8 => {
-                        folders.push(paths::join(&folder, name))
-                    }
-                    _ => {}
-                }
-            }
-        }
-        found
+    fn served_path(&self, _page: Node<'_>) -> Option<String> {
+        None
     }
 
-    fn mentions(&self, path: &str) -> Vec<String> {
-        vec![path.to_owned()]
+    fn site_files(&self) -> Option<&dyn SiteFiles> {
+        Some(self)
+    }
+}
+
+/// Obsidian keeps its bookmarks itself, so they are only searched. Its Publish redirects the paths among a note's `aliases`.
+impl SiteFiles for Obsidian {
+    fn paths(&self) -> Vec<String> {
+        vec![".obsidian/bookmarks.json".to_owned()]
+    }
+
+    fn references(&self, _file: &Document) -> Vec<Link> {
+        Vec::new()
+    }
+
+    fn without(&self, _file: &Document, _link: &Link) -> Option<String> {
+        None
+    }
+
+    fn redirects_file(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    fn with_redirect(
+        &self,
+        _path: &str,
+        text: &str,
+        old: Node<'_>,
+        new: Node<'_>,
+    ) -> Option<String> {
+        with_alias(text, paths::without_extension(old.path), paths::without_extension(new.path))
     }
 }
 
 impl Obsidian {
+    /// The name of the anchor at `position`, and then those of the headings that it lies below.
+    fn names_upwards(&self, anchors: &[Anchor], position: usize) -> impl Iterator<Item = String> {
+        let parent =
+            |at: &usize| anchors[..*at].iter().rposition(|above| above.level < anchors[*at].level);
+        std::iter::successors(Some(position), parent).flat_map(|at| self.anchor_names(&anchors[at]))
+    }
+
     fn is_from_top(&self, path: &str) -> bool {
         path.split_once('/').is_some_and(|(first, _)| first != ".." && self.0.exists(first))
     }

@@ -1,35 +1,26 @@
 //! The project around a folder of pages.
 
-use std::sync::Arc;
+use std::fmt;
 
 use wikismith_wiki::paths;
 
-use crate::settings::Settings;
+use crate::project_files::ProjectFiles;
+use crate::watched::Files;
 
-/// A project's files, on disk or in a commit. Paths start at the project's root and have `/`
-/// between their parts. None starts with `..`, and the empty one is the root.
-pub trait ProjectFiles: Send + Sync {
-    /// `None` if there is no such file, or it cannot be read as text.
-    fn read(&self, path: &str) -> Option<String>;
+/// Folders that hold other people's files, whether or not git ignores them.
+pub(crate) const VENDORED: [&str; 4] = ["node_modules", "vendor", "third_party", "site-packages"];
+const GENERATED: [&str; 4] = ["target", "themes", "build", "dist"];
 
-    /// The names of the files and folders in a folder, hidden ones too, in any order. It is empty
-    /// if `folder` is a file or is missing.
-    fn list(&self, folder: &str) -> Vec<String>;
-
-    /// Whether there is a file or a folder at this path.
-    fn exists(&self, path: &str) -> bool;
-}
-
-/// Folders that hold other people's files, or generated ones.
-const FOREIGN: [&str; 7] =
-    ["node_modules", "vendor", "target", "third_party", "themes", "build", "dist"];
-
-/// The paths of what lies in `folder`, in order, without hidden and foreign folders.
+/// The paths of what lies in `folder`, in order, without what is hidden, vendored or generated.
 pub(crate) fn own_children(files: &dyn ProjectFiles, folder: &str) -> Vec<String> {
-    let mut names = files.list(folder);
-    names.retain(|name| !name.starts_with('.') && !FOREIGN.contains(&&**name));
-    names.sort_unstable();
-    names.iter().map(|name| paths::join(folder, name)).collect()
+    let is_own = |name: &str| {
+        !name.starts_with('.') && !VENDORED.contains(&name) && !GENERATED.contains(&name)
+    };
+    let names = files.entries(folder, usize::MAX).into_iter().map(|entry| entry.name);
+    let mut found: Vec<String> =
+        names.filter(|name| is_own(name)).map(|name| paths::join(folder, &name)).collect();
+    found.sort_unstable();
+    found
 }
 
 /// Where a flavour's marker was found, and what that says. Paths start at the project's root.
@@ -39,33 +30,28 @@ pub(crate) struct Marker {
     pub home: String,
     /// The folder of the pages.
     pub top: String,
-    /// The path of the configuration file, and its text.
-    pub config_path: String,
-    pub config: String,
 }
 
 impl Marker {
-    /// The first of these configuration files that is in `home`. `top` is left for the caller.
-    pub fn read(files: &dyn ProjectFiles, home: &str, names: &[impl AsRef<str>]) -> Option<Self> {
-        names.iter().find_map(|name| {
-            let config_path = paths::join(home, name.as_ref());
-            let config = files.read(&config_path)?;
-            Some(Self { home: home.to_owned(), top: home.to_owned(), config_path, config })
-        })
-    }
-
-    /// With the pages in the folder that `setting` names, or else in `default`.
-    pub fn with_pages_in(self, setting: &str, default: &str) -> Self {
-        let folder = Settings(&self.config).get(setting).unwrap_or(default);
-        Self { top: paths::join(&self.home, folder), ..self }
+    /// `pages` is a path from `home`, as settings have it.
+    pub fn new(home: &str, pages: &str) -> Self {
+        Self { home: home.to_owned(), top: paths::join(home, &pages.replace('\\', "/")) }
     }
 }
 
 /// A project as one builder sees it. The builder's own paths start at the folder of the pages.
 #[derive(Clone)]
 pub(crate) struct Project {
-    pub files: Arc<dyn ProjectFiles>,
+    pub files: Files,
     pub marker: Marker,
+    /// The wiki's folder, from the project's root.
+    pub folder: String,
+}
+
+impl fmt::Debug for Project {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (&self.marker, &self.folder).fmt(f)
+    }
 }
 
 impl Project {
@@ -84,11 +70,6 @@ impl Project {
         self.below_root(&paths::join(&self.marker.home, path))
     }
 
-    /// The builder's path for its configuration file.
-    pub fn config_file(&self) -> String {
-        self.below_root(&self.marker.config_path)
-    }
-
     /// The builder's path for `path`, which may leave the pages' folder and come back into it.
     pub fn shortest(&self, path: &str) -> Option<String> {
         self.in_project(path).map(|path| self.below_root(&path))
@@ -100,6 +81,28 @@ impl Project {
 
     pub fn read(&self, path: &str) -> Option<String> {
         self.files.read(&self.in_project(path)?)
+    }
+
+    /// Whether the file lies in the wiki's folder.
+    pub fn is_in_wiki(&self, path: &str) -> bool {
+        self.in_project(path).is_some_and(|path| paths::inside(&self.folder, &path).is_some())
+    }
+
+    /// The files in `folder` and below it whose names pass the test. No hidden folder is entered.
+    pub fn find(&self, folder: &str, is_wanted: &dyn Fn(&str) -> bool) -> Vec<String> {
+        let whole = self.in_project(folder);
+        let mut entries =
+            whole.map(|whole| self.files.unwatched.entries(&whole, usize::MAX)).unwrap_or_default();
+        entries.retain(|one| match one.is_folder {
+            true => !one.name.starts_with('.') && !VENDORED.contains(&&*one.name),
+            false => is_wanted(&one.name),
+        });
+        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        let found = entries.into_iter().flat_map(|entry| {
+            let path = paths::join(folder, &entry.name);
+            if entry.is_folder { self.find(&path, is_wanted) } else { vec![path] }
+        });
+        found.collect()
     }
 
     pub fn list(&self, folder: &str) -> Vec<String> {

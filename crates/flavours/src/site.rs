@@ -4,40 +4,87 @@
 //! nearly always the same, and this file translates where they are not.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use wikismith_markup::front_matter::Metadata;
+use parking_lot::Mutex;
+use wikismith_markup::Syntax;
 use wikismith_markup::markdown::Markdown;
-use wikismith_markup::{Anchor, Link, Syntax};
-use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{
-    Destination, IfMissing, Layout, LinkRules, LinkTarget, Node, PageId, Spelling, Strictness,
-};
+use wikismith_wiki::{Layout, PageId, Result, paths};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::builder::{Builder, TitlePlace, source_path};
+use crate::builder::{Builder, TitlePlace};
+use crate::detect::{self, Rules};
 use crate::flavour::Flavour;
+use crate::generic::Generic;
+use crate::github::GitHub;
 use crate::project::Project;
+use crate::project_files::ProjectFiles;
+use crate::watched::{Files, Seen};
 
-/// It is the wiki's [`Layout`], its [`LinkRules`] and its
+/// It is the wiki's [`Layout`], its [`LinkRules`](wikismith_wiki::LinkRules) and its
 /// [`Conventions`](wikismith_wiki::Conventions).
 pub struct Site {
     flavour: Flavour,
+    /// The one that the user's settings name.
+    given: Option<Flavour>,
     pub(crate) builder: Box<dyn Builder>,
+    /// See [`Rules::fallback`].
+    pub(crate) fallback: Option<Generic>,
+    /// The rules for Markdown that is read on the repository's host.
+    pub(crate) on_host: GitHub,
     pub(crate) project: Project,
     /// The wiki's folder, from the project's root.
     pub(crate) folder: String,
-    fingerprint: u64,
+    pub(crate) fingerprint: u64,
+    seen: Mutex<Seen>,
 }
 
 impl Site {
-    pub(crate) fn new(
-        flavour: Flavour,
-        builder: Box<dyn Builder>,
-        project: Project,
-        folder: String,
-    ) -> Self {
-        let fingerprint = xxh3_64(format!("{flavour} {folder} {:?}", project.marker).as_bytes());
-        Self { flavour, builder, project, folder, fingerprint }
+    /// The rules for the pages in `folder`, which is a path from the project's root. Without a
+    /// `flavour`, that is found by its marker, or else by the pages' links.
+    pub fn open(
+        flavour: Option<Flavour>,
+        files: Arc<dyn ProjectFiles>,
+        folder: &str,
+    ) -> Result<Self> {
+        let rules = detect::rules(flavour, Files::new(files), folder)?;
+        let fingerprint = xxh3_64(format!("{rules:?}").as_bytes());
+        let Rules { flavour: found, builder, fallback, project } = rules;
+        Ok(Self {
+            flavour: found,
+            given: flavour,
+            builder,
+            fallback,
+            on_host: GitHub(project.clone()),
+            folder: project.folder.clone(),
+            fingerprint,
+            seen: Mutex::new(project.files.take_seen()),
+            project,
+        })
+    }
+
+    /// Whether opening it now would give other rules, or fail. Most changes to settings, such as a
+    /// new entry of the navigation, leave the rules as they are.
+    pub(crate) fn is_outdated(&self) -> bool {
+        let (mut seen, files) = (self.seen.lock(), &self.project.files.unwatched);
+        if seen.still_holds(&**files) {
+            return false;
+        }
+        let now = Self::open(self.given, Arc::clone(files), &self.folder).ok();
+        let same = now.filter(|now| now.fingerprint == self.fingerprint);
+        same.map(|now| *seen = now.seen.into_inner()).is_none()
+    }
+
+    /// The title that a page shows, given that of its front matter and its first heading.
+    pub(crate) fn title_of(
+        &self,
+        id: &PageId,
+        front_matter: Option<&str>,
+        heading: Option<&str>,
+    ) -> String {
+        let given = front_matter.or(heading).filter(|title| !title.is_empty());
+        let given = given.filter(|_| self.builder.title_place() != TitlePlace::FileName);
+        given.unwrap_or(paths::name(id.as_str())).trim().to_owned()
     }
 
     pub fn flavour(&self) -> Flavour {
@@ -86,7 +133,8 @@ impl Layout for Site {
     }
 
     fn syntax(&self, path: &str) -> Syntax {
-        let markdown = self.builder.markdown();
+        let own = self.builder.markdown();
+        let markdown = Markdown { wiki_links: own.wiki_links || self.fallback.is_some(), ..own };
         let is_mdx = paths::extension(path) == "mdx";
         Syntax::MarkdownWith(if is_mdx { Markdown::MDX } else { markdown })
     }
@@ -96,84 +144,6 @@ impl Layout for Site {
         let metadata = syntax.metadata(text);
         let needs_heading = place != TitlePlace::FileName && metadata.text("title").is_none();
         let heading = if needs_heading { syntax.title(text) } else { None };
-        LinkRules::title(self, id, metadata.text("title"), heading.as_deref())
-    }
-}
-
-impl LinkRules for Site {
-    fn title(&self, id: &PageId, front_matter: Option<&str>, heading: Option<&str>) -> String {
-        let given = front_matter.or(heading).filter(|title| !title.is_empty());
-        let given = given.filter(|_| self.builder.title_place() != TitlePlace::FileName);
-        given.unwrap_or(paths::name(id.as_str())).trim().to_owned()
-    }
-
-    fn page_keys(&self, page: Node<'_>, metadata: &Metadata) -> Vec<String> {
-        self.builder.keys(Node { path: &self.builder_path(page.path), ..page }, metadata)
-    }
-
-    fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
-        let mut parsed =
-            self.builder.parse_link(Node { path: &self.builder_path(from.path), ..from }, link)?;
-        parsed.files = parsed.files.into_iter().map(|path| self.wiki_path(path)).collect();
-        // A wiki that is only a part of a site cannot see the site's other pages.
-        let is_part = paths::inside(&self.project.marker.top, &self.folder)
-            .is_some_and(|rest| !rest.is_empty());
-        if is_part && parsed.if_missing == IfMissing::Broken {
-            parsed.if_missing = IfMissing::Doubtful;
-        }
-        Some(parsed)
-    }
-
-    fn spellings(
-        &self,
-        from: Node<'_>,
-        link: &Link,
-        _key: &str,
-        to: Destination<'_>,
-    ) -> Vec<Spelling> {
-        let (from_path, path) = (self.builder_path(from.path), self.builder_path(source_path(to)));
-        let to = match to {
-            Destination::Page(page) => Destination::Page(Node { path: &path, ..page }),
-            Destination::File(_) => Destination::File(&path),
-        };
-        let targets = self.builder.targets(Node { path: &from_path, ..from }, link, to);
-        targets.into_iter().flatten().map(Spelling::Target).collect()
-    }
-
-    fn rebase(&self, from: Node<'_>, to: Node<'_>, link: &Link) -> Option<String> {
-        let base = |page: Node<'_>| {
-            let path = self.builder_path(page.path);
-            self.builder.base(Node { path: &path, ..page }, link).map(str::to_owned)
-        };
-        Href::parse(&link.target)?.rebased(&base(from)?, &base(to)?)
-    }
-
-    fn address(&self, path: &str, metadata: &Metadata) -> String {
-        self.builder.address(&self.builder_path(path), metadata)
-    }
-
-    fn is_published(&self, path: &str, metadata: &Metadata) -> bool {
-        let path = self.builder_path(path);
-        !paths::is_above_top(&path) && self.builder.is_published(&path, metadata)
-    }
-
-    fn listing(&self) -> Option<PageId> {
-        self.page_of(&self.wiki_path(self.builder.listing()?.to_owned()))
-    }
-
-    fn anchor_names(&self, anchor: &Anchor) -> Vec<String> {
-        self.builder.anchor_names(anchor)
-    }
-
-    fn anchor_key(&self, fragment: &str) -> String {
-        self.builder.anchor_key(fragment)
-    }
-
-    fn strictness(&self) -> Strictness {
-        self.builder.strictness()
-    }
-
-    fn fingerprint(&self) -> u64 {
-        self.fingerprint
+        self.title_of(id, metadata.text("title"), heading.as_deref())
     }
 }

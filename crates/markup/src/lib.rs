@@ -25,7 +25,7 @@ pub mod xwiki;
 pub use dialect::Dialect;
 pub use diff::{changed_lines, unified_diff, without_moved_lines};
 pub use heading::Heading;
-pub use link::{Link, LinkRole, LinkStyle, Splice, splice};
+pub use link::{Directive, Link, LinkRole, LinkStyle, Splice, splice};
 pub use meaning::{Definition, Marker, Meaning};
 pub use merge::{OnOverlap, merge};
 pub use outline::{FRONT_MATTER, FindError, Outline, OutlineEntry, Reach, SectionId, TOP};

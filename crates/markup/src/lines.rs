@@ -87,22 +87,22 @@ pub fn with_line_ending<'a>(text: &'a str, ending: &str) -> Cow<'a, str> {
 }
 
 /// The start of the line that holds `at`. As for the parsers, a lone CR ends a line too.
-pub(crate) fn line_start(text: &str, at: usize) -> usize {
+pub fn line_start(text: &str, at: usize) -> usize {
     memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..at]).map_or(0, |found| found + 1)
 }
 
 /// The end of the line that holds `at`, before its line break.
-pub(crate) fn line_end(text: &str, at: usize) -> usize {
+pub fn line_end(text: &str, at: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &text.as_bytes()[at..]).map_or(text.len(), |found| at + found)
 }
 
 /// The start of the line after the one that holds `at`.
-pub(crate) fn next_line(text: &str, at: usize) -> usize {
+pub fn next_line(text: &str, at: usize) -> usize {
     let end = line_end(text, at);
     if text[end..].starts_with("\r\n") { end + 2 } else { text.len().min(end + 1) }
 }
 
-pub(crate) fn bom_len(text: &str) -> usize {
+pub fn bom_len(text: &str) -> usize {
     if text.starts_with('\u{feff}') { 3 } else { 0 }
 }
 

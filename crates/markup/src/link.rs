@@ -11,12 +11,37 @@ pub enum LinkStyle {
     Wiki,
     /// `[label](destination)`, or the definition `[label]: destination`.
     Markdown,
-    /// The `href` or `src` of an HTML tag.
+    /// An address that the builder passes on as it is, such as the `href` of an HTML tag.
     Html,
-    /// The argument of Hugo's `ref` or `relref`.
+    /// The builder's own name for a page: the argument of Hugo's `ref`, or an id of Docusaurus.
     Ref,
-    /// The path in an include or an import, which brings another file into the page.
-    Include,
+    /// The path in an include or an import, with the part of the file that it asks for.
+    Include(Directive),
+    /// A file's path in front matter or in settings. It is not percent-encoded.
+    Path,
+}
+
+impl LinkStyle {
+    pub fn is_include(self) -> bool {
+        matches!(self, Self::Include(_))
+    }
+}
+
+/// A way to bring another file into a page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Directive {
+    /// mdBook's `{{#include path:part}}`.
+    Book,
+    /// MDX's `import`, `export … from` and `require`.
+    Import,
+    /// `--8<-- "path:part"`.
+    Snippet,
+    /// `{* path ln[1:5] *}`.
+    Variants,
+    /// `{! path !}`.
+    Braces,
+    /// `{% include "path" %}`.
+    Template,
 }
 
 /// What a link does on its page.
@@ -24,12 +49,18 @@ pub enum LinkStyle {
 pub enum LinkRole {
     /// A reader follows it.
     Link,
-    /// It shows its target in place, as an image does.
+    /// It shows its target in place, as an image does, or an include outside code.
     Embed,
     /// It is a value in the front matter.
     Property,
     /// It is a definition that no link names, so no reader sees it.
     Unused,
+    /// It lists its target in a site's navigation.
+    Entry,
+    /// It is another value of a builder's settings, such as the target of a redirect.
+    Setting,
+    /// It is the address that a redirect takes the place of.
+    Redirected,
 }
 
 /// A link outside code. What it points to is for each kind of wiki to say.

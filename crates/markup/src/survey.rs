@@ -8,11 +8,13 @@ pub struct Survey {
     /// The links and images in page order. Code, math and comments hold none. A link that names a
     /// definition is represented by that definition.
     pub links: Vec<Link>,
+    /// The links whose destination a template fills in, so that nobody else can follow them.
+    pub templated: Vec<Link>,
     /// The anchors of the headings in page order, and then all others.
     pub anchors: Vec<Anchor>,
     /// The `#tags` in its prose, without their `#`, where the syntax has such tags.
     pub tags: Vec<String>,
-    /// Whether an include or a plugin adds text, which may bring anchors that we cannot see.
+    /// Whether a plugin or a shortcode adds text, which may bring anchors that we cannot see.
     pub has_generated_text: bool,
     /// The offset of the first `<<<<<<<` that an unfinished merge has left outside code.
     pub conflict: Option<usize>,
@@ -30,6 +32,8 @@ pub struct Anchor {
     pub id: String,
     /// The source of the heading's text, if the place is a heading.
     pub heading: Option<String>,
+    /// That of the heading, or else 0.
+    pub level: u8,
     /// Where its section starts, if it starts one.
     pub section_start: Option<usize>,
 }

@@ -2,7 +2,7 @@
 
 use crate::dialect::{Dialect, PlainText};
 use crate::front_matter::Metadata;
-use crate::markdown::Markdown;
+use crate::markdown::{self, Markdown};
 use crate::wikitext::Wikitext;
 use crate::xwiki::XWiki;
 use crate::{Heading, Survey};
@@ -68,6 +68,14 @@ impl Syntax {
         let text = self.escape(text.trim());
         let forms = [format!("# {text}"), format!("= {text} =")];
         forms.iter().find_map(|form| Some(self.headings(form).pop()?.anchor))
+    }
+
+    /// `text` as the source of a heading that shows just that text.
+    pub fn escape_heading(self, text: &str) -> String {
+        match self {
+            Self::Markdown | Self::MarkdownWith(_) => markdown::escape_heading(text, false),
+            _ => self.escape(text),
+        }
     }
 
     /// `text` as source that shows just that text.

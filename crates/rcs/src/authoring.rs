@@ -22,6 +22,10 @@ impl Authoring for LocalAuthoring {
         if has_block(&text) { set(&text, "title", Value::Text(title)) } else { Ok(text) }
     }
 
+    fn shows_heading_as_title(&self, text: &str) -> bool {
+        !has_block(text)
+    }
+
     fn title_notice(&self, moved: &PageRef, text: &str) -> Option<String> {
         let title = LocalLayout.title(&moved.id, text);
         (normalise(&title) != normalise(&moved.title)).then(|| {

@@ -6,7 +6,8 @@ use wikismith_markup::front_matter::{Metadata, Value};
 use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle};
 use wikismith_wiki::paths::{self, Href, join};
 use wikismith_wiki::{
-    Destination, IfMissing, LinkRules, LinkTarget, Node, PageId, Result, Spelling, TargetKind,
+    Destination, Doubt, IfMissing, LinkRules, LinkTarget, Node, PageId, Result, Spelling,
+    TargetKind,
 };
 
 use crate::front_matter::{set, unique};
@@ -100,10 +101,10 @@ impl LinkRules for LocalLinks {
 
 pub(crate) fn parse_link(from: &PageId, link: &Link) -> Option<LinkTarget> {
     let folder = split(from.as_str()).0;
-    if link.style == LinkStyle::Wiki {
-        parse_wiki_link(folder, &link.target)
-    } else {
-        parse_path_link(folder, link)
+    match link.style {
+        LinkStyle::Wiki => parse_wiki_link(folder, &link.target),
+        LinkStyle::Path => None,
+        _ => parse_path_link(folder, link),
     }
 }
 
@@ -116,8 +117,11 @@ fn parse_path_link(folder: &str, link: &Link) -> Option<LinkTarget> {
     let id = id_of_file(&path);
     // We cannot see what lies outside the wiki, and its generated pages are not listed.
     let is_unseen = paths::is_above_top(&path) || is_reserved(id);
-    let if_missing =
-        if is_unseen || href.is_absolute() { IfMissing::Unknown } else { IfMissing::Broken };
+    let if_missing = match () {
+        () if is_reserved(id) => IfMissing::Served,
+        () if is_unseen || href.is_absolute() => IfMissing::Unchecked(Doubt::Elsewhere),
+        () => IfMissing::Broken,
+    };
     let is_bare = !name.is_empty() && !name.contains('.') && link.role != LinkRole::Embed;
     if is_unseen || !(is_bare || is_markdown(name)) {
         return Some(LinkTarget {

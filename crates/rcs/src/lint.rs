@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use wikismith_folder::FolderStore;
-use wikismith_wiki::read::LintReport;
+use wikismith_wiki::read::{LintReport, ReferenceCounts};
 use wikismith_wiki::{IndexedPage, Issue, IssueKind, LintRules, PageId, Result, Severity};
 
 use crate::config::Config;
@@ -39,6 +39,8 @@ pub struct LintStats {
     pub unreadable_count: usize,
     pub broken_front_matter_count: usize,
     pub error_count: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub references: Option<ReferenceCounts>,
 }
 
 impl LintStats {
@@ -60,6 +62,7 @@ impl LintStats {
             unreadable_count: report.count(IssueKind::UNREADABLE),
             broken_front_matter_count: report.count(IssueKind::BROKEN_FRONT_MATTER),
             error_count: report.error_count(),
+            references: report.references,
         }
     }
 }

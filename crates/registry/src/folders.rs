@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use wikismith_flavours::{Flavour, Site, detect};
+use wikismith_flavours::{Site, has_marker};
 pub use wikismith_folder::Orphan;
 use wikismith_folder::{FolderStore, Options, Plain, ProjectFolder};
 use wikismith_settings::{Config, FolderEntry, PROJECT_FILE, Settings, cache_folder, state_folder};
@@ -79,7 +79,7 @@ impl Folders {
     fn project_of(&self, entry: &FolderEntry, folder: &Path) -> PathBuf {
         let in_git = || folder.ancestors().find(|above| above.join(".git").exists());
         let is_marked = |above: &&Path| {
-            detect(&OnDisk(above.to_path_buf()), &below(above, folder)) != Flavour::GitHub
+            has_marker(Arc::new(OnDisk(above.to_path_buf())), &below(above, folder))
         };
         let marked = || folder.ancestors().take(FOLDERS_ABOVE + 1).find(is_marked);
         let in_root = || Some(&*self.root.path).filter(|root| folder.starts_with(root));
@@ -91,8 +91,7 @@ impl Folders {
         let folder = entry.path.clone()?;
         let project = self.project_of(entry, &folder);
         let (files, folder) = (Arc::new(OnDisk(project.clone())), below(&project, &folder));
-        let flavour = entry.flavour.unwrap_or_else(|| detect(&*files, &folder));
-        Ok((wikismith_flavours::open(flavour, files, &folder), project))
+        Ok((Arc::new(Site::open(entry.flavour, files, &folder)?), project))
     }
 
     /// A project's own wiki is that of the project which the call names, such as another worktree.
@@ -130,8 +129,10 @@ impl Folders {
         // A call that names another project means the one that is there now.
         let is_of_another =
             entry.project.as_ref().is_some_and(|project| *project != self.root.path);
-        if let Some(open) = all.get(&key).filter(|open| !is_of_another || open.store.is_in_place())
-        {
+        let is_current = |open: &&Open| {
+            !open.backend.is_outdated() && (!is_of_another || open.store.is_in_place())
+        };
+        if let Some(open) = all.get(&key).filter(is_current) {
             return Ok(open.clone());
         }
         if key.1.starts_with(&self.root.path) {

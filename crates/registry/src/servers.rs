@@ -64,7 +64,8 @@ impl Servers {
     fn connected(&self, name: &WikiName) -> Result<Connected> {
         let wiki = self.named(name.as_str()).ok_or_else(|| Error::unsupported("be opened"))?;
         let mut slot = wiki.connected.lock();
-        let connected = slot.take().map_or_else(|| wiki.server.connect(&self.settings), Ok)?;
+        let current = slot.take().filter(|connected| !connected.backend.is_outdated());
+        let connected = current.map_or_else(|| wiki.server.connect(&self.settings), Ok)?;
         Ok(slot.insert(connected).clone())
     }
 }

@@ -91,7 +91,7 @@ fn relinked(
                 text: format!("{}[{label}]({url})", if is_picture { "!" } else { "" }),
             }
         }
-        LinkStyle::Include => return None,
+        LinkStyle::Include(_) | LinkStyle::Path => return None,
     })
 }
 

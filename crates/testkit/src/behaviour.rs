@@ -46,6 +46,7 @@ pub fn caller(access: Access) -> Caller {
     Caller {
         access,
         author: Author::default(),
+        is_remote: false,
         reply_bytes: 30_000,
         cancel: Cancel::default(),
         started: std::time::Instant::now(),

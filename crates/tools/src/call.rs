@@ -73,8 +73,13 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn wiki_named(&self, name: &str) -> Result<Wiki> {
-        let (name, backend) = self.wikis.open(name, || self.project())?;
-        self.open(name, backend, self.client)
+        let open = || {
+            let (name, backend) = self.wikis.open(name, || self.project())?;
+            self.open(name, backend, self.client)
+        };
+        // A git remote shows its new settings only once it has been fetched.
+        let wiki = open()?;
+        if wiki.is_outdated() { open() } else { Ok(wiki) }
     }
 
     pub(crate) fn open(
@@ -130,7 +135,8 @@ impl<'a> Call<'a> {
 
     /// A client's access, which then knows the wiki that each path lies in.
     pub(crate) fn access(&self, client: &Client) -> Access {
-        let tops = (!client.access.sees_all()).then(|| self.wikis.tops(|| self.project()));
+        let tops = (client.is_confined || !client.access.sees_all())
+            .then(|| self.wikis.tops(|| self.project()));
         client.access.clone().with_tops(tops.unwrap_or_default())
     }
 
@@ -138,6 +144,7 @@ impl<'a> Call<'a> {
         Caller {
             access: self.access(client),
             author: client.author.clone(),
+            is_remote: client.is_confined,
             reply_bytes: client.budget.bytes,
             started: self.started,
             cancel: client.cancel.clone(),

@@ -84,10 +84,10 @@ pub struct EditOptions {
     #[serde(default)]
     #[arg(long)]
     pub allow_shrink: bool,
-    /// For rename: also repair the links to the old anchor
-    #[serde(default)]
-    #[arg(long)]
-    pub repair_links: bool,
+    /// Default true: links follow a changed anchor
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_name = "false", hide_possible_values = true)]
+    pub repair_links: Option<bool>,
 }
 
 pub(crate) enum Step<'a> {
@@ -108,7 +108,7 @@ impl EditOptions {
             ("level", self.level.is_some()),
             ("include_subsections", self.include_subsections),
             ("allow_shrink", self.allow_shrink),
-            ("repair_links", self.repair_links),
+            ("repair_links", self.repair_links == Some(true)),
         ];
         options.into_iter().filter_map(|(name, is_given)| is_given.then_some(name))
     }
@@ -153,9 +153,8 @@ impl EditOptions {
             Error::invalid(message, Hint::Takes(takes))
         };
         // Subsections always go along, so it is no fault to ask for that.
-
         let is_taken = |option: &&str| {
-            *option == "operation"
+            ["operation", "repair_links"].contains(option)
                 || name.options().contains(option)
                 || self.is_transfer() && *option == "include_subsections"
         };

@@ -5,7 +5,8 @@ use serde::de::DeserializeOwned;
 use wikismith_audit::AuditEntry;
 use wikismith_proposals::{Contents, ProposerSettings, Request};
 use wikismith_wiki::{
-    ChangeId, Done, Draft, Error, ErrorKind, LinkWarning, Mode, PageId, Result, RevisionId, Version,
+    ChangeId, Done, Draft, Error, ErrorKind, LinkWarning, Mention, Mode, PageId, Result,
+    RevisionId, Version,
 };
 
 use crate::call::Call;
@@ -78,6 +79,8 @@ pub struct Shared {
     pub links_repaired: Option<Vec<PageId>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub link_warnings: Vec<LinkWarning>,
+    pub unrepaired: Option<Vec<Mention>>,
+    pub unrepaired_count: Option<usize>,
     #[serde(flatten)]
     pub diff: Option<DiffPart>,
 }
@@ -126,6 +129,8 @@ impl<W: Write> Operation for W {
             notice: done.notice.text(),
             links_repaired: Some(done.links_repaired.clone()).filter(|pages| !pages.is_empty()),
             link_warnings: std::mem::take(&mut done.link_warnings),
+            unrepaired_count: done.unrepaired.as_ref().map(|found| found.count),
+            unrepaired: done.unrepaired.take().map(|found| found.lines),
             diff: None,
         };
         let mut reply = WriteReply { keys: self.keys(planned, &done, &mut shared), shared };

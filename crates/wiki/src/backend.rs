@@ -1,6 +1,7 @@
 //! One wiki, opened once and shared by all callers. Only [`Wiki`](crate::Wiki) can use it.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::turns::Turns;
 use crate::{Catalog, Conventions, Error, Names, OnProgress, Result, Store};
@@ -11,12 +12,20 @@ pub struct Backend {
     pub(crate) conventions: Conventions,
     catalog: Option<Arc<Catalog>>,
     pub(crate) turns: Turns,
+    is_outdated: AtomicBool,
 }
 
 impl Backend {
     pub fn new(store: Arc<dyn Store>, names: Arc<dyn Names>) -> Self {
         let conventions = Conventions::default();
-        Self { store, names, conventions, catalog: None, turns: Turns::default() }
+        Self {
+            store,
+            names,
+            conventions,
+            catalog: None,
+            turns: Turns::default(),
+            is_outdated: false.into(),
+        }
     }
 
     /// Needed where the store's capabilities leave a job to the catalog.
@@ -32,6 +41,16 @@ impl Backend {
 
     pub(crate) fn catalog(&self) -> Result<&Catalog> {
         self.catalog.as_deref().ok_or_else(no_links)
+    }
+
+    pub(crate) fn check_settings(&self) {
+        self.is_outdated
+            .fetch_or(self.conventions.surroundings.has_new_settings(), Ordering::Relaxed);
+    }
+
+    /// Whether a call has found that the builder's settings are no longer those it was opened with.
+    pub fn is_outdated(&self) -> bool {
+        self.is_outdated.load(Ordering::Relaxed)
     }
 
     /// Asks to be told of a long build of the index, where the wiki has one.

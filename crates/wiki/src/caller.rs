@@ -12,6 +12,8 @@ pub type OnProgress = Arc<dyn Fn(usize, usize) + Send + Sync>;
 pub struct Caller {
     pub access: Access,
     pub author: Author,
+    /// Whether it comes over a network, and so cannot simply read the project's other files.
+    pub is_remote: bool,
     /// The caller's reply budget. It cannot have read a larger text in one piece.
     pub reply_bytes: usize,
     /// When the call began. It sees all that was saved before then.

@@ -11,8 +11,8 @@ use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
 use parking_lot::{Mutex, RwLockReadGuard};
-use wikismith_markup::Syntax;
-use wikismith_markup::markdown::Markdown;
+use wikismith_markup::front_matter::Metadata;
+use wikismith_markup::{Link, Survey, Syntax};
 use wikismith_search::Document;
 
 use self::analyse::{Analysis, describe, under_rules};
@@ -21,7 +21,7 @@ use self::pages::Pages;
 use crate::workers::Workers;
 use crate::{
     Change, Changed, Error, Feed, IndexedPage, LinkRules, Listed, OnProgress, PageId, Result,
-    Stamp, Symlink,
+    SourceFile, Stamp, Symlink,
 };
 
 /// How many pages are analysed between two reports of progress.
@@ -149,18 +149,19 @@ impl Catalog {
         }
     }
 
-    fn entry_at(&self, id: &PageId, path: &str, text: &str) -> IndexedPage {
+    pub(crate) fn entry_at(&self, id: &PageId, path: &str, text: &str) -> IndexedPage {
         let syntax = self.feed.syntax_of(path);
         describe(&*self.rules, id, path, syntax, text, &syntax.metadata(text)).0
     }
 
-    /// The entry and the syntax of a Markdown file of the project that lies outside the wiki. The
-    /// entry serves only to follow the file's links, and has its path for an id.
-    pub(crate) fn entry_outside(&self, path: &str, text: &str) -> Result<(IndexedPage, Syntax)> {
-        let syntax = Syntax::MarkdownWith(Markdown::GITHUB);
-        let (entry, _) =
-            describe(&*self.rules, &PageId::new(path)?, path, syntax, text, &syntax.metadata(text));
-        Ok((entry, syntax))
+    /// An entry for a file that is no page. It serves only to follow the file's `links`, and has its
+    /// path for an id.
+    pub(crate) fn entry_outside(&self, file: &SourceFile, links: &[Link]) -> Result<IndexedPage> {
+        let (id, metadata) = (PageId::new(&*file.path)?, Metadata::parse(&file.text));
+        let (mut entry, _) = describe(&*self.rules, &id, &file.path, Syntax::Other, "", &metadata);
+        let survey = Survey { links: links.to_vec(), ..Survey::default() };
+        entry.links = analyse::links(&*self.rules, entry.node(), &survey, &file.text).into();
+        Ok(IndexedPage { is_published: true, ..entry })
     }
 
     fn analyse(&self, id: &PageId) -> Result<Option<Analysis>> {

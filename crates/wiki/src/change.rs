@@ -243,7 +243,7 @@ impl ChangeSet {
 pub struct OlderLink {
     /// The path of the file that holds it, or of the symbolic link that it is.
     pub file: String,
-    /// As it is written. For an entry of a site's navigation, its line.
+    /// As it is written.
     pub target: String,
 }
 

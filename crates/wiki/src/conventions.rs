@@ -6,11 +6,15 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use wikismith_markup::{Link, Syntax};
 
-use crate::{Attachment, Commit, IndexedPage, Issue, PageId, PageRef, Placement, Result};
+use crate::{
+    Attachment, Commit, IndexedPage, Issue, Navigation, PageId, PageRef, Placement, Result,
+    Surroundings,
+};
 
 pub struct Conventions {
     pub authoring: Arc<dyn Authoring>,
     pub attachments: Arc<dyn Attachments>,
+    pub surroundings: Arc<dyn Surroundings>,
     pub navigation: Arc<dyn Navigation>,
     pub upkeep: Arc<dyn Upkeep>,
     pub lint: Option<Arc<dyn LintRules>>,
@@ -21,6 +25,7 @@ impl Default for Conventions {
         Self {
             authoring: Arc::new(Plain),
             attachments: Arc::new(Plain),
+            surroundings: Arc::new(Plain),
             navigation: Arc::new(Plain),
             upkeep: Arc::new(Plain),
             lint: None,
@@ -32,6 +37,7 @@ struct Plain;
 
 impl Authoring for Plain {}
 impl Attachments for Plain {}
+impl Surroundings for Plain {}
 impl Navigation for Plain {}
 impl Upkeep for Plain {}
 
@@ -50,6 +56,17 @@ pub trait Authoring: Send + Sync {
     /// The text of a page that a move gives another title.
     fn retitle(&self, text: String, _title: &str) -> Result<String> {
         Ok(text)
+    }
+
+    /// Whether a first heading of the first level is the title that readers see.
+    fn shows_heading_as_title(&self, _text: &str) -> bool {
+        false
+    }
+
+    /// The id for a page that gets a title, where its file's name has a meaning to the builder.
+    /// `by_title` is the id that any other page would get.
+    fn id_when_retitled(&self, _path: &str, _by_title: &PageId) -> Option<PageId> {
+        None
     }
 
     /// A notice if a page with this text will not show the title that a move has asked for.
@@ -88,39 +105,6 @@ pub trait Attachments: Send + Sync {
     fn place(&self, _page: &PageId, page_path: &str, name: &str) -> Result<Placement> {
         Placement::beside(page_path, name)
     }
-}
-
-/// What names the pages from beyond their own links: a site's navigation, and the project around it.
-pub trait Navigation: Send + Sync {
-    /// The text of the [listing](crate::LinkRules::listing), with a line for a new page.
-    fn list_page(&self, listing: &str, _page: &PageRef) -> String {
-        listing.to_owned()
-    }
-
-    /// What moves call for in the site's configuration. Each is an old path and a new one.
-    fn follow_moves(&self, _moves: &[(String, String)]) -> NavigationRepairs {
-        NavigationRepairs::default()
-    }
-
-    /// The path and the text of each Markdown file outside the wiki that may link into it.
-    fn outside_pages(&self) -> Vec<(String, String)> {
-        Vec::new()
-    }
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct NavigationRepairs {
-    pub edits: Vec<FileEdit>,
-    /// A sentence for each file that names what has moved, and that cannot be repaired.
-    pub notices: Vec<String>,
-}
-
-/// A new text for a file that is no page. The path starts at the wiki's top, and may leave it.
-#[derive(Debug, Clone)]
-pub struct FileEdit {
-    pub path: String,
-    pub old: String,
-    pub new: String,
 }
 
 /// The pages and values that Wikismith itself keeps up to date, such as an index or a date.

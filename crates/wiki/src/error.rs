@@ -86,6 +86,11 @@ impl Error {
     }
 
     /// `what` completes "This kind of wiki cannot …".
+    pub fn no_redirects() -> Self {
+        let hint = "Leave {redirect} out. The links in the project are repaired without it.";
+        Self::unsupported("redirect an old address").with_hint(Hint::Naming(hint))
+    }
+
     pub fn unsupported(what: &str) -> Self {
         let message = format!("This kind of wiki cannot {what}");
         Self::new(ErrorKind::Unsupported, message, "Use the wiki's own web interface for this.")

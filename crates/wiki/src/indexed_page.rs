@@ -40,9 +40,12 @@ impl LinkRef {
         self.parsed.wanted.as_ref().unwrap_or(&self.target)
     }
 
-    /// Whether a reader can follow it.
+    /// Whether it is for a reader to follow, so that its page has to be published.
     pub(crate) fn is_followed(&self) -> bool {
-        self.role != LinkRole::Unused && self.style != LinkStyle::Include
+        let is_file = self.style == LinkStyle::Path && self.role == LinkRole::Property;
+        !matches!(self.role, LinkRole::Unused | LinkRole::Redirected | LinkRole::Entry)
+            && !self.style.is_include()
+            && !is_file
     }
 }
 
@@ -67,8 +70,10 @@ pub struct IndexedPage {
     pub path: String,
     /// Where a site serves it. It is empty in most wikis.
     pub address: String,
+    /// What its site's navigation calls it. It is empty in most wikis.
+    pub builder_id: Box<str>,
     pub is_published: bool,
-    /// Whether an include or a plugin may give it more anchors.
+    /// Whether a plugin or a shortcode may give it more anchors.
     pub has_generated_text: bool,
     /// Where the markers of an unfinished merge start.
     pub conflict_line: Option<usize>,
@@ -83,7 +88,13 @@ pub struct IndexedPage {
 
 impl IndexedPage {
     pub fn node(&self) -> Node<'_> {
-        Node { id: &self.id, title: &self.title, path: &self.path, address: &self.address }
+        Node {
+            id: &self.id,
+            title: &self.title,
+            path: &self.path,
+            address: &self.address,
+            builder_id: &self.builder_id,
+        }
     }
 
     pub(crate) fn has_anchor(&self, key: &str) -> bool {

@@ -26,8 +26,10 @@ impl IssueKind {
     pub const UNREADABLE: Self = Self("unreadable");
     pub const BROKEN_FRONT_MATTER: Self = Self("broken-front-matter");
     pub const NAME_CLASH: Self = Self("name-clash");
+    pub const UNCHECKED: Self = Self("unchecked");
+    pub const NO_PAGES: Self = Self("no-pages");
     /// The rules that every wiki with a catalog has.
-    pub const COMMON: [Self; 9] = [
+    pub const COMMON: [Self; 11] = [
         Self::BROKEN_REF,
         Self::BROKEN_ANCHOR,
         Self::BROKEN_FILE,
@@ -37,11 +39,14 @@ impl IssueKind {
         Self::BROKEN_FRONT_MATTER,
         Self::NAME_CLASH,
         Self::ORPHAN,
+        Self::UNCHECKED,
+        Self::NO_PAGES,
     ];
 }
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Issue {
+    /// For a file that is no page, its path from the project's root.
     pub page: PageId,
     pub severity: Severity,
     #[serde(rename = "type")]

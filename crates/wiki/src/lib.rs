@@ -37,6 +37,7 @@ mod selection;
 mod snippet;
 pub mod steps;
 mod store;
+mod surroundings;
 mod text;
 mod turns;
 mod version;
@@ -52,10 +53,7 @@ pub use catalog::Catalog;
 pub use catalog::pages::Pages;
 pub use change::{Change, ChangeSet, FileChange, Note, OlderLink, Place};
 pub use comparison::Comparison;
-pub use conventions::{
-    Attachments, Authoring, Conventions, FileEdit, LintRules, Navigation, NavigationRepairs,
-    Upkeep, WriteContext,
-};
+pub use conventions::{Attachments, Authoring, Conventions, LintRules, Upkeep, WriteContext};
 pub use deadline::{Attempt, Cancel, Deadline, Pause, WRITE_TIMEOUT};
 pub use detail::{Detail, Section};
 pub use error::{Error, ErrorKind, Result, Written};
@@ -65,9 +63,10 @@ pub use indexed_page::{IndexedPage, Properties};
 pub use issue::{Issue, IssueKind, Severity};
 pub use json_bytes::Base64;
 pub use layout::Layout;
+pub use links::mentions::{Mention, Mentions};
 pub use links::paths;
 pub use links::rules::{Destination, LinkRules, Node, Spelling, Strictness};
-pub use links::target::{IfMissing, LinkKey, LinkTarget, TargetKind};
+pub use links::target::{Doubt, IfMissing, LinkKey, LinkTarget, Part, TargetKind};
 pub use links::warnings::LinkWarning;
 pub use names::{
     Author, BadName, ChangeId, FilePath, NEVER_CUT, PageId, PageOrFile, RevisionId, Space, Version,
@@ -86,6 +85,9 @@ pub use store::{
     Capabilities, Changed, Commit, Feed, FileState, FolderMove, History, Listed, Loaded, Outcome,
     Prepared, Provider, Queries, Reader, Saved, SavedPage, ScoredPage, Stamp, Store, Symlink,
     Writer,
+};
+pub use surroundings::{
+    Companion, Found, FoundLine, LineTest, Navigation, NewEntry, SourceFile, Surroundings,
 };
 pub use text::{decode, digest};
 pub use version::{ExpectedVersion, Extent, SectionVersion};

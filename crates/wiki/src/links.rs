@@ -1,12 +1,15 @@
-//! Links between pages: where they lead, what is wrong with them, and how they are repaired.
+//! References to pages: where they lead, what is wrong with them, and how they are repaired.
 
+mod anchors;
 pub(crate) mod faults;
 pub(crate) mod files;
 pub(crate) mod graph;
 mod incoming;
+pub(crate) mod mentions;
 pub(crate) mod namesakes;
 pub(crate) mod overlay;
 pub mod paths;
+pub(crate) mod referrers;
 pub(crate) mod relink;
 pub(crate) mod relocations;
 pub(crate) mod repair;

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::links::paths;
 use crate::{Access, Error, ErrorKind, FilePath, PageId, Result, WikiName};
 
 #[derive(Debug, Clone)]
@@ -65,6 +66,11 @@ impl Permissions {
     /// `name` is a page's id or a file's path.
     pub fn sees(&self, name: impl AsRef<str>) -> bool {
         self.access.sees(self.wiki.as_str(), name.as_ref()) && !self.hidden.contains(name.as_ref())
+    }
+
+    /// Whether the file at this path from the wiki's top lies in this wiki, or in another.
+    pub(crate) fn is_in_a_wiki(&self, path: &str) -> bool {
+        !paths::is_above_top(path) || self.access.sees_beside(self.wiki.as_str(), path).is_some()
     }
 
     pub fn check_writable(&self) -> Result<()> {

@@ -19,7 +19,7 @@ pub use export::export;
 pub(crate) use grep::scan;
 pub use grep::{Grep, GrepLine, grep};
 pub use links::{Backlink, Neighbours, backlinks, links_of, neighbours};
-pub use lint::{LintReport, lint};
+pub use lint::{LintReport, ReferenceCounts, lint, why_no_pages};
 pub use list::{Listing, list};
 pub use revisions::{diff_revisions, revision, revisions};
 pub use search::{Hit, Search, SearchResults, search};

@@ -9,7 +9,7 @@ pub(crate) mod links;
 mod lookup;
 pub(crate) mod pages;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::links::files::Files;
 use crate::turns::Turn;
@@ -26,6 +26,7 @@ pub struct Wiki {
     pub(crate) caller: Caller,
     /// What the caller should know of the state in which the wiki was found.
     pub notice: Notice,
+    outside_files: OnceLock<Vec<String>>,
 }
 
 impl Wiki {
@@ -37,7 +38,13 @@ impl Wiki {
             let linked = backend.catalog()?.symlinks()?.into_iter().filter_map(|link| link.page);
             linked.for_each(|(id, file)| permissions.judge_by_file(&id, &file));
         }
-        Ok(Self { backend, permissions, caller, notice })
+        Ok(Self { backend, permissions, caller, notice, outside_files: OnceLock::new() })
+    }
+
+    /// Whether its builder's settings have changed, so that its backend has to be opened again.
+    pub fn is_outdated(&self) -> bool {
+        self.backend.check_settings();
+        self.backend.is_outdated()
     }
 
     pub fn name(&self) -> &WikiName {
@@ -101,6 +108,16 @@ impl Wiki {
     /// Which files there are, for following links.
     pub(crate) fn files(&self) -> Files<'_> {
         Files::new(&*self.backend.store)
+    }
+
+    /// The project's files outside the wiki. One call looks for them once.
+    pub(crate) fn outside_files(&self) -> &[String] {
+        self.outside_files.get_or_init(|| self.conventions().surroundings.outside_files())
+    }
+
+    /// How a reply names a file that is no page: by its path from the project's root.
+    pub(crate) fn name_of_file(&self, path: &str) -> Result<PageId> {
+        Ok(PageId::new(self.conventions().surroundings.project_path(path))?)
     }
 
     /// The store, with nothing hidden. It is for `write/`, which checks each path by itself.

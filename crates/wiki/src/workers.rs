@@ -15,6 +15,21 @@ pub(crate) enum Workers {
 }
 
 impl Workers {
+    /// The results of two jobs, which run at the same time where that is safe.
+    pub fn both<A: Send, B: Send>(
+        self,
+        one: impl FnOnce() -> A + Send,
+        other: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        match self {
+            Self::SharedPool => std::thread::scope(|threads| {
+                let other = threads.spawn(other);
+                (one(), other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            }),
+            Self::OwnPool | Self::CallingThread => (one(), other()),
+        }
+    }
+
     /// What `work` makes of each item, in order. A thread takes no fewer items than `least`.
     pub fn map<'a, T: Sync, U: Send>(
         self,

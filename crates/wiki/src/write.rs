@@ -6,12 +6,16 @@
 pub(crate) mod approval;
 mod checks;
 mod commit;
+mod companions;
 pub(crate) mod done;
 pub(crate) mod draft;
 mod finish;
+mod navigation;
 pub(crate) mod privacy;
 pub(crate) mod proposed;
+mod redirects;
 mod references;
+mod unrepaired;
 mod versions;
 
 use std::time::Duration;

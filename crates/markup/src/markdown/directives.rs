@@ -1,9 +1,7 @@
-//! What builders read before or beside the Markdown: shortcodes, includes and extra ids.
+//! What builders read before or beside the Markdown: shortcodes, plugins and extra ids.
 
 use std::collections::HashMap;
 use std::ops::Range;
-
-use memchr::memmem::find_iter;
 
 use super::html::{attributes, run};
 use super::ids::{slug, split_attributes};
@@ -22,7 +20,7 @@ pub(super) struct Shortcode<'a> {
 }
 
 /// The text from `from` up to `closer`, unless that is far away.
-fn up_to<'a>(text: &'a str, from: usize, closer: &str) -> Option<&'a str> {
+pub(super) fn up_to<'a>(text: &'a str, from: usize, closer: &str) -> Option<&'a str> {
     let near = &text.as_bytes()[from..text.len().min(from + LONGEST_DIRECTIVE)];
     let mut candidates = memchr::memchr_iter(*closer.as_bytes().first()?, near);
     Some(&text[from..from + candidates.find(|&at| near[at..].starts_with(closer.as_bytes()))?])
@@ -82,35 +80,7 @@ fn shortcode_link(text: &str, shortcode: &Shortcode<'_>) -> Option<Link> {
     }
 }
 
-/// mdBook's `{{#include path:lines}}`, which is live in code too.
-fn book_includes(text: &str) -> impl Iterator<Item = Link> {
-    find_iter(text.as_bytes(), "{{#").filter_map(|at| {
-        let inside = up_to(text, at + 3, "}}").filter(|_| !text[..at].ends_with('\\'))?;
-        let (name, _) = inside.split_once(' ')?;
-        let within = &text[..at + 3 + inside.len()];
-        let start = run(within, at + 3 + name.len(), char::is_whitespace);
-        let path = start..run(within, start, |c| !c.is_whitespace() && c != ':');
-        let is_include = ["include", "rustdoc_include", "playground"].contains(&name);
-        is_include.then(|| Link::verbatim(LinkStyle::Include, text, path))
-    })
-}
-
-/// The relative paths in MDX's `import` lines and `require` calls.
-fn imports<'a>(text: &'a str, code: &'a Spans) -> impl Iterator<Item = Link> + 'a {
-    lines(text).filter(|(start, _)| !code.contains(*start)).filter_map(|(start, line)| {
-        let from = if line.starts_with("import ") || line.starts_with("} from ") {
-            line.find(['"', '\''])?
-        } else {
-            line.find("{require(")? + "{require(".len()
-        };
-        let path = line[from..].strip_prefix(['"', '\''])?.split(['"', '\'']).next()?;
-        let span = start + from + 1..start + from + 1 + path.len();
-        let is_ours = path.starts_with('.') || path.starts_with("@site/");
-        is_ours.then(|| Link::verbatim(LinkStyle::Include, text, span))
-    })
-}
-
-/// What a page's directives link to and bring in.
+/// What a page's shortcodes link to, and whether they or a plugin bring in text.
 #[derive(Default)]
 pub(super) struct Directives {
     pub links: Vec<Link>,
@@ -129,17 +99,8 @@ impl Directives {
                         brings_text(shortcode.name) && !code.contains(shortcode.arguments.start);
                 }
             }
-            Extension::MdBook => {
-                found.links.extend(book_includes(text));
-                found.generate_text =
-                    found.links.iter().any(|link| !code.contains(link.span.start));
-            }
-            Extension::Mdx => {
-                found.links.extend(imports(text, code));
-                found.generate_text = found.links.iter().any(|link| link.target.contains(".md"));
-            }
             Extension::PythonMarkdown => found.generate_text = has_plugin_line(text, code),
-            Extension::None | Extension::Obsidian => {}
+            Extension::None | Extension::Obsidian | Extension::MdBook | Extension::Mdx => {}
         }
         found
     }
@@ -156,8 +117,7 @@ fn brings_text(name: &str) -> bool {
 fn has_plugin_line(text: &str, code: &Spans) -> bool {
     lines(text).any(|(start, line)| {
         let content = line.trim_start();
-        let is_directive =
-            ["--8<--", "::: ", "{%", "{{", "{!"].iter().any(|mark| content.starts_with(mark));
+        let is_directive = ["::: ", "{%", "{{"].iter().any(|mark| content.starts_with(mark));
         is_directive && !code.contains(start + line.len() - content.len())
     })
 }

@@ -73,15 +73,55 @@ pub(super) fn wiki_links<'a>(source: &'a str, code: &'a Spans) -> impl Iterator<
     })
 }
 
-/// The values in front matter that are one quoted `[[link]]`.
-pub(super) fn property_links(front_matter: &str) -> Vec<Link> {
-    let is_quoted = |link: &Link| {
-        front_matter[..link.span.start].ends_with(['"', '\''])
-            && front_matter[link.span.end..].starts_with(['"', '\''])
+/// The places of the addresses in a `srcset`, such as `a.png 1x, b.png 2x`.
+pub(super) fn srcset(source: &str, value: Range<usize>) -> Vec<Range<usize>> {
+    if is_template(&source[value.clone()]) {
+        return vec![value];
+    }
+    let (list, mut at, mut places) = (&source[..value.end], value.start, Vec::new());
+    loop {
+        let start = run(list, at, |c| c.is_whitespace() || c == ',');
+        let end = run(list, start, |c| !c.is_whitespace());
+        let address = list[start..end].trim_end_matches(',');
+        if address.is_empty() {
+            return places;
+        }
+        places.push(start..start + address.len());
+        at = run(list, start + address.len(), |c| c != ',');
+    }
+}
+
+/// The links into the site whose destination is a template. `parsed` are those that the parser has
+/// found. It takes the others for text, since they have spaces, as `[a]({{ page }})` does.
+pub(super) fn templated(source: &str, code: &Spans, mut parsed: Vec<Link>) -> Vec<Link> {
+    const LONGEST: usize = 300;
+    for at in memchr::memmem::find_iter(source.as_bytes(), "{{")
+        .chain(memchr::memmem::find_iter(source.as_bytes(), "{%"))
+        .filter(|at| !code.contains(*at))
+    {
+        let near = &source[source.floor_char_boundary(at.saturating_sub(LONGEST))..at];
+        let before = near.trim_end_matches(|c: char| !c.is_whitespace() && c != '(');
+        let rest = &source[at..source.floor_char_boundary(at + LONGEST)];
+        let length = match () {
+            () if before.ends_with("](") => rest.find(')'),
+            () if before.ends_with("]: ") => Some(rest.find('\n').unwrap_or(rest.len())),
+            () => None,
+        };
+        if let Some(length) = length {
+            let start = at - (near.len() - before.len());
+            parsed.push(Link::verbatim(LinkStyle::Markdown, source, start..at + length));
+        }
+    }
+    parsed.sort_by_key(|link| link.target_span.start);
+    parsed.dedup_by_key(|link| link.target_span.start);
+    // Hugo's `ref` is a link of its own.
+    let is_known = |target: &str| {
+        let name = target.trim_start_matches(['{', '<', '%', ' ']);
+        name.starts_with("ref ") || name.starts_with("relref ") || name.starts_with("/*")
     };
-    let no_code = Spans::default();
-    let quoted = wiki_links(front_matter, &no_code).filter(is_quoted);
-    quoted.map(|link| Link { role: LinkRole::Property, ..link }).collect()
+    let is_elsewhere = |target: &str| target.split('{').next().is_some_and(|to| to.contains(':'));
+    parsed.retain(|link| !is_known(&link.target) && !is_elsewhere(&link.target));
+    parsed
 }
 
 /// Whether a builder fills in a part of this destination, so that we cannot know it.

@@ -9,9 +9,11 @@ use super::directives::{self, Directives};
 use super::headings::{Collector, as_line, title};
 use super::html;
 use super::ids::{slug, split_attributes};
-use super::links::{is_template, markdown_link, property_links, wiki_links};
+use super::includes;
+use super::links::{is_template, markdown_link, srcset, templated, wiki_links};
 use super::options::{Extension, HeadingIds, Markdown};
 use super::parser::{Spans, is_raw, parser};
+use super::properties;
 use super::source::Source;
 use super::tags::Tags;
 use crate::lines::one_line;
@@ -40,19 +42,19 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
     let LinksAndIds { mut links, mut ids, code, uses } = found;
     let last_wins = markdown.extension == Extension::PythonMarkdown;
     links.extend(definitions::links(text, events.reference_definitions(), &uses, &code, last_wins));
-    links.retain(|link| !is_template(&link.target));
+    let filled_in = links.extract_if(.., |link| is_template(&link.target)).collect();
+    let mut templated = templated(text, &code, filled_in);
     let directives = Directives::of(text, &code, markdown.extension);
     links.extend(directives.links);
+    links.extend(includes::find(text, &code, markdown.extension));
     if markdown.wiki_links {
         links.extend(wiki_links(text, &code));
     }
-    for link in &mut links {
+    for link in links.iter_mut().chain(&mut templated) {
         link.span = source.span(link.span.clone());
         link.target_span = source.span(link.target_span.clone());
     }
-    if markdown.wiki_links {
-        links.extend(property_links(&page[..body_start]));
-    }
+    links.extend(properties::links(&page[..body_start], markdown));
     links.sort_by_key(|link| link.target_span.start);
 
     let headings = headings.finish();
@@ -61,15 +63,18 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
     let of_headings = headings.iter().map(|heading| Anchor {
         id: heading.anchor.clone(),
         heading: Some(page[heading.title.clone()].to_owned()),
+        level: heading.level,
         section_start: (!heading.nested).then_some(heading.start),
     });
-    let others = ids.into_iter().map(|id| Anchor { id, heading: None, section_start: None });
+    let others =
+        ids.into_iter().map(|id| Anchor { id, heading: None, level: 0, section_start: None });
     // A heading that is only a comment waits for a plugin to fill it in.
     let is_placeholder = |heading: &Heading| {
         heading.text.is_empty() && page[heading.title.clone()].starts_with("<!--")
     };
     Survey {
         links,
+        templated,
         tags: tags.found,
         anchors: of_headings.chain(others).collect(),
         has_generated_text: directives.generate_text || headings.iter().any(is_placeholder),
@@ -153,19 +158,23 @@ impl LinksAndIds {
         self.uses.other_markup.add(span.clone());
         for tag in html::tags(text, span.clone()) {
             for (name, value) in tag.attributes {
-                let role = match &*name.to_ascii_lowercase() {
-                    "href" => LinkRole::Link,
-                    "to" if tag.name == "Link" => LinkRole::Link,
-                    "src" | "poster" => LinkRole::Embed,
-                    "srcset" if !text[value.clone()].contains([' ', ',']) => LinkRole::Embed,
+                let (role, places) = match &*name.to_ascii_lowercase() {
+                    "href" => (LinkRole::Link, vec![value]),
+                    "to" if tag.name == "Link" => (LinkRole::Link, vec![value]),
+                    "src" | "poster" => (LinkRole::Embed, vec![value]),
+                    "data" if tag.name == "object" => (LinkRole::Embed, vec![value]),
+                    "srcset" => (LinkRole::Embed, srcset(text, value)),
                     "id" | "name" => {
                         self.ids.push(text[value].to_owned());
                         continue;
                     }
                     _ => continue,
                 };
-                let link = Link::verbatim(LinkStyle::Html, text, value);
-                self.links.push(Link { role, target: link.target.replace("&amp;", "&"), ..link });
+                for place in places {
+                    let link = Link::verbatim(LinkStyle::Html, text, place);
+                    let target = link.target.replace("&amp;", "&");
+                    self.links.push(Link { role, target, ..link });
+                }
             }
         }
         if is_raw(&text[span.clone()]) {

@@ -42,5 +42,6 @@ pub use ignored::{BadPattern, is_ignored_by_git};
 pub use lock::Lock;
 pub use ownership::FileAccess;
 pub use project_state::ProjectState;
+pub use stamp::settled_stamp;
 pub use state::State;
 pub use store::{FolderStore, Options, Plain};

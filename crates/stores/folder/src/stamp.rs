@@ -18,7 +18,7 @@ pub(crate) fn stamp(file: &Metadata) -> Stamp {
 
 /// The stamp for a text that was read at `read_at`. A second change within the same tick would
 /// leave the file's stamp as it is, so a file that has only just changed gets none.
-pub(crate) fn settled_stamp(file: &Metadata, read_at: SystemTime) -> Stamp {
+pub fn settled_stamp(file: &Metadata, read_at: SystemTime) -> Stamp {
     let changed = changed(file);
     let tick = if changed.subsec_nanos() == 0 { COARSE_TICK } else { FINE_TICK };
     if since_1970(Ok(read_at)) > changed + tick { stamp(file) } else { Stamp::UNKNOWN }

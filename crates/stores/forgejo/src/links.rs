@@ -166,7 +166,7 @@ mod tests {
     }
 
     fn node<'a>(id: &'a PageId, title: &'a str) -> Node<'a> {
-        Node { id, title, path: "", address: "" }
+        Node { id, title, path: "", address: "", builder_id: "" }
     }
 
     fn keys(source: &str) -> Vec<String> {

@@ -95,6 +95,11 @@ impl Tree {
         self.files.get(path)
     }
 
+    /// With those outside the wiki's folder.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &File> {
+        self.files.values()
+    }
+
     /// The paths of the files in `folder` and below it, in order.
     pub(crate) fn paths_in(&self, folder: &str) -> impl Iterator<Item = &str> {
         let start = if folder.is_empty() { String::new() } else { format!("{folder}/") };
@@ -170,7 +175,7 @@ impl File {
     }
 
     /// Neither a link nor a submodule.
-    fn is_regular(&self) -> bool {
+    pub(crate) fn is_regular(&self) -> bool {
         self.mode.starts_with("100")
     }
 }

@@ -24,7 +24,7 @@ pub fn edit<'a>(
         operation,
         reach: Reach::Body,
         allow_shrink: false,
-        repair_links: false,
+        repair_links: None,
         expected_version: Some(version),
     }
 }

@@ -5,9 +5,12 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_rcs::LintStats;
+use wikismith_registry::find_docs;
 use wikismith_reply::Rows;
 use wikismith_wiki::read::LintReport;
-use wikismith_wiki::{Done, Draft, Error, Issue, IssueKind, PageId, Result, Severity, read, steps};
+use wikismith_wiki::{
+    Done, Draft, Error, Issue, IssueKind, PageId, Result, Severity, Wiki, read, steps,
+};
 
 use super::space::or_top;
 use crate::call::Call;
@@ -109,8 +112,42 @@ impl Operation for LintPages {
         let (wiki, is_wanted) = (call.wiki()?, self.filter.matcher()?);
         let mut report = read::lint(wiki, &or_top(self.space.as_deref())?)?;
         report.issues.retain(is_wanted);
+        if report.total_pages == Some(0) {
+            report.issues.insert(0, no_pages(call, wiki)?);
+        }
         Ok(Findings { folder: wiki.folder(), ..Findings::new(call, report, skip, limit) })
     }
+}
+
+/// A lint that has checked nothing must not pass for a clean one.
+fn no_pages(call: &Call<'_>, wiki: &Wiki) -> Result<Issue> {
+    let others =
+        call.settings.config.folders().map(|(name, _)| name).filter(|name| *name != wiki.name());
+    let others: Vec<String> = others.map(|name| format!("--wiki {name}")).collect();
+    let root = call.project()?;
+    let folders =
+        find_docs(&root).into_iter().filter(|folder| Some(root.join(folder)) != wiki.folder());
+    let ways: Vec<String> = match others[..] {
+        // Only those who may see all are told of the project's other folders.
+        _ if !wiki.permissions().sees_all() => Vec::new(),
+        [] => folders.map(|folder| format!("--folder ./{folder}")).collect(),
+        _ => others,
+    };
+    let advice = match ways[..] {
+        [] => "Name a folder of Markdown with --folder".to_owned(),
+        _ => format!("The project has pages elsewhere: pass {}", ways.join(" or ")),
+    };
+    let message = format!(
+        "Nothing was checked: the wiki {:?} {}. {advice}",
+        wiki.name().as_str(),
+        read::why_no_pages(wiki)?
+    );
+    Ok(Issue::new(
+        &PageId::new(wiki.name().as_str())?,
+        Severity::Error,
+        IssueKind::NO_PAGES,
+        message,
+    ))
 }
 
 /// Repairs the broken links that have exactly one evident target. It is a command and no tool.

@@ -31,6 +31,10 @@ pub struct MovePage {
     /// Default: where it is. Empty is the top
     #[arg(long)]
     pub space: Option<String>,
+    /// Keep the old address working
+    #[serde(default)]
+    #[arg(long)]
+    pub redirect: bool,
     #[serde(default)]
     #[arg(long, help = "Print the diff and write nothing")]
     pub dry_run: bool,
@@ -51,6 +55,7 @@ impl Write for MovePage {
     fn steps(&self, draft: &mut Draft<'_>) -> Result<String> {
         let (space, expected) =
             (self.space.as_deref().map(Space::new).transpose()?, self.expected_version.as_ref());
+        draft.wants_redirects = self.redirect;
         let is_folder = |id: &str| id.trim().ends_with('/');
         let to = match (&self.new_title, &self.new_id, &space) {
             (Some(title), None, space) => MoveTo::Title { title, space: space.as_ref() },

@@ -9,7 +9,10 @@ use wikismith_search::{Analyser, Document, Text};
 
 use crate::indexed_page::{LinkRef, Problem};
 use crate::links::suggest::page_name;
-use crate::{IndexedPage, LinkKey, LinkRules, Loaded, Node, PageId, Properties, Stamp, Strictness};
+use crate::{
+    Doubt, IfMissing, IndexedPage, LinkKey, LinkRules, LinkTarget, Loaded, Node, PageId,
+    Properties, Stamp, Strictness,
+};
 
 /// A page that has been read and parsed.
 pub(super) struct Analysis {
@@ -97,7 +100,8 @@ pub(super) fn describe(
     let survey = syntax.survey(text);
     let title = rules.title(id, metadata.text("title"), survey.title.as_deref());
     let address = rules.address(path, metadata);
-    let node = Node { id, title: &title, path, address: &address };
+    let builder_id = rules.builder_id(path, metadata);
+    let node = Node { id, title: &title, path, address: &address, builder_id: &builder_id };
     let mut keys = LinkKey::all(&rules.page_keys(node, metadata));
     keys.sort_unstable();
     keys.dedup();
@@ -114,6 +118,7 @@ pub(super) fn describe(
         title,
         path: path.to_owned(),
         address,
+        builder_id: builder_id.into(),
         is_published: rules.is_published(path, metadata),
         has_generated_text: survey.has_generated_text,
         conflict_line: survey.conflict.map(|at| line_number(text, at)),
@@ -136,15 +141,25 @@ fn tags(metadata: &Metadata, in_text: Vec<String>) -> Vec<String> {
     listed.iter().cloned().chain(others).collect()
 }
 
-fn links(rules: &dyn LinkRules, node: Node<'_>, survey: &Survey, text: &str) -> Vec<LinkRef> {
+pub(super) fn links(
+    rules: &dyn LinkRules,
+    node: Node<'_>,
+    survey: &Survey,
+    text: &str,
+) -> Vec<LinkRef> {
     let sections: Vec<(usize, &str)> = survey
         .anchors
         .iter()
         .filter_map(|anchor| Some((anchor.section_start?, &*anchor.id)))
         .collect();
     let (mut line, mut counted) = (1, 0);
-    let known = survey.links.iter().filter_map(|link| {
-        let parsed = rules.parse_link(node, link)?;
+    let if_missing = IfMissing::Unchecked(Doubt::Template);
+    let unknown = LinkTarget { if_missing, ..LinkTarget::default() };
+    let parsed = survey.links.iter().filter_map(|link| Some((link, rules.parse_link(node, link)?)));
+    let mut all: Vec<_> =
+        parsed.chain(survey.templated.iter().map(|link| (link, unknown.clone()))).collect();
+    all.sort_by_key(|(link, _)| link.target_span.start);
+    let known = all.into_iter().map(|(link, parsed)| {
         let at = link.target_span.start;
         line += total_lines(&text[counted..at]) - 1;
         counted = at;
@@ -153,7 +168,7 @@ fn links(rules: &dyn LinkRules, node: Node<'_>, survey: &Survey, text: &str) -> 
             None if link.role == LinkRole::Property => FRONT_MATTER,
             None => TOP,
         };
-        Some(LinkRef { line, section: section.to_owned(), ..LinkRef::new(link, parsed) })
+        LinkRef { line, section: section.to_owned(), ..LinkRef::new(link, parsed) }
     });
     known.collect()
 }

@@ -1,69 +1,170 @@
-//! What can be wrong with a link.
+//! Whether a reference is good, broken or unchecked, and what can be wrong with one.
 
 use wikismith_markup::{LinkRole, LinkStyle};
 
-use super::graph::Resolution;
+use super::graph::{Graph, Resolution};
+use super::paths;
 use super::rules::LinkRules;
-use super::target::{IfMissing, TargetKind};
+use super::target::{Doubt, IfMissing, TargetKind};
 use crate::indexed_page::{LinkRef, Problem};
 use crate::{IndexedPage, IssueKind, Permissions};
+
+/// Includes are followed this deep, which also ends a circle of them.
+const INCLUDE_DEPTH: usize = 3;
+
+#[derive(Debug, Clone)]
+pub(crate) enum Verdict<'a> {
+    Good,
+    Broken(Fault<'a>),
+    Unchecked(Doubt),
+    /// Nothing depends on where it leads.
+    NoReference,
+}
 
 #[derive(Debug, Clone)]
 pub(crate) enum Fault<'a> {
     NoPage,
     NoFile,
     NoAnchor(&'a IndexedPage),
+    /// The file lacks the lines that an include asks for.
+    NoPart,
+    /// Only the rules of another flavour find its target.
+    OtherFlavour,
     /// The page is there, but readers do not get to see it.
     Unpublished,
     /// With two of the pages or files that it could mean.
     Ambiguous(String, String),
 }
 
-impl<'a> Fault<'a> {
+impl<'a> Verdict<'a> {
+    /// `target` is where `graph` says that the link leads.
     pub fn of(
         rules: &dyn LinkRules,
-        from: &IndexedPage,
-        link: &LinkRef,
+        graph: &dyn Graph,
+        (from, link): (&IndexedPage, &LinkRef),
         target: &Resolution<'a>,
-    ) -> Option<Self> {
-        let is_by_name = matches!(link.style, LinkStyle::Wiki | LinkStyle::Ref)
-            || link.parsed.file_ending.is_some();
-        match target {
-            _ if link.role == LinkRole::Unused => None,
-            Resolution::Missing if link.parsed.if_missing == IfMissing::Unknown => None,
-            Resolution::Missing if link.parsed.kind == TargetKind::File => Some(Self::NoFile),
-            Resolution::Missing => Some(Self::NoPage),
-            Resolution::File { path, rival } => Some(Self::Ambiguous(path.clone(), rival.clone()?)),
+    ) -> Self {
+        let parsed = &link.parsed;
+        if matches!(link.role, LinkRole::Unused | LinkRole::Redirected) {
+            return Self::NoReference;
+        }
+        let is_by_name =
+            matches!(link.style, LinkStyle::Wiki | LinkStyle::Ref) || parsed.file_ending.is_some();
+        let is_trusted = rules.trusts_guesses() || link.style == LinkStyle::Path;
+        let is_wrong_guess = target.guess(parsed).is_some() && !is_trusted;
+        let is_on_site = from.is_published && !parsed.is_on_host;
+        let verdict = match target {
+            Resolution::Missing => Self::of_missing(rules, from, link),
+            _ if is_wrong_guess && parsed.if_missing != IfMissing::Broken => {
+                Self::of_missing(rules, from, link)
+            }
+            _ if is_wrong_guess => Self::Broken(Fault::OtherFlavour),
+            Resolution::File { .. } if parsed.if_missing == IfMissing::NoReference => {
+                Self::NoReference
+            }
+            Resolution::File { path, rival: Some(rival) } => {
+                Self::Broken(Fault::Ambiguous(path.clone(), rival.clone()))
+            }
+            Resolution::File { path, .. } if parsed.fragment.is_some() && is_markdown(path) => {
+                Self::Unchecked(Doubt::InsideFile)
+            }
+            Resolution::File { .. } => Self::Good,
             Resolution::Page { entry, rival: Some(rival), .. } if is_by_name => {
-                Some(Self::Ambiguous(entry.id.to_string(), rival.id.to_string()))
+                Self::Broken(Fault::Ambiguous(entry.id.to_string(), rival.id.to_string()))
             }
-            Resolution::Page { .. } if link.style == LinkStyle::Include => None,
-            Resolution::Page { entry, .. } if !entry.is_published && from.is_published => {
-                Some(Self::Unpublished)
+            Resolution::Page { .. } if !link.is_followed() => Self::Good,
+            Resolution::Page { entry, .. } if !entry.is_published && is_on_site => {
+                Self::Broken(Fault::Unpublished)
             }
-            Resolution::Page { entry, key, .. } => {
-                let anchor = rules.anchor_key(link.parsed.anchor(*key)?);
-                let is_readable = !matches!(entry.problem, Some(Problem::Unreadable(_)));
-                (is_readable && !entry.has_anchor(&anchor)).then_some(Self::NoAnchor(entry))
+            Resolution::Page { entry, key, .. } => match parsed.anchor(*key) {
+                None => Self::Good,
+                Some(fragment) if parsed.is_on_host => Self::of_anchor_on_host(entry, fragment),
+                Some(fragment) => {
+                    Self::of_anchor(graph, entry, &rules.anchor_key(fragment), INCLUDE_DEPTH)
+                }
+            },
+        };
+        match (verdict, parsed.if_missing) {
+            (Self::Broken(_), IfMissing::Unchecked(doubt @ Doubt::LiveSite)) => {
+                Self::Unchecked(doubt)
             }
+            (verdict, _) => verdict,
         }
     }
 
+    fn of_missing(rules: &dyn LinkRules, from: &IndexedPage, link: &LinkRef) -> Self {
+        let is_file = link.parsed.kind == TargetKind::File;
+        let if_missing = match link.parsed.if_missing {
+            IfMissing::Broken => rules.if_missing(from.node(), &link.to_link()),
+            known => known,
+        };
+        match if_missing {
+            IfMissing::Broken => Self::Broken(if is_file { Fault::NoFile } else { Fault::NoPage }),
+            IfMissing::Served => Self::Good,
+            IfMissing::NoReference => Self::NoReference,
+            IfMissing::Unchecked(doubt) => Self::Unchecked(doubt),
+        }
+    }
+
+    /// A page also has the anchors of what it includes.
+    fn of_anchor(graph: &dyn Graph, page: &'a IndexedPage, key: &str, depth: usize) -> Self {
+        if page.has_anchor(key) {
+            return Self::Good;
+        }
+        let mut is_doubtful =
+            page.has_generated_text || matches!(page.problem, Some(Problem::Unreadable(_)));
+        let brings_text = |link: &&LinkRef| link.style.is_include() && link.role == LinkRole::Embed;
+        for link in page.links.iter().filter(brings_text) {
+            match graph.follow(page, &link.parsed) {
+                Resolution::Page { entry, .. } if depth > 0 => {
+                    match Verdict::of_anchor(graph, entry, key, depth - 1) {
+                        Verdict::Good => return Self::Good,
+                        other => is_doubtful |= matches!(other, Verdict::Unchecked(_)),
+                    }
+                }
+                Resolution::File { path, .. } => {
+                    is_doubtful |= is_markdown(&path) || paths::extension(&path) == "html"
+                }
+                _ => is_doubtful |= link.parsed.kind == TargetKind::Page,
+            }
+        }
+        if is_doubtful {
+            Self::Unchecked(Doubt::GeneratedText)
+        } else {
+            Self::Broken(Fault::NoAnchor(page))
+        }
+    }
+
+    /// The catalog has the builder's ids, which differ from the host's in punctuation, and in the
+    /// letters beyond ASCII.
+    fn of_anchor_on_host(page: &'a IndexedPage, fragment: &str) -> Self {
+        let letters = |id: &str| id.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let wanted = letters(fragment);
+        if page.anchors.iter().any(|anchor| letters(anchor) == wanted) {
+            Self::Good
+        } else if wanted.is_ascii() {
+            Self::Broken(Fault::NoAnchor(page))
+        } else {
+            Self::Unchecked(Doubt::Elsewhere)
+        }
+    }
+
+    pub fn fault(self) -> Option<Fault<'a>> {
+        if let Self::Broken(fault) = self { Some(fault) } else { None }
+    }
+}
+
+fn is_markdown(path: &str) -> bool {
+    ["md", "mdx", "markdown"].contains(&paths::extension(path))
+}
+
+impl Fault<'_> {
     pub fn kind(&self) -> IssueKind {
         match self {
-            Self::NoPage | Self::Unpublished => IssueKind::BROKEN_REF,
-            Self::NoFile => IssueKind::BROKEN_FILE,
+            Self::NoPage | Self::Unpublished | Self::OtherFlavour => IssueKind::BROKEN_REF,
+            Self::NoFile | Self::NoPart => IssueKind::BROKEN_FILE,
             Self::NoAnchor(_) => IssueKind::BROKEN_ANCHOR,
             Self::Ambiguous(..) => IssueKind::AMBIGUOUS_LINK,
-        }
-    }
-
-    /// Whether something that we cannot see may make the link work after all.
-    pub fn is_doubtful(&self, link: &LinkRef) -> bool {
-        match self {
-            Self::NoPage | Self::NoFile => link.parsed.if_missing == IfMissing::Doubtful,
-            Self::NoAnchor(page) => page.has_generated_text,
-            Self::Unpublished | Self::Ambiguous(..) => false,
         }
     }
 
@@ -78,6 +179,11 @@ impl<'a> Fault<'a> {
             Self::NoPage => "there is no such page".to_owned(),
             Self::NoFile => "there is no such file".to_owned(),
             Self::NoAnchor(_) => "the page has no such anchor".to_owned(),
+            Self::NoPart => "the file has no such lines".to_owned(),
+            Self::OtherFlavour => {
+                "it works only on a site. If these pages are one, set `flavour = \"generic\"`"
+                    .to_owned()
+            }
             Self::Unpublished => "the page is a draft, unlisted or excluded".to_owned(),
             Self::Ambiguous(one, other) if permissions.sees(one) && permissions.sees(other) => {
                 format!("it could mean {one} or {other}")

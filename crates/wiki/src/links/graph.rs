@@ -26,6 +26,23 @@ pub(crate) enum Resolution<'a> {
     Missing,
 }
 
+/// Which of a link's [guesses](LinkTarget::guesses) has found its target, counted from the last.
+pub(crate) type Guess = Option<usize>;
+
+impl Resolution<'_> {
+    pub fn guess<Key>(&self, parsed: &LinkTarget<Key>) -> Guess {
+        let (from_last, guesses) = match self {
+            Self::Page { key: None, .. } | Self::Missing => return None,
+            Self::Page { key: Some(key), .. } => (parsed.keys.len() - 1 - key, parsed.guesses.0),
+            Self::File { path, .. } => {
+                let first = parsed.files.iter().position(|file| file == path)?;
+                (parsed.files.len() - 1 - first, parsed.guesses.1)
+            }
+        };
+        (from_last < guesses.into()).then_some(from_last)
+    }
+}
+
 /// One state of a wiki's pages and files.
 pub(crate) trait Graph {
     /// The first two pages that answer to `key`, by their [`precedence`].

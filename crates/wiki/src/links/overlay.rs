@@ -26,6 +26,14 @@ impl ChangedPage {
         })
     }
 
+    /// Whether a link from elsewhere could find less than before.
+    pub fn loses_targets(&self) -> bool {
+        let Some(old) = &self.old else { return false };
+        self.new.as_ref().is_none_or(|new| {
+            old.keys != new.keys || !old.anchors.iter().all(|anchor| new.has_anchor(anchor))
+        })
+    }
+
     /// Whether a link from elsewhere could tell the difference.
     pub fn shows_from_outside(&self) -> bool {
         let (Some(old), Some(new)) = (&self.old, &self.new) else { return true };

@@ -1,8 +1,8 @@
 //! Writing one link anew, so that it leads where it should.
 
-use wikismith_markup::{Link, LinkRole, LinkStyle, Splice, Syntax, splice};
+use wikismith_markup::{Directive, Link, LinkRole, LinkStyle, Splice, Syntax, splice};
 
-use super::graph::{Graph, Resolution};
+use super::graph::{Graph, Guess, Resolution};
 use super::paths;
 use super::rules::{Destination, LinkRules, Spelling};
 use super::target::LinkTarget;
@@ -17,10 +17,26 @@ pub(crate) struct Relinker<'a> {
 }
 
 impl Relinker<'_> {
-    /// Whether `link` leads to `to`, and to nothing else unless `may_have_rival`.
-    pub fn leads_to(&self, link: &Link, to: Destination<'_>, may_have_rival: bool) -> bool {
+    /// Whether `link` leads to `to` by this `guess`, and to nothing else unless `may_have_rival`.
+    pub fn leads_to(
+        &self,
+        link: &Link,
+        (to, guess): (Destination<'_>, Guess),
+        may_have_rival: bool,
+    ) -> bool {
         let Some(parsed) = self.rules.parse_link(self.page.node(), link) else { return false };
-        match (self.graph.follow(self.page, &parsed.into_hashed()), to) {
+        let mut parsed = parsed.into_hashed();
+        // Earlier guesses may find something too, but it is this one that the site goes by.
+        if let Some(from_last) = guess {
+            let is_page = matches!(to, Destination::Page(_));
+            let key = parsed.keys.iter().rev().nth(from_last).filter(|_| is_page).copied();
+            let file = parsed.files.iter().rev().nth(from_last).filter(|_| !is_page).cloned();
+            (parsed.keys, parsed.files) = (Vec::from_iter(key), Vec::from_iter(file));
+            parsed.guesses = (0, 0);
+        }
+        let end = self.graph.follow(self.page, &parsed);
+        match (&end, to) {
+            _ if end.guess(&parsed).is_some() => false,
             (Resolution::Page { entry, rival, .. }, Destination::Page(page)) => {
                 entry.id == *page.id && (may_have_rival || rival.is_none())
             }
@@ -31,22 +47,30 @@ impl Relinker<'_> {
         }
     }
 
-    /// The first spelling of `link` that, read again, leads to `to`.
-    pub fn spell(&self, link: &Link, key: &str, to: Destination<'_>) -> Option<Spelling> {
+    /// The first spelling of `link` that, read again, leads to `to` by this `guess`.
+    pub fn spell(
+        &self,
+        link: &Link,
+        key: &str,
+        (to, guess): (Destination<'_>, Guess),
+    ) -> Option<Spelling> {
         let read_again = |spelling: &Spelling| match spelling {
             Spelling::Target(target) => {
                 let breaks_out = match link.style {
                     LinkStyle::Wiki => target.contains(['[', ']', '\n', '\r']),
-                    LinkStyle::Ref | LinkStyle::Include => target.contains(['"', '\n', '\r']),
-                    LinkStyle::Markdown | LinkStyle::Html => false,
+                    LinkStyle::Include(Directive::Book) => target.contains(char::is_whitespace),
+                    LinkStyle::Include(Directive::Import) => target.contains(['"', '\'', '\n']),
+                    LinkStyle::Ref | LinkStyle::Include(_) => target.contains(['"', '\n', '\r']),
+                    LinkStyle::Markdown | LinkStyle::Html | LinkStyle::Path => false,
                 };
                 (!breaks_out).then(|| Link { target: target.clone(), ..link.clone() })
             }
             Spelling::WholeLink(source) => self.syntax.survey(source).links.pop(),
         };
         let mut spellings = self.rules.spellings(self.page.node(), link, key, to).into_iter();
-        spellings
-            .find(|spelling| read_again(spelling).is_some_and(|new| self.leads_to(&new, to, false)))
+        spellings.find(|spelling| {
+            read_again(spelling).is_some_and(|new| self.leads_to(&new, (to, guess), false))
+        })
     }
 }
 
@@ -62,8 +86,10 @@ pub(crate) fn with_fragment<Key>(
     let hash = written.find('#').filter(|_| parsed.fragment.is_some()).map_or(end, |at| start + at);
     let new = match (fragment, link.style) {
         (None, _) => String::new(),
-        (Some(name), LinkStyle::Wiki | LinkStyle::Ref) => format!("#{name}"),
-        (Some(name), _) => format!("#{}", paths::encode(name)),
+        (Some(name), LinkStyle::Wiki | LinkStyle::Ref | LinkStyle::Path) => format!("#{name}"),
+        (Some(name), _) => {
+            name.split('#').map(|part| format!("#{}", paths::encode(part))).collect()
+        }
     };
     let target = [&link.target[..hash], &new, link.target.get(end..).unwrap_or_default()].concat();
     Link { target, ..link.clone() }
@@ -94,6 +120,14 @@ fn fitted(text: &str, link: &Link, target: String) -> String {
             target.replace('\'', "''")
         }
         LinkStyle::Wiki if link.role == LinkRole::Property => target.replace('"', "\\\""),
+        LinkStyle::Path | LinkStyle::Ref if link.role == LinkRole::Property => {
+            match before.chars().next_back() {
+                Some('\'') => target.replace('\'', "''"),
+                Some('"') => target.replace('"', "\\\""),
+                _ if target.contains([':', '#', ',', '[', ']']) => format!("{target:?}"),
+                _ => target,
+            }
+        }
         LinkStyle::Wiki if is_in_table && !link.target.contains('|') => target.replace('|', "\\|"),
         LinkStyle::Markdown if is_bare_destination => target.replace(' ', "%20"),
         LinkStyle::Markdown if !link.target.contains("%20") => target.replace("%20", " "),

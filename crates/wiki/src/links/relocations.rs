@@ -78,6 +78,11 @@ impl Relocations {
         self.anchors.iter().filter(|anchor| anchor.is_followed)
     }
 
+    /// Every anchor that has moved, whether or not links follow it.
+    pub fn anchors(&self) -> &[MovedAnchor] {
+        &self.anchors
+    }
+
     /// The page and the anchor that a section of the draft would have in the stored wiki.
     /// `None` if it has only taken the place of one that has moved.
     pub fn origin<'a>(
@@ -129,6 +134,11 @@ impl Relocations {
 
     pub fn has_moved_text(&self) -> bool {
         !self.link_origins.is_empty()
+    }
+
+    /// Whether links are to follow headings, and nothing has left its page.
+    pub fn only_moves_anchors(&self) -> bool {
+        self.pages.is_empty() && !self.has_moved_text() && self.followed_anchors().next().is_some()
     }
 
     pub fn concerns_links(&self) -> bool {

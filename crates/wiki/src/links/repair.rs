@@ -3,29 +3,35 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
-use wikismith_markup::{Anchor, Link, Syntax};
+use wikismith_markup::markdown::Markdown;
+use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax};
 
 use crate::indexed_page::{LinkRef, Problem};
-use crate::links::faults::Fault;
+use crate::links::anchors::AnchorMoves;
+use crate::links::faults::Verdict;
 use crate::links::graph::{CatalogGraph, Graph, Resolution};
 use crate::links::overlay::{ChangedPage, Overlay};
 use crate::links::paths;
+use crate::links::referrers::{Referrer, ReferrerKind};
 use crate::links::relink::{Relinker, respelled, with_fragment};
 use crate::links::relocations::{Relocations, Repairs};
 use crate::{
-    Catalog, Change, Destination, Error, ErrorKind, FileEdit, FilePath, IndexedPage, LinkRules,
-    OlderLink, PageId, Result, Spelling, Wiki,
+    Change, Destination, Error, ErrorKind, FilePath, IfMissing, IndexedPage, LinkRules, OlderLink,
+    PageId, Result, SourceFile, Spelling, Wiki,
 };
 
-/// For a page and a fragment's key, the page and the fragment that take their place.
-type Fragments = HashMap<(PageId, Option<String>), (PageId, Option<String>)>;
-
 /// What lies in the project around a wiki.
-pub(crate) struct Surroundings<'a> {
-    /// The Markdown files that may link into it.
-    pub files: &'a mut [FileEdit],
+pub(crate) struct Around<'a> {
+    pub files: &'a mut [Rewritten],
     /// The pages that are symbolic links, with the files that hold their text.
     pub linked_pages: &'a HashMap<PageId, FilePath>,
+}
+
+/// A file with references, and the path and text that a change gives it.
+pub(crate) struct Rewritten {
+    pub stored: Referrer,
+    pub path: String,
+    pub text: String,
 }
 
 /// Repairs the links that would otherwise break or lead elsewhere: in the texts of `changes`, in the
@@ -36,7 +42,7 @@ pub(crate) fn repair(
     moved: &Relocations,
     repairs: &Repairs,
     changes: &mut Vec<Change>,
-    around: Surroundings<'_>,
+    around: Around<'_>,
     older: &mut BTreeSet<OlderLink>,
 ) -> Result<()> {
     let (catalog, store) = (wiki.catalog()?, wiki.store());
@@ -48,12 +54,14 @@ pub(crate) fn repair(
     let pages = catalog.pages()?;
     let before = CatalogGraph::new(&pages, wiki.files());
     let after = Overlay::new(&before, &changed, &moved.files);
-    let fragments = fragments(catalog, changes, moved);
+    let is_read_on_host =
+        around.files.iter().any(|file| file.stored.kind == ReferrerKind::Markdown);
+    let anchors = AnchorMoves::new(catalog, changes, moved, is_read_on_host);
     let repair = Repair {
         rules: catalog.rules(),
         after: &after,
         moved,
-        fragments,
+        anchors,
         is_undo: matches!(repairs, Repairs::WrittenSince { .. }),
         linked_pages: around.linked_pages,
         older,
@@ -90,13 +98,14 @@ pub(crate) fn repair(
         }
     }
 
-    for FileEdit { path, old, new } in around.files {
-        let (entry, syntax) = catalog.entry_outside(path, old)?;
+    for Rewritten { stored, path: new_path, text: new } in around.files {
+        let (path, surroundings) = (&stored.file.path, &*wiki.conventions().surroundings);
         let repaired = |text: &str| {
-            let links = syntax.survey(text).links;
-            repair
-                .page(text, &links, syntax, Some(&entry), &entry)
-                .map_err(|error| hide(path, error))
+            let file = SourceFile { path: new_path.clone(), text: text.to_owned() };
+            let now = Referrer::new(wiki, file, stored.kind)?;
+            let syntax = Syntax::MarkdownWith(Markdown::GITHUB);
+            let repairs = repair.links(&now.links, syntax, Some(&stored.entry), &now.entry);
+            Ok::<_, Error>(now.respelled(surroundings, repairs.map_err(|error| hide(path, error))?))
         };
         // A file that is also a page has links for either place, and is written as that page.
         let pages = around.linked_pages.iter().filter(|(_, file)| file.as_str() == path);
@@ -156,44 +165,11 @@ fn check_can_read_all_links(wiki: &Wiki, changes: &[Change]) -> Result<()> {
     Ok(())
 }
 
-fn fragments(catalog: &Catalog, changes: &[Change], moved: &Relocations) -> Fragments {
-    let (rules, mut fragments) = (catalog.rules(), Fragments::new());
-    if moved.followed_anchors().next().is_none() {
-        return fragments;
-    }
-    let (mut old_anchors, mut new_anchors) = (HashMap::new(), HashMap::new());
-    for change in changes {
-        let syntax = catalog.feed().syntax_of(&catalog.path_after(change));
-        old_anchors.extend(change.old().map(|page| (&page.id, syntax.survey(&page.text).anchors)));
-        new_anchors
-            .extend(change.new_text().map(|text| (change.id(), syntax.survey(text).anchors)));
-    }
-    let names = |anchors: Option<&Vec<Anchor>>, id: &Option<String>| -> Vec<String> {
-        let found = anchors.into_iter().flatten().find(|anchor| Some(&anchor.id) == id.as_ref());
-        found.map(|anchor| rules.anchor_names(anchor)).unwrap_or_default()
-    };
-    for anchor in moved.followed_anchors() {
-        let old = names(old_anchors.get(&anchor.page), &anchor.anchor);
-        let new = names(new_anchors.get(&anchor.new_page), &anchor.new_anchor);
-        if anchor.new_anchor.is_some() && new.is_empty() {
-            // A later step has deleted the section.
-            continue;
-        }
-        let keys = old.iter().map(|name| Some(rules.anchor_key(name)));
-        // A link keeps its form: one that quoted the old heading quotes the new one.
-        for (form, key) in keys.chain(anchor.anchor.is_none().then_some(None)).enumerate() {
-            let name = new.get(form).or(new.first()).cloned();
-            fragments.entry((anchor.page.clone(), key)).or_insert((anchor.new_page.clone(), name));
-        }
-    }
-    fragments
-}
-
 struct Repair<'a> {
     rules: &'a dyn LinkRules,
     after: &'a Overlay<'a>,
     moved: &'a Relocations,
-    fragments: Fragments,
+    anchors: AnchorMoves<'a>,
     is_undo: bool,
     linked_pages: &'a HashMap<PageId, FilePath>,
     older: &'a BTreeSet<OlderLink>,
@@ -210,9 +186,21 @@ impl Repair<'_> {
         old: Option<&IndexedPage>,
         new: &IndexedPage,
     ) -> Result<String> {
+        let repairs = self.links(links, syntax, old, new)?;
+        self.rules.after_moves(respelled(text, repairs), &self.moved.pages)
+    }
+
+    /// Those of the links that have to be written anew.
+    fn links<'l>(
+        &self,
+        links: &'l [Link],
+        syntax: Syntax,
+        old: Option<&IndexedPage>,
+        new: &IndexedPage,
+    ) -> Result<Vec<(&'l Link, Spelling)>> {
         let relinker = Relinker { rules: self.rules, graph: self.after, page: new, syntax };
         let (mut origins, mut repairs) = (self.moved.link_origins(&new.id), Vec::new());
-        for link in links {
+        for link in links.iter().filter(|link| link.role != LinkRole::Redirected) {
             let source = origins.take(link).filter(|origin| *origin != new.id);
             let source = source.and_then(|origin| self.after.before.pages.get(&origin));
             let Some(origin) = source.map(|source| &**source).or(old) else { continue };
@@ -227,7 +215,7 @@ impl Repair<'_> {
                     .extend(self.link(&relinker, origin, link)?.map(|spelling| (link, spelling)));
             }
         }
-        self.rules.after_moves(respelled(text, repairs), &self.moved.pages)
+        Ok(repairs)
     }
 
     fn is_older(&self, link: &Link, pages: [&IndexedPage; 2]) -> bool {
@@ -261,7 +249,8 @@ impl Repair<'_> {
     /// Whether the link finds its target once the change is saved.
     fn works(&self, page: &IndexedPage, link: &Link) -> bool {
         self.known(page, link).is_none_or(|link| {
-            Fault::of(self.rules, page, &link, &self.after.follow(page, &link.parsed)).is_none()
+            let end = self.after.follow(page, &link.parsed);
+            Verdict::of(self.rules, self.after, (page, &link), &end).fault().is_none()
         })
     }
 
@@ -282,38 +271,65 @@ impl Repair<'_> {
         };
         let mut new_link = link.clone();
         let new_path;
-        let (to, key, had_rival) = match self.after.before.follow(origin, &parsed.hashed()) {
+        let end = self.after.before.follow(origin, &parsed.hashed());
+        let guess = end.guess(&parsed);
+        let (to, key, had_rival) = match end {
             Resolution::Missing => {
                 // An undo takes a page back to the place that its links were written for.
                 let is_home = self.note_if_revived(relinker.page, link) && self.is_undo;
-                return Ok(rebased().filter(|_| !is_home));
+                let is_text =
+                    parsed.if_missing == IfMissing::NoReference || link.role == LinkRole::Property;
+                return Ok(rebased().filter(|_| !is_home && !is_text));
             }
             Resolution::File { path, rival } => {
                 new_path = self.after.new_path(&path);
                 (Destination::File(&new_path), None, rival.is_some())
             }
             Resolution::Page { entry, key, rival } => {
-                let fragment = parsed.anchor(key).map(|fragment| self.rules.anchor_key(fragment));
-                let mut id = self.moved.pages.get(&entry.id).unwrap_or(&entry.id);
-                if let Some((page, name)) =
-                    self.fragments.get(&(entry.id.clone(), fragment.clone()))
-                {
+                let mut id = self.moved.pages.get(&entry.id).unwrap_or(&entry.id).clone();
+                if link.style.is_include() && id != entry.id && self.is_deleted(entry) {
+                    return Err(is_included(entry, relinker.page));
+                }
+                let fragment = parsed.anchor(key);
+                let moved = self.anchors.follow((&entry.id, &id), fragment, parsed.is_on_host);
+                if let Some((page, name)) = moved {
                     id = page;
-                    if name.as_deref().map(|name| self.rules.anchor_key(name)) != fragment {
+                    let can_gain_one = !link.style.is_include()
+                        && !matches!(link.role, LinkRole::Entry | LinkRole::Setting)
+                        && (link.role != LinkRole::Property || link.style == LinkStyle::Wiki)
+                        && !link.target.contains('#');
+                    if name.as_deref() != fragment && (fragment.is_some() || can_gain_one) {
                         new_link = with_fragment(link, &parsed, name.as_deref());
                     }
                 }
                 // Nothing can be done for a link to a page that is deleted.
-                let Some(page) = self.after.get(id) else { return Ok(rebased()) };
+                let Some(page) = self.after.get(&id) else { return Ok(rebased()) };
                 (Destination::Page(page.node()), key.map(|key| &*parsed.keys[key]), rival.is_some())
             }
         };
-        if relinker.leads_to(&new_link, to, had_rival) {
+        if relinker.leads_to(&new_link, (to, guess), had_rival) {
             return Ok((new_link != *link).then_some(Spelling::Target(new_link.target)));
         }
-        let spelling = relinker.spell(&new_link, key.unwrap_or_default(), to);
-        spelling.map(Some).ok_or_else(|| unwritable(link, relinker.page))
+        match relinker.spell(&new_link, key.unwrap_or_default(), (to, guess)) {
+            // A value of front matter that only may be a path does not hold up a move.
+            None if link.style == LinkStyle::Path && link.role == LinkRole::Property => Ok(None),
+            spelling => spelling.map(Some).ok_or_else(|| unwritable(link, relinker.page)),
+        }
     }
+
+    fn is_deleted(&self, page: &IndexedPage) -> bool {
+        self.after.successor(&page.id).is_none()
+    }
+}
+
+fn is_included(page: &IndexedPage, by: &IndexedPage) -> Error {
+    let message = format!(
+        "{} includes {}, and after the merge would take in all of the other page",
+        by.id, page.id
+    );
+    let hint =
+        "Nothing was written. Replace that include first, or move the page in place of merging it.";
+    Error::new(ErrorKind::UnsafeEdit, message, hint)
 }
 
 fn unwritable(link: &Link, page: &IndexedPage) -> Error {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Anchor, Link};
 
-use super::target::LinkTarget;
+use super::target::{IfMissing, LinkTarget};
 use crate::{PageId, Result};
 
 /// A page, as far as links care.
@@ -17,6 +17,8 @@ pub struct Node<'a> {
     pub path: &'a str,
     /// What [`LinkRules::address`] gave for it.
     pub address: &'a str,
+    /// What [`LinkRules::builder_id`] gave for it.
+    pub builder_id: &'a str,
 }
 
 /// What a link is to lead to.
@@ -43,7 +45,7 @@ pub enum Strictness {
     Notes,
     /// Every link that fails is an error.
     Documents,
-    /// Every link that fails is an error. The site has its own navigation, so no page is an orphan.
+    /// Every link that fails is an error. A page is an orphan only if the navigation should list it.
     Site,
 }
 
@@ -61,6 +63,17 @@ pub trait LinkRules: Send + Sync {
 
     /// What a link asks for. `None` if it leads out of the wiki, or is no link here.
     fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget>;
+
+    /// Has the last word on a link that has found nothing and would be broken. Unlike
+    /// [`LinkRules::parse_link`], whose answer is kept, it may look at the project's files.
+    fn if_missing(&self, _from: Node<'_>, _link: &Link) -> IfMissing {
+        IfMissing::Broken
+    }
+
+    /// Whether a link is good if only one of its [guesses](LinkTarget::guesses) finds the target.
+    fn trusts_guesses(&self) -> bool {
+        false
+    }
 
     /// Ways to write `link` so that it may lead to `to`, with its label and fragment kept. The
     /// first that does lead there is used. `key` is the one by which it found its old target, if any.
@@ -83,6 +96,11 @@ pub trait LinkRules: Send + Sync {
         String::new()
     }
 
+    /// What a site's navigation calls the page, where that is neither its path nor its address.
+    fn builder_id(&self, _path: &str, _metadata: &Metadata) -> String {
+        String::new()
+    }
+
     /// Whether readers get to see the page. A link to a draft is broken.
     fn is_published(&self, _path: &str, _metadata: &Metadata) -> bool {
         true
@@ -101,6 +119,24 @@ pub trait LinkRules: Send + Sync {
     /// A fragment in the form in which two that name the same anchor are equal.
     fn anchor_key(&self, fragment: &str) -> String {
         fragment.to_lowercase()
+    }
+
+    /// The position of the anchor that a fragment names, among those of a page.
+    fn find_anchor(&self, anchors: &[Anchor], fragment: &str) -> Option<usize> {
+        let key = self.anchor_key(fragment);
+        let is_named = |name: &String| self.anchor_key(name) == key;
+        anchors.iter().position(|anchor| self.anchor_names(anchor).iter().any(is_named))
+    }
+
+    /// Further fragments for the anchor at `position`, for when its own names are those of an
+    /// earlier one too. The first that finds it is used. `like` is the link's old fragment.
+    fn longer_anchor_names(
+        &self,
+        _anchors: &[Anchor],
+        _position: usize,
+        _like: &str,
+    ) -> Vec<String> {
+        Vec::new()
     }
 
     fn strictness(&self) -> Strictness {

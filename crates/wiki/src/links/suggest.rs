@@ -80,7 +80,7 @@ impl<'a> Suggester<'a> {
         };
         let relinker =
             Relinker { rules: self.rules, graph: self.graph, page, syntax: Syntax::Markdown };
-        Some(Suggestion { spelling: relinker.spell(link, "", to)?, is_evident })
+        Some(Suggestion { spelling: relinker.spell(link, "", (to, None))?, is_evident })
     }
 
     fn anchor(&self, known: &LinkRef, link: &Link, target: &IndexedPage) -> Option<Suggestion> {

@@ -36,10 +36,65 @@ pub enum TargetKind {
 pub enum IfMissing {
     #[default]
     Broken,
-    /// A plugin, a theme or the web server may still supply the target.
-    Doubtful,
-    /// The target may well lie beyond what we can see.
-    Unknown,
+    /// The builder makes the target without a source, as it does a redirect.
+    Served,
+    /// Then it was no reference, but text that looks like one.
+    NoReference,
+    Unchecked(Doubt),
+}
+
+/// Why a reference can be called neither good nor broken.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Doubt {
+    Template,
+    Plugin,
+    Theme,
+    Bundler,
+    Ignored,
+    Elsewhere,
+    LiveSite,
+    UnknownBuilder,
+    GeneratedText,
+    InsideFile,
+}
+
+impl Doubt {
+    pub(crate) fn cause(self) -> &'static str {
+        match self {
+            Self::Template => "a template fills in the target",
+            Self::Plugin => "a plugin or the builder may make the target",
+            Self::Theme => "the theme decides where the target is, or supplies it",
+            Self::Bundler => "the bundler decides which file is meant",
+            Self::Ignored => "git ignores the missing target, so a build step may make it",
+            Self::Elsewhere => "the target lies outside the pages that this wiki holds",
+            Self::LiveSite => "the published site may have more than this folder does",
+            Self::UnknownBuilder => "only the site's builder knows such addresses",
+            Self::GeneratedText => "an include or a plugin may give the page that anchor",
+            Self::InsideFile => "the place that is named lies in a file that is no page",
+        }
+    }
+}
+
+/// The part of a file that an include asks for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Part {
+    /// The file must have at least this many lines.
+    UpToLine(usize),
+    /// A line of the file must have this marker, followed by this name.
+    Named { marker: String, name: String },
+}
+
+impl Part {
+    pub(crate) fn is_in(&self, text: &str) -> bool {
+        let is_in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+        match self {
+            Self::UpToLine(last) => text.lines().count() >= *last,
+            Self::Named { marker, name } => text.split(marker.as_str()).skip(1).any(|after| {
+                let rest = after.trim_start_matches(' ').strip_prefix(name.as_str());
+                rest.is_some_and(|rest| !rest.starts_with(is_in_name))
+            }),
+        }
+    }
 }
 
 /// Links and pages meet through keys: opaque strings that both sides can compute alone.
@@ -55,8 +110,14 @@ pub struct LinkTarget<Key = String> {
     pub files: Vec<String>,
     /// Failing those, it means a file whose path ends so, in any letter case.
     pub file_ending: Option<String>,
+    /// How many of the last keys, and of the last files, are guesses. Each stands for a rule that
+    /// some builders have, and a link that is found by one must go on being found by that one.
+    pub guesses: (u8, u8),
     /// The anchor that it names, decoded.
     pub fragment: Option<String>,
+    /// Whether it is followed on the repository's host, which gives headings GitHub's ids.
+    pub is_on_host: bool,
+    pub part: Option<Box<Part>>,
     /// The target as it is written, where the link holds more than that, such as a label.
     pub written: Option<String>,
     /// How lint names the missing page, where that is not as it is written.
@@ -87,7 +148,10 @@ impl LinkTarget {
             keys_with_hash: self.keys_with_hash,
             files: self.files,
             file_ending: self.file_ending,
+            guesses: self.guesses,
             fragment: self.fragment,
+            is_on_host: self.is_on_host,
+            part: self.part,
             written: self.written,
             wanted: self.wanted,
         }

@@ -5,18 +5,22 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle, Outline};
 
-use super::faults::Fault;
+use super::faults::{Fault, Verdict};
 use super::graph::{CatalogGraph, Graph, Resolution};
 use super::overlay::{ChangedPage, Overlay};
+use super::referrers::Referrer;
+use super::relocations::Relocations;
 use super::rules::LinkRules;
 use crate::indexed_page::LinkRef;
+use crate::text::decode;
 use crate::{
-    Change, ChangeSet, FileChange, IndexedPage, PageId, Permissions, Provider, Result, Wiki,
+    Change, ChangeSet, FileChange, IndexedPage, PageId, Permissions, Provider, Result, SourceFile,
+    Wiki,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct LinkWarning {
-    /// The page that holds the link.
+    /// The page that holds the link, or the path of another file from the project's root.
     pub page: PageId,
     pub line: usize,
     /// The link's target as it is written.
@@ -32,7 +36,11 @@ impl LinkWarning {
 }
 
 /// It names only the pages that the caller may see.
-pub(crate) fn link_warnings(wiki: &Wiki, changes: &ChangeSet) -> Result<Vec<LinkWarning>> {
+pub(crate) fn link_warnings(
+    wiki: &Wiki,
+    changes: &ChangeSet,
+    moved: &Relocations,
+) -> Result<Vec<LinkWarning>> {
     if wiki.capabilities().backlinks != Provider::Catalog {
         return Ok(Vec::new());
     }
@@ -46,18 +54,57 @@ pub(crate) fn link_warnings(wiki: &Wiki, changes: &ChangeSet) -> Result<Vec<Link
     if !files_leave && !changed.iter().any(|page| concerns_links(page, catalog.is_loaded())) {
         return Ok(Vec::new());
     }
+    let loses_targets = files_leave || changed.iter().any(ChangedPage::loses_targets);
+    let files = if loses_targets { before_and_after(wiki, changes)? } else { Vec::new() };
     let pages = catalog.pages()?;
     let before = CatalogGraph::new(&pages, wiki.files());
     let after = Overlay::with_files(&before, &changed, changes.files());
     let updates =
         changes.pages().iter().zip(&changed).filter(|(_, page)| page.shows_from_outside());
-    let reassigned = updates.flat_map(|(change, _)| reassigned_anchors(change)).collect();
+    let mut reassigned: HashSet<_> =
+        updates.flat_map(|(change, _)| reassigned_anchors(change)).collect();
+    for followed in moved.followed_anchors() {
+        reassigned.remove(&(followed.page.clone(), followed.anchor.clone().unwrap_or_default()));
+    }
     let check = LinkCheck { rules: catalog.rules(), after: &after, reassigned, permissions };
 
     let own = changed.iter().filter_map(|page| Some((page.old.as_ref(), page.new.as_ref()?)));
     let others = after.bystanders(std::iter::empty()).into_iter().map(|page| (Some(page), page));
     let visible = own.chain(others).filter(|(_, new)| permissions.sees(&new.id));
-    Ok(visible.flat_map(|(old, new)| check.page(old, new)).collect())
+    let mut warnings: Vec<_> = visible.flat_map(|(old, new)| check.page(old, new)).collect();
+    for (old, new) in &files {
+        let name = wiki.name_of_file(&old.path)?;
+        let found = check.page(Some(old), new.as_ref().unwrap_or(old)).into_iter();
+        warnings.extend(found.map(|warning| LinkWarning { page: name.clone(), ..warning }));
+    }
+    Ok(warnings)
+}
+
+/// The entry of each file that refers to pages, and its new one if it is written. One that leaves
+/// its place is left out.
+fn before_and_after(
+    wiki: &Wiki,
+    changes: &ChangeSet,
+) -> Result<Vec<(IndexedPage, Option<IndexedPage>)>> {
+    let by_path: HashMap<&str, &FileChange> = (changes.files().iter())
+        .flat_map(|change| change.paths().into_iter().map(move |path| (path.as_str(), change)))
+        .collect();
+    let page_files = changes.pages().iter().filter_map(|change| change.old()?.file.as_ref());
+    let linked: HashSet<&str> = page_files.map(|file| file.path.as_str()).collect();
+    let mut files = Vec::new();
+    for Referrer { file, kind, entry, .. } in wiki.links().only_visible(Referrer::all(wiki)?) {
+        match by_path.get(&*file.path) {
+            // The text of a linked page is judged as that page.
+            None if linked.contains(&*file.path) => {}
+            None => files.push((entry, None)),
+            Some(FileChange::Write { new: Some(bytes), .. }) => {
+                let new = SourceFile { text: decode(&file.path, bytes.clone())?, path: file.path };
+                files.push((entry, Some(Referrer::new(wiki, new, kind)?.entry)));
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(files)
 }
 
 /// Whether a page keeps its front matter, anchors and links, as it does in most edits.
@@ -155,12 +202,23 @@ impl LinkCheck<'_> {
         let now = self.after.follow(page, &link.parsed);
         let was =
             earlier.map(|(page, link)| (page, link, self.after.before.follow(page, &link.parsed)));
-        if was
-            .as_ref()
-            .is_some_and(|(page, link, target)| Fault::of(self.rules, page, link, target).is_some())
+        let verdict_before = was.as_ref().map(|(page, link, target)| {
+            Verdict::of(self.rules, self.after.before, (page, link), target)
+        });
+        let was_found = was.as_ref().is_some_and(|(.., end)| !matches!(end, Resolution::Missing));
+        let fault = match (verdict_before, Verdict::of(self.rules, self.after, (page, link), &now))
         {
-            return None;
-        } else if let Some(fault) = Fault::of(self.rules, page, link, &now) {
+            (Some(Verdict::Broken(_)), _) => return None,
+            (_, Verdict::Broken(fault)) => Some(fault),
+            // What it has led to is gone, whatever else might take its place.
+            (Some(Verdict::Good), Verdict::Unchecked(_) | Verdict::NoReference) => match &now {
+                Resolution::Missing if was_found => Some(Fault::NoPage),
+                Resolution::Page { entry, .. } => Some(Fault::NoAnchor(entry)),
+                _ => None,
+            },
+            _ => None,
+        };
+        if let Some(fault) = fault {
             return (!fault.is_hidden(self.permissions)).then(|| fault.cause(self.permissions));
         }
         let (Resolution::Page { entry: old, .. }, Resolution::Page { entry: new, key, .. }) =

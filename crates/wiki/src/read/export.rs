@@ -30,7 +30,7 @@ pub fn export(wiki: &Wiki, page: &Page) -> Result<Incoming> {
     }
     links.retain(|link| {
         link.role != LinkRole::Property
-            && !matches!(link.style, LinkStyle::Include | LinkStyle::Ref)
+            && !matches!(link.style, LinkStyle::Include(_) | LinkStyle::Ref)
     });
     let (followed, mut marked) = (wiki.links().follow(&page.id, &page.text, links)?, Vec::new());
     for FollowedLink { link, end, .. } in &followed {

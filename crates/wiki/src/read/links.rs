@@ -4,6 +4,7 @@ use serde::Serialize;
 use wikismith_markup::LinkRole;
 
 use crate::links::namesakes::Namesakes;
+use crate::links::referrers::Referrer;
 use crate::{Error, FollowedLink, LinkEnd, Page, PageId, PageRef, Provider, Result, Wiki};
 
 /// One link to a page. Where the wiki itself finds them, it does not tell their places.
@@ -20,7 +21,8 @@ pub struct Neighbours {
     pub outgoing: Vec<PageRef>,
 }
 
-/// The links to this page from others, by their pages' ids and then by line.
+/// The links to this page from others, by their pages' ids and then by line. Those in files that
+/// are no pages come last.
 pub fn backlinks(wiki: &Wiki, id: &PageId) -> Result<Vec<Backlink>> {
     let sources = wiki.links().sources(id)?;
     let pages = match wiki.capabilities().backlinks {
@@ -42,6 +44,24 @@ pub fn backlinks(wiki: &Wiki, id: &PageId) -> Result<Vec<Backlink>> {
             section: Some(link.section.clone()),
             line: Some(link.line),
         }));
+    }
+    drop(namesakes);
+    drop(pages);
+    places.extend(in_other_files(wiki, id)?);
+    Ok(places)
+}
+
+fn in_other_files(wiki: &Wiki, id: &PageId) -> Result<Vec<Backlink>> {
+    let files = wiki.links().only_visible(Referrer::all(wiki)?);
+    let pages = wiki.catalog()?.pages()?;
+    let (namesakes, mut places) = (Namesakes::of(&pages), Vec::new());
+    for Referrer { file, entry, .. } in &files {
+        for link in entry.links.iter().filter(|link| link.role != LinkRole::Redirected) {
+            if namesakes.resolve(&link.parsed.keys).is_some_and(|target| target.id == *id) {
+                let page_id = wiki.name_of_file(&file.path)?;
+                places.push(Backlink { page_id, section: None, line: Some(link.line) });
+            }
+        }
     }
     Ok(places)
 }

@@ -1,20 +1,26 @@
 //! Findings about a wiki's health.
 
+mod tally;
+
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::{HashSet, HashSetExt};
-use wikismith_markup::LinkStyle;
+use wikismith_markup::LinkRole;
 
+pub use self::tally::ReferenceCounts;
+use self::tally::Tally;
 use crate::backend::no_links;
 use crate::indexed_page::{LinkRef, Problem};
-use crate::links::faults::Fault;
+use crate::links::faults::{Fault, Verdict};
 use crate::links::graph::{Graph, Resolution, WholeGraph};
 use crate::links::paths::{self, Href};
+use crate::links::referrers::{Listed, Referrer};
 use crate::links::suggest::Suggester;
-use crate::workers::{Workers, drop_later};
+use crate::workers::drop_later;
 use crate::{
-    Error, ErrorKind, FilePath, IndexedPage, Issue, IssueKind, LinkRules, PageId, Permissions,
-    Provider, Result, Severity, Space, Spelling, Strictness, Wiki,
+    Doubt, Error, ErrorKind, FilePath, IndexedPage, Issue, IssueKind, LinkRules, PageId,
+    Permissions, Provider, Result, Severity, Space, Spelling, Strictness, Wiki,
 };
 
 #[derive(Debug, Clone)]
@@ -23,6 +29,7 @@ pub struct LintReport {
     pub issues: Vec<Issue>,
     /// How many pages were checked, where that is known.
     pub total_pages: Option<usize>,
+    pub references: Option<ReferenceCounts>,
 }
 
 impl LintReport {
@@ -43,6 +50,7 @@ pub fn lint(wiki: &Wiki, space: &Space) -> Result<LintReport> {
         Provider::Store => LintReport {
             issues: wiki.read_together(|| wiki.pages().lint_store(space))?,
             total_pages: None,
+            references: None,
         },
     };
 
@@ -56,10 +64,31 @@ pub fn lint(wiki: &Wiki, space: &Space) -> Result<LintReport> {
     Ok(report)
 }
 
+/// A clause that says why a wiki has no page to check.
+pub fn why_no_pages(wiki: &Wiki) -> Result<String> {
+    if wiki.catalog()?.pages()?.count() > 0 {
+        return Ok("has no page that --only-pages allows".to_owned());
+    }
+    let files =
+        wiki.pages().only_files(wiki.files().by_name().values().flatten().cloned().collect());
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    files.iter().for_each(|path| *counts.entry(paths::extension(path)).or_default() += 1);
+    Ok(match counts.into_iter().max_by_key(|(_, count)| *count) {
+        None => "has no page, and no other file that git or its settings do not ignore".to_owned(),
+        Some(("md" | "mdx" | "markdown", _)) => {
+            "has only Markdown that git or its settings ignore".to_owned()
+        }
+        Some((extension, count)) => {
+            format!("has no Markdown, but other files, {count} of them ending in .{extension}")
+        }
+    })
+}
+
 fn lint_catalog(wiki: &Wiki, space: &Space) -> Result<LintReport> {
     let catalog = wiki.catalog()?;
-    let entries = catalog.entries()?;
-    let report = lint_entries(wiki, catalog.rules(), &entries, space);
+    let (entries, files) = wiki.workers().both(|| catalog.entries(), || Referrer::all(wiki));
+    let entries = entries?;
+    let report = lint_entries(wiki, catalog.rules(), &entries, files?, space);
     // The reply need not wait while the links of every page are freed.
     drop_later(entries);
     report
@@ -69,6 +98,7 @@ fn lint_entries(
     wiki: &Wiki,
     rules: &dyn LinkRules,
     entries: &[Arc<IndexedPage>],
+    files: Vec<Referrer>,
     space: &Space,
 ) -> Result<LintReport> {
     let graph = WholeGraph::new(entries, wiki.files());
@@ -77,6 +107,10 @@ fn lint_entries(
         wiki.pages().only(entries.iter().map(|entry| &**entry).collect(), |page| &page.id);
     checked.sort_by_cached_key(|page| &page.id);
 
+    let navigation = Listed::by(wiki, &files, &graph);
+    let unlisted = checked.iter().filter(|page| page.is_published && navigation.lacks(page));
+    let out_of_navigation = unlisted.map(|page| &page.id).collect();
+    let files = if space.is_top() { wiki.links().only_visible(files) } else { Vec::new() };
     let listed = listed_pages(rules, &graph);
     let suggester = Suggester::new(rules, &graph, permissions);
     let mut checker = Checker {
@@ -84,13 +118,16 @@ fn lint_entries(
         graph: &graph,
         rules,
         listed,
+        out_of_navigation,
+        space,
+        tally: Tally::default(),
         suggester,
         permissions,
         linked: HashSet::new(),
     };
-    let followed = checked.iter().zip(follow_all(wiki.workers(), rules, &graph, &checked));
+    let followed = checked.iter().zip(follow_all(wiki, rules, &graph, &checked));
     let of_links: Vec<Vec<Issue>> =
-        followed.map(|(page, followed)| checker.links(page, followed)).collect();
+        followed.map(|(page, followed)| checker.links((page, &page.id), followed)).collect();
 
     let mut issues = Vec::new();
     for (page, of_links) in
@@ -104,13 +141,19 @@ fn lint_entries(
         issues.extend(checker.page(page));
         issues.extend(of_links);
     }
+    let entries: Vec<&IndexedPage> = files.iter().map(|file| &file.entry).collect();
+    for (file, followed) in entries.iter().zip(follow_all(wiki, rules, &graph, &entries)) {
+        issues.extend(checker.links_of_file(file, followed)?);
+    }
     checked.retain(|page| space.contains(&page.id));
     if let Some(own_rules) = &wiki.conventions().lint {
         issues.extend(own_rules.check_each(&checked)?);
         issues.sort_by(|a, b| a.page.cmp(&b.page));
         issues.extend(own_rules.check_together(&checked)?);
     }
-    Ok(LintReport { issues, total_pages: Some(checked.len()) })
+    let references = Some(checker.tally.counts());
+    issues.extend(checker.tally.into_issues());
+    Ok(LintReport { issues, total_pages: Some(checked.len()), references })
 }
 
 fn issue(page: &IndexedPage, severity: Severity, kind: IssueKind, message: String) -> Issue {
@@ -143,12 +186,12 @@ fn listed_pages<'a>(
     Some(pages.chain([&listing.id]).collect())
 }
 
-/// The other page that a link has found, if any, and what is wrong with the link.
-type Followed<'a> = (Option<&'a IndexedPage>, Option<Fault<'a>>);
+/// The other page that a link has found, if any, and the verdict on the link.
+type Followed<'a> = (Option<&'a IndexedPage>, Verdict<'a>);
 
 /// For each page, what becomes of each of its links.
 fn follow_all<'a>(
-    workers: Workers,
+    wiki: &Wiki,
     rules: &dyn LinkRules,
     graph: &'a WholeGraph<'a>,
     pages: &[&'a IndexedPage],
@@ -157,7 +200,7 @@ fn follow_all<'a>(
     let needs_list =
         |page: &&IndexedPage| page.links.iter().any(|link| link.parsed.file_ending.is_some());
     // One page is checked sooner than it is handed to another thread, so they go in large lots.
-    if workers.map(pages, 256, needs_list).contains(&true) {
+    if wiki.workers().map(pages, 256, needs_list).contains(&true) {
         graph.files.by_name();
     }
     let follow = |page: &'a IndexedPage, link: &LinkRef| {
@@ -166,9 +209,17 @@ fn follow_all<'a>(
             Resolution::Page { entry, key: Some(_), .. } => Some(entry),
             _ => None,
         };
-        (found, Fault::of(rules, page, link, &target))
+        let verdict = match (Verdict::of(rules, graph, (page, link), &target), &link.parsed.part) {
+            (Verdict::Good, Some(part)) => match wiki.links().included_text(&target) {
+                Some(text) if part.is_in(&text) => Verdict::Good,
+                Some(_) => Verdict::Broken(Fault::NoPart),
+                None => Verdict::Unchecked(Doubt::InsideFile),
+            },
+            (verdict, _) => verdict,
+        };
+        (found, verdict)
     };
-    workers.map(pages, 16, |page| page.links.iter().map(|link| follow(page, link)).collect())
+    wiki.workers().map(pages, 16, |page| page.links.iter().map(|link| follow(page, link)).collect())
 }
 
 struct Checker<'a> {
@@ -176,6 +227,10 @@ struct Checker<'a> {
     graph: &'a WholeGraph<'a>,
     rules: &'a dyn LinkRules,
     listed: Option<HashSet<&'a PageId>>,
+    /// The pages that a site's navigation would have to list, and does not.
+    out_of_navigation: HashSet<&'a PageId>,
+    space: &'a Space,
+    tally: Tally,
     suggester: Suggester<'a>,
     permissions: &'a Permissions,
     /// The pages that the links checked so far lead to.
@@ -188,7 +243,8 @@ impl<'a> Checker<'a> {
     }
 
     fn is_listed(&self, page: &IndexedPage) -> bool {
-        self.listed.as_ref().is_none_or(|listed| listed.contains(&page.id))
+        let is_outside = paths::is_above_top(&page.path);
+        is_outside || self.listed.as_ref().is_none_or(|listed| listed.contains(&page.id))
     }
 
     /// The findings about a page as a whole. All links must have been checked before.
@@ -209,6 +265,9 @@ impl<'a> Checker<'a> {
         if !self.is_listed(page) {
             let message = format!("\"{title}\" is not listed, so it is not published");
             issues.push(issue(page, Severity::Info, IssueKind::ORPHAN, message));
+        } else if self.out_of_navigation.contains(&page.id) {
+            let message = format!("No navigation lists \"{title}\"");
+            issues.push(issue(page, Severity::Info, IssueKind::ORPHAN, message));
         } else if !self.linked.contains(&page.id) && self.rules.strictness() != Strictness::Site {
             let message = format!("No other pages link to \"{title}\"");
             issues.push(issue(page, Severity::Info, IssueKind::ORPHAN, message));
@@ -216,16 +275,38 @@ impl<'a> Checker<'a> {
         issues
     }
 
-    fn links(&mut self, page: &'a IndexedPage, followed: Vec<Followed<'a>>) -> Vec<Issue> {
+    /// The findings in a file that is no page.
+    fn links_of_file(
+        &mut self,
+        file: &IndexedPage,
+        followed: Vec<Followed<'a>>,
+    ) -> Result<Vec<Issue>> {
+        let name = self.wiki.name_of_file(&file.path)?;
+        let issues = self.links((file, &name), followed).into_iter();
+        let of_file =
+            |issue| Issue { page: name.clone(), section: None, is_fixable: false, ..issue };
+        Ok(issues.map(of_file).collect())
+    }
+
+    fn links(
+        &mut self,
+        (page, name): (&IndexedPage, &PageId),
+        followed: Vec<Followed<'a>>,
+    ) -> Vec<Issue> {
         let (mut issues, mut reported) = (Vec::new(), HashSet::new());
-        for (link, (found, mut fault)) in page.links.iter().zip(followed) {
+        for (link, (found, mut verdict)) in page.links.iter().zip(followed) {
             if let Some(entry) = found {
                 self.linked.insert(&entry.id);
-                if link.is_followed() && self.is_listed(page) && !self.is_listed(entry) {
-                    fault = Some(Fault::Unpublished);
+                let is_on_site = link.is_followed() && !link.parsed.is_on_host;
+                if is_on_site && self.is_listed(page) && !self.is_listed(entry) {
+                    verdict = Verdict::Broken(Fault::Unpublished);
                 }
             }
-            let Some(fault) = fault.filter(|fault| !fault.is_hidden(self.permissions)) else {
+            if self.space.contains(&page.id) {
+                self.tally.add(&verdict, (page, name), link);
+            }
+            let Some(fault) = verdict.fault().filter(|fault| !fault.is_hidden(self.permissions))
+            else {
                 continue;
             };
             if !self.is_lenient() || reported.insert(link.wanted()) {
@@ -264,8 +345,13 @@ impl<'a> Checker<'a> {
         let is_minor = self.is_lenient() && fault.kind() != IssueKind::BROKEN_REF;
         // A page that is not published may be a part that others include, from other folders.
         let is_unseen = !page.is_published || !self.is_listed(page);
-        let is_warning = is_minor || is_unseen || fault.is_doubtful(link);
-        let what = if link.style == LinkStyle::Include { "include of" } else { "link to" };
+        let is_warning = is_minor || is_unseen;
+        let what = match link.role {
+            _ if link.style.is_include() => "include of",
+            LinkRole::Entry => "navigation entry",
+            LinkRole::Setting => "reference to",
+            _ => "link to",
+        };
         let message = match fault {
             Fault::NoPage if self.is_lenient() => {
                 format!("Broken link to \"{}\" from \"{}\"", link.wanted(), page.title)
@@ -281,9 +367,7 @@ impl<'a> Checker<'a> {
             line: Some(link.line),
             section: Some(link.section.clone()),
             target: Some(link.target.clone()),
-            is_fixable: !is_unseen
-                && !fault.is_doubtful(link)
-                && suggestion.as_ref().is_some_and(|found| found.is_evident),
+            is_fixable: !is_unseen && suggestion.as_ref().is_some_and(|found| found.is_evident),
             suggestion: suggestion.map(|found| match found.spelling {
                 Spelling::Target(text) | Spelling::WholeLink(text) => text,
             }),

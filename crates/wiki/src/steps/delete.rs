@@ -12,5 +12,9 @@ pub fn delete(
     draft.check_page(&page, expected)?;
     draft.delete(&page.id);
     draft.describe("delete", Some(&page.id), format!("Delete {}", page.id));
-    draft.wiki.links().sources(&page.id)
+    // Its entry in a listing goes with it.
+    let listing = draft.wiki.catalog().ok().and_then(|catalog| catalog.rules().listing());
+    let mut sources = draft.wiki.links().sources(&page.id)?;
+    sources.retain(|id| Some(id) != listing.as_ref());
+    Ok(sources)
 }

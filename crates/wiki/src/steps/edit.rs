@@ -23,8 +23,9 @@ pub struct Edit<'a> {
     pub operation: Operation<'a, &'a str>,
     pub reach: Reach,
     pub allow_shrink: bool,
-    /// Whether the links to a heading that is renamed are to follow it.
-    pub repair_links: bool,
+    /// Whether links are to follow the headings whose anchors change. By default they do, in the
+    /// wikis where that is possible.
+    pub repair_links: Option<bool>,
     /// Only a preview may go without.
     pub expected_version: Option<&'a ExpectedVersion>,
 }
@@ -71,7 +72,8 @@ pub fn edit(
     page: &Arc<Page>,
     edit: &Edit<'_>,
 ) -> Result<Option<EditedSection>> {
-    if edit.repair_links && draft.wiki.capabilities().backlinks != Provider::Catalog {
+    let can_repair = draft.wiki.capabilities().backlinks == Provider::Catalog;
+    if edit.repair_links == Some(true) && !can_repair {
         let hint = Hint::Naming("Leave {repair_links} out.");
         return Err(Error::unsupported("repair the links to a heading").with_hint(hint));
     }
@@ -114,7 +116,16 @@ pub fn edit(
     }
 
     let mut moved = moved_anchors(&page.id, (&outline, section), &edited, operation);
-    moved.iter_mut().for_each(|anchor| anchor.is_followed = edit.repair_links);
+    moved
+        .iter_mut()
+        .for_each(|anchor| anchor.is_followed = edit.repair_links.unwrap_or(can_repair));
+    if matches!(operation, Operation::Rename { .. })
+        && !can_repair
+        && edit.repair_links.is_none()
+        && !moved.is_empty()
+    {
+        draft.notice.add("In this kind of wiki, the links to the old anchor are not repaired.");
+    }
     draft.moved.move_anchors(moved);
     draft.notice.extend(notices(&edited));
     draft.describe("edit", Some(&page.id), format!("Edit the section {:?}", edit.section));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::indexed_page::LinkRef;
-use crate::links::faults::Fault;
+use crate::links::faults::Verdict;
 use crate::links::graph::{Graph, WholeGraph};
 use crate::links::relink::respelled;
 use crate::links::suggest::Suggester;
@@ -39,7 +39,8 @@ pub fn fix_links(
         let fixes = links.iter().filter_map(|link| {
             let known = LinkRef::new(link, rules.parse_link(entry.node(), link)?);
             targets.get(&known.target)?;
-            let fault = Fault::of(rules, &entry, &known, &graph.follow(&entry, &known.parsed))?;
+            let end = graph.follow(&entry, &known.parsed);
+            let fault = Verdict::of(rules, &graph, (&entry, &known), &end).fault()?;
             let suggestion = suggester.suggest(&entry, &known, link, &fault)?;
             suggestion.is_evident.then_some((link, suggestion.spelling))
         });

@@ -128,6 +128,7 @@ fn link_destination(
     let named = anchor.map(|id| wikismith_markup::Anchor {
         id,
         heading: heading.map(str::to_owned),
+        level: 0,
         section_start: None,
     });
     let name = named.and_then(|anchor| rules.anchor_names(&anchor).into_iter().next());

@@ -2,10 +2,12 @@
 
 use wikismith_markup::{Link, LinkRole, LinkStyle};
 
-use crate::links::graph::CatalogGraph;
+use crate::links::graph::{CatalogGraph, Graph, Resolution};
 use crate::links::overlay::{ChangedPage, Overlay};
 use crate::links::relink::Relinker;
-use crate::{Destination, Error, ErrorKind, Page, Provider, Result, Spelling, Wiki};
+use crate::{
+    Change, Destination, Error, ErrorKind, IfMissing, Page, Place, Provider, Result, Spelling, Wiki,
+};
 
 /// How many pages are asked which style of link is usual.
 const SAMPLE: usize = 200;
@@ -25,7 +27,9 @@ pub(super) fn link_to(wiki: &Wiki, from: &Page, to: &Page) -> Result<String> {
 
 fn link_by_rules(wiki: &Wiki, from: &Page, to: &Page) -> Result<Option<String>> {
     let catalog = wiki.catalog()?;
-    let changed = [ChangedPage { old: None, new: Some(catalog.entry_for(&to.id, &to.text)) }];
+    let place = Place { id: to.id.clone(), title: to.title.clone(), file: to.file.clone() };
+    let new = catalog.entry_after(&Change::Create { page: place, text: to.text.clone() });
+    let changed = [ChangedPage { old: None, new }];
     let own = catalog.entry_for(&from.id, &from.text);
     let pages = catalog.pages()?;
     let before = CatalogGraph::new(&pages, wiki.files());
@@ -39,13 +43,32 @@ fn link_by_rules(wiki: &Wiki, from: &Page, to: &Page) -> Result<Option<String>> 
         vec![&own]
     };
     let count = |style| {
-        usual.iter().flat_map(|page| page.links.iter()).filter(|link| link.style == style).count()
+        let links = usual.iter().flat_map(|page| page.links.iter());
+        links
+            .filter(|link| link.style == style && link.parsed.if_missing == IfMissing::Broken)
+            .count()
     };
+    // Where the builder is unknown, only a link that is there shows how one has to be written.
+    let others = pages.entries().take(SAMPLE).map(|entry| &**entry);
+    let models = std::iter::once(&own).chain(others).filter(|_| catalog.rules().trusts_guesses());
+    let model = models.flat_map(|page| page.links.iter().map(move |link| (page, link))).find_map(
+        |(page, link)| {
+            let end = before.follow(page, &link.parsed);
+            let leads_to_page = matches!(end, Resolution::Page { key: Some(_), .. });
+            let path = link.target.split(['#', '?']).next()?;
+            let shows_form =
+                link.style == LinkStyle::Markdown && path.contains(char::is_alphanumeric);
+            (leads_to_page && shows_form).then(|| (path.to_owned(), end.guess(&link.parsed)))
+        },
+    );
     let mut styles = [LinkStyle::Markdown, LinkStyle::Wiki];
     styles.sort_by_key(|style| std::cmp::Reverse(count(*style)));
     let write = |style| {
         // The rules keep the form of the link that they are given.
-        let like = if style == LinkStyle::Wiki { to.title.clone() } else { "page.md".to_owned() };
+        let (like, guess) = match style {
+            LinkStyle::Wiki => (to.title.clone(), None),
+            _ => model.clone().unwrap_or(("page.md".to_owned(), None)),
+        };
         let link = Link {
             style,
             role: LinkRole::Link,
@@ -53,7 +76,7 @@ fn link_by_rules(wiki: &Wiki, from: &Page, to: &Page) -> Result<Option<String>> 
             span: 0..like.len(),
             target: like,
         };
-        let destination = Destination::Page(target.node());
+        let destination = (Destination::Page(target.node()), guess);
         let as_it_is = relinker
             .leads_to(&link, destination, false)
             .then(|| Spelling::Target(link.target.clone()));

@@ -1,8 +1,13 @@
 //! Giving a page another title, space or id.
 
+use wikismith_markup::edit::{self, Operation};
+use wikismith_markup::{Reach, SectionId};
+
 use crate::backend::no_links;
+use crate::links::relocations::MovedAnchor;
+use crate::refusal::refusal;
 use crate::write::privacy::check_name_hides;
-use crate::{Draft, ExpectedVersion, PageId, PageRef, Place, Provider, Result, Space};
+use crate::{Draft, ExpectedVersion, Page, PageId, PageRef, Place, Provider, Result, Space};
 
 #[derive(Debug, Clone, Copy)]
 pub enum MoveTo<'a> {
@@ -47,12 +52,32 @@ pub fn move_page(
     let text = if to.title == page.title {
         page.text.clone()
     } else {
-        authoring.retitle(page.text.clone(), &to.title)?
+        draft.retitled.push((from.clone(), [page.title.clone(), to.title.clone()]));
+        authoring.retitle(with_first_heading(draft, &page, &to)?, &to.title)?
     };
     draft.notice.extend(title.and_then(|_| authoring.title_notice(&to, &text)));
     draft.set_text(&from, text);
     draft.rename(&from, Place { id: to.id, title: to.title, file: None })?;
     Ok(id)
+}
+
+/// The page's text with the new title in its first heading, where that shows the title.
+fn with_first_heading(draft: &mut Draft<'_>, page: &Page, to: &PageRef) -> Result<String> {
+    let outline = page.outline();
+    let is_title = |first: &SectionId| {
+        let heading = outline.heading(*first);
+        let is_shown = draft.wiki.conventions().authoring.shows_heading_as_title(&page.text);
+        heading.level == 1 && (is_shown || heading.text.trim() == page.title)
+    };
+    let Some(first) = outline.ids().nth(1).filter(is_title) else { return Ok(page.text.clone()) };
+    let rename = Operation::Rename { text: &page.syntax.escape_heading(&to.title) };
+    let new = edit::apply(&outline, first, Reach::Body, rename).map_err(refusal)?.page;
+    let [old_headings, new_headings] =
+        [&outline, &new].map(|outline| outline.ids().skip(1).map(|id| outline.heading(id)));
+    draft
+        .moved
+        .move_anchors(MovedAnchor::between((&page.id, old_headings), (&to.id, new_headings)));
+    Ok(new.into_text())
 }
 
 /// A page that only changes its space keeps its name, which a person may have chosen.
@@ -66,6 +91,10 @@ fn destination(
     let by_title = wiki.id_for_title(title, space)?;
     let has_folders = wiki.capabilities().spaces && wiki.capabilities().moves == Provider::Catalog;
     let Some(id) = page.filter(|_| has_folders) else { return Ok(by_title) };
+    let path = wiki.catalog()?.feed().path_of(id, None);
+    if let Some(own) = wiki.conventions().authoring.id_when_retitled(&path, &by_title) {
+        return Ok(own);
+    }
     let kept =
         wiki.names().parse_id(&space.join(id.as_str().rsplit('/').next().unwrap_or_default()))?;
     let is_taken = |id| wiki.read_if_there(id).is_ok_and(|page| page.is_some());

@@ -32,7 +32,7 @@ pub fn restore(
         before.as_ref().filter(|_| restore.section.is_none()).map_or("", |page| &page.text)
     });
     match (&before, restore.section) {
-        (None, None) => draft.bring_back(old)?,
+        (None, None) => bring_back(draft, old)?,
         (None, Some(_)) => {
             let message = format!("{id} is deleted, so it has no section to restore into");
             let hint = "Restore the whole page, without naming a section.";
@@ -57,6 +57,17 @@ pub fn restore(
     Ok(edited)
 }
 
+/// A delete has taken the page out of the navigation, so it is listed like a new one. But where the
+/// listing decides what is published, it may have been left out on purpose.
+fn bring_back(draft: &mut Draft<'_>, page: Page) -> Result<()> {
+    let listing = draft.wiki.catalog().ok().and_then(|catalog| catalog.rules().listing());
+    let Some(listing) = listing else { return draft.create(page) };
+    draft.notice.add(format!(
+        "The page is published only if {listing} lists it. Undoing its delete brings back its entry too."
+    ));
+    draft.bring_back(page)
+}
+
 fn restore_section(
     draft: &mut Draft<'_>,
     page: &Arc<Page>,
@@ -71,7 +82,7 @@ fn restore_section(
         operation: Operation::Replace { text: then.body(was, Reach::Body) },
         reach: Reach::Body,
         allow_shrink: true,
-        repair_links: false,
+        repair_links: None,
         expected_version,
     };
     let edited = edit(draft, page, &replace)?;

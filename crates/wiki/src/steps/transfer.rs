@@ -7,13 +7,16 @@ use wikismith_markup::edit::{self, Operation, Side};
 use wikismith_markup::lines::line_ending;
 use wikismith_markup::{Heading, Outline, Parcel, Reach, SectionId};
 
+use crate::links::paths;
 use crate::links::relocations::MovedAnchor;
 use crate::refusal::refusal;
 use crate::section::find_section;
 use crate::steps::edit::check_no_conflict;
 use crate::steps::link_to::link_to;
 use crate::write::privacy::{check_stays_hidden, create_as_hidden_as};
-use crate::{Draft, Error, ErrorKind, ExpectedVersion, Page, PageId, PageRef, Result};
+use crate::{
+    Draft, Error, ErrorKind, ExpectedVersion, FilePath, Page, PageFile, PageId, PageRef, Result,
+};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Transfer<'a> {
@@ -198,13 +201,15 @@ fn put_on_new_page(
     title: &str,
 ) -> Result<Arrival> {
     let wiki = draft.wiki;
-    let new = PageRef {
-        id: wiki.id_for_title(title, &wiki.space_of(&from.id)?)?,
-        title: title.trim().to_owned(),
-    };
+    let path = from.file.as_ref().map_or("", |file| file.path.as_str());
+    let space = wiki.space_of(&from.id)?;
+    let new = PageRef { id: wiki.id_for_title(title, &space)?, title: title.trim().to_owned() };
+    // The text was written for its own kind of file.
+    let file = (paths::extension(path) == "mdx").then(|| FilePath::new(format!("{}.mdx", new.id)));
+    let file = file.transpose()?.map(|path| PageFile { path, mode: None, owner: None, like: None });
     let content = [parcel.text(), line_ending(&from.text)].concat();
     let text = wiki.conventions().authoring.new_page(&new, &content, draft)?;
-    let page = Page { id: new.id.clone(), title: new.title, file: None, ..from.with_text(text) };
+    let page = Page { id: new.id.clone(), title: new.title, file, ..from.with_text(text) };
     create_as_hidden_as(draft, from, page)?;
     let page = draft.read(&new.id)?;
     Ok(Arrival { span: 0..page.text.len(), page, before: Vec::new() })

@@ -7,7 +7,8 @@ use crate::attachment::check_name;
 use crate::links::graph::{CatalogGraph, Graph, Resolution};
 use crate::links::namesakes::Namesakes;
 use crate::links::paths;
-use crate::{Attachment, FilePath, PageId, Placement, Provider, Result};
+use crate::links::referrers::Referrer;
+use crate::{Attachment, FilePath, IfMissing, PageId, Placement, Provider, Result};
 
 /// Where a link leads. What is out of scope is missing.
 #[derive(Debug, Clone)]
@@ -51,6 +52,7 @@ impl VisibleLinks<'_> {
                 Resolution::File { path, .. } if permissions.sees(&path) => {
                     FilePath::new(path).map_or(LinkEnd::Missing, LinkEnd::File)
                 }
+                _ if parsed.if_missing == IfMissing::NoReference => return None,
                 _ => LinkEnd::Missing,
             };
             let written = parsed.written.unwrap_or_else(|| link.target.clone());
@@ -84,6 +86,22 @@ impl VisibleLinks<'_> {
         };
         pages.sort_unstable();
         Ok(self.0.pages().only(pages, |id| id))
+    }
+
+    /// The files that refer to pages without being one, as far as the caller may see them.
+    pub(crate) fn only_visible(self, mut files: Vec<Referrer>) -> Vec<Referrer> {
+        files.retain(|one| self.0.permissions.sees(&one.file.path));
+        files
+    }
+
+    /// The text of a page or a file that is included, if the caller may learn what it holds.
+    pub(crate) fn included_text(self, end: &Resolution<'_>) -> Option<String> {
+        let (name, path) = match end {
+            Resolution::Page { entry, .. } => (entry.id.as_str(), &entry.path),
+            Resolution::File { path, .. } => (path.as_str(), path),
+            Resolution::Missing => return None,
+        };
+        self.0.permissions.sees(name).then(|| self.0.conventions().surroundings.read(path))?
     }
 
     /// The files that the wiki itself keeps with a page. `None` where it keeps no such list.

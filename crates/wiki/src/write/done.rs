@@ -1,8 +1,8 @@
 //! What a write has done, or would do.
 
 use crate::{
-    ChangeId, ChangeSet, Error, LinkWarning, Note, Notice, Page, PageId, PageOrFile, Proposed,
-    RevisionId, SavedPage, Version,
+    ChangeId, ChangeSet, Error, LinkWarning, Mentions, Note, Notice, Page, PageId, PageOrFile,
+    Proposed, RevisionId, SavedPage, Version,
 };
 
 #[derive(Debug)]
@@ -20,6 +20,8 @@ pub struct Done {
     pub links_repaired: Vec<PageId>,
     /// The links that the changes break, or send elsewhere.
     pub link_warnings: Vec<LinkWarning>,
+    /// The lines of the project that still name what has moved. `None` where none were looked for.
+    pub unrepaired: Option<Mentions>,
     /// What was left out of a draft whose pages are [independent](crate::Draft::allow_failures).
     pub refused: Vec<(PageOrFile, Error)>,
     /// Each page and file that was saved, in that order.

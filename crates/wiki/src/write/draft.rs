@@ -46,10 +46,16 @@ pub struct Draft<'a> {
     pub(super) mode: Mode,
     is_approval: bool,
     pub(super) pages: DraftPages,
-    /// The new pages, which a wiki's listing is to name.
+    /// The new pages, which a site's navigation is to name.
     pub(super) created: Vec<PageId>,
     /// Those among them that it is not to name.
     pub(super) unlisted: Vec<PageId>,
+    /// For a new page that is made of a part of another, that page.
+    pub(super) sources: HashMap<PageId, PageId>,
+    /// The stored pages that get another title, each with its old one and its new one.
+    pub(crate) retitled: Vec<(PageId, [String; 2])>,
+    /// Whether the old addresses of the pages that move are to be recorded.
+    pub wants_redirects: bool,
     /// The versions that the steps so far were given for each page.
     pub(super) versions: HashMap<PageId, Vec<ExpectedVersion>>,
     pub(super) description: Description,
@@ -100,6 +106,9 @@ impl<'a> Draft<'a> {
             pages: DraftPages::default(),
             created: Vec::new(),
             unlisted: Vec::new(),
+            sources: HashMap::new(),
+            retitled: Vec::new(),
+            wants_redirects: false,
             versions: HashMap::new(),
             description: Description::default(),
             refused: Vec::new(),
@@ -195,6 +204,14 @@ impl<'a> Draft<'a> {
         if !self.pages.knows(id) {
             self.take_turn(id)?;
             self.pages.note_stored(id, self.wiki.read_if_there(id)?);
+        }
+        Ok(self.pages.now(id).cloned())
+    }
+
+    /// The same for a page that may be out of scope, which `finish` refuses only if it is changed.
+    pub(super) fn get_unchecked(&mut self, id: &PageId) -> Result<Option<Arc<Page>>> {
+        if !self.pages.knows(id) {
+            self.pages.note_stored(id, self.wiki.store().read(id)?);
         }
         Ok(self.pages.now(id).cloned())
     }

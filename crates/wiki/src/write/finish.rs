@@ -1,25 +1,41 @@
 //! All that follows from a draft's steps, done once for every kind of write: the repairs, the checks
 //! and the warnings.
 
+use crate::links::relocations::Repairs;
 use crate::links::warnings::link_warnings;
 use crate::write::checks::{check_and_prepare, check_file, check_plan, check_scope};
 use crate::write::draft::Terms;
-use crate::write::references;
-use crate::{Change, ChangeSet, Done, Draft, Note, Page, PageId, PageOrFile, Result};
+use crate::write::unrepaired::Known;
+use crate::write::{companions, navigation, redirects, references, unrepaired};
+use crate::{
+    Change, ChangeSet, Done, Draft, Error, ErrorKind, Hint, Note, Page, PageId, PageOrFile, Result,
+};
 
 pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     let wiki = draft.wiki;
-    references::list_new_pages(&mut draft)?;
+    companions::take_along(&mut draft)?;
+    navigation::update(&mut draft)?;
     draft.moved.pages.extend(draft.pages.moves());
     let (mut pages, mut unchanged) = (std::mem::take(&mut draft.pages).into_changes(), None);
     drop_unchanged(&mut pages, draft.description.page.as_ref(), &mut unchanged);
-    let links_repaired = references::repair(&mut draft, &mut pages)?;
+    // Only then is there a way to make the change without its repairs.
+    let only_moves_anchors = draft.moved.only_moves_anchors();
+    let with_hint = |error: Error| {
+        match error.kind {
+        ErrorKind::Forbidden if only_moves_anchors => error.with_hint(Hint::Naming(
+            "Set {repair_links} to false to leave the links as they are, or ask the user to make the change.",
+        )),
+        _ => error,
+    }
+    };
+    let links_repaired = references::repair(&mut draft, &mut pages).map_err(with_hint)?;
+    let redirects = redirects::record(&mut draft, &mut pages)?;
     unchanged.take_if(|page| links_repaired.contains(&page.id));
 
     let Draft { files, description, mut notice, mut refused, terms, .. } = draft;
     let mut changes =
         ChangeSet { pages, files: files.into_changes()?, moved_folder: draft.moved_folder };
-    check_scope(wiki, &changes)?;
+    check_scope(wiki, &changes).map_err(with_hint)?;
     changes.files.iter().try_for_each(|change| check_file(wiki, change))?;
     for mut change in std::mem::take(&mut changes.pages) {
         match check_and_prepare(wiki, &mut change, &mut notice) {
@@ -35,8 +51,15 @@ pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
 
     let note =
         Note::new(description.action, description.message.as_deref(), &description.default_message);
+    let link_warnings = link_warnings(wiki, &changes, &draft.moved)?;
+    let known = Known { warnings: &link_warnings, redirects: &redirects };
+    let unrepaired = match draft.repairs {
+        Repairs::All => unrepaired::find(wiki, (&changes, &draft.moved), &known, &mut notice)?,
+        Repairs::None | Repairs::WrittenSince { .. } => None,
+    };
     let done = Done {
-        link_warnings: link_warnings(wiki, &changes)?,
+        link_warnings,
+        unrepaired,
         changes,
         note: note.undoing(draft.undoes).with_older_links(draft.older_links.into_iter().collect()),
         page: description.page,

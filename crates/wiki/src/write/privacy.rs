@@ -141,7 +141,10 @@ pub(crate) fn create_as_hidden_as(draft: &mut Draft<'_>, from: &Page, mut new: P
     }
     let store = draft.wiki.store();
     if let Some(like) = model_file(from).filter(|file| store.is_more_private(file, None)) {
-        let path = FilePath::new(draft.wiki.catalog()?.feed().path_of(&new.id, None))?;
+        let path = match &new.file {
+            Some(file) => file.path.clone(),
+            None => FilePath::new(draft.wiki.catalog()?.feed().path_of(&new.id, None))?,
+        };
         // The file behind a symbolic link may be private only through its folder, where the new one is not.
         let file = match from.file.clone().filter(|_| draft.wiki.linked_file(&from.id).is_none()) {
             Some(file) => PageFile { path, like: Some(like.clone()), ..file },
@@ -153,6 +156,7 @@ pub(crate) fn create_as_hidden_as(draft: &mut Draft<'_>, from: &Page, mut new: P
     if !is_listed(draft, &from.id)? {
         draft.unlisted.push(id.clone());
     }
+    draft.sources.insert(id.clone(), from.id.clone());
     draft.create(new)?;
     let new = draft.read(&id)?;
     if audience(draft, from)? >= audience(draft, &new)? {

@@ -1,35 +1,13 @@
-//! Keeping true what refers to the pages that a draft makes or moves: a wiki's listing, the links
-//! in its pages and in the project around it, and a site's navigation.
+//! Making references follow what a draft moves: in the wiki's pages, in the builder's files and in
+//! the Markdown of the project around it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
-use wikismith_markup::{OnOverlap, merge};
-
-use crate::links::relocations::Repairs;
-use crate::links::repair::{Surroundings, out_of_scope};
+use crate::links::referrers::Referrer;
+use crate::links::relocations::{Repairs, moved_path};
+use crate::links::repair::{Around, Rewritten};
 use crate::links::{repair, symlinks};
-use crate::text::decode;
-use crate::{
-    Change, Draft, FileEdit, FilePath, NavigationRepairs, OlderLink, PageId, Provider, Result,
-    Symlink,
-};
-
-/// Some wikis publish only the pages that one page lists.
-pub(super) fn list_new_pages(draft: &mut Draft<'_>) -> Result<()> {
-    let wiki = draft.wiki;
-    let Some(listing) = wiki.catalog().ok().and_then(|catalog| catalog.rules().listing()) else {
-        return Ok(());
-    };
-    let mut created = std::mem::take(&mut draft.created);
-    created.retain(|id| *id != listing && !draft.unlisted.contains(id));
-    for id in &created {
-        if let Some((page, listed)) = draft.get(id)?.zip(draft.get(&listing)?) {
-            let text = wiki.conventions().navigation.list_page(&listed.text, &page.to_ref());
-            draft.set_text(&listing, text);
-        }
-    }
-    Ok(())
-}
+use crate::{Change, Draft, FilePath, PageId, Provider, Result, Symlink};
 
 /// Makes references follow what has moved. `changes` are the draft's pages, and get the repairs.
 /// Returns the pages that this adds to them.
@@ -69,33 +47,22 @@ pub(super) fn repair(draft: &mut Draft<'_>, changes: &mut Vec<Change>) -> Result
     let linked_pages = linked_pages(draft, links);
 
     let wanted = |path: &str| draft.repairs.apply_to(path, || wiki.store().modified(path));
-    let navigation = &wiki.conventions().navigation;
-    let mut outside = Vec::new();
-    let outside_pages = wiki.capabilities().files.then(|| navigation.outside_pages());
-    for (path, old) in
-        outside_pages.unwrap_or_default().into_iter().filter(|(path, _)| wanted(path))
-    {
-        let file = FilePath::new(&*path)?;
-        draft.files.note_stored(&file, old.clone().into_bytes());
-        if let Some(bytes) = draft.files.read(&file)? {
-            outside.push(FileEdit { new: decode(&path, bytes)?, path, old });
+    let mut files = Vec::new();
+    for stored in Referrer::all(wiki)?.into_iter().filter(|one| wanted(&one.file.path)) {
+        let old_path = &stored.file.path;
+        let path = moved_path(&draft.moved.files, old_path).unwrap_or_else(|| old_path.clone());
+        if let Some(text) = draft.files.text_now(&stored.file, &path)? {
+            files.push(Rewritten { stored, path, text });
         }
     }
+    let texts: Vec<String> = files.iter().map(|file| file.text.clone()).collect();
     let own_count = changes.len();
-    let around = Surroundings { files: &mut outside, linked_pages: &linked_pages };
+    let around = Around { files: &mut files, linked_pages: &linked_pages };
     repair::repair(wiki, &draft.moved, &draft.repairs, changes, around, &mut draft.older_links)?;
-    for FileEdit { path, new, .. } in outside {
-        draft.files.write(&FilePath::new(path)?, Some(new.into_bytes()), None);
-    }
-
-    let repairs = (!moves.is_empty()).then(|| navigation.follow_moves(&moves));
-    let NavigationRepairs { edits, notices } = repairs.unwrap_or_default();
-    draft.notice.extend(notices);
-    for edit in edits.into_iter().filter(|edit| wanted(&edit.path)).collect::<Vec<_>>() {
-        repair_navigation(draft, without_older_entries(edit, &draft.older_links))?;
-    }
-    if !moves.is_empty() {
-        note_older_entries(draft, &moves);
+    for (Rewritten { path, text, .. }, _) in
+        files.into_iter().zip(texts).filter(|(new, old)| new.text != *old)
+    {
+        draft.files.write(&FilePath::new(path)?, Some(text.into_bytes()), None);
     }
     Ok(changes[own_count..].iter().map(|change| change.id().clone()).collect())
 }
@@ -109,47 +76,4 @@ fn linked_pages(draft: &mut Draft<'_>, links: Vec<Symlink>) -> HashMap<PageId, F
         known.extend(written.map(|(id, _)| (id.to_string(), false)));
     }
     linked
-}
-
-/// Notes the lines of a site's navigation that name a page's new place already.
-fn note_older_entries(draft: &mut Draft<'_>, moves: &[(String, String)]) {
-    let back: Vec<_> = moves.iter().map(|(old, new)| (new.clone(), old.clone())).collect();
-    for FileEdit { path, old, new } in
-        &draft.wiki.conventions().navigation.follow_moves(&back).edits
-    {
-        let lines = old.lines().zip(new.lines()).filter(|(old, new)| old != new);
-        draft.older_links.extend(lines.map(|(line, _)| entry(path, line)));
-    }
-}
-
-fn entry(path: &str, line: &str) -> OlderLink {
-    OlderLink { file: path.to_owned(), target: line.trim().to_owned() }
-}
-
-/// The lines can be paired only where the repair neither adds nor removes any.
-fn without_older_entries(edit: FileEdit, older: &BTreeSet<OlderLink>) -> FileEdit {
-    if edit.old.lines().count() != edit.new.lines().count() {
-        return edit;
-    }
-    let lines = edit.old.split_inclusive('\n').zip(edit.new.split_inclusive('\n'));
-    let new =
-        lines.map(|(old, new)| if older.contains(&entry(&edit.path, old)) { old } else { new });
-    FileEdit { new: new.collect(), ..edit }
-}
-
-fn repair_navigation(draft: &mut Draft<'_>, FileEdit { path, old, new }: FileEdit) -> Result<()> {
-    if !draft.wiki.permissions().sees(&path) {
-        return Err(out_of_scope());
-    } else if !draft.wiki.capabilities().files {
-        draft.notice.add(format!("{path} still has the old path, and has to be changed by hand."));
-        return Ok(());
-    }
-    let file = FilePath::new(&*path)?;
-    draft.files.note_stored(&file, old.clone().into_bytes());
-    // An undo may have taken its own lines back already.
-    if let Some(now) = draft.files.read(&file)? {
-        let merged = merge(&old, &decode(&path, now)?, &new, OnOverlap::KeepOurs);
-        draft.files.write(&file, Some(merged.unwrap_or(new).into_bytes()), None);
-    }
-    Ok(())
 }

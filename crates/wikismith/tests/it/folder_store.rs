@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wikismith_flavours::Flavour;
+use wikismith_flavours::{Flavour, Site};
 use wikismith_folder::{FolderStore, Options, Plain};
 use wikismith_markup::Syntax;
 use wikismith_registry::OnDisk;
@@ -13,7 +13,8 @@ fn subject(flavour: Flavour) -> Option<Subject> {
     let home = scratch.path().canonicalize().unwrap();
     let (project, folder) = (home.join("project"), home.join("project/docs"));
     std::fs::create_dir_all(&folder).unwrap();
-    let site = wikismith_flavours::open(flavour, Arc::new(OnDisk(project.clone())), "docs");
+    let site =
+        Arc::new(Site::open(Some(flavour), Arc::new(OnDisk(project.clone())), "docs").unwrap());
     let plain =
         Plain { folder: &folder, project: &project, states: &Ok(home.join("state")), ignore: &[] };
     let store = Arc::new(FolderStore::open_plain(plain, site.clone(), Options::default()).unwrap());

@@ -80,7 +80,7 @@ def page_id(file):
 
 
 def each_tree(program, data, names):
-    truth_files = sorted(Path(data, "trees").glob("*.json"))
+    truth_files = sorted(Path(data).glob("*trees/*.json"), key=lambda file: file.stem)
     truth_files = [file for file in truth_files if not names or file.stem in names]
     assert truth_files, f"{data} has no such trees"
     for truth_file in truth_files:

@@ -9,6 +9,9 @@ use crate::ignored::is_ignored_by_git;
 use crate::item::{Item, Side};
 use crate::paths;
 
+/// The only hidden files that are read and written. Each lists the pages of its folder.
+const NAVIGATION_FILES: [&str; 2] = [".pages", ".nav.yml"];
+
 impl Tree {
     /// The folder in the project at which `path` starts once its `../` are taken, and the rest.
     fn split<'a>(&self, path: &'a str) -> Option<(&Path, &'a str)> {
@@ -50,7 +53,13 @@ impl Tree {
     /// The whole path of a file that may be changed.
     pub fn path_to_write(&self, path: &str) -> Result<PathBuf> {
         let (start, rest) = self.split(path).ok_or_else(|| paths::outside(path))?;
-        let file = start.join(paths::inside(rest)?);
+        let file = match rest.rsplit_once('/').unwrap_or(("", rest)) {
+            ("", name) if NAVIGATION_FILES.contains(&name) => start.join(name),
+            (folder, name) if NAVIGATION_FILES.contains(&name) => {
+                start.join(paths::inside(folder)?).join(name)
+            }
+            _ => start.join(paths::inside(rest)?),
+        };
         if file.ancestors().take_while(|above| *above != start).any(Path::is_symlink) {
             let message = format!("{path} is a link, or lies behind one");
             let hint = "Name the file by its own path.";

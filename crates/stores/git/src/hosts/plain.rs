@@ -2,14 +2,19 @@
 
 use std::sync::{Arc, Weak};
 
-use wikismith_flavours::{Flavour, ProjectFiles, Site, detect};
+use wikismith_flavours::{Entry, Flavour, ProjectFiles, Site};
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
-    Backend, Error, ErrorKind, FilePath, Layout, PageId, Reader, Result, Space, paths,
+    Backend, Error, ErrorKind, Found, FoundLine, Layout, LineTest, PageId, Result, Space, Stamp,
+    paths,
 };
 
 use crate::names::Naming;
 use crate::store::GitStore;
+use crate::tree::Tree;
+
+/// A search reads no more files than this, since each may have to be fetched.
+const MOST_SEARCHED: usize = 500;
 
 pub(super) fn open(store: &Arc<GitStore>, path: &str, flavour: Option<Flavour>) -> Result<Backend> {
     let files = Arc::new(InCommit { store: Arc::downgrade(store), folder: path.to_owned() });
@@ -20,8 +25,7 @@ pub(super) fn open(store: &Arc<GitStore>, path: &str, flavour: Option<Flavour>) 
         let message = format!("The branch has no folder {path:?}");
         return Err(Error::new(ErrorKind::NotFound, message, "Set `path` to one that it has."));
     }
-    let site =
-        wikismith_flavours::open(flavour.unwrap_or_else(|| detect(&*files, path)), files, path);
+    let site = Arc::new(Site::open(flavour, files, path)?);
     store.adopt(site.clone())?;
     Ok(wikismith_flavours::backend(site, store.clone(), store.feed(), Some(store.index_folder())))
 }
@@ -33,27 +37,83 @@ struct InCommit {
     folder: String,
 }
 
-impl ProjectFiles for InCommit {
-    fn read(&self, path: &str) -> Option<String> {
-        let path = FilePath::new(paths::relative(&self.folder, path)).ok()?;
-        let bytes = self.store.upgrade()?.read_file(&path);
-        let bytes = bytes.inspect_err(|cause| tracing::warn!("cannot read {path}: {cause}"));
-        String::from_utf8(bytes.ok()??).ok()
+impl InCommit {
+    fn tree(&self) -> Option<Arc<Tree>> {
+        Some(self.store.upgrade()?.tree())
     }
 
-    fn list(&self, folder: &str) -> Vec<String> {
-        let path = paths::relative(&self.folder, folder);
-        let mut names =
-            self.store.upgrade().map(|store| store.tree().names_in(&path)).unwrap_or_default();
+    /// The store's path for one from the repository's root.
+    fn own(&self, path: &str) -> String {
+        paths::relative(&self.folder, path)
+    }
+}
+
+impl ProjectFiles for InCommit {
+    fn read(&self, path: &str) -> Option<String> {
+        let (store, tree) = (self.store.upgrade()?, self.tree()?);
+        let file = tree.file(&self.own(path)).filter(|file| file.is_regular())?;
+        let text = store.text(&PageId::new(path).ok()?, file);
+        text.inspect_err(|cause| tracing::debug!("cannot read {path}: {cause}")).ok()
+    }
+
+    fn entries(&self, folder: &str, most: usize) -> Vec<Entry> {
+        let (Some(tree), path) = (self.tree(), self.own(folder)) else { return Vec::new() };
         // The store's paths do not spell the way from here down to the wiki's own folder.
         let way_down = paths::inside(folder, &self.folder).and_then(|rest| rest.split('/').next());
-        names.extend(way_down.filter(|name| !name.is_empty()).map(str::to_owned));
-        names
+        let names = tree
+            .names_in(&path)
+            .into_iter()
+            .chain(way_down.filter(|name| !name.is_empty()).map(str::to_owned));
+        let entry = |name: String| Entry {
+            is_folder: tree.file(&self.own(&paths::join(folder, &name))).is_none(),
+            name,
+        };
+        names.take(most).map(entry).collect()
     }
 
     fn exists(&self, path: &str) -> bool {
-        let path = paths::relative(&self.folder, path);
-        self.store.upgrade().is_some_and(|store| store.tree().has_path(&path))
+        self.tree().is_some_and(|tree| tree.has_path(&self.own(path)))
+    }
+
+    /// A folder has that of the whole commit.
+    fn stamp(&self, path: &str) -> Option<Stamp> {
+        let tree = self.tree()?;
+        let id = tree.file(&self.own(path)).map(|file| &*file.blob).or(tree.commit())?;
+        u64::from_str_radix(id.get(..16)?, 16).ok().map(Stamp)
+    }
+
+    fn is_ignored(&self, _path: &str) -> bool {
+        false
+    }
+
+    fn walk(&self, is_wanted: Box<dyn Fn(&str) -> bool + Send + Sync>) -> Vec<String> {
+        let Some(tree) = self.tree() else { return Vec::new() };
+        let all = tree
+            .files()
+            .filter(|file| file.is_regular())
+            .map(|file| paths::join(&self.folder, &file.path));
+        all.filter(|path| paths::with_folders(path).all(&is_wanted)).collect()
+    }
+
+    fn search(&self, paths: &[String], words: &[String], test: LineTest<'_>) -> Result<Found> {
+        let texts: Vec<&String> = paths
+            .iter()
+            .filter(|path| !paths::is_attachment(path) || path.ends_with(".txt"))
+            .collect();
+        let mut found =
+            Found { lines: Vec::new(), unsearched: texts.len().saturating_sub(MOST_SEARCHED) };
+        for path in texts.into_iter().take(MOST_SEARCHED) {
+            let text = self.read(path).unwrap_or_default();
+            let lines = text.lines().zip(1..).filter(|(line, _)| {
+                words.iter().any(|word| line.contains(word)) && test(path, line)
+            });
+            found.lines.extend(lines.map(|(line, number)| FoundLine {
+                path: path.clone(),
+                number,
+                text: line.to_owned(),
+            }));
+        }
+        Ok(found)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::{Error, ErrorKind, FileChange, FilePath, Result, Wiki};
+use crate::text::decode;
+use crate::{Error, ErrorKind, FileChange, FilePath, Result, SourceFile, Wiki};
 
 /// Throughout, `None` stands for no file.
 pub(crate) struct DraftFiles<'a> {
@@ -49,7 +50,7 @@ impl<'a> DraftFiles<'a> {
     }
 
     /// Takes in a file that has been read in another way. The first reading stays.
-    pub fn note_stored(&mut self, path: &FilePath, bytes: Vec<u8>) {
+    fn note_stored(&mut self, path: &FilePath, bytes: Vec<u8>) {
         self.stored.entry(path.clone()).or_insert(Some(bytes));
     }
 
@@ -67,6 +68,13 @@ impl<'a> DraftFiles<'a> {
             Some(Some(Content::Bytes(bytes, _))) => Ok(Some(bytes)),
             Some(None) => Ok(None),
         }
+    }
+
+    /// The text that a file has in the draft, where it lies at `path`. Nothing is read from the store,
+    /// since `stored` has been read already. `None` if no file is there.
+    pub fn text_now(&mut self, stored: &SourceFile, path: &str) -> Result<Option<String>> {
+        self.note_stored(&FilePath::new(&*stored.path)?, stored.text.clone().into_bytes());
+        self.read(&FilePath::new(path)?)?.map(|bytes| decode(path, bytes)).transpose()
     }
 
     pub fn write(&mut self, path: &FilePath, bytes: Option<Vec<u8>>, mode: Option<u32>) {

@@ -1,6 +1,6 @@
 //! The pages of a draft: as the wiki has them, and as the steps have left them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::{Change, Page, PageId, Place};
@@ -90,6 +90,16 @@ impl DraftPages {
     pub fn moves(&self) -> impl Iterator<Item = (PageId, PageId)> {
         let moved = self.slots.iter().filter(|(id, slot)| slot.origin.as_ref() != Some(id));
         moved.filter_map(|(id, slot)| Some((slot.origin.clone()?, id.clone())))
+    }
+
+    /// The stored pages that are in no place of the draft.
+    pub fn deleted(&self) -> Vec<PageId> {
+        let kept: HashSet<&PageId> =
+            self.slots.values().filter_map(|slot| slot.origin.as_ref()).collect();
+        let is_gone = |id: &&PageId| {
+            self.stored(id).is_some() && self.now(id).is_none() && !kept.contains(id)
+        };
+        self.order.iter().filter(is_gone).cloned().collect()
     }
 
     pub fn put_first(&mut self, id: &PageId) {

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde::Serialize;
 use wikismith_tools::pages::Findings;
-use wikismith_wiki::{Issue, Severity};
+use wikismith_wiki::read::ReferenceCounts;
+use wikismith_wiki::{Issue, Severity, paths};
 
 use super::readable::{Readable, Rendered};
 use crate::cli::output::{BOLD, DIM, RED, YELLOW, counted, plain};
@@ -33,7 +34,9 @@ impl Formatted {
         let (Some(folder), Some(path)) = (&self.findings.folder, &issue.path) else {
             return plain(&issue.page);
         };
-        let file = folder.join(path);
+        let inside = path.trim_start_matches("../");
+        let start = folder.ancestors().nth((path.len() - inside.len()) / "../".len());
+        let file = start.unwrap_or(folder).join(paths::join("", inside));
         plain(here.and_then(|here| file.strip_prefix(here).ok()).unwrap_or(&file).display())
     }
 }
@@ -85,7 +88,11 @@ impl Readable for Formatted {
             count => format!("; --fix repairs {}", counted(count, "link")),
         };
         let errors = counted(stats.error_count, "error");
-        let text = format!("{lines}{}{errors}{advice}\n", pages.unwrap_or_default());
+        let references = stats.references.map(|ReferenceCounts { checked, unchecked }| {
+            format!("; {} checked, {unchecked} unchecked", counted(checked, "reference"))
+        });
+        let (pages, references) = (pages.unwrap_or_default(), references.unwrap_or_default());
+        let text = format!("{lines}{pages}{errors}{references}{advice}\n");
         Rendered { next_cursor: self.findings.next_cursor.as_deref(), ..Rendered::of(text) }
     }
 

@@ -1,6 +1,6 @@
 //! What a reply needs in order to be shown to a person.
 
-use wikismith_wiki::{LinkWarning, Result};
+use wikismith_wiki::{LinkWarning, Mention, Result};
 
 use crate::cli::output::{DIM, YELLOW, plain, print, print_aside, print_styled};
 
@@ -21,6 +21,7 @@ pub struct Rendered<'a> {
     /// Page text goes out as it is, with no colour added or taken away.
     pub is_verbatim: bool,
     pub link_warnings: &'a [LinkWarning],
+    pub unrepaired: &'a [Mention],
     pub notice: Option<&'a str>,
     pub next_cursor: Option<&'a String>,
 }
@@ -39,6 +40,10 @@ impl Rendered<'_> {
         for LinkWarning { page, line, target, cause } in self.link_warnings {
             let text = plain(format!("{page}:{line}: link to \"{target}\": {cause}"));
             print_aside(&format!("{YELLOW}warning{YELLOW:#}: {text}\n"))?;
+        }
+        for Mention { file, line, text } in self.unrepaired {
+            let text = plain(format!("{file}:{line}: {}", text.as_deref().unwrap_or_default()));
+            print_aside(&format!("{YELLOW}not repaired{YELLOW:#}: {text}\n"))?;
         }
         let more = self.next_cursor.map(|cursor| format!("There is more: --cursor {cursor:?}"));
         let lines = self.notice.map(plain).into_iter().chain(more);

@@ -86,6 +86,7 @@ impl<Keys: WriteText> Readable for WriteReply<Keys> {
         let notice = shared.notice.as_ref().map(|all| all.trim_end_matches(PENDING).trim_end());
         Rendered {
             link_warnings: &shared.link_warnings,
+            unrepaired: shared.unrepaired.as_deref().unwrap_or_default(),
             notice: notice.filter(|rest| !rest.is_empty()),
             next_cursor: shared.diff.as_ref().and_then(|part| part.next_cursor.as_deref()),
             ..Rendered::of(text)

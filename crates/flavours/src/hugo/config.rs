@@ -1,0 +1,256 @@
+//! What Hugo's settings say, whether they are in one file or in `config/_default/`.
+
+use regex::RegexSet;
+use wikismith_markup::markdown::HeadingIds;
+use wikismith_wiki::{Error, Result, paths};
+
+use super::addresses::{Addresses, start_if_unknown};
+use super::menus::Menus;
+use crate::builder::SiteUrl;
+use crate::languages::{Language, Languages};
+use crate::project::{Marker, Project};
+use crate::settings::{Document, Layers, Node};
+use crate::watched::Files;
+
+const TYPES: [&str; 4] = ["toml", "yaml", "yml", "json"];
+const LINK_HOOKS: [&str; 2] =
+    ["layouts/_markup/render-link.html", "layouts/_default/_markup/render-link.html"];
+
+#[derive(Debug)]
+pub(super) struct Config {
+    pub url: SiteUrl,
+    pub addresses: Addresses,
+    pub languages: Languages,
+    pub heading_ids: HeadingIds,
+    pub has_smart_dashes: bool,
+    /// Whether a render hook lets an ordinary link name a source file.
+    pub has_link_hook: bool,
+    /// Whether it has a theme or a module whose files are not in the project.
+    pub has_unseen_theme: bool,
+    /// The starts of the addresses that taxonomies, mounts and unknown permalinks fill.
+    pub generated: Vec<String>,
+    /// The folders whose files are served from the site's root.
+    pub static_folders: Vec<String>,
+    pub ignored: Option<RegexSet>,
+    pub menus: Menus,
+}
+
+/// It is empty unless `home` is a Hugo site's.
+fn documents(files: &Files, home: &str) -> Result<Vec<Document>> {
+    let names = |stem: &str| TYPES.map(|end| format!("{stem}.{end}"));
+    // Many programs have a `config.yaml`, but only Hugo's has this setting.
+    let has_base_url = |name: &String| {
+        files.read(&paths::join(home, name)).is_some_and(|text| {
+            text.contains("baseURL") || text.contains("baseurl") || text.contains("baseUrl")
+        })
+    };
+    let general = Vec::from_iter(names("config").into_iter().find(has_base_url));
+    let main = match files.first_settings(home, &names("hugo"))? {
+        None => {
+            files.first_settings(home, &general)?.filter(|file| file.root.get("baseURL").is_some())
+        }
+        own => own,
+    };
+    let folder = paths::join(home, "config/_default");
+    let mut nested = if files.exists(&folder) { files.list(&folder) } else { Vec::new() };
+    nested.retain(|name| TYPES.contains(&paths::extension(name)));
+    if main.is_none() && !nested.iter().any(|name| is_main(name)) {
+        return Ok(Vec::new());
+    }
+    let nested =
+        nested.iter().filter_map(|name| files.settings(&paths::join(&folder, name)).transpose());
+    nested.chain(main.map(Ok)).collect()
+}
+
+fn is_main(path: &str) -> bool {
+    matches!(paths::without_extension(paths::name(path)), "hugo" | "config")
+}
+
+/// Any file but a main one holds the settings below its own name.
+fn layers(documents: &[Document]) -> Layers {
+    let mut layers = Layers::default();
+    for Document { path, root, .. } in documents {
+        let key = paths::without_extension(paths::name(path));
+        if is_main(path) || root.get(key).is_some() {
+            layers.0.push(root.clone());
+        } else {
+            layers.add_below(key, root.clone());
+        }
+    }
+    layers
+}
+
+/// The source and the target of each of these mounts.
+fn mounts(module: Option<&Node>) -> impl Iterator<Item = (&str, &str, &Node)> {
+    let all = module.and_then(|module| module.get("mounts")).map_or(&[][..], Node::items);
+    all.iter().filter_map(|mount| {
+        Some((mount.get("source")?.text()?, mount.get("target")?.text()?.trim_matches('/'), mount))
+    })
+}
+
+/// Each language, the default one first, with the folder of its pages from where Hugo runs.
+fn content_folders(settings: &Layers) -> Vec<(String, &str)> {
+    let mounted = |code: Option<&str>| {
+        let is_for = |mount: &Node| {
+            let languages = mount.get("lang").or(mount.at(&["sites", "matrix", "languages"]));
+            languages.and_then(|all| all.texts().first().copied()) == code
+        };
+        mounts(settings.at(&["module"]))
+            .find(|(_, target, mount)| *target == "content" && is_for(mount))
+            .map(|(source, ..)| source)
+    };
+    let shared = mounted(None).or(settings.text(&["contentDir"])).unwrap_or("content");
+    let default = settings.text(&["defaultContentLanguage"]).unwrap_or("en");
+    let codes = settings.at(&["languages"]).into_iter().flat_map(Node::keys);
+    let folder = |code| {
+        mounted(Some(code)).or(settings.text(&["languages", code, "contentDir"])).unwrap_or(shared)
+    };
+    let mut all: Vec<_> = codes.map(|code| (code.to_lowercase(), folder(code))).collect();
+    all.sort_by_key(|(code, _)| !code.eq_ignore_ascii_case(default));
+    if all.is_empty() { vec![(default.to_lowercase(), shared)] } else { all }
+}
+
+pub(crate) fn markers(files: &Files, home: &str) -> Result<Vec<Marker>> {
+    let settings = layers(&documents(files, home)?);
+    let folders = content_folders(&settings).into_iter().filter(|_| !settings.0.is_empty());
+    Ok(folders.map(|(_, folder)| Marker::new(home, folder)).collect())
+}
+
+impl Config {
+    pub fn read(project: &Project) -> Result<Self> {
+        let documents = documents(&project.files, &project.marker.home)?;
+        let settings = layers(&documents);
+        let is_on = |path: &[&str]| settings.switch(path) == Some(true);
+        let folder_of = |folder: &str| {
+            if documents.is_empty() { String::new() } else { project.below_home(folder) }
+        };
+        let languages = content_folders(&settings)
+            .into_iter()
+            .map(|(code, folder)| Language { code, folder: folder_of(folder) });
+        let languages = Languages::new(
+            languages.collect(),
+            settings.text(&["defaultContentLanguage"]).unwrap_or("en"),
+        );
+
+        let imports = settings.at(&["module", "imports"]).map_or(&[][..], Node::items);
+        let themes = settings
+            .texts(&["theme"])
+            .into_iter()
+            .chain(imports.iter().filter_map(|one| one.get("path")?.text()));
+        let themes: Vec<String> = themes
+            .map(|name| {
+                project.below_home(&paths::join(
+                    settings.text(&["themesDir"]).unwrap_or("themes"),
+                    name,
+                ))
+            })
+            .collect();
+        let homes = || std::iter::once(project.below_home("")).chain(themes.iter().cloned());
+        let has_own_hook = homes()
+            .any(|home| LINK_HOOKS.iter().any(|hook| project.exists(&paths::join(&home, hook))));
+        let hook = |key| settings.at(&["markup", "goldmark", "renderHooks", "link", key]);
+        let has_link_hook = match hook("useEmbedded").and_then(Node::text) {
+            Some("always" | "fallback") => true,
+            Some("never") => has_own_hook,
+            _ => {
+                has_own_hook
+                    || !imports.is_empty()
+                    || hook("enableDefault")
+                        .and_then(Node::switch)
+                        .unwrap_or(settings.at(&["languages"]).is_some())
+            }
+        };
+        let own_mounts = || mounts(settings.at(&["module"]));
+        let mounted_static =
+            own_mounts().filter(|(_, target, _)| *target == "static").map(|(source, ..)| source);
+        let named_static = settings
+            .texts(&["staticDir"])
+            .into_iter()
+            .chain(mounted_static)
+            .map(|folder| project.below_home(folder));
+
+        let patterns = settings
+            .at(&["permalinks", "page"])
+            .or(settings.at(&["permalinks"]))
+            .map_or(&[][..], Node::pairs);
+        let permalinks: Vec<(String, String)> = patterns
+            .iter()
+            .filter_map(|(section, pattern)| {
+                Some((section.text()?.to_owned(), pattern.text()?.to_owned()))
+            })
+            .collect();
+        let taxonomies = settings.at(&["taxonomies"]).map_or(vec!["tags", "categories"], |all| {
+            all.pairs().iter().filter_map(|(_, plural)| plural.text()).collect()
+        });
+        let all_mounts = own_mounts().chain(imports.iter().flat_map(|one| mounts(Some(one))));
+        let mounted = all_mounts.filter_map(|(_, target, _)| {
+            target.strip_prefix("content/").or(target.strip_prefix("static/"))
+        });
+        let by_rule = settings
+            .at(&["permalinks"])
+            .map_or(&[][..], Node::items)
+            .iter()
+            .filter_map(|rule| rule.get("pattern")?.text());
+        let by_section = settings
+            .at(&["permalinks", "section"])
+            .map_or(&[][..], Node::pairs)
+            .iter()
+            .filter_map(|(_, pattern)| pattern.text());
+        let unknown = by_rule
+            .chain(by_section)
+            .map(|pattern| format!("{pattern}:?"))
+            .chain(permalinks.iter().map(|(_, pattern)| pattern.clone()));
+        let generated = taxonomies
+            .into_iter()
+            .chain(mounted)
+            .map(str::to_owned)
+            .chain(unknown.filter_map(|pattern| start_if_unknown(&pattern)))
+            .collect();
+
+        let addresses = Addresses {
+            keeps_case: is_on(&["disablePathToLower"]),
+            has_ugly_urls: is_on(&["uglyURLs"]),
+            root_language: (!is_on(&["defaultContentLanguageInSubdir"]))
+                .then(|| languages.default_one().code.clone()),
+            permalinks,
+        };
+        let parser = |key| settings.text(&["markup", "goldmark", "parser", key]);
+        let typographer = ["markup", "goldmark", "extensions", "typographer"];
+        Ok(Self {
+            url: SiteUrl::parse(settings.text(&["baseURL"]).unwrap_or_default()),
+            heading_ids: match parser("autoIDType").or(parser("autoHeadingIDType")) {
+                Some("github-ascii") => HeadingIds::HugoAscii,
+                Some("blackfriday") => HeadingIds::Blackfriday,
+                _ => HeadingIds::Hugo,
+            },
+            has_smart_dashes: settings.switch(&typographer) != Some(false)
+                && !is_on(&[&typographer[..], &["disable"]].concat()),
+            has_unseen_theme: themes.iter().any(|theme| project.list(theme).is_empty()),
+            static_folders: named_static
+                .chain(homes().map(|home| paths::join(&home, "static")))
+                .collect(),
+            ignored: ignored(&settings)?,
+            menus: Menus {
+                files: documents.iter().map(|one| project.below_root(&one.path)).collect(),
+                prefixes: languages
+                    .all()
+                    .iter()
+                    .map(|one| addresses.prefix(one).to_owned())
+                    .filter(|code| !code.is_empty())
+                    .collect(),
+            },
+            addresses,
+            has_link_hook,
+            generated,
+            languages,
+        })
+    }
+}
+
+fn ignored(settings: &Layers) -> Result<Option<RegexSet>> {
+    let patterns = Some(settings.texts(&["ignoreFiles"])).filter(|all| !all.is_empty());
+    patterns.map(RegexSet::new).transpose().map_err(|cause| {
+        let message = format!("Hugo's setting ignoreFiles cannot be read: {cause}");
+        Error::invalid(message, "Correct that pattern.")
+    })
+}

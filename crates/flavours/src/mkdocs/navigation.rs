@@ -1,0 +1,233 @@
+//! The references in `mkdocs.yml`, and in the files that list one folder's pages.
+
+use wikismith_markup::front_matter::Metadata;
+use wikismith_markup::lines::{line_end, line_ending, line_start, next_line};
+use wikismith_markup::{Link, LinkRole, LinkStyle};
+use wikismith_wiki::{NewEntry, Node as Page, Result, paths};
+
+use super::patterns::Patterns;
+use crate::languages::Languages;
+use crate::project::Project;
+use crate::settings::{Document, Editor, Leaf, Node, Value};
+use crate::site_files::{SiteFiles, needs_plugin, place_for};
+
+/// The settings with a pattern on each line. One that is a plain path is a reference.
+const PATTERN_KEYS: [&str; 3] = ["not_in_nav", "exclude_docs", "draft_docs"];
+
+#[derive(Debug)]
+pub(super) struct Navigation {
+    pub project: Project,
+    /// `mkdocs.yml`, and the files that it inherits from.
+    pub settings: Vec<String>,
+    /// The one whose `nav` is in force, if that has to list every page.
+    pub nav_file: Option<String>,
+    pub redirects_file: Option<String>,
+    pub has_folder_files: bool,
+    pub exempt: Patterns,
+    pub blogs: Vec<String>,
+    pub languages: Languages,
+}
+
+/// Whether a plugin puts other entries in the place of this one.
+fn is_wildcard(leaf: &Leaf<'_>) -> bool {
+    leaf.text.starts_with("...")
+        || leaf.text.contains('*')
+        || leaf.text.starts_with("!")
+        || !leaf.node.tag.is_empty()
+}
+
+fn entries(file: &Document) -> Vec<Leaf<'_>> {
+    let is_entry = |leaf: &Leaf<'_>| {
+        // Beside a `glob` stand its options.
+        let is_option = leaf.parent().is_some_and(|parent| parent.get("glob").is_some());
+        matches!(leaf.keys().first(), Some(&"nav" | &"arrange"))
+            && !leaf.is_key
+            && !is_option
+            && !is_wildcard(leaf)
+    };
+    file.root.leaves().into_iter().filter(is_entry).collect()
+}
+
+/// The lines of a block of patterns that are plain paths.
+fn plain_patterns(file: &Document, block: &Leaf<'_>) -> Vec<Link> {
+    let mut start = block.node.span.start;
+    let lines = file.text[block.node.span.clone()].split_inclusive('\n').filter_map(|line| {
+        let path = line.split(" #").next()?.trim().trim_matches(['"', '\'']);
+        let at = start + line.find(path)?;
+        start += line.len();
+        let is_plain = path.starts_with(|c: char| c.is_alphanumeric() || "/_".contains(c))
+            && !path.contains(['*', '?', '[']);
+        let span = at..at + path.len();
+        is_plain.then(|| Link {
+            target: path.to_owned(),
+            target_span: span.clone(),
+            span,
+            ..block.link(LinkStyle::Ref, LinkRole::Entry)
+        })
+    });
+    lines.collect()
+}
+
+impl Navigation {
+    pub const FOLDER_FILES: [&str; 2] = [".pages", ".nav.yml"];
+
+    pub fn is_explicit(nav: &Node) -> bool {
+        let leaves = nav.leaves();
+        !leaves.is_empty() && !leaves.iter().any(|leaf| !leaf.is_key && is_wildcard(leaf))
+    }
+}
+
+impl SiteFiles for Navigation {
+    fn paths(&self) -> Vec<String> {
+        let is_folder_file = |name: &str| Self::FOLDER_FILES.contains(&name);
+        let in_folders = self.has_folder_files.then(|| self.project.find("", &is_folder_file));
+        self.settings.iter().cloned().chain(in_folders.unwrap_or_default()).collect()
+    }
+
+    fn references(&self, file: &Document) -> Vec<Link> {
+        let mut links: Vec<Link> =
+            entries(file).iter().map(|leaf| leaf.link(LinkStyle::Path, LinkRole::Entry)).collect();
+        for leaf in file.root.leaves() {
+            match (&leaf.keys()[..], leaf.is_key) {
+                (["plugins", .., "redirect_maps", _], true) => {
+                    links.push(leaf.link(LinkStyle::Path, LinkRole::Redirected))
+                }
+                (
+                    ["plugins", .., "redirect_maps", _]
+                    | ["extra_css" | "extra_javascript"]
+                    | ["extra_javascript", "path"]
+                    | ["theme", "logo" | "favicon"],
+                    false,
+                ) => {
+                    links.push(leaf.link(LinkStyle::Path, LinkRole::Setting));
+                }
+                ([key], false) if PATTERN_KEYS.contains(key) => {
+                    links.extend(plain_patterns(file, &leaf))
+                }
+                _ => {}
+            }
+        }
+        links.sort_by_key(|link| link.span.start);
+        links
+    }
+
+    fn written(&self, file: &Document, link: &Link, target: &str) -> String {
+        match link.style {
+            LinkStyle::Ref => paths::decode(target),
+            _ => Editor(file).string(target, &link.target_span),
+        }
+    }
+
+    fn entry_for(&self, (file, text): (&str, &str), path: &str, _: &Metadata) -> Option<String> {
+        // A translation is listed as its page is, and a blog lists its posts itself.
+        let page =
+            self.languages.locate(path).filter(|page| self.languages.is_default(page.language))?;
+        let is_post = self
+            .blogs
+            .iter()
+            .any(|blog| paths::inside(&paths::join(blog, "posts"), &page.path).is_some());
+        if is_post || self.exempt.has(&page.path) {
+            return None;
+        } else if !self.is_for_own_folder(file) {
+            return (self.nav_file.as_deref() == Some(file)).then_some(page.path);
+        }
+        let child = paths::inside(paths::folder(file), &page.like(&page.path))?
+            .split('/')
+            .next()?
+            .to_owned();
+        let list = Document::parse(file, text.to_owned()).ok()?;
+        list.root.get("nav").is_some_and(Self::is_explicit).then_some(child)
+    }
+
+    fn is_for_own_folder(&self, path: &str) -> bool {
+        Self::FOLDER_FILES.contains(&paths::name(path))
+    }
+
+    fn with_entry(&self, file: &Document, entry: NewEntry<'_>) -> Option<String> {
+        let (editor, text) = (Editor(file), &file.text);
+        if let Some(pattern) = entry.source.filter(|source| source.style == LinkStyle::Ref) {
+            let (indent, end) = (
+                &text[line_start(text, pattern.span.start)..pattern.span.start],
+                line_end(text, pattern.span.end),
+            );
+            let line = format!("{}{indent}/{}", line_ending(text), entry.target);
+            return editor.replace(end..end, &line).filter(|_| indent.trim().is_empty());
+        }
+        let (place, model) = place_for(&entries(file), entry)?;
+        let path = editor.string(entry.target, &model.node.span);
+        // A title is written where its neighbours have theirs.
+        let source = match place.value().pairs().first().filter(|_| entry.target.contains('.')) {
+            Some((title, _)) => format!("{}: {path}", editor.string(entry.title, &title.span)),
+            None => path,
+        };
+        editor.insert_after(place, &source)
+    }
+
+    fn without(&self, file: &Document, link: &Link) -> Option<String> {
+        let (editor, text) = (Editor(file), &file.text);
+        if link.style == LinkStyle::Ref {
+            let line = line_start(text, link.span.start)..next_line(text, link.span.end);
+            return editor
+                .replace(line.clone(), "")
+                .filter(|_| text[line].trim_start().starts_with(&link.target));
+        }
+        let leaf = file.leaf_of(link)?;
+        match link.role {
+            LinkRole::Entry => editor.remove_item(&leaf, true),
+            _ => editor
+                .remove(*leaf.trail.last().filter(|_| leaf.keys().contains(&"redirect_maps"))?),
+        }
+    }
+
+    fn redirects_file(&self) -> Result<Option<String>> {
+        self.redirects_file.clone().map(Some).ok_or_else(|| needs_plugin("mkdocs-redirects"))
+    }
+
+    fn with_redirect(
+        &self,
+        path: &str,
+        text: &str,
+        old: Page<'_>,
+        new: Page<'_>,
+    ) -> Option<String> {
+        // The plugin knows nothing of languages.
+        let [Some(old_page), Some(new_page)] =
+            [old, new].map(|page| self.languages.locate(page.path))
+        else {
+            return None;
+        };
+        if old.address == new.address || !self.languages.is_default(old_page.language) {
+            return Some(text.to_owned());
+        }
+        let file = Document::parse(path, text.to_owned()).ok()?;
+        let (editor, leaves) = (Editor(&file), file.root.leaves());
+        let plugin = leaves.iter().find(|leaf| {
+            leaf.text == "redirects"
+                && matches!(leaf.keys()[..], ["plugins"] | ["plugins", "redirects"])
+        })?;
+        let options = plugin.trail.last().filter(|_| plugin.is_key).map(|pair| pair.value());
+        let table = options.and_then(|options| options.get("redirect_maps"));
+        let like =
+            table.and_then(|table| table.pairs().last()).map_or(0..0, |(key, _)| key.span.clone());
+        let pair = format!(
+            "{}: {}",
+            editor.string(&old_page.path, &like),
+            editor.string(&new_page.path, &like)
+        );
+        if let Some(table) = table.filter(|table| matches!(table.value, Value::Map(_))) {
+            return editor.append(table, &pair);
+        }
+        // The plugin is only named so far, or its table is blank.
+        let (eol, start) = (line_ending(text), plugin.node.span.start);
+        let end = line_end(text, options.unwrap_or(plugin.node).span.end);
+        let indent = " ".repeat(start - line_start(text, start) + 4);
+        let is_block = !editor.has_brackets(plugin.parent()?)
+            && options.is_none_or(|options| options.keys().all(|key| key == "redirect_maps"));
+        editor
+            .replace(
+                start..end,
+                &format!("redirects:{eol}{indent}redirect_maps:{eol}{indent}  {pair}"),
+            )
+            .filter(|_| is_block)
+    }
+}

@@ -1,0 +1,74 @@
+//! A site's navigation and redirects, in the terms of the wiki crate.
+
+use wikismith_markup::front_matter::Metadata;
+use wikismith_markup::{Link, LinkRole};
+use wikismith_wiki::{Error, Navigation, NewEntry, Node, Result, SourceFile, Surroundings};
+
+use crate::listing;
+use crate::settings::{Editor, Value};
+use crate::site::Site;
+
+impl Navigation for Site {
+    fn entry_for(&self, file: &SourceFile, path: &str, metadata: &Metadata) -> Option<String> {
+        let path = self.builder_path(path);
+        if self.is_listing(file) {
+            return (self.builder.listing() != Some(&path)).then(|| path.into_owned());
+        }
+        self.builder.site_files()?.entry_for(
+            (&self.builder_path(&file.path), &file.text),
+            &path,
+            metadata,
+        )
+    }
+
+    fn is_for_own_folder(&self, file: &SourceFile) -> bool {
+        self.builder.site_files().is_some_and(|files| files.is_for_own_folder(&file.path))
+    }
+
+    fn with_entry(&self, file: &SourceFile, entry: NewEntry<'_>) -> Option<String> {
+        if self.is_listing(file) {
+            return Some(listing::with_entry(&file.text, entry));
+        }
+        self.builder.site_files()?.with_entry(&self.document(file).ok()?, entry)
+    }
+
+    fn without(&self, file: &SourceFile, link: &Link) -> Option<String> {
+        if self.is_listing(file) {
+            return listing::without(&file.text, link);
+        }
+        self.builder.site_files()?.without(&self.document(file).ok()?, link)
+    }
+
+    /// A label is the key of its entry, as in MkDocs, or stands beside it.
+    fn relabelled(&self, file: &SourceFile, link: &Link, [old, new]: [&str; 2]) -> Option<String> {
+        if self.is_listing(file) {
+            return listing::relabelled(&file.text, link, [old, new]);
+        }
+        let file = self.document(file).ok().filter(|_| link.role != LinkRole::Redirected)?;
+        let item = file.leaf_of(link)?.parent()?;
+        let label = match item.pairs() {
+            [(key, _)] => key,
+            _ => item.get("label").or(item.get("name"))?,
+        };
+        let is_title = matches!(&label.value, Value::Text(text) if text == old);
+        Editor(&file)
+            .replace(label.span.clone(), &Editor(&file).string(new, &label.span))
+            .filter(|_| is_title)
+    }
+
+    fn redirects_file(&self) -> Result<Option<String>> {
+        let file = self.builder.site_files().ok_or_else(Error::no_redirects)?.redirects_file()?;
+        Ok(file.map(|path| self.wiki_path(path)))
+    }
+
+    fn with_redirect(&self, file: &SourceFile, old: Node<'_>, new: Node<'_>) -> Option<String> {
+        let paths = [old, new].map(|page| self.builder_path(page.path));
+        let (old, new) = (Node { path: &paths[0], ..old }, Node { path: &paths[1], ..new });
+        self.builder.site_files()?.with_redirect(
+            &self.project_path(&file.path),
+            &file.text,
+            old,
+            new,
+        )
+    }
+}

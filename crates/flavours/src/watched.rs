@@ -1,0 +1,110 @@
+//! A project's files, with a note of each that was looked at while a site was opened.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use wikismith_wiki::{Error, Result, Stamp, paths};
+
+use crate::project_files::ProjectFiles;
+use crate::settings::Document;
+
+#[derive(Clone)]
+pub(crate) struct Files {
+    /// What is asked here is not noted.
+    pub unwatched: Arc<dyn ProjectFiles>,
+    /// `None` once the site is open.
+    seen: Arc<Mutex<Option<Seen>>>,
+}
+
+/// What a site's rules were made from.
+#[derive(Default)]
+pub(crate) struct Seen {
+    /// The files that were read, and the folders that were listed.
+    read: HashMap<String, Option<Stamp>>,
+    /// By folder: its stamp, and whether each path that was asked for in it was there.
+    asked: HashMap<String, (Option<Stamp>, HashMap<String, bool>)>,
+}
+
+impl Seen {
+    /// It costs one look at each file and folder, while nothing changes in those.
+    pub fn still_holds(&mut self, files: &dyn ProjectFiles) -> bool {
+        let is_same = |now, then| now == then && now != Some(Stamp::UNKNOWN);
+        self.read.iter().all(|(path, then)| is_same(files.stamp(path), *then))
+            && self.asked.iter_mut().all(|(folder, (then, answers))| {
+                let now = files.stamp(folder);
+                let holds = is_same(now, *then)
+                    || answers.iter().all(|(path, was)| files.exists(path) == *was);
+                *then = if holds { now } else { Some(Stamp::UNKNOWN) };
+                holds
+            })
+    }
+}
+
+impl Files {
+    pub fn new(files: Arc<dyn ProjectFiles>) -> Self {
+        Self { unwatched: files, seen: Arc::new(Mutex::new(Some(Seen::default()))) }
+    }
+
+    /// Stops taking notes.
+    pub fn take_seen(&self) -> Seen {
+        self.seen.lock().take().unwrap_or_default()
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        let mut seen = self.seen.lock();
+        let Some(Seen { asked, .. }) = &mut *seen else {
+            drop(seen);
+            return self.unwatched.exists(path);
+        };
+        let folder = paths::folder(path);
+        let (stamp, answers) = asked
+            .entry(folder.to_owned())
+            .or_insert_with(|| (self.unwatched.stamp(folder), HashMap::new()));
+        *answers
+            .entry(path.to_owned())
+            .or_insert_with(|| stamp.is_some() && self.unwatched.exists(path))
+    }
+
+    fn note(&self, path: &str) {
+        if let Some(Seen { read, .. }) = &mut *self.seen.lock() {
+            read.entry(path.to_owned()).or_insert_with(|| self.unwatched.stamp(path));
+        }
+    }
+
+    /// The names in a folder, in order.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        self.note(folder);
+        let entries = self.unwatched.entries(folder, usize::MAX).into_iter();
+        let mut names: Vec<String> = entries.map(|entry| entry.name).collect();
+        names.sort_unstable();
+        names
+    }
+
+    pub fn read(&self, path: &str) -> Option<String> {
+        self.exists(path).then(|| self.note(path))?;
+        self.unwatched.read(path)
+    }
+
+    /// `None` if there is no such file.
+    pub fn settings(&self, path: &str) -> Result<Option<Document>> {
+        match self.read(path) {
+            Some(text) => Document::parse(path, text).map(Some),
+            None if self.exists(path) => {
+                let message = format!("{path}: these settings cannot be read as text");
+                Err(Error::invalid(message, "Make that file readable, and save it as UTF-8."))
+            }
+            None => Ok(None),
+        }
+    }
+
+    /// The first of these files that is in the folder `home`.
+    pub fn first_settings(
+        &self,
+        home: &str,
+        names: &[impl AsRef<str>],
+    ) -> Result<Option<Document>> {
+        let mut found = names.iter().map(|name| self.settings(&paths::join(home, name.as_ref())));
+        found.find_map(Result::transpose).transpose()
+    }
+}

@@ -1,0 +1,163 @@
+//! What names a wiki's pages from beyond the pages themselves: a builder's files, and the rest of
+//! the project. Every path starts at the wiki's top, and may leave it.
+
+use wikismith_markup::Link;
+use wikismith_markup::front_matter::Metadata;
+
+use crate::{Error, Node, PageId, Result};
+
+#[derive(Debug, Clone)]
+pub struct SourceFile {
+    pub path: String,
+    pub text: String,
+}
+
+/// A line of a file, by its number from 1.
+#[derive(Debug, Clone)]
+pub struct FoundLine {
+    pub path: String,
+    pub number: usize,
+    pub text: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Found {
+    pub lines: Vec<FoundLine>,
+    /// How many files could not be read, or would take too long to fetch.
+    pub unsearched: usize,
+}
+
+/// Is asked about a file's path and one of its lines.
+pub type LineTest<'a> = &'a (dyn Fn(&str, &str) -> bool + Sync);
+
+/// A file that goes where a page goes.
+#[derive(Debug, Clone)]
+pub struct Companion {
+    pub path: String,
+    pub new_path: String,
+    /// If not, it is one of the page's own files, such as a picture of its bundle.
+    pub is_translation: bool,
+}
+
+/// A new entry of a navigation.
+#[derive(Debug, Clone, Copy)]
+pub struct NewEntry<'a> {
+    /// What [`Navigation::entry_for`] gave.
+    pub target: &'a str,
+    pub title: &'a str,
+    /// The entry of the page that its text comes from.
+    pub source: Option<&'a Link>,
+    /// The entries of the pages that lie nearest to it, in their order.
+    pub neighbours: &'a [&'a Link],
+}
+
+/// The project around a wiki. By default there is none.
+pub trait Surroundings: Send + Sync {
+    /// Whether the wiki lies in a project whose files can be read.
+    fn is_project(&self) -> bool {
+        false
+    }
+
+    /// Whether the builder's settings have changed, so that the wiki has to be opened again.
+    fn has_new_settings(&self) -> bool {
+        false
+    }
+
+    /// The path from the project's root, by which people know a file.
+    fn project_path(&self, path: &str) -> String {
+        path.to_owned()
+    }
+
+    /// The page that the file at `path` is, if it is one of this wiki's.
+    fn page_at(&self, _path: &str) -> Option<PageId> {
+        None
+    }
+
+    fn read(&self, _path: &str) -> Option<String> {
+        None
+    }
+
+    /// The builder's files that may hold references.
+    fn builder_files(&self) -> Vec<SourceFile> {
+        Vec::new()
+    }
+
+    /// The project's own files outside the wiki. None is ignored, and only a workflow is hidden.
+    fn outside_files(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Those of these outside files that are Markdown, and may refer to the wiki.
+    fn markdown_among(&self, _paths: &[String]) -> Vec<SourceFile> {
+        Vec::new()
+    }
+
+    /// The references in a builder's file, in the listing or in Markdown outside the wiki.
+    fn references(&self, _file: &SourceFile) -> Result<Vec<Link>> {
+        Ok(Vec::new())
+    }
+
+    /// The source of `target` in a builder's file, to take the place of that of `link`.
+    fn written(&self, _file: &SourceFile, _link: &Link, target: &str) -> String {
+        target.to_owned()
+    }
+
+    /// The lines of these text files that have one of the `words`, and pass the `test`.
+    fn search(&self, _paths: &[String], _words: &[String], _test: LineTest<'_>) -> Result<Found> {
+        Ok(Found::default())
+    }
+
+    /// The site's own host, where its settings name one.
+    fn host(&self) -> Option<&str> {
+        None
+    }
+
+    /// The paths of a page's address, from the host's root and from the site's. None has a `/` at
+    /// either end.
+    fn addresses(&self, _page: Node<'_>) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What goes along when the page at `path` moves to `new_path`.
+    fn companions(&self, _path: &str, _new_path: &str) -> Vec<Companion> {
+        Vec::new()
+    }
+}
+
+/// How a site's navigation and redirects are written. A method that returns a text returns the
+/// file's new one, or `None` if it cannot make the change.
+pub trait Navigation: Send + Sync {
+    /// How `file` names the page at `path`, if that file has to list it for readers to find it.
+    fn entry_for(&self, _file: &SourceFile, _path: &str, _metadata: &Metadata) -> Option<String> {
+        None
+    }
+
+    /// Whether the file lists only what lies right in its own folder.
+    fn is_for_own_folder(&self, _file: &SourceFile) -> bool {
+        false
+    }
+
+    fn with_entry(&self, _file: &SourceFile, _entry: NewEntry<'_>) -> Option<String> {
+        None
+    }
+
+    /// Without the entry, menu item or redirect that `link` is in.
+    fn without(&self, _file: &SourceFile, _link: &Link) -> Option<String> {
+        None
+    }
+
+    /// With the label of an entry changed, if that is the first of the two titles.
+    fn relabelled(&self, _file: &SourceFile, _link: &Link, _titles: [&str; 2]) -> Option<String> {
+        None
+    }
+
+    /// The builder's file that holds redirects. `None` where each page holds its own.
+    fn redirects_file(&self) -> Result<Option<String>> {
+        Err(Error::no_redirects())
+    }
+
+    /// `file` is the one for redirects, or else the page's own.
+    fn with_redirect(&self, _file: &SourceFile, _old: Node<'_>, _new: Node<'_>) -> Option<String> {
+        None
+    }
+}

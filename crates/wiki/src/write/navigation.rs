@@ -1,0 +1,303 @@
+//! Keeping a site's navigation in step with the pages that a draft adds, deletes or retitles.
+//!
+//! An entry whose page only moves is repaired like any other reference.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use wikismith_markup::{Link, LinkRole};
+
+use crate::links::graph::{CatalogGraph, Graph, Resolution};
+use crate::links::paths;
+use crate::links::referrers::{Listed, Referrer, ReferrerKind};
+use crate::links::relocations::{Repairs, moved_path};
+use crate::{
+    Draft, FilePath, IndexedPage, LinkKey, NewEntry, Page, PageId, Result, SourceFile, Wiki,
+};
+
+pub(super) fn update(draft: &mut Draft<'_>) -> Result<()> {
+    let (wiki, deleted) = (draft.wiki, draft.pages.deleted());
+    let mut moves: Vec<_> = draft.pages.moves().collect();
+    moves.sort_unstable();
+    let is_idle = deleted.is_empty() && moves.is_empty() && draft.created.is_empty();
+    if is_idle && draft.retitled.is_empty() || !wiki.conventions().surroundings.is_project() {
+        return Ok(());
+    }
+    let mut files = files(draft)?;
+    if files.is_empty() {
+        return Ok(());
+    }
+    let texts: Vec<String> = files.iter().map(|one| one.file.text.clone()).collect();
+    let new = draft.created.iter().map(|id| (None, id.clone()));
+    let arrivals: Vec<_> =
+        new.chain(moves.into_iter().map(|(old, new)| (Some(old), new))).collect();
+    let arrivals: Vec<Arrival> = (arrivals.into_iter())
+        .filter_map(|(old, id)| Arrival::of(draft, old, &id).transpose())
+        .collect::<Result<_>>()?;
+
+    let notices = edit(draft, &mut files, &arrivals, &deleted)?;
+    draft.notice.extend(notices);
+    let changed = files.into_iter().zip(texts).filter(|(one, old)| one.file.text != *old);
+    changed.into_iter().try_for_each(|(one, _)| save(draft, one.file))
+}
+
+/// Returns a notice for each page that could not be listed.
+fn edit(
+    draft: &Draft<'_>,
+    files: &mut [Referrer],
+    arrivals: &[Arrival],
+    deleted: &[PageId],
+) -> Result<Vec<String>> {
+    let (wiki, pages) = (draft.wiki, draft.wiki.catalog()?.pages()?);
+    let graph = CatalogGraph::new(&pages, wiki.files());
+    let wanted = wanted_entries(draft, &graph, files, arrivals);
+    let mut editor = Editor { wiki, graph: &graph, draft, arrivals, added: HashMap::new() };
+    for file in files.iter_mut() {
+        editor.remove_entries(file, deleted)?;
+        editor.relabel(file)?;
+    }
+    let mut notices = Vec::new();
+    // An undo brings back the entries themselves.
+    for arrival in wanted.into_iter().filter(|_| matches!(draft.repairs, Repairs::All)) {
+        notices.extend(editor.add_entries(files, arrival)?);
+    }
+    Ok(notices)
+}
+
+/// The builder's files and the listing, as the draft has them. One that moves with its folder
+/// still lists what it did, and is left out.
+fn files(draft: &mut Draft<'_>) -> Result<Vec<Referrer>> {
+    let (wiki, catalog) = (draft.wiki, draft.wiki.catalog()?);
+    let mut files = Vec::new();
+    for stored in wiki.conventions().surroundings.builder_files() {
+        if draft.repairs.apply_to(&stored.path, || wiki.store().modified(&stored.path)) {
+            let text = draft.files.text_now(&stored, &stored.path)?;
+            files.extend(text.map(|text| SourceFile { text, ..stored }));
+        }
+    }
+    if let Some(id) = catalog.rules().listing() {
+        let path = catalog.feed().path_of(&id, None);
+        let is_wanted = draft.repairs.apply_to(id.as_str(), || wiki.store().modified(&path));
+        let page = if is_wanted { draft.get_unchecked(&id)? } else { None };
+        files.extend(page.map(|page| SourceFile { path, text: page.text.clone() }));
+    }
+    files.into_iter().map(|file| Referrer::new(wiki, file, ReferrerKind::Builder)).collect()
+}
+
+fn save(draft: &mut Draft<'_>, SourceFile { path, text }: SourceFile) -> Result<()> {
+    match draft.wiki.conventions().surroundings.page_at(&path) {
+        Some(id) => draft.set_text(&id, text),
+        None => draft.files.write(&FilePath::new(path)?, Some(text.into_bytes()), None),
+    }
+    Ok(())
+}
+
+/// A page that is new, or in a new place.
+struct Arrival {
+    old_id: Option<PageId>,
+    page: Arc<Page>,
+    entry: IndexedPage,
+}
+
+impl Arrival {
+    fn of(draft: &mut Draft<'_>, old_id: Option<PageId>, id: &PageId) -> Result<Option<Self>> {
+        let (catalog, Some(page)) = (draft.wiki.catalog()?, draft.get(id)?) else {
+            return Ok(None);
+        };
+        let path = match &page.file {
+            Some(file) => file.path.to_string(),
+            None => catalog.feed().path_of(id, old_id.as_ref()),
+        };
+        Ok(Some(Self { entry: catalog.entry_at(id, &path, &page.text), old_id, page }))
+    }
+}
+
+/// The arrivals that are to be listed. One that comes from a page which was left out is left out too.
+fn wanted_entries<'a>(
+    draft: &Draft<'_>,
+    graph: &CatalogGraph<'_>,
+    files: &[Referrer],
+    arrivals: &'a [Arrival],
+) -> Vec<&'a Arrival> {
+    let listed = Listed::by(draft.wiki, files, graph);
+    let is_wanted = |Arrival { old_id, entry, .. }: &&Arrival| {
+        let origin = old_id.as_ref().or(draft.sources.get(&entry.id));
+        let was_left_out =
+            origin.and_then(|id| graph.pages.get(id)).is_some_and(|old| listed.lacks(old));
+        entry.is_published && !was_left_out && !draft.unlisted.contains(&entry.id)
+    };
+    arrivals.iter().filter(is_wanted).collect()
+}
+
+struct Editor<'a> {
+    wiki: &'a Wiki,
+    graph: &'a CatalogGraph<'a>,
+    draft: &'a Draft<'a>,
+    arrivals: &'a [Arrival],
+    /// The path of the page of each entry that has been added, by its target.
+    added: HashMap<String, String>,
+}
+
+impl Editor<'_> {
+    fn follow<'g>(&'g self, file: &'g Referrer, link: &Link) -> Resolution<'g> {
+        let parsed = self
+            .wiki
+            .catalog()
+            .ok()
+            .and_then(|all| all.rules().parse_link(file.entry.node(), link));
+        parsed.map_or(Resolution::Missing, |parsed| {
+            self.graph.follow(&file.entry, &parsed.into_hashed())
+        })
+    }
+
+    /// Where the page, file or folder that a link names will be.
+    fn new_path(&self, file: &Referrer, link: &Link) -> Option<String> {
+        match self.follow(file, link) {
+            Resolution::Page { entry, .. } => {
+                let moved = self.arrivals.iter().find(|one| one.old_id.as_ref() == Some(&entry.id));
+                Some(moved.map_or(&entry.path, |one| &one.entry.path).clone())
+            }
+            Resolution::File { path, .. } => {
+                Some(moved_path(&self.draft.moved.files, &path).unwrap_or(path))
+            }
+            Resolution::Missing => self.added.get(&link.target).cloned(),
+        }
+    }
+
+    fn set_text(&self, file: &mut Referrer, text: String) -> Result<()> {
+        *file =
+            Referrer::new(self.wiki, SourceFile { path: file.file.path.clone(), text }, file.kind)?;
+        Ok(())
+    }
+
+    /// Takes out what names a deleted page, what the file can no longer name, and the redirects
+    /// whose address a page takes. After a merge, all but the entries follow the text.
+    fn remove_entries(&self, file: &mut Referrer, deleted: &[PageId]) -> Result<()> {
+        let (navigation, rules) =
+            (&self.wiki.conventions().navigation, self.wiki.catalog()?.rules());
+        let new_keys: HashSet<&LinkKey> =
+            self.arrivals.iter().flat_map(|one| &one.entry.keys).collect();
+        let must_go = |file: &Referrer, link: &Link| match (link.role, self.follow(file, link)) {
+            (LinkRole::Redirected, _) => {
+                rules.parse_link(file.entry.node(), link).is_some_and(|parsed| {
+                    parsed.into_hashed().keys.iter().any(|key| new_keys.contains(key))
+                })
+            }
+            (role, Resolution::Page { entry, .. }) if deleted.contains(&entry.id) => {
+                role == LinkRole::Entry || !self.draft.moved.pages.contains_key(&entry.id)
+            }
+            (LinkRole::Entry, _) if navigation.is_for_own_folder(&file.file) => {
+                let folder = paths::folder(&file.file.path);
+                self.new_path(file, link).is_some_and(|path| {
+                    paths::inside(folder, &path)
+                        .is_none_or(|rest| rest.contains('/') && !link.target.contains('/'))
+                })
+            }
+            _ => false,
+        };
+        // Each removal shifts the places of the others, so the file is read again after it.
+        while let Some(text) =
+            (file.links.iter().filter(|link| must_go(file, link))).find_map(|link| {
+                navigation.without(&file.file, link).filter(|text| *text != file.file.text)
+            })
+        {
+            self.set_text(file, text)?;
+        }
+        Ok(())
+    }
+
+    fn relabel(&self, file: &mut Referrer) -> Result<()> {
+        for (id, [old, new]) in &self.draft.retitled {
+            let names_it = |link: &&Link| matches!(self.follow(file, link), Resolution::Page { entry, .. } if entry.id == *id);
+            let mut entries = file.links.iter().filter(names_it);
+            let navigation = &self.wiki.conventions().navigation;
+            if let Some(text) =
+                entries.find_map(|link| navigation.relabelled(&file.file, link, [old, new]))
+            {
+                self.set_text(file, text)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lists the page in each file for a folder on its way, and in the one other file that lists
+    /// the pages nearest to it. Returns a notice for each file that it could not be put into.
+    fn add_entries(&mut self, files: &mut [Referrer], arrival: &Arrival) -> Result<Vec<String>> {
+        let (navigation, path) = (&self.wiki.conventions().navigation, &arrival.entry.path);
+        let metadata = arrival.page.syntax.metadata(&arrival.page.text);
+        let source =
+            self.draft.sources.get(&arrival.entry.id).and_then(|id| self.graph.pages.get(id));
+        let (mut places, mut is_listed) = (Vec::new(), false);
+        for (position, file) in files.iter().enumerate() {
+            let Some(target) = navigation.entry_for(&file.file, path, &metadata) else { continue };
+            let entries = file.links.iter().filter(|link| link.role == LinkRole::Entry);
+            let entries: Vec<(&Link, String)> =
+                entries.filter_map(|link| Some((link, self.new_path(file, link)?))).collect();
+            let is_own = navigation.is_for_own_folder(&file.file);
+            if file.has_entry(&target)
+                || entries.iter().any(|(_, other)| paths::inside(other, path).is_some())
+            {
+                is_listed |= !is_own;
+                continue;
+            }
+            let beside =
+                entries.iter().find(|(_, other)| source.is_some_and(|page| page.path == *other));
+            let nearest = entries.iter().map(|(_, other)| nearness(path, other)).max().flatten();
+            let neighbours = entries
+                .iter()
+                .filter(|(_, other)| nearest.is_some() && nearness(path, other) == nearest);
+            let neighbours: Vec<&Link> = neighbours.map(|(link, _)| *link).collect();
+            let source = beside.map(|(link, _)| *link);
+            let entry = NewEntry {
+                target: &target,
+                title: &arrival.page.title,
+                source,
+                neighbours: &neighbours,
+            };
+            let text = navigation.with_entry(&file.file, entry);
+            places.push((
+                is_own,
+                (source.is_some(), nearest, !entries.is_empty()),
+                position,
+                target,
+                text,
+            ));
+        }
+        let best = places
+            .iter()
+            .filter(|place| !place.0)
+            .rev()
+            .max_by_key(|place| place.1)
+            .map(|place| place.2);
+        let mut notices = Vec::new();
+        for (is_own, _, position, target, text) in places {
+            if !is_own && (is_listed || Some(position) != best) {
+                continue;
+            }
+            let file = &mut files[position];
+            let page = self.wiki.conventions().surroundings.page_at(&file.file.path);
+            // A listing decides what is published, so a page must not be left out of it quietly.
+            let may_write = page.is_some() || self.wiki.permissions().sees(&file.file.path);
+            match text.filter(|_| may_write) {
+                Some(text) => self.set_text(file, text)?,
+                None => notices.push(format!(
+                    "{} is not in the navigation, and has to be added to {} by hand.",
+                    arrival.entry.id,
+                    self.wiki.name_of_file(&file.file.path)?
+                )),
+            }
+            self.added.insert(target, path.clone());
+        }
+        Ok(notices)
+    }
+}
+
+/// How near `other` lies to the page at `path`: the depth of the folder that they share, and whether
+/// it is right in that. `None` if all that they share is the top, and it lies deeper.
+fn nearness(path: &str, other: &str) -> Option<(usize, bool)> {
+    let [own, theirs] = [path, other].map(|path| paths::folder(path).split_terminator('/'));
+    let shared = own.zip(theirs.clone()).take_while(|(a, b)| a == b).count();
+    let is_right_in_it = theirs.count() == shared;
+    let is_sibling = paths::folder(path) == paths::folder(other);
+    (shared > 0 || is_sibling).then_some((shared, is_right_in_it))
+}

@@ -1,0 +1,221 @@
+//! Naming what a write could not repair: the lines that still have an old path, address or anchor.
+
+use std::collections::{HashMap, HashSet};
+
+use parking_lot::Mutex;
+use wikismith_markup::lines::one_line;
+
+use crate::links::mentions::{Finder, Gone};
+use crate::links::overlay::ChangedPage;
+use crate::links::paths;
+use crate::links::relocations::Relocations;
+use crate::{
+    ChangeSet, FileChange, FilePath, FoundLine, IndexedPage, LinkWarning, Mention, Mentions,
+    Notice, Result, Wiki,
+};
+
+const MOST_NAMED: usize = 50;
+const TEXT_CHARS: usize = 160;
+
+/// What the reply names in another way, or what is meant to have the old address.
+pub(super) struct Known<'a> {
+    pub warnings: &'a [LinkWarning],
+    /// The lines of the redirects that the write adds.
+    pub redirects: &'a HashSet<String>,
+}
+
+/// `None` unless the write moves or deletes something in a project.
+pub(super) fn find(
+    wiki: &Wiki,
+    (changes, moved): (&ChangeSet, &Relocations),
+    known: &Known<'_>,
+    notice: &mut Notice,
+) -> Result<Option<Mentions>> {
+    let around = &*wiki.conventions().surroundings;
+    let has_moves =
+        !moved.pages.is_empty() || !moved.files.is_empty() || !moved.anchors().is_empty();
+    let deletes = changes.pages().iter().any(|change| change.new_text().is_none());
+    if !around.is_project() || !has_moves && !deletes {
+        return Ok(None);
+    }
+    let changed = ChangedPage::all(wiki.catalog()?, changes.pages());
+    let gone = gone(wiki, &changed, changes);
+    if gone.is_empty() {
+        return Ok(None);
+    }
+    let texts = texts_after(changes, &changed);
+    let top = around.project_path("");
+    let is_file = |whole: &str| {
+        let path = paths::relative(&top, whole);
+        texts.get(&*path).map_or_else(|| wiki.store().has_file(&path), Option::is_some)
+    };
+    let finder = Finder::new(&gone, around.host(), &is_file)?;
+    let mut lines = search(wiki, &finder, &texts, notice)?;
+
+    let warned: HashSet<_> =
+        known.warnings.iter().map(|one| (one.page.as_str(), one.line)).collect();
+    let name_of = |path: &str| around.page_at(path).map(|id| id.to_string());
+    lines.retain(|FoundLine { path, number, text }| {
+        let name = name_of(path).unwrap_or_else(|| around.project_path(path));
+        !warned.contains(&(&*name, *number)) && !known.redirects.contains(text.trim())
+    });
+    let count = lines.len();
+    lines
+        .retain(|line| wiki.permissions().sees(name_of(&line.path).as_ref().unwrap_or(&line.path)));
+    lines.sort_by_cached_key(|line| (around.project_path(&line.path), line.number));
+    if lines.len() > MOST_NAMED {
+        notice.add("`unrepaired` has only the first lines. Search the project for the old path to see all.");
+    }
+    let as_mention = |FoundLine { path, number, text }| {
+        let file = around.project_path(&path);
+        let is_shown = !wiki.caller.is_remote || wiki.permissions().is_in_a_wiki(&path);
+        let at = finder.find(&file, &text).unwrap_or(0);
+        let start = text.floor_char_boundary(at.saturating_sub(TEXT_CHARS / 2));
+        Mention { file, line: number, text: is_shown.then(|| one_line(&text[start..], TEXT_CHARS)) }
+    };
+    Ok(Some(Mentions {
+        lines: lines.into_iter().take(MOST_NAMED).map(as_mention).collect(),
+        count,
+    }))
+}
+
+fn gone(wiki: &Wiki, changed: &[ChangedPage], changes: &ChangeSet) -> Vec<Gone> {
+    let around = &*wiki.conventions().surroundings;
+    let both_paths = |path: &str| Some((around.project_path(path), path.to_owned()));
+    let address = |page: &IndexedPage| around.addresses(page.node());
+    let arrivals = || changed.iter().flat_map(|page| &page.new);
+    let new_paths: HashSet<&str> = arrivals().map(|page| &*page.path).collect();
+    let new_addresses: HashSet<String> = arrivals().flat_map(address).collect();
+    let mut gone = Vec::new();
+    for (old, new) in changed.iter().filter_map(|page| Some((page.old.as_ref()?, &page.new))) {
+        let left = Gone {
+            paths: both_paths(&old.path).filter(|_| !new_paths.contains(&*old.path)),
+            addresses: address(old)
+                .into_iter()
+                .filter(|one| !new_addresses.contains(one))
+                .collect(),
+            anchors: HashSet::new(),
+        };
+        gone.extend((left.paths.is_some() || !left.addresses.is_empty()).then_some(left));
+        let lost =
+            old.anchors.iter().filter(|one| new.as_ref().is_some_and(|new| !new.has_anchor(one)));
+        let anchors: HashSet<String> = lost.map(|anchor| anchor.to_lowercase()).collect();
+        if !anchors.is_empty() {
+            gone.push(Gone { paths: both_paths(&old.path), addresses: address(old), anchors });
+        }
+    }
+    let files = changes.files().iter().filter(|file| file.leaves_its_place());
+    let folder = changes.moved_folder().map(|(old, _)| old);
+    for path in files.filter_map(|file| file.paths().into_iter().next()).chain(folder) {
+        gone.push(Gone {
+            paths: both_paths(path.as_str()),
+            addresses: Vec::new(),
+            anchors: HashSet::new(),
+        });
+    }
+    gone
+}
+
+/// By path, the text of each file that the write touches. `None` for one that is gone.
+type Texts<'a> = HashMap<&'a str, Option<Text<'a>>>;
+
+enum Text<'a> {
+    New(&'a str),
+    /// That of the stored file at this path.
+    Of(&'a str),
+}
+
+fn texts_after<'a>(changes: &'a ChangeSet, changed: &'a [ChangedPage]) -> Texts<'a> {
+    let mut texts: Texts<'_> =
+        changed.iter().flat_map(|page| &page.old).map(|old| (&*old.path, None)).collect();
+    for (change, page) in changes.pages().iter().zip(changed) {
+        let new = change.new_text().map(Text::New);
+        texts.extend(page.new.as_ref().map(|page| (&*page.path, new)));
+        // The file behind a symbolic link is searched as its page.
+        let behind = change.old().and_then(|old| old.file.as_ref()).map(|file| file.path.as_str());
+        texts.extend(
+            behind.filter(|path| paths::is_above_top(path)).map(|path| (path, Some(Text::New("")))),
+        );
+    }
+    for file in changes.files() {
+        match file {
+            FileChange::Write { path, new, .. } => {
+                let new = new.as_ref().map(|bytes| Text::New(str::from_utf8(bytes).unwrap_or("")));
+                texts.insert(path.as_str(), new);
+            }
+            FileChange::Move { from, to } => {
+                texts.extend([(from.as_str(), None), (to.as_str(), Some(Text::Of(from.as_str())))]);
+            }
+            FileChange::Symlink { .. } => {}
+        }
+    }
+    texts
+}
+
+/// The mentions in the project as it will be, in any order.
+fn search(
+    wiki: &Wiki,
+    finder: &Finder<'_>,
+    texts: &Texts<'_>,
+    notice: &mut Notice,
+) -> Result<Vec<FoundLine>> {
+    let (around, feed) = (&*wiki.conventions().surroundings, wiki.catalog()?.feed());
+    let is_mention =
+        |path: &str, line: &str| finder.find(&around.project_path(path), line).is_some();
+    let lines = Mutex::new(Vec::new());
+    let look_at = |path: &str, text: &str| {
+        let found = text
+            .lines()
+            .zip(1..)
+            .filter(|(line, _)| finder.may_be_in(line) && is_mention(path, line));
+        let found = found.map(|(line, number)| FoundLine {
+            path: path.to_owned(),
+            number,
+            text: line.to_owned(),
+        });
+        let found: Vec<FoundLine> = found.collect();
+        lines.lock().extend(found);
+    };
+    feed.scan(&|_| true, &|id, text| {
+        if let Some(text) = text.filter(|text| finder.may_be_in(text)) {
+            let path = feed.path_of(&id, None);
+            if !texts.contains_key(&*path) {
+                look_at(&path, text);
+            }
+        }
+    })?;
+    let mut new_places = HashMap::new();
+    for (path, text) in texts {
+        match text {
+            Some(Text::New(text)) => look_at(path, text),
+            Some(Text::Of(old)) => new_places.extend([(*old, *path)]),
+            None => {}
+        }
+    }
+
+    let mut files = wiki.store().list_files("")?;
+    files.retain(|path| {
+        let is_private = || {
+            paths::name(path).starts_with('.')
+                || wiki.store().is_ignored(path)
+                || FilePath::new(&**path).is_ok_and(|file| wiki.store().read_link(&file).is_some())
+        };
+        around.page_at(path).is_none() && !crate::is_picture(path) && !is_private()
+    });
+    files.extend_from_slice(wiki.outside_files());
+    files.extend(around.builder_files().into_iter().map(|file| file.path));
+    files.retain(|path| !texts.contains_key(&**path) || new_places.contains_key(&**path));
+    files.sort_unstable();
+    files.dedup();
+    let found = around.search(&files, finder.words(), &is_mention)?;
+    if found.unsearched > 0 {
+        let count = found.unsearched;
+        notice
+            .add(format!("{count} files of the project could not be searched for the old paths."));
+    }
+    let at_new_place = |line: FoundLine| match new_places.get(&*line.path) {
+        Some(path) => FoundLine { path: (*path).to_owned(), ..line },
+        None => line,
+    };
+    Ok(lines.into_inner().into_iter().chain(found.lines.into_iter().map(at_new_place)).collect())
+}
