@@ -30,6 +30,11 @@ pub trait Dialect {
         Vec::new()
     }
 
+    /// Where the section of `heading` starts, which is at the anchors just above it if it has any.
+    fn section_start(&self, _page: &str, _previous: &Heading, heading: &Heading) -> usize {
+        heading.start
+    }
+
     /// The page's links, title and summary.
     fn survey(&self, _page: &str) -> Survey {
         Survey::default()
@@ -43,6 +48,12 @@ pub trait Dialect {
     /// What in one of the page's sections can change the meaning of another.
     fn meaning(&self, _page: &str) -> Meaning {
         Meaning::default()
+    }
+
+    /// Whether the line that starts at `at` and the one above it make the page invalid unless a
+    /// blank line parts them.
+    fn needs_blank_line(&self, _page: &str, _at: usize) -> bool {
+        false
     }
 
     /// The page's tables, each up to the end of its last row. Those in lists and quotes are left out.

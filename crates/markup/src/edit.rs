@@ -16,7 +16,6 @@ pub use error::{EditError, NearestText};
 pub use operation::{Edited, Operation, Side};
 use target::Target;
 
-use crate::lines::line_ending;
 use crate::{Outline, Reach, SectionId};
 
 /// The page after `operation` on one of its sections, or the reason why that is not safe.
@@ -26,7 +25,7 @@ pub fn apply(
     reach: Reach,
     operation: Operation<'_>,
 ) -> Result<Edited, EditError> {
-    let target = Target { page, text: page.text(), section, reach, eol: line_ending(page.text()) };
+    let target = Target::new(page, section, reach);
     let moves_beside_front_matter =
         matches!(operation, Operation::Move { target: SectionId::FRONT_MATTER, .. });
     if section == SectionId::FRONT_MATTER || moves_beside_front_matter {
@@ -43,4 +42,21 @@ pub fn apply(
         Operation::Delete => target.delete(),
     };
     target.keep_meaning(operation, edited?)
+}
+
+/// The page after a section has gone to a page of its own as a [`Parcel`](crate::Parcel). The
+/// heading stays, with `text` in place of its body and subsections. The anchors above it have left.
+pub fn leave_heading(
+    page: &Outline<'_>,
+    section: SectionId,
+    text: &str,
+) -> Result<Edited, EditError> {
+    let replaced = apply(page, section, Reach::Subsections, Operation::Replace { text })?;
+    let anchors = replaced.page.anchors_above(section);
+    if anchors.is_empty() {
+        return Ok(replaced);
+    }
+    let target = Target::new(&replaced.page, section, Reach::Body);
+    let page = target.write_anchors(anchors.clone(), "")?.page;
+    Ok(Edited { page, replaced: anchors.start..replaced.replaced.end.max(anchors.end), ..replaced })
 }

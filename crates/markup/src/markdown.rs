@@ -1,5 +1,7 @@
 //! Markdown, as CommonMark with GitHub's tables, footnotes and math, and what builders add to it.
 
+mod abbreviations;
+mod anchors;
 mod definitions;
 mod directives;
 mod escape;
@@ -12,6 +14,7 @@ mod indentation;
 mod links;
 mod long_prose;
 mod long_tables;
+mod mdx;
 mod meaning;
 mod options;
 mod parser;
@@ -57,6 +60,10 @@ impl Dialect for Markdown {
         headings::headings(page, body_start, *self)
     }
 
+    fn section_start(&self, page: &str, previous: &Heading, heading: &Heading) -> usize {
+        anchors::start_above(page, previous, heading)
+    }
+
     fn survey(&self, page: &str) -> Survey {
         survey::survey(page, *self)
     }
@@ -67,6 +74,10 @@ impl Dialect for Markdown {
 
     fn meaning(&self, page: &str) -> Meaning {
         meaning::meaning(page, *self)
+    }
+
+    fn needs_blank_line(&self, page: &str, at: usize) -> bool {
+        self.extension == Extension::Mdx && mdx::needs_blank_line(page, at)
     }
 
     fn tables(&self, page: &str) -> Vec<Range<usize>> {

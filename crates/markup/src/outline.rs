@@ -66,6 +66,8 @@ pub struct Outline<'a> {
     syntax: Syntax,
     /// The top first, as an empty heading of level 0.
     pub(crate) sections: Vec<Heading>,
+    /// Where each section starts: at its heading, or at the anchors just above that.
+    starts: Vec<usize>,
     pub(crate) nested: Vec<Heading>,
     /// An empty heading where the front matter's lines start, and the offset where they end.
     front_matter: Option<(Heading, usize)>,
@@ -88,10 +90,14 @@ impl<'a> Outline<'a> {
             untitled.anchor = UNTITLED.to_owned();
         }
         sections.insert(0, Heading::empty(TOP, at));
+        let below_top = sections
+            .windows(2)
+            .map(|pair| syntax.dialect().section_start(&text, &pair[0], &pair[1]));
+        let starts = std::iter::once(at).chain(below_top).collect();
         let lines = syntax.dialect().front_matter(&text);
         let front_matter =
             lines.map(|lines| (Heading::empty(FRONT_MATTER, lines.start), lines.end));
-        Self { text, syntax, sections, nested, front_matter, conflicts }
+        Self { text, syntax, sections, starts, nested, front_matter, conflicts }
     }
 
     pub fn text(&self) -> &str {
@@ -133,7 +139,9 @@ impl<'a> Outline<'a> {
         for heading in &self.sections[1..] {
             *counts.entry(fold(&heading.text)).or_default() += 1;
         }
-        let hide_top = self.sections.len() > 1 && self.body(SectionId::TOP, Reach::Body).is_empty();
+        let hide_top = self.sections.get(1).is_some_and(|first| {
+            trim_blank_lines(&self.text, self.starts[0]..first.start).is_empty()
+        });
         let (mut line, mut counted) = (1, 0);
         self.sections.iter().skip(usize::from(hide_top)).map(move |heading| {
             line += crate::lines::total_lines(&self.text[counted..heading.open.start]) - 1;
@@ -197,9 +205,7 @@ impl<'a> Outline<'a> {
         if self.front_matter.as_ref().is_some_and(|(_, end)| offset < *end) {
             return SectionId::FRONT_MATTER;
         }
-        SectionId(
-            self.sections.partition_point(|heading| heading.start <= offset).saturating_sub(1),
-        )
+        SectionId(self.starts.partition_point(|start| *start <= offset).saturating_sub(1))
     }
 
     /// The section's text as a caller reads it: no heading, and no blank lines at its ends.
@@ -211,17 +217,29 @@ impl<'a> Outline<'a> {
         trim_blank_lines(&self.text, self.heading(section).end..self.end(section, reach))
     }
 
-    /// All of a section: heading, body and blank lines.
+    /// All of a section: the anchors just above its heading, heading, body and blank lines.
     pub fn span(&self, section: SectionId, reach: Reach) -> Range<usize> {
-        self.heading(section).start..self.end(section, reach)
+        let start = self.starts.get(section.0).copied();
+        start.unwrap_or(self.heading(section).start)..self.end(section, reach)
+    }
+
+    /// The lines of anchors just above a section's heading, with any blank lines below them.
+    pub(crate) fn anchors_above(&self, section: SectionId) -> Range<usize> {
+        self.span(section, Reach::Body).start..self.heading(section).start
+    }
+
+    /// The section that follows `section` and as much as it reaches.
+    pub(crate) fn next(&self, section: SectionId, reach: Reach) -> Option<SectionId> {
+        let inside = if reach == Reach::Body { 0 } else { self.descendants(section).len() };
+        Some(SectionId(section.0.checked_add(1 + inside)?))
+            .filter(|next| next.0 < self.sections.len())
     }
 
     fn end(&self, section: SectionId, reach: Reach) -> usize {
         if let (SectionId::FRONT_MATTER, Some((_, end))) = (section, &self.front_matter) {
             return *end;
         }
-        let inside = if reach == Reach::Body { 0 } else { self.descendants(section).len() };
-        self.sections.get(section.0 + 1 + inside).map_or(self.text.len(), |next| next.start)
+        self.next(section, reach).map_or(self.text.len(), |next| self.starts[next.0])
     }
 
     pub(crate) fn descendants(&self, section: SectionId) -> &[Heading] {

@@ -97,8 +97,13 @@ pub(crate) fn refusal(error: EditError) -> Error {
             "Choose another label. To change the definition itself, use replace_text on it.",
         ),
         EditError::RemovesDefinition(_) => {
-            (UnsafeEdit, "Keep the definition, or first change the links that use it.")
+            (UnsafeEdit, "Keep the definition, or first change the text that uses it.")
         }
+        EditError::NameTaken(_) => (
+            UnsafeEdit,
+            "If both mean the same, leave the statement out. Otherwise give one of them another name first.",
+        ),
+        EditError::JoinsStatement => (UnsafeEdit, "Put a blank line before and after it."),
         EditError::Unbalanced(_) => (
             UnsafeEdit,
             "Close what the new text opens, and keep any marker whose partner is in another section.",

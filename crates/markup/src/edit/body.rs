@@ -21,6 +21,8 @@ impl Target<'_> {
             SectionId::TOP => self.without_own_front_matter(given)?,
             _ => self.without_own_heading(given),
         };
+        let dropped_heading = text.len() < given.len();
+        let text = if is_old(text) { text } else { self.without_next_anchors(text) };
         let mut edited = if is_old(text) {
             self.unchanged()
         } else if old.is_empty() {
@@ -31,14 +33,48 @@ impl Target<'_> {
                 if text.is_empty() { "" } else { &self.text[lines.start + old.len()..lines.end] };
             self.write_body(lines, &[&with_line_ending(text, self.eol), line_break].concat())?
         };
-        edited.dropped_heading = text.len() < given.len();
+        edited.dropped_heading = dropped_heading;
         Ok(edited)
     }
 
     pub(super) fn replace_text(&self, old: &str, new: &str) -> Result<Edited, EditError> {
         let lines = self.body_lines();
+        let has_old = |span: &Range<usize>| {
+            self.text[span.clone()].contains(&*with_line_ending(old, self.eol))
+        };
+        // The anchors above the heading are in no body, and could otherwise never be changed.
+        let anchors = self.page.anchors_above(self.section);
+        let is_in_anchors = has_old(&anchors) && !has_old(&lines);
+        let lines = if is_in_anchors { anchors } else { lines };
         let text = self.with_text_replaced(lines.clone(), old, new)?;
-        if old == new { Ok(self.unchanged()) } else { self.write_body(lines, &text) }
+        if old == new {
+            Ok(self.unchanged())
+        } else if is_in_anchors {
+            self.write_anchors(lines, &text)
+        } else {
+            self.write_body(lines, &text)
+        }
+    }
+
+    pub(super) fn write_anchors(
+        &self,
+        span: Range<usize>,
+        lines: &str,
+    ) -> Result<Edited, EditError> {
+        let lines = if lines.trim().is_empty() { "" } else { lines };
+        let spliced =
+            self.splice_lines(span, &[lines], |spliced| match spliced.fresh_headings() {
+                [] => Ok(()),
+                [first, ..] => Err(EditError::LeavesSection(first.text.clone())),
+            })?;
+        Ok(spliced.edited(Some(self.section)))
+    }
+
+    /// In a read of the whole page, the next heading's anchors look like the end of this body.
+    fn without_next_anchors<'t>(&self, text: &'t str) -> &'t str {
+        let next = self.page.next(self.section, self.reach);
+        let anchors = next.map_or("", |next| trimmed(&self.text[self.page.anchors_above(next)]));
+        text.strip_suffix(anchors).map_or(text, trimmed)
     }
 
     /// Gives text to an empty body, after the blank line below the heading if there is one.
@@ -87,9 +123,11 @@ impl Target<'_> {
 
     fn without_own_heading<'t>(&self, text: &'t str) -> &'t str {
         let own = self.page.heading(self.section);
+        let anchors = trimmed(&self.text[self.page.anchors_above(self.section)]);
         match self.page.syntax().dialect().headings(text, 0).first() {
             Some(first)
-                if first.start == 0
+                if (first.start == 0
+                    || !anchors.is_empty() && trimmed(&text[..first.start]) == anchors)
                     && !first.nested
                     && first.level <= own.level
                     && fold(&first.text) == fold(&own.text) =>

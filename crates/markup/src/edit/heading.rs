@@ -64,7 +64,7 @@ impl Target<'_> {
             wanted.push((level, heading.text.as_str()));
             splices.extend(self.page.syntax().dialect().markers(self.text, heading, level));
         }
-        let span = self.page.span(self.section, Reach::Subsections);
+        let span = own.start..self.page.span(self.section, Reach::Subsections).end;
         let text = splice(&self.text[..span.end], &splices);
         let spliced = self.splice(span.clone(), &text[span.start..])?;
         expect_headings(spliced.fresh_headings(), wanted.into_iter())?;

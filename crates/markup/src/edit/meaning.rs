@@ -7,7 +7,8 @@ use super::error::EditError;
 use super::operation::{Edited, Operation};
 use super::target::Target;
 use crate::lines::{line_start, trimmed};
-use crate::{Meaning, Reach};
+use crate::meaning::{Kind, as_lines};
+use crate::{Definition, Meaning, Reach};
 
 impl Target<'_> {
     /// Refuses `edited`, accepts it, or makes it again with the definitions that must stay.
@@ -26,8 +27,17 @@ impl Target<'_> {
         // These operations only rearrange the text that they replace, so all its links still count.
         let rearranges = matches!(operation, Operation::Move { .. } | Operation::SetLevel { .. });
         let removed = if rearranges { 0..0 } else { edited.replaced.clone() };
-        let needed = needed_labels(&old, &removed);
-        let lost: Vec<&str> =
+        let mut needed = needed_labels(&old, &new, &removed);
+        // `replace_text` names the very words that it changes, so it may change a definition.
+        let is_meant = |was: &Definition| {
+            matches!(operation, Operation::ReplaceText { .. }) && removed.contains(&was.span.start)
+        };
+        // It may also remove an abbreviation, without which the word is still a word.
+        needed.retain(|label| {
+            let was = &old.definitions[*label];
+            was.kind != Kind::Abbreviation || !is_meant(was) || new.definitions.contains_key(*label)
+        });
+        let lost: BTreeSet<&str> =
             needed.iter().copied().filter(|label| !new.definitions.contains_key(*label)).collect();
         if let Some(first) = lost.first() {
             let refusal = || EditError::RemovesDefinition((*first).to_owned());
@@ -37,14 +47,11 @@ impl Target<'_> {
         }
         for label in needed {
             let was = &old.definitions[label];
-            // `replace_text` names the very words that it changes, so it may change a definition.
-            let is_meant = matches!(operation, Operation::ReplaceText { .. })
-                && removed.contains(&was.span.start);
             match new.definitions.get(label) {
                 None => return Err(EditError::RemovesDefinition(label.to_owned())),
                 Some(now) if now.value == was.value => {}
-                Some(_) if is_meant => edited.changed_definitions.push(label.to_owned()),
-                Some(_) => return Err(EditError::ShadowsDefinition(label.to_owned())),
+                Some(_) if is_meant(was) => edited.changed_definitions.push(label.to_owned()),
+                Some(_) => return Err(clash(label, was)),
             }
         }
         self.check_new_definitions(operation, &old, &removed)?;
@@ -73,6 +80,7 @@ impl Target<'_> {
     }
 
     /// Of two definitions with one label only the first counts, so one of them would mislead.
+    /// MDX does not even compile a page that has a name twice.
     fn check_new_definitions(
         &self,
         operation: Operation<'_>,
@@ -92,10 +100,11 @@ impl Target<'_> {
             let elsewhere =
                 old.definitions.get(*label).filter(|was| !removed.contains(&was.span.start));
             let was_there = || self.text[removed.clone()].contains(&text[new.span.clone()]);
-            elsewhere.is_some_and(|was| was.value != new.value) && !was_there()
+            elsewhere.is_some_and(|was| was.value != new.value || was.is_statement())
+                && !was_there()
         });
-        let first = clashes.map(|(label, _)| label).min();
-        first.map_or(Ok(()), |label| Err(EditError::ShadowsDefinition(label.clone())))
+        let first = clashes.min_by_key(|(label, _)| *label);
+        first.map_or(Ok(()), |(label, new)| Err(clash(label, new)))
     }
 
     /// Repeats the edit, with the definitions of `labels` put back at its end.
@@ -104,20 +113,17 @@ impl Target<'_> {
         operation: Operation<'_>,
         edited: &Edited,
         old: &Meaning,
-        labels: &[&str],
+        labels: &BTreeSet<&str>,
     ) -> Option<Edited> {
-        let mut spans: Vec<_> =
-            labels.iter().map(|label| old.definitions[*label].span.clone()).collect();
-        spans.sort_by_key(|span| span.start);
-        spans.dedup_by(|later, earlier| later.start < earlier.end);
-        let mut kept = String::new();
-        for span in spans {
-            let source = self.text[span].trim();
-            // A line right below a footnote would be taken for more of its text.
-            let gap = if source.starts_with("[^") { self.eol } else { "" };
-            kept.extend([source, self.eol, gap]);
-        }
-        let (kept, eol) = (trimmed(&kept), self.eol);
+        let may_touch = |above: &Definition, below: &Definition| match above.kind {
+            Kind::Link => !below.is_statement(),
+            Kind::Statement { .. } => true,
+            // Any other line right below would be taken for more of its text.
+            Kind::Abbreviation => below.kind == Kind::Abbreviation,
+            Kind::Footnote => false,
+        };
+        let eol = self.eol;
+        let kept = &*as_lines(&old.sources(self.text, labels, eol), eol, may_touch);
         match operation {
             Operation::Replace { text } => {
                 self.replace(&[trimmed(text), eol, eol, kept].concat()).ok()
@@ -136,18 +142,31 @@ impl Target<'_> {
     }
 }
 
-/// The labels that are used outside `removed`, or in a footnote that is.
-fn needed_labels<'m>(meaning: &'m Meaning, removed: &Range<usize>) -> BTreeSet<&'m str> {
-    let used_within = |span: &Range<usize>| {
-        let position = |at: usize| meaning.uses.partition_point(|(_, used)| *used < at);
-        meaning.uses[position(span.start)..position(span.end)].iter().map(|(label, _)| &**label)
-    };
-    let mut waiting: Vec<&str> =
-        used_within(&(0..removed.start)).chain(used_within(&(removed.end..usize::MAX))).collect();
+fn clash(label: &str, definition: &Definition) -> EditError {
+    if definition.is_statement() {
+        EditError::NameTaken(label.trim_matches(['{', '}']).to_owned())
+    } else {
+        EditError::ShadowsDefinition(label.to_owned())
+    }
+}
+
+/// The labels that are used outside `removed`, or by new text that lacks their definitions, or in
+/// the definition of such a label.
+fn needed_labels<'m>(old: &'m Meaning, new: &Meaning, removed: &Range<usize>) -> BTreeSet<&'m str> {
+    let used_within = |span: &Range<usize>| old.uses_within(span).iter().map(|(label, _)| &**label);
+    let undefined = new
+        .uses
+        .iter()
+        .map(|(label, _)| &**label)
+        .filter(|label| !new.definitions.contains_key(*label));
+    let mut waiting: Vec<&str> = used_within(&(0..removed.start))
+        .chain(used_within(&(removed.end..usize::MAX)))
+        .chain(undefined)
+        .collect();
     let mut needed = BTreeSet::new();
     while let Some(label) = waiting.pop() {
-        if let Some(definition) = meaning.definitions.get(label)
-            && needed.insert(label)
+        if let Some((label, definition)) = old.definitions.get_key_value(label)
+            && needed.insert(&**label)
         {
             waiting.extend(used_within(&definition.span));
         }

@@ -8,7 +8,7 @@ use super::target::Target;
 use super::verify::{Spliced, expect_headings};
 use crate::lines::{trim_blank_lines, trimmed, with_line_ending};
 use crate::outline::fold;
-use crate::{Heading, Reach, SectionId};
+use crate::{Heading, Reach, SectionId, TOP};
 
 impl Target<'_> {
     pub(super) fn insert(&self, side: Side, text: &str) -> Result<Edited, EditError> {
@@ -16,7 +16,8 @@ impl Target<'_> {
         let text = with_line_ending(trimmed(text), self.eol);
         let own = self.page.syntax().dialect().headings(&text, 0);
         let own: Vec<&Heading> = own.iter().filter(|heading| !heading.nested).collect();
-        if own.first().is_none_or(|first| first.start > 0) {
+        let (syntax, top) = (self.page.syntax(), Heading::empty(TOP, 0));
+        if own.first().is_none_or(|first| syntax.dialect().section_start(&text, &top, first) > 0) {
             return Err(EditError::NoLeadingHeading);
         }
         let blank_line = self.eol.repeat(2);
@@ -94,7 +95,7 @@ impl Target<'_> {
         match (side, section) {
             (Side::Before, SectionId::TOP) => Err(EditError::TopHasNoHeading),
             (Side::After, SectionId::TOP) => Ok(self.page.span(section, Reach::Body).end),
-            (Side::Before, _) => Ok(self.page.heading(section).start),
+            (Side::Before, _) => Ok(self.page.span(section, Reach::Body).start),
             (Side::After, _) => Ok(self.page.span(section, Reach::Subsections).end),
         }
     }

@@ -2,6 +2,7 @@
 
 use super::error::EditError;
 use super::operation::Edited;
+use crate::lines::line_ending;
 use crate::{Outline, Reach, SectionId};
 
 /// The section being edited.
@@ -14,7 +15,11 @@ pub(super) struct Target<'a> {
     pub eol: &'static str,
 }
 
-impl Target<'_> {
+impl<'a> Target<'a> {
+    pub fn new(page: &'a Outline<'a>, section: SectionId, reach: Reach) -> Self {
+        Self { page, text: page.text(), section, reach, eol: line_ending(page.text()) }
+    }
+
     pub fn unchanged(&self) -> Edited {
         let page = Outline::parse(self.text.to_owned(), self.page.syntax());
         Edited::new(page, Some(self.section), 0..0)

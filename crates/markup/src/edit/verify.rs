@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::error::EditError;
 use super::operation::Edited;
 use super::target::Target;
+use crate::lines::{line_start, next_line};
 use crate::{Heading, Outline, SectionId};
 
 /// A page after a splice that left every heading outside it alone.
@@ -41,6 +42,7 @@ impl Target<'_> {
                 ("", [only], "") => self.splice(span.clone(), only)?,
                 _ => self.splice(span.clone(), &[before, &pieces.join(between), after].concat())?,
             };
+            self.check_seams(&spliced)?;
             accept(&spliced).map(|()| spliced)
         };
         let eol = self.eol;
@@ -51,6 +53,20 @@ impl Target<'_> {
                 .map(|(before, between, after)| attempt(before, between, after));
             padded.find(Result::is_ok).unwrap_or(Err(refusal))
         })
+    }
+
+    fn check_seams(&self, spliced: &Spliced) -> Result<(), EditError> {
+        let (text, syntax) = (spliced.page.text(), self.page.syntax());
+        let end = text.len() - (self.text.len() - spliced.replaced.end);
+        let is_joined = |at: usize| {
+            let line = if line_start(text, at) == at { at } else { next_line(text, at) };
+            syntax.dialect().needs_blank_line(text, line)
+        };
+        if is_joined(spliced.replaced.start) || is_joined(end) {
+            Err(EditError::JoinsStatement)
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn splice(&self, span: Range<usize>, new: &str) -> Result<Spliced, EditError> {

@@ -5,12 +5,13 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
 
 use super::directives::shortcodes;
-use super::html;
 use super::indentation::{closes_fence, fence_run, lines};
 use super::options::{Extension, Markdown};
 use super::parser::{Spans, parser};
 use super::source::Source;
+use super::{abbreviations, html, mdx};
 use crate::lines::{one_line, trim_blank_lines};
+use crate::meaning::Kind;
 use crate::{Definition, Marker, Meaning, front_matter};
 
 /// The HTML elements that people wrap around several blocks.
@@ -21,12 +22,14 @@ pub(super) fn meaning(page: &str, markdown: Markdown) -> Meaning {
     let mut meaning = Meaning::default();
     // Most pages have none of this, and are spared a pass of the parser.
     let marks = ["]:", "<", "```", "~~~", "$$", "%%", ":::", "{/*", "{{"];
-    if !marks.iter().any(|mark| page.contains(mark)) {
+    if markdown.extension != Extension::Mdx && !marks.iter().any(|mark| page.contains(mark)) {
         return meaning;
     }
-    let source = Source::new(page, front_matter::body_start(page), markdown);
+    let body_start = front_matter::body_start(page);
+    let source = Source::new(page, body_start, markdown);
     let text = &*source.text;
-    let mut code = Spans::default();
+    // `verbatim` is the code and math in which no name is defined or used, by offsets in the page.
+    let (mut code, mut verbatim) = (Spans::default(), Spans::default());
     let mut events = parser(text).into_offset_iter();
     for (event, span) in events.by_ref() {
         match event {
@@ -39,16 +42,24 @@ pub(super) fn meaning(page: &str, markdown: Markdown) -> Meaning {
             Event::Start(Tag::FootnoteDefinition(name)) => {
                 let span = trim_blank_lines(text, span);
                 let value = one_line(&text[span.clone()], usize::MAX);
-                let definition = Definition { span: source.span(span), value };
+                let definition =
+                    Definition { span: source.span(span), value, kind: Kind::Footnote };
                 meaning.definitions.entry(format!("^{}", label(&name))).or_insert(definition);
             }
             Event::Start(Tag::CodeBlock(kind)) => {
                 if matches!(kind, CodeBlockKind::Fenced(_)) && is_unclosed(&text[span.clone()]) {
                     meaning.markers.push(Marker::new("```", true, span.start));
                 }
+                if !matches!(kind, CodeBlockKind::Fenced(name) if &*name == mdx::LIVE_FENCE) {
+                    verbatim.add(source.span(span.clone()));
+                }
                 code.0.push(span);
             }
-            Event::Code(_) => code.0.push(span),
+            Event::Code(_) => {
+                verbatim.add(source.span(span.clone()));
+                code.0.push(span);
+            }
+            Event::InlineMath(_) | Event::DisplayMath(_) => verbatim.add(source.span(span)),
             Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock) => {
                 meaning.markers.extend(html_markers(text, span, markdown.extension));
             }
@@ -57,9 +68,18 @@ pub(super) fn meaning(page: &str, markdown: Markdown) -> Meaning {
     }
     for (name, found) in events.reference_definitions().iter() {
         let value = format!("{} {}", found.dest, found.title.as_deref().unwrap_or_default());
-        let definition = Definition { span: source.span(found.span.clone()), value };
+        let definition =
+            Definition { span: source.span(found.span.clone()), value, kind: Kind::Link };
         meaning.definitions.insert(label(name), definition);
     }
+    match markdown.extension {
+        Extension::Mdx => mdx::add(&mut meaning, page, body_start, &verbatim),
+        Extension::PythonMarkdown if page.contains("*[") => {
+            abbreviations::add(&mut meaning, page, body_start, &verbatim);
+        }
+        _ => {}
+    }
+    meaning.uses.sort_by_key(|(_, at)| *at);
     meaning.markers.extend(line_markers(text, &code, markdown.extension));
     meaning.markers.iter_mut().for_each(|marker| marker.offset = source.offset(marker.offset));
     meaning.markers.extend(source.unclosed.iter().cloned());

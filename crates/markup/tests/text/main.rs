@@ -1,9 +1,12 @@
 //! Outlines, edits and front matter, through the crate's public interface.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod anchors;
 mod corpus;
 mod edits;
 mod front_matter;
+mod mdx;
 mod meaning;
 mod properties;
+mod support;
 mod survey;

@@ -7,9 +7,11 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{RngSeed, TestRunner};
 use wikismith_markup::edit::Operation::{Append, Delete, Insert, Move, Replace, ReplaceText};
 use wikismith_markup::edit::{EditError, Side, apply};
+use wikismith_markup::markdown::{Extension, Markdown};
 use wikismith_markup::{Outline, Reach, Syntax};
 
 use crate::edits::check;
+use crate::support::Pages;
 
 #[test]
 fn definitions_that_other_sections_use_are_kept() {
@@ -174,4 +176,21 @@ fn after_an_accepted_edit_every_other_section_renders_the_same() {
     outcome.unwrap();
     println!("{} edits accepted, {} with definitions kept", accepted.get(), kept.get());
     assert!(accepted.get() > 1_000 && kept.get() > 50);
+}
+
+#[test]
+fn abbreviations_are_definitions_in_python_markdown() {
+    let markdown = Markdown { extension: Extension::PythonMarkdown, ..Markdown::GITHUB };
+    let pages = Pages(Syntax::MarkdownWith(markdown));
+    let (own, html) = ("## A\n\nHTML, `CSS` and CSS3.", "*[HTML]: Hyper Text");
+    let page = format!("{own}\n\n## B\n\n{html}\n*[CSS]: Style\n");
+    pages.check(&page, "b", Delete, &format!("{own}\n\n{html}\n"));
+    pages.check(&page, "b", ReplaceText { old: html, new: "x" }, &page.replace(html, "x"));
+    let deliver = |target: &str| pages.deliver(pages.parcel(&page, "a"), target);
+    assert_eq!(deliver("# T\n\nt\n"), Ok(format!("# T\n\nt\n\n{own}\n\n{html}\n")));
+    assert_eq!(deliver(&format!("# T\n\n{html}\n")), Ok(format!("# T\n\n{html}\n\n{own}\n")));
+    assert_eq!(
+        deliver("# T\n\n*[HTML]: Other\n"),
+        Err(EditError::ShadowsDefinition("*HTML".into()))
+    );
 }

@@ -52,6 +52,10 @@ const FRAGMENTS: &[&str] = &[
     "!!! note",
     "#Tight",
     "  <Tab>",
+    "import Tab from 'tab'",
+    "export const é = `{",
+    "*[text]: more",
+    "<a id=\"x\"></a>",
 ];
 const ENDINGS: &[&str] = &["\n", "\n", "\n\n", "\r\n", "\r", "\u{85}", "\u{2028}"];
 
