@@ -1,6 +1,7 @@
 //! Requests as JSON, for MCP and for `wikismith apply`. Nothing else in this crate reads JSON by key.
 
 mod arguments;
+mod blanks;
 mod reference;
 mod schema;
 mod tool;

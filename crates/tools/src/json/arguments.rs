@@ -1,9 +1,12 @@
 //! Arguments as clients really send them, checked against a tool's schema.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value};
 use wikismith_markup::lines::one_line;
 use wikismith_wiki::{Error, Result, limits};
 
+use super::blanks;
 use super::schema::{Definition, properties, required};
 use crate::operation::Operation;
 use crate::pages::{ApplyEdit, EditPages};
@@ -24,6 +27,12 @@ pub(super) fn check(
         format!("{tool} takes: {}.", names.join(", "))
     };
     let property = |wanted: &str| properties(schema).find(|(name, _)| *name == wanted);
+    let is_absent = |name: &str| {
+        !required(schema).any(|needed| needed == name)
+            && !blanks::has_meaning(tool, name, &arguments)
+    };
+    let blank = arguments.iter().filter(|(name, value)| *value == "" && is_absent(name));
+    let absent: HashSet<String> = blank.map(|(name, _)| name.clone()).collect();
     let mut checked = Map::new();
     for (given, value) in arguments.into_iter().filter(|(_, value)| !value.is_null()) {
         let alias = || {
@@ -33,6 +42,9 @@ pub(super) fn check(
             let message = format!("Unknown argument {:?}", one_line(&given, 80));
             return Err(Error::invalid(message, valid()));
         };
+        if absent.contains(&given) {
+            continue;
+        }
         let value = coerce(name, schema, value)?;
         if checked.get(name).is_some_and(|earlier| *earlier != value) {
             let message = format!("`{name}` is given twice, under two names");

@@ -262,3 +262,67 @@ fn a_space_that_does_not_exist_is_not_reported_as_sound() {
     assert_eq!([&listed["pages"], &found["results"]], [&json!([]); 2]);
     assert!([listed, found].iter().all(|it| it["notice"].as_str().unwrap().contains("giudes")));
 }
+
+/// `given` with `""` for every other argument in `schema`.
+fn filled_in(schema: &Value, mut given: Value) -> Value {
+    for (name, property) in schema["properties"].as_object().unwrap() {
+        match &mut given[name] {
+            blank @ Value::Null => *blank = "".into(),
+            Value::Array(items) if property["items"]["type"] == "object" => {
+                items
+                    .iter_mut()
+                    .for_each(|item| *item = filled_in(&property["items"], item.take()));
+            }
+            _ => {}
+        }
+    }
+    given
+}
+
+#[test]
+fn an_empty_optional_argument_is_absent_unless_it_has_a_meaning() {
+    let project = Project::with(&[("sub/a.md", "# A\n\none\n\n## B\n\ntwo\n\n## C\n\nthree\n")]);
+    std::fs::write(project.root().join("note.md"), "# Note\n").unwrap();
+    let mut client = project.serve_with(&["--toolsets", "local,pages,files"]);
+    let mut call = |tool: &str, given: Value| {
+        let schema = &wikismith_tools::json::find(tool).unwrap().definition().schema;
+        client.ok(tool, filled_in(&Value::Object((**schema).clone()), given))
+    };
+    for (tool, given) in [
+        ("wiki_add", json!({"title": "D", "content": "d"})),
+        ("wiki_ingest", json!({"title": "D", "content": "more"})),
+        ("wiki_ingest", json!({"title": "D", "tags": ["x"]})),
+        ("wiki_query", json!({"query": "two"})),
+        ("wiki_read", json!({"page": "d"})),
+        ("wiki_list", json!({})),
+        ("wiki_lint", json!({})),
+        ("search_pages", json!({"query": "two"})),
+        ("list_pages", json!({})),
+        ("lint_pages", json!({})),
+        ("grep_pages", json!({"pattern": "two"})),
+        ("replace_in_pages", json!({"old_text": "two", "new_text": ""})),
+        ("create_page", json!({"title": "E", "content": "e", "page_id": "sub/e"})),
+        ("page_history", json!({"page_id": "d"})),
+        ("list_changes", json!({})),
+        ("add_attachment", json!({"page_id": "d", "content_base64": "eA==", "name": "x.txt"})),
+        ("list_attachments", json!({"page_id": "d"})),
+        ("get_attachment", json!({"page_id": "d", "name": "x.txt"})),
+        ("import_page", json!({"file": "note.md"})),
+        ("wiki_delete", json!({"page": "note"})),
+    ] {
+        call(tool, given);
+    }
+    let version = call("get_page", json!({"page_id": "sub/a"}))["version"].take();
+    let edits = json!([
+        {"page_id": "sub/a", "section_anchor": "b", "expected_version": version},
+        {"page_id": "sub/a", "section_anchor": "c", "operation": "delete", "expected_version": version},
+    ]);
+    let done = call("edit_pages", json!({"edits": edits}));
+    assert_eq!(project.read("sub/a.md").trim_end(), "# A\n\none\n\n## B");
+    call("get_diff", json!({"change": done["change"]}));
+    call("undo_changes", json!({"changes": [done["change"]]}));
+    for (name, value, new_id) in [("new_id", "sub/z", "sub/z"), ("new_title", "Z", "z")] {
+        let moved = call("move_page", json!({"page_id": "sub/a", name: value, "dry_run": true}));
+        assert_eq!(moved["page_id"], new_id);
+    }
+}
