@@ -1,7 +1,9 @@
 //! The parts of a page that look like words but are not prose, so that replacing a word there
 //! would break something.
 
+mod front_matter;
 mod page;
+mod values;
 
 use std::ops::Range;
 
@@ -18,8 +20,10 @@ pub enum Protected {
     /// A tag, a macro, a heading's id, the label of a definition and the like.
     Markup,
     FrontMatterKey,
-    /// The value of a key such as `slug`.
+    /// A path or an id in the front matter, such as the value of `slug` or `image`.
     Address,
+    /// Any other value there that only a program reads, such as that of `layout`.
+    Setting,
     Date,
 }
 

@@ -3,14 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
-use super::{Patterns, Protected};
+use super::{Patterns, Protected, front_matter};
 use crate::Syntax;
-use crate::front_matter::parse_date;
-
-/// The keys whose value gives a page its address.
-const ADDRESS_KEYS: [&str; 4] = ["slug", "id", "url", "permalink"];
 
 static EVERYWHERE: LazyLock<Patterns> = LazyLock::new(|| {
     Patterns::new(&[
@@ -28,11 +22,6 @@ static EVERYWHERE: LazyLock<Patterns> = LazyLock::new(|| {
     ])
 });
 
-/// A key, with the separator after it.
-static KEY: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"^\s*(?:- +)?["']?([^\s:="'#\[-][^:="']*?)["']?\s*(?::(?:\s|$)|=)"#).ok()
-});
-
 impl Syntax {
     /// In any order, and they may overlap. The links in [`Syntax::survey`] are left to the caller,
     /// since only a wiki knows which part of one is its target.
@@ -44,30 +33,10 @@ impl Syntax {
                 [0..lines.start, lines.end..self.body_start(page)]
                     .map(|fence| (fence, Protected::Markup)),
             );
-            spans.extend(in_front_matter(page, lines));
+            // Only a wiki or a vault has `[[links]]`.
+            let is_site = matches!(self, Self::MarkdownWith(markdown) if !markdown.wiki_links);
+            spans.extend(front_matter::find(page, lines, is_site));
         }
         spans
     }
-}
-
-fn in_front_matter(page: &str, lines: Range<usize>) -> Vec<(Range<usize>, Protected)> {
-    let (mut spans, mut start) = (Vec::new(), lines.start);
-    for line in page[lines].split_inclusive('\n') {
-        let key = KEY.as_ref().and_then(|key| key.captures(line));
-        let name = key.as_ref().and_then(|key| key.get(1)).map_or("", |name| name.as_str());
-        let is_table = line.starts_with('[');
-        let value = start
-            + key
-                .and_then(|key| key.get(0))
-                .map_or(if is_table { line.len() } else { 0 }, |key| key.end());
-        let end = start + line.len();
-        spans.push((start..value, Protected::FrontMatterKey));
-        if ADDRESS_KEYS.contains(&name) {
-            spans.push((value..end, Protected::Address));
-        } else if parse_date(page[value..end].trim().trim_matches(['"', '\''])).is_some() {
-            spans.push((value..end, Protected::Date));
-        }
-        start = end;
-    }
-    spans
 }

@@ -8,5 +8,6 @@ mod front_matter;
 mod mdx;
 mod meaning;
 mod properties;
+mod protected;
 mod support;
 mod survey;

@@ -37,14 +37,14 @@ fn matching_lines<'a>(
     std::iter::from_fn(move || {
         while start < text.len() {
             // A match in the whole text may span lines, so it only says which line to look at.
-            let at = first + pattern.regex.find_at(&text[first..], start - first)?.start();
+            let at = first + pattern.next_candidate(&text[first..], start - first)?;
             let line_start = text[start..at].rfind('\n').map_or(start, |end| start + end + 1);
             let line_end = text[at..].find('\n').map_or(text.len(), |end| at + end);
             let line_number = number + text[start..line_start].matches('\n').count();
             let line = text[line_start..line_end].trim_end_matches('\r');
             (start, number) = (line_end + 1, line_number + 1);
-            if let Some(found) = pattern.regex.find(line).filter(|_| line_start < text.len()) {
-                return Some((line_number, line_start, line, found.range()));
+            if let Some(found) = pattern.find(line).filter(|_| line_start < text.len()) {
+                return Some((line_number, line_start, line, found));
             }
         }
         None

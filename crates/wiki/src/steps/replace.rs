@@ -1,16 +1,19 @@
 //! Replacing a text in all pages: first as a plan, and then as just that plan.
 
+mod template;
+
 use std::collections::HashSet;
 use std::ops::Range;
 
 use serde::Serialize;
-use wikismith_markup::lines::{line_ending, with_line_ending};
+use wikismith_markup::lines::line_ending;
 use wikismith_markup::{Link, LinkRole, LinkStyle, Protected, Splice, splice};
 
 use crate::links::relocations::MovedAnchor;
 use crate::read::scan;
 use crate::text::digest;
 use crate::{Draft, Error, ErrorKind, Page, PageId, Pattern, Result, Space, Version, Wiki, limits};
+use template::Template;
 
 /// How many pages are planned between two reports of progress.
 const BATCH: usize = 256;
@@ -65,12 +68,12 @@ pub fn replace(
     replace: &Replace<'_>,
     expected: Option<&Version>,
 ) -> Result<Replaced> {
-    let wiki = draft.wiki;
+    let (wiki, template) = (draft.wiki, Template::new(replace.new_text, &replace.pattern)?);
     let (found, notice) =
-        scan(wiki, &replace.space, |text| replace.pattern.regex.is_match(text).then_some(()))?;
+        scan(wiki, &replace.space, |text| replace.pattern.find(text).map(|_| ()))?;
     draft.notice.extend(notice.text());
     let plan = |(id, ()): &(PageId, ())| {
-        wiki.read_if_there(id)?.map(|page| plan_page(wiki, page, replace)).transpose()
+        wiki.read_if_there(id)?.map(|page| plan_page(wiki, page, replace, &template)).transpose()
     };
     let (mut pages, mut skipped, mut facts, mut anchors) =
         (Vec::new(), Vec::new(), String::new(), Vec::new());
@@ -100,20 +103,33 @@ pub fn replace(
     Ok(Replaced { pages, skipped, version })
 }
 
-fn plan_page(wiki: &Wiki, page: Page, replace: &Replace<'_>) -> Result<PagePlan> {
+fn plan_page(
+    wiki: &Wiki,
+    page: Page,
+    replace: &Replace<'_>,
+    template: &Template<'_>,
+) -> Result<PagePlan> {
     let (text, links) = (&*page.text, page.syntax.survey(&page.text).links);
     let mut protected = page.syntax.protected(text);
+    let code =
+        Spans::new(protected.iter().filter(|(_, why)| *why == Protected::Code).cloned().collect());
     protected.retain(|(span, why)| {
         !span.is_empty() && (*why != Protected::Code || !replace.include_code)
     });
     protected.splice(..0, link_targets(wiki, &page, &links));
     let protected = Spans::new(protected);
     let (mut splices, mut skipped) = (Vec::new(), Vec::new());
-    for splice in matches(text, replace) {
-        let splice = splice?;
-        match protected.cause(&splice.span) {
-            Some(why) => skipped.push((splice.span.start, Cause::Protected(why))),
-            None => splices.push(splice),
+    let (eol, mut added) = (line_ending(text), 0);
+    for found in replace.pattern.matches(text).filter(|found| !found.span.is_empty()) {
+        let new = template.fill(&found, eol);
+        added += new.len() as u64;
+        limits::check_page("The new text of a page", added)?;
+        // Code has no emphasis, so there the underscores of `__init__` are a part of the name.
+        let in_a_name = || code.cause(&found.span).filter(|_| found.is_emphasised());
+        match protected.cause(&found.span).or_else(in_a_name) {
+            _ if new == found.group(0) => {}
+            Some(why) => skipped.push((found.span.start, Cause::Protected(why))),
+            None => splices.push(Splice { span: found.span, text: new }),
         }
     }
     // What would damage the front matter need not keep the prose from being changed.
@@ -192,26 +208,6 @@ fn link_targets(wiki: &Wiki, page: &Page, links: &[Link]) -> Vec<(Range<usize>, 
         )
     };
     links.iter().map(target).collect()
-}
-
-/// The matches that change something.
-fn matches<'a>(
-    text: &'a str,
-    replace: &'a Replace<'_>,
-) -> impl Iterator<Item = Result<Splice>> + 'a {
-    let (new_text, mut added) = (with_line_ending(replace.new_text, line_ending(text)), 0);
-    replace.pattern.regex.captures_iter(text).filter_map(move |groups| {
-        let found = groups.get(0).filter(|found| !found.is_empty())?;
-        let mut new = String::new();
-        if replace.pattern.options.is_regex {
-            groups.expand(&new_text, &mut new)
-        } else {
-            new.push_str(&new_text)
-        }
-        added += new.len() as u64;
-        let splice = (new != found.as_str()).then(|| Splice { span: found.range(), text: new })?;
-        Some(limits::check_page("The new text of a page", added).map(|()| splice))
-    })
 }
 
 /// Whether `text` has the page's headings, links and front matter, whatever their words.

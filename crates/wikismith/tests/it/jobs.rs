@@ -55,6 +55,31 @@ fn a_replacement_changes_prose_and_lists_what_it_skips() {
 }
 
 #[test]
+fn a_group_in_a_replacement_is_filled_in_or_refused() {
+    let project = Project::with_docs(&[("docs/a.md", "Open web_80 first.\n")]);
+    let mut client = project.serve();
+    let request = |new: &str| json!({"old_text": "(?<name>[a-z]+)_80", "new_text": new, "regex": true, "whole_words": true});
+    for new in ["$2", "$10", "$name_443", "${host}", "\\1_443"] {
+        client.fails("invalid_argument", "replace_in_pages", request(new));
+    }
+    replace(&mut client, request("$1_443 ${name}s ($0, $$5, $ \\n)"));
+    assert_eq!(project.text("docs/a.md"), "Open web_443 webs (web_80, $5, $ \\n) first.\n");
+}
+
+#[test]
+fn a_replacement_reaches_emphasis_and_spares_what_only_the_builder_reads() {
+    let front = "aliases: [/old/acme/]\nlayout: acme\nimage: acme.png\n---\n";
+    let page = format!("---\ntitle: acme\n{front}_acme_ __acme__ my_acme `acme`\n`__acme__`\n");
+    let project = Project::with_docs(&[("docs/a.md", &page)]);
+    let request =
+        json!({"old_text": "acme", "new_text": "zen", "whole_words": true, "include_code": true});
+    let done = replace(&mut project.serve(), request);
+    let wanted = format!("---\ntitle: zen\n{front}_zen_ __zen__ my_acme `zen`\n`__acme__`\n");
+    assert_eq!(project.text("docs/a.md"), wanted);
+    assert_eq!(strings(&done["skipped"], "/cause"), ["address", "setting", "address", "code"]);
+}
+
+#[test]
 fn a_version_from_grep_permits_small_edits_alone() {
     let project = Project::with_docs(&[
         ("docs/a.md", "\u{feff}# A\n## Ports\nPort 80\n\nport 81\n"),
