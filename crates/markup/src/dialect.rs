@@ -6,6 +6,15 @@ use crate::front_matter::Metadata;
 use crate::lines::bom_len;
 use crate::{Heading, Meaning, Protected, Splice, Survey};
 
+/// What ends a page and concerns all of it, such as its categories. It stays at the end whatever
+/// becomes of the last section.
+#[derive(Debug)]
+pub struct Footer {
+    pub start: usize,
+    /// What each item sets, of which a page needs only one, and the item's place.
+    pub items: Vec<(String, Range<usize>)>,
+}
+
 /// The rules of one markup language. The defaults describe plain text, which has no headings,
 /// links or front matter.
 pub trait Dialect {
@@ -59,6 +68,21 @@ pub trait Dialect {
     /// The page's tables, each up to the end of its last row. Those in lists and quotes are left out.
     fn tables(&self, _page: &str) -> Vec<Range<usize>> {
         Vec::new()
+    }
+
+    /// The line that ends a table after its last row, where the syntax has one.
+    fn table_end(&self) -> &'static str {
+        ""
+    }
+
+    /// `text` as further rows of a table, if that is what it is.
+    fn as_rows(&self, text: &str) -> Option<String> {
+        text.lines().all(|line| line.trim_start().starts_with('|')).then(|| text.to_owned())
+    }
+
+    /// The footer, if the text from `from` on ends in one.
+    fn footer(&self, _page: &str, _from: usize) -> Option<Footer> {
+        None
     }
 
     /// Splits a heading's text from the id that its author wrote after it, if there is one.

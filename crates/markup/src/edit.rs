@@ -2,7 +2,9 @@
 
 mod append;
 mod body;
+mod citations;
 mod error;
+mod footer;
 mod front_matter;
 mod heading;
 mod meaning;
@@ -25,23 +27,7 @@ pub fn apply(
     reach: Reach,
     operation: Operation<'_>,
 ) -> Result<Edited, EditError> {
-    let target = Target::new(page, section, reach);
-    let moves_beside_front_matter =
-        matches!(operation, Operation::Move { target: SectionId::FRONT_MATTER, .. });
-    if section == SectionId::FRONT_MATTER || moves_beside_front_matter {
-        return target.edit_front_matter(operation);
-    }
-    let edited = match operation {
-        Operation::Replace { text } => target.replace(text),
-        Operation::ReplaceText { old, new } => target.replace_text(old, new),
-        Operation::Append { text } => target.append(text),
-        Operation::Insert { side, text } => target.insert(side, text),
-        Operation::Rename { text } => target.rename(text),
-        Operation::Move { side, target: beside } => target.move_beside(side, beside),
-        Operation::SetLevel { level } => target.set_level(level),
-        Operation::Delete => target.delete(),
-    };
-    target.keep_meaning(operation, edited?)
+    Target::new(page, section, reach).apply(operation)
 }
 
 /// The page after a section has gone to a page of its own as a [`Parcel`](crate::Parcel). The
@@ -51,7 +37,8 @@ pub fn leave_heading(
     section: SectionId,
     text: &str,
 ) -> Result<Edited, EditError> {
-    let replaced = apply(page, section, Reach::Subsections, Operation::Replace { text })?;
+    let target = Target { is_leaving: true, ..Target::new(page, section, Reach::Subsections) };
+    let replaced = target.apply(Operation::Replace { text })?;
     let anchors = replaced.page.anchors_above(section);
     if anchors.is_empty() {
         return Ok(replaced);
@@ -59,4 +46,28 @@ pub fn leave_heading(
     let target = Target::new(&replaced.page, section, Reach::Body);
     let page = target.write_anchors(anchors.clone(), "")?.page;
     Ok(Edited { page, replaced: anchors.start..replaced.replaced.end.max(anchors.end), ..replaced })
+}
+
+impl Target<'_> {
+    fn apply(&self, operation: Operation<'_>) -> Result<Edited, EditError> {
+        let moves_beside_front_matter =
+            matches!(operation, Operation::Move { target: SectionId::FRONT_MATTER, .. });
+        if self.section == SectionId::FRONT_MATTER || moves_beside_front_matter {
+            return self.edit_front_matter(operation);
+        }
+        self.keep_meaning(operation, self.run_above_footer(operation)?)
+    }
+
+    fn run(&self, operation: Operation<'_>) -> Result<Edited, EditError> {
+        match operation {
+            Operation::Replace { text } => self.replace(text),
+            Operation::ReplaceText { old, new } => self.replace_text(old, new),
+            Operation::Append { text } => self.append(text),
+            Operation::Insert { side, text } => self.insert(side, text),
+            Operation::Rename { text } => self.rename(text),
+            Operation::Move { side, target } => self.move_beside(side, target),
+            Operation::SetLevel { level } => self.set_level(level),
+            Operation::Delete => self.delete(),
+        }
+    }
 }

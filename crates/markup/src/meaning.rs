@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
+use crate::Splice;
+
 /// The definitions and the paired markers of a page.
 #[derive(Debug, Default)]
 pub struct Meaning {
@@ -15,6 +17,17 @@ pub struct Meaning {
     pub markers: Vec<Marker>,
     /// Whether the page has a JSX component, which only MDX can show.
     pub has_components: bool,
+    /// In page order.
+    pub(crate) citations: Vec<Citation>,
+}
+
+/// A `<ref>` with a name. Any one of those that share a name may hold the footnote's text.
+#[derive(Debug)]
+pub(crate) struct Citation {
+    pub label: String,
+    pub span: Range<usize>,
+    /// Where its name ends, as the label does.
+    pub name_end: usize,
 }
 
 #[derive(Debug, Clone)]
@@ -30,6 +43,8 @@ pub(crate) enum Kind {
     Link,
     Footnote,
     Abbreviation,
+    /// The [`Citation`] that holds the text. It shows as a footnote's mark wherever it is put.
+    Citation,
     /// An `import` or `export` of MDX. One that lists several names can be taken apart, and
     /// `alone` is then the statement for this name only.
     Statement {
@@ -65,6 +80,22 @@ impl Meaning {
     pub(crate) fn uses_within(&self, span: &Range<usize>) -> &[(String, usize)] {
         let position = |at: usize| self.uses.partition_point(|(_, used)| *used < at);
         &self.uses[position(span.start)..position(span.end)]
+    }
+
+    /// The changes that put the citation in `source` which defines each of `labels` in place of its
+    /// first use in `span` of this page. Those labels are taken out of the set.
+    pub(crate) fn fill_citations(
+        &self,
+        span: &Range<usize>,
+        labels: &mut BTreeSet<&str>,
+        (source, text): (&Self, &str),
+    ) -> Vec<Splice> {
+        let within = self.citations.iter().filter(|citation| span.contains(&citation.span.start));
+        let filled = within.filter_map(|Citation { label, span, .. }| {
+            let definition = source.definitions.get(labels.take(&**label)?)?;
+            Some(Splice { span: span.clone(), text: text[definition.span.clone()].to_owned() })
+        });
+        filled.collect()
     }
 
     /// The definitions with their labels, by where they start. Those of one statement share that.

@@ -7,6 +7,7 @@ use std::ops::Range;
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::dialect::Footer;
 use crate::lines::{one_line, trim_blank_lines};
 use crate::{Heading, Syntax};
 
@@ -221,6 +222,16 @@ impl<'a> Outline<'a> {
     pub fn span(&self, section: SectionId, reach: Reach) -> Range<usize> {
         let start = self.starts.get(section.0).copied();
         start.unwrap_or(self.heading(section).start)..self.end(section, reach)
+    }
+
+    pub(crate) fn footer(&self) -> Option<Footer> {
+        self.syntax.dialect().footer(&self.text, self.sections.last()?.end)
+    }
+
+    /// A section with its subsections, and without the page's footer.
+    pub(crate) fn movable_span(&self, section: SectionId) -> Range<usize> {
+        let span = self.span(section, Reach::Subsections);
+        span.start..self.footer().map_or(span.end, |footer| footer.start.min(span.end))
     }
 
     /// The lines of anchors just above a section's heading, with any blank lines below them.

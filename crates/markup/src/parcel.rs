@@ -1,11 +1,13 @@
 //! Sections on their way from one page to another.
 
+mod fit;
+
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::edit::EditError;
-use crate::lines::{line_ending, line_start, next_line, trimmed};
-use crate::meaning::{Kind, as_lines, part_of_statement};
+use crate::lines::{line_ending, trimmed};
+use crate::meaning::as_lines;
 use crate::{Definition, Heading, Meaning, Outline, Reach, SectionId, Splice, Syntax, splice};
 
 /// Text that means the same wherever it is put, since it has the definitions that it uses.
@@ -21,7 +23,7 @@ impl Parcel {
         if page.heading(section).level == 0 {
             return Err(EditError::TopHasNoHeading);
         }
-        Self::of_span(page, page.span(section, Reach::Subsections))
+        Self::of_span(page, page.movable_span(section))
     }
 
     /// A whole page as one section. It gets the heading `title` unless it starts with its own.
@@ -56,8 +58,11 @@ impl Parcel {
         {
             return Err(EditError::Unbalanced(name.to_owned()));
         }
-        let (mut text, eol) = (trimmed(&source[span.clone()]).to_owned(), line_ending(source));
-        let brought = meaning.sources(source, &labels_from_elsewhere(&meaning, &span), eol);
+        let mut labels = labels_from_elsewhere(&meaning, &span);
+        let citations = meaning.fill_citations(&span, &mut labels, (&meaning, source));
+        let filled = splice(&source[..span.end], &citations);
+        let (mut text, eol) = (trimmed(&filled[span.start..]).to_owned(), line_ending(source));
+        let brought = meaning.sources(source, &labels, eol);
         let brought = as_lines(&brought, eol, |above, _| above.is_statement());
         if !brought.is_empty() {
             text.extend([eol, eol, &brought]);
@@ -123,52 +128,6 @@ impl Parcel {
         let meaning = self.syntax.dialect().meaning(&self.text);
         meaning.has_components || meaning.definitions.values().any(Definition::is_statement)
     }
-
-    /// With other labels for the links and footnotes that `page` gives another meaning, as two pages
-    /// that each have a footnote 1 do, and without the definitions that it has already. An import or
-    /// an abbreviation cannot be renamed, so one that clashes stays, and inserting it is refused.
-    #[must_use]
-    pub fn fitted_to(self, page: &str) -> Self {
-        let [own, theirs] = [&*self.text, page].map(|text| self.syntax.dialect().meaning(text));
-        let is_new = |label: &str| {
-            let other = theirs.definitions.get(label);
-            other.is_none_or(|other| other.value != own.definitions[label].value)
-        };
-        let (mut splices, mut taken, eol) = (Vec::new(), BTreeSet::new(), line_ending(&self.text));
-        for together in own.by_place().into_values() {
-            let (label, definition) = together[0];
-            let span = definition.span.clone();
-            if !together.iter().any(|(label, _)| is_new(label)) {
-                splices
-                    .push(Splice { span: with_line_break(&self.text, span), text: String::new() });
-            } else if definition.is_statement() {
-                splices.extend(
-                    part_of_statement(&together, is_new, eol).map(|text| Splice { span, text }),
-                );
-            } else if definition.kind != Kind::Abbreviation
-                && theirs.definitions.contains_key(label)
-            {
-                let is_free = |new: &String| {
-                    !own.definitions.contains_key(new)
-                        && !theirs.definitions.contains_key(new)
-                        && !taken.contains(new)
-                };
-                let new = (2..)
-                    .map(|number| format!("{label}-{number}"))
-                    .find(is_free)
-                    .unwrap_or_default();
-                splices.extend(relabel(&self.text, span.start, label, &new, true));
-                let uses = own.uses.iter().filter(|(used, _)| used == label);
-                splices.extend(uses.filter_map(|(_, at)| {
-                    relabel(&self.text, *at, label, &new, label.starts_with('^'))
-                }));
-                taken.insert(new);
-            }
-        }
-        splices.sort_by_key(|splice| splice.span.start);
-        splices.dedup_by(|later, earlier| later.span.start < earlier.span.end);
-        Self { text: trimmed(&splice(&self.text, &splices)).to_owned(), ..self }
-    }
 }
 
 /// Whether `span` of the page holds nothing but imports and exports, if even those.
@@ -186,14 +145,6 @@ fn has_only_statements(page: &Outline<'_>, span: &Range<usize>) -> bool {
     text[done..].trim().is_empty()
 }
 
-/// `span` with the blanks after it, and with its line break if it is whole lines.
-fn with_line_break(text: &str, span: Range<usize>) -> Range<usize> {
-    let rest = text[span.end..].trim_start_matches([' ', '\t']);
-    let end = text.len() - rest.len();
-    let is_lines = line_start(text, span.start) == span.start && rest.starts_with(['\r', '\n']);
-    span.start..if is_lines { next_line(text, end) } else { end }
-}
-
 /// The labels that the text in `span` needs, and that are defined outside it.
 fn labels_from_elsewhere<'m>(meaning: &'m Meaning, span: &Range<usize>) -> BTreeSet<&'m str> {
     let (mut waiting, mut found) = (vec![span], BTreeSet::new());
@@ -208,30 +159,6 @@ fn labels_from_elsewhere<'m>(meaning: &'m Meaning, span: &Range<usize>) -> BTree
         }
     }
     found
-}
-
-/// Makes the link or definition that starts at `at` name `new`. In `[text]` the label is also what
-/// readers see, so there it stays, unless `is_bare_label`.
-fn relabel(text: &str, at: usize, old: &str, new: &str, is_bare_label: bool) -> Option<Splice> {
-    let brackets = text[at..].match_indices('[').map(|(open, _)| at + open);
-    let labels = brackets.filter_map(|open| Some(open..open + text[open..].find(']')? + 1));
-    let is_old = |span: &Range<usize>| {
-        text[span.start + 1..span.end - 1]
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .to_lowercase()
-            == old
-    };
-    let span = labels.into_iter().find(is_old)?;
-    let after = &text[span.end..];
-    let span = if is_bare_label || text[..span.start].ends_with(']') && span.start > at {
-        span
-    } else {
-        let second = after.starts_with('[').then(|| after.find(']')).flatten();
-        span.end..span.end + second.map_or(0, |close| close + 1)
-    };
-    Some(Splice { span, text: format!("[{new}]") })
 }
 
 #[cfg(test)]

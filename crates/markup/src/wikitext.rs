@@ -1,8 +1,11 @@
 //! MediaWiki's wikitext: the sections that MediaWiki's own preprocessor finds, in linear time.
 
 mod anchors;
+mod footer;
+mod meaning;
 mod plain;
 mod scanner;
+mod tables;
 mod tags;
 #[cfg(test)]
 mod tests;
@@ -10,8 +13,9 @@ mod tests;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use crate::dialect::Footer;
 use crate::protected::{Patterns, Protected};
-use crate::{Dialect, Heading, Splice};
+use crate::{Dialect, Heading, Meaning, Splice};
 
 static PROTECTED: LazyLock<Patterns> = LazyLock::new(|| {
     Patterns::new(&[
@@ -22,10 +26,22 @@ static PROTECTED: LazyLock<Patterns> = LazyLock::new(|| {
         (r"(?m)^ [^\n]*", Protected::Code),
         (r"\[\[([^\]|\n]*)\|", Protected::LinkTarget),
         (r"\[\[[^\]|\n]*\]\]", Protected::BareLink),
+        (r"\| *link *=([^|\]}\n]*)", Protected::LinkTarget),
         // These are a template's name, an argument's name, a tag, and a switch such as __NOTOC__.
         (r"\{\{[^|}\n]*|\|[^|=\[\]{}\n]*=|</?[A-Za-z][^>\n]*>|__[A-Z]+__", Protected::Markup),
     ])
 });
+
+static GALLERIES: LazyLock<Patterns> = LazyLock::new(|| {
+    Patterns::new(&[(
+        r"(?is)<(?:gallery|imagemap)(?:\s[^>]*[^/>]|\s)?>(.*?)</(?:gallery|imagemap)\s*>",
+        Protected::Markup,
+    )])
+});
+
+/// Each line of a gallery names a file, and may have a caption after a bar.
+static FILE_NAMES: LazyLock<Patterns> =
+    LazyLock::new(|| Patterns::new(&[(r"(?m)^[^|\n]+", Protected::LinkTarget)]));
 
 /// The wikitext of one wiki.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,7 +85,35 @@ impl Dialect for Wikitext {
     }
 
     fn protected(&self, page: &str) -> Vec<(Range<usize>, Protected)> {
-        PROTECTED.find(page)
+        let mut spans = PROTECTED.find(page);
+        for (gallery, _) in GALLERIES.find(page) {
+            let names = FILE_NAMES.find(&page[gallery.clone()]).into_iter();
+            spans
+                .extend(names.map(|(name, why)| {
+                    (gallery.start + name.start..gallery.start + name.end, why)
+                }));
+        }
+        spans
+    }
+
+    fn meaning(&self, page: &str) -> Meaning {
+        meaning::meaning(page, self.extension_tags)
+    }
+
+    fn tables(&self, page: &str) -> Vec<Range<usize>> {
+        tables::find(page, self.extension_tags)
+    }
+
+    fn table_end(&self) -> &'static str {
+        tables::END
+    }
+
+    fn as_rows(&self, text: &str) -> Option<String> {
+        tables::as_rows(text)
+    }
+
+    fn footer(&self, page: &str, from: usize) -> Option<Footer> {
+        footer::find(page, from, self.extension_tags)
     }
 
     /// `#` numbers an item, and no marker needs a space after it.

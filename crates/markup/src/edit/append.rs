@@ -1,5 +1,7 @@
 //! The operation `append`, which must join a list or a table, or stay apart from one.
 
+use std::ops::Range;
+
 use super::error::EditError;
 use super::operation::Edited;
 use super::target::Target;
@@ -17,18 +19,24 @@ impl Target<'_> {
         let syntax = self.page.syntax();
         let starts_a_table =
             syntax.dialect().tables(text).first().is_some_and(|new| new.start == 0);
-        let are_rows =
-            !starts_a_table && text.lines().all(|line| line.trim_start().starts_with('|'));
+        let rows = syntax.dialect().as_rows(text).filter(|_| !starts_a_table);
+        let are_rows = rows.is_some();
         let last_line = &self.text[line_start(self.text, body.end)..body.end];
         let may_meet_a_table = are_rows || last_line.contains('|');
         let mut tables =
             if may_meet_a_table { syntax.dialect().tables(self.text) } else { Vec::new() };
         tables.retain(|table| body.contains(&table.start));
         let ends_in_table = tables.last().is_some_and(|table| table.end == body.end);
-        if are_rows && !ends_in_table {
+        if let Some(rows) = rows.filter(|_| !ends_in_table) {
+            let add_to =
+                |table: &Range<usize>| self.add_lines(next_line(self.text, table.end), "", &rows);
+            let after = |table: &Range<usize>| self.text.get(table.end..body.end).map(str::trim);
             match &tables[..] {
                 [] => {}
-                [table] => return self.add_lines(next_line(self.text, table.end), "", text),
+                [table] => return add_to(table),
+                [.., last] if after(last) == Some(syntax.dialect().table_end()) => {
+                    return add_to(last);
+                }
                 several => return Err(EditError::SeveralTables(several.len())),
             }
         }

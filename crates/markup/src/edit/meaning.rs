@@ -8,7 +8,7 @@ use super::operation::{Edited, Operation};
 use super::target::Target;
 use crate::lines::{line_start, trimmed};
 use crate::meaning::{Kind, as_lines};
-use crate::{Definition, Meaning, Reach};
+use crate::{Definition, Meaning};
 
 impl Target<'_> {
     /// Refuses `edited`, accepts it, or makes it again with the definitions that must stay.
@@ -41,8 +41,13 @@ impl Target<'_> {
             needed.iter().copied().filter(|label| !new.definitions.contains_key(*label)).collect();
         if let Some(first) = lost.first() {
             let refusal = || EditError::RemovesDefinition((*first).to_owned());
-            edited = self.with_definitions(operation, &edited, &old, &lost).ok_or_else(refusal)?;
-            edited.kept_definitions = lost.iter().map(|label| (*label).to_owned()).collect();
+            let again = if old.definitions[*first].kind == Kind::Citation {
+                self.with_citations(operation, edited, [&old, &new], &lost)
+            } else {
+                self.with_definitions(operation, &edited, &old, &lost)
+            };
+            edited = again.ok_or_else(refusal)?;
+            edited.kept_definitions.extend(lost.iter().map(|label| (*label).to_owned()));
             new = syntax.dialect().meaning(edited.page.text());
         }
         for label in needed {
@@ -70,7 +75,7 @@ impl Target<'_> {
         let mut parted: BTreeSet<&str> = after.into_keys().collect();
         if matches!(operation, Operation::Move { .. }) {
             // The page could stay balanced, and yet other sections come to lie inside the pair.
-            let moved = old.unpaired(self.page.span(self.section, Reach::Subsections));
+            let moved = old.unpaired(self.page.movable_span(self.section));
             parted.extend(moved.into_iter().filter(|(_, count)| *count > 0).map(|(name, _)| name));
         }
         match parted.into_iter().find(|name| old.pairs_up(name) || new.pairs_up(name)) {
@@ -120,7 +125,7 @@ impl Target<'_> {
             Kind::Statement { .. } => true,
             // Any other line right below would be taken for more of its text.
             Kind::Abbreviation => below.kind == Kind::Abbreviation,
-            Kind::Footnote => false,
+            Kind::Footnote | Kind::Citation => false,
         };
         let eol = self.eol;
         let kept = &*as_lines(&old.sources(self.text, labels, eol), eol, may_touch);

@@ -47,11 +47,12 @@ pub struct Edited {
     pub page: Outline<'static>,
     /// The section that was named, in the new page. `None` once it is deleted.
     pub section: Option<SectionId>,
-    /// The span of the old page that was replaced. Every other byte is the same.
+    /// The span of the old page that was replaced. Every other byte is the same, but for a
+    /// `<ref>` that has been given the text of one which is gone.
     pub replaced: Range<usize>,
     /// The new text began with the section's own heading or the page's front matter, which was left out.
     pub dropped_heading: bool,
-    /// The labels of the definitions that were kept, because other sections use them.
+    /// The labels of the definitions that were kept, because the page still uses them.
     pub kept_definitions: Vec<String>,
     /// The labels of the definitions that other sections use, and that `replace_text` changed.
     pub changed_definitions: Vec<String>,

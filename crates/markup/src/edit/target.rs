@@ -13,11 +13,20 @@ pub(super) struct Target<'a> {
     pub reach: Reach,
     /// The page's usual line ending.
     pub eol: &'static str,
+    /// Whether its text goes to another page, so that none of that is to stay in it.
+    pub is_leaving: bool,
 }
 
 impl<'a> Target<'a> {
     pub fn new(page: &'a Outline<'a>, section: SectionId, reach: Reach) -> Self {
-        Self { page, text: page.text(), section, reach, eol: line_ending(page.text()) }
+        Self {
+            page,
+            text: page.text(),
+            section,
+            reach,
+            eol: line_ending(page.text()),
+            is_leaving: false,
+        }
     }
 
     pub fn unchanged(&self) -> Edited {

@@ -7,7 +7,7 @@ use memchr::memmem;
 
 /// These mark what a template gives to other pages. On the page itself, only the tags go.
 const SKIPPED_TAGS: [&str; 4] = ["noinclude", "/noinclude", "onlyinclude", "/onlyinclude"];
-const INCLUDE_ONLY: &str = "includeonly";
+pub(super) const INCLUDE_ONLY: &str = "includeonly";
 
 pub(super) enum Hidden {
     Comment {
@@ -58,6 +58,20 @@ impl<'a> Tags<'a> {
                 (element(tag_end..bytes.len()), bytes.len())
             }
             None => (Hidden::LoneTag, tag_end),
+        })
+    }
+
+    /// All that is hidden from `from` on, each with its place.
+    pub fn all(mut self, mut from: usize) -> impl Iterator<Item = (Hidden, Range<usize>)> {
+        std::iter::from_fn(move || {
+            loop {
+                let at = from + self.text[from..].find('<')?;
+                from = at + 1;
+                if let Some((hidden, end)) = self.hidden_at(at) {
+                    from = end;
+                    return Some((hidden, at..end));
+                }
+            }
         })
     }
 

@@ -11,3 +11,4 @@ mod properties;
 mod protected;
 mod support;
 mod survey;
+mod wikitext;

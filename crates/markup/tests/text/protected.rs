@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use wikismith_markup::Syntax;
 use wikismith_markup::markdown::Markdown;
+use wikismith_markup::wikitext::Wikitext;
 
 const SITE: Syntax = Syntax::MarkdownWith(Markdown::GITHUB);
 
@@ -74,6 +75,12 @@ large = 'Keep'
 +++
 ";
     check(SITE, page);
+}
+
+#[test]
+fn the_files_of_a_gallery_are_link_targets() {
+    let page = "swap\n<gallery mode=packed>\nFile:Keep.png|A swap|link=Keep\nKeep two.jpg\n</gallery>\nswap";
+    check(Syntax::Wikitext(Wikitext::COMMON), page);
 }
 
 proptest! {

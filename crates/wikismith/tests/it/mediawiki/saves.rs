@@ -101,3 +101,33 @@ fn a_delete_that_takes_a_newer_change_along_says_so() {
     client.ok("restore_page", json!({"page_id": "Home", "revision": revision}));
     assert_eq!(site.wiki.text("Home"), "theirs");
 }
+
+#[test]
+fn footnotes_categories_and_tables_outlive_edits() {
+    let Some(site) = Site::new() else { return };
+    site.wiki.configure("wfLoadExtension('Cite');");
+    let page = "== Parts ==\n{|\n| Saw<ref name=day/>\n|}\n\n== Use ==\nCut.<ref name=day/>\n\n\
+        == Log ==\nSeen.<ref name=\"day\">Daybook</ref>\n\n[[Category:Tools]]";
+    site.wiki.save("Shop", page);
+    site.wiki.save("Home", "Own.<ref name=day>Diary</ref>\n\n[[Category:Start]]");
+    let mut client = site.serve();
+    append(&mut client, "Shop", "Parts", "| Plane").unwrap();
+    for mut edit in [
+        json!({"section_anchor": "Log", "operation": "delete"}),
+        json!({"section_anchor": "Use", "operation": "move_after", "target_page": "Home"}),
+    ] {
+        (edit["page_id"], edit["expected_version"]) = ("Shop".into(), version(&mut client, "Shop"));
+        client.ok("apply_edit", edit);
+    }
+    for (title, category, rows, notes) in [("Shop", "Tools", 2, 1), ("Home", "Start", 0, 2)] {
+        let shown = site.wiki.api(&[("action", "parse"), ("page", title)])["parse"].take();
+        let html = shown["text"].as_str().unwrap();
+        assert!(html.contains("Daybook") && !html.contains("cite-error"), "{html}");
+        assert_eq!(
+            [html.matches("<tr>").count(), html.matches("reference-text").count()],
+            [rows, notes]
+        );
+        assert_eq!(crate::support::strings(&shown["categories"], "/category"), [category]);
+        assert!(site.wiki.text(title).ends_with(&format!("[[Category:{category}]]")));
+    }
+}

@@ -1,0 +1,124 @@
+//! Fits a parcel's definitions to those of the page that it goes to.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::Parcel;
+use crate::lines::{line_ending, line_start, next_line, trimmed};
+use crate::meaning::{Kind, part_of_statement};
+use crate::{Meaning, Splice, splice};
+
+impl Parcel {
+    /// With other labels for the links and footnotes that `page` gives another meaning, as two pages
+    /// that each have a footnote 1 do, and without the definitions that it has already. An import or
+    /// an abbreviation cannot be renamed, so one that clashes stays, and inserting it is refused.
+    #[must_use]
+    pub fn fitted_to(self, page: &str) -> Self {
+        let [own, theirs] = [&*self.text, page].map(|text| self.syntax.dialect().meaning(text));
+        let is_new = |label: &str| {
+            let other = theirs.definitions.get(label);
+            other.is_none_or(|other| other.value != own.definitions[label].value)
+        };
+        let (mut splices, mut taken, eol) = (Vec::new(), BTreeSet::new(), line_ending(&self.text));
+        for together in own.by_place().into_values() {
+            let (label, definition) = together[0];
+            let span = definition.span.clone();
+            if !together.iter().any(|(label, _)| is_new(label)) {
+                // A citation is a mark in the text too, and a page may have the same one twice.
+                if definition.kind == Kind::Citation {
+                    continue;
+                }
+                splices
+                    .push(Splice { span: with_line_break(&self.text, span), text: String::new() });
+            } else if definition.is_statement() {
+                splices.extend(
+                    part_of_statement(&together, is_new, eol).map(|text| Splice { span, text }),
+                );
+            } else if definition.kind != Kind::Abbreviation
+                && theirs.definitions.contains_key(label)
+            {
+                let is_free = |new: &String| {
+                    !own.definitions.contains_key(new)
+                        && !theirs.definitions.contains_key(new)
+                        && !taken.contains(new)
+                };
+                let new = (2..)
+                    .map(|number| format!("{label}-{number}"))
+                    .find(is_free)
+                    .unwrap_or_default();
+                splices.extend(self.relabelled(&own, label, &new));
+                taken.insert(new);
+            }
+        }
+        splices.extend(self.without_footer_items_of(page));
+        splices.sort_by_key(|splice| splice.span.start);
+        splices.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+        Self { text: trimmed(&splice(&self.text, &splices)).to_owned(), ..self }
+    }
+
+    /// The changes that give a definition and its uses the label `new`, which starts with `old`.
+    fn relabelled(&self, own: &Meaning, old: &str, new: &str) -> Vec<Splice> {
+        let definition = &own.definitions[old];
+        if definition.kind == Kind::Citation {
+            let ends = own
+                .citations
+                .iter()
+                .filter(|citation| citation.label == old)
+                .map(|citation| citation.name_end);
+            return ends
+                .map(|end| Splice { span: end..end, text: new[old.len()..].to_owned() })
+                .collect();
+        }
+        let uses = own.uses.iter().filter(|(used, _)| used == old);
+        let uses =
+            uses.filter_map(|(_, at)| relabel(&self.text, *at, old, new, old.starts_with('^')));
+        uses.chain(relabel(&self.text, definition.span.start, old, new, true)).collect()
+    }
+
+    /// A whole page brings its footer along. This takes out what `page` sets already.
+    fn without_footer_items_of(&self, page: &str) -> Vec<Splice> {
+        let items = |text| {
+            self.syntax.dialect().footer(text, 0).into_iter().flat_map(|footer| footer.items)
+        };
+        let theirs: BTreeSet<String> = items(page).map(|(key, _)| key).collect();
+        let repeated = items(&self.text).filter(|(key, _)| theirs.contains(key));
+        repeated
+            .map(|(_, span)| Splice {
+                span: with_line_break(&self.text, span),
+                text: String::new(),
+            })
+            .collect()
+    }
+}
+
+/// `span` with the blanks after it, and with its line break if it is whole lines.
+fn with_line_break(text: &str, span: Range<usize>) -> Range<usize> {
+    let rest = text[span.end..].trim_start_matches([' ', '\t']);
+    let end = text.len() - rest.len();
+    let is_lines = line_start(text, span.start) == span.start && rest.starts_with(['\r', '\n']);
+    span.start..if is_lines { next_line(text, end) } else { end }
+}
+
+/// Makes the link or definition that starts at `at` name `new`. In `[text]` the label is also what
+/// readers see, so there it stays, unless `is_bare_label`.
+fn relabel(text: &str, at: usize, old: &str, new: &str, is_bare_label: bool) -> Option<Splice> {
+    let brackets = text[at..].match_indices('[').map(|(open, _)| at + open);
+    let labels = brackets.filter_map(|open| Some(open..open + text[open..].find(']')? + 1));
+    let is_old = |span: &Range<usize>| {
+        text[span.start + 1..span.end - 1]
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .to_lowercase()
+            == old
+    };
+    let span = labels.into_iter().find(is_old)?;
+    let after = &text[span.end..];
+    let span = if is_bare_label || text[..span.start].ends_with(']') && span.start > at {
+        span
+    } else {
+        let second = after.starts_with('[').then(|| after.find(']')).flatten();
+        span.end..span.end + second.map_or(0, |close| close + 1)
+    };
+    Some(Splice { span, text: format!("[{new}]") })
+}
