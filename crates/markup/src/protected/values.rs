@@ -5,7 +5,7 @@ use crate::front_matter::parse_date;
 
 /// A key is known by its last word, so `sidebar_label` and `linkTitle` are among these.
 const READ: &str = "title linktitle subtitle label description summary excerpt abstract tagline \
-    caption alt text heading headline lead tag tags keyword keywords category categories series";
+    caption alt text heading headline lead tag tags keyword keywords categories series";
 const ADDRESSES: &str = "slug id ids uid identifier key url urls uri permalink link links href src \
     path paths file files filename dir folder image images img icon logo cover thumbnail banner \
     favicon canonical redirect redirects ref pageref route alias aliases";
