@@ -8,10 +8,11 @@ use wikismith_markup::Syntax;
 use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{Base64, Error, ErrorKind, Incoming, Reference, Result, decode, limits};
 
-use crate::archive;
+use crate::builders::{Builder, MERGED_CELLS};
 use crate::format::Format;
 use crate::pandoc::Pandoc;
 use crate::tree::{element, kind, no_attributes, plain_text, unwrap_groups, walk};
+use crate::{archive, tables};
 
 /// Where pandoc puts the pictures that a document holds.
 const MEDIA: &str = "media";
@@ -70,20 +71,22 @@ impl Conversion {
         self.keep_front_page(&incoming.title);
         let (mut blocks, mut headings) = (self.tree["blocks"].take(), HashMap::new());
         walk(&mut blocks, &mut |node| {
-            if let ("Header", Some(id)) = (kind(node), node["c"][1][0].as_str()) {
-                headings.insert(id.to_owned(), plain_text(&node["c"][2]));
-            }
-            Ok(())
+            if kind(node) == "Header" { note_heading(node, &mut headings) } else { Ok(()) }
         })?;
+        let builder = Builder::of(syntax);
         let mut marker = Marker { pandoc: &self.pandoc, incoming: &mut incoming, headings, around };
         walk(&mut blocks, &mut |node| {
             marker.mark(node)?;
             simplify(node, syntax, format);
-            Ok(())
+            if format == Format::XWiki && kind(node) == "Table" && tables::has_merged_cells(node) {
+                marker.incoming.warn(MERGED_CELLS.to_owned());
+            }
+            builder.fit(node, marker.incoming)
         })?;
         unwrap_groups(&mut blocks);
         self.tree["blocks"] = blocks;
-        let arguments = ["--from", "json", "--to", format.name(), "--wrap=none", "--eol=lf"];
+        let writer = [format.name(), if builder.takes_html() { "" } else { "-raw_html" }].concat();
+        let arguments = ["--from", "json", "--to", &writer, "--wrap=none", "--eol=lf"];
         let output = self.pandoc.run(&arguments, self.tree.to_string().as_bytes())?;
         self.warnings.into_iter().chain(output.warnings).for_each(|warning| incoming.warn(warning));
         incoming.is_converted = true;
@@ -108,10 +111,30 @@ impl Conversion {
     }
 }
 
+/// Notes a heading's text under each name that a link may use: its id, a bookmark in it, or its words.
+fn note_heading(heading: &mut Value, headings: &mut HashMap<String, String>) -> Result<()> {
+    let text = plain_text(&heading["c"][2]);
+    headings.entry(as_words(&text)).or_insert_with(|| text.clone());
+    walk(heading, &mut |node| {
+        let id = match kind(node) {
+            "Header" => node["c"][1][0].as_str(),
+            "Span" => node["c"][0][0].as_str(),
+            _ => None,
+        };
+        headings.extend(id.filter(|id| !id.is_empty()).map(|id| (id.to_owned(), text.clone())));
+        Ok(())
+    })
+}
+
+/// The same for a heading's text and for the anchor that a wiki makes of it.
+fn as_words(text: &str) -> String {
+    text.trim().replace('_', " ").to_lowercase()
+}
+
 struct Marker<'a> {
     pandoc: &'a Pandoc,
     incoming: &'a mut Incoming,
-    /// The texts of the headings, by their ids in the document.
+    /// The texts of the headings, by their names in the document.
     headings: HashMap<String, String>,
     around: &'a dyn Surroundings,
 }
@@ -128,6 +151,13 @@ impl Marker<'_> {
         let mark = match (known, self.reference(target, is_picture)) {
             (Some(mark), _) => mark,
             (None, Ok(Some(reference))) => self.incoming.mark(reference),
+            // Only headings keep their ids, so a link to any other bookmark would lead nowhere.
+            (None, Ok(None)) if target.starts_with('#') && !is_picture => {
+                self.incoming
+                    .warn("A link to a place that is no heading became plain text.".to_owned());
+                *node = element("Span", vec![no_attributes(), node["c"][1].take()]);
+                return Ok(());
+            }
             (None, Ok(None)) => return Ok(()),
             (None, Err(error)) if error.kind == ErrorKind::TooLarge => return Err(error),
             (None, Err(error)) => {
@@ -151,7 +181,8 @@ impl Marker<'_> {
         let held = paths::inside(MEDIA, target)
             .filter(|_| is_picture && paths::join("", target) == target);
         if let Some(id) = target.strip_prefix('#') {
-            let heading = self.headings.get(id).cloned();
+            let by_words = || self.headings.get(&as_words(&Href::parse(target)?.fragment()?));
+            let heading = self.headings.get(id).or_else(by_words).cloned();
             Ok(heading.map(|heading| Reference::Page { id: None, heading: Some(heading) }))
         } else if let Some((subtype, data)) = inline.filter(|_| is_picture) {
             let bytes = BASE64_STANDARD.decode(data.replace(char::is_whitespace, ""));

@@ -5,9 +5,11 @@
 //! Internal to Wikismith.
 
 mod archive;
+mod builders;
 mod document;
 mod format;
 mod pandoc;
+mod tables;
 mod tree;
 
 pub use document::{Conversion, Surroundings};

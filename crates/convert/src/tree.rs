@@ -12,6 +12,11 @@ pub(crate) fn kind(value: &Value) -> &str {
     value["t"].as_str().unwrap_or_default()
 }
 
+/// The items of a list. Anything else has none.
+pub(crate) fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
 /// An element's id, classes and other attributes, all empty.
 pub(crate) fn no_attributes() -> Value {
     vec![Value::from(""), Value::Array(Vec::new()), Value::Array(Vec::new())].into()

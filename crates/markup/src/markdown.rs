@@ -27,6 +27,7 @@ mod tags;
 use std::ops::Range;
 
 pub use escape::{escape, escape_heading};
+pub use mdx::as_mdx;
 pub use options::{Extension, HeadingIds, Markdown};
 
 use crate::front_matter::{self, Metadata};
@@ -114,7 +115,8 @@ impl Dialect for Markdown {
     }
 
     fn escape(&self, text: &str) -> String {
-        escape(text)
+        let escaped = escape(text);
+        if self.extension == Extension::Mdx { escaped.replace('{', "\\{") } else { escaped }
     }
 
     fn escape_markers(&self, title: &str) -> String {

@@ -1,5 +1,6 @@
 //! The names that an MDX page imports and exports, and where its tags and expressions use them.
 
+mod from_markdown;
 mod statement;
 mod tokens;
 
@@ -8,7 +9,8 @@ use super::indentation::fence_run;
 use super::parser::Spans;
 use crate::lines::{line_end, line_start, next_line};
 use crate::meaning::Kind;
-use crate::{Definition, Meaning};
+use crate::{Definition, Meaning, front_matter};
+pub use from_markdown::as_mdx;
 use tokens::{Token, Tokens, is_name_char};
 
 /// Docusaurus takes away a fence with this name, so what is in it is live.
@@ -32,7 +34,7 @@ pub(super) fn add(meaning: &mut Meaning, page: &str, body_start: usize, code: &S
 /// A statement cannot interrupt a paragraph, and takes in every line up to a blank one.
 pub(super) fn needs_blank_line(page: &str, at: usize) -> bool {
     let below = &page[at..line_end(page, at)];
-    let above = page[..at].lines().rev();
+    let above = page[front_matter::body_start(page).min(at)..at].lines().rev();
     let block = above.take_while(|line| !line.trim().is_empty() && !is_heading_or_fence(line));
     let Some(first) = block.last() else { return false };
     !below.trim().is_empty() && starts_statement(first) != starts_statement(below)

@@ -3,7 +3,7 @@
 use wikismith_markup::Syntax;
 use wikismith_markup::edit::EditError;
 use wikismith_markup::edit::Operation::{Append, Delete, Replace, ReplaceText};
-use wikismith_markup::markdown::Markdown;
+use wikismith_markup::markdown::{Markdown, as_mdx};
 
 use crate::support::Pages;
 
@@ -84,6 +84,8 @@ fn an_import_that_is_in_use_is_not_removed() {
 
 #[test]
 fn a_statement_is_set_apart_by_blank_lines() {
+    let page = format!("---\nid: a\n---\n{TABS}\n\nold\n");
+    PAGES.check(&page, "(top)", ReplaceText { old: "old", new: "x" }, &page.replace("old", "x"));
     PAGES.check("# A\na\n# B\n", "a", Append { text: TABS }, &format!("# A\na\n\n{TABS}\n\n# B\n"));
     PAGES.check(&format!("# A\n{TABS}"), "a", Append { text: "x" }, &format!("# A\n{TABS}\n\nx"));
 }
@@ -92,4 +94,14 @@ fn a_statement_is_set_apart_by_blank_lines() {
 fn a_merged_page_keeps_its_title_as_the_heading() {
     let parcel = PAGES.whole(&format!("---\nid: x\n---\n{TABS}\n\n# Own\n\n<Tabs/>\n")).at_level(2);
     assert_eq!(parcel.text(), format!("## Own\n\n<Tabs/>\n\n{TABS}"));
+}
+
+#[test]
+fn plain_markdown_is_escaped_for_mdx() {
+    let page = "---\na: {b: c}\n---\n# A {x} {#id}\n\n{a} \\{b} `{c}` 1 <2 <https://a.example/b_c> <a@b.example><br>\n\n```\n{d}\n```\n";
+    let wanted = "---\na: {b: c}\n---\n# A \\{x} {#id}\n\n\\{a} \\{b} `{c}` 1 \\<2 [https://a.example/b\\_c](https://a.example/b_c) [a@b.example](mailto:a@b.example)<br />\n\n```\n{d}\n```\n";
+    assert_eq!(as_mdx(page), wanted);
+    assert_eq!(as_mdx(wanted), wanted);
+    let live = format!("{TABS}\n\n{{Tabs.name}}");
+    assert_eq!(as_mdx(&live), live);
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use wikismith_convert::{Conversion, Format, Surroundings};
+use wikismith_markup::markdown::{Extension, as_mdx};
 use wikismith_markup::{LinkRole, LinkStyle, Splice, Syntax, splice};
 use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{Base64, Incoming, Page, Reference, Result, Wiki, decode, limits, read};
@@ -61,7 +62,8 @@ impl<'a> Document<'a> {
             limits::check_incoming(incoming.file_bytes())?;
         }
         marks.sort_by_key(|mark| mark.span.start);
-        converted(incoming.with_text(splice(&text, &marks)), Format::Markdown, syntax, &Nothing)
+        let incoming = fitted(incoming.with_text(splice(&text, &marks)), Syntax::Markdown, syntax);
+        converted(incoming, Format::Markdown, syntax, &Nothing)
     }
 }
 
@@ -76,8 +78,18 @@ pub(super) fn incoming_page(
     title.clone_into(&mut incoming.title);
     match format {
         Format::Wikitext => converted(incoming, format, syntax, &PagesOf(source)),
-        _ => converted(incoming, format, syntax, &Nothing),
+        _ => converted(fitted(incoming, page.syntax, syntax), format, syntax, &Nothing),
     }
+}
+
+/// Not all Markdown is valid MDX.
+fn fitted(incoming: Incoming, from: Syntax, to: Syntax) -> Incoming {
+    let is_mdx = |syntax| matches!(syntax, Syntax::MarkdownWith(markdown) if markdown.extension == Extension::Mdx);
+    if Format::of_syntax(from) != Some(Format::Markdown) || is_mdx(from) || !is_mdx(to) {
+        return incoming;
+    }
+    let text = as_mdx(&incoming.text);
+    incoming.with_text(text)
 }
 
 /// Within one syntax the bytes are copied.

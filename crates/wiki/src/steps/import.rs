@@ -61,7 +61,8 @@ pub fn import(
         .then(|| wiki.conventions().authoring.new_page(page, &text, draft))
         .transpose()?;
     if incoming.is_converted {
-        source = source.map(|source| with_title_shown(wiki, page, source));
+        let syntax = wiki.syntax_for(&page.id)?;
+        source = source.map(|source| with_title_shown(wiki, page, syntax, source));
     }
     let place = Place { id: page.id.clone(), title: page.title.clone(), file: None };
     let change = source.clone().map(|text| Change::Create { page: place, text });
@@ -104,10 +105,10 @@ fn place<'a>(
 }
 
 /// Where a page goes by its first heading, a document's first chapter must not pass for that.
-fn with_title_shown(wiki: &Wiki, page: &PageRef, text: String) -> String {
+fn with_title_shown(wiki: &Wiki, page: &PageRef, syntax: Syntax, text: String) -> String {
     let Ok(catalog) = wiki.catalog() else { return text };
     let has_title = |text: &str| catalog.entry_for(&page.id, text).title == page.title;
-    let headed = format!("# {}\n\n{text}", Syntax::Markdown.escape(&page.title));
+    let headed = format!("# {}\n\n{text}", syntax.escape(&page.title));
     if !has_title(&text) && has_title(&headed) { headed } else { text }
 }
 

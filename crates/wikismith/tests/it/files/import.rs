@@ -291,3 +291,62 @@ fn an_approved_copy_fails_if_the_server_refuses_one_of_its_pages() {
     assert!(failed.code == 1 && failed.stdout.contains("unsaved_pages"), "{failed:?}");
     assert_eq!((command(&approve).code, xwiki.wiki().pages.len()), (0, 2));
 }
+
+/// The page and the warnings that a Word file made from `html` gives, in a site with these files.
+fn import_into_site(files: &[(&str, &str)], folder: &str, html: &str) -> Option<(String, String)> {
+    let project = Project::new();
+    make_docx(&project)?;
+    let made =
+        run(project.program("pandoc").args(["-f", "html", "-o", "letter.docx"]), html.as_bytes());
+    assert_eq!(made.code, 0, "{made:?}");
+    files.iter().for_each(|(path, text)| put(&project, path, text));
+    let mut client = serve(project.command().args(["--folder", folder]));
+    let imported = client.ok("import_page", json!({"file": "letter.docx"}));
+    assert_eq!(client.ok("lint_pages", json!({"severity": "error"}))["issues"], json!([]));
+    let text = project.text(&format!("{folder}/letter.md"));
+    println!("{text}");
+    Some((text, strings(&imported["warnings"], "").join("\n")))
+}
+
+const MERGED: &str = "<table><thead><tr><th colspan=2>Both</th></tr></thead>\
+    <tr><td rowspan=2>Tall</td><td><p>one</p><ul><li>two</li></ul></td></tr><tr><td>a|b <code>c|d</code></td></tr></table>";
+
+#[test]
+fn a_word_file_becomes_valid_mdx() {
+    let html = format!(
+        "<h2>For {{name}}</h2><p>Dear {{first name}}, see <a href='https://a.example/'>https://a.example/</a>.</p>\
+         <p>import duties</p><p>:::tip</p><pre><code>f({{x}})</code></pre>{MERGED}"
+    );
+    let site = [("docusaurus.config.js", "export default {}"), ("docs/intro.md", "# Intro\n")];
+    let Some((text, _)) = import_into_site(&site, "docs", &html) else { return };
+    for part in [
+        "## For \\{name\\}",
+        "Dear \\{first name\\}, see [https://a.example/](https://a.example/).",
+        "&#105;mport duties",
+        "\\:\\:\\:tip",
+        "\nf({x})\n```",
+        "one<br/>two",
+    ] {
+        assert!(text.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn a_word_file_loses_no_table_and_has_no_dead_link_in_hugo() {
+    let html = format!(
+        "<p><span id='mark'></span>Rule {{{{% x %}}}} <code>{{{{&lt; y &gt;}}}}</code></p><p>See <a href='#mark'>the rule</a>.</p>{MERGED}"
+    );
+    let site =
+        [("hugo.toml", "title = 'Site'\n"), ("content/_index.md", "---\ntitle: Home\n---\n")];
+    let Some((text, warnings)) = import_into_site(&site, "content", &html) else { return };
+    let text = text.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    for part in [
+        "Rule \\{\\{% x %\\}\\} `{{</* y */>}}`",
+        "See the rule.",
+        "| Both | |\n",
+        "| Tall | one two |\n| | a\\|b `c\\|d` |",
+    ] {
+        assert!(text.contains(part), "{part}");
+    }
+    assert!(warnings.contains("merged cells") && warnings.contains("no heading"), "{warnings}");
+}
