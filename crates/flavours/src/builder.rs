@@ -101,6 +101,16 @@ pub(crate) trait Builder: Debug + Send + Sync {
         Some(shortest_url(page.address).to_owned())
     }
 
+    /// Whether the site fails to build with a translation whose original is gone.
+    fn needs_originals(&self) -> bool {
+        false
+    }
+
+    /// The old addresses that the page's front matter redirects, in a form that holds on any page.
+    fn aliases(&self, _path: &str, _metadata: &Metadata) -> Vec<String> {
+        Vec::new()
+    }
+
     fn languages(&self) -> Option<&Languages> {
         None
     }

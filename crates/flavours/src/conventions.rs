@@ -4,7 +4,7 @@ use wikismith_markup::front_matter::{self, Metadata, Value};
 use wikismith_markup::lines::line_ending;
 use wikismith_markup::markdown;
 use wikismith_wiki::{
-    Attachments, Authoring, Error, ErrorKind, Layout, PageId, PageRef, Placement, Result,
+    Attachments, Authoring, Error, ErrorKind, Layout, Page, PageId, PageRef, Placement, Result,
     WriteContext, paths,
 };
 
@@ -13,7 +13,11 @@ use crate::new_page::Neighbours;
 use crate::site::Site;
 
 fn with_title(text: &str, title: &str) -> Result<String> {
-    front_matter::set(text, "title", Value::Text(title)).map_err(|cause| {
+    with_value(text, "title", Value::Text(title))
+}
+
+fn with_value(text: &str, key: &str, value: Value<'_>) -> Result<String> {
+    front_matter::set(text, key, value).map_err(|cause| {
         let hint = "Edit the section (front matter) first.";
         Error::new(ErrorKind::UnsafeEdit, cause.to_string(), hint)
     })
@@ -88,6 +92,20 @@ impl Authoring for Site {
                 PageId::new(format!("{}{suffix}", by_title.as_str().trim_end_matches(&suffix))).ok()
             }),
         }
+    }
+
+    fn with_redirects_of(&self, merged: &Page, text: &str) -> Result<Option<String>> {
+        let path = merged.file.as_ref().map_or("", |file| file.path.as_str());
+        let brought =
+            self.builder.aliases(&self.builder_path(path), &Metadata::parse(&merged.text));
+        let mut aliases = Metadata::parse(text).list("aliases").to_vec();
+        let count = aliases.len();
+        for alias in brought {
+            aliases.extend((!aliases.contains(&alias)).then_some(alias));
+        }
+        (aliases.len() > count)
+            .then(|| with_value(text, "aliases", Value::List(&aliases)))
+            .transpose()
     }
 
     fn title_notice(&self, moved: &PageRef, text: &str) -> Option<String> {

@@ -76,7 +76,9 @@ impl Generic {
         }
         let base = |start| match (start, href.is_absolute()) {
             (Start::Here, false) => Some(paths::folder(from.path).to_owned()),
-            (Start::BelowPage, false) => Some(from.address.trim_end_matches('/').to_owned()),
+            (Start::BelowPage, false) if !self.is_source(&href.path) => {
+                Some(from.address.trim_end_matches('/').to_owned())
+            }
             (Start::Here, true) | (Start::Top, false) => Some(String::new()),
             (Start::AboveTop, true) => Some("..".to_owned()),
             (Start::Root, true) => Some(self.project.below_root("")),

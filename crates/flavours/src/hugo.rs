@@ -213,7 +213,9 @@ impl Builder for Hugo {
             ));
         }
         if self.config.has_link_hook && link.style == LinkStyle::Markdown {
-            keys.extend(self.parse_ref(from, link, &href).keys);
+            let is_first = self.config.has_builtin_hook && !href.is_absolute();
+            let at = if is_first { 0 } else { keys.len() };
+            keys.splice(at..at, self.parse_ref(from, link, &href).keys);
             files.push(self.project.below_home(&paths::join("assets", &href.path)));
         }
         let if_missing = if paths::is_above_top(address) {
@@ -224,7 +226,7 @@ impl Builder for Hugo {
         Some(LinkTarget { keys, files, if_missing, ..parsed })
     }
 
-    fn if_missing(&self, _link: &Link, parsed: &LinkTarget) -> IfMissing {
+    fn if_missing(&self, link: &Link, parsed: &LinkTarget) -> IfMissing {
         let (config, asked) = (&self.config, asked_path(parsed));
         let (language, path) = match parsed.keys.first().and_then(|key| refs::language_in(key)) {
             Some(code) => {
@@ -248,13 +250,17 @@ impl Builder for Hugo {
         let is_made = config.generated.iter().any(|start| paths::inside(start, path).is_some());
         let is_outside = !language.folder.is_empty() && !self.project.is_in_wiki(&language.folder);
         // A theme that is not here may have the file, unless the site has a folder of its own for it.
+        let top = path.split('/').next().unwrap_or_default();
         let is_of_theme = || {
             let mut folders = config.static_folders.iter().chain([&language.folder]);
             config.has_unseen_theme
                 && parsed.kind == TargetKind::File
                 && !folders.any(|folder| {
                     path.contains('/')
-                        && self.project.exists(&paths::join(folder, paths::folder(path)))
+                        && self.project.exists(&paths::join(
+                            folder,
+                            if *folder == language.folder { top } else { paths::folder(path) },
+                        ))
                 })
         };
         match () {
@@ -265,7 +271,10 @@ impl Builder for Hugo {
                 IfMissing::Served
             }
             () if is_made || has_adapter() => IfMissing::Unchecked(Doubt::Plugin),
-            () if is_outside => IfMissing::Unchecked(Doubt::Elsewhere),
+            // A menu's `url` is mostly for what the site itself does not build.
+            () if is_outside || link.role == LinkRole::Setting && link.style == LinkStyle::Html => {
+                IfMissing::Unchecked(Doubt::Elsewhere)
+            }
             () if is_of_theme() => IfMissing::Unchecked(Doubt::Theme),
             () => IfMissing::Broken,
         }
@@ -307,7 +316,17 @@ impl Builder for Hugo {
             paths::folder(&from_path),
             file.as_ref().map_or(source_path(to), |file| &file.path),
         );
-        Some(vec![href.leading_to(base, &address), by_source])
+        let by_address = href.leading_to(base, &address);
+        let from_root =
+            Href { path: format!("/{}", href.path), rest: href.rest }.leading_to("", &address);
+        // The hook takes a way that has no name in it for a ref, and reads that by rules of its own.
+        let has_no_name = self.config.has_link_hook
+            && link.style == LinkStyle::Markdown
+            && by_address
+                .split('#')
+                .next()
+                .is_some_and(|way| way.trim_matches(['.', '/']).is_empty());
+        Some(if has_no_name { vec![from_root] } else { vec![by_address, from_root, by_source] })
     }
 
     fn title_place(&self) -> TitlePlace {
@@ -320,6 +339,19 @@ impl Builder for Hugo {
 
     fn site_url(&self) -> Option<&SiteUrl> {
         Some(&self.config.url)
+    }
+
+    fn aliases(&self, path: &str, metadata: &Metadata) -> Vec<String> {
+        let address = self.address(path, metadata);
+        let parent = paths::folder(self.split_address(&address).1.trim_end_matches('/'));
+        let from_top = |alias: &String| {
+            if alias.starts_with('/') {
+                alias.clone()
+            } else {
+                format!("/{}", paths::join(parent, alias))
+            }
+        };
+        metadata.list("aliases").iter().map(from_top).collect()
     }
 
     fn languages(&self) -> Option<&Languages> {

@@ -284,6 +284,11 @@ impl Builder for MkDocs {
         Some(&self.config.url)
     }
 
+    /// The navigation lists a translation only through its original.
+    fn needs_originals(&self) -> bool {
+        self.config.navigation.nav_file.is_some() || self.config.navigation.has_folder_files
+    }
+
     fn languages(&self) -> Option<&Languages> {
         Some(&self.config.languages)
     }

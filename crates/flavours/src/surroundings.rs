@@ -150,6 +150,10 @@ impl Surroundings for Site {
         on_host.filter(|whole| *whole != path).into_iter().chain([path]).collect()
     }
 
+    fn needs_originals(&self) -> bool {
+        self.builder.needs_originals()
+    }
+
     fn companions(&self, path: &str, new_path: &str) -> Vec<Companion> {
         let own = [path, new_path].map(|path| self.builder_path(path).into_owned());
         let mut translations = self

@@ -1,6 +1,7 @@
 //! Sections on their way from one page to another.
 
 mod fit;
+mod unused;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -23,7 +24,11 @@ impl Parcel {
         if page.heading(section).level == 0 {
             return Err(EditError::TopHasNoHeading);
         }
-        Self::of_span(page, page.movable_span(section))
+        let whole = Self::of_span(page, page.movable_span(section))?;
+        Ok(Self {
+            text: trimmed(&Self::without_footnotes_of_others(page, whole.text)).to_owned(),
+            ..whole
+        })
     }
 
     /// A whole page as one section. It gets the heading `title` unless it starts with its own.
@@ -172,7 +177,11 @@ mod tests {
             Syntax::Markdown,
         );
         let parcel = Parcel::of_section(&page, page.find("A").unwrap()).unwrap();
-        let fitted = parcel.at_level(3).fitted_to("Other.[^1]\n\n[^1]: Uno.\n\n[x]: other.md\n");
+        let fitted = parcel
+            .at_level(3)
+            .fitted_to("Other.[^1]\n\n[^1]: Uno.\n\n[x]: other.md\n", &|own, theirs| {
+                own.target == theirs.target
+            });
         assert_eq!(
             fitted.text(),
             "### A\nSee [x][x-2], [y][x-2] and this.[^1-2]\n#### B\n\n[x-2]: x.md\n\n[^1-2]: One."

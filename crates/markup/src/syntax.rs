@@ -2,7 +2,7 @@
 
 use crate::dialect::{Dialect, PlainText};
 use crate::front_matter::Metadata;
-use crate::markdown::{self, Markdown};
+use crate::markdown::{self, Extension, Markdown};
 use crate::wikitext::Wikitext;
 use crate::xwiki::XWiki;
 use crate::{Heading, Survey};
@@ -31,6 +31,10 @@ impl Syntax {
             Self::Wikitext(wikitext) => wikitext,
             Self::Other => &PlainText,
         }
+    }
+
+    pub fn is_mdx(self) -> bool {
+        matches!(self, Self::MarkdownWith(markdown) if markdown.extension == Extension::Mdx)
     }
 
     /// Every heading of a page, nested ones too.

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use wikismith_markup::{Link, Syntax};
 
 use crate::{
-    Attachment, Commit, IndexedPage, Issue, Navigation, PageId, PageRef, Placement, Result,
+    Attachment, Commit, IndexedPage, Issue, Navigation, Page, PageId, PageRef, Placement, Result,
     Surroundings,
 };
 
@@ -67,6 +67,11 @@ pub trait Authoring: Send + Sync {
     /// `by_title` is the id that any other page would get.
     fn id_when_retitled(&self, _path: &str, _by_title: &PageId) -> Option<PageId> {
         None
+    }
+
+    /// `text` with the redirects that a page has which is merged into it. `None` if that has none.
+    fn with_redirects_of(&self, _merged: &Page, _text: &str) -> Result<Option<String>> {
+        Ok(None)
     }
 
     /// A notice if a page with this text will not show the title that a move has asked for.

@@ -40,6 +40,11 @@ impl LinkRef {
         self.parsed.wanted.as_ref().unwrap_or(&self.target)
     }
 
+    /// Whether it is an include outside code, so that its page gets headings and links from it.
+    pub(crate) fn brings_text(&self) -> bool {
+        self.style.is_include() && self.role == LinkRole::Embed
+    }
+
     /// Whether it is for a reader to follow, so that its page has to be published.
     pub(crate) fn is_followed(&self) -> bool {
         let is_file = self.style == LinkStyle::Path && self.role == LinkRole::Property;

@@ -4,6 +4,7 @@
 use wikismith_markup::Link;
 use wikismith_markup::front_matter::Metadata;
 
+use crate::links::paths;
 use crate::{Error, Node, PageId, Result};
 
 #[derive(Debug, Clone)]
@@ -37,6 +38,14 @@ pub struct Companion {
     pub new_path: String,
     /// If not, it is one of the page's own files, such as a picture of its bundle.
     pub is_translation: bool,
+}
+
+impl Companion {
+    /// Whether a page with this text may use the file, by a link or by a shortcode of the site's own.
+    pub(crate) fn is_named_in(&self, text: &str) -> bool {
+        let name = paths::name(&self.path);
+        text.contains(name) || text.contains(&paths::encode(name))
+    }
 }
 
 /// A new entry of a navigation.
@@ -116,6 +125,11 @@ pub trait Surroundings: Send + Sync {
     /// either end.
     fn addresses(&self, _page: Node<'_>) -> Vec<String> {
         Vec::new()
+    }
+
+    /// Whether the site fails to build with a translation whose original is gone.
+    fn needs_originals(&self) -> bool {
+        false
     }
 
     /// What goes along when the page at `path` moves to `new_path`.

@@ -25,6 +25,8 @@ pub(super) struct Config {
     pub has_smart_dashes: bool,
     /// Whether a render hook lets an ordinary link name a source file.
     pub has_link_hook: bool,
+    /// Whether that is Hugo's own, which tries the source before the address.
+    pub has_builtin_hook: bool,
     /// Whether it has a theme or a module whose files are not in the project.
     pub has_unseen_theme: bool,
     /// The starts of the addresses that taxonomies, mounts and unknown permalinks fill.
@@ -231,6 +233,7 @@ impl Config {
                 .collect(),
             ignored: ignored(&settings)?,
             menus: Menus {
+                languages: languages.clone(),
                 files: documents.iter().map(|one| project.below_root(&one.path)).collect(),
                 prefixes: languages
                     .all()
@@ -240,6 +243,7 @@ impl Config {
                     .collect(),
             },
             addresses,
+            has_builtin_hook: has_link_hook && !has_own_hook && imports.is_empty(),
             has_link_hook,
             generated,
             languages,

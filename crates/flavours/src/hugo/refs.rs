@@ -73,10 +73,11 @@ pub(super) fn spellings(from: &str, old: &str, to: &str) -> Vec<String> {
         (false, false) => logical_path(to),
     };
     let absolute = format!("/{path}");
-    if old.starts_with('/') {
+    let way = paths::relative(base(from, old), path);
+    // Hugo reads a way that has no name in it by rules of its own.
+    if old.starts_with('/') || ["", ".."].contains(&paths::name(&way)) {
         return vec![absolute];
     }
-    let way = paths::relative(base(from, old), path);
-    let is_dotted = way.is_empty() || old.starts_with("./") && !paths::is_above_top(&way);
+    let is_dotted = old.starts_with("./") && !paths::is_above_top(&way);
     vec![if is_dotted { format!("./{way}") } else { way }, absolute]
 }

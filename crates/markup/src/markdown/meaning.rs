@@ -1,5 +1,6 @@
 //! The definitions and paired markers of a Markdown page, and its tables.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
@@ -12,7 +13,7 @@ use super::source::Source;
 use super::{abbreviations, html, mdx};
 use crate::lines::{one_line, trim_blank_lines};
 use crate::meaning::Kind;
-use crate::{Definition, Marker, Meaning, front_matter};
+use crate::{Definition, Marker, Meaning, Splice, front_matter, splice};
 
 /// The HTML elements that people wrap around several blocks.
 const CONTAINERS: [&str; 9] =
@@ -27,7 +28,7 @@ pub(super) fn meaning(page: &str, markdown: Markdown) -> Meaning {
     }
     let body_start = front_matter::body_start(page);
     let source = Source::new(page, body_start, markdown);
-    let text = &*source.text;
+    let text = &*with_refs_as_words(&source.text, markdown.extension);
     // `verbatim` is the code and math in which no name is defined or used, by offsets in the page.
     let (mut code, mut verbatim) = (Spans::default(), Spans::default());
     let mut events = parser(text).into_offset_iter();
@@ -85,6 +86,24 @@ pub(super) fn meaning(page: &str, markdown: Markdown) -> Meaning {
     meaning.markers.extend(source.unclosed.iter().cloned());
     meaning.markers.sort_by_key(|marker| marker.offset);
     meaning
+}
+
+/// Hugo puts an address in the place of `{{< ref "a" >}}` before the Markdown is read, so that can be a
+/// definition's destination. Without its spaces it is one to the parser too, and offsets hold.
+fn with_refs_as_words(text: &str, extension: Extension) -> Cow<'_, str> {
+    if extension != Extension::Shortcodes || !text.contains("]: ") {
+        return text.into();
+    }
+    let in_definitions = shortcodes(text).filter_map(|shortcode| {
+        let start = text[..shortcode.arguments.start].rfind("{{")?;
+        let span = start..shortcode.arguments.end;
+        let is_destination =
+            shortcode.name.ends_with("ref") && text[..start].trim_end_matches(' ').ends_with("]:");
+        is_destination.then(|| Splice { text: text[span.clone()].replace(' ', "_"), span })
+    });
+    let mut splices: Vec<Splice> = in_definitions.collect();
+    splices.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+    splice(text, &splices).into()
 }
 
 fn label(name: &str) -> String {

@@ -1,23 +1,41 @@
 //! Fits a parcel's definitions to those of the page that it goes to.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Parcel;
 use crate::lines::{line_ending, line_start, next_line, trimmed};
 use crate::meaning::{Kind, part_of_statement};
-use crate::{Meaning, Splice, splice};
+use crate::{Link, Meaning, Splice, splice};
 
 impl Parcel {
     /// With other labels for the links and footnotes that `page` gives another meaning, as two pages
     /// that each have a footnote 1 do, and without the definitions that it has already. An import or
     /// an abbreviation cannot be renamed, so one that clashes stays, and inserting it is refused.
+    ///
+    /// A path can mean another file on another page, so `lead_alike` is asked about each link in a
+    /// definition of the parcel, and its counterpart in `page`.
     #[must_use]
-    pub fn fitted_to(self, page: &str) -> Self {
+    pub fn fitted_to(self, page: &str, lead_alike: &dyn Fn(&Link, &Link) -> bool) -> Self {
         let [own, theirs] = [&*self.text, page].map(|text| self.syntax.dialect().meaning(text));
+        let links =
+            LazyCell::new(|| [&*self.text, page].map(|text| self.syntax.survey(text).links));
         let is_new = |label: &str| {
-            let other = theirs.definitions.get(label);
-            other.is_none_or(|other| other.value != own.definitions[label].value)
+            let (ours, Some(other)) = (&own.definitions[label], theirs.definitions.get(label))
+            else {
+                return true;
+            };
+            let mut value = ours.value.clone();
+            for (link, counterpart) in
+                links_in(&links[0], &ours.span).zip(links_in(&links[1], &other.span))
+            {
+                if !lead_alike(link, counterpart) {
+                    return true;
+                }
+                value = value.replacen(&link.target, &counterpart.target, 1);
+            }
+            value != other.value
         };
         let (mut splices, mut taken, eol) = (Vec::new(), BTreeSet::new(), line_ending(&self.text));
         for together in own.by_place().into_values() {
@@ -89,6 +107,10 @@ impl Parcel {
             })
             .collect()
     }
+}
+
+fn links_in<'a>(links: &'a [Link], span: &'a Range<usize>) -> impl Iterator<Item = &'a Link> {
+    links.iter().filter(|link| span.contains(&link.target_span.start))
 }
 
 /// `span` with the blanks after it, and with its line break if it is whole lines.

@@ -34,7 +34,10 @@ impl Pages {
 
     /// `target` with the parcel after its last section.
     pub fn deliver(&self, parcel: Parcel, target: &str) -> Result<String, EditError> {
-        let (page, parcel) = (Outline::parse(target, self.0), parcel.fitted_to(target));
+        let (page, parcel) = (
+            Outline::parse(target, self.0),
+            parcel.fitted_to(target, &|own, theirs| own.target == theirs.target),
+        );
         let insert = Operation::Insert { side: Side::After, text: parcel.text() };
         Ok(apply(&page, page.ids().last().unwrap(), Reach::Body, insert)?.page.into_text())
     }

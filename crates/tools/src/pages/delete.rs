@@ -1,5 +1,7 @@
 //! `delete_page`.
 
+use std::collections::{BTreeSet, HashSet};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_audit::AuditEntry;
@@ -51,7 +53,15 @@ impl Write for DeletePage {
         })
     }
 
-    fn keys(&self, planned: PageDeleted, done: &Done, shared: &mut Shared) -> PageDeleted {
+    fn keys(&self, mut planned: PageDeleted, done: &Done, shared: &mut Shared) -> PageDeleted {
+        // The warnings also know the files that are no pages.
+        let known: HashSet<PageId> = planned.broken_links.iter().cloned().collect();
+        let others = shared
+            .link_warnings
+            .iter()
+            .map(|warning| &warning.page)
+            .filter(|page| !known.contains(page) && self.merge_into.is_none());
+        planned.broken_links.extend(BTreeSet::from_iter(others.cloned()));
         PageDeleted { page_id: done.page.clone(), deleted: shared.is_saved(), ..planned }
     }
 

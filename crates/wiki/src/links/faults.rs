@@ -113,8 +113,8 @@ impl<'a> Verdict<'a> {
         }
         let mut is_doubtful =
             page.has_generated_text || matches!(page.problem, Some(Problem::Unreadable(_)));
-        let brings_text = |link: &&LinkRef| link.style.is_include() && link.role == LinkRole::Embed;
-        for link in page.links.iter().filter(brings_text) {
+
+        for link in page.links.iter().filter(|link| link.brings_text()) {
             match graph.follow(page, &link.parsed) {
                 Resolution::Page { entry, .. } if depth > 0 => {
                     match Verdict::of_anchor(graph, entry, key, depth - 1) {

@@ -57,23 +57,41 @@ pub(crate) trait Graph {
         if parsed.kind == TargetKind::OwnPage {
             return Resolution::Page { entry: from, key: None, rival: None };
         }
-        for (position, key) in parsed.keys.iter().enumerate() {
-            if let [Some(entry), second] = self.named(*key) {
-                let rival = second.filter(|rival| rival.is_published);
-                return Resolution::Page { entry, key: Some(position), rival };
-            }
-        }
-        if let Some(path) = parsed.files.iter().find(|path| self.has_file(path)) {
-            return Resolution::File { path: path.clone(), rival: None };
-        }
-        let Some(ending) = &parsed.file_ending else { return Resolution::Missing };
-        let mut found = self.files_named_like(ending);
-        found.retain(|path| ends_with(path, ending));
-        found.sort_unstable();
-        let mut found = found.into_iter();
-        found
-            .next()
-            .map_or(Resolution::Missing, |path| Resolution::File { path, rival: found.next() })
+        let page = |position: usize| {
+            let [entry, second] = self.named(*parsed.keys.get(position)?);
+            let rival = second.filter(|rival| rival.is_published);
+            Some(Resolution::Page { entry: entry?, key: Some(position), rival })
+        };
+        let file = |position: usize| {
+            let path = parsed.files.get(position).filter(|path| self.has_file(path))?;
+            Some(Resolution::File { path: path.clone(), rival: None })
+        };
+        let by_ending = || {
+            let ending = parsed.file_ending.as_ref()?;
+            let mut found = self.files_named_like(ending);
+            found.retain(|path| ends_with(path, ending));
+            found.sort_unstable();
+            let mut found = found.into_iter();
+            Some(Resolution::File { path: found.next()?, rival: found.next() })
+        };
+        let guesses = [parsed.guesses.0, parsed.guesses.1].map(usize::from);
+        let (keys, files) = (parsed.keys.len() - guesses[0], parsed.files.len() - guesses[1]);
+        let by_guess = || {
+            (0..guesses[0].max(guesses[1]))
+                .find_map(|at| page(keys + at).or_else(|| file(files + at)))
+        };
+        let by_rules = (0..keys).find_map(page).or_else(|| (0..files).find_map(file));
+        by_rules.or_else(by_ending).or_else(by_guess).unwrap_or(Resolution::Missing)
+    }
+
+    /// The pages whose text `page` takes in.
+    fn included_by<'a>(&'a self, page: &'a IndexedPage) -> Vec<&'a IndexedPage> {
+        let includes = page.links.iter().filter(|link| link.brings_text());
+        let pages = includes.filter_map(|link| match self.follow(page, &link.parsed) {
+            Resolution::Page { entry, .. } => Some(entry),
+            _ => None,
+        });
+        pages.collect()
     }
 }
 

@@ -146,6 +146,13 @@ impl<'a> Overlay<'a> {
             .flat_map(|target| &target.keys)
             .flat_map(|key| pages.asking_for(*key))
             .collect();
+        // A page has the anchors of those that it includes, so links to it are affected too.
+        let includers = found.iter().filter(|page| {
+            self.before.included_by(page).iter().any(|one| self.is_changed(&one.id))
+        });
+        let through: Vec<_> =
+            includers.flat_map(|page| &page.keys).flat_map(|key| pages.asking_for(*key)).collect();
+        found.extend(through);
         if self.other_files_leave {
             let names_a_file = |entry: &IndexedPage| {
                 entry.links.peek().iter().any(|link| {

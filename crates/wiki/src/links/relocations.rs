@@ -16,6 +16,8 @@ pub(crate) struct Relocations {
     pub pages: HashMap<PageId, PageId>,
     /// Files or whole folders, by their paths from the wiki's top.
     pub files: HashMap<String, String>,
+    /// Each page that has given text, with the page that has got it.
+    pub texts: Vec<(PageId, PageId)>,
     anchors: Vec<MovedAnchor>,
     /// For a page that has given or got text: the target of each link, and the page that it was
     /// written in.
@@ -108,6 +110,7 @@ impl Relocations {
         arrived: Range<usize>,
     ) {
         let (mut of_from, mut of_into) = (self.link_origins(&from.id), self.link_origins(&into.id));
+        self.texts.push((from.id.clone(), into.id.clone()));
         let (mut gone, mut staying) = (LinkOrigins::default(), LinkOrigins::default());
         for link in from.syntax.survey(&from.text).links {
             let origin = of_from.take(&link).unwrap_or_else(|| from.id.clone());

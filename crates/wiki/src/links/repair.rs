@@ -7,7 +7,7 @@ use wikismith_markup::markdown::Markdown;
 use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax};
 
 use crate::indexed_page::{LinkRef, Problem};
-use crate::links::anchors::AnchorMoves;
+use crate::links::anchors::{AnchorMoves, Place};
 use crate::links::faults::Verdict;
 use crate::links::graph::{CatalogGraph, Graph, Resolution};
 use crate::links::overlay::{ChangedPage, Overlay};
@@ -292,6 +292,7 @@ impl Repair<'_> {
                 }
                 let fragment = parsed.anchor(key);
                 let moved = self.anchors.follow((&entry.id, &id), fragment, parsed.is_on_host);
+                let moved = moved.or_else(|| self.anchor_of_included(entry, &id, fragment?));
                 if let Some((page, name)) = moved {
                     id = page;
                     let can_gain_one = !link.style.is_include()
@@ -307,7 +308,8 @@ impl Repair<'_> {
                 (Destination::Page(page.node()), key.map(|key| &*parsed.keys[key]), rival.is_some())
             }
         };
-        if relinker.leads_to(&new_link, (to, guess), had_rival) {
+        // A link that has lost its fragment may have nothing left.
+        if !new_link.target.is_empty() && relinker.leads_to(&new_link, (to, guess), had_rival) {
             return Ok((new_link != *link).then_some(Spelling::Target(new_link.target)));
         }
         match relinker.spell(&new_link, key.unwrap_or_default(), (to, guess)) {
@@ -315,6 +317,21 @@ impl Repair<'_> {
             None if link.style == LinkStyle::Path && link.role == LinkRole::Property => Ok(None),
             spelling => spelling.map(Some).ok_or_else(|| unwritable(link, relinker.page)),
         }
+    }
+
+    /// Where a fragment has to lead whose heading `page` has from a page that it includes.
+    fn anchor_of_included(
+        &self,
+        page: &IndexedPage,
+        new_id: &PageId,
+        fragment: &str,
+    ) -> Option<Place> {
+        let included = self.after.before.included_by(page).into_iter();
+        included.filter(|_| !page.has_anchor(&self.rules.anchor_key(fragment))).find_map(|part| {
+            let new_part = self.moved.pages.get(&part.id).unwrap_or(&part.id);
+            let (id, name) = self.anchors.follow((&part.id, new_part), Some(fragment), false)?;
+            Some((if id == *new_part { new_id.clone() } else { id }, name))
+        })
     }
 
     fn is_deleted(&self, page: &IndexedPage) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
-use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle, Outline};
+use wikismith_markup::{Anchor, Directive, Link, LinkRole, LinkStyle, Outline};
 
 use super::faults::{Fault, Verdict};
 use super::graph::{CatalogGraph, Graph, Resolution};
@@ -40,6 +40,7 @@ pub(crate) fn link_warnings(
     wiki: &Wiki,
     changes: &ChangeSet,
     moved: &Relocations,
+    repaired: &[PageId],
 ) -> Result<Vec<LinkWarning>> {
     if wiki.capabilities().backlinks != Provider::Catalog {
         return Ok(Vec::new());
@@ -66,7 +67,13 @@ pub(crate) fn link_warnings(
     for followed in moved.followed_anchors() {
         reassigned.remove(&(followed.page.clone(), followed.anchor.clone().unwrap_or_default()));
     }
-    let check = LinkCheck { rules: catalog.rules(), after: &after, reassigned, permissions };
+    let check = LinkCheck {
+        rules: catalog.rules(),
+        after: &after,
+        reassigned,
+        repaired: repaired.iter().collect(),
+        permissions,
+    };
 
     let own = changed.iter().filter_map(|page| Some((page.old.as_ref(), page.new.as_ref()?)));
     let others = after.bystanders(std::iter::empty()).into_iter().map(|page| (Some(page), page));
@@ -168,16 +175,22 @@ struct LinkCheck<'a> {
     rules: &'a dyn LinkRules,
     after: &'a Overlay<'a>,
     reassigned: HashSet<(PageId, String)>,
+    repaired: HashSet<&'a PageId>,
     permissions: &'a Permissions,
 }
 
 impl LinkCheck<'_> {
+    /// Whether the change only spells some of the page's links anew.
+    fn is_repaired(&self, page: &IndexedPage) -> bool {
+        self.repaired.contains(&page.id)
+    }
+
     fn page(&self, old: Option<&IndexedPage>, new: &IndexedPage) -> Vec<LinkWarning> {
         let old_links = old.map_or(&[][..], |old| &*old.links);
         let by_target: HashMap<&str, &LinkRef> =
             old_links.iter().map(|link| (&*link.target, link)).collect();
-        let is_moved =
-            old.is_some_and(|old| old.id != new.id) && old_links.len() == new.links.len();
+        let is_moved = old.is_some_and(|old| old.id != new.id || self.is_repaired(new))
+            && old_links.len() == new.links.len();
         let warnings = new.links.iter().enumerate().filter_map(|(position, link)| {
             // A move may have spelled each link anew, but has kept their order.
             let earlier = if is_moved {
@@ -190,6 +203,32 @@ impl LinkCheck<'_> {
             Some(LinkWarning { page, line: link.line, target, cause })
         });
         warnings.collect()
+    }
+
+    /// Each pair is a page and the one whose text it takes in, before the change and after it.
+    fn lost_in_include(
+        &self,
+        old: (&IndexedPage, &IndexedPage),
+        new: (&IndexedPage, &IndexedPage),
+    ) -> Option<String> {
+        let works = |graph: &dyn Graph, page: &IndexedPage, link: &LinkRef| {
+            let parsed = self.rules.parse_link(page.node(), &link.to_link());
+            parsed.is_none_or(|parsed| {
+                !matches!(graph.follow(page, &parsed.into_hashed()), Resolution::Missing)
+            })
+        };
+        let mut pairs = old
+            .1
+            .links
+            .iter()
+            .zip(new.1.links.iter())
+            .filter(|_| old.1.links.len() == new.1.links.len());
+        let (_, lost) = pairs.find(|(was, is)| {
+            is.is_followed()
+                && works(self.after.before, old.0, was)
+                && !works(self.after, new.0, is)
+        })?;
+        Some(lost.target.clone())
     }
 
     /// `earlier` is the same link before the change, with its page, unless it is new.
@@ -221,12 +260,26 @@ impl LinkCheck<'_> {
         if let Some(fault) = fault {
             return (!fault.is_hidden(self.permissions)).then(|| fault.cause(self.permissions));
         }
+        let (old_page, _, was) = was?;
         let (Resolution::Page { entry: old, .. }, Resolution::Page { entry: new, key, .. }) =
-            (was?.2, now)
+            (was, now)
         else {
             return None;
         };
-        if self.after.successor(&old.id).is_none_or(|successor| successor.id != new.id) {
+        if link.brings_text()
+            && link.style != LinkStyle::Include(Directive::Import)
+            && self.permissions.sees(&new.id)
+        {
+            let lost = self.lost_in_include((old_page, old), (page, new))?;
+            return Some(format!(
+                "the link {lost:?} in the included text is followed from here, and no longer works"
+            ));
+        }
+        let is_followed =
+            self.is_repaired(page) && earlier.is_some_and(|(_, was)| was.target != link.target);
+        if is_followed {
+            return None;
+        } else if self.after.successor(&old.id).is_none_or(|successor| successor.id != new.id) {
             let name =
                 if self.permissions.sees(&new.id) { new.id.as_str() } else { "another page" };
             return Some(format!("it now leads to {name}"));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wikismith_markup::edit::{self, Operation, Side};
 use wikismith_markup::lines::line_ending;
-use wikismith_markup::{Heading, Outline, Parcel, Reach, SectionId};
+use wikismith_markup::{Heading, Link, Outline, Parcel, Reach, SectionId};
 
 use crate::links::paths;
 use crate::links::relocations::MovedAnchor;
@@ -15,7 +15,8 @@ use crate::steps::edit::check_no_conflict;
 use crate::steps::link_to::link_to;
 use crate::write::privacy::{check_stays_hidden, create_as_hidden_as};
 use crate::{
-    Draft, Error, ErrorKind, ExpectedVersion, FilePath, Page, PageFile, PageId, PageRef, Result,
+    Draft, Error, ErrorKind, ExpectedVersion, FilePath, LinkEnd, Page, PageFile, PageId, PageRef,
+    Result, Wiki,
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -99,8 +100,11 @@ pub fn merge(
     let whole = arrival.moved(&page, None, heading.map(|heading| heading.anchor));
     arrival.note(draft, &page, 0..page.text.len(), &page.syntax.headings(&page.text), vec![whole]);
     draft.moved.pages.insert(page.id.clone(), target.clone());
+    let merged = draft.wiki.conventions().authoring.with_redirects_of(&page, &arrival.page.text)?;
+    let rest = if merged.is_some() { ", but for its aliases" } else { "" };
+    merged.into_iter().for_each(|text| draft.set_text(target, text));
     if page.syntax.metadata(&page.text).iter().next().is_some() {
-        draft.notice.add("The page's front matter was not taken along.");
+        draft.notice.add(format!("The page's front matter was not taken along{rest}."));
     }
     draft.describe("merge", Some(&page.id), format!("Merge {} into {target}", page.id));
     Ok(target.clone())
@@ -124,13 +128,12 @@ pub fn transfer(
     let headings = page.syntax.headings(&page.text);
     let (mut left, mut staying): (Vec<_>, Vec<_>) =
         headings.into_iter().partition(|heading| span.contains(&heading.start));
-    let leave =
-        |operation| edit::apply(&outline, section, Reach::Subsections, operation).map_err(refusal);
 
     let mut anchors = Vec::new();
     let (arrival, rest) = match to {
         Transfer::Beside { page: target, side, section: beside } => {
-            (put_beside(draft, page, parcel, target, side, beside)?, leave(Operation::Delete)?)
+            let arrival = put_beside(draft, page, parcel, target, side, beside)?;
+            (arrival, edit::apply(&outline, section, Reach::Subsections, Operation::Delete))
         }
         Transfer::NewPage { title } => {
             let arrival = put_on_new_page(draft, page, parcel.without_heading(), title)?;
@@ -138,10 +141,11 @@ pub fn transfer(
             anchors.push(arrival.moved(page, Some(own.anchor.clone()), None));
             staying.insert(staying.partition_point(|heading| heading.start < own.start), own);
             let link = link_to(draft.wiki, page, &arrival.page)?;
-            (arrival, leave(Operation::Replace { text: &link })?)
+            (arrival, edit::leave_heading(&outline, section, &link))
         }
     };
-    let rest = rest.page.into_text();
+    let rest =
+        Parcel::without_footnotes_of_others(&outline, rest.map_err(refusal)?.page.into_text());
     let stayed = page.syntax.headings(&rest);
     anchors.extend(MovedAnchor::between((&page.id, &staying), (&page.id, &stayed)));
     // The ids of blocks and HTML elements go along unchanged.
@@ -173,12 +177,21 @@ fn put_beside(
         );
         let hint = "Choose a page of the same syntax.";
         return Err(Error::new(ErrorKind::Unsupported, message, hint));
+    } else if parcel.needs_mdx() && !target.syntax.is_mdx() {
+        let message =
+            format!("The text has imports or components, and {} is no MDX page", target.id);
+        let hint = "Nothing was written. Choose an .mdx page, or extract the section.";
+        return Err(Error::new(ErrorKind::UnsafeEdit, message, hint));
     }
     check_stays_hidden(draft, from, &target)?;
     let outline = target.outline();
     let (section, level) = place_in(&outline, side, beside)?;
     draft.rely_on(|| beside.map(|_| outline.identity(section)).unwrap_or_default());
-    let parcel = parcel.at_level(level).fitted_to(&target.text);
+    let parcel = parcel.at_level(level).fitted_to(&target.text, &|own, theirs| {
+        let ends =
+            [(from, own), (&*target, theirs)].map(|(page, link)| end_of(draft.wiki, page, link));
+        ends[0] == ends[1] && (ends[0].is_some() || own.target == theirs.target)
+    });
     let insert = Operation::Insert {
         side: if beside.is_some() { side } else { Side::After },
         text: parcel.text(),
@@ -194,6 +207,12 @@ fn put_beside(
     })
 }
 
+/// Where a link of the page leads, if that is within the wiki.
+fn end_of(wiki: &Wiki, page: &Page, link: &Link) -> Option<LinkEnd> {
+    let followed = wiki.links().follow(&page.id, &page.text, vec![link.clone()]).ok()?.pop()?;
+    Some(followed.end).filter(|end| *end != LinkEnd::Missing)
+}
+
 fn put_on_new_page(
     draft: &mut Draft<'_>,
     from: &Page,
@@ -203,7 +222,14 @@ fn put_on_new_page(
     let wiki = draft.wiki;
     let path = from.file.as_ref().map_or("", |file| file.path.as_str());
     let space = wiki.space_of(&from.id)?;
-    let new = PageRef { id: wiki.id_for_title(title, &space)?, title: title.trim().to_owned() };
+    let mut new = PageRef { id: wiki.id_for_title(title, &space)?, title: title.trim().to_owned() };
+    // Text that uses the files of its bundle becomes a bundle too, so that those can go along.
+    let files = wiki.conventions().surroundings.companions(path, path);
+    if files.iter().any(|file| !file.is_translation && file.is_named_in(parcel.text()))
+        && draft.get(&new.id)?.is_none()
+    {
+        new.id = PageId::new(paths::join(new.id.as_str(), paths::name(from.id.as_str())))?;
+    }
     // The text was written for its own kind of file.
     let file = (paths::extension(path) == "mdx").then(|| FilePath::new(format!("{}.mdx", new.id)));
     let file = file.transpose()?.map(|path| PageFile { path, mode: None, owner: None, like: None });

@@ -11,7 +11,7 @@ use crate::links::referrers::Referrer;
 use crate::{Attachment, FilePath, IfMissing, PageId, Placement, Provider, Result};
 
 /// Where a link leads. What is out of scope is missing.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum LinkEnd {
     Page { id: PageId, fragment: Option<String> },
     File(FilePath),

@@ -1,7 +1,8 @@
 //! Taking along what belongs to a page that moves: its translations, and the files of its bundle.
 
+use crate::links::paths;
 use crate::links::relocations::Repairs;
-use crate::{Companion, Draft, FilePath, Place, Result};
+use crate::{Companion, Draft, Error, ErrorKind, FilePath, PageId, Place, Result};
 
 pub(super) fn take_along(draft: &mut Draft<'_>) -> Result<()> {
     let (wiki, around) = (draft.wiki, &*draft.wiki.conventions().surroundings);
@@ -18,15 +19,55 @@ pub(super) fn take_along(draft: &mut Draft<'_>) -> Result<()> {
             move_one(draft, &companion)?;
         }
     }
-    for id in draft.pages.deleted() {
-        let path = feed.path_of(&id, None);
-        let all = around.companions(&path, &path).into_iter().filter(|one| one.is_translation);
-        let names = all.map(|one| one.path).filter(|path| wiki.permissions().sees(path));
-        let names: Vec<String> = names.map(|path| around.project_path(&path)).collect();
-        if !names.is_empty() {
-            draft.notice.add(format!("Its translations stay as they are: {}.", names.join(", ")));
+    for (from, into) in draft.moved.texts.clone() {
+        take_files_of_text(draft, &from, &into)?;
+    }
+    draft.pages.deleted().iter().try_for_each(|id| leave_translations(draft, id))
+}
+
+/// The files of a bundle go with the text that uses them, unless the rest of the page or a
+/// translation may use them too. One whose name is taken stays, and links lead to it there.
+fn take_files_of_text(draft: &mut Draft<'_>, from: &PageId, into: &PageId) -> Result<()> {
+    let (wiki, rest) = (draft.wiki, draft.get(from)?);
+    let Some(into) = draft.get(into)? else { return Ok(()) };
+    let [path, new_path] =
+        [from, &into.id].map(|id| wiki.catalog().map(|all| all.feed().path_of(id, None)));
+    let all = wiki.conventions().surroundings.companions(&path?, &new_path?);
+    for file in all.iter().filter(|_| !all.iter().any(|one| one.is_translation)) {
+        let is_needed = rest
+            .as_ref()
+            .is_none_or(|rest| file.is_named_in(&into.text) && !file.is_named_in(&rest.text));
+        if is_needed && !draft.files.has(&FilePath::new(&*file.new_path)?) {
+            move_one(draft, file)?;
         }
     }
+    Ok(())
+}
+
+/// Nobody has asked to delete a page's translations, so they stay, unless the site would break.
+fn leave_translations(draft: &mut Draft<'_>, id: &PageId) -> Result<()> {
+    let (wiki, around) = (draft.wiki, &*draft.wiki.conventions().surroundings);
+    let path = wiki.catalog()?.feed().path_of(id, None);
+    let (translations, files): (Vec<_>, Vec<_>) =
+        around.companions(&path, &path).into_iter().partition(|one| one.is_translation);
+    let visible = translations
+        .iter()
+        .filter(|one| wiki.permissions().sees(paths::without_extension(&one.path)));
+    let names = visible
+        .map(|one| format!(" {}", around.project_path(&one.path)))
+        .collect::<Vec<_>>()
+        .join(",");
+    // A bundle's files are then served only beside its translations.
+    let loses_files = !files.is_empty() && draft.moved.pages.contains_key(id);
+    if translations.is_empty() {
+        return Ok(());
+    } else if around.needs_originals() || loses_files {
+        let message =
+            format!("The site would break if {id} went and its translations stayed:{names}");
+        let hint = "Nothing was written. Delete or merge the translations first.";
+        return Err(Error::new(ErrorKind::UnsafeEdit, message, hint));
+    }
+    draft.notice.add(format!("Its translations stay as they are:{names}."));
     Ok(())
 }
 

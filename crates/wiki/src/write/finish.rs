@@ -3,7 +3,9 @@
 
 use crate::links::relocations::Repairs;
 use crate::links::warnings::link_warnings;
-use crate::write::checks::{check_and_prepare, check_file, check_plan, check_scope};
+use crate::write::checks::{
+    check_and_prepare, check_file, check_plan, check_scope, unbuilt_notice,
+};
 use crate::write::draft::Terms;
 use crate::write::unrepaired::Known;
 use crate::write::{companions, navigation, redirects, references, unrepaired};
@@ -49,9 +51,11 @@ pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     drop_unchanged(&mut changes.pages, description.page.as_ref(), &mut unchanged);
     draft.expected_plan.map_or(Ok(()), |expected| check_plan(&expected, &changes))?;
 
+    notice.extend(changes.pages.iter().filter_map(|change| unbuilt_notice(wiki, change)));
+
     let note =
         Note::new(description.action, description.message.as_deref(), &description.default_message);
-    let link_warnings = link_warnings(wiki, &changes, &draft.moved)?;
+    let link_warnings = link_warnings(wiki, &changes, &draft.moved, &links_repaired)?;
     let known = Known { warnings: &link_warnings, redirects: &redirects };
     let unrepaired = match draft.repairs {
         Repairs::All => unrepaired::find(wiki, (&changes, &draft.moved), &known, &mut notice)?,

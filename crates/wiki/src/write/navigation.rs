@@ -186,6 +186,9 @@ impl Editor<'_> {
             (role, Resolution::Page { entry, .. }) if deleted.contains(&entry.id) => {
                 role == LinkRole::Entry || !self.draft.moved.pages.contains_key(&entry.id)
             }
+            (LinkRole::Entry, Resolution::File { path, .. }) if self.is_emptied(&path, deleted) => {
+                true
+            }
             (LinkRole::Entry, _) if navigation.is_for_own_folder(&file.file) => {
                 let folder = paths::folder(&file.file.path);
                 self.new_path(file, link).is_some_and(|path| {
@@ -204,6 +207,19 @@ impl Editor<'_> {
             self.set_text(file, text)?;
         }
         Ok(())
+    }
+
+    /// Whether the draft takes the last pages out of a folder, one by one.
+    fn is_emptied(&self, folder: &str, deleted: &[PageId]) -> bool {
+        let is_in_it = |page: &IndexedPage| paths::inside(folder, &page.path).is_some();
+        let leaves = |id: &PageId| {
+            deleted.contains(id) || self.arrivals.iter().any(|one| one.old_id.as_ref() == Some(id))
+        };
+        let mut pages = self.graph.pages.entries().filter(|page| is_in_it(page)).peekable();
+        moved_path(&self.draft.moved.files, folder).is_none()
+            && !self.arrivals.iter().any(|one| is_in_it(&one.entry))
+            && pages.peek().is_some()
+            && pages.all(|page| leaves(&page.id))
     }
 
     fn relabel(&self, file: &mut Referrer) -> Result<()> {
