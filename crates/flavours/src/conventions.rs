@@ -85,12 +85,14 @@ impl Authoring for Site {
         let folder = paths::folder(path);
         let stays = paths::folder(by_title.as_str())
             == if is_bundle { paths::folder(folder) } else { folder };
-        match () {
-            () if stays && (is_translation || is_index && !is_bundle) => self.page_of(path),
-            () if is_bundle => PageId::new(format!("{by_title}/index{suffix}")).ok(),
-            () => language.and_then(|_| {
+        if stays && (is_translation || is_index && !is_bundle) {
+            self.page_of(path)
+        } else if is_bundle {
+            PageId::new(format!("{by_title}/index{suffix}")).ok()
+        } else {
+            language.and_then(|_| {
                 PageId::new(format!("{}{suffix}", by_title.as_str().trim_end_matches(&suffix))).ok()
-            }),
+            })
         }
     }
 

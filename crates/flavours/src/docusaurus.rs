@@ -215,22 +215,22 @@ impl Builder for Docusaurus {
         };
         let served =
             |address: &String| address == path || *address == paths::join(self.route(), path);
-        match () {
-            () if !is_address || link.style.is_include() => IfMissing::Broken,
-            () if self.config.served.iter().any(served) => IfMissing::Served,
-            () if path.contains("category/") || top == "tags" => {
-                IfMissing::Unchecked(Doubt::Plugin)
-            }
-            () if self
-                .config
-                .other_routes
-                .iter()
-                .any(|route| paths::inside(route, &paths::join(self.route(), path)).is_some())
-                || is_own_page() =>
-            {
-                IfMissing::Unchecked(Doubt::Elsewhere)
-            }
-            () => IfMissing::Broken,
+        if !is_address || link.style.is_include() {
+            IfMissing::Broken
+        } else if self.config.served.iter().any(served) {
+            IfMissing::Served
+        } else if path.contains("category/") || top == "tags" {
+            IfMissing::Unchecked(Doubt::Plugin)
+        } else if self
+            .config
+            .other_routes
+            .iter()
+            .any(|route| paths::inside(route, &paths::join(self.route(), path)).is_some())
+            || is_own_page()
+        {
+            IfMissing::Unchecked(Doubt::Elsewhere)
+        } else {
+            IfMissing::Broken
         }
     }
 

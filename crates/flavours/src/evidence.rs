@@ -68,11 +68,14 @@ pub(crate) fn of(files: &Files, folder: &str) -> Evidence {
     let Counts { as_files, as_addresses, by_name, absolute: (found, missing) } =
         count(&*files.unwatched, folder);
     let has_own_addresses = missing >= 5 && missing > found;
-    let flavour = match () {
-        () if has_builder || has_own_addresses => Flavour::Generic,
-        () if by_name > as_files + as_addresses => Flavour::Obsidian,
-        () if (as_addresses + by_name) * 3 > as_files => Flavour::Generic,
-        () => Flavour::GitHub,
+    let flavour = if has_builder || has_own_addresses {
+        Flavour::Generic
+    } else if by_name > as_files + as_addresses {
+        Flavour::Obsidian
+    } else if (as_addresses + by_name) * 3 > as_files {
+        Flavour::Generic
+    } else {
+        Flavour::GitHub
     };
     Evidence { flavour, has_own_addresses }
 }

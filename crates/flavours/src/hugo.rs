@@ -263,20 +263,17 @@ impl Builder for Hugo {
                         ))
                 })
         };
-        match () {
-            () if GENERATED.contains(&path)
-                || paths::name(path) == "index.xml"
-                || has_other_source() =>
-            {
-                IfMissing::Served
-            }
-            () if is_made || has_adapter() => IfMissing::Unchecked(Doubt::Plugin),
+        if GENERATED.contains(&path) || paths::name(path) == "index.xml" || has_other_source() {
+            IfMissing::Served
+        } else if is_made || has_adapter() {
+            IfMissing::Unchecked(Doubt::Plugin)
+        } else if is_outside || link.role == LinkRole::Setting && link.style == LinkStyle::Html {
             // A menu's `url` is mostly for what the site itself does not build.
-            () if is_outside || link.role == LinkRole::Setting && link.style == LinkStyle::Html => {
-                IfMissing::Unchecked(Doubt::Elsewhere)
-            }
-            () if is_of_theme() => IfMissing::Unchecked(Doubt::Theme),
-            () => IfMissing::Broken,
+            IfMissing::Unchecked(Doubt::Elsewhere)
+        } else if is_of_theme() {
+            IfMissing::Unchecked(Doubt::Theme)
+        } else {
+            IfMissing::Broken
         }
     }
 

@@ -199,10 +199,12 @@ impl Builder for MkDocs {
                 .blogs
                 .iter()
                 .any(|blog| from.path.starts_with(&paths::join(blog, "posts")));
-        let if_missing = match () {
-            () if is_in_post => IfMissing::Unchecked(Doubt::Plugin),
-            () if is_elsewhere => IfMissing::Unchecked(Doubt::Elsewhere),
-            () => IfMissing::Broken,
+        let if_missing = if is_in_post {
+            IfMissing::Unchecked(Doubt::Plugin)
+        } else if is_elsewhere {
+            IfMissing::Unchecked(Doubt::Elsewhere)
+        } else {
+            IfMissing::Broken
         };
         Some(LinkTarget { keys, files, if_missing, ..aim })
     }
@@ -237,17 +239,19 @@ impl Builder for MkDocs {
                     .theme_folder
                     .as_ref()
                     .is_some_and(|folder| self.project.exists(&paths::join(folder, path))));
-        match () {
-            () if link.style.is_include() => IfMissing::Broken,
-            () if is_address
-                && (config.redirected.iter().any(is_redirected)
-                    || ["404.html", "sitemap.xml"].contains(&path)) =>
-            {
-                IfMissing::Served
-            }
-            () if may_be_made || is_in_blog || is_bare_name => IfMissing::Unchecked(Doubt::Plugin),
-            () if is_of_theme => IfMissing::Unchecked(Doubt::Theme),
-            () => IfMissing::Broken,
+        if link.style.is_include() {
+            IfMissing::Broken
+        } else if is_address
+            && (config.redirected.iter().any(is_redirected)
+                || ["404.html", "sitemap.xml"].contains(&path))
+        {
+            IfMissing::Served
+        } else if may_be_made || is_in_blog || is_bare_name {
+            IfMissing::Unchecked(Doubt::Plugin)
+        } else if is_of_theme {
+            IfMissing::Unchecked(Doubt::Theme)
+        } else {
+            IfMissing::Broken
         }
     }
 

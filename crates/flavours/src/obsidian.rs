@@ -153,13 +153,17 @@ impl Builder for Obsidian {
         let (folder, name) = (paths::folder(from.path), paths::name(path));
         let way = paths::relative(folder, path);
         let dotted = if paths::is_above_top(&way) { way.clone() } else { format!("./{way}") };
-        let forms = match () {
-            () if parts.path.starts_with('/') => vec![format!("/{path}")],
-            () if parts.path.starts_with("./") || is_wiki && parts.is_relative() => vec![dotted],
+        let forms = if parts.path.starts_with('/') {
+            vec![format!("/{path}")]
+        } else if parts.path.starts_with("./") || is_wiki && parts.is_relative() {
+            vec![dotted]
+        } else if !is_wiki && !self.is_from_top(&parts.path) {
             // Other programs read a Markdown link as a relative path, unless it plainly is none.
-            () if !is_wiki && !self.is_from_top(&parts.path) => vec![way, dotted],
-            () if parts.path.contains('/') => vec![path.to_owned(), dotted],
-            () => vec![name.to_owned(), path.to_owned(), dotted],
+            vec![way, dotted]
+        } else if parts.path.contains('/') {
+            vec![path.to_owned(), dotted]
+        } else {
+            vec![name.to_owned(), path.to_owned(), dotted]
         };
         let written = |form: String| {
             if !is_wiki {

@@ -117,10 +117,12 @@ fn parse_path_link(folder: &str, link: &Link) -> Option<LinkTarget> {
     let id = id_of_file(&path);
     // We cannot see what lies outside the wiki, and its generated pages are not listed.
     let is_unseen = paths::is_above_top(&path) || is_reserved(id);
-    let if_missing = match () {
-        () if is_reserved(id) => IfMissing::Served,
-        () if is_unseen || href.is_absolute() => IfMissing::Unchecked(Doubt::Elsewhere),
-        () => IfMissing::Broken,
+    let if_missing = if is_reserved(id) {
+        IfMissing::Served
+    } else if is_unseen || href.is_absolute() {
+        IfMissing::Unchecked(Doubt::Elsewhere)
+    } else {
+        IfMissing::Broken
     };
     let is_bare = !name.is_empty() && !name.contains('.') && link.role != LinkRole::Embed;
     if is_unseen || !(is_bare || is_markdown(name)) {

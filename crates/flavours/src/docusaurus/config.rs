@@ -111,106 +111,124 @@ impl Config {
         let (files, home) = (&project.files, &project.marker.home);
         let main = main_file(files, home)?;
         let root = main.as_ref().map(|main| main.root.clone());
-        let all = root.as_ref().map(instances).unwrap_or_default();
-        let docs = all.iter().copied().find(|docs| marker_of(home, docs).top == project.marker.top);
-        let option = |key| docs.and_then(|docs| docs.get(key));
-        let site =
-            root.iter().flat_map(Node::descendants).find(|node| node.get("baseUrl").is_some());
-        let setting = |path: &[&str]| site.and_then(|site| site.at(path));
-        let id = option("id").and_then(Node::text).filter(|id| *id != "default");
+        let options = Options::new(root.as_ref(), &project.marker);
 
-        // Where the settings are too clever to be read, the sidebars most likely have their usual name.
-        let sidebars =
-            docs.map_or_else(|| Some("sidebars".to_owned()), |docs| path_in(docs, "sidebarPath"));
-        let sidebars = sidebars.and_then(|path| module_at(files, &paths::join(home, &path)));
-        let sidebars = with_imports(
-            files,
-            sidebars.map(|path| files.settings(&path)).transpose()?.flatten(),
-            &[],
-        )?;
-        let sidebar_paths = all.iter().filter_map(|docs| {
+        let sidebars = options.sidebar_files(project)?;
+        let of_all_docs = (options.all_docs.iter()).filter_map(|docs| {
             module_at(files, &paths::join(home, &path_in(docs, "sidebarPath")?))
         });
         let sidebar_paths: Vec<String> =
-            sidebar_paths.chain(sidebars.iter().map(|one| one.path.clone())).collect();
+            of_all_docs.chain(sidebars.iter().map(|one| one.path.clone())).collect();
         let settings = with_imports(files, main, &sidebar_paths)?;
 
-        let route_of = |docs: &Node| {
-            docs.get("routeBasePath")
-                .map_or(Some("docs"), Node::text)
-                .map(|route| paths::join("", route))
-        };
-        let versions = files.settings(&paths::join(
-            home,
-            &id.map_or("versions.json".to_owned(), |id| format!("{id}_versions.json")),
-        ))?;
-        let versions = versions.as_ref().map(|file| file.root.texts()).unwrap_or_default();
-        let is_latest =
-            versions.is_empty() || option("lastVersion").and_then(Node::text) == Some("current");
-        let version_path = docs.and_then(|docs| docs.at(&["versions", "current", "path"])?.text());
-        let base = docs.and_then(route_of);
-        let route = base.as_ref().map(|base| {
-            paths::join(base, version_path.unwrap_or(if is_latest { "" } else { "next" }))
-        });
-        let version_paths = option("versions")
-            .into_iter()
-            .flat_map(Node::pairs)
-            .filter_map(|(_, version)| version.get("path")?.text());
-        let of_versions = versions
-            .into_iter()
-            .chain(version_paths)
-            .map(|version| paths::join(base.as_deref().unwrap_or("docs"), version));
-        let routed = root
-            .iter()
-            .flat_map(Node::descendants)
-            .filter(|node| node.get("routeBasePath").is_some());
-        let other_routes = routed
-            .filter_map(route_of)
-            .chain(of_versions)
-            .chain(["blog".to_owned(), "search".to_owned()]);
-        let is_below =
-            |other: &String| paths::inside(other, route.as_deref().unwrap_or("docs")).is_none();
-
-        let plugin = id.map_or("docusaurus-plugin-content-docs".to_owned(), |id| {
-            format!("docusaurus-plugin-content-docs-{id}")
-        });
-        let default = setting(&["i18n", "defaultLocale"]).and_then(Node::text).unwrap_or("en");
-        let locales =
-            project.list(&project.below_home("i18n")).into_iter().filter(|code| code != default);
-        let translated = locales.map(|code| Language {
-            folder: project.below_home(&format!("i18n/{code}/{plugin}/current")),
-            code: code.to_lowercase(),
-        });
-        let original = Language { code: default.to_lowercase(), folder: String::new() };
-
+        let (route, other_routes) = options.routes(project)?;
         let ids = Ids {
-            drops_numbers: option("numberPrefixParser").and_then(Node::switch) != Some(false),
+            drops_numbers: options.of_docs("numberPrefixParser").and_then(Node::switch)
+                != Some(false),
         };
-        let host = SiteUrl::parse(setting(&["url"]).and_then(Node::text).unwrap_or_default()).host;
-        let static_folders = setting(&["staticDirectories"]).map_or(vec!["static"], Node::texts);
+        let text = |key| options.of_site(&[key]).and_then(Node::text).unwrap_or_default();
+        let static_folders =
+            options.of_site(&["staticDirectories"]).map_or(vec!["static"], Node::texts);
+        let names = (options.id(), route.as_deref().unwrap_or("docs"));
         Ok(Self {
-            other_routes: other_routes.filter(is_below).collect(),
+            other_routes,
             served: Sidebars::served(settings.iter().chain(&sidebars)),
             url: SiteUrl {
-                host,
-                path: paths::join(
-                    "",
-                    setting(&["baseUrl"]).and_then(Node::text).unwrap_or_default(),
-                ),
+                host: SiteUrl::parse(text("url")).host,
+                path: paths::join("", text("baseUrl")),
             },
-            languages: Languages::new([original].into_iter().chain(translated).collect(), default),
-            static_folders: static_folders
-                .into_iter()
-                .map(|folder| project.below_home(folder))
-                .collect(),
-            sidebars: Sidebars::new(
-                project,
-                (&settings, &sidebars),
-                (id, route.as_deref().unwrap_or("docs")),
-                ids,
-            ),
+            languages: options.languages(project),
+            static_folders: static_folders.iter().map(|one| project.below_home(one)).collect(),
+            sidebars: Sidebars::new(project, (&settings, &sidebars), names, ids),
             route,
             ids,
         })
     }
+}
+
+/// The objects of the main file that hold settings, as far as they can be found.
+struct Options<'a> {
+    root: Option<&'a Node>,
+    site: Option<&'a Node>,
+    all_docs: Vec<&'a Node>,
+    /// Those of the docs that the wiki holds.
+    docs: Option<&'a Node>,
+}
+
+impl<'a> Options<'a> {
+    fn new(root: Option<&'a Node>, marker: &Marker) -> Self {
+        let all_docs = root.map(instances).unwrap_or_default();
+        let is_ours = |docs: &&Node| marker_of(&marker.home, docs).top == marker.top;
+        let mut nodes = root.into_iter().flat_map(Node::descendants);
+        let site = nodes.find(|node| node.get("baseUrl").is_some());
+        Self { root, site, docs: all_docs.iter().copied().find(is_ours), all_docs }
+    }
+
+    fn of_site(&self, path: &[&str]) -> Option<&'a Node> {
+        self.site?.at(path)
+    }
+
+    fn of_docs(&self, key: &str) -> Option<&'a Node> {
+        self.docs?.get(key)
+    }
+
+    /// `None` for the site's main docs.
+    fn id(&self) -> Option<&'a str> {
+        self.of_docs("id").and_then(Node::text).filter(|id| *id != "default")
+    }
+
+    fn sidebar_files(&self, project: &Project) -> Result<Vec<Document>> {
+        let (files, home) = (&project.files, &project.marker.home);
+        let named = match self.docs {
+            Some(docs) => path_in(docs, "sidebarPath"),
+            // Where the settings are too clever to be read, the file most likely has its usual name.
+            None => Some("sidebars".to_owned()),
+        };
+        let path = named.and_then(|path| module_at(files, &paths::join(home, &path)));
+        with_imports(files, path.map(|path| files.settings(&path)).transpose()?.flatten(), &[])
+    }
+
+    /// Where the site serves these docs, and where it serves all else.
+    fn routes(&self, project: &Project) -> Result<(Option<String>, Vec<String>)> {
+        let name = self.id().map_or("versions.json".to_owned(), |id| format!("{id}_versions.json"));
+        let released = project.files.settings(&paths::join(&project.marker.home, &name))?;
+        let released = released.as_ref().map(|file| file.root.texts()).unwrap_or_default();
+        let is_latest = released.is_empty()
+            || self.of_docs("lastVersion").and_then(Node::text) == Some("current");
+        let versions = self.of_docs("versions");
+        let own_path = versions.and_then(|all| all.at(&["current", "path"])?.text());
+        let own_path = own_path.unwrap_or(if is_latest { "" } else { "next" });
+        let base = self.docs.and_then(route_of);
+        let route = base.as_ref().map(|base| paths::join(base, own_path));
+
+        let with_path = (versions.into_iter().flat_map(Node::pairs))
+            .filter_map(|(_, version)| version.get("path")?.text());
+        let of_versions = (released.into_iter().chain(with_path))
+            .map(|version| paths::join(base.as_deref().unwrap_or("docs"), version));
+        let plugins = (self.root.into_iter().flat_map(Node::descendants))
+            .filter(|node| node.get("routeBasePath").is_some());
+        let others = (plugins.filter_map(route_of).chain(of_versions))
+            .chain(["blog".to_owned(), "search".to_owned()])
+            .filter(|other| paths::inside(other, route.as_deref().unwrap_or("docs")).is_none())
+            .collect();
+        Ok((route, others))
+    }
+
+    fn languages(&self, project: &Project) -> Languages {
+        let suffix = self.id().map(|id| format!("-{id}")).unwrap_or_default();
+        let plugin = format!("docusaurus-plugin-content-docs{suffix}");
+        let default = self.of_site(&["i18n", "defaultLocale"]).and_then(Node::text).unwrap_or("en");
+        let codes = project.list(&project.below_home("i18n"));
+        let translated = codes.into_iter().filter(|code| code != default).map(|code| Language {
+            folder: project.below_home(&format!("i18n/{code}/{plugin}/current")),
+            code: code.to_lowercase(),
+        });
+        let original = Language { code: default.to_lowercase(), folder: String::new() };
+        Languages::new([original].into_iter().chain(translated).collect(), default)
+    }
+}
+
+fn route_of(options: &Node) -> Option<String> {
+    let route = options.get("routeBasePath").map_or(Some("docs"), Node::text)?;
+    Some(paths::join("", route))
 }

@@ -122,10 +122,12 @@ impl Sidebars {
 
     fn meaning(&self, file: &Document, leaf: &Leaf<'_>) -> Option<(LinkStyle, LinkRole)> {
         let path = self.project.below_root(&file.path);
-        match () {
-            () if leaf.is_key => None,
-            () if self.settings.contains(&path) => self.in_settings(leaf),
-            () => Self::in_sidebar(leaf, self.sidebars.first() == Some(&path)),
+        if leaf.is_key {
+            None
+        } else if self.settings.contains(&path) {
+            self.in_settings(leaf)
+        } else {
+            Self::in_sidebar(leaf, self.sidebars.first() == Some(&path))
         }
     }
 }

@@ -122,132 +122,116 @@ impl Config {
     pub fn read(project: &Project) -> Result<Self> {
         let documents = documents(&project.files, &project.marker.home)?;
         let settings = layers(&documents);
-        let is_on = |path: &[&str]| settings.switch(path) == Some(true);
-        let folder_of = |folder: &str| {
-            if documents.is_empty() { String::new() } else { project.below_home(folder) }
-        };
-        let languages = content_folders(&settings)
-            .into_iter()
-            .map(|(code, folder)| Language { code, folder: folder_of(folder) });
-        let languages = Languages::new(
-            languages.collect(),
-            settings.text(&["defaultContentLanguage"]).unwrap_or("en"),
-        );
-
-        let imports = settings.at(&["module", "imports"]).map_or(&[][..], Node::items);
-        let themes = settings
-            .texts(&["theme"])
-            .into_iter()
-            .chain(imports.iter().filter_map(|one| one.get("path")?.text()));
-        let themes: Vec<String> = themes
-            .map(|name| {
-                project.below_home(&paths::join(
-                    settings.text(&["themesDir"]).unwrap_or("themes"),
-                    name,
-                ))
-            })
-            .collect();
-        let homes = || std::iter::once(project.below_home("")).chain(themes.iter().cloned());
-        let has_own_hook = homes()
-            .any(|home| LINK_HOOKS.iter().any(|hook| project.exists(&paths::join(&home, hook))));
-        let hook = |key| settings.at(&["markup", "goldmark", "renderHooks", "link", key]);
-        let has_link_hook = match hook("useEmbedded").and_then(Node::text) {
-            Some("always" | "fallback") => true,
-            Some("never") => has_own_hook,
-            _ => {
-                has_own_hook
-                    || !imports.is_empty()
-                    || hook("enableDefault")
-                        .and_then(Node::switch)
-                        .unwrap_or(settings.at(&["languages"]).is_some())
-            }
-        };
-        let own_mounts = || mounts(settings.at(&["module"]));
-        let mounted_static =
-            own_mounts().filter(|(_, target, _)| *target == "static").map(|(source, ..)| source);
-        let named_static = settings
-            .texts(&["staticDir"])
-            .into_iter()
-            .chain(mounted_static)
-            .map(|folder| project.below_home(folder));
-
-        let patterns = settings
-            .at(&["permalinks", "page"])
-            .or(settings.at(&["permalinks"]))
-            .map_or(&[][..], Node::pairs);
-        let permalinks: Vec<(String, String)> = patterns
-            .iter()
-            .filter_map(|(section, pattern)| {
-                Some((section.text()?.to_owned(), pattern.text()?.to_owned()))
-            })
-            .collect();
-        let taxonomies = settings.at(&["taxonomies"]).map_or(vec!["tags", "categories"], |all| {
-            all.pairs().iter().filter_map(|(_, plural)| plural.text()).collect()
+        let languages = content_folders(&settings).into_iter().map(|(code, folder)| Language {
+            code,
+            folder: if documents.is_empty() { String::new() } else { project.below_home(folder) },
         });
-        let all_mounts = own_mounts().chain(imports.iter().flat_map(|one| mounts(Some(one))));
-        let mounted = all_mounts.filter_map(|(_, target, _)| {
-            target.strip_prefix("content/").or(target.strip_prefix("static/"))
-        });
-        let by_rule = settings
-            .at(&["permalinks"])
-            .map_or(&[][..], Node::items)
-            .iter()
-            .filter_map(|rule| rule.get("pattern")?.text());
-        let by_section = settings
-            .at(&["permalinks", "section"])
-            .map_or(&[][..], Node::pairs)
-            .iter()
-            .filter_map(|(_, pattern)| pattern.text());
-        let unknown = by_rule
-            .chain(by_section)
-            .map(|pattern| format!("{pattern}:?"))
-            .chain(permalinks.iter().map(|(_, pattern)| pattern.clone()));
-        let generated = taxonomies
-            .into_iter()
-            .chain(mounted)
-            .map(str::to_owned)
-            .chain(unknown.filter_map(|pattern| start_if_unknown(&pattern)))
-            .collect();
+        let default = settings.text(&["defaultContentLanguage"]).unwrap_or("en");
+        let languages = Languages::new(languages.collect(), default);
 
-        let addresses = Addresses {
-            keeps_case: is_on(&["disablePathToLower"]),
-            has_ugly_urls: is_on(&["uglyURLs"]),
-            root_language: (!is_on(&["defaultContentLanguageInSubdir"]))
-                .then(|| languages.default_one().code.clone()),
-            permalinks,
-        };
-        let parser = |key| settings.text(&["markup", "goldmark", "parser", key]);
+        let themes = theme_folders(&settings, project);
+        let homes = [&[project.below_home("")][..], &themes].concat();
+        let has_own_hook = (homes.iter())
+            .any(|home| LINK_HOOKS.iter().any(|hook| project.exists(&paths::join(home, hook))));
+        let has_link_hook = has_own_hook || has_hook_by_setting(&settings);
+
+        let addresses = addresses(&settings, &languages);
+        let prefixes = languages.all().iter().map(|one| addresses.prefix(one).to_owned());
         let typographer = ["markup", "goldmark", "extensions", "typographer"];
         Ok(Self {
             url: SiteUrl::parse(settings.text(&["baseURL"]).unwrap_or_default()),
-            heading_ids: match parser("autoIDType").or(parser("autoHeadingIDType")) {
-                Some("github-ascii") => HeadingIds::HugoAscii,
-                Some("blackfriday") => HeadingIds::Blackfriday,
-                _ => HeadingIds::Hugo,
-            },
+            heading_ids: heading_ids(&settings),
             has_smart_dashes: settings.switch(&typographer) != Some(false)
-                && !is_on(&[&typographer[..], &["disable"]].concat()),
+                && settings.switch(&[&typographer[..], &["disable"]].concat()) != Some(true),
             has_unseen_theme: themes.iter().any(|theme| project.list(theme).is_empty()),
-            static_folders: named_static
-                .chain(homes().map(|home| paths::join(&home, "static")))
-                .collect(),
+            static_folders: static_folders(&settings, project, &homes),
             ignored: ignored(&settings)?,
             menus: Menus {
                 languages: languages.clone(),
                 files: documents.iter().map(|one| project.below_root(&one.path)).collect(),
-                prefixes: languages
-                    .all()
-                    .iter()
-                    .map(|one| addresses.prefix(one).to_owned())
-                    .filter(|code| !code.is_empty())
-                    .collect(),
+                prefixes: prefixes.filter(|code| !code.is_empty()).collect(),
             },
+            generated: generated(&settings, &addresses),
             addresses,
-            has_builtin_hook: has_link_hook && !has_own_hook && imports.is_empty(),
+            has_builtin_hook: has_link_hook && !has_own_hook && imports(&settings).is_empty(),
             has_link_hook,
-            generated,
             languages,
         })
+    }
+}
+
+fn imports(settings: &Layers) -> &[Node] {
+    settings.at(&["module", "imports"]).map_or(&[][..], Node::items)
+}
+
+/// Where each theme or module would be, if its files are in the project.
+fn theme_folders(settings: &Layers, project: &Project) -> Vec<String> {
+    let modules = imports(settings).iter().filter_map(|one| one.get("path")?.text());
+    let names = settings.texts(&["theme"]).into_iter().chain(modules);
+    let folder = settings.text(&["themesDir"]).unwrap_or("themes");
+    names.map(|name| project.below_home(&paths::join(folder, name))).collect()
+}
+
+/// Whether Hugo's own link hook is on, or a module may bring one.
+fn has_hook_by_setting(settings: &Layers) -> bool {
+    let hook = |key| settings.at(&["markup", "goldmark", "renderHooks", "link", key]);
+    match hook("useEmbedded").and_then(Node::text) {
+        Some("always" | "fallback") => true,
+        Some("never") => false,
+        _ if !imports(settings).is_empty() => true,
+        _ => hook("enableDefault")
+            .and_then(Node::switch)
+            .unwrap_or(settings.at(&["languages"]).is_some()),
+    }
+}
+
+/// `homes` are the site's own folder, and those of its themes.
+fn static_folders(settings: &Layers, project: &Project, homes: &[String]) -> Vec<String> {
+    let mounted = mounts(settings.at(&["module"])).filter(|(_, target, _)| *target == "static");
+    let named = settings.texts(&["staticDir"]).into_iter().chain(mounted.map(|(from, ..)| from));
+    let usual = homes.iter().map(|home| paths::join(home, "static"));
+    named.map(|folder| project.below_home(folder)).chain(usual).collect()
+}
+
+fn addresses(settings: &Layers, languages: &Languages) -> Addresses {
+    let is_on = |key| settings.switch(&[key]) == Some(true);
+    let patterns = settings.at(&["permalinks", "page"]).or(settings.at(&["permalinks"]));
+    let permalinks = (patterns.into_iter().flat_map(Node::pairs))
+        .filter_map(|(key, pattern)| Some((key.text()?.to_owned(), pattern.text()?.to_owned())));
+    Addresses {
+        keeps_case: is_on("disablePathToLower"),
+        has_ugly_urls: is_on("uglyURLs"),
+        root_language: (!is_on("defaultContentLanguageInSubdir"))
+            .then(|| languages.default_one().code.clone()),
+        permalinks: permalinks.collect(),
+    }
+}
+
+/// The starts of the addresses that taxonomies, mounts and unknown permalinks fill.
+fn generated(settings: &Layers, addresses: &Addresses) -> Vec<String> {
+    let taxonomies = settings.at(&["taxonomies"]).map_or(vec!["tags", "categories"], |all| {
+        all.pairs().iter().filter_map(|(_, plural)| plural.text()).collect()
+    });
+    let of_modules = imports(settings).iter().flat_map(|one| mounts(Some(one)));
+    let mounted = (mounts(settings.at(&["module"])).chain(of_modules))
+        .filter_map(|(_, to, _)| to.strip_prefix("content/").or(to.strip_prefix("static/")));
+    let by_rule = (settings.at(&["permalinks"]).into_iter().flat_map(Node::items))
+        .filter_map(|rule| rule.get("pattern")?.text());
+    let by_section = (settings.at(&["permalinks", "section"]).into_iter().flat_map(Node::pairs))
+        .filter_map(|(_, pattern)| pattern.text());
+    // These two forms are not followed, so each gets a placeholder that is not known.
+    let patterns = (by_rule.chain(by_section).map(|pattern| format!("{pattern}:?")))
+        .chain(addresses.permalinks.iter().map(|(_, pattern)| pattern.clone()));
+    let unknown = patterns.filter_map(|pattern| start_if_unknown(&pattern));
+    taxonomies.into_iter().chain(mounted).map(str::to_owned).chain(unknown).collect()
+}
+
+fn heading_ids(settings: &Layers) -> HeadingIds {
+    let parser = |key| settings.text(&["markup", "goldmark", "parser", key]);
+    match parser("autoIDType").or(parser("autoHeadingIDType")) {
+        Some("github-ascii") => HeadingIds::HugoAscii,
+        Some("blackfriday") => HeadingIds::Blackfriday,
+        _ => HeadingIds::Hugo,
     }
 }
 

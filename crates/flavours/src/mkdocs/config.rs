@@ -170,14 +170,16 @@ fn markdown(extensions: &Parts<'_>) -> Markdown {
     let slugify = extensions.option("toc", "slugify");
     let rule = slugify.map_or("", |slugify| &slugify.tag);
     let case = slugify.and_then(|slugify| slugify.at(&["kwds", "case"])?.text());
-    let ids = match () {
-        () if rule.contains("slugify_unicode") => HeadingIds::PythonUnicode,
-        () if rule.contains("pymdownx.slugs") => HeadingIds::PyMdown {
+    let ids = if rule.contains("slugify_unicode") {
+        HeadingIds::PythonUnicode
+    } else if rule.contains("pymdownx.slugs") {
+        HeadingIds::PyMdown {
             lower_case: case.is_some_and(|case| case != "none")
                 || rule.contains("uslugify") && !rule.contains("cased")
                 || rule.contains("gfm"),
-        },
-        () => HeadingIds::PythonAscii,
+        }
+    } else {
+        HeadingIds::PythonAscii
     };
     let separator = extensions.option("toc", "separator").and_then(Node::text);
     Markdown {

@@ -102,10 +102,12 @@ pub(super) fn templated(source: &str, code: &Spans, mut parsed: Vec<Link>) -> Ve
         let near = &source[source.floor_char_boundary(at.saturating_sub(LONGEST))..at];
         let before = near.trim_end_matches(|c: char| !c.is_whitespace() && c != '(');
         let rest = &source[at..source.floor_char_boundary(at + LONGEST)];
-        let length = match () {
-            () if before.ends_with("](") => rest.find(')'),
-            () if before.ends_with("]: ") => Some(rest.find('\n').unwrap_or(rest.len())),
-            () => None,
+        let length = if before.ends_with("](") {
+            rest.find(')')
+        } else if before.ends_with("]: ") {
+            Some(rest.find('\n').unwrap_or(rest.len()))
+        } else {
+            None
         };
         if let Some(length) = length {
             let start = at - (near.len() - before.len());

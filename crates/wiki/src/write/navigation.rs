@@ -239,61 +239,28 @@ impl Editor<'_> {
     /// Lists the page in each file for a folder on its way, and in the one other file that lists
     /// the pages nearest to it. Returns a notice for each file that it could not be put into.
     fn add_entries(&mut self, files: &mut [Referrer], arrival: &Arrival) -> Result<Vec<String>> {
-        let (navigation, path) = (&self.wiki.conventions().navigation, &arrival.entry.path);
+        let navigation = &self.wiki.conventions().navigation;
         let metadata = arrival.page.syntax.metadata(&arrival.page.text);
-        let source =
-            self.draft.sources.get(&arrival.entry.id).and_then(|id| self.graph.pages.get(id));
-        let (mut places, mut is_listed) = (Vec::new(), false);
-        for (position, file) in files.iter().enumerate() {
-            let Some(target) = navigation.entry_for(&file.file, path, &metadata) else { continue };
-            let entries = file.links.iter().filter(|link| link.role == LinkRole::Entry);
-            let entries: Vec<(&Link, String)> =
-                entries.filter_map(|link| Some((link, self.new_path(file, link)?))).collect();
+        let (mut chosen, mut of_site, mut is_listed) = (Vec::new(), Vec::new(), false);
+        for file in files {
+            let target = navigation.entry_for(&file.file, &arrival.entry.path, &metadata);
+            let Some(target) = target else { continue };
             let is_own = navigation.is_for_own_folder(&file.file);
-            if file.has_entry(&target)
-                || entries.iter().any(|(_, other)| paths::inside(other, path).is_some())
-            {
-                is_listed |= !is_own;
-                continue;
+            match self.place_in(file, arrival, target) {
+                Some(place) if is_own => chosen.push((file, place)),
+                Some(place) => of_site.push((file, place)),
+                None => is_listed |= !is_own,
             }
-            let beside =
-                entries.iter().find(|(_, other)| source.is_some_and(|page| page.path == *other));
-            let nearest = entries.iter().map(|(_, other)| nearness(path, other)).max().flatten();
-            let neighbours = entries
-                .iter()
-                .filter(|(_, other)| nearest.is_some() && nearness(path, other) == nearest);
-            let neighbours: Vec<&Link> = neighbours.map(|(link, _)| *link).collect();
-            let source = beside.map(|(link, _)| *link);
-            let entry = NewEntry {
-                target: &target,
-                title: &arrival.page.title,
-                source,
-                neighbours: &neighbours,
-            };
-            let text = navigation.with_entry(&file.file, entry);
-            places.push((
-                is_own,
-                (source.is_some(), nearest, !entries.is_empty()),
-                position,
-                target,
-                text,
-            ));
         }
-        let best = places
-            .iter()
-            .filter(|place| !place.0)
-            .rev()
-            .max_by_key(|place| place.1)
-            .map(|place| place.2);
+        if !is_listed {
+            // Of equally good files, the first is taken.
+            chosen.extend(of_site.into_iter().rev().max_by_key(|(_, place)| place.fit));
+        }
         let mut notices = Vec::new();
-        for (is_own, _, position, target, text) in places {
-            if !is_own && (is_listed || Some(position) != best) {
-                continue;
-            }
-            let file = &mut files[position];
-            let page = self.wiki.conventions().surroundings.page_at(&file.file.path);
+        for (file, Place { target, text, .. }) in chosen {
+            let is_page = self.wiki.conventions().surroundings.page_at(&file.file.path).is_some();
             // A listing decides what is published, so a page must not be left out of it quietly.
-            let may_write = page.is_some() || self.wiki.permissions().sees(&file.file.path);
+            let may_write = is_page || self.wiki.permissions().sees(&file.file.path);
             match text.filter(|_| may_write) {
                 Some(text) => self.set_text(file, text)?,
                 None => notices.push(format!(
@@ -302,10 +269,54 @@ impl Editor<'_> {
                     self.wiki.name_of_file(&file.file.path)?
                 )),
             }
-            self.added.insert(target, path.clone());
+            self.added.insert(target, arrival.entry.path.clone());
         }
         Ok(notices)
     }
+
+    /// `None` if the file lists the page already, or a folder that it lies in.
+    fn place_in(&self, file: &Referrer, arrival: &Arrival, target: String) -> Option<Place> {
+        let path = &arrival.entry.path;
+        let links = file.links.iter().filter(|link| link.role == LinkRole::Entry);
+        let entries: Vec<(&Link, String)> =
+            links.filter_map(|link| Some((link, self.new_path(file, link)?))).collect();
+        if file.has_entry(&target)
+            || entries.iter().any(|(_, other)| paths::inside(other, path).is_some())
+        {
+            return None;
+        }
+        let origin =
+            self.draft.sources.get(&arrival.entry.id).and_then(|id| self.graph.pages.get(id));
+        let source = (entries.iter())
+            .find(|(_, other)| origin.is_some_and(|page| page.path == *other))
+            .map(|(link, _)| *link);
+        let nearest = entries.iter().filter_map(|(_, other)| nearness(path, other)).max();
+        let neighbours: Vec<&Link> = (entries.iter())
+            .filter(|(_, other)| nearest.is_some() && nearness(path, other) == nearest)
+            .map(|(link, _)| *link)
+            .collect();
+        let title = &arrival.page.title;
+        let entry = NewEntry { target: &target, title, source, neighbours: &neighbours };
+        let text = self.wiki.conventions().navigation.with_entry(&file.file, entry);
+        let fit = Fit { lists_source: source.is_some(), nearest, has_entries: !entries.is_empty() };
+        Some(Place { target, text, fit })
+    }
+}
+
+/// A new entry in one file of the navigation.
+struct Place {
+    target: String,
+    /// The file's text with the entry. `None` if its layout lets none be added.
+    text: Option<String>,
+    fit: Fit,
+}
+
+/// How well a file suits a page. What comes first here counts most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    lists_source: bool,
+    nearest: Option<(usize, bool)>,
+    has_entries: bool,
 }
 
 /// How near `other` lies to the page at `path`: the depth of the folder that they share, and whether

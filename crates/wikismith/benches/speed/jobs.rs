@@ -26,6 +26,10 @@ pub fn serve_docs(root: &Path) -> Command {
     command
 }
 
+pub fn ripgrep() -> String {
+    std::env::var("WIKISMITH_TEST_RIPGREP").unwrap_or_else(|_| "rg".to_owned())
+}
+
 pub fn run() {
     grep();
     history();
@@ -44,7 +48,6 @@ fn grep() {
         .unwrap();
     }
     settle();
-    let ripgrep = std::env::var("WIKISMITH_TEST_RIPGREP").unwrap_or_else(|_| "rg".to_owned());
     let mut client = Client::start(&mut serve_docs(root.path()));
     println!("| Pattern | Lines | grep_pages, ms | ripgrep, ms | Ratio |\n|---|---|---|---|---|");
     for pattern in ["w9c40", "w1f ", r"wa\w+ wb\w+"] {
@@ -54,7 +57,7 @@ fn grep() {
                 timed(|| client.ok("grep_pages", json!({"pattern": pattern, "regex": true})));
             ours.push(time);
             lines = found["total_matches"].take();
-            let mut command = Command::new(&ripgrep);
+            let mut command = Command::new(ripgrep());
             command.args(["--count", pattern]).arg(root.path().join("docs")).stdin(Stdio::null());
             let hint = "install ripgrep, or name it in WIKISMITH_TEST_RIPGREP";
             theirs.push(timed(|| command.output().expect(hint)).0);

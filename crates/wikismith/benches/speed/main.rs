@@ -1,7 +1,8 @@
 //! Whole server processes, measured over standard input and output.
 //!
 //! `cargo bench --bench speed -- PART`, where PART is `peers`, `growth`, `corners`, `hooks`,
-//! `jobs`, `review` or `relevance`. `WIKISMITH_BASELINE` may name another build, which the first and third then measure too.
+//! `jobs`, `project`, `review` or `relevance`. `WIKISMITH_BASELINE` may name another build, which
+//! the first and third then measure too.
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
 mod corners;
@@ -9,6 +10,7 @@ mod growth;
 mod hooks;
 mod jobs;
 mod peers;
+mod project;
 mod relevance;
 mod review;
 
@@ -25,6 +27,7 @@ fn main() {
         ("corners", corners::run),
         ("hooks", hooks::run),
         ("jobs", jobs::run),
+        ("project", project::run),
         ("review", review::run),
         ("relevance", relevance::run),
     ] {

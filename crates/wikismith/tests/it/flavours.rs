@@ -1,13 +1,21 @@
 //! A docs folder under each builder's rules.
 
+mod detection;
+mod headings;
+mod includes;
+mod navigation;
+mod translations;
+mod unrepaired;
+mod verdicts;
+
 use std::path::Path;
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use wikismith_testkit::mcp::Client;
 
 use crate::links::{broken, write};
-use crate::support::{BINARY, Output, Project, python, source, strings};
+use crate::support::{BINARY, Output, Project, python, source, strings, version};
 
 /// A project with these files, whose folder `docs` is the wiki.
 struct Site(Project);
@@ -15,11 +23,7 @@ struct Site(Project);
 impl Site {
     fn new(files: &[(&str, &str)]) -> Self {
         let project = Project::new();
-        for (file, text) in files {
-            let path = project.root().join(file);
-            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-            std::fs::write(path, text).unwrap();
-        }
+        files.iter().for_each(|(file, text)| project.put(file, text));
         Self(project)
     }
 
@@ -32,19 +36,73 @@ impl Site {
     }
 
     fn read(&self, file: &str) -> String {
-        std::fs::read_to_string(self.0.root().join(file)).unwrap()
+        self.0.text(file)
+    }
+
+    fn has(&self, file: &str) -> bool {
+        self.0.root().join(file).exists()
+    }
+
+    fn flavour(&self) -> String {
+        let wikis = self.serve().ok("list_wikis", json!({}));
+        strings(&wikis["wikis"], "/flavour").concat()
+    }
+
+    /// Lint's errors and warnings, each as `page:line severity type`.
+    fn findings(&self) -> Vec<String> {
+        findings(&mut self.serve())
+    }
+
+    #[track_caller]
+    fn write(&self, tool: &str, page: &str, arguments: Value) -> Value {
+        write(&mut self.serve(), tool, page, arguments)
+    }
+
+    #[track_caller]
+    fn rename(&self, page: &str, section: &str, heading: &str) -> Value {
+        let edit = json!({"section": section, "operation": "rename", "new_text": heading});
+        self.write("apply_edit", page, edit)
+    }
+
+    #[track_caller]
+    fn extract(&self, page: &str, section: &str, title: &str) -> Value {
+        let edit = json!({"section": section, "operation": "extract", "new_text": title});
+        self.write("apply_edit", page, edit)
+    }
+
+    /// Checks that the write fails in this way, and changes nothing.
+    #[track_caller]
+    fn refuses(&self, kind: &str, tool: &str, page: &str, mut arguments: Value) -> Value {
+        let (client, before) = (&mut self.serve(), self.0.files());
+        arguments["page_id"] = page.into();
+        arguments["expected_version"] = version(client, page);
+        let error = client.fails(kind, tool, arguments);
+        assert_eq!(self.0.files(), before);
+        error
     }
 
     /// Checks which links are broken, and that they are the same after a move.
     #[track_caller]
-    fn check_move(&self, expected: &[&str], page: &str, new_id: &str) -> String {
+    fn check_move(&self, expected: &[&str], page: &str, new_id: &str) {
         let client = &mut self.serve();
         assert_eq!(broken(client), expected);
-        let moved = write(client, "move_page", page, json!({"new_id": new_id}));
+        write(client, "move_page", page, json!({"new_id": new_id}));
         assert_eq!(broken(client), expected);
-        moved["notice"].as_str().unwrap_or_default().to_owned()
     }
 }
+
+fn findings(client: &mut Client) -> Vec<String> {
+    let reply = client.ok("lint_pages", json!({"limit": 50}));
+    let issues = reply["issues"].as_array().unwrap().iter();
+    let row = |issue: &Value| {
+        let [page, severity, kind] =
+            ["page", "severity", "type"].map(|key| issue[key].as_str().unwrap());
+        format!("{page}:{} {severity} {kind}", issue["line"])
+    };
+    issues.filter(|issue| issue["severity"] != "info").map(row).collect()
+}
+
+const NONE: [&str; 0] = [];
 
 #[test]
 fn github_links_name_any_file_and_the_readme_follows_a_move() {
@@ -126,7 +184,7 @@ fn an_mdbook_publishes_what_its_summary_lists() {
 }
 
 #[test]
-fn docusaurus_links_follow_ids_and_a_sidebar_gets_a_warning() {
+fn docusaurus_links_follow_ids_and_a_sidebar_is_repaired() {
     let site = Site::new(&[
         ("website/docusaurus.config.ts", ""),
         ("website/sidebars.js", "export default ['guide/intro']"),
@@ -137,8 +195,8 @@ fn docusaurus_links_follow_ids_and_a_sidebar_gets_a_warning() {
             "[f](./01-guide/02-intro.md#mine) [u](guide/intro) ![i](/img/a.png) ![n](/img/b.png)",
         ),
     ]);
-    let notice = site.check_move(&["/img/b.png"], "01-guide/02-intro", "start");
-    assert!(notice.contains("website/sidebars.js"), "{notice}");
+    site.check_move(&["/img/b.png"], "01-guide/02-intro", "start");
+    assert_eq!(site.read("website/sidebars.js"), "export default ['start']");
     assert!(site.read("docs/a.mdx").starts_with("[f](./start.md#mine) [u](start)"));
 }
 

@@ -7,6 +7,15 @@ def links(rows):
     return {(page_id(row["page"]), row["target"]) for row in rows}
 
 
+def is_link_error(tree, finding):
+    """The truth covers the links in pages: no navigation, and no includes."""
+    is_link = finding["message"].split(" ")[1] == "link"
+    is_in_page = page_id(finding["page"]) == finding["page"] or not (
+        tree.root / finding["page"]
+    ).is_file()
+    return finding["severity"] == "error" and is_link and is_in_page
+
+
 def equal_anchors(tree):
     """How many of the outlines' anchors the builder has too, and how many there are."""
     equal = total = 0
@@ -43,7 +52,7 @@ def check(trees):
             wiki["name"]: wiki.get("flavour") for wiki in tree.json("wikis")["wikis"]
         }
         assert flavours[tree.folder.name] == tree.truth["flavour"], flavours
-        errors = [found for found in tree.findings() if found["severity"] == "error"]
+        errors = [found for found in tree.findings() if is_link_error(tree, found)]
         found = {(error["page"], error["target"]) for error in errors}
         broken, unsure = links(tree.truth["broken"]), links(tree.truth["unsure"])
         false = found - broken - unsure
@@ -61,6 +70,6 @@ def check(trees):
     for row in rows:
         print("| {} | {} of {} | {} | {} of {} |".format(*row))
     _, found, broken, false, equal, anchors = rows[-1]
-    assert found >= 0.97 * broken
-    assert false <= 3
+    assert found >= 0.98 * broken
+    assert false == 0
     assert equal >= 0.995 * anchors

@@ -1,0 +1,39 @@
+//! Links keep their sections when headings of one name change their ids.
+
+use serde_json::json;
+
+use super::Site;
+
+const PETS: &str = "# Pets\n\n## Cat\n\n### Food\n\nFish.\n\n## Dog\n\n### Food\n\nBones.\n";
+
+#[test]
+fn a_vaults_link_by_several_headings_keeps_its_own() {
+    let site = Site::new(&[
+        ("docs/.obsidian/app.json", "{}"),
+        ("docs/Car.md", "## Front\n\n### Tyres\n\na\n\n## Rear\n\n### Tyres\n\nb\n"),
+        ("docs/a.md", "[[Car#Front#Tyres]] [[Car#Rear#Tyres]]"),
+    ]);
+    site.rename("Car", "tyres-1", "Rubber");
+    assert_eq!(site.read("docs/a.md"), "[[Car#Front#Tyres]] [[Car#Rear#Rubber]]");
+}
+
+#[test]
+fn numbered_ids_follow_their_sections() {
+    let links = "[cat](pets.md#food) [dog](pets.md#food-1)";
+    let site = Site::new(&[("docs/pets.md", PETS), ("docs/a.md", links)]);
+    let swap = json!({"section": "Dog", "operation": "move_before", "target_anchor": "Cat"});
+    site.write("apply_edit", "pets", swap);
+    assert_eq!(site.read("docs/a.md"), "[cat](pets.md#food-1) [dog](pets.md#food)");
+    site.extract("pets", "Dog", "Dogs");
+    assert_eq!(site.read("docs/a.md"), "[cat](pets.md#food) [dog](dogs.md#food)");
+}
+
+#[test]
+fn a_rename_repairs_links_unless_it_is_told_not_to() {
+    let site = Site::new(&[("docs/pets.md", PETS), ("docs/a.md", "[c](pets.md#cat)")]);
+    site.rename("pets", "Cat", "Kitten");
+    assert_eq!(site.read("docs/a.md"), "[c](pets.md#kitten)");
+    let plain = json!({"section": "Kitten", "operation": "rename", "new_text": "Tom", "repair_links": false});
+    assert_eq!(site.write("apply_edit", "pets", plain)["link_warnings"][0]["page"], "a");
+    assert_eq!(site.read("docs/a.md"), "[c](pets.md#kitten)");
+}
