@@ -8,6 +8,9 @@ pub trait ProjectFiles: Send + Sync {
     /// `None` if there is no such file, or it cannot be read as text.
     fn read(&self, path: &str) -> Option<String>;
 
+    /// Says that these files are about to be read, so that those far away can come in one request.
+    fn prefetch(&self, _paths: &[String]) {}
+
     /// Up to `most` of the files and folders in a folder, hidden ones too, in any order. It is
     /// empty if `folder` is a file or is missing.
     fn entries(&self, folder: &str, most: usize) -> Vec<Entry>;

@@ -102,6 +102,8 @@ impl Surroundings for Site {
         };
         let is_visible = |path: &&String| !path.trim_start_matches("../").starts_with('.');
         let markdown = paths.iter().filter(|path| self.is_markdown(path)).filter(is_visible);
+        let whole: Vec<String> = markdown.clone().map(|path| self.project_path(path)).collect();
+        self.project.files.unwatched.prefetch(&whole);
         markdown.filter_map(|path| self.source_file(path.clone())).filter(may_refer).collect()
     }
 

@@ -137,12 +137,11 @@ impl Config {
 
         let addresses = addresses(&settings, &languages);
         let prefixes = languages.all().iter().map(|one| addresses.prefix(one).to_owned());
-        let typographer = ["markup", "goldmark", "extensions", "typographer"];
+
         Ok(Self {
             url: SiteUrl::parse(settings.text(&["baseURL"]).unwrap_or_default()),
             heading_ids: heading_ids(&settings),
-            has_smart_dashes: settings.switch(&typographer) != Some(false)
-                && settings.switch(&[&typographer[..], &["disable"]].concat()) != Some(true),
+            has_smart_dashes: has_smart_dashes(&settings),
             has_unseen_theme: themes.iter().any(|theme| project.list(theme).is_empty()),
             static_folders: static_folders(&settings, project, &homes),
             ignored: ignored(&settings)?,
@@ -224,6 +223,16 @@ fn generated(settings: &Layers, addresses: &Addresses) -> Vec<String> {
         .chain(addresses.permalinks.iter().map(|(_, pattern)| pattern.clone()));
     let unknown = patterns.filter_map(|pattern| start_if_unknown(&pattern));
     taxonomies.into_iter().chain(mounted).map(str::to_owned).chain(unknown).collect()
+}
+
+/// The typographer can be off, or be told to leave `--` as it is.
+fn has_smart_dashes(settings: &Layers) -> bool {
+    let Some(own) = settings.at(&["markup", "goldmark", "extensions", "typographer"]) else {
+        return true;
+    };
+    own.switch() != Some(false)
+        && own.get("disable").and_then(Node::switch) != Some(true)
+        && own.get("enDash").and_then(Node::text) != Some("--")
 }
 
 fn heading_ids(settings: &Layers) -> HeadingIds {

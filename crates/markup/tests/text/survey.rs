@@ -54,7 +54,7 @@ fn builders_have_links_of_their_own() {
     check_links(
         with(Extension::MdBook),
         "```\n{{#include a.rs:2}}\n\\{{#include no}}\n```",
-        &["a.rs"],
+        &["a.rs:2"],
     );
 }
 

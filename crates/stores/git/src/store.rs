@@ -89,6 +89,18 @@ impl GitStore {
         self.mirror.text(id, &file.blob)
     }
 
+    /// Fetches those of these files of `tree` that the mirror lacks, in one request.
+    pub fn prefetch<'a>(
+        &self,
+        tree: &Tree,
+        files: impl Iterator<Item = &'a File> + Clone,
+    ) -> Result<()> {
+        let Some(commit) = tree.commit() else { return Ok(()) };
+        let blobs = files.map(|file| &*file.blob);
+        let fetch = || self.mirror.fetch_missing(&["--no-walk", commit], blobs.clone());
+        self.mirror.or_rebuild(None, fetch)
+    }
+
     /// The history up to `tree`.
     pub fn log(&self, tree: &Tree) -> Result<Arc<Log>> {
         self.mirror.log(tree)

@@ -97,7 +97,7 @@ pub fn a_deleted_page_comes_back(subject: &Subject) {
 }
 
 pub fn a_move_repairs_links(subject: &Subject) {
-    let id = subject.create("Old", "# Keys\n\ntext\n");
+    let id = subject.create("Old", "## Keys\n\ntext\n");
     let extension = subject.link_extension;
     let linking =
         subject.create("Home page", &format!("[label]({id}{extension}#keys) and `[code]({id})`\n"));

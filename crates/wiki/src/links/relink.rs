@@ -67,10 +67,17 @@ impl Relinker<'_> {
             }
             Spelling::WholeLink(source) => self.syntax.survey(source).links.pop(),
         };
-        let mut spellings = self.rules.spellings(self.page.node(), link, key, to).into_iter();
-        spellings.find(|spelling| {
-            read_again(spelling).is_some_and(|new| self.leads_to(&new, (to, guess), false))
-        })
+        let spellings = self.rules.spellings(self.page.node(), link, key, to).into_iter();
+        let mut working = spellings.filter_map(|spelling| {
+            let new = read_again(&spelling).filter(|new| self.leads_to(new, (to, guess), false))?;
+            Some((spelling, new))
+        });
+        let best = match guess {
+            None => working.next(),
+            // One that needs no guess has most likely changed its form, as by gaining `.md`.
+            Some(_) => working.min_by_key(|(_, new)| self.leads_to(new, (to, None), false)),
+        };
+        best.map(|(spelling, _)| spelling)
     }
 }
 

@@ -104,7 +104,7 @@ pub(crate) fn repair(
             let file = SourceFile { path: new_path.clone(), text: text.to_owned() };
             let now = Referrer::new(wiki, file, stored.kind)?;
             let syntax = Syntax::MarkdownWith(Markdown::GITHUB);
-            let repairs = repair.links(&now.links, syntax, Some(&stored.entry), &now.entry);
+            let repairs = repair.links(text, &now.links, syntax, Some(&stored.entry), &now.entry);
             Ok::<_, Error>(now.respelled(surroundings, repairs.map_err(|error| hide(path, error))?))
         };
         // A file that is also a page has links for either place, and is written as that page.
@@ -186,13 +186,14 @@ impl Repair<'_> {
         old: Option<&IndexedPage>,
         new: &IndexedPage,
     ) -> Result<String> {
-        let repairs = self.links(links, syntax, old, new)?;
+        let repairs = self.links(text, links, syntax, old, new)?;
         self.rules.after_moves(respelled(text, repairs), &self.moved.pages)
     }
 
     /// Those of the links that have to be written anew.
     fn links<'l>(
         &self,
+        text: &str,
         links: &'l [Link],
         syntax: Syntax,
         old: Option<&IndexedPage>,
@@ -204,33 +205,35 @@ impl Repair<'_> {
             let source = origins.take(link).filter(|origin| *origin != new.id);
             let source = source.and_then(|origin| self.after.before.pages.get(&origin));
             let Some(origin) = source.map(|source| &**source).or(old) else { continue };
-            if self.is_older(link, [origin, new]) {
+            let name = name_for_undo(text, link);
+            if self.is_older(name, [origin, new]) {
                 continue;
             }
             // A link that a step has written for this very page is meant as it stands.
             let is_written_for_it =
                 source.is_none() && !std::ptr::eq(origin, new) && !self.has_link(origin, link);
             if !(is_written_for_it && (origin.path != new.path || self.works(new, link))) {
-                repairs
-                    .extend(self.link(&relinker, origin, link)?.map(|spelling| (link, spelling)));
+                repairs.extend(
+                    self.link(&relinker, origin, (link, name))?.map(|spelling| (link, spelling)),
+                );
             }
         }
         Ok(repairs)
     }
 
-    fn is_older(&self, link: &Link, pages: [&IndexedPage; 2]) -> bool {
+    fn is_older(&self, name: &str, pages: [&IndexedPage; 2]) -> bool {
         let as_older =
-            |page: &IndexedPage| OlderLink { file: page.path.clone(), target: link.target.clone() };
+            |page: &IndexedPage| OlderLink { file: page.path.clone(), target: name.to_owned() };
         !self.older.is_empty() && pages.into_iter().any(|page| self.older.contains(&as_older(page)))
     }
 
     /// Notes a link of `page` that has found nothing so far, if it will once the change is saved.
     /// Returns whether it will.
-    fn note_if_revived(&self, page: &IndexedPage, link: &Link) -> bool {
+    fn note_if_revived(&self, page: &IndexedPage, link: &Link, name: &str) -> bool {
         let end = self.known(page, link).map(|link| self.after.follow(page, &link.parsed));
         let is_revived = end.is_some_and(|end| !matches!(end, Resolution::Missing));
         if is_revived {
-            let older = OlderLink { file: page.path.clone(), target: link.target.clone() };
+            let older = OlderLink { file: page.path.clone(), target: name.to_owned() };
             self.found_older.borrow_mut().push(older);
         }
         is_revived
@@ -259,7 +262,7 @@ impl Repair<'_> {
         &self,
         relinker: &Relinker<'_>,
         origin: &IndexedPage,
-        link: &Link,
+        (link, name): (&Link, &str),
     ) -> Result<Option<Spelling>> {
         let Some(parsed) = self.rules.parse_link(origin.node(), link) else { return Ok(None) };
         let rebased = || {
@@ -276,7 +279,7 @@ impl Repair<'_> {
         let (to, key, had_rival) = match end {
             Resolution::Missing => {
                 // An undo takes a page back to the place that its links were written for.
-                let is_home = self.note_if_revived(relinker.page, link) && self.is_undo;
+                let is_home = self.note_if_revived(relinker.page, link, name) && self.is_undo;
                 let is_text =
                     parsed.if_missing == IfMissing::NoReference || link.role == LinkRole::Property;
                 return Ok(rebased().filter(|_| !is_home && !is_text));
@@ -293,14 +296,14 @@ impl Repair<'_> {
                 let fragment = parsed.anchor(key);
                 let moved = self.anchors.follow((&entry.id, &id), fragment, parsed.is_on_host);
                 let moved = moved.or_else(|| self.anchor_of_included(entry, &id, fragment?));
-                if let Some((page, name)) = moved {
+                if let Some((page, anchor)) = moved {
                     id = page;
                     let can_gain_one = !link.style.is_include()
                         && !matches!(link.role, LinkRole::Entry | LinkRole::Setting)
                         && (link.role != LinkRole::Property || link.style == LinkStyle::Wiki)
                         && !link.target.contains('#');
-                    if name.as_deref() != fragment && (fragment.is_some() || can_gain_one) {
-                        new_link = with_fragment(link, &parsed, name.as_deref());
+                    if anchor.as_deref() != fragment && (fragment.is_some() || can_gain_one) {
+                        new_link = with_fragment(link, &parsed, anchor.as_deref());
                     }
                 }
                 // Nothing can be done for a link to a page that is deleted.
@@ -309,7 +312,8 @@ impl Repair<'_> {
             }
         };
         // A link that has lost its fragment may have nothing left.
-        if !new_link.target.is_empty() && relinker.leads_to(&new_link, (to, guess), had_rival) {
+        let is_emptied = new_link.target.is_empty() && !link.target.is_empty();
+        if !is_emptied && relinker.leads_to(&new_link, (to, guess), had_rival) {
             return Ok((new_link != *link).then_some(Spelling::Target(new_link.target)));
         }
         match relinker.spell(&new_link, key.unwrap_or_default(), (to, guess)) {
@@ -337,6 +341,15 @@ impl Repair<'_> {
     fn is_deleted(&self, page: &IndexedPage) -> bool {
         self.after.successor(&page.id).is_none()
     }
+}
+
+/// What an [`OlderLink`] knows a link by. Entries with one target differ only in their lines.
+fn name_for_undo<'t>(text: &'t str, link: &'t Link) -> &'t str {
+    if link.role != LinkRole::Entry {
+        return &link.target;
+    }
+    let start = text[..link.span.start].rfind('\n').map_or(0, |at| at + 1);
+    text[start..].lines().next().unwrap_or_default().trim()
 }
 
 fn is_included(page: &IndexedPage, by: &IndexedPage) -> Error {

@@ -67,7 +67,9 @@ fn with_first_heading(draft: &mut Draft<'_>, page: &Page, to: &PageRef) -> Resul
     let is_title = |first: &SectionId| {
         let heading = outline.heading(*first);
         let is_shown = draft.wiki.conventions().authoring.shows_heading_as_title(&page.text);
-        heading.level == 1 && (is_shown || heading.text.trim() == page.title)
+        // Among several of the first level, one that differs from the title starts a section.
+        let is_alone = || outline.ids().skip(2).all(|id| outline.heading(id).level > 1);
+        heading.level == 1 && (heading.text.trim() == page.title || is_shown && is_alone())
     };
     let Some(first) = outline.ids().nth(1).filter(is_title) else { return Ok(page.text.clone()) };
     let rename = Operation::Rename { text: &page.syntax.escape_heading(&to.title) };

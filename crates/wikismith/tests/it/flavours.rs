@@ -44,8 +44,13 @@ impl Site {
     }
 
     fn flavour(&self) -> String {
-        let wikis = self.serve().ok("list_wikis", json!({}));
-        strings(&wikis["wikis"], "/flavour").concat()
+        let wikis: Value = serde_json::from_str(&self.run(&["--json", "wikis"]).stdout).unwrap();
+        wikis["wikis"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(|one| one["flavour"].as_str())
+            .collect()
     }
 
     /// Lint's errors and warnings, each as `page:line severity type`.
@@ -112,7 +117,9 @@ fn github_links_name_any_file_and_the_readme_follows_a_move() {
         ("docs/a.md", "# Top part\n\n[s](../src/lib.rs#L1) [r](/README.md) [[no link]]"),
         ("docs/b.mdx", "[a](/docs/a.md) [bare](a) [n](../src/gone.rs)"),
     ]);
-    site.check_move(&["../src/gone.rs", "a"], "a", "deep/A b");
+    assert_eq!(broken(&mut site.serve()), ["../src/gone.rs", "a"]);
+    site.write("move_page", "a", json!({"new_id": "deep/A b"}));
+    assert_eq!(broken(&mut site.serve()), ["../src/gone.rs", "deep/A%20b"]);
     assert_eq!(site.read("README.md"), "[a](docs/deep/A%20b.md#top-part) [x](nowhere.md)");
     assert!(site.read("docs/deep/A b.md").contains("(../../src/lib.rs#L1) [r](/README.md)"));
     assert!(site.read("docs/b.mdx").starts_with("[a](/docs/deep/A%20b.md)"));

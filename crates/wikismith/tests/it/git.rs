@@ -87,7 +87,7 @@ fn a_docs_folder_has_its_flavour_and_is_fetched_without_the_other_files() {
         ("docs/index.md", "# Start\n\n[old](guides/old.md) ![picture](logo.png)\n"),
         ("docs/guides/old.md", "# Old\n\nearlier\n"),
         ("docs/logo.png", "picture"),
-        ("src/big.c", "code"),
+        ("src/big.c", "// docs/guides/old.md"),
         ("README.md", "# No page\n"),
     ]);
     bare.commit(&[("docs/guides/old.md", "# Old\n\ntext\n")]);
@@ -95,21 +95,24 @@ fn a_docs_folder_has_its_flavour_and_is_fetched_without_the_other_files() {
     let mut client = user.serve();
     assert_eq!(strings(&client.ok("list_pages", json!({}))["pages"], "/title"), ["Old", "Start"]);
     assert_eq!(errors(&mut client), [""; 0]);
-    move_page(&mut client, "guides/old", json!({"new_id": "new"}));
+    let mirrors = user.0.home().join("cache/wikismith/git-v1");
+    let mirror = std::fs::read_dir(mirrors).unwrap().next().unwrap().unwrap().path().join("git");
+    let has = |path: &str| {
+        let mut list = user.0.program("git");
+        list.arg("--git-dir").arg(&mirror);
+        let objects = run(list.args(["cat-file", "--batch-all-objects", "--batch-check"]), b"");
+        objects.stdout.contains(bare.git(&["rev-parse", &format!("HEAD:{path}")]).trim())
+    };
+    assert!(has("docs/index.md") && !has("src/big.c"));
+    let moved = move_page(&mut client, "guides/old", json!({"new_id": "new"}));
+    assert_eq!(strings(&moved["unrepaired"], "/file"), ["src/big.c"]);
     assert!(bare.text("docs/index.md").contains("[old](new.md)"));
     assert!(bare.text("mkdocs.yml").ends_with("  - new.md\n"));
     let history = client.ok("page_history", json!({"page_id": "new"}));
     let first = json!({"page_id": "new", "revision": history["revisions"][2]["revision"]});
     assert_eq!(client.ok("get_page", first)["content"], "# Old\n\nearlier\n");
 
-    let mirrors = user.0.home().join("cache/wikismith/git-v1");
-    let mirror = std::fs::read_dir(mirrors).unwrap().next().unwrap().unwrap().path().join("git");
-    let mut list = user.0.program("git");
-    list.arg("--git-dir").arg(mirror).args(["cat-file", "--batch-all-objects", "--batch-check"]);
-    let objects = run(&mut list, b"").stdout;
-    let has =
-        |path: &str| objects.contains(bare.git(&["rev-parse", &format!("HEAD:{path}")]).trim());
-    assert!(has("docs/new.md") && !has("src/big.c") && !has("docs/logo.png"));
+    assert!(has("docs/new.md") && !has("docs/logo.png"));
 }
 
 #[test]

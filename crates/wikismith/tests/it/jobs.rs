@@ -76,7 +76,7 @@ fn a_replacement_reaches_emphasis_and_spares_what_only_the_builder_reads() {
     let done = replace(&mut project.serve(), request);
     let wanted = format!("---\ntitle: zen\n{front}_zen_ __zen__ my_acme `zen`\n`__acme__`\n");
     assert_eq!(project.text("docs/a.md"), wanted);
-    assert_eq!(strings(&done["skipped"], "/cause"), ["address", "setting", "address", "code"]);
+    assert_eq!(strings(&done["skipped"], "/cause"), ["address", "setting", "link_target", "code"]);
 }
 
 #[test]

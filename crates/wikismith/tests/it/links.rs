@@ -92,6 +92,7 @@ fn a_renamed_heading_warns_or_takes_its_links_along() {
     ]);
     let client = &mut project.serve();
     let mut rename = json!({"section": "old", "operation": "rename", "new_text": "New Name"});
+    rename["repair_links"] = false.into();
     let preview = write(client, "preview_edit", "a", rename.clone());
     assert_eq!(strings(&preview["link_warnings"], "/target"), ["#old", "a.md#old", "a#Old"]);
     assert_eq!(
@@ -143,7 +144,7 @@ fn front_matter_is_a_section_in_yaml_and_toml() {
             .contains(&"first")
     );
     write(client, "move_page", "r", json!({"new_title": "S"}));
-    assert_eq!(project.read("s.md"), rules);
+    assert_eq!(project.read("s.md"), rules.replace("First", "S"));
 }
 
 #[test]

@@ -56,6 +56,15 @@ impl ProjectFiles for InCommit {
         text.inspect_err(|cause| tracing::debug!("cannot read {path}: {cause}")).ok()
     }
 
+    fn prefetch(&self, paths: &[String]) {
+        let (Some(store), Some(tree)) = (self.store.upgrade(), self.tree()) else { return };
+        let files = paths.iter().filter_map(|path| tree.file(&self.own(path)));
+        // Each read still fetches what is missing, and so meets the fault itself.
+        if let Err(cause) = store.prefetch(&tree, files) {
+            tracing::debug!("cannot fetch the project's files: {cause}");
+        }
+    }
+
     fn entries(&self, folder: &str, most: usize) -> Vec<Entry> {
         let (Some(tree), path) = (self.tree(), self.own(folder)) else { return Vec::new() };
         // The store's paths do not spell the way from here down to the wiki's own folder.
@@ -96,13 +105,13 @@ impl ProjectFiles for InCommit {
     }
 
     fn search(&self, paths: &[String], words: &[String], test: LineTest<'_>) -> Result<Found> {
-        let texts: Vec<&String> = paths
-            .iter()
-            .filter(|path| !paths::is_attachment(path) || path.ends_with(".txt"))
-            .collect();
-        let mut found =
-            Found { lines: Vec::new(), unsearched: texts.len().saturating_sub(MOST_SEARCHED) };
-        for path in texts.into_iter().take(MOST_SEARCHED) {
+        let is_text = |path: &&String| !paths::is_attachment(path) || path.ends_with(".txt");
+        let mut texts: Vec<String> = paths.iter().filter(is_text).cloned().collect();
+        let unsearched = texts.len().saturating_sub(MOST_SEARCHED);
+        let mut found = Found { lines: Vec::new(), unsearched };
+        texts.truncate(MOST_SEARCHED);
+        self.prefetch(&texts);
+        for path in &texts {
             let text = self.read(path).unwrap_or_default();
             let lines = text.lines().zip(1..).filter(|(line, _)| {
                 words.iter().any(|word| line.contains(word)) && test(path, line)

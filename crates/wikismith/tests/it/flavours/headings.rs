@@ -29,6 +29,14 @@ fn numbered_ids_follow_their_sections() {
 }
 
 #[test]
+fn hugo_keeps_the_dashes_that_its_typographer_is_told_to() {
+    let config =
+        "contentDir: docs\nmarkup: {goldmark: {extensions: {typographer: {enDash: '--'}}}}";
+    let site = Site::new(&[("hugo.yaml", config), ("docs/a.md", "## --x\n\n[a](#--x)\n[b](#x)")]);
+    assert_eq!(site.findings(), ["a:4 error broken-anchor"]);
+}
+
+#[test]
 fn a_rename_repairs_links_unless_it_is_told_not_to() {
     let site = Site::new(&[("docs/pets.md", PETS), ("docs/a.md", "[c](pets.md#cat)")]);
     site.rename("pets", "Cat", "Kitten");

@@ -8,10 +8,10 @@ const SNIPPETS: (&str, &str) = ("mkdocs.yml", "markdown_extensions:\n  - pymdown
 
 #[test]
 fn a_missing_snippet_code_file_or_range_is_an_error() {
-    let text = "--8<-- \"docs/gone.md\"\n\n{* ../src/app.py ln[1:2] *}\n\n{* ../src/app.py ln[1:9] *}\n\n{* ../src/gone.py *}\n";
+    let text = "--8<-- \"docs/gone.md\"\n\n{* src/app.py ln[1:2] *}\n\n{* src/app.py ln[1:9] *}\n\n{* src/gone.py *}\n";
     let site = Site::new(&[SNIPPETS, ("docs/a.md", text), ("src/app.py", "a\nb\n")]);
-    let lines: Vec<_> = site.findings().iter().map(|found| found[..9].to_owned()).collect();
-    assert_eq!(lines, ["a:1 error", "a:5 error", "a:7 error"]);
+    let expected = ["a:1 error broken-ref", "a:5 error broken-file", "a:7 error broken-file"];
+    assert_eq!(site.findings(), expected);
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn entries_go_with_their_pages_and_come_back_with_an_undo() {
     site.write("delete_page", "gear/valve", json!({}));
     site.write("delete_page", "gear/pump", json!({"merge_into": "about"}));
     assert_eq!(site.read("mkdocs.yml"), "site_name: s\nnav:\n  - index.md # first\n  - about.md\n");
-    let changes = site.serve().ok("page_history", json!({}));
+    let changes = site.serve().ok("list_changes", json!({}));
     for change in strings(&changes["changes"], "/change") {
         assert_eq!(site.run(&["undo", change]).code, 0);
     }
@@ -112,7 +112,7 @@ fn each_builder_records_a_redirect_in_its_own_way() {
         }
         let moved = site.write("move_page", "a", json!({"new_id": "b", "redirect": true}));
         assert!(site.read(holder).contains(expected), "{}", site.read(holder));
-        assert_eq!((site.findings(), moved.get("unrepaired")), (Vec::new(), None));
+        assert_eq!((site.findings(), &moved["unrepaired"]), (Vec::new(), &json!([])));
     }
     let request = json!({"new_id": "b", "redirect": true});
     mkdocs(NAV).refuses("unsupported", "move_page", "about", request);

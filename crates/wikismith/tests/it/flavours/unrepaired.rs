@@ -53,7 +53,8 @@ fn a_remote_caller_gets_no_text_from_outside_the_wikis() {
 #[test]
 fn mentions_outside_the_callers_scope_are_only_counted() {
     let site = site();
-    let client = &mut site.0.serve_with(&["--folder", "docs", "--only-pages", "install,setup"]);
+    let client =
+        &mut site.0.serve_with(&["--folder", "docs", "--only-pages", "docs:install,docs:setup"]);
     let moved = crate::links::write(client, "move_page", "install", json!({"new_id": "setup"}));
     assert_eq!((places(&moved), &moved["unrepaired_count"]), (Vec::new(), &json!(3)));
 }
