@@ -41,8 +41,11 @@ impl SiteFiles for Redirects {
             let target = format!("/{}{}", paths::encode(&href.from(&start_of(leaf))), href.rest);
             let is_relative = !href.is_absolute() && !href.path.is_empty();
             let link = leaf.link(LinkStyle::Html, LinkRole::Setting);
-            (!href.path.is_empty())
-                .then(|| if is_relative { Link { target, ..link } } else { link })
+            (!href.path.is_empty()).then_some(if is_relative {
+                Link { target, ..link }
+            } else {
+                link
+            })
         };
         file.root.leaves().iter().filter_map(link).collect()
     }

@@ -10,9 +10,10 @@ def links(rows):
 def is_link_error(tree, finding):
     """The truth covers the links in pages: no navigation, and no includes."""
     is_link = finding["message"].split(" ")[1] == "link"
-    is_in_page = page_id(finding["page"]) == finding["page"] or not (
-        tree.root / finding["page"]
-    ).is_file()
+    is_in_page = (
+        page_id(finding["page"]) == finding["page"]
+        or not (tree.root / finding["page"]).is_file()
+    )
     return finding["severity"] == "error" and is_link and is_in_page
 
 
