@@ -52,6 +52,19 @@ pub(crate) trait Builder: Debug + Send + Sync {
         None
     }
 
+    /// The path of the page that is the navigation, whether or not only listed pages are built.
+    fn navigation_page(&self) -> Option<&str> {
+        self.listing()
+    }
+
+    fn hidden_by(&self, _path: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn may_generate_anchor(&self, _fragment: &str) -> bool {
+        false
+    }
+
     fn anchor_names(&self, anchor: &Anchor) -> Vec<String> {
         vec![anchor.id.clone()]
     }
@@ -196,7 +209,8 @@ pub(crate) fn shortest_url(address: &str) -> &str {
 pub(crate) fn aim_of(link: &Link, href: &Href<'_>) -> LinkTarget {
     let extension = paths::extension(&href.path).to_lowercase();
     let is_version = extension.starts_with(|c: char| c.is_ascii_digit());
-    let is_page = is_version || ["", "html", "md", "mdx", "markdown"].contains(&&*extension);
+    let is_page =
+        is_version || ["", "html"].contains(&&*extension) || paths::is_markdown(&href.path);
     let kind = match (href.path.is_empty(), is_page && link.role != LinkRole::Embed) {
         (true, _) => TargetKind::OwnPage,
         (false, true) => TargetKind::Page,

@@ -2,7 +2,6 @@
 
 use wikismith_markup::front_matter::{self, Metadata, Value};
 use wikismith_markup::lines::line_ending;
-use wikismith_markup::markdown;
 use wikismith_wiki::{
     Attachments, Authoring, Error, ErrorKind, Layout, Page, PageId, PageRef, Placement, Result,
     WriteContext, paths,
@@ -44,7 +43,7 @@ impl Authoring for Site {
             }
             _ if has_heading => Ok(content.to_owned()),
             _ => {
-                let title = markdown::escape_heading(&page.title.replace(['\n', '\r'], " "), false);
+                let title = syntax.escape_heading(&page.title.replace(['\n', '\r'], " "));
                 Ok(format!(
                     "{}# {title}{eol}{eol}{}",
                     &content[..body_start],
@@ -94,6 +93,21 @@ impl Authoring for Site {
                 PageId::new(format!("{}{suffix}", by_title.as_str().trim_end_matches(&suffix))).ok()
             })
         }
+    }
+
+    /// Text of a translation stays in its language.
+    fn id_when_extracted(&self, path: &str, by_title: PageId) -> Result<PageId> {
+        match self.builder.languages().and_then(|all| all.split_suffix(path).1) {
+            Some(language) => Ok(PageId::new(format!("{by_title}.{}", language.code))?),
+            None => Ok(by_title),
+        }
+    }
+
+    fn with_redirects_kept(&self, paths: [&str; 2], text: &str) -> Result<Option<String>> {
+        let metadata = Metadata::parse(text);
+        let [old, new] =
+            paths.map(|path| self.builder.aliases(&self.builder_path(path), &metadata));
+        (old != new).then(|| with_value(text, "aliases", Value::List(&old))).transpose()
     }
 
     fn with_redirects_of(&self, merged: &Page, text: &str) -> Result<Option<String>> {

@@ -44,7 +44,10 @@ fn marker_for(flavour: Flavour, files: &Files, folder: &str) -> Result<Option<Ma
         std::iter::successors(Some(folder), |path| (!path.is_empty()).then(|| paths::folder(path)));
     let beside = SITE_NAMES.map(|name| paths::join(paths::folder(folder), name));
     for home in above.chain(beside.iter().map(String::as_str).filter(|home| files.exists(home))) {
-        let markers = markers_in(flavour, files, home)?;
+        let markers = match markers_in(flavour, files, home) {
+            Err(_) if !may_own(files, home, folder) => continue,
+            markers => markers?,
+        };
         let around = markers.iter().filter(|marker| paths::inside(&marker.top, folder).is_some());
         let is_within = |marker: &&Marker| {
             paths::inside(folder, &marker.top).is_some()
@@ -58,6 +61,13 @@ fn marker_for(flavour: Flavour, files: &Files, folder: &str) -> Result<Option<Ma
         }
     }
     Ok(None)
+}
+
+/// Whether a builder in `home` whose settings cannot be parsed may take its pages from `folder`.
+fn may_own(files: &Files, home: &str, folder: &str) -> bool {
+    let way = paths::relative(home, folder);
+    let first = way.trim_start_matches("../").split('/').next().unwrap_or_default();
+    ["", "..", "docs", "src", "content", "i18n"].contains(&first) || files.have_named(first)
 }
 
 /// The first of these flavours that has a marker for `folder`.
@@ -103,10 +113,10 @@ pub fn find_docs(files: Arc<dyn ProjectFiles>) -> Vec<String> {
 }
 
 fn has_markdown(files: &dyn ProjectFiles, folder: &str, depth: usize) -> bool {
-    own_children(files, folder).iter().any(|path| match paths::extension(path) {
-        "md" | "mdx" | "markdown" => true,
-        _ => depth > 0 && has_markdown(files, path, depth - 1),
-    })
+    let has_it = |path: &String| {
+        paths::is_markdown(path) || depth > 0 && has_markdown(files, path, depth - 1)
+    };
+    own_children(files, folder).iter().any(has_it)
 }
 
 /// A folder's flavour, with the rules that its settings give it.
@@ -131,12 +141,8 @@ pub(crate) fn rules(given: Option<Flavour>, files: Files, folder: &str) -> Resul
     let unmarked = || Marker { home: paths::folder(&folder).to_owned(), top: folder.clone() };
     let project =
         Project { files, marker: marked.map_or_else(unmarked, |(_, marker)| marker), folder };
-    let generic = || {
-        Generic::new(
-            project.clone(),
-            evidence.as_ref().is_some_and(|found| found.has_own_addresses),
-        )
-    };
+    let habits = evidence.as_ref().map(|found| found.habits).unwrap_or_default();
+    let generic = || Generic::new(project.clone(), habits);
     let builder: Box<dyn Builder> = match flavour {
         Flavour::GitHub => Box::new(GitHub(project.clone())),
         Flavour::Obsidian => Box::new(Obsidian(project.clone())),

@@ -8,7 +8,7 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::Markdown;
 use wikismith_markup::{Link, LinkRole, LinkStyle};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Result};
+use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Result, TargetKind};
 
 use self::config::Config;
 pub(crate) use self::config::markers;
@@ -175,6 +175,7 @@ impl Builder for Docusaurus {
         let href = Href::parse(&link.target).filter(|href| !href.path.starts_with(SITE_ALIAS))?;
         match link.style {
             LinkStyle::Ref | LinkStyle::Path => None,
+            _ if link.role == LinkRole::Entry => None,
             LinkStyle::Include(_) => Some(paths::folder(from.path)),
             _ if Self::form(link, &href) == Form::File => Some(paths::folder(from.path)),
             _ => Some(paths::folder(from.address)),
@@ -184,6 +185,10 @@ impl Builder for Docusaurus {
     fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
         if matches!(link.style, LinkStyle::Ref | LinkStyle::Path) {
             return Some(self.parse_id(from, link));
+        } else if link.role == LinkRole::Entry {
+            // It is the folder whose pages a sidebar lists.
+            let files = vec![paths::join("", &link.target)];
+            return Some(LinkTarget { kind: TargetKind::File, files, ..LinkTarget::default() });
         } else if let Some(import) = Include::of(link) {
             return Some(self.parse_import(from, &import));
         }
@@ -239,6 +244,8 @@ impl Builder for Docusaurus {
         if matches!(link.style, LinkStyle::Ref | LinkStyle::Path) {
             let Destination::Page(page) = to else { return None };
             return Some(vec![page.builder_id.to_owned()]);
+        } else if link.role == LinkRole::Entry {
+            return Some(vec![file.to_owned()]);
         }
         let in_site = paths::relative(&self.project.marker.home, &self.project.in_project(file)?);
         let way_from = |path: &str| {

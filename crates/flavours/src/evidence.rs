@@ -47,8 +47,16 @@ const BYTES_OF_A_PAGE: usize = 8_000;
 
 pub(crate) struct Evidence {
     pub flavour: Flavour,
-    /// Whether most addresses from the site's root follow no rule that we know.
+    pub habits: Habits,
+}
+
+/// What a site's links show of its addresses.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Habits {
+    /// Whether most of those from the site's root follow no rule that we know.
     pub has_own_addresses: bool,
+    /// Whether a page is served as a file, at `/guide/a`, and not as the folder `/guide/a/`.
+    pub serves_files: bool,
 }
 
 /// How many of the sample's links are found by each kind of rule.
@@ -57,6 +65,8 @@ struct Counts {
     as_files: usize,
     as_addresses: usize,
     by_name: usize,
+    /// Of the addresses of pages that are no index, those without a `/` at the end, and those with.
+    endings: (usize, usize),
     /// Of the addresses from the root, those that are found and those that are not.
     absolute: (usize, usize),
 }
@@ -65,7 +75,7 @@ pub(crate) fn of(files: &Files, folder: &str) -> Evidence {
     let mut homes = paths::with_folders(folder).chain([""]);
     let has_builder =
         homes.any(|home| OTHER_BUILDERS.iter().any(|name| files.exists(&paths::join(home, name))));
-    let Counts { as_files, as_addresses, by_name, absolute: (found, missing) } =
+    let Counts { as_files, as_addresses, by_name, endings, absolute: (found, missing) } =
         count(&*files.unwatched, folder);
     let has_own_addresses = missing >= 5 && missing > found;
     let flavour = if has_builder || has_own_addresses {
@@ -77,7 +87,7 @@ pub(crate) fn of(files: &Files, folder: &str) -> Evidence {
     } else {
         Flavour::GitHub
     };
-    Evidence { flavour, has_own_addresses }
+    Evidence { flavour, habits: Habits { has_own_addresses, serves_files: endings.0 > endings.1 } }
 }
 
 /// The pages nearest to the top, and whether those are all.
@@ -93,7 +103,7 @@ fn some_pages(files: &dyn ProjectFiles, top: &str) -> (Vec<String>, bool) {
             let path = paths::join(&folder, &entry.name);
             if entry.is_folder {
                 folders.push_back(path);
-            } else if ["md", "mdx", "markdown"].contains(&paths::extension(&path)) {
+            } else if paths::is_markdown(&path) {
                 pages.push(path);
             }
         }
@@ -161,7 +171,13 @@ impl Counts {
         } else {
             [paths::folder(from), paths::without_extension(from), top]
         };
-        let is_address = bases.iter().any(|base| addresses.contains(&*paths::join(base, address)));
+        let mut wanted = bases.iter().map(|base| paths::join(base, address));
+        let found = wanted.find(|address| addresses.contains(&**address));
+        let is_address = found.is_some();
+        if found.is_some_and(|found| !files.exists(&found)) && !paths::is_markdown(&href.path) {
+            *(if href.path.ends_with('/') { &mut self.endings.1 } else { &mut self.endings.0 }) +=
+                1;
+        }
         // GitHub shows a folder, but not the `index.md` in it.
         let is_file = !paths::is_above_top(&as_file)
             && !addresses.contains(&*as_file)

@@ -4,11 +4,12 @@
 use unicode_normalization::UnicodeNormalization;
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::Markdown;
-use wikismith_markup::{Link, LinkStyle};
+use wikismith_markup::{Anchor, Link, LinkStyle};
 use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, TargetKind};
 
-use crate::builder::{Builder, aim_of, file_key, shortest_url, source_path, url_key};
+use crate::builder::{Builder, aim_of, file_key, shortest_url, source_path, to_a_file, url_key};
+use crate::evidence::Habits;
 use crate::github::GitHub;
 use crate::obsidian::Obsidian;
 use crate::project::Project;
@@ -20,8 +21,7 @@ const ADDRESS_KEYS: [&str; 3] = ["permalink", "slug", "url"];
 #[derive(Debug)]
 pub(crate) struct Generic {
     project: Project,
-    /// Whether most of its addresses from the root follow no common rule.
-    has_own_addresses: bool,
+    habits: Habits,
     by_path: GitHub,
     by_name: Obsidian,
 }
@@ -62,16 +62,16 @@ fn plain_address(path: &str) -> &str {
 }
 
 impl Generic {
-    pub fn new(project: Project, has_own_addresses: bool) -> Self {
+    pub fn new(project: Project, habits: Habits) -> Self {
         let (by_path, by_name) = (GitHub(project.clone()), Obsidian(project.clone()));
-        Self { project, has_own_addresses, by_path, by_name }
+        Self { project, habits, by_path, by_name }
     }
 
     /// The rules for a link of this form, best first, each as the folder that its path starts at.
     /// Their number and order depend only on what a respelled link keeps.
     fn bases(&self, from: Node<'_>, href: &Href<'_>) -> Vec<String> {
         let mut starts = STARTS.to_vec();
-        if href.path.ends_with('/') {
+        if self.starts_below_page(href) {
             starts.swap(0, 1);
         }
         let base = |start| match (start, href.is_absolute()) {
@@ -86,6 +86,10 @@ impl Generic {
             _ => None,
         };
         starts.into_iter().filter_map(base).collect()
+    }
+
+    fn starts_below_page(&self, href: &Href<'_>) -> bool {
+        href.path.ends_with('/') && !self.habits.serves_files
     }
 
     fn is_source(&self, path: &str) -> bool {
@@ -167,7 +171,7 @@ impl Builder for Generic {
                     && !self.is_source(&href.path)
             }
             TargetKind::File => true,
-            _ => self.has_own_addresses,
+            _ => self.habits.has_own_addresses,
         };
         let if_missing = if is_unknown {
             IfMissing::Unchecked(Doubt::UnknownBuilder)
@@ -186,7 +190,7 @@ impl Builder for Generic {
 
     fn base<'a>(&self, from: Node<'a>, link: &Link) -> Option<&'a str> {
         let href = Href::parse(&link.target).filter(|_| link.style != LinkStyle::Wiki)?;
-        Some(paths::folder(if href.path.ends_with('/') { from.address } else { from.path }))
+        Some(paths::folder(if self.starts_below_page(&href) { from.address } else { from.path }))
     }
 
     fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Option<Vec<String>> {
@@ -213,12 +217,24 @@ impl Builder for Generic {
             }
             _ => file.to_owned(),
         };
+        let is_file = self.habits.serves_files && path == paths::without_extension(file);
+        let href = if is_file { to_a_file(&href) } else { href };
         let path = self.project.in_project(&path)?;
         let spelled = self.bases(from, &href).into_iter().filter_map(|base| {
             let way = paths::relative(&self.project.in_project(&base)?, &path);
             Some(href.with_path(&if href.is_absolute() { format!("/{way}") } else { way }))
         });
         Some(spelled.collect())
+    }
+
+    /// GitHub's id, and one with a hyphen for any punctuation. A link keeps the form that it has.
+    fn anchor_names(&self, anchor: &Anchor) -> Vec<String> {
+        let words =
+            anchor.heading.iter().flat_map(|heading| heading.split(|c: char| !c.is_alphanumeric()));
+        let hyphenated =
+            words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase();
+        let is_same = self.anchor_key(&hyphenated) == self.anchor_key(&anchor.id);
+        [anchor.id.clone()].into_iter().chain(is_same.then_some(hyphenated)).collect()
     }
 
     /// Builders agree on the letters and digits of an id, and on little else.

@@ -14,8 +14,8 @@ use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Result, Ta
 use self::config::Config;
 pub(crate) use self::config::markers;
 use crate::builder::{
-    AttachmentPlace, Builder, SiteUrl, TitlePlace, aim_of, asked_path, shortest_url, source_path,
-    url_key,
+    AttachmentPlace, Builder, SiteUrl, TitlePlace, aim_of, asked_path, file_key, shortest_url,
+    source_path, url_key,
 };
 use crate::languages::{Language, Languages};
 use crate::project::Project;
@@ -30,6 +30,11 @@ const OTHER_SOURCES: [&str; 4] = ["html", "adoc", "org", "rst"];
 pub(crate) struct Hugo {
     project: Project,
     config: Config,
+}
+
+/// Every page in a top folder answers to it.
+fn section_key(language: &Language, folder: &str) -> String {
+    format!("section {}:{folder}", language.code)
 }
 
 impl Hugo {
@@ -85,8 +90,8 @@ impl Hugo {
             .map_or((languages.default_one(), address), |language| (language, rest))
     }
 
-    /// Where a file is served that is no page of the wiki.
-    fn address_of_file(&self, path: &str) -> String {
+    /// Where a file is served that is no page of the wiki, as the page `from` will find it.
+    fn address_of_file(&self, from: Node<'_>, path: &str) -> String {
         if let Some(rest) =
             self.config.static_folders.iter().find_map(|folder| paths::inside(folder, path))
         {
@@ -94,11 +99,22 @@ impl Hugo {
         } else if self.extensions().contains(&paths::extension(path)) {
             return shortest_url(&self.address(path, &Metadata::default())).to_owned();
         }
-        let file = self.config.languages.locate(path);
-        file.map_or_else(
-            || path.to_owned(),
-            |file| paths::join(self.config.addresses.prefix(file.language), &file.path),
-        )
+        let Some(file) = self.config.languages.locate(path) else { return path.to_owned() };
+        let own = self.locate(from.path).1;
+        let is_bundle = refs::logical_path(&own) == paths::folder(&own) && own.contains('/');
+        if let Some(rest) = paths::inside(paths::folder(from.path), path).filter(|_| is_bundle) {
+            return paths::join(paths::folder(from.address), rest);
+        }
+        // The file keeps its own path below the folder of its page. A new folder most likely has one.
+        let has_page = |folder: &&str| {
+            let whole = paths::join(&file.language.folder, folder);
+            let has = |name| self.project.exists(&paths::join(&whole, name));
+            !folder.contains('/') || !has("") || has("index.md") || has("_index.md")
+        };
+        let folder =
+            paths::with_folders(paths::folder(&file.path)).find(has_page).unwrap_or_default();
+        let served = self.config.addresses.of_folder(folder) + &file.path[folder.len()..];
+        paths::join(self.config.addresses.prefix(file.language), &served)
     }
 
     /// With a render hook, a link that ends like a source is looked up as a `ref` is.
@@ -125,6 +141,7 @@ impl Builder for Hugo {
             ids: self.config.heading_ids,
             explicit_ids: true,
             smart_dashes: self.config.has_smart_dashes,
+            term_ids: self.config.has_term_ids,
             extension: Extension::Shortcodes,
             ..Markdown::GITHUB
         }
@@ -152,13 +169,11 @@ impl Builder for Hugo {
         aliases
             .chain([url_key(page.address)])
             .chain(refs::page_keys(&language.code, &path))
+            .chain(path.split_once('/').map(|(top, _)| section_key(language, top)))
             .collect()
     }
 
     fn is_published(&self, path: &str, metadata: &Metadata) -> bool {
-        let is_index =
-            ["index.", "_index."].iter().any(|index| paths::name(path).starts_with(index));
-        let mut folders = paths::with_folders(paths::folder(path)).skip(is_index.into());
         let whole_path = || format!("/{}", self.project.in_project(path).unwrap_or_default());
         self.config.languages.locate(path).is_some()
             && metadata.text("draft") != Some("true")
@@ -168,7 +183,19 @@ impl Builder for Hugo {
                 .ignored
                 .as_ref()
                 .is_some_and(|patterns| patterns.is_match(&whole_path()))
-            && !folders.any(|folder| self.is_bundle(folder))
+    }
+
+    /// No other page of a bundle is built, and a top folder takes the place of a page with its name.
+    fn hidden_by(&self, path: &str) -> Vec<String> {
+        let Some(page) = self.config.languages.locate(path) else { return Vec::new() };
+        let is_index = paths::without_extension(paths::name(&page.path)) == "index";
+        let folders = paths::with_folders(paths::folder(&page.path)).skip(is_index.into());
+        let indexes = folders.filter(|folder| !folder.is_empty()).flat_map(|folder| {
+            self.config.languages.files_of(page.language, &paths::join(folder, "index.md"))
+        });
+        let top = (!page.path.contains('/'))
+            .then(|| section_key(page.language, paths::without_extension(&page.path)));
+        indexes.map(|file| file_key(&file)).chain(top).collect()
     }
 
     fn base<'a>(&self, from: Node<'a>, link: &Link) -> Option<&'a str> {
@@ -196,7 +223,10 @@ impl Builder for Hugo {
         let mut keys = vec![url_key(address), format!("alias {}", url_key(address))];
         let mut files: Vec<String> =
             self.config.static_folders.iter().map(|folder| paths::join(folder, address)).collect();
-        if parsed.kind == TargetKind::File || !rest.contains(['/', '.']) {
+        let (is_file, top) =
+            (parsed.kind == TargetKind::File, rest.split_once('/').map_or("", |(top, _)| top));
+        let file_ending = (is_file && !top.is_empty()).then(|| paths::join(&language.folder, rest));
+        if is_file && self.config.addresses.of_folder(top) == top || !rest.contains(['/', '.']) {
             files.insert(0, paths::join(&language.folder, rest));
         }
         if parsed.kind == TargetKind::Page {
@@ -205,7 +235,7 @@ impl Builder for Hugo {
         // A bundle's files are served beside its page, wherever that is, and its translations share them.
         let (_, own) = self.locate(from.path);
         let is_bundle = refs::logical_path(&own) == paths::folder(&own);
-        if parsed.kind == TargetKind::File && (is_bundle || self.config.has_link_hook) {
+        if is_file && (is_bundle && !href.is_absolute() || self.config.has_link_hook) {
             files.push(href.from(paths::folder(from.path)));
             files.push(paths::join(
                 &self.config.languages.default_one().folder,
@@ -223,7 +253,14 @@ impl Builder for Hugo {
         } else {
             IfMissing::Broken
         };
-        Some(LinkTarget { keys, files, if_missing, ..parsed })
+        Some(LinkTarget {
+            keys,
+            files,
+            file_ending,
+            is_ending_an_address: true,
+            if_missing,
+            ..parsed
+        })
     }
 
     fn if_missing(&self, link: &Link, parsed: &LinkTarget) -> IfMissing {
@@ -236,11 +273,13 @@ impl Builder for Hugo {
         };
         let page = paths::join(&language.folder, path.trim_end_matches(".html"));
         let has_other_source = || {
-            OTHER_SOURCES.iter().any(|extension| {
-                ["", "/index", "/_index"].iter().any(|name| {
-                    self.project.exists(&paths::join("", &format!("{page}{name}.{extension}")))
+            let has = |folder: &str, stems: &[&str]| {
+                self.project.list(folder).iter().any(|name| {
+                    OTHER_SOURCES.contains(&paths::extension(name))
+                        && stems.contains(&paths::without_extension(name))
                 })
-            })
+            };
+            has(paths::folder(&page), &[paths::name(&page)]) || has(&page, &["index", "_index"])
         };
         let has_adapter = || {
             paths::with_folders(&page)
@@ -263,6 +302,15 @@ impl Builder for Hugo {
                         ))
                 })
         };
+        // A hook may give a word a meaning of its own, and a shortcode may look among the assets.
+        let is_for_template = || {
+            let asset = self.project.below_home(&paths::join("assets", &link.target));
+            config.link_hook.contains(&format!("\"{}\"", link.target))
+                && link.target.contains(char::is_alphanumeric)
+                || parsed.kind == TargetKind::File
+                    && link.style == LinkStyle::Html
+                    && self.project.exists(&asset)
+        };
         if GENERATED.contains(&path) || paths::name(path) == "index.xml" || has_other_source() {
             IfMissing::Served
         } else if is_made || has_adapter() {
@@ -270,7 +318,7 @@ impl Builder for Hugo {
         } else if is_outside || link.role == LinkRole::Setting && link.style == LinkStyle::Html {
             // A menu's `url` is mostly for what the site itself does not build.
             IfMissing::Unchecked(Doubt::Elsewhere)
-        } else if is_of_theme() {
+        } else if is_of_theme() || is_for_template() {
             IfMissing::Unchecked(Doubt::Theme)
         } else {
             IfMissing::Broken
@@ -303,7 +351,7 @@ impl Builder for Hugo {
         }
         let served = match to {
             Destination::Page(page) => shortest_url(page.address).to_owned(),
-            Destination::File(path) => self.address_of_file(path),
+            Destination::File(path) => self.address_of_file(from, path),
         };
         let site = &self.config.url.path;
         let has_prefix = href.is_absolute() && paths::inside(site, &href.from("")).is_some();

@@ -5,6 +5,10 @@ use wikismith_wiki::{LinkTarget, Part, TargetKind, paths};
 
 use crate::builder::any_file;
 
+/// What stands before the name of a part in the file that is included.
+pub(crate) const BOOK_MARKER: &str = "ANCHOR:";
+pub(crate) const SNIPPET_MARKER: &str = "[start:";
+
 pub(crate) struct Include<'a> {
     pub directive: Directive,
     pub path: &'a str,
@@ -29,7 +33,7 @@ impl<'a> Include<'a> {
 
     /// What it asks for, given the files that its path may mean.
     pub fn aim(&self, files: Vec<String>) -> LinkTarget {
-        let is_page = ["md", "mdx", "markdown"].contains(&paths::extension(self.path));
+        let is_page = paths::is_markdown(self.path);
         let kind = if is_page { TargetKind::Page } else { TargetKind::File };
         any_file(
             files,
@@ -43,8 +47,8 @@ impl<'a> Include<'a> {
             words.filter_map(|word| word.parse::<usize>().ok()).collect::<Vec<_>>()
         };
         let marker = match self.directive {
-            Directive::Book => "ANCHOR:",
-            Directive::Snippet => "[start:",
+            Directive::Book => BOOK_MARKER,
+            Directive::Snippet => SNIPPET_MARKER,
             Directive::Variants | Directive::Braces => {
                 let ranges = self.rest.split_once("ln[").or(self.rest.split_once("[ln:"))?.1;
                 let ranges = ranges.split(']').next()?.replace('-', ":");

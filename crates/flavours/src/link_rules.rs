@@ -283,6 +283,14 @@ impl LinkRules for Site {
         self.builder.is_published(&self.builder_path(path), metadata)
     }
 
+    fn hidden_by(&self, path: &str) -> Vec<String> {
+        self.builder.hidden_by(&self.builder_path(path))
+    }
+
+    fn may_generate_anchor(&self, fragment: &str) -> bool {
+        self.builder.may_generate_anchor(fragment)
+    }
+
     fn listing(&self) -> Option<PageId> {
         self.page_of(&self.wiki_path(self.builder.listing()?.to_owned()))
     }

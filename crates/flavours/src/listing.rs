@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use wikismith_markup::lines::{line_end, line_ending, line_start, next_line};
 use wikismith_markup::{Link, LinkRole, Syntax, markdown};
-use wikismith_wiki::{NewEntry, paths};
+use wikismith_wiki::NewEntry;
 
 pub(crate) fn entries(listing: &str) -> Vec<Link> {
     let links = Syntax::Markdown.survey(listing).links.into_iter();
@@ -12,6 +12,27 @@ pub(crate) fn entries(listing: &str) -> Vec<Link> {
         .filter(|link| link.role == LinkRole::Link)
         .map(|link| Link { role: LinkRole::Entry, ..link })
         .collect()
+}
+
+/// How an entry names the file at `path`. mdBook decodes nothing but `%20`.
+pub(crate) fn target_for(path: &str) -> Option<String> {
+    let target = path.replace(' ', "%20");
+    let read_again = entries(&format!("[a]({target})")).pop()?;
+    (read_again.target == target && !path.contains("%20")).then_some(target)
+}
+
+pub(crate) fn path_in(target: &str) -> String {
+    target.replace("%20", " ")
+}
+
+/// Whether a wildcard or the entry of a whole folder lists the page, as the plugin literate-nav allows.
+pub(crate) fn covers(listing: &str, path: &str) -> bool {
+    let has_wildcard = listing
+        .lines()
+        .any(|line| line.trim_start().get(1..).is_some_and(|rest| rest.contains('*')));
+    let is_its_folder =
+        |entry: &Link| entry.target.ends_with('/') && path.starts_with(&path_in(&entry.target));
+    has_wildcard || entries(listing).iter().any(is_its_folder)
 }
 
 /// The indentation and the list's marker. It is empty for a chapter that is in no list.
@@ -41,7 +62,7 @@ fn children(listing: &str, entry: &Link) -> Range<usize> {
 
 /// The listing with a line for a page: after its source or its last neighbour, or else at the end of
 /// the list. The chapters below that one stay below it.
-pub(crate) fn with_entry(listing: &str, new: NewEntry<'_>) -> String {
+pub(crate) fn with_entry(listing: &str, new: NewEntry<'_>) -> Option<String> {
     let (all, eol) = (entries(listing), line_ending(listing));
     let is_in_list = |entry: &&Link| !marker(listing, entry).trim().is_empty();
     let neighbour = || new.neighbours.iter().rev().copied().find(is_in_list);
@@ -52,14 +73,17 @@ pub(crate) fn with_entry(listing: &str, new: NewEntry<'_>) -> String {
         Some(model) => (marker(listing, model), children(listing, model).end, ""),
         None => ("- ", listing.trim_end().len(), eol),
     };
-    let line = format!("{marker}[{}]({})", markdown::escape(new.title), paths::encode(new.target));
-    [&listing[..at], gap, eol, &line, &listing[at..]].concat()
+    let line = format!("{marker}[{}]({})", markdown::escape(new.title), target_for(new.target)?);
+    Some([&listing[..at], gap, eol, &line, &listing[at..]].concat())
 }
 
 /// The listing without an entry's line. The chapters below it take its level.
 pub(crate) fn without(listing: &str, entry: &Link) -> Option<String> {
     let (own, below) = (marker(listing, entry), children(listing, entry));
-    if own.contains('[') || listing[entry.span.end..below.start].contains("](") {
+    // The target of a link by reference stands in a definition, far from its entry.
+    let is_defined_here = listing[entry.span.start..entry.target_span.start].contains("](");
+    if !is_defined_here || own.contains('[') || listing[entry.span.end..below.start].contains("](")
+    {
         return None;
     }
     let lines = &listing[next_line(listing, below.start)..next_line(listing, below.end)];

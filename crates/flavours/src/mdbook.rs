@@ -4,7 +4,7 @@ mod redirects;
 
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::{Extension, HeadingIds, Markdown};
-use wikismith_markup::{Link, LinkRole};
+use wikismith_markup::{Link, LinkRole, LinkStyle};
 use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Result};
 
@@ -14,6 +14,7 @@ use crate::builder::{
     to_a_file, url_key,
 };
 use crate::includes::Include;
+use crate::listing;
 use crate::project::{Marker, Project};
 use crate::settings::{Layers, Node as Setting};
 use crate::site_files::SiteFiles;
@@ -46,6 +47,9 @@ pub(crate) struct MdBook {
 impl MdBook {
     pub fn new(project: Project) -> Result<Self> {
         let settings = settings(&project.files, &project.marker.home)?;
+        let file = project.files.first_settings(&project.marker.home, &["book.toml"])?;
+        let file = file
+            .map_or_else(|| project.below_home("book.toml"), |one| project.below_root(&one.path));
         let html = |key| settings.at(&["output", "html", key]);
         let mut url = SiteUrl::parse(html("site-url").and_then(Setting::text).unwrap_or_default());
         if let Some(host) = html("cname").and_then(Setting::text) {
@@ -55,8 +59,11 @@ impl MdBook {
         Ok(Self {
             has_smart_punctuation: html("smart-punctuation").and_then(Setting::switch)
                 != Some(false),
-            redirected: redirected.map(|address| shortest_url(address).to_owned()).collect(),
-            redirects: Redirects { file: project.below_home("book.toml") },
+            redirected: redirected
+                .filter(|old| !old.contains('#'))
+                .map(|old| shortest_url(old).to_owned())
+                .collect(),
+            redirects: Redirects { file },
             url,
             project,
         })
@@ -68,6 +75,7 @@ impl Builder for MdBook {
         Markdown {
             ids: HeadingIds::MdBook,
             explicit_ids: true,
+            term_ids: true,
             smart_dashes: self.has_smart_punctuation,
             extension: Extension::MdBook,
             ..Markdown::GITHUB
@@ -108,7 +116,8 @@ impl Builder for MdBook {
             .filter(|href| from.path != SUMMARY || !href.path.is_empty())?;
         let (parsed, path) = (aim_of(link, &href), href.from(folder));
         if from.path == SUMMARY {
-            return Some(any_file(vec![self.project.shortest(&path)?], parsed));
+            let file = self.project.shortest(&listing::path_in(&link.target))?;
+            return Some(any_file(vec![file], LinkTarget { fragment: None, ..parsed }));
         }
         let within = paths::inside(&self.url.path, &path)
             .filter(|_| href.is_absolute() && !self.url.path.is_empty());
@@ -150,8 +159,21 @@ impl Builder for MdBook {
             href.is_absolute() && paths::inside(&self.url.path, &href.from("")).is_some();
         let served = |path: &str| paths::join(if has_prefix { &self.url.path } else { "" }, path);
         let page = match to {
-            Destination::Page(page) if from.path != SUMMARY => page,
-            _ => return Some(vec![href.leading_to(folder, &served(source_path(to)))]),
+            _ if from.path == SUMMARY => {
+                let dot = if link.target.starts_with("./") { "./" } else { "" };
+                return Some(vec![format!("{dot}{}", listing::target_for(source_path(to))?)]);
+            }
+            // The new address of a section's redirect starts at the folder of its old one.
+            Destination::Page(page)
+                if link.style == LinkStyle::Path
+                    && paths::folder(page.address) != paths::folder(&href.from("")) =>
+            {
+                return None;
+            }
+            Destination::Page(page) => page,
+            Destination::File(_) => {
+                return Some(vec![href.leading_to(folder, &served(source_path(to)))]);
+            }
         };
         let (stem, short) = (paths::without_extension(page.address), shortest_url(page.address));
         let target = match paths::extension(&href.path) {

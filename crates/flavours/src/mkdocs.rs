@@ -3,6 +3,7 @@
 mod config;
 mod navigation;
 mod patterns;
+mod plain_patterns;
 
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::Markdown;
@@ -20,6 +21,9 @@ use crate::includes::Include;
 use crate::languages::Languages;
 use crate::project::Project;
 use crate::site_files::SiteFiles;
+
+/// How the ids start that extensions give to tabs, lines of code and footnotes.
+const NUMBERED_IDS: [&str; 5] = ["__tabbed_", "__codelineno-", "__span-", "fn:", "fnref:"];
 
 #[derive(Debug)]
 pub(crate) struct MkDocs {
@@ -107,11 +111,23 @@ impl MkDocs {
         let is_source = self.extensions().contains(&paths::extension(&path));
         let if_missing = match (link.style, link.role) {
             (LinkStyle::Ref, _) => IfMissing::NoReference,
+            (_, LinkRole::Setting) if paths::extension(&path) == "yml" => IfMissing::Broken,
             (_, LinkRole::Setting) if !is_source => IfMissing::NoReference,
             _ if href.is_absolute() && !is_source => IfMissing::Unchecked(Doubt::Elsewhere),
             _ => IfMissing::Broken,
         };
-        Some(any_file(self.translated(from.path, path), LinkTarget { if_missing, ..aim }))
+        let mut parsed =
+            any_file(self.translated(from.path, path), LinkTarget { if_missing, ..aim });
+        // Without a plugin, an entry is a file's path and nothing else.
+        let has_plugin =
+            self.config.navigation.has_folder_files || self.navigation_page().is_some();
+        if link.style == LinkStyle::Path && link.role == LinkRole::Entry && !href.is_absolute() {
+            let is_folder = link.target.ends_with('/') && !has_plugin;
+            if is_folder || is_source && parsed.fragment.is_some() {
+                parsed = any_file(Vec::new(), parsed);
+            }
+        }
+        Some(parsed)
     }
 }
 
@@ -140,12 +156,22 @@ impl Builder for MkDocs {
     }
 
     fn is_published(&self, path: &str, _metadata: &Metadata) -> bool {
-        let is_hidden_by_index = paths::name(path) == "README.md"
-            && self.project.exists(&paths::join(paths::folder(path), "index.md"));
         !paths::is_above_top(path)
-            && !is_hidden_by_index
             && !path.starts_with("templates/")
             && !self.config.excluded.has(path)
+    }
+
+    fn hidden_by(&self, path: &str) -> Vec<String> {
+        let index = || file_key(&paths::join(paths::folder(path), "index.md"));
+        Vec::from_iter((paths::name(path) == "README.md").then(index))
+    }
+
+    fn may_generate_anchor(&self, fragment: &str) -> bool {
+        NUMBERED_IDS.iter().any(|start| fragment.starts_with(start))
+    }
+
+    fn navigation_page(&self) -> Option<&str> {
+        self.config.navigation_page.as_deref()
     }
 
     fn base<'a>(&self, from: Node<'a>, link: &Link) -> Option<&'a str> {
@@ -290,7 +316,7 @@ impl Builder for MkDocs {
 
     /// The navigation lists a translation only through its original.
     fn needs_originals(&self) -> bool {
-        self.config.navigation.nav_file.is_some() || self.config.navigation.has_folder_files
+        self.config.navigation.lists_all || self.config.navigation.has_folder_files
     }
 
     fn languages(&self) -> Option<&Languages> {

@@ -2,17 +2,24 @@
 
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, LinkRole};
-use wikismith_wiki::{Error, Navigation, NewEntry, Node, Result, SourceFile, Surroundings};
+use wikismith_wiki::{Error, Navigation, NewEntry, Node, PageId, Result, SourceFile, Surroundings};
 
 use crate::listing;
 use crate::settings::{Editor, Value};
 use crate::site::Site;
 
 impl Navigation for Site {
+    fn page(&self) -> Option<PageId> {
+        self.page_at(&self.wiki_path(self.builder.navigation_page()?.to_owned()))
+    }
+
     fn entry_for(&self, file: &SourceFile, path: &str, metadata: &Metadata) -> Option<String> {
         let path = self.builder_path(path);
         if self.is_listing(file) {
-            return (self.builder.listing() != Some(&path)).then(|| path.into_owned());
+            let is_listed_anyway =
+                self.builder.listing().is_none() && listing::covers(&file.text, &path);
+            let is_wanted = self.builder.navigation_page() != Some(&path) && !is_listed_anyway;
+            return is_wanted.then(|| path.into_owned());
         }
         self.builder.site_files()?.entry_for(
             (&self.builder_path(&file.path), &file.text),
@@ -27,7 +34,7 @@ impl Navigation for Site {
 
     fn with_entry(&self, file: &SourceFile, entry: NewEntry<'_>) -> Option<String> {
         if self.is_listing(file) {
-            return Some(listing::with_entry(&file.text, entry));
+            return listing::with_entry(&file.text, entry);
         }
         self.builder.site_files()?.with_entry(&self.document(file).ok()?, entry)
     }

@@ -8,8 +8,18 @@ pub trait ProjectFiles: Send + Sync {
     /// `None` if there is no such file, or it cannot be read as text.
     fn read(&self, path: &str) -> Option<String>;
 
-    /// Says that these files are about to be read, so that those far away can come in one request.
-    fn prefetch(&self, _paths: &[String]) {}
+    /// Reads files that [`ProjectFiles::walk`] has listed, sooner than one by one. Returns the position
+    /// and the text of each that `is_wanted`.
+    fn read_all(
+        &self,
+        paths: &[String],
+        is_wanted: &dyn Fn(usize, &str) -> bool,
+    ) -> Vec<(usize, String)>;
+
+    /// The path of the file that a symbolic link leads to. Any other path is its own.
+    fn behind_link(&self, path: &str) -> String {
+        path.to_owned()
+    }
 
     /// Up to `most` of the files and folders in a folder, hidden ones too, in any order. It is
     /// empty if `folder` is a file or is missing.

@@ -7,12 +7,14 @@ use wikismith_wiki::{
     paths,
 };
 
+use crate::flavour::Flavour;
+use crate::includes::{BOOK_MARKER, SNIPPET_MARKER};
 use crate::listing;
 use crate::project::VENDORED;
 use crate::settings::Document;
 use crate::site::Site;
 
-/// The only hidden files and folders that are searched.
+/// With those below, the only hidden files and folders that are searched.
 const WORKFLOWS: [&str; 9] = [
     ".github",
     ".gitea",
@@ -24,18 +26,27 @@ const WORKFLOWS: [&str; 9] = [
     ".readthedocs.yaml",
     ".readthedocs.yml",
 ];
+const HIDDEN_SETTINGS: [&str; 3] = [".vitepress", ".vuepress", ".eleventy.js"];
+/// What those builders generate among their settings.
+const BUILT: [&str; 2] = ["dist", "cache"];
+const LONGEST_ADDRESS: usize = 300;
+
+/// Whether `name` stands anywhere but in the address of another site.
+fn has_path_with(text: &str, name: &str) -> bool {
+    text.match_indices(name).any(|(at, _)| {
+        let near = &text[text.floor_char_boundary(at.saturating_sub(LONGEST_ADDRESS))..at];
+        let before = near.rsplit(|c: char| c.is_whitespace() || "([<\"'".contains(c)).next();
+        !before.is_some_and(|before| before.contains("://"))
+    })
+}
 
 impl Site {
     pub(crate) fn is_listing(&self, file: &SourceFile) -> bool {
-        self.builder.listing() == Some(&self.builder_path(&file.path))
+        self.builder.navigation_page() == Some(&self.builder_path(&file.path))
     }
 
     pub(crate) fn document(&self, file: &SourceFile) -> Result<Document> {
         Document::parse(&self.project_path(&file.path), file.text.clone())
-    }
-
-    fn is_markdown(&self, path: &str) -> bool {
-        ["md", "mdx", "markdown"].contains(&&*paths::extension(path).to_lowercase())
     }
 
     fn source_file(&self, path: String) -> Option<SourceFile> {
@@ -72,16 +83,15 @@ impl Surroundings for Site {
     fn outside_files(&self) -> Vec<String> {
         let own = self.folder.clone();
         let is_wanted = move |path: &str| {
-            let name = paths::name(path);
-            path != own
-                && !VENDORED.contains(&name)
-                && (!name.starts_with('.') || WORKFLOWS.contains(&path))
+            let (name, is_settings) = (paths::name(path), |name| HIDDEN_SETTINGS.contains(&name));
+            let is_generated =
+                BUILT.contains(&name) && is_settings(paths::name(paths::folder(path)));
+            let is_visible =
+                !name.starts_with('.') || WORKFLOWS.contains(&path) || is_settings(name);
+            let is_in_wiki = paths::folder(path) == own && !name.starts_with('.');
+            is_visible && !is_in_wiki && !is_generated && !VENDORED.contains(&name)
         };
-        let all = if self.folder.is_empty() {
-            Vec::new()
-        } else {
-            self.project.files.unwatched.walk(Box::new(is_wanted))
-        };
+        let all = self.project.files.unwatched.walk(Box::new(is_wanted));
         let is_in_copy = |path: &String| {
             paths::with_folders(paths::folder(path)).any(|folder| self.builder.is_copy(folder))
         };
@@ -92,25 +102,25 @@ impl Surroundings for Site {
     }
 
     fn markdown_among(&self, paths: &[String]) -> Vec<SourceFile> {
-        // Any way into the wiki has its folder's name, or the site's host.
-        let name = paths::name(&self.folder);
-        let words =
-            [Some(name.to_owned()), Some(paths::encode(name)), self.host().map(str::to_owned)];
-        let may_refer = |file: &SourceFile| {
-            self.builder.is_source(&self.builder_path(&file.path))
-                || words.iter().flatten().any(|word| file.text.contains(word))
-        };
         let is_visible = |path: &&String| !path.trim_start_matches("../").starts_with('.');
-        let markdown = paths.iter().filter(|path| self.is_markdown(path)).filter(is_visible);
-        let whole: Vec<String> = markdown.clone().map(|path| self.project_path(path)).collect();
-        self.project.files.unwatched.prefetch(&whole);
-        markdown.filter_map(|path| self.source_file(path.clone())).filter(may_refer).collect()
+        let markdown: Vec<&String> =
+            paths.iter().filter(|path| paths::is_markdown(path)).filter(is_visible).collect();
+        let whole: Vec<String> = markdown.iter().map(|path| self.project_path(path)).collect();
+        let name = paths::name(&self.folder);
+        let names = [format!("{name}/"), format!("{}/", paths::encode(name))];
+        let may_refer = |at: usize, text: &str| {
+            self.builder.is_source(&self.builder_path(markdown[at]))
+                || self.host().is_some_and(|host| text.contains(host))
+                || names.iter().any(|name| has_path_with(text, name))
+        };
+        let found = self.project.files.unwatched.read_all(&whole, &may_refer).into_iter();
+        found.map(|(at, text)| SourceFile { path: markdown[at].clone(), text }).collect()
     }
 
     fn references(&self, file: &SourceFile) -> Result<Vec<Link>> {
         if self.is_listing(file) {
             return Ok(listing::entries(&file.text));
-        } else if !self.is_markdown(&file.path) {
+        } else if !paths::is_markdown(&file.path) {
             let files = self.builder.site_files();
             return files
                 .map_or(Ok(Vec::new()), |files| Ok(files.references(&self.document(file)?)));
@@ -125,9 +135,22 @@ impl Surroundings for Site {
         Ok(syntax.survey(&file.text).links)
     }
 
-    fn written(&self, file: &SourceFile, link: &Link, target: &str) -> String {
-        let known = self.builder.site_files().zip(self.document(file).ok());
-        known.map_or_else(|| target.to_owned(), |(files, file)| files.written(&file, link, target))
+    fn written(&self, file: &SourceFile, links: &[(&Link, String)]) -> Vec<String> {
+        let known = self.builder.site_files().filter(|_| !links.is_empty());
+        let known = known.and_then(|files| Some((files, self.document(file).ok()?)));
+        let source = |(link, target): &(&Link, String)| match &known {
+            Some((files, file)) => files.written(file, link, target),
+            None => target.clone(),
+        };
+        links.iter().map(source).collect()
+    }
+
+    fn part_markers(&self) -> &[&str] {
+        match self.flavour() {
+            Flavour::MkDocs => &[SNIPPET_MARKER],
+            Flavour::MdBook => &[BOOK_MARKER],
+            _ => &[],
+        }
     }
 
     fn search(&self, paths: &[String], words: &[String], test: LineTest<'_>) -> Result<Found> {
@@ -147,7 +170,9 @@ impl Surroundings for Site {
     }
 
     fn addresses(&self, page: Node<'_>) -> Vec<String> {
-        let Some(path) = self.builder.served_path(page) else { return Vec::new() };
+        // The site's own address stands for the site, whichever page is shown there.
+        let path = self.builder.served_path(page).filter(|path| !path.is_empty());
+        let Some(path) = path else { return Vec::new() };
         let on_host = self.builder.site_url().map(|url| paths::join(&url.path, &path));
         on_host.filter(|whole| *whole != path).into_iter().chain([path]).collect()
     }

@@ -72,6 +72,13 @@ impl Files {
         }
     }
 
+    /// Whether one of the files that have been read so far has this word in it.
+    pub fn have_named(&self, word: &str) -> bool {
+        let seen = self.seen.lock();
+        let mut paths = seen.iter().flat_map(|seen| seen.read.keys());
+        paths.any(|path| self.unwatched.read(path).is_some_and(|text| text.contains(word)))
+    }
+
     /// The names in a folder, in order.
     pub fn list(&self, folder: &str) -> Vec<String> {
         self.note(folder);
@@ -89,7 +96,12 @@ impl Files {
     /// `None` if there is no such file.
     pub fn settings(&self, path: &str) -> Result<Option<Document>> {
         match self.read(path) {
-            Some(text) => Document::parse(path, text).map(Some),
+            Some(text) => {
+                // A change has to be made in the file that a link leads to.
+                let real = Some(self.unwatched.behind_link(path));
+                let real = real.filter(|real| paths::name(real) == paths::name(path));
+                Document::parse(real.as_deref().unwrap_or(path), text).map(Some)
+            }
             None if self.exists(path) => {
                 let message = format!("{path}: these settings cannot be read as text");
                 Err(Error::invalid(message, "Make that file readable, and save it as UTF-8."))

@@ -3,6 +3,7 @@
 mod block;
 mod dates;
 mod fields;
+mod json;
 mod line_rules;
 mod metadata;
 mod toml;

@@ -77,6 +77,7 @@ impl Syntax {
     /// `text` as the source of a heading that shows just that text.
     pub fn escape_heading(self, text: &str) -> String {
         match self {
+            _ if self.is_mdx() => markdown::escape_heading(text, false).replace('{', "\\{"),
             Self::Markdown | Self::MarkdownWith(_) => markdown::escape_heading(text, false),
             _ => self.escape(text),
         }

@@ -79,7 +79,7 @@ impl Folders {
     fn project_of(&self, entry: &FolderEntry, folder: &Path) -> PathBuf {
         let in_git = || folder.ancestors().find(|above| above.join(".git").exists());
         let is_marked = |above: &&Path| {
-            has_marker(Arc::new(OnDisk(above.to_path_buf())), &below(above, folder))
+            has_marker(Arc::new(OnDisk::new(above.to_path_buf())), &below(above, folder))
         };
         let marked = || folder.ancestors().take(FOLDERS_ABOVE + 1).find(is_marked);
         let in_root = || Some(&*self.root.path).filter(|root| folder.starts_with(root));
@@ -90,7 +90,7 @@ impl Folders {
     fn site(&self, entry: &FolderEntry) -> Result<(Arc<Site>, PathBuf)> {
         let folder = entry.path.clone()?;
         let project = self.project_of(entry, &folder);
-        let (files, folder) = (Arc::new(OnDisk(project.clone())), below(&project, &folder));
+        let (files, folder) = (Arc::new(OnDisk::new(project.clone())), below(&project, &folder));
         Ok((Arc::new(Site::open(entry.flavour, files, &folder)?), project))
     }
 

@@ -1,8 +1,10 @@
 //! A project's files on disk, as the flavours read them.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use grep_regex::RegexMatcherBuilder;
@@ -11,21 +13,29 @@ use grep_searcher::{BinaryDetection, SearcherBuilder};
 use ignore::WalkBuilder;
 use parking_lot::Mutex;
 use wikismith_flavours::{Entry, ProjectFiles};
-use wikismith_folder::{is_ignored_by_git, settled_stamp};
+use wikismith_folder::{IgnoredByGit, settled_stamp};
 use wikismith_wiki::{Error, ErrorKind, Found, FoundLine, LineTest, Result, Stamp, limits};
 
 use crate::kind::with_slashes;
 
 const FILES_FOR_A_THREAD: usize = 100;
 
-/// Holds the project's canonical root. No link is followed out of it.
-pub struct OnDisk(pub PathBuf);
+/// No link is followed out of the project.
+pub struct OnDisk {
+    root: PathBuf,
+    ignored: OnceLock<IgnoredByGit>,
+}
 
 impl OnDisk {
+    /// `root` must be canonical.
+    pub fn new(root: PathBuf) -> Self {
+        Self { root, ignored: OnceLock::new() }
+    }
+
     fn real(&self, path: &str) -> Option<PathBuf> {
         // Most of the files that a flavour asks for are missing, and one look shows that.
-        let file = Some(self.0.join(path)).filter(|file| file.exists())?;
-        file.canonicalize().ok().filter(|real| real.starts_with(&self.0))
+        let file = Some(self.root.join(path)).filter(|file| file.exists())?;
+        file.canonicalize().ok().filter(|real| real.starts_with(&self.root))
     }
 }
 
@@ -35,6 +45,28 @@ impl ProjectFiles for OnDisk {
             file.metadata().is_ok_and(|found| found.is_file() && found.len() <= limits::PAGE_BYTES)
         };
         std::fs::read_to_string(self.real(path).filter(is_text)?).ok()
+    }
+
+    /// The walk follows no link, so these paths need no check.
+    fn read_all(
+        &self,
+        paths: &[String],
+        is_wanted: &dyn Fn(usize, &str) -> bool,
+    ) -> Vec<(usize, String)> {
+        let mut text = String::new();
+        let read = |(at, path): (usize, &String)| {
+            text.clear();
+            let mut file = File::open(self.root.join(path)).ok()?.take(limits::PAGE_BYTES + 1);
+            let is_whole = file.read_to_string(&mut text).ok()? as u64 <= limits::PAGE_BYTES;
+            (is_whole && is_wanted(at, &text)).then(|| (at, text.clone()))
+        };
+        paths.iter().enumerate().filter_map(read).collect()
+    }
+
+    fn behind_link(&self, path: &str) -> String {
+        let real = self.root.join(path).is_symlink().then(|| self.real(path)).flatten();
+        let below = real.and_then(|real| real.strip_prefix(&self.root).map(with_slashes).ok());
+        below.unwrap_or_else(|| path.to_owned())
     }
 
     fn entries(&self, folder: &str, most: usize) -> Vec<Entry> {
@@ -57,15 +89,15 @@ impl ProjectFiles for OnDisk {
 
     fn stamp(&self, path: &str) -> Option<Stamp> {
         let started = SystemTime::now();
-        self.0.join(path).metadata().ok().map(|found| settled_stamp(&found, started))
+        self.root.join(path).metadata().ok().map(|found| settled_stamp(&found, started))
     }
 
     fn is_ignored(&self, path: &str) -> bool {
-        is_ignored_by_git(&self.0, path)
+        self.ignored.get_or_init(|| IgnoredByGit::new(&self.root)).has(path)
     }
 
     fn walk(&self, is_wanted: Box<dyn Fn(&str) -> bool + Send + Sync>) -> Vec<String> {
-        let root = self.0.clone();
+        let root = self.root.clone();
         let below = move |entry: &ignore::DirEntry| {
             entry.path().strip_prefix(&root).map(with_slashes).unwrap_or_default()
         };
@@ -74,8 +106,14 @@ impl ProjectFiles for OnDisk {
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
             is_wanted(&below(entry)) && !(is_folder && entry.path().join(".git").exists())
         };
-        let mut walk = WalkBuilder::new(&self.0);
+        let mut walk = WalkBuilder::new(&self.root);
         walk.hidden(false).ignore(false).parents(false).require_git(false).filter_entry(is_own);
+        // Only the root has this file, so it need not be looked for in each folder.
+        let excludes = self.root.join(".git/info/exclude");
+        walk.git_exclude(false).current_dir(&self.root);
+        if let Some(cause) = excludes.is_file().then(|| walk.add_ignore(&excludes)).flatten() {
+            tracing::debug!("some patterns of {} are left out: {cause}", excludes.display());
+        }
         // A folder that cannot be read holds nothing that this user could repair.
         let files = walk
             .build()
@@ -108,7 +146,7 @@ impl ProjectFiles for OnDisk {
                     }
                     Ok(true)
                 });
-                if searcher.search_path(&matcher, self.0.join(path), sink).is_err() {
+                if searcher.search_path(&matcher, self.root.join(path), sink).is_err() {
                     found.lock().unsearched += 1;
                 }
             }
@@ -126,5 +164,5 @@ impl ProjectFiles for OnDisk {
 
 /// The folders that hold the documents of the project at `root`, best first, from that root.
 pub fn find_docs(root: &std::path::Path) -> Vec<String> {
-    wikismith_flavours::find_docs(Arc::new(OnDisk(root.to_owned())))
+    wikismith_flavours::find_docs(Arc::new(OnDisk::new(root.to_owned())))
 }

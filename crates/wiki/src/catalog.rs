@@ -161,7 +161,17 @@ impl Catalog {
         let (mut entry, _) = describe(&*self.rules, &id, &file.path, Syntax::Other, "", &metadata);
         let survey = Survey { links: links.to_vec(), ..Survey::default() };
         entry.links = analyse::links(&*self.rules, entry.node(), &survey, &file.text).into();
-        Ok(IndexedPage { is_published: true, ..entry })
+        Ok(IndexedPage { is_published: true, hidden_by: Box::default(), ..entry })
+    }
+
+    /// Whether a page at `path` would be built, among the pages that there are now.
+    pub(crate) fn is_built(&self, path: &str, metadata: &Metadata) -> Result<bool> {
+        let hidden_by = crate::LinkKey::all(&self.rules.hidden_by(path));
+        let is_hidden = !hidden_by.is_empty() && {
+            let pages = self.pages()?;
+            hidden_by.into_iter().any(|key| pages.named(key).next().is_some())
+        };
+        Ok(!is_hidden && self.rules.is_published(path, metadata))
     }
 
     fn analyse(&self, id: &PageId) -> Result<Option<Analysis>> {

@@ -69,6 +69,16 @@ pub trait Authoring: Send + Sync {
         None
     }
 
+    /// The id for a page with text of the one at `path`, where any other page would get `by_title`.
+    fn id_when_extracted(&self, _path: &str, by_title: PageId) -> Result<PageId> {
+        Ok(by_title)
+    }
+
+    /// The text of a page that moves, if its redirects need another spelling at the new path.
+    fn with_redirects_kept(&self, _paths: [&str; 2], _text: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// `text` with the redirects that a page has which is merged into it. `None` if that has none.
     fn with_redirects_of(&self, _merged: &Page, _text: &str) -> Result<Option<String>> {
         Ok(None)

@@ -78,6 +78,8 @@ pub struct IndexedPage {
     /// What its site's navigation calls it. It is empty in most wikis.
     pub builder_id: Box<str>,
     pub is_published: bool,
+    /// It is not built while a page answers to one of these.
+    pub hidden_by: Box<[LinkKey]>,
     /// Whether a plugin or a shortcode may give it more anchors.
     pub has_generated_text: bool,
     /// Where the markers of an unfinished merge start.

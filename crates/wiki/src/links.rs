@@ -1,5 +1,6 @@
 //! References to pages: where they lead, what is wrong with them, and how they are repaired.
 
+pub(crate) mod addresses;
 mod anchors;
 pub(crate) mod faults;
 pub(crate) mod files;
@@ -8,6 +9,7 @@ mod incoming;
 pub(crate) mod mentions;
 pub(crate) mod namesakes;
 pub(crate) mod overlay;
+pub(crate) mod partials;
 pub mod paths;
 pub(crate) mod referrers;
 pub(crate) mod relink;

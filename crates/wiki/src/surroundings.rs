@@ -106,9 +106,14 @@ pub trait Surroundings: Send + Sync {
         Ok(Vec::new())
     }
 
-    /// The source of `target` in a builder's file, to take the place of that of `link`.
-    fn written(&self, _file: &SourceFile, _link: &Link, target: &str) -> String {
-        target.to_owned()
+    /// For each link of a builder's file, the source of the new target that is to take its own one's place.
+    fn written(&self, _file: &SourceFile, links: &[(&Link, String)]) -> Vec<String> {
+        links.iter().map(|(_, target)| target.clone()).collect()
+    }
+
+    /// The words that mark a part of a page for an include. It is empty where none takes parts.
+    fn part_markers(&self) -> &[&str] {
+        &[]
     }
 
     /// The lines of these text files that have one of the `words`, and pass the `test`.
@@ -141,6 +146,11 @@ pub trait Surroundings: Send + Sync {
 /// How a site's navigation and redirects are written. A method that returns a text returns the
 /// file's new one, or `None` if it cannot make the change.
 pub trait Navigation: Send + Sync {
+    /// The page that lists the others, where a page does.
+    fn page(&self) -> Option<PageId> {
+        None
+    }
+
     /// How `file` names the page at `path`, if that file has to list it for readers to find it.
     fn entry_for(&self, _file: &SourceFile, _path: &str, _metadata: &Metadata) -> Option<String> {
         None

@@ -4,6 +4,7 @@
 //! what becomes of those. If another writer came first, all of that is done again.
 
 pub(crate) mod approval;
+mod built;
 mod checks;
 mod commit;
 mod companions;

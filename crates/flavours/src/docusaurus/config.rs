@@ -103,7 +103,10 @@ fn module_at(files: &Files, path: &str) -> Option<String> {
     };
     let endings = ["", ".js", ".ts", ".json", "/index.js", "/index.ts"];
     let all = endings.iter().map(|ending| format!("{path}{ending}")).filter(is_module);
-    all.filter(|path| !paths::is_above_top(path)).find(|path| files.exists(path))
+    // An ignored or hidden module is generated or private, so it is neither quoted nor edited.
+    let is_hidden = |path: &str| path.split('/').any(|name| name.starts_with('.'));
+    let found = all.filter(|path| !is_hidden(path)).find(|path| files.exists(path));
+    found.filter(|path| !files.unwatched.is_ignored(path))
 }
 
 impl Config {

@@ -52,6 +52,11 @@ impl Addresses {
         if self.root_language.as_ref() == Some(&language.code) { "" } else { &language.code }
     }
 
+    /// How a folder's path is spelled in addresses.
+    pub fn of_folder(&self, folder: &str) -> String {
+        if self.keeps_case { folder.to_owned() } else { folder.to_lowercase() }.replace(' ', "-")
+    }
+
     /// `path` starts at its language's top, and has no language in its name.
     pub fn of_page(&self, language: &Language, path: &str, metadata: &Metadata) -> String {
         if let Some(url) = metadata.text("url") {
@@ -84,7 +89,7 @@ impl Addresses {
         let filled = pieces(pattern).map(|(token, rest)| {
             let value = match token {
                 "" => "",
-                "year" => date.get(..4)?,
+                "year" => date.get(..4)?.trim_start_matches('0'),
                 "month" => date.get(5..7)?,
                 "day" => date.get(8..10)?,
                 "section" => section,

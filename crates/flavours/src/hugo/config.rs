@@ -23,6 +23,9 @@ pub(super) struct Config {
     pub languages: Languages,
     pub heading_ids: HeadingIds,
     pub has_smart_dashes: bool,
+    pub has_term_ids: bool,
+    /// The source of the site's own hook for links. It is empty if there is none.
+    pub link_hook: String,
     /// Whether a render hook lets an ordinary link name a source file.
     pub has_link_hook: bool,
     /// Whether that is Hugo's own, which tries the source before the address.
@@ -47,10 +50,16 @@ fn documents(files: &Files, home: &str) -> Result<Vec<Document>> {
         })
     };
     let general = Vec::from_iter(names("config").into_iter().find(has_base_url));
+    let has_hugos_folders = || {
+        ["content", "layouts", "archetypes"]
+            .iter()
+            .any(|name| files.exists(&paths::join(home, name)))
+    };
     let main = match files.first_settings(home, &names("hugo"))? {
-        None => {
-            files.first_settings(home, &general)?.filter(|file| file.root.get("baseURL").is_some())
-        }
+        None => match files.first_settings(home, &general) {
+            Err(_) if !has_hugos_folders() => None,
+            found => found?.filter(|file| file.root.get("baseURL").is_some()),
+        },
         own => own,
     };
     let folder = paths::join(home, "config/_default");
@@ -131,8 +140,10 @@ impl Config {
 
         let themes = theme_folders(&settings, project);
         let homes = [&[project.below_home("")][..], &themes].concat();
-        let has_own_hook = (homes.iter())
-            .any(|home| LINK_HOOKS.iter().any(|hook| project.exists(&paths::join(home, hook))));
+        let mut hooks =
+            homes.iter().flat_map(|home| LINK_HOOKS.map(|hook| paths::join(home, hook)));
+        let own_hook = hooks.find_map(|path| project.read(&path));
+        let has_own_hook = own_hook.is_some();
         let has_link_hook = has_own_hook || has_hook_by_setting(&settings);
 
         let addresses = addresses(&settings, &languages);
@@ -141,6 +152,13 @@ impl Config {
         Ok(Self {
             url: SiteUrl::parse(settings.text(&["baseURL"]).unwrap_or_default()),
             heading_ids: heading_ids(&settings),
+            has_term_ids: settings.switch(&[
+                "markup",
+                "goldmark",
+                "parser",
+                "autoDefinitionTermID",
+            ]) == Some(true),
+            link_hook: own_hook.unwrap_or_default(),
             has_smart_dashes: has_smart_dashes(&settings),
             has_unseen_theme: themes.iter().any(|theme| project.list(theme).is_empty()),
             static_folders: static_folders(&settings, project, &homes),

@@ -31,12 +31,12 @@ impl SiteFiles for Redirects {
         let link = |leaf: &Leaf<'_>| {
             leaf.keys().split_last().filter(|(_, table)| **table == TABLE)?;
             let href = Href::parse(leaf.text)?;
-            if leaf.is_key {
-                // One with a fragment takes only that section's place.
-                return href
-                    .rest
-                    .is_empty()
-                    .then(|| leaf.link(LinkStyle::Html, LinkRole::Redirected));
+            if leaf.is_key && href.rest.is_empty() {
+                return Some(leaf.link(LinkStyle::Html, LinkRole::Redirected));
+            } else if leaf.is_key {
+                // One with a fragment takes only that section's place, and needs the page.
+                let target = format!("/{}", paths::encode(&href.from("")));
+                return Some(Link { target, ..leaf.link(LinkStyle::Path, LinkRole::Setting) });
             }
             let target = format!("/{}{}", paths::encode(&href.from(&start_of(leaf))), href.rest);
             let is_relative = !href.is_absolute() && !href.path.is_empty();
@@ -53,6 +53,9 @@ impl SiteFiles for Redirects {
     fn written(&self, file: &Document, link: &Link, target: &str) -> String {
         let relative = file.leaf_of(link).and_then(|leaf| {
             let (old, new) = (Href::parse(leaf.text)?, Href::parse(target)?);
+            if leaf.is_key {
+                return Some(format!("/{}{}", new.from(""), old.rest));
+            }
             let old = Href { path: old.path.trim_end_matches('/').to_owned(), rest: new.rest };
             Some(old.leading_to(&start_of(&leaf), &new.from("")))
         });
@@ -60,7 +63,12 @@ impl SiteFiles for Redirects {
     }
 
     fn without(&self, file: &Document, link: &Link) -> Option<String> {
-        Editor(file).remove(*file.leaf_of(link)?.trail.last()?)
+        let leaf = file.leaf_of(link)?;
+        // The redirects of an old page's sections cannot stay without that of the page.
+        let start = format!("{}#", leaf.keys().last()?);
+        let is_of_section = |other: &Leaf<'_>| other.is_key && other.text.starts_with(&start);
+        let section = file.root.leaves().into_iter().find(is_of_section).filter(|_| !leaf.is_key);
+        Editor(file).remove(*section.unwrap_or(leaf).trail.last()?)
     }
 
     fn redirects_file(&self) -> Result<Option<String>> {

@@ -46,6 +46,8 @@ pub(super) struct Config {
     /// The sources whose addresses are redirected.
     pub redirected: Vec<String>,
     pub navigation: Navigation,
+    /// With the plugin literate-nav, the page that may hold the navigation.
+    pub navigation_page: Option<String>,
 }
 
 /// The file in `home`, and then those that it inherits from.
@@ -124,8 +126,8 @@ impl Config {
         let navigation = Navigation {
             project: project.clone(),
             settings: documents.iter().map(|one| project.below_root(&one.path)).collect(),
-            nav_file: file_with(&|root| root.get("nav").is_some())
-                .filter(|_| settings.at(&["nav"]).is_some_and(Navigation::is_explicit)),
+            nav_file: file_with(&|root| root.get("nav").is_some()),
+            lists_all: settings.at(&["nav"]).is_some_and(Navigation::is_explicit),
             redirects_file: file_with(&|root| {
                 Parts::of(&Layers(vec![root.clone()]), "plugins").has("redirects")
             })
@@ -159,6 +161,10 @@ impl Config {
                 .text(&["theme", "custom_dir"])
                 .map(|folder| project.below_home(folder)),
             redirected: redirects.into_iter().flat_map(Node::keys).map(str::to_owned).collect(),
+            navigation_page: plugins.has("literate-nav").then(|| {
+                let named = plugins.option("literate-nav", "nav_file").and_then(Node::text);
+                named.unwrap_or("SUMMARY.md").to_owned()
+            }),
             blogs,
             languages,
             navigation,
@@ -188,6 +194,7 @@ fn markdown(extensions: &Parts<'_>) -> Markdown {
         explicit_ids: extensions.has("attr_list") || extensions.has("extra"),
         smart_dashes: extensions.has("smarty"),
         emoji: extensions.has("emoji"),
+        term_ids: false,
         wiki_links: false,
         extension: Extension::PythonMarkdown,
     }

@@ -1,26 +1,26 @@
 //! The references in `mkdocs.yml`, and in the files that list one folder's pages.
 
 use wikismith_markup::front_matter::Metadata;
-use wikismith_markup::lines::{line_end, line_ending, line_start, next_line};
-use wikismith_markup::{Link, LinkRole, LinkStyle};
+use wikismith_markup::lines::{line_end, line_ending, line_start};
+use wikismith_markup::{Directive, Link, LinkRole, LinkStyle};
 use wikismith_wiki::{NewEntry, Node as Page, Result, paths};
 
 use super::patterns::Patterns;
+use super::plain_patterns;
 use crate::languages::Languages;
 use crate::project::Project;
 use crate::settings::{Document, Editor, Leaf, Node, Value};
 use crate::site_files::{SiteFiles, needs_plugin, place_for};
-
-/// The settings with a pattern on each line. One that is a plain path is a reference.
-const PATTERN_KEYS: [&str; 3] = ["not_in_nav", "exclude_docs", "draft_docs"];
 
 #[derive(Debug)]
 pub(super) struct Navigation {
     pub project: Project,
     /// `mkdocs.yml`, and the files that it inherits from.
     pub settings: Vec<String>,
-    /// The one whose `nav` is in force, if that has to list every page.
+    /// The one whose `nav` is in force.
     pub nav_file: Option<String>,
+    /// Whether that has to list every page.
+    pub lists_all: bool,
     pub redirects_file: Option<String>,
     pub has_folder_files: bool,
     pub exempt: Patterns,
@@ -34,38 +34,21 @@ fn is_wildcard(leaf: &Leaf<'_>) -> bool {
         || leaf.text.contains('*')
         || leaf.text.starts_with("!")
         || !leaf.node.tag.is_empty()
+        || leaf.trail.iter().any(|step| !step.container.tag.is_empty())
 }
 
 fn entries(file: &Document) -> Vec<Leaf<'_>> {
+    let aliased = file.root.get("nav").map(Node::aliased).unwrap_or_default();
+    let may_have_globs = paths::name(&file.path) == ".nav.yml";
     let is_entry = |leaf: &Leaf<'_>| {
         // Beside a `glob` stand its options.
-        let is_option = leaf.parent().is_some_and(|parent| parent.get("glob").is_some());
-        matches!(leaf.keys().first(), Some(&"nav" | &"arrange"))
-            && !leaf.is_key
-            && !is_option
-            && !is_wildcard(leaf)
+        let is_option =
+            may_have_globs && leaf.parent().is_some_and(|one| one.get("glob").is_some());
+        let is_in_nav = matches!(leaf.keys().first(), Some(&"nav" | &"arrange"))
+            || aliased.iter().any(|span| span.contains(&leaf.node.span.start));
+        is_in_nav && !leaf.is_key && !is_option && !is_wildcard(leaf)
     };
     file.root.leaves().into_iter().filter(is_entry).collect()
-}
-
-/// The lines of a block of patterns that are plain paths.
-fn plain_patterns(file: &Document, block: &Leaf<'_>) -> Vec<Link> {
-    let mut start = block.node.span.start;
-    let lines = file.text[block.node.span.clone()].split_inclusive('\n').filter_map(|line| {
-        let path = line.split(" #").next()?.trim().trim_matches(['"', '\'']);
-        let at = start + line.find(path)?;
-        start += line.len();
-        let is_plain = path.starts_with(|c: char| c.is_alphanumeric() || "/_".contains(c))
-            && !path.contains(['*', '?', '[']);
-        let span = at..at + path.len();
-        is_plain.then(|| Link {
-            target: path.to_owned(),
-            target_span: span.clone(),
-            span,
-            ..block.link(LinkStyle::Ref, LinkRole::Entry)
-        })
-    });
-    lines.collect()
 }
 
 impl Navigation {
@@ -85,8 +68,11 @@ impl SiteFiles for Navigation {
     }
 
     fn references(&self, file: &Document) -> Vec<Link> {
+        let path = self.project.below_root(&file.path);
+        let is_in_force = self.nav_file.as_ref() == Some(&path) || self.is_for_own_folder(&path);
+        let entries = if is_in_force { entries(file) } else { Vec::new() };
         let mut links: Vec<Link> =
-            entries(file).iter().map(|leaf| leaf.link(LinkStyle::Path, LinkRole::Entry)).collect();
+            entries.iter().map(|leaf| leaf.link(LinkStyle::Path, LinkRole::Entry)).collect();
         for leaf in file.root.leaves() {
             match (&leaf.keys()[..], leaf.is_key) {
                 (["plugins", .., "redirect_maps", _], true) => {
@@ -101,8 +87,18 @@ impl SiteFiles for Navigation {
                 ) => {
                     links.push(leaf.link(LinkStyle::Path, LinkRole::Setting));
                 }
-                ([key], false) if PATTERN_KEYS.contains(key) => {
-                    links.extend(plain_patterns(file, &leaf))
+                (["markdown_extensions", .., "pymdownx.snippets", "auto_append"], false) => {
+                    links
+                        .push(leaf.link(LinkStyle::Include(Directive::Snippet), LinkRole::Setting));
+                }
+                (["INHERIT"], false) if leaf.trail.len() == 1 && leaf.node.tag.is_empty() => {
+                    let parent = paths::join(paths::folder(&file.path), leaf.text);
+                    let link = leaf.link(LinkStyle::Path, LinkRole::Setting);
+                    let as_link = || Link { target: self.project.below_root(&parent), ..link };
+                    links.extend((!paths::is_above_top(&parent)).then(as_link));
+                }
+                ([key], false) if plain_patterns::KEYS.contains(key) => {
+                    links.extend(plain_patterns::links(&self.project, file, &leaf))
                 }
                 _ => {}
             }
@@ -113,7 +109,7 @@ impl SiteFiles for Navigation {
 
     fn written(&self, file: &Document, link: &Link, target: &str) -> String {
         match link.style {
-            LinkStyle::Ref => paths::decode(target),
+            LinkStyle::Ref => plain_patterns::written(&self.project, file, link, target),
             _ => Editor(file).string(target, &link.target_span),
         }
     }
@@ -129,7 +125,7 @@ impl SiteFiles for Navigation {
         if is_post || self.exempt.has(&page.path) {
             return None;
         } else if !self.is_for_own_folder(file) {
-            return (self.nav_file.as_deref() == Some(file)).then_some(page.path);
+            return (self.lists_all && self.nav_file.as_deref() == Some(file)).then_some(page.path);
         }
         let child = paths::inside(paths::folder(file), &page.like(&page.path))?
             .split('/')
@@ -144,14 +140,9 @@ impl SiteFiles for Navigation {
     }
 
     fn with_entry(&self, file: &Document, entry: NewEntry<'_>) -> Option<String> {
-        let (editor, text) = (Editor(file), &file.text);
+        let editor = Editor(file);
         if let Some(pattern) = entry.source.filter(|source| source.style == LinkStyle::Ref) {
-            let (indent, end) = (
-                &text[line_start(text, pattern.span.start)..pattern.span.start],
-                line_end(text, pattern.span.end),
-            );
-            let line = format!("{}{indent}/{}", line_ending(text), entry.target);
-            return editor.replace(end..end, &line).filter(|_| indent.trim().is_empty());
+            return plain_patterns::with_another(file, pattern, entry.target);
         }
         let (place, model) = place_for(&entries(file), entry)?;
         let path = editor.string(entry.target, &model.node.span);
@@ -164,14 +155,10 @@ impl SiteFiles for Navigation {
     }
 
     fn without(&self, file: &Document, link: &Link) -> Option<String> {
-        let (editor, text) = (Editor(file), &file.text);
         if link.style == LinkStyle::Ref {
-            let line = line_start(text, link.span.start)..next_line(text, link.span.end);
-            return editor
-                .replace(line.clone(), "")
-                .filter(|_| text[line].trim_start().starts_with(&link.target));
+            return plain_patterns::without(file, link);
         }
-        let leaf = file.leaf_of(link)?;
+        let (editor, leaf) = (Editor(file), file.leaf_of(link)?);
         match link.role {
             LinkRole::Entry => editor.remove_item(&leaf, true),
             _ => editor
@@ -218,16 +205,20 @@ impl SiteFiles for Navigation {
             return editor.append(table, &pair);
         }
         // The plugin is only named so far, or its table is blank.
-        let (eol, start) = (line_ending(text), plugin.node.span.start);
-        let end = line_end(text, options.unwrap_or(plugin.node).span.end);
-        let indent = " ".repeat(start - line_start(text, start) + 4);
-        let is_block = !editor.has_brackets(plugin.parent()?)
-            && options.is_none_or(|options| options.keys().all(|key| key == "redirect_maps"));
-        editor
-            .replace(
-                start..end,
-                &format!("redirects:{eol}{indent}redirect_maps:{eol}{indent}  {pair}"),
-            )
-            .filter(|_| is_block)
+        if editor.has_brackets(plugin.parent()?) {
+            return None;
+        }
+        let blank_table = leaves.iter().find(|leaf| leaf.is_key && leaf.text == "redirect_maps");
+        let key = blank_table.unwrap_or(plugin).node.span.clone();
+        let (eol, end) = (line_ending(text), line_end(text, key.end));
+        let indent = " ".repeat(key.start - line_start(text, key.start) + 2);
+        let lines = match blank_table {
+            Some(_) => format!("{eol}{indent}{pair}"),
+            None if options.is_some_and(|options| !options.pairs().is_empty()) => return None,
+            None => format!("{eol}{indent}redirect_maps:{eol}{indent}  {pair}"),
+        };
+        let rest = &text[key.end..end];
+        let comment = rest.find(" #").map_or("", |at| &rest[at..]);
+        editor.replace(key.end..end, &format!(":{comment}{lines}"))
     }
 }

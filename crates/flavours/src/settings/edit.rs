@@ -74,15 +74,27 @@ impl<'a> Editor<'a> {
                 (Format::Yaml, 1, false) => format!("{indent}{{}}{}", line_ending(text)),
                 _ => String::new(),
             };
-            return self.replace(lines(end), &empty);
+            let is_comment = |line: &&str| line.trim_start().starts_with('#');
+            let comments: String =
+                text[lines(end)].split_inclusive('\n').filter(is_comment).collect();
+            return self.replace(lines(end), &(comments + &empty));
+        }
+        // An anchor or a tag is not in its value's span, and would pass to the next one.
+        let word_before = text[..start].trim_end().rsplit([' ', '[', ',']).next();
+        if self.0.format == Format::Yaml
+            && word_before.is_some_and(|word| word.starts_with(['&', '!']))
+        {
+            return None;
         }
         let Some(rest) = text[end..].trim_start().strip_prefix(',') else {
             // The last part takes the comma before it along, since JSON allows none at the end.
-            let before = text[..start].trim_end();
-            let is_first = step.position == 0 || !before.ends_with(',');
-            return self
-                .replace(before.len() - usize::from(!is_first)..end, "")
-                .or_else(|| self.replace(start..end, ""));
+            let previous = step.position.checked_sub(1).map(|position| Step { position, ..step });
+            let after_previous = previous.map_or(start, |previous| previous.span().end);
+            let gap = &text[after_previous..start];
+            let kept = gap.trim_start().strip_prefix(',').unwrap_or(gap).trim_end();
+            let from =
+                if previous.is_some() { after_previous } else { text[..start].trim_end().len() };
+            return self.replace(from..end, kept).or_else(|| self.replace(start..end, ""));
         };
         let after_comma = text.len() - rest.len();
         let rest_of_line = text[after_comma..line_end(text, after_comma)].trim_start();

@@ -1,11 +1,11 @@
 //! A value of any settings file, with its place in the text.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use wikismith_markup::{Link, LinkRole, LinkStyle};
 
-/// No real settings are nested deeper, and a parser must not run out of stack.
+/// No real settings are nested deeper, and a walk through them must not run out of stack.
 pub(super) const DEEPEST: usize = 100;
 
 #[derive(Debug, Clone)]
@@ -25,7 +25,7 @@ pub(crate) enum Value {
     List(Vec<Node>),
     Map(Vec<(Node, Node)>),
     /// A YAML alias or a JavaScript constant, and the value that it stands for.
-    Alias(Rc<Node>),
+    Alias(Arc<Node>),
     /// What only running it could tell, and the values that are written in it.
     Code(Vec<Node>),
 }
@@ -109,6 +109,21 @@ impl Node {
             Value::Map(pairs) => pairs.iter().map(|(_, value)| value).collect(),
             Value::Null | Value::Text(_) | Value::Alias(_) => Vec::new(),
         }
+    }
+
+    /// The places of the values that the aliases in it stand for.
+    pub fn aliased(&self) -> Vec<Range<usize>> {
+        let (mut spans, mut open) = (Vec::new(), vec![self]);
+        while let Some(node) = open.pop() {
+            match &node.value {
+                Value::Alias(meant) if !spans.contains(&meant.span) => {
+                    spans.push(meant.span.clone());
+                    open.push(meant);
+                }
+                _ => open.extend(node.children()),
+            }
+        }
+        spans
     }
 
     /// Itself and all values in it, in the text's order.

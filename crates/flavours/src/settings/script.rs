@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{
@@ -16,7 +16,15 @@ use super::node::{DEEPEST, Fault, Node, Value};
 
 /// All values of a module, as the parts of one piece of code.
 pub(super) fn parse(text: &str, extension: &str) -> Result<Node, Fault> {
-    check_depth(text)?;
+    with_room_for(text, || parse_module(text, extension))
+}
+
+/// JSON is an expression of JavaScript.
+pub(super) fn parse_json(text: &str) -> Result<Node, Fault> {
+    with_room_for(text, || parse_expression(text))
+}
+
+fn parse_module(text: &str, extension: &str) -> Result<Node, Fault> {
     let syntax = match extension {
         "ts" | "cts" | "mts" => SourceType::ts(),
         "tsx" => SourceType::tsx(),
@@ -33,9 +41,7 @@ pub(super) fn parse(text: &str, extension: &str) -> Result<Node, Fault> {
     Ok(Node::new(0..text.len(), Value::Code(values.found)))
 }
 
-/// JSON is an expression of JavaScript.
-pub(super) fn parse_json(text: &str) -> Result<Node, Fault> {
-    check_depth(text)?;
+fn parse_expression(text: &str) -> Result<Node, Fault> {
     let allocator = Allocator::default();
     let parsed = Parser::new(&allocator, text, SourceType::mjs()).parse_expression();
     let expression = parsed.map_err(|faults| {
@@ -47,20 +53,20 @@ pub(super) fn parse_json(text: &str) -> Result<Node, Fault> {
     Ok(Values::default().node(&expression))
 }
 
-/// The parser calls itself for each bracket, and has no limit of its own.
-fn check_depth(text: &str) -> Result<(), Fault> {
-    let mut depth = 0_usize;
-    for (at, byte) in text.bytes().enumerate() {
-        match byte {
-            b'[' | b'{' | b'(' if depth == DEEPEST => {
-                return Err(Fault { at, cause: "it is nested too deeply".to_owned() });
-            }
-            b'[' | b'{' | b'(' => depth += 1,
-            b']' | b'}' | b')' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    Ok(())
+/// The parser may call itself for each bracket, operator or word, and has no limit of its own.
+/// A stack takes up memory only as far as it is used.
+fn with_room_for(
+    text: &str,
+    parse: impl FnOnce() -> Result<Node, Fault> + Send,
+) -> Result<Node, Fault> {
+    const BYTES_FOR_A_TOKEN: usize = 16 << 10;
+    let may_nest = |byte: &u8| b"([{<!+-~*/%&|^?=.`".contains(byte);
+    let tokens = text.bytes().filter(may_nest).count() + text.split_whitespace().count();
+    let thread = std::thread::Builder::new().stack_size((tokens + 64) * BYTES_FOR_A_TOKEN);
+    std::thread::scope(|threads| match thread.spawn_scoped(threads, parse) {
+        Ok(running) => running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(cause) => Err(Fault { at: 0, cause: format!("it is too long to be parsed: {cause}") }),
+    })
 }
 
 fn range(span: Span) -> Range<usize> {
@@ -71,14 +77,17 @@ fn range(span: Span) -> Range<usize> {
 #[derive(Default)]
 struct Values {
     found: Vec<Node>,
-    constants: HashMap<String, Rc<Node>>,
+    depth: usize,
+    constants: HashMap<String, Arc<Node>>,
 }
 
 impl Values {
     fn node(&mut self, whole: &Expression<'_>) -> Node {
         // This passes over parentheses, `as` and `satisfies`.
         let expression = whole.get_inner_expression();
+        self.depth += 1;
         let value = match expression {
+            _ if self.depth > DEEPEST => Value::Code(Vec::new()),
             Expression::NullLiteral(_) => Value::Null,
             Expression::BooleanLiteral(switch) => Value::Text(switch.value.to_string()),
             Expression::NumericLiteral(number) => Value::Text(number.value.to_string()),
@@ -103,6 +112,7 @@ impl Values {
                 Value::Code(std::mem::replace(&mut self.found, outer))
             }
         };
+        self.depth -= 1;
         let span = if matches!(value, Value::Text(_) | Value::List(_)) {
             expression.span()
         } else {
@@ -150,7 +160,7 @@ impl<'a> Visit<'a> for Values {
     fn visit_variable_declarator(&mut self, variable: &VariableDeclarator<'a>) {
         let Some(node) = variable.init.as_ref().map(|value| self.node(value)) else { return };
         if let Some(name) = variable.id.get_identifier_name() {
-            self.constants.insert(name.to_string(), Rc::new(node.clone()));
+            self.constants.insert(name.to_string(), Arc::new(node.clone()));
         }
         self.found.push(node);
     }

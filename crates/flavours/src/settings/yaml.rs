@@ -1,7 +1,7 @@
 //! YAML, with any tags.
 
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use granit_parser::{Event, Parser, ScalarStyle, StructureStyle, Tag};
 use wikismith_markup::lines::bom_len;
@@ -19,7 +19,7 @@ struct Open {
 
 /// The first document of the text.
 pub(super) fn parse(text: &str) -> Result<Node, Fault> {
-    let (mut open, mut anchors) = (Vec::<Open>::new(), HashMap::<usize, Rc<Node>>::new());
+    let (mut open, mut anchors) = (Vec::<Open>::new(), HashMap::<usize, Arc<Node>>::new());
     let (bom, mut last_end) = (bom_len(text), 0);
     let tag_of = |tag: Option<&Tag>| tag.map(Tag::original).unwrap_or_default();
     for event in Parser::new_from_str(&text[bom..]) {
@@ -81,7 +81,7 @@ pub(super) fn parse(text: &str) -> Result<Node, Fault> {
         };
         last_end = node.span.end;
         if anchor > 0 {
-            anchors.insert(anchor, Rc::new(node.clone()));
+            anchors.insert(anchor, Arc::new(node.clone()));
         }
         match open.last_mut() {
             Some(parent) => parent.children.push(node),

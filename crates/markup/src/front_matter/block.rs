@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::json;
 use crate::lines::{bom_len, line_end, next_line};
 
 /// Where the page's text starts, after a BOM and front matter.
@@ -22,6 +23,8 @@ pub(crate) fn lines(page: &str) -> Range<usize> {
 pub(super) enum Format {
     Yaml,
     Toml,
+    /// It has no fences.
+    Json,
 }
 
 pub(super) struct Block {
@@ -38,6 +41,7 @@ impl Block {
         let (format, closers) = match line(bom_len(page)) {
             "---" => (Format::Yaml, &["---", "..."][..]),
             "+++" => (Format::Toml, &["+++"][..]),
+            first if first.starts_with('{') => return Self::of_json(page),
             _ => return None,
         };
         let start = next_line(page, 0);
@@ -46,6 +50,14 @@ impl Block {
             starts.take_while(|&at| at < page.len()).find(|&at| closers.contains(&line(at)))?;
         let block = Self { format, lines: start..fence, end: next_line(page, fence) };
         (format == Format::Toml || !is_prose(&page[start..fence])).then_some(block)
+    }
+
+    fn of_json(page: &str) -> Option<Self> {
+        let start = bom_len(page);
+        let brace = start + json::length(&page[start..])?;
+        let (end, ends_line) =
+            (next_line(page, brace), page[brace..line_end(page, brace)].trim().is_empty());
+        ends_line.then_some(Self { format: Format::Json, lines: start..end, end })
     }
 }
 

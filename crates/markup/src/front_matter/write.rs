@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::block::{Block, Format};
 use super::line_rules::{self, is_bare, quote, unquote};
 use super::metadata::Metadata;
-use super::toml;
+use super::{json, toml};
 use crate::lines::{bom_len, line_end, line_ending, next_line, with_line_ending};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -43,6 +43,14 @@ impl Value<'_> {
         }
     }
 
+    fn to_json(self) -> serde_json::Value {
+        match self {
+            Self::Word(switch @ ("true" | "false")) => (switch == "true").into(),
+            Self::Text(text) | Self::Word(text) => text.into(),
+            Self::List(items) => items.into(),
+        }
+    }
+
     fn items(self) -> Vec<String> {
         match self {
             Self::Text(text) | Self::Word(text) => vec![text.to_owned()],
@@ -74,6 +82,10 @@ pub fn set(page: &str, key: &str, value: Value<'_>) -> Result<String, Unwritable
             let lines = toml::set(&page[block.lines.clone()], key, value.to_toml());
             let lines = lines.ok_or_else(|| Unwritable(key.to_owned()))?;
             (block.lines, with_line_ending(&lines, eol).into_owned())
+        }
+        Some(block) if block.format == Format::Json => {
+            let lines = json::set(&page[block.lines.clone()], key, &value.to_json());
+            (block.lines, lines.ok_or_else(|| Unwritable(key.to_owned()))?)
         }
         Some(block) => match value_span(page, block.lines.clone(), key) {
             Some(span) => (span.clone(), rewritten(page, span, value)),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::html::{attributes, run};
 use super::ids::{slug, split_attributes};
 use super::indentation::lines;
-use super::options::{Extension, HeadingIds, Markdown};
+use super::options::{Extension, Markdown};
 use super::parser::Spans;
 use crate::{Link, LinkRole, LinkStyle};
 
@@ -57,7 +57,7 @@ pub(super) fn separate_bodies(text: &str) -> Vec<Range<usize>> {
     bodies
 }
 
-fn shortcode_link(text: &str, shortcode: &Shortcode<'_>) -> Option<Link> {
+fn shortcode_links(text: &str, shortcode: &Shortcode<'_>) -> Vec<Link> {
     let Range { start, end } = shortcode.arguments;
     let within = &text[..end];
     let named = |wanted: &str| {
@@ -70,13 +70,18 @@ fn shortcode_link(text: &str, shortcode: &Shortcode<'_>) -> Option<Link> {
             let is_quoted = within[..first].ends_with(['"', '`']);
             let goes_on = |c: char| c != '"' && c != '`' && (is_quoted || !c.is_whitespace());
             let target = named("path").unwrap_or_else(|| first..run(within, first, goes_on));
-            Some(Link::verbatim(LinkStyle::Ref, text, target))
+            vec![Link::verbatim(LinkStyle::Ref, text, target)]
         }
         "figure" => {
-            let link = Link::verbatim(LinkStyle::Html, text, named("src")?);
-            Some(Link { role: LinkRole::Embed, ..link })
+            let link = |(name, role)| {
+                Some(Link { role, ..Link::verbatim(LinkStyle::Html, text, named(name)?) })
+            };
+            [("src", LinkRole::Embed), ("link", LinkRole::Link)]
+                .into_iter()
+                .filter_map(link)
+                .collect()
         }
-        _ => None,
+        _ => Vec::new(),
     }
 }
 
@@ -94,7 +99,7 @@ impl Directives {
         match extension {
             Extension::Shortcodes => {
                 for shortcode in shortcodes(text) {
-                    found.links.extend(shortcode_link(text, &shortcode));
+                    found.links.extend(shortcode_links(text, &shortcode));
                     found.generate_text |=
                         brings_text(shortcode.name) && !code.contains(shortcode.arguments.start);
                 }
@@ -131,16 +136,17 @@ pub(super) fn ids(body: &str, markdown: Markdown) -> Vec<String> {
             Some(split_attributes(&body[at..=at + list.len()])?.1.to_owned())
         })
     };
-    match markdown.extension {
+    let mut ids: Vec<String> = match markdown.extension {
         Extension::Obsidian => block_ids(body).map(str::to_owned).collect(),
         Extension::PythonMarkdown | Extension::Shortcodes => attribute_ids().collect(),
-        Extension::MdBook => {
-            let pairs = trimmed_lines().zip(trimmed_lines().skip(1));
-            let terms = pairs.filter(|(_, next)| next.starts_with(": "));
-            terms.map(|(term, _)| slug(term, HeadingIds::MdBook)).collect()
-        }
-        Extension::None | Extension::Mdx => Vec::new(),
+        Extension::None | Extension::MdBook | Extension::Mdx => Vec::new(),
+    };
+    if markdown.term_ids {
+        let filled = || trimmed_lines().filter(|line| !line.is_empty());
+        let terms = filled().zip(filled().skip(1)).filter(|(_, next)| next.starts_with(": "));
+        ids.extend(terms.map(|(term, _)| slug(term, markdown.ids)));
     }
+    ids
 }
 
 /// Each `^id` that ends a line.

@@ -12,6 +12,8 @@ pub struct Markdown {
     pub smart_dashes: bool,
     /// `:name:` is a picture, and so leaves no trace in an id.
     pub emoji: bool,
+    /// Each term of a definition list gets an id, as a heading does.
+    pub term_ids: bool,
     /// `[[Page]]` is a link.
     pub wiki_links: bool,
     pub extension: Extension,
@@ -72,6 +74,7 @@ impl Markdown {
         explicit_ids: false,
         smart_dashes: false,
         emoji: false,
+        term_ids: false,
         wiki_links: false,
         extension: Extension::None,
     };

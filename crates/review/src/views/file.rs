@@ -28,7 +28,7 @@ pub fn bytes(visit: &Visit<'_>) -> Result<Shown> {
     let picture = picture_type(&extension);
     // A site keeps its pictures beside its pages. Nothing else there, and no page's file, is for this view.
     let is_attachment = picture.is_some()
-        || !paths::is_above_top(path.as_str()) && !["md", "mdx", "markdown"].contains(&&*extension);
+        || !paths::is_above_top(path.as_str()) && !paths::is_markdown(path.as_str());
     let bytes =
         if is_attachment { visit.look(|wiki| wiki.links().read_file(None, &path))? } else { None };
     let missing = || {

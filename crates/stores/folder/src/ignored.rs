@@ -94,7 +94,23 @@ fn read_rules(folder: &Path, file: &Path) -> Arc<Gitignore> {
 
 /// Whether git ignores the file at `path` below `top`. It ignores none in a `top` that it ignores whole.
 pub fn is_ignored_by_git(top: &Path, path: &str) -> bool {
-    Ignored::new(top, &[]).is_ok_and(|ignored| ignored.has(path))
+    IgnoredByGit::new(top).0.has(path)
+}
+
+/// The same, for many questions about one folder.
+pub struct IgnoredByGit(Ignored);
+
+impl IgnoredByGit {
+    pub fn new(top: &Path) -> Self {
+        Self(Ignored::with(top, Gitignore::empty()))
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        if self.0.refresh() {
+            self.0.forget_tracked();
+        }
+        self.0.has(path)
+    }
 }
 
 impl Ignored {
@@ -103,15 +119,19 @@ impl Ignored {
         for pattern in patterns {
             own.add_line(None, pattern)?;
         }
+        Ok(Self::with(top, own.build()?))
+    }
+
+    fn with(top: &Path, own: Gitignore) -> Self {
         let ignored = Self {
             top: top.to_owned(),
-            own: own.build()?,
+            own,
             around: Mutex::default(),
             rules: Mutex::default(),
             tracked: Mutex::default(),
         };
         ignored.read_around();
-        Ok(ignored)
+        ignored
     }
 
     fn work_tree(&self) -> Option<&Path> {

@@ -120,6 +120,7 @@ pub(super) fn describe(
         address,
         builder_id: builder_id.into(),
         is_published: rules.is_published(path, metadata),
+        hidden_by: LinkKey::all(&rules.hidden_by(path)).into(),
         has_generated_text: survey.has_generated_text,
         conflict_line: survey.conflict.map(|at| line_number(text, at)),
         tags: tags(metadata, survey.tags),

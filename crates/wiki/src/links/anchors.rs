@@ -85,7 +85,9 @@ impl<'a> AnchorMoves<'a> {
         // A link keeps its form: one that quoted the old heading quotes the new one.
         let key = self.rules.anchor_key(fragment);
         let names = self.rules.anchor_names(anchor);
-        let form = names.iter().position(|name| self.rules.anchor_key(name) == key).unwrap_or(0);
+        let has_key = |name: &String| self.rules.anchor_key(name) == key;
+        let exact = names.iter().position(|name| name == fragment);
+        let form = exact.or_else(|| names.iter().position(has_key)).unwrap_or(0);
         let (page, id) = match self.moves.get(&(page.clone(), Some(anchor.id.clone()))) {
             Some((page, None)) => return Some((page.clone(), None)),
             Some((page, Some(id))) => (page, id),

@@ -52,7 +52,7 @@ impl<'a> Verdict<'a> {
             matches!(link.style, LinkStyle::Wiki | LinkStyle::Ref) || parsed.file_ending.is_some();
         let is_trusted = rules.trusts_guesses() || link.style == LinkStyle::Path;
         let is_wrong_guess = target.guess(parsed).is_some() && !is_trusted;
-        let is_on_site = from.is_published && !parsed.is_on_host;
+        let is_on_site = || !parsed.is_on_host && graph.is_built(from);
         let verdict = match target {
             Resolution::Missing => Self::of_missing(rules, from, link),
             _ if is_wrong_guess && parsed.if_missing != IfMissing::Broken => {
@@ -65,7 +65,9 @@ impl<'a> Verdict<'a> {
             Resolution::File { path, rival: Some(rival) } => {
                 Self::Broken(Fault::Ambiguous(path.clone(), rival.clone()))
             }
-            Resolution::File { path, .. } if parsed.fragment.is_some() && is_markdown(path) => {
+            Resolution::File { path, .. }
+                if parsed.fragment.is_some() && paths::is_markdown(path) =>
+            {
                 Self::Unchecked(Doubt::InsideFile)
             }
             Resolution::File { .. } => Self::Good,
@@ -73,12 +75,15 @@ impl<'a> Verdict<'a> {
                 Self::Broken(Fault::Ambiguous(entry.id.to_string(), rival.id.to_string()))
             }
             Resolution::Page { .. } if !link.is_followed() => Self::Good,
-            Resolution::Page { entry, .. } if !entry.is_published && is_on_site => {
+            Resolution::Page { entry, .. } if !graph.is_built(entry) && is_on_site() => {
                 Self::Broken(Fault::Unpublished)
             }
             Resolution::Page { entry, key, .. } => match parsed.anchor(*key) {
                 None => Self::Good,
                 Some(fragment) if parsed.is_on_host => Self::of_anchor_on_host(entry, fragment),
+                Some(fragment) if rules.may_generate_anchor(fragment) => {
+                    Self::Unchecked(Doubt::GeneratedText)
+                }
                 Some(fragment) => {
                     Self::of_anchor(graph, entry, &rules.anchor_key(fragment), INCLUDE_DEPTH)
                 }
@@ -123,7 +128,7 @@ impl<'a> Verdict<'a> {
                     }
                 }
                 Resolution::File { path, .. } => {
-                    is_doubtful |= is_markdown(&path) || paths::extension(&path) == "html"
+                    is_doubtful |= paths::is_markdown(&path) || paths::extension(&path) == "html"
                 }
                 _ => is_doubtful |= link.parsed.kind == TargetKind::Page,
             }
@@ -152,10 +157,6 @@ impl<'a> Verdict<'a> {
     pub fn fault(self) -> Option<Fault<'a>> {
         if let Self::Broken(fault) = self { Some(fault) } else { None }
     }
-}
-
-fn is_markdown(path: &str) -> bool {
-    ["md", "mdx", "markdown"].contains(&paths::extension(path))
 }
 
 impl Fault<'_> {

@@ -54,3 +54,12 @@ pub(crate) fn ends_with(path: &str, ending: &str) -> bool {
     path.strip_suffix(&ending.to_lowercase())
         .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }
+
+/// Whether `address` is `path` with its first folders, one at least, in the form of an address: in
+/// lower case, and with hyphens for spaces.
+pub(crate) fn is_served_at(path: &str, address: &str) -> bool {
+    path.match_indices('/').any(|(at, _)| {
+        let (folder, rest) = path.split_at(at);
+        address.strip_suffix(rest) == Some(&folder.to_lowercase().replace(' ', "-"))
+    })
+}

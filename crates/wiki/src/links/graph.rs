@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::files::{Files, ends_with};
+use super::files::{Files, ends_with, is_served_at};
 use super::namesakes::{Namesakes, precedence};
 use super::target::{LinkKey, LinkTarget, TargetKind};
 use crate::{IndexedPage, Pages};
@@ -59,7 +59,7 @@ pub(crate) trait Graph {
         }
         let page = |position: usize| {
             let [entry, second] = self.named(*parsed.keys.get(position)?);
-            let rival = second.filter(|rival| rival.is_published);
+            let rival = second.filter(|rival| self.is_built(rival));
             Some(Resolution::Page { entry: entry?, key: Some(position), rival })
         };
         let file = |position: usize| {
@@ -69,7 +69,8 @@ pub(crate) trait Graph {
         let by_ending = || {
             let ending = parsed.file_ending.as_ref()?;
             let mut found = self.files_named_like(ending);
-            found.retain(|path| ends_with(path, ending));
+            let matches = if parsed.is_ending_an_address { is_served_at } else { ends_with };
+            found.retain(|path| matches(path, ending));
             found.sort_unstable();
             let mut found = found.into_iter();
             Some(Resolution::File { path: found.next()?, rival: found.next() })
@@ -82,6 +83,15 @@ pub(crate) trait Graph {
         };
         let by_rules = (0..keys).find_map(page).or_else(|| (0..files).find_map(file));
         by_rules.or_else(by_ending).or_else(by_guess).unwrap_or(Resolution::Missing)
+    }
+
+    /// The page whose presence keeps this one from being built.
+    fn hider_of(&self, page: &IndexedPage) -> Option<&IndexedPage> {
+        page.hidden_by.iter().find_map(|key| self.named(*key)[0])
+    }
+
+    fn is_built(&self, page: &IndexedPage) -> bool {
+        page.is_published && self.hider_of(page).is_none()
     }
 
     /// The pages whose text `page` takes in.

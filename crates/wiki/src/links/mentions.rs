@@ -45,6 +45,8 @@ pub(crate) struct Gone {
 enum Form {
     /// From the wiki's top, with the extension.
     File,
+    /// The last part of that with its `/`, which counts only at the end of a relative path.
+    Name,
     /// Without an extension. It has a `/`, and so is more than a word.
     Stem,
     Address,
@@ -73,6 +75,9 @@ impl<'a> Finder<'a> {
                 let stems = [whole, own].map(|path| paths::without_extension(path));
                 let own = own.trim_start_matches("../");
                 forms.extend(own.contains('.').then(|| (Form::File, own.to_owned())));
+                forms.extend(
+                    own.contains('.').then(|| (Form::Name, format!("/{}", paths::name(own)))),
+                );
                 let stems = stems.into_iter().filter(|stem| stem.contains('/'));
                 forms.extend(stems.map(|stem| (Form::Stem, stem.to_owned())));
             }
@@ -110,6 +115,10 @@ impl<'a> Finder<'a> {
             let before = &near[near.trim_end_matches(is_in_path).len()..];
             let rest = &line[end..line.floor_char_boundary(end + LONGEST_PREFIX)];
             let after = rest.split(|c| !is_in_path(c)).next().unwrap_or_default();
+            if line[..start].ends_with('<') && line[end..].starts_with('>') {
+                // It is a closing tag.
+                return false;
+            }
             let token = Token::new(before, &line[start..end], after);
             self.meanings[found.pattern()].iter().any(|(form, gone)| {
                 let has_anchor = gone.anchors.is_empty() || gone.anchors.contains(&token.fragment);
@@ -134,10 +143,13 @@ impl<'a> Finder<'a> {
         let Some((whole, _)) = &gone.paths else { return false };
         let written = paths::decode(&[before, word].concat());
         let (whole, is_ended) = match form {
-            Form::File => (&**whole, ending.is_empty()),
+            Form::File | Form::Name => (&**whole, ending.is_empty()),
             _ => (paths::without_extension(whole), ["", "/", ".html"].contains(&ending)),
         };
         let from_here = paths::join(paths::folder(file), &written);
+        if form == Form::Name {
+            return is_ended && before.starts_with('.') && from_here == whole;
+        }
         let from_root = paths::join("", &written);
         let has_whole_path = whole.contains('/') && from_root.ends_with(&format!("/{whole}"));
         let is_usual_name = ["index", "README"].contains(&paths::without_extension(word));
@@ -163,7 +175,7 @@ impl<'t> Token<'t> {
     fn new(before: &'t str, word: &'t str, after: &'t str) -> Self {
         // What ends in a colon is a label, as in `file:docs/a.md`. What follows one is a line.
         let label = before.rfind(':').filter(|_| !before.contains("//"));
-        let after = after.trim_end_matches(['.', ':', '!', '?']);
+        let after = after.trim_end_matches("--").trim_end_matches(['.', ':', '!', '?']);
         let fragment = after.split_once('#').map_or("", |(_, fragment)| fragment);
         Self {
             before: &before[label.map_or(0, |at| at + 1)..],

@@ -171,7 +171,7 @@ impl<'a> Overlay<'a> {
         self.deleted_files.contains(path) || moved_path(&self.file_moves, path).is_some()
     }
 
-    fn is_changed(&self, id: &PageId) -> bool {
+    pub fn is_changed(&self, id: &PageId) -> bool {
         self.successors.contains_key(id) || self.by_id.contains_key(id)
     }
 }

@@ -8,6 +8,11 @@ const ATTACHMENT_TYPES: [&str; 28] = [
     "txt", "canvas",
 ];
 
+/// Whether the name has one of the extensions that every builder takes for Markdown.
+pub fn is_markdown(path: &str) -> bool {
+    ["md", "mdx", "markdown"].iter().any(|known| extension(path).eq_ignore_ascii_case(known))
+}
+
 /// Whether a link to this name means a file beside the pages, and not a page.
 pub fn is_attachment(name: &str) -> bool {
     let given = extension(name.trim());

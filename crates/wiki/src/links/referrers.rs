@@ -50,14 +50,15 @@ impl Referrer {
         if self.kind == ReferrerKind::Markdown {
             return respelled(&self.file.text, links);
         }
-        let as_splice = |(link, spelling): (&Link, Spelling)| {
+        let as_target = |(link, spelling)| {
             let (Spelling::Target(target) | Spelling::WholeLink(target)) = spelling;
-            Splice {
-                span: link.target_span.clone(),
-                text: around.written(&self.file, link, &target),
-            }
+            (link, target)
         };
-        let mut splices: Vec<Splice> = links.into_iter().map(as_splice).collect();
+        let links: Vec<(&Link, String)> = links.into_iter().map(as_target).collect();
+        let sources = around.written(&self.file, &links).into_iter().zip(&links);
+        let mut splices: Vec<Splice> = sources
+            .map(|(text, (link, _))| Splice { span: link.target_span.clone(), text })
+            .collect();
         splices.dedup_by(|later, earlier| later.span.start < earlier.span.end);
         splice(&self.file.text, &splices)
     }

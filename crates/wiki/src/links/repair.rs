@@ -11,13 +11,14 @@ use crate::links::anchors::{AnchorMoves, Place};
 use crate::links::faults::Verdict;
 use crate::links::graph::{CatalogGraph, Graph, Resolution};
 use crate::links::overlay::{ChangedPage, Overlay};
+use crate::links::partials::Partials;
 use crate::links::paths;
 use crate::links::referrers::{Referrer, ReferrerKind};
 use crate::links::relink::{Relinker, respelled, with_fragment};
 use crate::links::relocations::{Relocations, Repairs};
 use crate::{
     Change, Destination, Error, ErrorKind, FilePath, IfMissing, IndexedPage, LinkRules, OlderLink,
-    PageId, Result, SourceFile, Spelling, Wiki,
+    PageId, Part, Result, SourceFile, Spelling, Wiki,
 };
 
 /// What lies in the project around a wiki.
@@ -57,7 +58,13 @@ pub(crate) fn repair(
     let is_read_on_host =
         around.files.iter().any(|file| file.stored.kind == ReferrerKind::Markdown);
     let anchors = AnchorMoves::new(catalog, changes, moved, is_read_on_host);
+    let is_party = |id: &PageId| moved.texts.iter().any(|(from, into)| from == id || into == id);
+    let parties = changes.iter().filter(|change| is_party(change.id()));
     let repair = Repair {
+        partials: Partials::in_catalog(catalog.rules(), &before),
+        texts: parties
+            .filter_map(|one| Some((one.id().clone(), one.new_text()?.to_owned())))
+            .collect(),
         rules: catalog.rules(),
         after: &after,
         moved,
@@ -82,6 +89,11 @@ pub(crate) fn repair(
 
     let sources = moved.pages.keys().chain(moved.followed_anchors().map(|anchor| &anchor.page));
     let mut bystanders = after.bystanders(sources.filter_map(|id| Some(&**pages.get(id)?)));
+    // The catalog knows the links of included text only as they would be read from its own place.
+    let partials = repair.partials.ids().filter(|id| !after.is_changed(id));
+    bystanders.extend(partials.filter_map(|id| Some(&**pages.get(id)?)));
+    bystanders.sort_by_key(|page| &page.id);
+    bystanders.dedup_by_key(|page| &page.id);
     bystanders.retain(is_wanted);
     let read = |entry: &&IndexedPage| {
         Ok::<_, Error>(
@@ -170,6 +182,9 @@ struct Repair<'a> {
     after: &'a Overlay<'a>,
     moved: &'a Relocations,
     anchors: AnchorMoves<'a>,
+    partials: Partials<'a>,
+    /// The new text of each page that has given or got some.
+    texts: HashMap<PageId, String>,
     is_undo: bool,
     linked_pages: &'a HashMap<PageId, FilePath>,
     older: &'a BTreeSet<OlderLink>,
@@ -199,7 +214,8 @@ impl Repair<'_> {
         old: Option<&IndexedPage>,
         new: &IndexedPage,
     ) -> Result<Vec<(&'l Link, Spelling)>> {
-        let relinker = Relinker { rules: self.rules, graph: self.after, page: new, syntax };
+        let reader = old.and_then(|old| self.partials.reader_of(&old.id));
+        let reader = reader.and_then(|reader| self.after.successor(&reader.id));
         let (mut origins, mut repairs) = (self.moved.link_origins(&new.id), Vec::new());
         for link in links.iter().filter(|link| link.role != LinkRole::Redirected) {
             let source = origins.take(link).filter(|origin| *origin != new.id);
@@ -212,11 +228,17 @@ impl Repair<'_> {
             // A link that a step has written for this very page is meant as it stands.
             let is_written_for_it =
                 source.is_none() && !std::ptr::eq(origin, new) && !self.has_link(origin, link);
-            if !(is_written_for_it && (origin.path != new.path || self.works(new, link))) {
-                repairs.extend(
-                    self.link(&relinker, origin, (link, name))?.map(|spelling| (link, spelling)),
-                );
+            if is_written_for_it && (origin.path != new.path || self.works(new, link)) {
+                continue;
             }
+            let (origin, page) = match link.style.is_include() {
+                true => (origin, new),
+                false => {
+                    (self.partials.reader_of(&origin.id).unwrap_or(origin), reader.unwrap_or(new))
+                }
+            };
+            let relinker = Relinker { rules: self.rules, graph: self.after, page, syntax };
+            repairs.extend(self.link(&relinker, origin, (link, name))?.map(|new| (link, new)));
         }
         Ok(repairs)
     }
@@ -293,6 +315,8 @@ impl Repair<'_> {
                 if link.style.is_include() && id != entry.id && self.is_deleted(entry) {
                     return Err(is_included(entry, relinker.page));
                 }
+                let holder = parsed.part.as_ref().and_then(|part| self.new_holder(&entry.id, part));
+                id = holder.cloned().unwrap_or(id);
                 let fragment = parsed.anchor(key);
                 let moved = self.anchors.follow((&entry.id, &id), fragment, parsed.is_on_host);
                 let moved = moved.or_else(|| self.anchor_of_included(entry, &id, fragment?));
@@ -338,6 +362,14 @@ impl Repair<'_> {
         })
     }
 
+    /// The page that a named part of `page` has moved to.
+    fn new_holder(&self, page: &PageId, part: &Part) -> Option<&PageId> {
+        let has_it = |id: &PageId| self.texts.get(id).is_some_and(|text| part.is_in(text));
+        let has_left = matches!(part, Part::Named { .. }) && !has_it(page);
+        let mut moves = self.moved.texts.iter().filter(|(from, _)| has_left && from == page);
+        moves.find(|(_, into)| has_it(into)).map(|(_, into)| into)
+    }
+
     fn is_deleted(&self, page: &IndexedPage) -> bool {
         self.after.successor(&page.id).is_none()
     }
@@ -367,6 +399,6 @@ fn unwritable(link: &Link, page: &IndexedPage) -> Error {
         "The link {:?} in {} cannot be written so that it leads to the new place",
         link.target, page.id
     );
-    let hint = "Choose a name that no other page has, without `[`, `]`, `|`, `#` or quotes.";
+    let hint = "Nothing was written. Change that link first, or choose a name that no other page has, without spaces, brackets, quotes, `|` or `#`.";
     Error::new(ErrorKind::UnsafeEdit, message, hint)
 }

@@ -101,9 +101,19 @@ pub trait LinkRules: Send + Sync {
         String::new()
     }
 
-    /// Whether readers get to see the page. A link to a draft is broken.
+    /// Whether readers get to see the page, as far as it decides that itself. A link to a draft is broken.
     fn is_published(&self, _path: &str, _metadata: &Metadata) -> bool {
         true
+    }
+
+    /// The keys of the pages whose mere presence keeps the one at `path` from being built.
+    fn hidden_by(&self, _path: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether the fragment has the form of the ids that a plugin numbers by itself.
+    fn may_generate_anchor(&self, _fragment: &str) -> bool {
+        false
     }
 
     /// The page that lists all others, where only listed pages are published.

@@ -153,7 +153,7 @@ fn letter_counts(name: &str) -> [u8; 32] {
 /// The part of a path that stays the same when its page moves to another folder.
 pub(crate) fn page_name(path: &str) -> String {
     let path = path.to_lowercase();
-    let has_extension = ["md", "mdx", "markdown", "html"].contains(&paths::extension(&path));
+    let has_extension = paths::is_markdown(&path) || paths::extension(&path) == "html";
     let path = if has_extension { paths::without_extension(&path) } else { &path };
     let folder = paths::name(paths::folder(path));
     let is_index = INDEX_NAMES.contains(&paths::name(path)) && !["", ".", ".."].contains(&folder);

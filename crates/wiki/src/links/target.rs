@@ -110,6 +110,8 @@ pub struct LinkTarget<Key = String> {
     pub files: Vec<String>,
     /// Failing those, it means a file whose path ends so, in any letter case.
     pub file_ending: Option<String>,
+    /// Whether that is a whole path, with its folders as a site spells them in addresses.
+    pub is_ending_an_address: bool,
     /// How many of the last keys, and of the last files, are guesses. Each stands for a rule that
     /// some builders have, and a link that is found by one must go on being found by that one.
     pub guesses: (u8, u8),
@@ -148,6 +150,7 @@ impl LinkTarget {
             keys_with_hash: self.keys_with_hash,
             files: self.files,
             file_ending: self.file_ending,
+            is_ending_an_address: self.is_ending_an_address,
             guesses: self.guesses,
             fragment: self.fragment,
             is_on_host: self.is_on_host,

@@ -14,8 +14,8 @@ use super::rules::LinkRules;
 use crate::indexed_page::LinkRef;
 use crate::text::decode;
 use crate::{
-    Change, ChangeSet, FileChange, IndexedPage, PageId, Permissions, Provider, Result, SourceFile,
-    Wiki,
+    Change, ChangeSet, FileChange, IndexedPage, PageId, Part, Permissions, Provider, Result,
+    SourceFile, Wiki,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -47,12 +47,16 @@ pub(crate) fn link_warnings(
     }
     let (catalog, permissions) = (wiki.catalog()?, wiki.permissions());
     let files_leave = changes.files().iter().any(FileChange::leaves_its_place);
-    if !files_leave && changes.pages().iter().all(changes_only_prose) {
+    let markers = wiki.conventions().surroundings.part_markers();
+    let cut: HashMap<_, _> =
+        changes.pages().iter().filter_map(|one| may_lose_parts(one, markers)).collect();
+    let is_quiet = !files_leave && cut.is_empty();
+    if is_quiet && changes.pages().iter().all(changes_only_prose) {
         return Ok(Vec::new());
     }
     let changed = ChangedPage::all(catalog, changes.pages());
     // A change that concerns no link need not wait for the catalog.
-    if !files_leave && !changed.iter().any(|page| concerns_links(page, catalog.is_loaded())) {
+    if is_quiet && !changed.iter().any(|page| concerns_links(page, catalog.is_loaded())) {
         return Ok(Vec::new());
     }
     let loses_targets = files_leave || changed.iter().any(ChangedPage::loses_targets);
@@ -72,11 +76,13 @@ pub(crate) fn link_warnings(
         after: &after,
         reassigned,
         repaired: repaired.iter().collect(),
+        cut: &cut,
         permissions,
     };
 
     let own = changed.iter().filter_map(|page| Some((page.old.as_ref(), page.new.as_ref()?)));
-    let others = after.bystanders(std::iter::empty()).into_iter().map(|page| (Some(page), page));
+    let cut_pages = cut.keys().filter_map(|id| Some(&**pages.get(id)?));
+    let others = after.bystanders(cut_pages).into_iter().map(|page| (Some(page), page));
     let visible = own.chain(others).filter(|(_, new)| permissions.sees(&new.id));
     let mut warnings: Vec<_> = visible.flat_map(|(old, new)| check.page(old, new)).collect();
     for (old, new) in &files {
@@ -128,6 +134,16 @@ fn changes_only_prose(change: &Change) -> bool {
     }
 }
 
+/// The page and its two texts, if it loses one of these markers or its sections change their order.
+fn may_lose_parts<'c>(change: &'c Change, markers: &[&str]) -> Option<(&'c PageId, [&'c str; 2])> {
+    let Change::Update { page, text } = change else { return None };
+    let loses = |marker: &&str| text.matches(marker).count() < page.text.matches(marker).count();
+    let anchors = |text| page.syntax.headings(text).into_iter().map(|heading| heading.anchor);
+    let is_cut =
+        markers.iter().any(loses) || !markers.is_empty() && anchors(&page.text).ne(anchors(text));
+    is_cut.then_some((&page.id, [&page.text, text]))
+}
+
 fn what_link(link: &Link) -> (LinkStyle, LinkRole, &str) {
     (link.style, link.role, &link.target)
 }
@@ -176,6 +192,8 @@ struct LinkCheck<'a> {
     after: &'a Overlay<'a>,
     reassigned: HashSet<(PageId, String)>,
     repaired: HashSet<&'a PageId>,
+    /// The old and the new text of the pages of which an include may now get less, or something else.
+    cut: &'a HashMap<&'a PageId, [&'a str; 2]>,
     permissions: &'a Permissions,
 }
 
@@ -231,6 +249,21 @@ impl LinkCheck<'_> {
         Some(lost.target.clone())
     }
 
+    fn lost_part(&self, include: &LinkRef, of: &IndexedPage) -> Option<String> {
+        let (part, [old, new]) = (include.parsed.part.as_deref()?, self.cut.get(&of.id)?);
+        let cause = match part {
+            _ if !part.is_in(old) || !self.permissions.sees(&of.id) => return None,
+            _ if !part.is_in(new) => Fault::NoPart.cause(self.permissions),
+            Part::UpToLine(line)
+                if old.lines().take(*line).last() != new.lines().take(*line).last() =>
+            {
+                "it now takes in other lines".to_owned()
+            }
+            _ => return None,
+        };
+        Some(cause)
+    }
+
     /// `earlier` is the same link before the change, with its page, unless it is new.
     fn cause(
         &self,
@@ -238,6 +271,9 @@ impl LinkCheck<'_> {
         page: &IndexedPage,
         link: &LinkRef,
     ) -> Option<String> {
+        if link.role == LinkRole::Redirected {
+            return None;
+        }
         let now = self.after.follow(page, &link.parsed);
         let was =
             earlier.map(|(page, link)| (page, link, self.after.before.follow(page, &link.parsed)));
@@ -266,7 +302,9 @@ impl LinkCheck<'_> {
         else {
             return None;
         };
-        if link.brings_text()
+        if let Some(cause) = self.lost_part(link, new) {
+            return Some(cause);
+        } else if link.brings_text()
             && link.style != LinkStyle::Include(Directive::Import)
             && self.permissions.sees(&new.id)
         {

@@ -12,15 +12,17 @@ pub use self::tally::ReferenceCounts;
 use self::tally::Tally;
 use crate::backend::no_links;
 use crate::indexed_page::{LinkRef, Problem};
+use crate::links::addresses::Addresses;
 use crate::links::faults::{Fault, Verdict};
 use crate::links::graph::{Graph, Resolution, WholeGraph};
+use crate::links::partials::{Partials, listed_by};
 use crate::links::paths::{self, Href};
 use crate::links::referrers::{Listed, Referrer};
 use crate::links::suggest::Suggester;
 use crate::workers::drop_later;
 use crate::{
     Doubt, Error, ErrorKind, FilePath, IndexedPage, Issue, IssueKind, LinkRules, PageId,
-    Permissions, Provider, Result, Severity, Space, Spelling, Strictness, Wiki,
+    Permissions, Provider, Result, Severity, Space, Spelling, Strictness, TargetKind, Wiki,
 };
 
 #[derive(Debug, Clone)]
@@ -75,7 +77,7 @@ pub fn why_no_pages(wiki: &Wiki) -> Result<String> {
     files.iter().for_each(|path| *counts.entry(paths::extension(path)).or_default() += 1);
     Ok(match counts.into_iter().max_by_key(|(_, count)| *count) {
         None => "has no page, and no other file that git or its settings do not ignore".to_owned(),
-        Some(("md" | "mdx" | "markdown", _)) => {
+        Some((extension, _)) if paths::is_markdown(&format!("page.{extension}")) => {
             "has only Markdown that git or its settings ignore".to_owned()
         }
         Some((extension, count)) => {
@@ -102,22 +104,27 @@ fn lint_entries(
     space: &Space,
 ) -> Result<LintReport> {
     let graph = WholeGraph::new(entries, wiki.files());
-    let permissions = wiki.permissions();
-    let mut checked =
-        wiki.pages().only(entries.iter().map(|entry| &**entry).collect(), |page| &page.id);
+    let (permissions, all) = (wiki.permissions(), || entries.iter().map(|entry| &**entry));
+    let listing = rules.listing().and_then(|id| all().find(|page| page.id == id));
+    let listed = listing.map(|listing| listed_by(&graph, listing));
+    let partials = Partials::among(&graph, listed.as_ref(), all());
+    let as_read: Vec<IndexedPage> =
+        all().filter_map(|page| partials.as_read(rules, page)).collect();
+    let pages = all().filter(|page| partials.reader_of(&page.id).is_none()).chain(&as_read);
+    let mut checked = wiki.pages().only(pages.collect(), |page| &page.id);
     checked.sort_by_cached_key(|page| &page.id);
 
     let navigation = Listed::by(wiki, &files, &graph);
-    let unlisted = checked.iter().filter(|page| page.is_published && navigation.lacks(page));
+    let unlisted = checked.iter().filter(|page| graph.is_built(page) && navigation.lacks(page));
     let out_of_navigation = unlisted.map(|page| &page.id).collect();
     let files = if space.is_top() { wiki.links().only_visible(files) } else { Vec::new() };
-    let listed = listed_pages(rules, &graph);
     let suggester = Suggester::new(rules, &graph, permissions);
     let mut checker = Checker {
         wiki,
         graph: &graph,
         rules,
         listed,
+        partials,
         out_of_navigation,
         space,
         tally: Tally::default(),
@@ -130,10 +137,12 @@ fn lint_entries(
         followed.map(|(page, followed)| checker.links((page, &page.id), followed)).collect();
 
     let mut issues = Vec::new();
+    let mut addresses = Addresses::new(rules);
     for (page, of_links) in
         checked.iter().zip(of_links).filter(|(page, _)| space.contains(&page.id))
     {
-        issues.extend(name_clash(page, &checked));
+        let rival = addresses.claim(&graph, page);
+        issues.extend(name_clash(page, &checked).or_else(|| Some(address_clash(page, rival?))));
         if let Some(Problem::Unreadable(cause)) = &page.problem {
             issues.push(issue(page, Severity::Error, IssueKind::UNREADABLE, cause.clone()));
             continue;
@@ -160,6 +169,14 @@ fn issue(page: &IndexedPage, severity: Severity, kind: IssueKind, message: Strin
     Issue { path: Some(page.path.clone()), ..Issue::new(&page.id, severity, kind, message) }
 }
 
+fn address_clash(page: &IndexedPage, other: &IndexedPage) -> Issue {
+    let message = format!(
+        "{} and {} have the same address, and the site can show only one. Rename or merge them",
+        other.path, page.path
+    );
+    issue(page, Severity::Warning, IssueKind::NAME_CLASH, message)
+}
+
 /// A page has its path for an id where another file has the same name but for its extension.
 /// `pages` are in the order of their ids.
 fn name_clash(page: &IndexedPage, pages: &[&IndexedPage]) -> Option<Issue> {
@@ -170,20 +187,6 @@ fn name_clash(page: &IndexedPage, pages: &[&IndexedPage]) -> Option<Issue> {
         other.path, page.path
     );
     Some(issue(page, Severity::Warning, IssueKind::NAME_CLASH, message))
-}
-
-/// The listing and the pages that it names, where only those are published.
-fn listed_pages<'a>(
-    rules: &dyn LinkRules,
-    graph: &'a WholeGraph<'a>,
-) -> Option<HashSet<&'a PageId>> {
-    let id = rules.listing()?;
-    let listing = graph.entries.iter().find(|entry| entry.id == id)?;
-    let pages = listing.links.iter().filter_map(|link| match graph.follow(listing, &link.parsed) {
-        Resolution::Page { entry, .. } => Some(&entry.id),
-        _ => None,
-    });
-    Some(pages.chain([&listing.id]).collect())
 }
 
 /// The other page that a link has found, if any, and the verdict on the link.
@@ -227,6 +230,7 @@ struct Checker<'a> {
     graph: &'a WholeGraph<'a>,
     rules: &'a dyn LinkRules,
     listed: Option<HashSet<&'a PageId>>,
+    partials: Partials<'a>,
     /// The pages that a site's navigation would have to list, and does not.
     out_of_navigation: HashSet<&'a PageId>,
     space: &'a Space,
@@ -344,8 +348,10 @@ impl<'a> Checker<'a> {
     fn link_issue(&self, page: &IndexedPage, link: &LinkRef, fault: &Fault<'_>) -> Issue {
         let is_minor = self.is_lenient() && fault.kind() != IssueKind::BROKEN_REF;
         // A page that is not published may be a part that others include, from other folders.
-        let is_unseen = !page.is_published || !self.is_listed(page);
-        let is_warning = is_minor || is_unseen;
+        let is_unseen = !self.graph.is_built(page) || !self.is_listed(page);
+        let is_read_elsewhere =
+            self.partials.reader_of(&page.id).is_some() && link.parsed.kind != TargetKind::OwnPage;
+        let is_warning = is_minor || is_unseen && !is_read_elsewhere;
         let what = match link.role {
             _ if link.style.is_include() => "include of",
             LinkRole::Entry => "navigation entry",
@@ -361,7 +367,8 @@ impl<'a> Checker<'a> {
             }
             _ => format!("Broken {what} \"{}\": {}", link.target, fault.cause(self.permissions)),
         };
-        let suggestion = self.suggester.suggest(page, link, &link.to_link(), fault);
+        let from = self.partials.reader_of(&page.id).filter(|_| is_read_elsewhere).unwrap_or(page);
+        let suggestion = self.suggester.suggest(from, link, &link.to_link(), fault);
         let severity = if is_warning { Severity::Warning } else { Severity::Error };
         Issue {
             line: Some(link.line),

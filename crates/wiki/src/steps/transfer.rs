@@ -229,6 +229,8 @@ fn put_on_new_page(
         && draft.get(&new.id)?.is_none()
     {
         new.id = PageId::new(paths::join(new.id.as_str(), paths::name(from.id.as_str())))?;
+    } else {
+        new.id = wiki.conventions().authoring.id_when_extracted(path, new.id)?;
     }
     // The text was written for its own kind of file.
     let file = (paths::extension(path) == "mdx").then(|| FilePath::new(format!("{}.mdx", new.id)));

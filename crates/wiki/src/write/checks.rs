@@ -1,7 +1,5 @@
 //! What every change has to pass before it is shown, proposed or saved.
 
-use wikismith_markup::front_matter::Metadata;
-
 use crate::links::repair::out_of_scope;
 use crate::{
     Change, ChangeSet, Error, ErrorKind, FileChange, FilePath, Hint, Notice, Result, Version, Wiki,
@@ -67,17 +65,4 @@ pub(super) fn check_plan(expected: &Version, changes: &ChangeSet) -> Result<()> 
     let message = "the call would now make other changes than that version stands for";
     let hint = "Nothing was written. Repeat the call with {dry_run}, and pass its `version` as {expected_version}.";
     Err(Error::new(ErrorKind::VersionConflict, message, Hint::Naming(hint)))
-}
-
-/// A notice if a page arrives at a path where its site's builder passes it over.
-pub(super) fn unbuilt_notice(wiki: &Wiki, change: &Change) -> Option<String> {
-    let catalog = change
-        .place()
-        .and(wiki.catalog().ok())
-        .filter(|_| wiki.conventions().surroundings.is_project())?;
-    let is_built = |path: &str| catalog.rules().is_published(path, &Metadata::default());
-    let was_built = change.old().is_none_or(|old| is_built(&catalog.feed().path_of(&old.id, None)));
-    (was_built && !is_built(&catalog.path_after(change))).then(|| {
-        format!("The site's builder makes no page of {}, because of where it lies.", change.id())
-    })
 }

@@ -15,6 +15,11 @@ pub(super) fn take_along(draft: &mut Draft<'_>) -> Result<()> {
     moves.sort_unstable();
     for (old, new) in moves {
         let (path, new_path) = (feed.path_of(&old, None), feed.path_of(&new, Some(&old)));
+        if let Some(page) = draft.get(&new)? {
+            let text =
+                wiki.conventions().authoring.with_redirects_kept([&path, &new_path], &page.text)?;
+            text.into_iter().for_each(|text| draft.set_text(&new, text));
+        }
         for companion in around.companions(&path, &new_path) {
             move_one(draft, &companion)?;
         }

@@ -3,15 +3,17 @@
 
 use crate::links::relocations::Repairs;
 use crate::links::warnings::link_warnings;
-use crate::write::checks::{
-    check_and_prepare, check_file, check_plan, check_scope, unbuilt_notice,
-};
+use crate::write::checks::{check_and_prepare, check_file, check_plan, check_scope};
 use crate::write::draft::Terms;
 use crate::write::unrepaired::Known;
-use crate::write::{companions, navigation, redirects, references, unrepaired};
+use crate::write::{built, companions, navigation, redirects, references, unrepaired};
 use crate::{
     Change, ChangeSet, Done, Draft, Error, ErrorKind, Hint, Note, Page, PageId, PageOrFile, Result,
 };
+
+const WITHOUT_REPAIRS: Hint = Hint::Naming(
+    "Set {repair_links} to false to leave the links as they are, or ask the user to make the change.",
+);
 
 pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     let wiki = draft.wiki;
@@ -22,13 +24,9 @@ pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     drop_unchanged(&mut pages, draft.description.page.as_ref(), &mut unchanged);
     // Only then is there a way to make the change without its repairs.
     let only_moves_anchors = draft.moved.only_moves_anchors();
-    let with_hint = |error: Error| {
-        match error.kind {
-        ErrorKind::Forbidden if only_moves_anchors => error.with_hint(Hint::Naming(
-            "Set {repair_links} to false to leave the links as they are, or ask the user to make the change.",
-        )),
+    let with_hint = |error: Error| match error.kind {
+        ErrorKind::Forbidden if only_moves_anchors => error.with_hint(WITHOUT_REPAIRS),
         _ => error,
-    }
     };
     let links_repaired = references::repair(&mut draft, &mut pages).map_err(with_hint)?;
     let redirects = redirects::record(&mut draft, &mut pages)?;
@@ -51,7 +49,9 @@ pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     drop_unchanged(&mut changes.pages, description.page.as_ref(), &mut unchanged);
     draft.expected_plan.map_or(Ok(()), |expected| check_plan(&expected, &changes))?;
 
-    notice.extend(changes.pages.iter().filter_map(|change| unbuilt_notice(wiki, change)));
+    if matches!(draft.repairs, Repairs::All) {
+        notice.extend(built::check(wiki, &changes, description.page.as_ref())?);
+    }
 
     let note =
         Note::new(description.action, description.message.as_deref(), &description.default_message);

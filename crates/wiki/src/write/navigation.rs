@@ -12,7 +12,8 @@ use crate::links::paths;
 use crate::links::referrers::{Listed, Referrer, ReferrerKind};
 use crate::links::relocations::{Repairs, moved_path};
 use crate::{
-    Draft, FilePath, IndexedPage, LinkKey, NewEntry, Page, PageId, Result, SourceFile, Wiki,
+    Draft, Error, ErrorKind, FilePath, IndexedPage, LinkKey, NewEntry, Page, PageId, Result,
+    SourceFile, Wiki,
 };
 
 pub(super) fn update(draft: &mut Draft<'_>) -> Result<()> {
@@ -22,6 +23,16 @@ pub(super) fn update(draft: &mut Draft<'_>) -> Result<()> {
     let is_idle = deleted.is_empty() && moves.is_empty() && draft.created.is_empty();
     if is_idle && draft.retitled.is_empty() || !wiki.conventions().surroundings.is_project() {
         return Ok(());
+    }
+    let has_left = |id: &PageId| deleted.contains(id) || moves.iter().any(|(old, _)| old == id);
+    let listing = wiki.conventions().navigation.page().filter(has_left);
+    if let Some(id) = listing.filter(|_| matches!(draft.repairs, Repairs::All)) {
+        let message = format!("{id} is the site's navigation, and its builder looks for it there");
+        return Err(Error::new(
+            ErrorKind::UnsafeEdit,
+            message,
+            "Nothing was written. Leave it in place.",
+        ));
     }
     let mut files = files(draft)?;
     if files.is_empty() {
@@ -51,15 +62,18 @@ fn edit(
     let (wiki, pages) = (draft.wiki, draft.wiki.catalog()?.pages()?);
     let graph = CatalogGraph::new(&pages, wiki.files());
     let wanted = wanted_entries(draft, &graph, files, arrivals);
-    let mut editor = Editor { wiki, graph: &graph, draft, arrivals, added: HashMap::new() };
+    let moved = arrivals.iter().filter_map(|one| Some((one.old_id.as_ref()?, one))).collect();
+    let mut editor = Editor { wiki, graph: &graph, draft, arrivals, moved, added: HashMap::new() };
     for file in files.iter_mut() {
         editor.remove_entries(file, deleted)?;
         editor.relabel(file)?;
     }
     let mut notices = Vec::new();
+    let listed: Vec<HashSet<String>> =
+        files.iter().map(|file| editor.entries(file).map(|(_, path)| path).collect()).collect();
     // An undo brings back the entries themselves.
     for arrival in wanted.into_iter().filter(|_| matches!(draft.repairs, Repairs::All)) {
-        notices.extend(editor.add_entries(files, arrival)?);
+        notices.extend(editor.add_entries(files.iter_mut().zip(&listed), arrival)?);
     }
     Ok(notices)
 }
@@ -75,7 +89,7 @@ fn files(draft: &mut Draft<'_>) -> Result<Vec<Referrer>> {
             files.extend(text.map(|text| SourceFile { text, ..stored }));
         }
     }
-    if let Some(id) = catalog.rules().listing() {
+    if let Some(id) = wiki.conventions().navigation.page() {
         let path = catalog.feed().path_of(&id, None);
         let is_wanted = draft.repairs.apply_to(id.as_str(), || wiki.store().modified(&path));
         let page = if is_wanted { draft.get_unchecked(&id)? } else { None };
@@ -124,7 +138,7 @@ fn wanted_entries<'a>(
         let origin = old_id.as_ref().or(draft.sources.get(&entry.id));
         let was_left_out =
             origin.and_then(|id| graph.pages.get(id)).is_some_and(|old| listed.lacks(old));
-        entry.is_published && !was_left_out && !draft.unlisted.contains(&entry.id)
+        graph.is_built(entry) && !was_left_out && !draft.unlisted.contains(&entry.id)
     };
     arrivals.iter().filter(is_wanted).collect()
 }
@@ -134,6 +148,8 @@ struct Editor<'a> {
     graph: &'a CatalogGraph<'a>,
     draft: &'a Draft<'a>,
     arrivals: &'a [Arrival],
+    /// Those of them that have moved, by their old ids.
+    moved: HashMap<&'a PageId, &'a Arrival>,
     /// The path of the page of each entry that has been added, by its target.
     added: HashMap<String, String>,
 }
@@ -154,14 +170,19 @@ impl Editor<'_> {
     fn new_path(&self, file: &Referrer, link: &Link) -> Option<String> {
         match self.follow(file, link) {
             Resolution::Page { entry, .. } => {
-                let moved = self.arrivals.iter().find(|one| one.old_id.as_ref() == Some(&entry.id));
-                Some(moved.map_or(&entry.path, |one| &one.entry.path).clone())
+                Some(self.moved.get(&entry.id).map_or(&entry.path, |one| &one.entry.path).clone())
             }
             Resolution::File { path, .. } => {
                 Some(moved_path(&self.draft.moved.files, &path).unwrap_or(path))
             }
             Resolution::Missing => self.added.get(&link.target).cloned(),
         }
+    }
+
+    /// The file's entries, each with the path that it will lead to.
+    fn entries<'f>(&self, file: &'f Referrer) -> impl Iterator<Item = (&'f Link, String)> {
+        let links = file.links.iter().filter(|link| link.role == LinkRole::Entry);
+        links.filter_map(move |link| Some((link, self.new_path(file, link)?)))
     }
 
     fn set_text(&self, file: &mut Referrer, text: String) -> Result<()> {
@@ -206,15 +227,26 @@ impl Editor<'_> {
         {
             self.set_text(file, text)?;
         }
-        Ok(())
+        let is_dead_entry = |link: &&Link| link.role == LinkRole::Entry && must_go(file, link);
+        match file.links.iter().find(is_dead_entry) {
+            Some(link) if matches!(self.draft.repairs, Repairs::All) => {
+                let message = format!(
+                    "The entry {:?} cannot be taken out of {} without breaking the site",
+                    link.target,
+                    self.wiki.name_of_file(&file.file.path)?
+                );
+                let hint =
+                    "Nothing was written. Take it out by hand, with what refers to it, and retry.";
+                Err(Error::new(ErrorKind::UnsafeEdit, message, hint))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Whether the draft takes the last pages out of a folder, one by one.
     fn is_emptied(&self, folder: &str, deleted: &[PageId]) -> bool {
         let is_in_it = |page: &IndexedPage| paths::inside(folder, &page.path).is_some();
-        let leaves = |id: &PageId| {
-            deleted.contains(id) || self.arrivals.iter().any(|one| one.old_id.as_ref() == Some(id))
-        };
+        let leaves = |id: &PageId| deleted.contains(id) || self.moved.contains_key(id);
         let mut pages = self.graph.pages.entries().filter(|page| is_in_it(page)).peekable();
         moved_path(&self.draft.moved.files, folder).is_none()
             && !self.arrivals.iter().any(|one| is_in_it(&one.entry))
@@ -238,15 +270,22 @@ impl Editor<'_> {
 
     /// Lists the page in each file for a folder on its way, and in the one other file that lists
     /// the pages nearest to it. Returns a notice for each file that it could not be put into.
-    fn add_entries(&mut self, files: &mut [Referrer], arrival: &Arrival) -> Result<Vec<String>> {
+    /// Each file comes with the paths that it lists already.
+    fn add_entries<'f>(
+        &mut self,
+        files: impl Iterator<Item = (&'f mut Referrer, &'f HashSet<String>)>,
+        arrival: &Arrival,
+    ) -> Result<Vec<String>> {
         let navigation = &self.wiki.conventions().navigation;
         let metadata = arrival.page.syntax.metadata(&arrival.page.text);
         let (mut chosen, mut of_site, mut is_listed) = (Vec::new(), Vec::new(), false);
-        for file in files {
+        for (file, listed) in files {
             let target = navigation.entry_for(&file.file, &arrival.entry.path, &metadata);
             let Some(target) = target else { continue };
             let is_own = navigation.is_for_own_folder(&file.file);
-            match self.place_in(file, arrival, target) {
+            let is_in_it =
+                paths::with_folders(&arrival.entry.path).any(|path| listed.contains(path));
+            match (!is_in_it).then(|| self.place_in(file, arrival, target)).flatten() {
                 Some(place) if is_own => chosen.push((file, place)),
                 Some(place) => of_site.push((file, place)),
                 None => is_listed |= !is_own,
@@ -277,9 +316,7 @@ impl Editor<'_> {
     /// `None` if the file lists the page already, or a folder that it lies in.
     fn place_in(&self, file: &Referrer, arrival: &Arrival, target: String) -> Option<Place> {
         let path = &arrival.entry.path;
-        let links = file.links.iter().filter(|link| link.role == LinkRole::Entry);
-        let entries: Vec<(&Link, String)> =
-            links.filter_map(|link| Some((link, self.new_path(file, link)?))).collect();
+        let entries: Vec<(&Link, String)> = self.entries(file).collect();
         if file.has_entry(&target)
             || entries.iter().any(|(_, other)| paths::inside(other, path).is_some())
         {

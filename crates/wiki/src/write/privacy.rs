@@ -89,10 +89,9 @@ fn is_listed(draft: &Draft<'_>, id: &PageId) -> Result<bool> {
 }
 
 fn audience(draft: &Draft<'_>, page: &Page) -> Result<Audience> {
-    let is_built = draft.wiki.catalog().map_or(true, |catalog| {
-        let path = catalog.feed().path_of(&page.id, None);
-        catalog.rules().is_published(&path, &page.syntax.metadata(&page.text))
-    });
+    let is_built = draft.wiki.catalog().map_or(Ok(true), |catalog| {
+        catalog.is_built(&catalog.feed().path_of(&page.id, None), &page.syntax.metadata(&page.text))
+    })?;
     if !is_built || !is_listed(draft, &page.id)? {
         return Ok(Audience::Nobody);
     }
@@ -174,10 +173,9 @@ pub(crate) fn create_as_hidden_as(draft: &mut Draft<'_>, from: &Page, mut new: P
 pub(crate) fn check_name_hides(draft: &Draft<'_>, page: &Page, new_id: &PageId) -> Result<()> {
     let Ok(catalog) = draft.wiki.catalog() else { return Ok(()) };
     let metadata = page.syntax.metadata(&page.text);
-    let [was, is] = [&page.id, new_id].map(|id| {
-        catalog.rules().is_published(&catalog.feed().path_of(id, Some(&page.id)), &metadata)
-    });
-    if was || !is {
+    let [was, is] = [&page.id, new_id]
+        .map(|id| catalog.is_built(&catalog.feed().path_of(id, Some(&page.id)), &metadata));
+    if was? || !is? {
         return Ok(());
     }
     let message = format!("{} is not published under its name, and would be as {new_id}", page.id);

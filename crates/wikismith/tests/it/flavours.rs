@@ -1,9 +1,13 @@
 //! A docs folder under each builder's rules.
 
+mod built;
 mod detection;
+mod generic;
 mod headings;
+mod hugo;
 mod includes;
 mod navigation;
+mod settings;
 mod translations;
 mod unrepaired;
 mod verdicts;

@@ -13,8 +13,9 @@ fn subject(flavour: Flavour) -> Option<Subject> {
     let home = scratch.path().canonicalize().unwrap();
     let (project, folder) = (home.join("project"), home.join("project/docs"));
     std::fs::create_dir_all(&folder).unwrap();
-    let site =
-        Arc::new(Site::open(Some(flavour), Arc::new(OnDisk(project.clone())), "docs").unwrap());
+    let site = Arc::new(
+        Site::open(Some(flavour), Arc::new(OnDisk::new(project.clone())), "docs").unwrap(),
+    );
     let plain =
         Plain { folder: &folder, project: &project, states: &Ok(home.join("state")), ignore: &[] };
     let store = Arc::new(FolderStore::open_plain(plain, site.clone(), Options::default()).unwrap());

@@ -42,6 +42,15 @@ impl InCommit {
         Some(self.store.upgrade()?.tree())
     }
 
+    fn prefetch(&self, paths: &[String]) {
+        let (Some(store), Some(tree)) = (self.store.upgrade(), self.tree()) else { return };
+        let files = paths.iter().filter_map(|path| tree.file(&self.own(path)));
+        // Each read still fetches what is missing, and so meets the fault itself.
+        if let Err(cause) = store.prefetch(&tree, files) {
+            tracing::debug!("cannot fetch the project's files: {cause}");
+        }
+    }
+
     /// The store's path for one from the repository's root.
     fn own(&self, path: &str) -> String {
         paths::relative(&self.folder, path)
@@ -56,13 +65,14 @@ impl ProjectFiles for InCommit {
         text.inspect_err(|cause| tracing::debug!("cannot read {path}: {cause}")).ok()
     }
 
-    fn prefetch(&self, paths: &[String]) {
-        let (Some(store), Some(tree)) = (self.store.upgrade(), self.tree()) else { return };
-        let files = paths.iter().filter_map(|path| tree.file(&self.own(path)));
-        // Each read still fetches what is missing, and so meets the fault itself.
-        if let Err(cause) = store.prefetch(&tree, files) {
-            tracing::debug!("cannot fetch the project's files: {cause}");
-        }
+    fn read_all(
+        &self,
+        paths: &[String],
+        is_wanted: &dyn Fn(usize, &str) -> bool,
+    ) -> Vec<(usize, String)> {
+        self.prefetch(paths);
+        let texts = paths.iter().enumerate().filter_map(|(at, path)| Some((at, self.read(path)?)));
+        texts.filter(|(at, text)| is_wanted(*at, text)).collect()
     }
 
     fn entries(&self, folder: &str, most: usize) -> Vec<Entry> {

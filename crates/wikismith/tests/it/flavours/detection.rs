@@ -45,29 +45,34 @@ fn a_server_reads_settings_that_appear_or_change() {
 }
 
 #[test]
-fn a_site_of_an_unknown_builder_keeps_its_links() {
-    let links = "[a](/guide/a/) [b](/guide/b.html#top) [c](guide/a) [home](/)\n";
-    for marker in ["eleventy.config.js", "package.json"] {
-        let site = Site::new(&[
-            (marker, ""),
-            ("docs/index.md", links),
-            ("docs/guide/a.md", "[b](../b/)\n"),
-            ("docs/guide/b.md", "# Top\n"),
-        ]);
-        let before = site.0.files();
-        assert_eq!(site.flavour(), "generic");
-        assert_eq!((site.run(&["lint", "--fix"]).code, site.0.files()), (0, before));
-        site.check_move(&[], "guide/a", "start/deep/c");
-        assert_eq!(site.read("docs/index.md"), links.replace("guide/a", "start/deep/c"));
-        assert_eq!(site.read("docs/start/deep/c.md"), "[b](../../../guide/b/)\n");
-    }
-}
-
-#[test]
 fn a_vault_is_known_without_its_settings() {
     let site =
         Site::new(&[("docs/a.md", "[[Plan]] [[Plan#Goals|g]]"), ("docs/x/Plan.md", "# Goals")]);
     assert_eq!(site.flavour(), "obsidian");
     site.write("move_page", "x/Plan", json!({"new_id": "y/Road"}));
     assert_eq!(site.read("docs/a.md"), "[[Road]] [[Road#Goals|g]]");
+}
+
+#[test]
+fn settings_that_do_not_parse_hold_up_no_other_folder() {
+    let site = Site::new(&[
+        ("config.yaml", "baseUrl: {{ .Values.url }}/x\n"),
+        ("docs/a.md", "# A\n"),
+        ("notes/a.md", "# A\n"),
+    ]);
+    assert_eq!(site.findings(), NONE);
+    site.0.put("mkdocs.yml", "nav: [a.md");
+    assert_eq!(site.0.run(&["--folder", "notes", "list"]).code, 0);
+}
+
+#[test]
+fn a_script_may_be_long_and_have_brackets_in_its_comments() {
+    let config = format!(
+        "// {}\nconst a = {}1;\nconst b = 1{};",
+        "(".repeat(200),
+        "!".repeat(20_000),
+        "+1".repeat(20_000)
+    );
+    let site = Site::new(&[("docusaurus.config.js", &config), ("docs/a.md", "")]);
+    assert_eq!(site.flavour(), "docusaurus");
 }

@@ -74,3 +74,51 @@ fn each_source_of_a_picture_is_repaired() {
         "<picture><source srcset=\"../d.png 1x, ../e.png 2x\"><img src=\"../l.png\"></picture>\n"
     );
 }
+
+#[test]
+fn an_include_of_a_part_follows_that_part_or_gets_a_warning() {
+    let parts =
+        "# B\n\n## S\n\n<!-- --8<-- [start:sec] -->\nx\n<!-- --8<-- [end:sec] -->\n\n## T\n\ny\n";
+    let includes = "--8<-- \"docs/b.md:sec\"\n\n--8<-- \"docs/b.md:11:11\"\n";
+    let site = Site::new(&[SNIPPETS, ("docs/a.md", includes), ("docs/b.md", parts)]);
+    let swap = json!({"section": "T", "operation": "move_before", "target_anchor": "S"});
+    assert_eq!(
+        site.write("apply_edit", "b", swap)["link_warnings"][0]["target"],
+        "docs/b.md:11:11"
+    );
+    site.extract("b", "S", "New");
+    assert_eq!(site.read("docs/a.md"), includes.replace("b.md:sec", "new.md:sec"));
+    let cut = json!({"section": "New", "new_text": "plain"});
+    assert_eq!(
+        site.write("apply_edit", "new", cut)["link_warnings"][0]["target"],
+        "docs/new.md:sec"
+    );
+}
+
+#[test]
+fn links_in_included_text_start_at_the_page_that_shows_it() {
+    let config = format!("{}exclude_docs: |\n  _inc/\n", SNIPPETS.1);
+    let site = Site::new(&[
+        ("mkdocs.yml", &config),
+        ("docs/a.md", "--8<-- \"docs/_inc/part.md\"\n"),
+        ("docs/_inc/part.md", "[c](c.md#c)\n[dead](../c.md)\n"),
+        ("docs/c.md", "# C\n"),
+    ]);
+    assert_eq!(site.findings(), ["_inc/part:2 error broken-ref"]);
+    site.0.put("docs/_inc/part.md", "[c](c.md#c)\n");
+    site.write("move_page", "c", json!({"new_id": "g/c"}));
+    site.rename("g/c", "C", "D");
+    site.write("move_page", "a", json!({"new_id": "h/a"}));
+    assert_eq!(site.run(&["move", "_inc/", "--to", "x/_inc/"]).code, 0);
+    assert_eq!(site.read("docs/x/_inc/part.md"), "[c](../g/c.md#d)\n");
+    assert_eq!(site.findings(), NONE);
+}
+
+#[test]
+fn a_snippet_that_every_page_gets_is_followed() {
+    let config =
+        "markdown_extensions:\n  - pymdownx.snippets:\n      auto_append: [docs/terms.md]\n";
+    let site = Site::new(&[("mkdocs.yml", config), ("docs/terms.md", "")]);
+    site.write("move_page", "terms", json!({"new_id": "x/terms"}));
+    assert_eq!(site.read("mkdocs.yml"), config.replace("terms", "x/terms"));
+}

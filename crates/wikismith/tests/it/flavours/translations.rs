@@ -36,3 +36,12 @@ fn a_page_from_a_leaf_bundle_is_built_and_has_its_pictures() {
     assert_eq!(site.read("docs/seal-kit/seal.png"), "picture");
     assert_eq!(site.findings(), NONE);
 }
+
+#[test]
+fn a_section_of_a_translation_stays_in_its_language() {
+    let config = ("hugo.toml", "contentDir = 'docs'\n[languages.en]\n[languages.de]\n");
+    let site =
+        Site::new(&[config, ("docs/pump.md", ""), ("docs/pump.de.md", "## Dichtung\n\nText.\n")]);
+    site.extract("pump.de", "Dichtung", "Ring");
+    assert!(site.read("docs/ring.de.md").contains("Text."));
+}

@@ -1,0 +1,63 @@
+//! What only Hugo has.
+
+use serde_json::json;
+
+use super::{NONE, Site};
+
+const HUGO: (&str, &str) = ("hugo.toml", "contentDir = 'docs'\n");
+
+#[test]
+fn front_matter_may_be_json() {
+    let draft = "{\n  \"title\": \"A\",\n  \"draft\": true\n}\n\n## S\n\nsecret\n";
+    let site = Site::new(&[
+        HUGO,
+        ("docs/a.md", draft),
+        ("docs/b.md", "{\"title\": \"B\", \"slug\": \"jay\"}\n[b](/jay/)\n"),
+        ("docs/c.md", "{\n\t\"title\": \"C\"\n}\ntext\n"),
+    ]);
+    assert_eq!(site.findings(), NONE);
+    site.refuses("unsafe_edit", "delete_page", "a", json!({"merge_into": "b"}));
+    site.extract("a", "S", "Ex");
+    assert!(site.read("docs/ex.md").contains("draft: true"));
+    site.write("move_page", "c", json!({"new_title": "D", "redirect": true}));
+    assert_eq!(
+        site.read("docs/d.md"),
+        "{\n\t\"aliases\": [\"/c/\"],\n\t\"title\": \"D\"\n}\ntext\n"
+    );
+}
+
+#[test]
+fn a_bundles_files_are_served_below_its_address() {
+    let site = Site::new(&[
+        HUGO,
+        ("docs/a.md", "![good](/big-pump/Img/P.png)\n![dead](/Big%20Pump/Img/P.png)\n"),
+        ("docs/Big Pump/index.md", ""),
+        ("docs/Big Pump/Img/P.png", ""),
+    ]);
+    assert_eq!(site.findings(), ["a:2 error broken-file"]);
+    site.0.put("docs/Big Pump/Q.png", "");
+    site.0.put("docs/a.md", "![good](/big-pump/Q.png)\n");
+    assert_eq!(site.run(&["move", "Big Pump/", "--to", "Old Gear/"]).code, 0);
+    assert_eq!(site.read("docs/a.md"), "![good](/old-gear/Q.png)\n");
+}
+
+#[test]
+fn terms_hooks_figures_and_dates_follow_the_settings() {
+    let config = "contentDir = 'docs'\nmarkup.goldmark.parser.autoDefinitionTermID = true\npermalinks.blog = '/:year/:slug/'\n";
+    let links = "[t](#locale) [g](g) [d](/1/undated/)\n{{< figure src=\"/p.png\" link=\"/gone/\" >}}\n\nLocale\n: text\n";
+    let site = Site::new(&[
+        ("hugo.toml", config),
+        ("layouts/_markup/render-link.html", "{{ if eq .Destination \"g\" }}{{ end }}"),
+        ("static/p.png", ""),
+        ("docs/a.md", links),
+        ("docs/blog/b.md", "---\ntitle: Undated\n---\n"),
+    ]);
+    assert_eq!(site.findings(), ["a:2 error broken-ref"]);
+}
+
+#[test]
+fn a_relative_alias_keeps_its_address() {
+    let site = Site::new(&[HUGO, ("docs/g/e.md", "---\naliases: [olde]\n---\n")]);
+    site.write("move_page", "g/e", json!({"new_id": "k/e"}));
+    assert_eq!(site.read("docs/k/e.md"), "---\naliases: [\"/g/olde\"]\n---\n");
+}
