@@ -2,6 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use wikismith_markup::lines::line_end;
 use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax};
 use wikismith_wiki::paths::{self, Href};
 
@@ -43,6 +44,7 @@ const OTHER_BUILDERS: [&str; 26] = [
 const MOST_NAMES: usize = 2_000;
 const MOST_PAGES: usize = 40;
 const ENOUGH_LINKS: usize = 30;
+const LINKS_OF_A_PAGE: usize = 10;
 const BYTES_OF_A_PAGE: usize = 8_000;
 
 pub(crate) struct Evidence {
@@ -124,12 +126,11 @@ fn count(files: &dyn ProjectFiles, top: &str) -> Counts {
     let sample: Vec<&String> = pages.iter().step_by(stride).collect();
     for path in (0..5).flat_map(|round| sample.iter().skip(round).step_by(5)) {
         let text = files.read(path).unwrap_or_default();
-        let links =
-            Syntax::Markdown.survey(&text[..text.floor_char_boundary(BYTES_OF_A_PAGE)]).links;
+        let links = local_links(&text[..text.floor_char_boundary(BYTES_OF_A_PAGE)]);
         for link in links
             .iter()
             .filter(|link| link.role == LinkRole::Link || link.style == LinkStyle::Wiki)
-            .take(ENOUGH_LINKS / 3)
+            .take(LINKS_OF_A_PAGE)
         {
             if link.style == LinkStyle::Wiki {
                 let name = link
@@ -150,6 +151,19 @@ fn count(files: &dyn ProjectFiles, top: &str) -> Counts {
         }
     }
     counts
+}
+
+/// Most of a page has no link within the project, so it is parsed only as far as the first few may lie.
+fn local_links(text: &str) -> Vec<Link> {
+    let is_local = |(at, _): &(usize, &str)| {
+        let rest = text[at + 1..].strip_prefix('(').or(text[at + 1..].strip_prefix(": "));
+        rest.map_or(text[at + 1..].starts_with(']'), |target| {
+            !target.starts_with("http") && !target.starts_with('#')
+        })
+    };
+    let last = text.match_indices(']').filter(is_local).take(LINKS_OF_A_PAGE).last();
+    let end = last.map_or(0, |(at, _)| line_end(text, at));
+    Syntax::Markdown.survey(&text[..end]).links
 }
 
 impl Counts {

@@ -2,6 +2,9 @@
 
 use wikismith_wiki::{Found, LineTest, Result, Stamp};
 
+/// Is asked about a path, and is told whether that is a folder's.
+pub type PathTest<'a> = &'a (dyn Fn(&str, bool) -> bool + Sync);
+
 /// A project's files, on disk or in a commit. Paths start at the project's root and have `/`
 /// between their parts. None starts with `..`, and the empty one is the root.
 pub trait ProjectFiles: Send + Sync {
@@ -35,8 +38,8 @@ pub trait ProjectFiles: Send + Sync {
     fn is_ignored(&self, path: &str) -> bool;
 
     /// The paths of all files that are not ignored and that `is_wanted`, which is asked about each
-    /// folder on their way too. The files of other repositories are left out.
-    fn walk(&self, is_wanted: Box<dyn Fn(&str) -> bool + Send + Sync>) -> Vec<String>;
+    /// folder on their way too. They are in no order. The files of other repositories are left out.
+    fn walk(&self, is_wanted: PathTest<'_>) -> Vec<String>;
 
     /// The lines of these files that have one of the `words`, and pass the `test`. Binary files have none.
     fn search(&self, paths: &[String], words: &[String], test: LineTest<'_>) -> Result<Found>;

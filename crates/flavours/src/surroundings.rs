@@ -80,25 +80,21 @@ impl Surroundings for Site {
         paths.into_iter().filter_map(|path| self.source_file(self.wiki_path(path))).collect()
     }
 
-    fn outside_files(&self) -> Vec<String> {
-        let own = self.folder.clone();
-        let is_wanted = move |path: &str| {
+    fn outside_files(&self, is_wanted: fn(&str) -> bool) -> Vec<String> {
+        let is_own = |path: &str, is_folder: bool| {
             let (name, is_settings) = (paths::name(path), |name| HIDDEN_SETTINGS.contains(&name));
-            let is_generated =
-                BUILT.contains(&name) && is_settings(paths::name(paths::folder(path)));
-            let is_visible =
-                !name.starts_with('.') || WORKFLOWS.contains(&path) || is_settings(name);
-            let is_in_wiki = paths::folder(path) == own && !name.starts_with('.');
-            is_visible && !is_in_wiki && !is_generated && !VENDORED.contains(&name)
+            if name.starts_with('.') {
+                return WORKFLOWS.contains(&path) || is_settings(name);
+            }
+            let above = paths::folder(path);
+            let is_generated = || BUILT.contains(&name) && is_settings(paths::name(above));
+            let is_foreign =
+                || VENDORED.contains(&name) || is_generated() || self.builder.is_copy(path);
+            above != self.folder && if is_folder { !is_foreign() } else { is_wanted(name) }
         };
-        let all = self.project.files.unwatched.walk(Box::new(is_wanted));
-        let is_in_copy = |path: &String| {
-            paths::with_folders(paths::folder(path)).any(|folder| self.builder.is_copy(folder))
-        };
-        all.iter()
-            .filter(|path| !is_in_copy(path))
-            .map(|path| paths::relative(&self.folder, path))
-            .collect()
+        let mut all = self.project.files.unwatched.walk(&is_own);
+        all.sort_unstable();
+        all.iter().map(|path| paths::relative(&self.folder, path)).collect()
     }
 
     fn markdown_among(&self, paths: &[String]) -> Vec<SourceFile> {

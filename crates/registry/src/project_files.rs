@@ -10,10 +10,9 @@ use std::time::SystemTime;
 use grep_regex::RegexMatcherBuilder;
 use grep_searcher::sinks::Lossy;
 use grep_searcher::{BinaryDetection, SearcherBuilder};
-use ignore::WalkBuilder;
 use parking_lot::Mutex;
-use wikismith_flavours::{Entry, ProjectFiles};
-use wikismith_folder::{IgnoredByGit, settled_stamp};
+use wikismith_flavours::{Entry, PathTest, ProjectFiles};
+use wikismith_folder::{IgnoredByGit, project_files, settled_stamp};
 use wikismith_wiki::{Error, ErrorKind, Found, FoundLine, LineTest, Result, Stamp, limits};
 
 use crate::kind::with_slashes;
@@ -96,32 +95,8 @@ impl ProjectFiles for OnDisk {
         self.ignored.get_or_init(|| IgnoredByGit::new(&self.root)).has(path)
     }
 
-    fn walk(&self, is_wanted: Box<dyn Fn(&str) -> bool + Send + Sync>) -> Vec<String> {
-        let root = self.root.clone();
-        let below = move |entry: &ignore::DirEntry| {
-            entry.path().strip_prefix(&root).map(with_slashes).unwrap_or_default()
-        };
-        let path_of = below.clone();
-        let is_own = move |entry: &ignore::DirEntry| {
-            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            is_wanted(&below(entry)) && !(is_folder && entry.path().join(".git").exists())
-        };
-        let mut walk = WalkBuilder::new(&self.root);
-        walk.hidden(false).ignore(false).parents(false).require_git(false).filter_entry(is_own);
-        // Only the root has this file, so it need not be looked for in each folder.
-        let excludes = self.root.join(".git/info/exclude");
-        walk.git_exclude(false).current_dir(&self.root);
-        if let Some(cause) = excludes.is_file().then(|| walk.add_ignore(&excludes)).flatten() {
-            tracing::debug!("some patterns of {} are left out: {cause}", excludes.display());
-        }
-        // A folder that cannot be read holds nothing that this user could repair.
-        let files = walk
-            .build()
-            .flatten()
-            .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-        let mut paths: Vec<String> = files.map(|entry| path_of(&entry)).collect();
-        paths.sort_unstable();
-        paths
+    fn walk(&self, is_wanted: PathTest<'_>) -> Vec<String> {
+        project_files(&self.root, is_wanted)
     }
 
     fn search(&self, paths: &[String], words: &[String], test: LineTest<'_>) -> Result<Found> {

@@ -91,8 +91,9 @@ pub trait Surroundings: Send + Sync {
         Vec::new()
     }
 
-    /// The project's own files outside the wiki. None is ignored, and only a workflow is hidden.
-    fn outside_files(&self) -> Vec<String> {
+    /// The project's own files outside the wiki. None is ignored, and only a workflow or a
+    /// builder's is hidden. Those may be left out whose names are not wanted.
+    fn outside_files(&self, _is_wanted: fn(&str) -> bool) -> Vec<String> {
         Vec::new()
     }
 

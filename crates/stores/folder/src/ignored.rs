@@ -84,7 +84,7 @@ pub(crate) fn is_tracked(file: &Path) -> bool {
 }
 
 /// Git skips a line that it cannot read, and a file that is not there.
-fn read_rules(folder: &Path, file: &Path) -> Arc<Gitignore> {
+pub(crate) fn read_rules(folder: &Path, file: &Path) -> Arc<Gitignore> {
     let mut builder = GitignoreBuilder::new(folder);
     if let Some(cause) = builder.add(file) {
         tracing::debug!("some patterns of {} are left out: {cause}", file.display());

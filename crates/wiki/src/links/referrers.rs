@@ -6,6 +6,7 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, LinkRole, Splice, splice};
 
 use super::graph::{Graph, Resolution};
+use super::paths;
 use super::relink::respelled;
 use crate::{IndexedPage, Navigation, PageId, Result, SourceFile, Spelling, Surroundings, Wiki};
 
@@ -38,8 +39,17 @@ impl Referrer {
 
     /// With those that the caller cannot see. It walks through the whole project.
     pub fn all(wiki: &Wiki) -> Result<Vec<Self>> {
+        Self::among(wiki, wiki.outside_files())
+    }
+
+    /// The same, and sooner for a call that needs no other file of the project.
+    pub fn all_alone(wiki: &Wiki) -> Result<Vec<Self>> {
+        Self::among(wiki, &wiki.conventions().surroundings.outside_files(paths::is_markdown))
+    }
+
+    fn among(wiki: &Wiki, outside: &[String]) -> Result<Vec<Self>> {
         let mut all = Self::of_builder(wiki)?;
-        for file in wiki.conventions().surroundings.markdown_among(wiki.outside_files()) {
+        for file in wiki.conventions().surroundings.markdown_among(outside) {
             all.push(Self::new(wiki, file, ReferrerKind::Markdown)?);
         }
         Ok(all)

@@ -88,7 +88,7 @@ pub fn why_no_pages(wiki: &Wiki) -> Result<String> {
 
 fn lint_catalog(wiki: &Wiki, space: &Space) -> Result<LintReport> {
     let catalog = wiki.catalog()?;
-    let (entries, files) = wiki.workers().both(|| catalog.entries(), || Referrer::all(wiki));
+    let (entries, files) = wiki.workers().both(|| catalog.entries(), || Referrer::all_alone(wiki));
     let entries = entries?;
     let report = lint_entries(wiki, catalog.rules(), &entries, files?, space);
     // The reply need not wait while the links of every page are freed.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use wikismith_flavours::{Entry, Flavour, ProjectFiles, Site};
+use wikismith_flavours::{Entry, Flavour, PathTest, ProjectFiles, Site};
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
     Backend, Error, ErrorKind, Found, FoundLine, Layout, LineTest, PageId, Result, Space, Stamp,
@@ -105,13 +105,14 @@ impl ProjectFiles for InCommit {
         false
     }
 
-    fn walk(&self, is_wanted: Box<dyn Fn(&str) -> bool + Send + Sync>) -> Vec<String> {
+    fn walk(&self, is_wanted: PathTest<'_>) -> Vec<String> {
         let Some(tree) = self.tree() else { return Vec::new() };
         let all = tree
             .files()
             .filter(|file| file.is_regular())
             .map(|file| paths::join(&self.folder, &file.path));
-        all.filter(|path| paths::with_folders(path).all(&is_wanted)).collect()
+        all.filter(|path| paths::with_folders(path).all(|part| is_wanted(part, part != path)))
+            .collect()
     }
 
     fn search(&self, paths: &[String], words: &[String], test: LineTest<'_>) -> Result<Found> {

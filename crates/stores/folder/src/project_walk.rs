@@ -1,0 +1,71 @@
+//! Listing a whole project's files, as git would see them.
+//!
+//! Every lint waits for it. So a folder's own listing tells whether that has a `.gitignore` or a
+//! `.git`, where a general walker would ask the disk for each.
+
+use std::fs::{DirEntry, FileType};
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use ignore::gitignore::{Gitignore, gitconfig_excludes_path};
+use rayon::prelude::*;
+
+use crate::ignored::read_rules;
+use crate::paths::join;
+
+/// Is asked about each path from the root, and is told whether that is a folder's.
+type PathTest<'a> = &'a (dyn Fn(&str, bool) -> bool + Sync);
+
+/// The paths of the plain files that are wanted and not ignored, in no order. No symbolic link is
+/// followed, and no other repository is entered.
+pub fn project_files(root: &Path, is_wanted: PathTest<'_>) -> Vec<String> {
+    let files = [root.join(".git/info/exclude")].into_iter().chain(gitconfig_excludes_path());
+    let excludes: Vec<Arc<Gitignore>> =
+        files.map(|file| read_rules(Path::new("."), &file)).collect();
+    let is_excluded = |path: &str, is_folder| {
+        excludes.iter().find_map(|rules| verdict(rules, path, is_folder)).unwrap_or(false)
+    };
+    walk(root, "", is_wanted, &is_excluded)
+}
+
+/// Whether the patterns ignore the path. `None` if they say nothing of it.
+fn verdict(rules: &Gitignore, path: &str, is_folder: bool) -> Option<bool> {
+    let found = rules.matched(path, is_folder);
+    (!found.is_none()).then(|| found.is_ignore())
+}
+
+fn walk(
+    root: &Path,
+    folder: &str,
+    is_wanted: PathTest<'_>,
+    is_ignored_above: PathTest<'_>,
+) -> Vec<String> {
+    let whole = root.join(folder);
+    let named =
+        |entry: DirEntry| Some((entry.file_name().into_string().ok()?, entry.file_type().ok()?));
+    // A folder that cannot be read holds nothing that this user could repair.
+    let entries: Vec<(String, FileType)> =
+        whole.read_dir().into_iter().flatten().flatten().filter_map(named).collect();
+    let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+    if !folder.is_empty() && has(".git") {
+        return Vec::new();
+    }
+    let own = has(".gitignore")
+        .then(|| LazyLock::new(|| read_rules(Path::new("."), &whole.join(".gitignore"))));
+    let is_ignored_here = |path: &str, is_folder| {
+        let rest = path[folder.len()..].trim_start_matches('/');
+        let by_own = own.as_ref().and_then(|rules| verdict(rules, rest, is_folder));
+        by_own.unwrap_or_else(|| is_ignored_above(path, is_folder))
+    };
+    let (mut files, mut folders) = (Vec::new(), Vec::new());
+    for (name, kind) in entries.iter().filter(|(_, kind)| kind.is_dir() || kind.is_file()) {
+        let path = join(folder, name);
+        if is_wanted(&path, kind.is_dir()) && !is_ignored_here(&path, kind.is_dir()) {
+            if kind.is_dir() { &mut folders } else { &mut files }.push(path);
+        }
+    }
+    let below =
+        folders.par_iter().flat_map_iter(|folder| walk(root, folder, is_wanted, &is_ignored_here));
+    files.par_extend(below);
+    files
+}
