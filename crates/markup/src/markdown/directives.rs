@@ -1,13 +1,14 @@
 //! What builders read before or beside the Markdown: shortcodes, plugins and extra ids.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::html::{attributes, run};
-use super::ids::{slug, split_attributes};
+use super::ids::split_attributes;
 use super::indentation::lines;
 use super::options::{Extension, Markdown};
 use super::parser::Spans;
+use crate::lines::line_start;
 use crate::{Link, LinkRole, LinkStyle};
 
 const LONGEST_DIRECTIVE: usize = 2_000;
@@ -17,6 +18,17 @@ pub(super) struct Shortcode<'a> {
     /// With a `/` in front where it ends a pair.
     pub name: &'a str,
     pub arguments: Range<usize>,
+}
+
+impl Shortcode<'_> {
+    /// Whether it has a line to itself, and Hugo reads its output as the page's own Markdown.
+    fn is_markdown_block(&self, text: &str) -> bool {
+        let Range { start, end } = self.arguments;
+        let before = || text[..start - self.name.len()].trim_end().strip_suffix("{{%");
+        let ends_line = |rest: &str| rest.is_empty() || rest.starts_with(['\r', '\n']);
+        text[end..].strip_prefix("%}}").is_some_and(ends_line)
+            && before().is_some_and(|before| before.is_empty() || before.ends_with('\n'))
+    }
 }
 
 /// The text from `from` up to `closer`, unless that is far away.
@@ -98,11 +110,18 @@ impl Directives {
         let mut found = Self::default();
         match extension {
             Extension::Shortcodes => {
+                let (mut blocks, mut pairs) = (HashSet::new(), HashSet::new());
                 for shortcode in shortcodes(text) {
                     found.links.extend(shortcode_links(text, &shortcode));
-                    found.generate_text |=
-                        brings_text(shortcode.name) && !code.contains(shortcode.arguments.start);
+                    if let Some(name) = shortcode.name.strip_prefix('/') {
+                        pairs.insert(name);
+                    } else if !code.contains(shortcode.arguments.start) {
+                        found.generate_text |= brings_text(shortcode.name);
+                        blocks.extend(shortcode.is_markdown_block(text).then_some(shortcode.name));
+                    }
                 }
+                // What a pair shows is in the page already.
+                found.generate_text |= !blocks.is_subset(&pairs);
             }
             Extension::PythonMarkdown => found.generate_text = has_plugin_line(text, code),
             Extension::None | Extension::Obsidian | Extension::MdBook | Extension::Mdx => {}
@@ -127,26 +146,29 @@ fn has_plugin_line(text: &str, code: &Spans) -> bool {
     })
 }
 
-/// The ids that a builder gives to other things than headings and HTML tags.
+/// The ids that a builder gives to other things than headings, terms and HTML tags.
 pub(super) fn ids(body: &str, markdown: Markdown) -> Vec<String> {
-    let trimmed_lines = || lines(body).map(|(_, line)| line.trim());
     let attribute_ids = || {
         memchr::memchr_iter(b'{', body.as_bytes()).filter_map(|at| {
             let list = up_to(body, at, "}").filter(|list| list.contains('#'))?;
             Some(split_attributes(&body[at..=at + list.len()])?.1.to_owned())
         })
     };
-    let mut ids: Vec<String> = match markdown.extension {
+    match markdown.extension {
         Extension::Obsidian => block_ids(body).map(str::to_owned).collect(),
         Extension::PythonMarkdown | Extension::Shortcodes => attribute_ids().collect(),
         Extension::None | Extension::MdBook | Extension::Mdx => Vec::new(),
-    };
-    if markdown.term_ids {
-        let filled = || trimmed_lines().filter(|line| !line.is_empty());
-        let terms = filled().zip(filled().skip(1)).filter(|(_, next)| next.starts_with(": "));
-        ids.extend(terms.map(|(term, _)| slug(term, markdown.ids)));
     }
-    ids
+}
+
+/// The terms of definition lists, with their offsets. Each stands above a line that starts with `: `.
+pub(super) fn terms(page: &str) -> impl Iterator<Item = (usize, &str)> {
+    memchr::memmem::find_iter(page.as_bytes(), ": ").filter_map(|at| {
+        let above = page[..at].trim_end_matches([' ', '\t']).strip_suffix('\n')?.trim_end();
+        let start = line_start(page, above.len());
+        let term = above[start..].trim_start();
+        (!term.starts_with([':', '#'])).then_some((start, term))
+    })
 }
 
 /// Each `^id` that ends a line.

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::directives::separate_bodies;
+use super::directives::{separate_bodies, terms};
 use super::ids::{Ids, split_attributes, split_comment};
 use super::options::{Extension, Markdown};
 use super::parser::parser;
@@ -22,7 +22,7 @@ pub(super) fn headings(page: &str, body_start: usize, markdown: Markdown) -> Vec
     for (event, span) in parser(&source.text).into_offset_iter() {
         collector.see(&event, &span);
     }
-    collector.finish()
+    collector.finish().0
 }
 
 /// The page's first heading. Parsing stops there.
@@ -34,7 +34,7 @@ pub(super) fn first(page: &str, markdown: Markdown) -> Option<Heading> {
         let (event, span) = events.next()?;
         collector.see(&event, &span);
     }
-    collector.finish().pop()
+    collector.finish().0.pop()
 }
 
 pub(super) fn title(headings: &[Heading]) -> Option<String> {
@@ -120,7 +120,8 @@ impl<'a> Collector<'a> {
         });
     }
 
-    pub fn finish(mut self) -> Vec<Heading> {
+    /// The headings, and the ids of terms. A builder numbers the repeated ids of both together.
+    pub fn finish(mut self) -> (Vec<Heading>, Vec<String>) {
         let mut ids = Ids::new(self.markdown);
         let (page, markdown) = (self.page, self.markdown);
         let written_id = |heading: &Heading| {
@@ -142,7 +143,12 @@ impl<'a> Collector<'a> {
             Vec::new()
         };
         let (mut later, mut around) = (bodies.iter().peekable(), Vec::new());
+        let mut terms = markdown.term_ids.then(|| terms(page)).into_iter().flatten().peekable();
+        let mut term_ids = Vec::new();
         for heading in &mut self.found {
+            while let Some((_, term)) = terms.next_if(|(at, _)| *at < heading.start) {
+                term_ids.push(ids.next(term));
+            }
             while let Some(body) = later.next_if(|body| body.start <= heading.start) {
                 around.push((body.end, Ids::new(markdown)));
             }
@@ -166,13 +172,14 @@ impl<'a> Collector<'a> {
                 ids.reserve(&heading.anchor);
             }
         }
+        term_ids.extend(terms.map(|(_, term)| ids.next(term)));
         // No link can name a heading whose id an earlier one has, and so no edit can either.
         let mut taken = HashSet::new();
         for heading in self.found.iter_mut().filter(|heading| !bodies.is_empty() && !heading.nested)
         {
             heading.nested = !taken.insert(heading.anchor.clone());
         }
-        self.found
+        (self.found, term_ids)
     }
 }
 

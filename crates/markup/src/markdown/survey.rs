@@ -57,7 +57,8 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
     links.extend(properties::links(&page[..body_start], markdown));
     links.sort_by_key(|link| link.target_span.start);
 
-    let headings = headings.finish();
+    let (headings, term_ids) = headings.finish();
+    ids.extend(term_ids);
     ids.extend(directives::ids(&page[body_start..], markdown));
     ids.extend(further_ids(page, &headings, markdown));
     let of_headings = headings.iter().map(|heading| Anchor {

@@ -61,3 +61,23 @@ fn a_relative_alias_keeps_its_address() {
     site.write("move_page", "g/e", json!({"new_id": "k/e"}));
     assert_eq!(site.read("docs/k/e.md"), "---\naliases: [\"/g/olde\"]\n---\n");
 }
+
+#[test]
+fn terms_and_headings_are_numbered_together() {
+    let config = "contentDir = 'docs'\nmarkup.goldmark.parser.autoDefinitionTermID = true\n";
+    let page = "[h](#size-1) [t](#size-2) [none](#size-3)\n\n`size`\n: One.\n\n## Size\n\nSize\n: Two.\n";
+    let site = Site::new(&[("hugo.toml", config), ("docs/a.md", page)]);
+    assert_eq!(site.findings(), ["a:1 error broken-anchor"]);
+    assert!(site.run(&["read", "a", "--section", "size-1"]).stdout.contains("Two."));
+}
+
+#[test]
+fn a_lone_markdown_shortcode_may_bring_any_anchor() {
+    let site = Site::new(&[
+        HUGO,
+        ("docs/a.md", "[term](/lone/#term)\n[term](/pair/#term)\n"),
+        ("docs/lone.md", "{{% glossary %}}\n"),
+        ("docs/pair.md", "{{% note %}}\nSee {{% version %}}\n{{% /note %}}\n"),
+    ]);
+    assert_eq!(site.findings(), ["a:2 error broken-anchor"]);
+}
