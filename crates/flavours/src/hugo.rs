@@ -52,11 +52,11 @@ impl Hugo {
 
     /// The sources that a page may have in a language whose folder is not in the wiki.
     fn sources_outside(&self, language: &Language, page: &str) -> Vec<String> {
+        if language.folder.is_empty() || self.project.is_in_wiki(&language.folder) {
+            return Vec::new();
+        }
         let names = [format!("{page}.md"), format!("{page}/index.md"), format!("{page}/_index.md")];
-        let files = names.iter().map(|name| paths::join(&language.folder, name));
-        files
-            .filter(|_| !self.project.is_in_wiki(&language.folder) && !language.folder.is_empty())
-            .collect()
+        names.iter().map(|name| paths::join(&language.folder, name)).collect()
     }
 
     fn parse_ref(&self, from: Node<'_>, link: &Link, href: &Href<'_>) -> LinkTarget {

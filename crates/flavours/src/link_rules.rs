@@ -41,8 +41,8 @@ impl Site {
         if let Some((link, root)) = self.on_own_host(link) {
             Reading::OwnHost(link, root)
         } else if !is_in_settings
-            && !self.project.is_in_wiki(from)
             && paths::is_above_top(from)
+            && !self.project.is_in_wiki(from)
             && !self.builder.is_source(from)
         {
             Reading::OnHost

@@ -46,7 +46,7 @@ impl Site {
     }
 
     pub(crate) fn document(&self, file: &SourceFile) -> Result<Document> {
-        Document::parse(&self.project_path(&file.path), file.text.clone())
+        self.project.files.parse(&self.project_path(&file.path), &file.text)
     }
 
     fn source_file(&self, path: String) -> Option<SourceFile> {

@@ -15,6 +15,8 @@ pub(crate) struct Files {
     pub unwatched: Arc<dyn ProjectFiles>,
     /// `None` once the site is open.
     seen: Arc<Mutex<Option<Seen>>>,
+    /// By path, the settings that were parsed last.
+    parsed: Arc<Mutex<HashMap<String, Document>>>,
 }
 
 /// What a site's rules were made from.
@@ -43,7 +45,8 @@ impl Seen {
 
 impl Files {
     pub fn new(files: Arc<dyn ProjectFiles>) -> Self {
-        Self { unwatched: files, seen: Arc::new(Mutex::new(Some(Seen::default()))) }
+        let seen = Arc::new(Mutex::new(Some(Seen::default())));
+        Self { unwatched: files, seen, parsed: Arc::default() }
     }
 
     /// Stops taking notes.
@@ -93,6 +96,16 @@ impl Files {
         self.unwatched.read(path)
     }
 
+    /// Every call asks for the same few files, so a text is not parsed twice in a row.
+    pub fn parse(&self, path: &str, text: &str) -> Result<Document> {
+        if let Some(known) = self.parsed.lock().get(path).filter(|known| known.text == text) {
+            return Ok(known.clone());
+        }
+        let document = Document::parse(path, text.to_owned())?;
+        self.parsed.lock().insert(path.to_owned(), document.clone());
+        Ok(document)
+    }
+
     /// `None` if there is no such file.
     pub fn settings(&self, path: &str) -> Result<Option<Document>> {
         match self.read(path) {
@@ -100,7 +113,7 @@ impl Files {
                 // A change has to be made in the file that a link leads to.
                 let real = Some(self.unwatched.behind_link(path));
                 let real = real.filter(|real| paths::name(real) == paths::name(path));
-                Document::parse(real.as_deref().unwrap_or(path), text).map(Some)
+                self.parse(real.as_deref().unwrap_or(path), &text).map(Some)
             }
             None if self.exists(path) => {
                 let message = format!("{path}: these settings cannot be read as text");

@@ -138,6 +138,7 @@ impl Folders {
         if key.1.starts_with(&self.root.path) {
             self.root.check_in_place()?;
         }
+        wikismith_folder::warm_up();
         let (site, project) = self.site(entry)?;
         let plain =
             Plain { folder: &key.1, project: &project, states: &states(), ignore: &entry.ignore };

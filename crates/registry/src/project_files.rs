@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
@@ -33,7 +33,14 @@ impl OnDisk {
 
     fn real(&self, path: &str) -> Option<PathBuf> {
         // Most of the files that a flavour asks for are missing, and one look shows that.
-        let file = Some(self.root.join(path)).filter(|file| file.exists())?;
+        let file = self.root.join(path);
+        let is_link = file.symlink_metadata().ok()?.is_symlink();
+        let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != self.root);
+        let is_direct =
+            Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+        if path.is_empty() || is_direct && !is_link && !folders.any(Path::is_symlink) {
+            return Some(file);
+        }
         file.canonicalize().ok().filter(|real| real.starts_with(&self.root))
     }
 }
@@ -138,6 +145,6 @@ impl ProjectFiles for OnDisk {
 }
 
 /// The folders that hold the documents of the project at `root`, best first, from that root.
-pub fn find_docs(root: &std::path::Path) -> Vec<String> {
+pub fn find_docs(root: &Path) -> Vec<String> {
     wikismith_flavours::find_docs(Arc::new(OnDisk::new(root.to_owned())))
 }

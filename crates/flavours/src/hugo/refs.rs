@@ -31,7 +31,7 @@ impl Wanted {
 
     pub fn key(&self, language: &str) -> String {
         let kind = if matches!(self, Self::Path(_)) { "ref" } else { "name" };
-        format!("{kind} {language}:{}", self.page().to_lowercase().replace(' ', "-"))
+        [kind, " ", language, ":", &self.page().to_lowercase().replace(' ', "-")].concat()
     }
 }
 

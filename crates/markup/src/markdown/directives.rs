@@ -1,14 +1,15 @@
 //! What builders read before or beside the Markdown: shortcodes, plugins and extra ids.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use memchr::memmem::find_iter;
 
 use super::html::{attributes, run};
 use super::ids::split_attributes;
-use super::indentation::lines;
 use super::options::{Extension, Markdown};
 use super::parser::Spans;
-use crate::lines::line_start;
+use crate::lines::{line_end, line_start};
 use crate::{Link, LinkRole, LinkStyle};
 
 const LONGEST_DIRECTIVE: usize = 2_000;
@@ -139,17 +140,22 @@ fn brings_text(name: &str) -> bool {
 }
 
 fn has_plugin_line(text: &str, code: &Spans) -> bool {
-    lines(text).any(|(start, line)| {
-        let content = line.trim_start();
-        let is_directive = ["::: ", "{%", "{{"].iter().any(|mark| content.starts_with(mark));
-        is_directive && !code.contains(start + line.len() - content.len())
-    })
+    let mut marks =
+        ["::: ", "{%", "{{"].into_iter().flat_map(|mark| find_iter(text.as_bytes(), mark));
+    marks.any(|at| starts_line(text, at) && !code.contains(at))
+}
+
+/// Whether only indentation stands before `at` on its line.
+pub(super) fn starts_line(text: &str, at: usize) -> bool {
+    let before = text[..at].trim_end_matches([' ', '\t']);
+    before.is_empty() || before.ends_with('\n')
 }
 
 /// The ids that a builder gives to other things than headings, terms and HTML tags.
 pub(super) fn ids(body: &str, markdown: Markdown) -> Vec<String> {
     let attribute_ids = || {
         memchr::memchr_iter(b'{', body.as_bytes()).filter_map(|at| {
+            body[at + 1..].strip_prefix(|next| !matches!(next, '{' | '<' | '%'))?;
             let list = up_to(body, at, "}").filter(|list| list.contains('#'))?;
             Some(split_attributes(&body[at..=at + list.len()])?.1.to_owned())
         })
@@ -163,7 +169,7 @@ pub(super) fn ids(body: &str, markdown: Markdown) -> Vec<String> {
 
 /// The terms of definition lists, with their offsets. Each stands above a line that starts with `: `.
 pub(super) fn terms(page: &str) -> impl Iterator<Item = (usize, &str)> {
-    memchr::memmem::find_iter(page.as_bytes(), ": ").filter_map(|at| {
+    find_iter(page.as_bytes(), ": ").filter_map(|at| {
         let above = page[..at].trim_end_matches([' ', '\t']).strip_suffix('\n')?.trim_end();
         let start = line_start(page, above.len());
         let term = above[start..].trim_start();
@@ -182,8 +188,9 @@ fn block_ids(body: &str) -> impl Iterator<Item = &str> {
 
 /// The titles of Python-Markdown's tabs, with their offsets.
 pub(super) fn tabs(body: &str) -> impl Iterator<Item = (usize, &str)> {
-    lines(body).filter_map(|(start, line)| {
-        let title = line.trim().strip_prefix("===")?.trim_start_matches(['!', '+', ' ']);
+    find_iter(body.as_bytes(), "===").filter(|at| starts_line(body, *at)).filter_map(|start| {
+        let line = body[start..line_end(body, start)].trim_end();
+        let title = line.strip_prefix("===")?.trim_start_matches(['!', '+', ' ']);
         Some((start, title.strip_prefix('"')?.strip_suffix('"')?))
     })
 }

@@ -1,9 +1,9 @@
 //! Markdown headings.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 use std::ops::Range;
 
+use foldhash::{HashSet, HashSetExt};
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::directives::{separate_bodies, terms};
@@ -137,7 +137,7 @@ impl<'a> Collector<'a> {
         if markdown.ids.is_python() {
             self.found.iter().filter_map(written_id).for_each(|id| ids.reserve(id));
         }
-        let bodies = if markdown.extension == Extension::Shortcodes {
+        let bodies = if markdown.extension == Extension::Shortcodes && self.found.len() > 1 {
             separate_bodies(page)
         } else {
             Vec::new()

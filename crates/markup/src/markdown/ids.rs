@@ -24,10 +24,12 @@ impl Ids {
     }
 
     pub fn next(&mut self, text: &str) -> String {
-        let base = slug_with(text, self.rule, self.separator);
-        let (is_python, mut id) = (self.rule.is_python(), base.clone());
+        let (mut id, is_python) =
+            (slug_with(text, self.rule, self.separator), self.rule.is_python());
+        let length = id.len();
         while self.used.contains_key(&id) || is_python && id.is_empty() {
-            let tried = self.used.entry(base.clone()).or_default();
+            let base = &id[..length];
+            let tried = self.used.entry(base.to_owned()).or_default();
             *tried += 1;
             id = format!("{base}{}{tried}", if is_python { '_' } else { '-' });
         }
@@ -54,6 +56,7 @@ fn slug_with(text: &str, rule: HeadingIds, separator: char) -> String {
             joined(&unaccented.to_ascii_lowercase(), '-', |c| c.is_ascii() && is_word(c))
         }
         HeadingIds::Blackfriday => blackfriday_slug(&hugo_lower_case(text)),
+        HeadingIds::PythonAscii if text.is_ascii() => python_slug(lower().chars(), separator),
         HeadingIds::PythonAscii => python_slug(lower().nfkd().filter(char::is_ascii), separator),
         HeadingIds::PythonUnicode => python_slug(lower().chars(), separator),
         HeadingIds::PyMdown { lower_case: true } => joined(lower().trim(), separator, is_word),

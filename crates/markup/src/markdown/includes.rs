@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::memmem::find_iter;
 
-use super::directives::up_to;
+use super::directives::{starts_line, up_to};
 use super::html::run;
 use super::indentation::lines;
 use super::options::Extension;
@@ -102,10 +102,8 @@ fn snippets(text: &str) -> Places {
 /// A directive that has a line to itself.
 fn between(text: &str, directive: Directive, opener: &str, closer: &str) -> Places {
     let include = |at: usize| {
-        let before = text[..at].trim_end_matches([' ', '\t']);
-        let starts_line = before.is_empty() || before.ends_with('\n');
-        let inside =
-            up_to(text, at + 2, closer).filter(|all| starts_line && !all.contains('\n'))?;
+        let inside = up_to(text, at + 2, closer)
+            .filter(|all| starts_line(text, at) && !all.contains('\n'))?;
         let start = run(text, at + 2, |c| " ><+-".contains(c));
         let end = at + 2 + inside.trim_end().len();
         text.get(start..end)?.contains('.').then_some((directive, start..end))

@@ -39,6 +39,9 @@ fn python_markdown(text: &str) -> Vec<Splice> {
     let mut splices = Vec::new();
     for (start, line) in lines(text) {
         let content = line.trim_start_matches(BLANKS);
+        if !content.starts_with(['!', '?', '=', ':', '#', '<']) {
+            continue;
+        }
         let at = start + line.len() - content.len();
         let after_hashes = line.trim_start_matches('#');
         let level = line.len() - after_hashes.len();

@@ -92,6 +92,12 @@ pub(crate) fn read_rules(folder: &Path, file: &Path) -> Arc<Gitignore> {
     Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty()))
 }
 
+/// Starts the shared threads, and has one do the slow part of the first look at git's settings.
+/// The caller can read a site's settings meanwhile.
+pub fn warm_up() {
+    rayon::spawn(|| drop(gitconfig_excludes_path()));
+}
+
 /// Whether git ignores the file at `path` below `top`. It ignores none in a `top` that it ignores whole.
 pub fn is_ignored_by_git(top: &Path, path: &str) -> bool {
     IgnoredByGit::new(top).0.has(path)

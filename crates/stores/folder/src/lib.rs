@@ -39,7 +39,7 @@ mod writers;
 
 pub use adopt::{Orphan, orphans};
 pub use identity::ProjectFolder;
-pub use ignored::{BadPattern, IgnoredByGit, is_ignored_by_git};
+pub use ignored::{BadPattern, IgnoredByGit, is_ignored_by_git, warm_up};
 pub use lock::Lock;
 pub use ownership::FileAccess;
 pub use project_state::ProjectState;

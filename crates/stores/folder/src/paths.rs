@@ -3,7 +3,7 @@
 use wikismith_wiki::{Error, Result};
 
 pub fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+    if folder.is_empty() { name.to_owned() } else { [folder, "/", name].concat() }
 }
 
 /// Whether a name, taken as a path, would lead out of the wiki.

@@ -8,9 +8,14 @@ const ATTACHMENT_TYPES: [&str; 28] = [
     "txt", "canvas",
 ];
 
+/// Paths are short, and looking at each character is sooner done than the search that a bare `char` starts.
+const SLASH: [char; 1] = ['/'];
+const DOT: [char; 1] = ['.'];
+
 /// Whether the name has one of the extensions that every builder takes for Markdown.
 pub fn is_markdown(path: &str) -> bool {
-    ["md", "mdx", "markdown"].iter().any(|known| extension(path).eq_ignore_ascii_case(known))
+    let given = extension(path);
+    ["md", "mdx", "markdown"].iter().any(|known| given.eq_ignore_ascii_case(known))
 }
 
 /// Whether a link to this name means a file beside the pages, and not a page.
@@ -21,28 +26,28 @@ pub fn is_attachment(name: &str) -> bool {
 
 /// All before the last `/`. It is empty at the top.
 pub fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    path.rsplit_once(SLASH).map_or("", |(folder, _)| folder)
 }
 
 /// All after the last `/`.
 pub fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    path.rsplit_once(SLASH).map_or(path, |(_, name)| name)
 }
 
 /// Without its dot. It is empty where the name has none.
 pub fn extension(path: &str) -> &str {
-    name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    name(path).rsplit_once(DOT).map_or("", |(_, extension)| extension)
 }
 
 pub fn without_extension(path: &str) -> &str {
-    path.rsplit_once('.').filter(|(_, after)| !after.contains('/')).map_or(path, |(stem, _)| stem)
+    path.rsplit_once(DOT).filter(|(_, after)| !after.contains('/')).map_or(path, |(stem, _)| stem)
 }
 
 /// Where `path` leads from `folder`, with no `/` at either end. It starts with `..` if that is
 /// above the top.
 pub fn join(folder: &str, path: &str) -> String {
     let mut joined = String::with_capacity(folder.len() + path.len() + 1);
-    for part in folder.split('/').chain(path.split('/')) {
+    for part in folder.split(SLASH).chain(path.split(SLASH)) {
         match part {
             "" | "." => {}
             ".." if !["", ".."].contains(&name(&joined)) => {
@@ -60,7 +65,7 @@ pub fn is_above_top(path: &str) -> bool {
 
 /// The way from `folder` to `path`. It is empty where they are the same.
 pub fn relative(folder: &str, path: &str) -> String {
-    let [from, to] = [folder, path].map(|path| path.split_terminator('/').collect::<Vec<_>>());
+    let [from, to] = [folder, path].map(|path| path.split_terminator(SLASH).collect::<Vec<_>>());
     let shared = from.iter().zip(&to).take_while(|(ours, theirs)| ours == theirs).count();
     let up = std::iter::repeat_n("..", from.len() - shared);
     up.chain(to[shared..].iter().copied()).collect::<Vec<_>>().join("/")
@@ -150,7 +155,7 @@ impl<'a> Href<'a> {
 
 /// The path itself, and then each folder that it lies in.
 pub fn with_folders(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
+    std::iter::successors(Some(path), |path| Some(path.rsplit_once(SLASH)?.0))
 }
 
 #[cfg(test)]

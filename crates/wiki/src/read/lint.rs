@@ -2,6 +2,7 @@
 
 mod tally;
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -298,6 +299,8 @@ impl<'a> Checker<'a> {
         followed: Vec<Followed<'a>>,
     ) -> Vec<Issue> {
         let (mut issues, mut reported) = (Vec::new(), HashSet::new());
+        let wiki = self.wiki;
+        let linked_file = LazyCell::new(|| wiki.linked_file(&page.id));
         for (link, (found, mut verdict)) in page.links.iter().zip(followed) {
             if let Some(entry) = found {
                 self.linked.insert(&entry.id);
@@ -315,7 +318,7 @@ impl<'a> Checker<'a> {
             };
             if !self.is_lenient() || reported.insert(link.wanted()) {
                 let issue = self.link_issue(page, link, &fault);
-                match self.file_it_works_in(page, link) {
+                match linked_file.as_ref().filter(|file| self.works_in(file, link)) {
                     None => issues.push(issue),
                     // A builder reads the page where its link is, and a repository's host where its file is.
                     Some(file) if self.rules.strictness() == Strictness::Site => {
@@ -337,12 +340,11 @@ impl<'a> Checker<'a> {
         issues
     }
 
-    /// The file behind a page that is a symbolic link, if this link was written for that place.
-    fn file_it_works_in(&self, page: &IndexedPage, link: &LinkRef) -> Option<FilePath> {
-        let file = self.wiki.linked_file(&page.id)?;
-        let href = Href::parse(&link.target).filter(|href| !href.path.is_empty())?;
-        let end = paths::join(paths::folder(file.as_str()), &href.path);
-        self.graph.files.has(&end).then_some(file)
+    /// Whether a link was written for `file`, which is behind a page that is a symbolic link.
+    fn works_in(&self, file: &FilePath, link: &LinkRef) -> bool {
+        let href = Href::parse(&link.target).filter(|href| !href.path.is_empty());
+        let end = href.map(|href| paths::join(paths::folder(file.as_str()), &href.path));
+        end.is_some_and(|end| self.graph.files.has(&end))
     }
 
     fn link_issue(&self, page: &IndexedPage, link: &LinkRef, fault: &Fault<'_>) -> Issue {

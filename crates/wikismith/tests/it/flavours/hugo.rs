@@ -65,7 +65,8 @@ fn a_relative_alias_keeps_its_address() {
 #[test]
 fn terms_and_headings_are_numbered_together() {
     let config = "contentDir = 'docs'\nmarkup.goldmark.parser.autoDefinitionTermID = true\n";
-    let page = "[h](#size-1) [t](#size-2) [none](#size-3)\n\n`size`\n: One.\n\n## Size\n\nSize\n: Two.\n";
+    let page =
+        "[h](#size-1) [t](#size-2) [none](#size-3)\n\n`size`\n: One.\n\n## Size\n\nSize\n: Two.\n";
     let site = Site::new(&[("hugo.toml", config), ("docs/a.md", page)]);
     assert_eq!(site.findings(), ["a:1 error broken-anchor"]);
     assert!(site.run(&["read", "a", "--section", "size-1"]).stdout.contains("Two."));
