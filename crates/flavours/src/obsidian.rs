@@ -209,8 +209,9 @@ impl Builder for Obsidian {
         if fragment.starts_with('^') {
             return fragment.to_lowercase();
         }
-        let is_ignored =
-            |c: char| c.is_whitespace() || c.is_ascii_punctuation() && !"-_'".contains(c);
+        let is_ignored = |c: char| {
+            c.is_whitespace() || c.is_ascii_punctuation() && !matches!(c, '-' | '_' | '\'')
+        };
         fold(&words_of(fragment, is_ignored))
     }
 

@@ -1,7 +1,8 @@
 //! The files beside a wiki's pages, as one operation sees them.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
+
+use foldhash::HashMap;
 
 use super::paths;
 use crate::Reader;
@@ -34,7 +35,7 @@ impl<'a> Files<'a> {
                     "links that name a file without its folder are not followed: {cause}"
                 );
             });
-            let mut by_name: HashMap<String, Vec<String>> = HashMap::new();
+            let mut by_name: HashMap<String, Vec<String>> = HashMap::default();
             for path in listed.unwrap_or_default() {
                 by_name.entry(paths::name(&path).to_lowercase()).or_default().push(path);
             }

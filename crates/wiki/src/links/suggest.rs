@@ -1,8 +1,8 @@
 //! What a broken link was probably meant to say.
 
 use std::cell::{Cell, OnceCell};
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use wikismith_markup::{Link, LinkStyle, Syntax};
 
 use super::faults::Fault;
@@ -84,7 +84,7 @@ impl<'a> Suggester<'a> {
     }
 
     fn anchor(&self, known: &LinkRef, link: &Link, target: &IndexedPage) -> Option<Suggestion> {
-        let mut by_name: HashMap<String, Vec<&str>> = HashMap::new();
+        let mut by_name: HashMap<String, Vec<&str>> = HashMap::default();
         for anchor in target.anchors.iter().take(MOST_COMPARISONS - self.comparisons.get()) {
             by_name.entry(anchor.to_lowercase()).or_default().push(anchor);
         }
@@ -125,7 +125,7 @@ impl<'a> Suggester<'a> {
 
     fn pages_by_name(&self) -> &HashMap<String, Vec<&'a IndexedPage>> {
         self.pages_by_name.get_or_init(|| {
-            let mut by_name: HashMap<String, Vec<&IndexedPage>> = HashMap::new();
+            let mut by_name: HashMap<String, Vec<&IndexedPage>> = HashMap::default();
             let entries = self.graph.entries.iter();
             for entry in entries
                 .filter(|entry| entry.is_published && self.permissions.sees(entry.id.as_str()))
