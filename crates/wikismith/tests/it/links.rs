@@ -101,7 +101,7 @@ fn a_renamed_heading_warns_or_takes_its_links_along() {
     );
     rename["repair_links"] = true.into();
     assert!(write(client, "apply_edit", "a", rename).get("link_warnings").is_none());
-    assert_eq!(project.read("b.md"), "\n[x](a.md#new-name) [[a#new-name]]");
+    assert_eq!(project.read("b.md"), "\n[x](a.md#new-name) [[a#New Name]]");
     assert_eq!(broken(client), [""; 0]);
 }
 
