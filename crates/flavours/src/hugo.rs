@@ -67,7 +67,10 @@ impl Hugo {
             None if link.role == LinkRole::Setting => self.config.languages.all().iter().collect(),
             named => vec![named.unwrap_or(own)],
         };
-        let wanted = refs::wanted(&from_path, &target);
+        let mut wanted = refs::wanted(&from_path, &target);
+        if link.style == LinkStyle::Markdown && !self.config.hook_finds_names() {
+            wanted.retain(|one| matches!(one, refs::Wanted::Path(_)));
+        }
         let keys = languages
             .iter()
             .flat_map(|language| wanted.iter().map(|one| one.key(&language.code)))

@@ -128,6 +128,15 @@ pub(crate) fn markers(files: &Files, home: &str) -> Result<Vec<Marker>> {
 }
 
 impl Config {
+    /// Whether the link hook finds a page in another folder by its name alone, as `ref` does. Hugo's
+    /// own hook does not. A module's hook cannot be read, so it may.
+    pub fn hook_finds_names(&self) -> bool {
+        const BY_NAME: [&str; 6] =
+            ["relref", "RelRef", " ref ", ".Ref ", "site.GetPage", "Site.GetPage"];
+        let is_unseen = self.link_hook.is_empty() && !self.has_builtin_hook;
+        is_unseen || BY_NAME.iter().any(|call| self.link_hook.contains(call))
+    }
+
     pub fn read(project: &Project) -> Result<Self> {
         let documents = documents(&project.files, &project.marker.home)?;
         let settings = layers(&documents);

@@ -82,3 +82,12 @@ fn a_lone_markdown_shortcode_may_bring_any_anchor() {
     ]);
     assert_eq!(site.findings(), ["a:2 error broken-anchor"]);
 }
+
+#[test]
+fn the_builtin_hook_finds_no_page_by_its_name_alone() {
+    let config = "contentDir = 'docs'\nmarkup.goldmark.renderHooks.link.useEmbedded = 'always'\n";
+    let links = "[b](b.md) [b]({{< ref \"b.md\" >}})\n";
+    let site = Site::new(&[("hugo.toml", config), ("docs/g/a.md", links), ("docs/g/b.md", "")]);
+    site.write("move_page", "g/a", json!({"new_id": "a"}));
+    assert_eq!(site.read("docs/a.md"), "[b](g/b.md) [b]({{< ref \"b.md\" >}})\n");
+}
