@@ -24,17 +24,18 @@ pub(crate) struct Obsidian(pub Project);
 
 /// The key of the note at `path` from the vault's top.
 fn path_key(path: &str) -> String {
-    ["path:", &fold(path)].concat()
+    fold(["path:", path].concat())
 }
 
 /// The key of every note whose path ends so.
 fn ending_key(ending: &str) -> String {
-    ["ending:", &fold(ending)].concat()
+    fold(["ending:", ending].concat())
 }
 
-fn fold(path: &str) -> String {
-    let lower = path.strip_suffix(".md").unwrap_or(path).to_lowercase();
-    if lower.is_ascii() { lower } else { lower.nfc().collect() }
+fn fold(mut path: String) -> String {
+    path.truncate(path.strip_suffix(".md").unwrap_or(&path).len());
+    path.make_ascii_lowercase();
+    if path.is_ascii() { path } else { path.to_lowercase().nfc().collect() }
 }
 
 /// What stands between the gaps, with one space for each gap.
@@ -212,7 +213,7 @@ impl Builder for Obsidian {
         let is_ignored = |c: char| {
             c.is_whitespace() || c.is_ascii_punctuation() && !matches!(c, '-' | '_' | '\'')
         };
-        fold(&words_of(fragment, is_ignored))
+        fold(words_of(fragment, is_ignored))
     }
 
     fn strictness(&self) -> Strictness {

@@ -45,6 +45,15 @@ pub(super) fn as_line(heading: &Heading) -> String {
     heading.text.trim().replace('\n', " ")
 }
 
+/// The text of each heading, on a line of its own.
+pub(super) fn lines_of(headings: &[Heading]) -> String {
+    let parts = headings.iter().flat_map(|heading| {
+        let mut lines = heading.text.trim().split(['\n']);
+        lines.next().into_iter().chain(lines.flat_map(|line| [" ", line])).chain(["\n"])
+    });
+    parts.collect()
+}
+
 /// Gathers the headings from the parser's events.
 pub(super) struct Collector<'a> {
     page: &'a str,
@@ -110,7 +119,7 @@ impl<'a> Collector<'a> {
         self.found.push(Heading {
             level,
             anchor: for_id,
-            text: shown.replace('\0', "\u{fffd}"),
+            text: if shown.contains('\0') { shown.replace('\0', "\u{fffd}") } else { shown },
             nested: self.containers > 0,
             start: line_start(self.page, open.start).max(bom_len(self.page).min(open.start)),
             end: next_line(self.page, close.end),
@@ -123,6 +132,7 @@ impl<'a> Collector<'a> {
     /// The headings, and the ids of terms. A builder numbers the repeated ids of both together.
     pub fn finish(mut self) -> (Vec<Heading>, Vec<String>) {
         let mut ids = Ids::new(self.markdown);
+        ids.make_room(self.found.len());
         let (page, markdown) = (self.page, self.markdown);
         let written_id = |heading: &Heading| {
             let title = &page[heading.title.clone()];

@@ -18,6 +18,10 @@ impl Ids {
         Self { rule: markdown.ids, separator: markdown.separator, used: HashMap::default() }
     }
 
+    pub fn make_room(&mut self, count: usize) {
+        self.used.reserve(count);
+    }
+
     /// Keeps later headings from getting this id.
     pub fn reserve(&mut self, id: &str) {
         self.used.entry(id.to_owned()).or_default();
@@ -46,6 +50,11 @@ fn slug_with(text: &str, rule: HeadingIds, separator: char) -> String {
     let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
     let lower = || text.to_lowercase();
     let id = match rule {
+        HeadingIds::GitHub | HeadingIds::Hugo if text.is_ascii() && text.trim() == text => {
+            let mut id = joined(text, '-', is_github_char);
+            id.make_ascii_lowercase();
+            id
+        }
         HeadingIds::GitHub => joined(&lower(), '-', is_github_char),
         HeadingIds::MdBook => {
             joined(&lower().trim().replace(char::is_whitespace, " "), '-', is_word)

@@ -55,5 +55,8 @@ impl Spans {
 
 /// Whether a piece of HTML holds a comment or code, in which nothing is markup.
 pub(super) fn is_raw(html: &str) -> bool {
-    ["<!--", "<pre", "<code", "<script", "<style"].iter().any(|opener| html.contains(opener))
+    let mut tags = memchr::memchr_iter(b'<', html.as_bytes()).map(|at| &html[at + 1..]);
+    tags.any(|tag| {
+        ["!--", "pre", "code", "script", "style"].iter().any(|name| tag.starts_with(name))
+    })
 }

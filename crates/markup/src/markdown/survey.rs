@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
 use super::definitions::{self, Uses};
 use super::directives::{self, Directives};
-use super::headings::{Collector, as_line, title};
+use super::headings::{Collector, lines_of, title};
 use super::html;
 use super::ids::{slug, split_attributes};
 use super::includes;
@@ -81,7 +81,7 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
         has_generated_text: directives.generate_text || headings.iter().any(is_placeholder),
         conflict: conflict(text, &code).map(|at| source.offset(at)),
         title: title(&headings),
-        headings: headings.iter().map(|heading| as_line(heading) + "\n").collect(),
+        headings: lines_of(&headings),
         summary: one_line(first_sentence(&summary.prose), SUMMARY_CHARS),
     }
 }
