@@ -187,6 +187,8 @@ class Jobs:
         if not page or not (receiver := self.receiver(page)):
             return None
         self.expected.merge_page(page.marker, receiver.marker)
+        # A move that a slug made harmless has left no redirect, and a merge adds none.
+        self.expected.addresses.pop(self.site.address(page.path, page.text), None)
         return ["delete", page.id, "--merge-into", receiver.id]
 
     def is_linked(self, page):
