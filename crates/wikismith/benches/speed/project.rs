@@ -31,7 +31,7 @@ fn generate(root: &Path, other_files: usize) {
     fs::create_dir(root.join(".git")).unwrap();
 }
 
-/// Moves the first page away, and back again. Returns the time of the first, and its reply.
+/// Moves the first page away, and back again. Returns the time of the first, and its warnings.
 fn move_time(root: &Path, state: &Path) -> (f64, String) {
     let run = |from, to| {
         let mut command = Command::new(PROGRAM);
@@ -39,7 +39,7 @@ fn move_time(root: &Path, state: &Path) -> (f64, String) {
         let output = command.env("XDG_STATE_HOME", state).env("XDG_CACHE_HOME", state).output();
         let output = output.unwrap();
         assert!(output.status.success(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap()
+        String::from_utf8(output.stderr).unwrap()
     };
     let away = timed(|| run("guide/p0", "guide/first"));
     run("guide/first", "guide/p0");
@@ -52,8 +52,8 @@ pub fn run() {
     generate(large.path(), OTHER_FILES);
     settle();
     let one_run = |_| {
-        let (among_files, reply) = move_time(large.path(), state.path());
-        assert!(reply.contains("src/1/1/1.rs"), "{reply}");
+        let (among_files, warnings) = move_time(large.path(), state.path());
+        assert!(warnings.contains("src/1/1/1.rs"), "{warnings}");
         let mut search = Command::new(ripgrep());
         search.args(["--fixed-strings", "guide/p0"]).current_dir(large.path()).stdin(Stdio::null());
         let (searching, _) = timed(|| search.output().unwrap());
