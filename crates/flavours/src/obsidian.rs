@@ -41,7 +41,10 @@ fn fold(mut path: String) -> String {
 /// What stands between the gaps, with one space for each gap.
 fn words_of(text: &str, is_gap: impl Fn(char) -> bool) -> String {
     let mut words = String::with_capacity(text.len() + 1);
-    words.extend(text.split(is_gap).filter(|word| !word.is_empty()).flat_map(|word| [word, " "]));
+    for word in text.split(is_gap).filter(|word| !word.is_empty()) {
+        words.push_str(word);
+        words.push(' ');
+    }
     words.pop();
     words
 }
@@ -118,13 +121,13 @@ impl Builder for Obsidian {
         if parts.path.is_empty() {
             return Some(LinkTarget { written, ..LinkTarget::own_page(fragment) });
         }
-        let (from_top, from_here) =
-            (paths::join("", &parts.path), paths::join(paths::folder(from.path), &parts.path));
+        let from_top = || paths::join("", &parts.path);
+        let from_here = || paths::join(paths::folder(from.path), &parts.path);
         let is_by_name = !parts.is_relative() && !parts.path.starts_with('/');
         let exact = match (is_by_name, parts.is_relative()) {
-            (true, _) => vec![from_top, from_here],
-            (false, true) => vec![from_here],
-            (false, false) => vec![from_top],
+            (true, _) => vec![from_top(), from_here()],
+            (false, true) => vec![from_here()],
+            (false, false) => vec![from_top()],
         };
         let by_name = is_by_name.then(|| ending_key(&parts.path));
         let keys = exact.iter().map(|path| path_key(path)).chain(by_name).collect();

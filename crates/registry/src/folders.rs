@@ -140,6 +140,9 @@ impl Folders {
         }
         wikismith_folder::warm_up();
         let (site, project) = self.site(entry)?;
+        let index = cache_folder().ok();
+        let index =
+            index.and_then(|cache| FolderStore::index_folder_in(&cache.join("folders"), &key.1));
         let plain =
             Plain { folder: &key.1, project: &project, states: &states(), ignore: &entry.ignore };
         let store = Arc::new(FolderStore::open_plain(plain, site.clone(), self.options).map_err(
@@ -148,8 +151,7 @@ impl Folders {
                 Error::invalid(message, "Write patterns as in .gitignore.")
             },
         )?);
-        let index =
-            cache_folder().ok().and_then(|cache| store.index_folder_in(&cache.join("folders")));
+
         let backend =
             Arc::new(wikismith_flavours::backend(site, store.clone(), store.clone(), index));
         let open = Open { store, backend };

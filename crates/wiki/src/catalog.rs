@@ -20,8 +20,8 @@ use self::cache::Cache;
 use self::pages::Pages;
 use crate::workers::Workers;
 use crate::{
-    Change, Changed, Error, Feed, IndexedPage, LinkRules, Listed, OnProgress, PageId, Result,
-    SourceFile, Stamp, Symlink,
+    Change, Changed, Error, Feed, IndexedPage, LinkRules, Listed, Listing, OnProgress, PageId,
+    Result, SourceFile, Stamp, Symlink,
 };
 
 /// How many pages are analysed between two reports of progress.
@@ -108,16 +108,18 @@ impl Catalog {
     }
 
     /// The entries of all pages as they are now, for a job that needs no search.
-    pub fn entries(&self) -> Result<Vec<Arc<IndexedPage>>> {
+    pub fn entries(&self) -> Result<Listing<Arc<IndexedPage>>> {
         if !self.cache.is_loaded() && !self.cache.is_stored() {
-            let pages = self.feed.listing()?;
+            let Listing { pages, files } = self.feed.listing()?;
             if pages.len() <= SMALL_WIKI {
                 // Pages differ widely in size, so each is handed out by itself.
                 let entries = self.workers().map(&pages, 1, |page| self.entry_of(page));
-                return entries.into_iter().filter_map(Result::transpose).collect();
+                let pages =
+                    entries.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
+                return Ok(Listing { pages, files });
             }
         }
-        Ok(self.pages()?.entries().cloned().collect())
+        Ok(Listing { pages: self.pages()?.entries().cloned().collect(), files: None })
     }
 
     fn entry_of(&self, page: &Listed) -> Result<Option<Arc<IndexedPage>>> {

@@ -82,9 +82,9 @@ pub use refusal::check_shrink;
 pub use section::find_section;
 pub use selection::{Condition, Order, Selection};
 pub use store::{
-    Capabilities, Changed, Commit, Feed, FileState, FolderMove, History, Listed, Loaded, Outcome,
-    Prepared, Provider, Queries, Reader, Saved, SavedPage, ScoredPage, Stamp, Store, Symlink,
-    Writer,
+    Capabilities, Changed, Commit, Feed, FileState, FolderMove, History, Listed, Listing, Loaded,
+    Outcome, Prepared, Provider, Queries, Reader, Saved, SavedPage, ScoredPage, Stamp, Store,
+    Symlink, Writer,
 };
 pub use surroundings::{
     Companion, Found, FoundLine, LineTest, Navigation, NewEntry, SourceFile, Surroundings,

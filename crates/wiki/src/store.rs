@@ -328,8 +328,9 @@ pub trait Feed: Send + Sync {
     fn ids(&self) -> Result<Vec<PageId>>;
 
     /// Every page, for one who is going to read them all with [`Feed::load_listed`].
-    fn listing(&self) -> Result<Vec<Listed>> {
-        Ok(self.ids()?.into_iter().map(|id| Listed { id, plain_file: None }).collect())
+    fn listing(&self) -> Result<Listing<Listed>> {
+        let pages = self.ids()?.into_iter().map(|id| Listed { id, plain_file: None });
+        Ok(Listing { pages: pages.collect(), files: None })
     }
 
     /// Like [`Feed::load`], but it may rely on what the listing has just shown.
@@ -367,6 +368,13 @@ pub struct Symlink {
     pub modified: Option<jiff::Timestamp>,
     /// If it is a page of its own: its id, and the file outside the wiki that holds its text.
     pub page: Option<(PageId, FilePath)>,
+}
+
+#[derive(Debug)]
+pub struct Listing<Page> {
+    pub pages: Vec<Page>,
+    /// What [`Reader::list_files`] gives for the whole wiki, if that was seen on the way.
+    pub files: Option<Vec<String>>,
 }
 
 #[derive(Debug)]

@@ -4,6 +4,8 @@
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
+use crate::Result;
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Workers {
     /// For a wiki on this machine.
@@ -15,17 +17,22 @@ pub(crate) enum Workers {
 }
 
 impl Workers {
-    /// The results of two jobs, which run at the same time where that is safe.
-    pub fn both<A: Send, B: Send>(
+    /// The results of two jobs, which run at the same time where that is safe. The second may run
+    /// on the pool, so it must not wait for a lock that the first holds.
+    pub fn both<A, B: Send + Default>(
         self,
-        one: impl FnOnce() -> A + Send,
-        other: impl FnOnce() -> B + Send,
-    ) -> (A, B) {
+        one: impl FnOnce() -> A,
+        other: impl FnOnce() -> Result<B> + Send,
+    ) -> (A, Result<B>) {
         match self {
-            Self::SharedPool => std::thread::scope(|threads| {
-                let other = threads.spawn(other);
-                (one(), other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            }),
+            Self::SharedPool => {
+                let mut second = Ok(B::default());
+                let first = rayon::in_place_scope(|pool| {
+                    pool.spawn(|_| second = other());
+                    one()
+                });
+                (first, second)
+            }
             Self::OwnPool | Self::CallingThread => (one(), other()),
         }
     }

@@ -95,6 +95,8 @@ impl<'a> Collector<'a> {
         }
     }
 
+    // These two stay apart from `see`, which every event passes.
+    #[inline(never)]
     fn add_text(&mut self, event: &Event<'_>, span: &Range<usize>) {
         let Some(texts) = &mut self.open else { return };
         let piece = match event {
@@ -111,6 +113,7 @@ impl<'a> Collector<'a> {
         texts.for_id.push_str(piece);
     }
 
+    #[inline(never)]
     fn close(&mut self, level: u8, span: Range<usize>) {
         let Texts { shown, for_id } = self.open.take().unwrap_or_default();
         let parts = Parts::of(&self.source.text, span);

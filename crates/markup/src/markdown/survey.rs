@@ -31,7 +31,9 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
     let mut events = parser(text).into_offset_iter();
     // An event is large, so it is looked at where it lies.
     while let Some((event, span)) = &events.next() {
-        summary.see(event);
+        if !summary.is_done {
+            summary.see(event);
+        }
         headings.see(event, span);
         match event {
             Event::Text(_) => tags.see(span, &found.code),
@@ -155,6 +157,7 @@ impl LinksAndIds {
         }
     }
 
+    #[inline(never)]
     fn add_html(&mut self, text: &str, span: Range<usize>) {
         self.uses.other_markup.add(span.clone());
         for tag in html::tags(text, span.clone()) {
@@ -193,10 +196,8 @@ struct Summary {
 }
 
 impl Summary {
-    #[inline]
     fn see(&mut self, event: &Event<'_>) {
         match event {
-            _ if self.is_done => {}
             Event::Start(Tag::Paragraph | Tag::Item) => self.in_prose = true,
             Event::Start(Tag::Heading { .. }) => self.in_prose = false,
             Event::End(TagEnd::Paragraph | TagEnd::Item) => {

@@ -58,10 +58,12 @@ fn walk(
         by_own.unwrap_or_else(|| is_ignored_above(path, is_folder))
     };
     let (mut files, mut folders) = (Vec::new(), Vec::new());
+    let mut path = join(folder, "");
+    let start = path.len();
     for (name, kind) in entries.iter().filter(|(_, kind)| kind.is_dir() || kind.is_file()) {
-        let path = join(folder, name);
+        path.replace_range(start.., name);
         if is_wanted(&path, kind.is_dir()) && !is_ignored_here(&path, kind.is_dir()) {
-            if kind.is_dir() { &mut folders } else { &mut files }.push(path);
+            if kind.is_dir() { &mut folders } else { &mut files }.push(path.clone());
         }
     }
     let below =

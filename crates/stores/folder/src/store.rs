@@ -147,13 +147,13 @@ impl FolderStore {
         self.state.project.check_in_place().is_ok()
     }
 
-    /// A folder in `caches` for this wiki's search index. `None` if it cannot be made.
-    pub fn index_folder_in(&self, caches: &Path) -> Option<PathBuf> {
+    /// A folder in `caches` for the search index of the wiki at `path`. `None` if it cannot be made.
+    pub fn index_folder_in(caches: &Path, path: &Path) -> Option<PathBuf> {
         let created = create_private_folders(caches);
         created
             .inspect_err(|cause| tracing::debug!("the search index stays in memory: {cause}"))
             .ok()?;
-        Some(caches.join(key_of(self.path())))
+        Some(caches.join(key_of(path)))
     }
 
     /// The title that a deleted page had. `None` unless Wikismith deleted the last page of this id.

@@ -11,11 +11,17 @@ pub(crate) struct Files<'a> {
     store: &'a dyn Reader,
     /// The paths of all files by their names in lower case. Few operations need them.
     by_name: OnceLock<HashMap<String, Vec<String>>>,
+    /// The paths of all files, if the store need not be asked for them.
+    listed: Option<&'a [String]>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(store: &'a dyn Reader) -> Self {
-        Self { store, by_name: OnceLock::new() }
+        Self { store, by_name: OnceLock::new(), listed: None }
+    }
+
+    pub fn with_list(self, listed: Option<&'a [String]>) -> Self {
+        Self { listed, ..self }
     }
 
     pub fn has(&self, path: &str) -> bool {
@@ -30,7 +36,9 @@ impl<'a> Files<'a> {
 
     pub fn by_name(&self) -> &HashMap<String, Vec<String>> {
         self.by_name.get_or_init(|| {
-            let listed = self.store.list_files("").inspect_err(|cause| {
+            let listed =
+                self.listed.map_or_else(|| self.store.list_files(""), |all| Ok(all.to_vec()));
+            let listed = listed.inspect_err(|cause| {
                 tracing::warn!(
                     "links that name a file without its folder are not followed: {cause}"
                 );

@@ -36,7 +36,7 @@ pub fn name(path: &str) -> &str {
 
 /// Without its dot. It is empty where the name has none.
 pub fn extension(path: &str) -> &str {
-    name(path).rsplit_once(DOT).map_or("", |(_, extension)| extension)
+    path.rfind(['.', '/']).and_then(|at| path[at..].strip_prefix('.')).unwrap_or_default()
 }
 
 pub fn without_extension(path: &str) -> &str {
@@ -53,7 +53,12 @@ pub fn join(folder: &str, path: &str) -> String {
             ".." if !["", ".."].contains(&name(&joined)) => {
                 joined.truncate(self::folder(&joined).len())
             }
-            _ => joined.extend([if joined.is_empty() { "" } else { "/" }, part]),
+            _ => {
+                if !joined.is_empty() {
+                    joined.push('/');
+                }
+                joined.push_str(part);
+            }
         }
     }
     joined
@@ -65,10 +70,14 @@ pub fn is_above_top(path: &str) -> bool {
 
 /// The way from `folder` to `path`. It is empty where they are the same.
 pub fn relative(folder: &str, path: &str) -> String {
-    let [from, to] = [folder, path].map(|path| path.split_terminator(SLASH).collect::<Vec<_>>());
-    let shared = from.iter().zip(&to).take_while(|(ours, theirs)| ours == theirs).count();
-    let up = std::iter::repeat_n("..", from.len() - shared);
-    up.chain(to[shared..].iter().copied()).collect::<Vec<_>>().join("/")
+    let [mut from, mut to] = [folder, path].map(|path| path.split_terminator(SLASH).peekable());
+    while from.next_if(|part| to.peek() == Some(part)).is_some() {
+        to.next();
+    }
+    let mut way = String::with_capacity(folder.len() + path.len());
+    way.extend(from.map(|_| "..").chain(to).flat_map(|part| [part, "/"]));
+    way.pop();
+    way
 }
 
 /// What is left of `path` inside `folder`, if it is that folder or lies in it.

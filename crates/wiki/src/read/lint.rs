@@ -22,7 +22,7 @@ use crate::links::referrers::{Listed, Referrer};
 use crate::links::suggest::Suggester;
 use crate::workers::drop_later;
 use crate::{
-    Doubt, Error, ErrorKind, FilePath, IndexedPage, Issue, IssueKind, LinkRules, PageId,
+    Doubt, Error, ErrorKind, FilePath, IndexedPage, Issue, IssueKind, LinkRules, Listing, PageId,
     Permissions, Provider, Result, Severity, Space, Spelling, Strictness, TargetKind, Wiki,
 };
 
@@ -100,11 +100,11 @@ fn lint_catalog(wiki: &Wiki, space: &Space) -> Result<LintReport> {
 fn lint_entries(
     wiki: &Wiki,
     rules: &dyn LinkRules,
-    entries: &[Arc<IndexedPage>],
+    Listing { pages: entries, files: all_files }: &Listing<Arc<IndexedPage>>,
     files: Vec<Referrer>,
     space: &Space,
 ) -> Result<LintReport> {
-    let graph = WholeGraph::new(entries, wiki.files());
+    let graph = WholeGraph::new(entries, wiki.files().with_list(all_files.as_deref()));
     let (permissions, all) = (wiki.permissions(), || entries.iter().map(|entry| &**entry));
     let listing = rules.listing().and_then(|id| all().find(|page| page.id == id));
     let listed = listing.map(|listing| listed_by(&graph, listing));

@@ -28,7 +28,7 @@ pub fn fix_links(
         return Ok(0);
     }
     let catalog = wiki.catalog()?;
-    let (rules, entries) = (catalog.rules(), catalog.entries()?);
+    let (rules, entries) = (catalog.rules(), catalog.entries()?.pages);
     let graph = WholeGraph::new(&entries, wiki.files());
     let suggester = Suggester::new(rules, &graph, wiki.permissions());
     let mut count = 0;

@@ -11,7 +11,8 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
-    Changed, ErrorKind, Feed, FileState, Listed, Loaded, PageId, Result, Stamp, Symlink, limits,
+    Changed, ErrorKind, Feed, FileState, Listed, Listing, Loaded, PageId, Result, Stamp, Symlink,
+    limits,
 };
 
 use super::FolderStore;
@@ -27,8 +28,10 @@ impl FolderStore {
             let mut watcher = watcher.lock();
             *watcher = watcher.take().and_then(|watcher| watcher.watching(path, folder));
         };
-        let note_link = |path: &str| {
-            links.lock().insert(path.to_owned(), self.stamp_behind(path));
+        let note_link = |path: &str, file: &DirEntry| {
+            if file.file_type().is_ok_and(|kind| kind.is_symlink()) {
+                links.lock().insert(path.to_owned(), self.stamp_behind(path));
+            }
         };
         let listing = self.tree.survey(&watch, &note_link, |id, entry| {
             let file = if is_file(entry) { entry.metadata() } else { entry.path().metadata() };
@@ -149,13 +152,16 @@ impl Feed for FolderStore {
         self.tree.pages(|id, _| id)
     }
 
-    fn listing(&self) -> Result<Vec<Listed>> {
-        self.tree.pages(|id, entry| {
+    fn listing(&self) -> Result<Listing<Listed>> {
+        let files = Mutex::new(Vec::new());
+        let note = |path: &str, _: &DirEntry| files.lock().push(path.to_owned());
+        let pages = self.tree.survey(&|_, _| {}, &note, |id, entry| {
             // Where two files could be the page, the first one is.
             let first = self.tree.layout.files_of(&id).into_iter().next();
             let is_this = |path: &String| Path::new(path).file_name() == Some(&entry.file_name());
             Listed { plain_file: first.filter(|path| is_file(entry) && is_this(path)), id }
-        })
+        })?;
+        Ok(Listing { pages, files: Some(files.into_inner()) })
     }
 
     fn load_listed(&self, page: &Listed) -> Result<Loaded> {

@@ -23,20 +23,20 @@ impl Tree {
         &self,
         describe: impl Fn(PageId, &DirEntry) -> T + Sync,
     ) -> Result<Vec<T>> {
-        self.survey(&|_, _| {}, &|_| {}, describe)
+        self.survey(&|_, _| {}, &|_, _| {}, describe)
     }
 
-    /// The same, and `on_link` is told of each symbolic link.
+    /// The same, and `on_file` is told of each file and symbolic link, page or not.
     pub fn survey<T: Send>(
         &self,
         entering: Entering<'_>,
-        on_link: &(dyn Fn(&str) + Sync),
+        on_file: &(dyn Fn(&str, &DirEntry) + Sync),
         describe: impl Fn(PageId, &DirEntry) -> T + Sync,
     ) -> Result<Vec<T>> {
         self.ignored.iter().for_each(|ignored| ignored.forget_tracked());
         let page = |path: &str, file: &DirEntry| {
+            on_file(path, file);
             if file.file_type().is_ok_and(|kind| kind.is_symlink()) {
-                on_link(path);
                 self.linked_file(path)?;
             }
             Some(describe(self.page_of(path)?, file))
