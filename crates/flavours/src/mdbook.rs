@@ -4,7 +4,7 @@ mod redirects;
 
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::{Extension, HeadingIds, Markdown};
-use wikismith_markup::{Link, LinkRole, LinkStyle};
+use wikismith_markup::{Link, LinkRole};
 use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Result};
 
@@ -162,13 +162,6 @@ impl Builder for MdBook {
             _ if from.path == SUMMARY => {
                 let dot = if link.target.starts_with("./") { "./" } else { "" };
                 return Some(vec![format!("{dot}{}", listing::target_for(source_path(to))?)]);
-            }
-            // The new address of a section's redirect starts at the folder of its old one.
-            Destination::Page(page)
-                if link.style == LinkStyle::Path
-                    && paths::folder(page.address) != paths::folder(&href.from("")) =>
-            {
-                return None;
             }
             Destination::Page(page) => page,
             Destination::File(_) => {

@@ -20,6 +20,12 @@ pub(crate) trait SiteFiles {
         Editor(file).string(target, &link.target_span)
     }
 
+    /// `new` is `old` with targets written anew. This is its text once the relative targets whose
+    /// start has moved are written anew too, or `None` if there are none.
+    fn rebased(&self, _old: &Document, _new: &Document) -> Option<String> {
+        None
+    }
+
     /// `file` is the path of the one that has this `text`.
     fn entry_for(&self, _file: (&str, &str), _path: &str, _metadata: &Metadata) -> Option<String> {
         None

@@ -141,6 +141,15 @@ impl Surroundings for Site {
         links.iter().map(source).collect()
     }
 
+    fn rebased(&self, file: &SourceFile, text: String) -> String {
+        let rebased = || {
+            let files = self.builder.site_files().filter(|_| !paths::is_markdown(&file.path))?;
+            let old = self.document(file).ok()?;
+            files.rebased(&old, &Document::parse(&old.path, text.clone()).ok()?)
+        };
+        rebased().unwrap_or(text)
+    }
+
     fn part_markers(&self) -> &[&str] {
         match self.flavour() {
             Flavour::MkDocs => &[SNIPPET_MARKER],

@@ -112,6 +112,11 @@ pub trait Surroundings: Send + Sync {
         links.iter().map(|(_, target)| target.clone()).collect()
     }
 
+    /// `text` is `file` with new targets written in. This mends what else in it depended on the old ones.
+    fn rebased(&self, _file: &SourceFile, text: String) -> String {
+        text
+    }
+
     /// The words that mark a part of a page for an include. It is empty where none takes parts.
     fn part_markers(&self) -> &[&str] {
         &[]

@@ -1,7 +1,7 @@
 //! The table `output.html.redirect` of `book.toml`.
 
 use wikismith_markup::lines::line_ending;
-use wikismith_markup::{Link, LinkRole, LinkStyle};
+use wikismith_markup::{Link, LinkRole, LinkStyle, Splice, splice};
 use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{Node, Result};
 
@@ -60,6 +60,23 @@ impl SiteFiles for Redirects {
             Some(old.leading_to(&start_of(&leaf), &new.from("")))
         });
         Editor(file).string(relative.as_deref().unwrap_or(target), &link.target_span)
+    }
+
+    /// The old address of a section's redirect moves with its page, and the new one starts there.
+    fn rebased(&self, old: &Document, new: &Document) -> Option<String> {
+        let rebased = |(before, leaf): (&Leaf<'_>, &Leaf<'_>)| {
+            leaf.keys().split_last().filter(|(_, table)| **table == TABLE && !leaf.is_key)?;
+            let (old_start, start) = (start_of(before), start_of(leaf));
+            let href = Href::parse(leaf.text).filter(|_| old_start != start)?;
+            let is_relative = !href.is_absolute() && !href.path.is_empty();
+            let way = is_relative.then(|| href.leading_to(&start, &href.from(&old_start)))?;
+            let span = leaf.node.span.clone();
+            Some(Splice { text: Editor(new).string(&way, &span), span })
+        };
+        let (before, after) = (old.root.leaves(), new.root.leaves());
+        let mut splices: Vec<Splice> = before.iter().zip(&after).filter_map(rebased).collect();
+        splices.sort_by_key(|one| one.span.start);
+        (!splices.is_empty()).then(|| splice(&new.text, &splices))
     }
 
     fn without(&self, file: &Document, link: &Link) -> Option<String> {

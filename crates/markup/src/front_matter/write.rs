@@ -1,6 +1,6 @@
 //! Writing front matter. A change rewrites one key's value, and leaves comments and order alone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::block::{Block, Format};
@@ -151,13 +151,32 @@ fn rewritten(page: &str, span: Range<usize>, value: Value<'_>) -> String {
     let (Value::List(values), Some(first_item), "") = (value, first_item, own.trim()) else {
         return format!(" {}{comment}", value.source());
     };
-    let present: HashSet<String> = lines.iter().filter_map(|line| item(line)).collect();
+    let present: HashMap<String, &str> =
+        lines.iter().filter_map(|line| Some((item(line)?, *line))).collect();
     let wanted: HashSet<&String> = values.iter().collect();
-    let kept = lines.iter().filter(|line| item(line).is_none_or(|item| wanted.contains(&item)));
     let indent = &first_item[..first_item.len() - first_item.trim_start().len()];
-    let added = values.iter().filter(|value| !present.contains(*value));
-    let added = added.map(|value| format!("{indent}- {}", quote(value)));
-    kept.map(|line| (*line).to_owned()).chain(added).collect::<Vec<_>>().join(line_ending(page))
+    let line_for = |value: &String| {
+        let added = || format!("{indent}- {}", quote(value));
+        present.get(value).map_or_else(added, |line| (*line).to_owned())
+    };
+    let (mut rest, mut written) = (values.iter(), Vec::new());
+    for line in &lines {
+        match item(line) {
+            None => written.push((*line).to_owned()),
+            // The place of an item that stays takes the next such item, and the new ones before that.
+            Some(item) if wanted.contains(&item) => {
+                for value in rest.by_ref() {
+                    written.push(line_for(value));
+                    if present.contains_key(value) {
+                        break;
+                    }
+                }
+            }
+            Some(_) => {}
+        }
+    }
+    written.extend(rest.map(line_for));
+    written.join(line_ending(page))
 }
 
 /// Cuts a line before the blanks that lead to its comment.

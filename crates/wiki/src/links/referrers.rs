@@ -70,7 +70,7 @@ impl Referrer {
             .map(|(text, (link, _))| Splice { span: link.target_span.clone(), text })
             .collect();
         splices.dedup_by(|later, earlier| later.span.start < earlier.span.end);
-        splice(&self.file.text, &splices)
+        around.rebased(&self.file, splice(&self.file.text, &splices))
     }
 
     pub fn has_entry(&self, target: &str) -> bool {

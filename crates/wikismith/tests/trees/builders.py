@@ -55,10 +55,11 @@ def hugo(tree, site):
         (layouts / f"_shortcodes/{name}.html").write_text(body)
     settings = tree.scratch / "hugo.yaml"
     settings.write_text(
-        "theme: plain\nrefLinksErrorLevel: WARNING\nenableGitInfo: false\n"
+        f"theme: plain\nthemesDir: {tree.scratch / 'themes'}\n"
+        "refLinksErrorLevel: WARNING\nenableGitInfo: false\n"
     )
     own = next(file for name in ("hugo.*", "config.*") for file in tree.root.glob(name))
-    flags = ["--config", f"{own},{settings}", "--themesDir", tree.scratch / "themes"]
+    flags = ["--config", f"{own},{settings}"]
     done = tree.run("hugo", "--noBuildLock", "--destination", site, *flags)
     return done.stdout + done.stderr
 

@@ -91,3 +91,12 @@ fn the_builtin_hook_finds_no_page_by_its_name_alone() {
     site.write("move_page", "g/a", json!({"new_id": "a"}));
     assert_eq!(site.read("docs/a.md"), "[b](g/b.md) [b]({{< ref \"b.md\" >}})\n");
 }
+
+#[test]
+fn aliases_on_lines_of_their_own_keep_their_order() {
+    let page = "---\naliases:\n  - olde\n  - /kept # note\n  - older\n---\n";
+    let site = Site::new(&[HUGO, ("docs/g/e.md", page)]);
+    site.write("move_page", "g/e", json!({"new_id": "k/e"}));
+    let moved = "---\naliases:\n  - \"/g/olde\"\n  - /kept # note\n  - \"/g/older\"\n---\n";
+    assert_eq!(site.read("docs/k/e.md"), moved);
+}

@@ -114,3 +114,15 @@ fn settings_behind_a_link_are_edited_there() {
     site.write("delete_page", "a", json!({}));
     assert_eq!(site.read("real/mkdocs.yml"), "nav: [b.md]\n");
 }
+
+#[test]
+fn the_redirects_of_sections_follow_their_page_to_another_folder() {
+    let book = |rows: &str| format!("book.src = 'docs'\n[output.html.redirect]\n{rows}");
+    let old =
+        book("\"/a.html#x\" = \"b.html\"\n\"/a.html#y\" = \"a.html\"\n\"/c.html\" = \"b.html\"\n");
+    let site = site(&[("book.toml", &old), ("docs/SUMMARY.md", "- [A](a.md)\n- [B](b.md)\n")]);
+    site.write("move_page", "a", json!({"new_id": "g/z"}));
+    let rows =
+        "\"/g/z.html#x\" = \"../b.html\"\n\"/g/z.html#y\" = \"z.html\"\n\"/c.html\" = \"b.html\"\n";
+    assert_eq!(site.read("book.toml"), book(rows));
+}
