@@ -54,11 +54,15 @@ def hugo(tree, site):
         body = HUGO_BODY if f"/{name}" in names else ""
         (layouts / f"_shortcodes/{name}.html").write_text(body)
     settings = tree.scratch / "hugo.yaml"
+    # Hugo refuses pages that are written in HTML, so they are left out.
+    ignored = "ignoreFiles: ['[.]html$']\n" if any(tree.folder.rglob("*.html")) else ""
     settings.write_text(
         f"theme: plain\nthemesDir: {tree.scratch / 'themes'}\n"
-        "refLinksErrorLevel: WARNING\nenableGitInfo: false\n"
+        f"refLinksErrorLevel: WARNING\nenableGitInfo: false\n{ignored}"
     )
     own = next(file for name in ("hugo.*", "config.*") for file in tree.root.glob(name))
+    for module in re.findall(r"- path: (\S+)", own.read_text()):
+        (tree.scratch / "themes" / module).mkdir(parents=True, exist_ok=True)
     flags = ["--config", f"{own},{settings}"]
     done = tree.run("hugo", "--noBuildLock", "--destination", site, *flags)
     return done.stdout + done.stderr
