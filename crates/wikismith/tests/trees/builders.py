@@ -49,10 +49,12 @@ def hugo(tree, site):
     layouts = tree.scratch / "themes/plain/layouts"
     (layouts / "_shortcodes").mkdir(parents=True, exist_ok=True)
     (layouts / "all.html").write_text("{{ .Content }}")
-    names = set(re.findall(r"\{\{[<%]\s*(/?[\w-]+)", all_text(tree)))
+    names = set(re.findall(r"\{\{[<%]\s*(/?\w[\w/-]*)", all_text(tree)))
     for name in {name.lstrip("/") for name in names} - {"ref", "relref"}:
         body = HUGO_BODY if f"/{name}" in names else ""
-        (layouts / f"_shortcodes/{name}.html").write_text(body)
+        template = layouts / f"_shortcodes/{name}.html"
+        template.parent.mkdir(parents=True, exist_ok=True)
+        template.write_text(body)
     settings = tree.scratch / "hugo.yaml"
     # Hugo refuses pages that are written in HTML, so they are left out.
     ignored = "ignoreFiles: ['[.]html$']\n" if any(tree.folder.rglob("*.html")) else ""
