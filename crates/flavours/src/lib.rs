@@ -33,5 +33,5 @@ mod watched;
 pub use detect::{find_docs, has_marker};
 pub use flavour::{Flavour, UnknownFlavour};
 pub use names::{SiteNames, backend};
-pub use project_files::{Entry, PathTest, ProjectFiles};
+pub use project_files::{Entry, ProjectFiles};
 pub use site::Site;

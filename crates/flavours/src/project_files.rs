@@ -1,9 +1,6 @@
 //! What the flavours need of a project's files.
 
-use wikismith_wiki::{Found, LineTest, Result, Stamp};
-
-/// Is asked about a path, and is told whether that is a folder's.
-pub type PathTest<'a> = &'a (dyn Fn(&str, bool) -> bool + Sync);
+use wikismith_wiki::{Found, LineTest, PathTest, Result, Stamp};
 
 /// A project's files, on disk or in a commit. Paths start at the project's root and have `/`
 /// between their parts. None starts with `..`, and the empty one is the root.

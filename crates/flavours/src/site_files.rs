@@ -22,7 +22,7 @@ pub(crate) trait SiteFiles {
 
     /// `new` is `old` with targets written anew. This is its text once the relative targets whose
     /// start has moved are written anew too, or `None` if there are none.
-    fn rebased(&self, _old: &Document, _new: &Document) -> Option<String> {
+    fn rebased(&self, _old: &Document, _new: &str) -> Option<String> {
         None
     }
 

@@ -144,8 +144,7 @@ impl Surroundings for Site {
     fn rebased(&self, file: &SourceFile, text: String) -> String {
         let rebased = || {
             let files = self.builder.site_files().filter(|_| !paths::is_markdown(&file.path))?;
-            let old = self.document(file).ok()?;
-            files.rebased(&old, &Document::parse(&old.path, text.clone()).ok()?)
+            files.rebased(&self.document(file).ok()?, &text)
         };
         rebased().unwrap_or(text)
     }

@@ -11,9 +11,11 @@ use grep_regex::RegexMatcherBuilder;
 use grep_searcher::sinks::Lossy;
 use grep_searcher::{BinaryDetection, SearcherBuilder};
 use parking_lot::Mutex;
-use wikismith_flavours::{Entry, PathTest, ProjectFiles};
+use wikismith_flavours::{Entry, ProjectFiles};
 use wikismith_folder::{IgnoredByGit, project_files, settled_stamp};
-use wikismith_wiki::{Error, ErrorKind, Found, FoundLine, LineTest, Result, Stamp, limits};
+use wikismith_wiki::{
+    Error, ErrorKind, Found, FoundLine, LineTest, PathTest, Result, Stamp, limits,
+};
 
 use crate::kind::with_slashes;
 

@@ -87,13 +87,14 @@ pub use store::{
     Symlink, Writer,
 };
 pub use surroundings::{
-    Companion, Found, FoundLine, LineTest, Navigation, NewEntry, SourceFile, Surroundings,
+    Companion, Found, FoundLine, LineTest, Navigation, NewEntry, PathTest, SourceFile, Surroundings,
 };
 pub use text::{decode, digest};
 pub use version::{ExpectedVersion, Extent, SectionVersion};
 pub use wiki::Wiki;
 pub use wiki::links::{FollowedLink, LinkEnd};
 pub use wikismith_search::Substitution;
+pub use workers::join_shared_pool;
 pub use write::done::{Done, SavedName};
 pub use write::draft::{Draft, Mode};
 pub use write::proposed::Proposed;

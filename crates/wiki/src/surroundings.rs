@@ -28,6 +28,9 @@ pub struct Found {
     pub unsearched: usize,
 }
 
+/// Is asked about a path, and is told whether that is a folder's.
+pub type PathTest<'a> = &'a (dyn Fn(&str, bool) -> bool + Sync);
+
 /// Is asked about a file's path and one of its lines.
 pub type LineTest<'a> = &'a (dyn Fn(&str, &str) -> bool + Sync);
 

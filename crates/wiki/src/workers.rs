@@ -4,8 +4,6 @@
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
-use crate::Result;
-
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Workers {
     /// For a wiki on this machine.
@@ -19,22 +17,18 @@ pub(crate) enum Workers {
 impl Workers {
     /// The results of two jobs, which run at the same time where that is safe. The second may run
     /// on the pool, so it must not wait for a lock that the first holds.
-    pub fn both<A, B: Send + Default>(
+    pub fn both<A, B: Send>(
         self,
         one: impl FnOnce() -> A,
-        other: impl FnOnce() -> Result<B> + Send,
-    ) -> (A, Result<B>) {
-        match self {
-            Self::SharedPool => {
-                let mut second = Ok(B::default());
-                let first = rayon::in_place_scope(|pool| {
-                    pool.spawn(|_| second = other());
-                    one()
-                });
-                (first, second)
-            }
-            Self::OwnPool | Self::CallingThread => (one(), other()),
-        }
+        other: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        let Self::SharedPool = self else { return (one(), other()) };
+        let mut second = None;
+        let first = rayon::in_place_scope(|pool| {
+            pool.spawn(|_| second = Some(other()));
+            one()
+        });
+        (first, second.expect("a scope ends only after its jobs"))
     }
 
     /// What `work` makes of each item, in order. A thread takes no fewer items than `least`.
@@ -66,4 +60,15 @@ impl Workers {
 /// Frees a large value without making the reply wait.
 pub(crate) fn drop_later(value: impl Send + 'static) {
     rayon::spawn(move || drop(value));
+}
+
+/// Makes the calling thread one of the shared pool, in a process that does one short job and only
+/// reads. Each handover to a sleeping thread and back would cost as much as a page does.
+pub fn join_shared_pool() {
+    // A second thread runs what is spawned and never waited for.
+    let threads = std::thread::available_parallelism().map_or(2, |count| count.get().max(2));
+    let pool = ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
+    if let Err(cause) = pool.build_global() {
+        tracing::debug!("the shared pool is running already: {cause}");
+    }
 }

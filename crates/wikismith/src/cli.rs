@@ -236,6 +236,9 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
             with_app(settings, |app| command.run(&Session::new(app, format), author))
         }
         Command::Pages(command) => {
+            if matches!(*command, commands::Command::Lint { fix: false, .. }) {
+                wikismith_wiki::join_shared_pool();
+            }
             with_app(settings()?, |app| command.run(&Session::new(app, format)))
         }
     }

@@ -63,7 +63,8 @@ impl SiteFiles for Redirects {
     }
 
     /// The old address of a section's redirect moves with its page, and the new one starts there.
-    fn rebased(&self, old: &Document, new: &Document) -> Option<String> {
+    fn rebased(&self, old: &Document, new: &str) -> Option<String> {
+        let new = &Document::parse(&old.path, new.to_owned()).ok()?;
         let rebased = |(before, leaf): (&Leaf<'_>, &Leaf<'_>)| {
             leaf.keys().split_last().filter(|(_, table)| **table == TABLE && !leaf.is_key)?;
             let (old_start, start) = (start_of(before), start_of(leaf));

@@ -173,7 +173,7 @@ pub(super) fn terms(page: &str) -> impl Iterator<Item = (usize, &str)> {
         let above = page[..at].trim_end_matches([' ', '\t']).strip_suffix('\n')?.trim_end();
         let start = line_start(page, above.len());
         let term = above[start..].trim_start();
-        (!term.starts_with([':', '#'])).then_some((start, term))
+        (!term.starts_with([':', '#'])).then_some((above.len() - term.len(), term))
     })
 }
 

@@ -9,7 +9,7 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use super::directives::{separate_bodies, terms};
 use super::ids::{Ids, split_attributes, split_comment};
 use super::options::{Extension, Markdown};
-use super::parser::parser;
+use super::parser::{Spans, parser};
 use super::source::Source;
 use crate::lines::{bom_len, line_end, line_start, next_line};
 use crate::{Heading, front_matter};
@@ -47,11 +47,7 @@ pub(super) fn as_line(heading: &Heading) -> String {
 
 /// The text of each heading, on a line of its own.
 pub(super) fn lines_of(headings: &[Heading]) -> String {
-    let parts = headings.iter().flat_map(|heading| {
-        let mut lines = heading.text.trim().split(['\n']);
-        lines.next().into_iter().chain(lines.flat_map(|line| [" ", line])).chain(["\n"])
-    });
-    parts.collect()
+    headings.iter().map(|heading| as_line(heading) + "\n").collect()
 }
 
 /// Gathers the headings from the parser's events.
@@ -64,6 +60,8 @@ pub(super) struct Collector<'a> {
     open: Option<Texts>,
     containers: usize,
     images: usize,
+    /// The code blocks in the parser's text, where terms have ids.
+    code: Spans,
 }
 
 #[derive(Default)]
@@ -74,7 +72,8 @@ struct Texts {
 
 impl<'a> Collector<'a> {
     pub fn new(page: &'a str, source: &'a Source<'a>, markdown: Markdown) -> Self {
-        Self { page, source, markdown, found: Vec::new(), open: None, containers: 0, images: 0 }
+        let (found, code) = (Vec::new(), Spans::default());
+        Self { page, source, markdown, found, open: None, containers: 0, images: 0, code }
     }
 
     #[inline]
@@ -85,6 +84,9 @@ impl<'a> Collector<'a> {
             }
             Event::End(TagEnd::BlockQuote(_) | TagEnd::Item | TagEnd::FootnoteDefinition) => {
                 self.containers -= 1;
+            }
+            Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock) if self.markdown.term_ids => {
+                self.code.add(span.clone());
             }
             Event::Start(Tag::Image { .. }) => self.images += 1,
             Event::End(TagEnd::Image) => self.images -= 1,
@@ -156,7 +158,9 @@ impl<'a> Collector<'a> {
             Vec::new()
         };
         let (mut later, mut around) = (bodies.iter().peekable(), Vec::new());
-        let mut terms = markdown.term_ids.then(|| terms(page)).into_iter().flatten().peekable();
+        let terms = markdown.term_ids.then(|| terms(&self.source.text)).into_iter().flatten();
+        let terms = terms.filter(|(at, _)| !self.code.contains(*at));
+        let mut terms = terms.map(|(at, term)| (self.source.offset(at), term)).peekable();
         let mut term_ids = Vec::new();
         for heading in &mut self.found {
             while let Some((_, term)) = terms.next_if(|(at, _)| *at < heading.start) {

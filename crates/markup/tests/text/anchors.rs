@@ -4,6 +4,7 @@ use wikismith_markup::edit::Operation::{
     Append, Delete, Insert, Move, Rename, Replace, ReplaceText, SetLevel,
 };
 use wikismith_markup::edit::{Side, leave_heading};
+use wikismith_markup::markdown::Markdown;
 use wikismith_markup::{Outline, Reach, Syntax};
 
 use crate::support::Pages;
@@ -84,4 +85,18 @@ fn the_outline_gives_the_line_of_the_heading_itself() {
     let page = Outline::parse("<a id=\"x\"></a>\n\n# A\n", Syntax::Markdown);
     let entries: Vec<_> = page.entries().map(|entry| (entry.anchor, entry.line)).collect();
     assert_eq!(entries, [("(top)", 1), ("a", 3)]);
+}
+
+#[test]
+fn only_a_term_outside_code_and_front_matter_takes_the_id_of_a_later_heading() {
+    let syntax = Syntax::MarkdownWith(Markdown { term_ids: true, ..Markdown::GITHUB });
+    for (above, id) in [
+        ("Name\n: meaning", "name-1"),
+        ("```\nName\n: meaning\n```", "name"),
+        ("    Name\n    : meaning", "name"),
+        ("<!--\nName\n: meaning\n-->", "name"),
+        ("---\n? \nName\n: meaning\n---", "name"),
+    ] {
+        assert_eq!(syntax.headings(&format!("{above}\n\n# Name\n"))[0].anchor, id, "{above}");
+    }
 }

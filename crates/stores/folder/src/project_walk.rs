@@ -9,12 +9,10 @@ use std::sync::{Arc, LazyLock};
 
 use ignore::gitignore::{Gitignore, gitconfig_excludes_path};
 use rayon::prelude::*;
+use wikismith_wiki::PathTest;
 
 use crate::ignored::read_rules;
 use crate::paths::join;
-
-/// Is asked about each path from the root, and is told whether that is a folder's.
-type PathTest<'a> = &'a (dyn Fn(&str, bool) -> bool + Sync);
 
 /// The paths of the plain files that are wanted and not ignored, in no order. No symbolic link is
 /// followed, and no other repository is entered.

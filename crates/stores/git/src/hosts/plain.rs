@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, Weak};
 
-use wikismith_flavours::{Entry, Flavour, PathTest, ProjectFiles, Site};
+use wikismith_flavours::{Entry, Flavour, ProjectFiles, Site};
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
-    Backend, Error, ErrorKind, Found, FoundLine, Layout, LineTest, PageId, Result, Space, Stamp,
-    paths,
+    Backend, Error, ErrorKind, Found, FoundLine, Layout, LineTest, PageId, PathTest, Result, Space,
+    Stamp, paths,
 };
 
 use crate::names::Naming;
