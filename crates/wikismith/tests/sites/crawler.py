@@ -1,12 +1,15 @@
 """Follows every link of a built site, and of the README, and looks for every paragraph."""
 
+import base64
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 
 import github
 from document import Document
-from markers import LABEL, LANGUAGE, PICTURE, original
+from markers import AWAY, LABEL, LANGUAGE, OTHER_SITE, PICTURE, original
 from model import Problem
 
 HOST = "example.com"
@@ -18,7 +21,7 @@ class DeadEnd(Exception):
 
 
 class Crawler:
-    def __init__(self, root, expected, render=str):
+    def __init__(self, root, expected, render=Path.read_text):
         self.root = root
         self.expected = expected
         self.render = render
@@ -26,7 +29,7 @@ class Crawler:
 
     def document(self, file):
         if file not in self.documents:
-            self.documents[file] = Document(self.render(file.read_text()))
+            self.documents[file] = Document(self.render(file))
         return self.documents[file]
 
     def address(self, file):
@@ -35,17 +38,20 @@ class Crawler:
 
     def locate(self, page, url):
         """The file and the fragment that a URL on a page names."""
+        top = self.expected.base
         base = f"https://{HOST}/"
         if page:
             document = self.document(page)
             own = not document.redirect and document.canonical
-            base = urljoin(base, own or self.address(page))
+            base = urljoin(base, own or top + self.address(page))
         parts = urlsplit(urljoin(base, url))
-        if parts.netloc != HOST:
+        if parts.netloc != HOST or not f"{parts.path}/".startswith(f"{top}/"):
             raise DeadEnd("leaves the site")
-        file = self.root / unquote(parts.path).lstrip("/")
+        file = self.root / unquote(parts.path).removeprefix(top).lstrip("/")
         if file.is_dir():
             file /= "index.html"
+        elif self.expected.clean_urls and not file.suffix and parts.path[-1] != "/":
+            file = file.with_suffix(".html")
         if not file.is_file():
             raise DeadEnd("leads to no file")
         return file, unquote(parts.fragment)
@@ -64,6 +70,13 @@ class Crawler:
         raise DeadEnd("is redirected in a circle")
 
     def check_link(self, page, link):
+        if away := AWAY.search(link.label):
+            if link.url != OTHER_SITE + away[0]:
+                raise DeadEnd("has another link's address")
+            return
+        if PICTURE.search(link.label):
+            self.check_picture(page, link.url, link.label)
+            return
         label = LABEL.search(link.label)
         if label and not link.url:
             raise DeadEnd("is empty")
@@ -77,9 +90,14 @@ class Crawler:
                 )
 
     def check_picture(self, page, url, text):
-        file, _ = self.locate(page, url)
+        if url.startswith("data:image/png;base64,"):
+            content = base64.b64decode(url.partition(",")[2])
+        elif url.startswith("data:"):
+            return
+        else:
+            content = self.locate(page, url)[0].read_bytes()
         marker = PICTURE.search(text)
-        if marker and not file.read_bytes().endswith(marker[0].encode()):
+        if marker and not content.endswith(marker[0].encode()):
             raise DeadEnd("is another picture")
 
     def check_page(self, page):
@@ -95,13 +113,12 @@ class Crawler:
                 yield Problem("dead link", f"{what} {why}")
         for url, text in document.pictures:
             try:
-                if not url.startswith("data:"):
-                    self.check_picture(page, url, text)
+                self.check_picture(page, url, text)
             except DeadEnd as why:
                 yield Problem("dead picture", f"{here}: ![{text}]({url}) {why}")
         if document.redirect:
             try:
-                self.follow(None, here)
+                self.follow(None, self.expected.base + here)
             except DeadEnd as why:
                 yield Problem("dead link", f"the redirect at {here} {why}")
 
@@ -110,7 +127,8 @@ class Crawler:
         markers = set()
         for page in pages:
             for link in self.document(page).links:
-                if link.in_navigation:
+                # A page's own table of contents does not list it.
+                if link.in_navigation and not link.url.startswith("#"):
                     try:
                         file, _ = self.follow(page, link.url)
                     except DeadEnd:
@@ -133,7 +151,7 @@ def crawl_site(root, pages, expected):
         yield Problem("not listed", f"the page of para{marker} is in no navigation")
     for address, marker in expected.addresses.items():
         try:
-            file, _ = crawler.follow(None, address)
+            file, _ = crawler.follow(None, expected.base + address)
             if expected.stand_ins(marker).isdisjoint(crawler.document(file).markers):
                 raise DeadEnd(f"leads to a page without para{marker}")
         except DeadEnd as why:
@@ -172,4 +190,5 @@ def check_pages(documents, expected):
 
 
 def crawl_readme(project, expected):
-    return Crawler(project, expected, github.render).check_page(project / "README.md")
+    on_github = replace(expected, base="", clean_urls=False)
+    return Crawler(project, on_github, github.render).check_page(project / "README.md")

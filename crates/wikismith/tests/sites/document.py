@@ -7,7 +7,8 @@ from html.parser import HTMLParser
 from markers import LABEL, PARAGRAPH, original
 
 # Source that a builder shows as it is when a definition or a file is missing.
-UNRENDERED = re.compile(r"\S*(?:\]\[|\]\(|\[\^|\[goto|--8<--|\{\{)\S*")
+UNRENDERED = re.compile(r"\S*(?:\]\[|\]\(|\[\^|\[goto|--8<--|\{[{%]|<<<|`)\S*")
+LABEL_AFTER = re.compile(rf"\s\(({LABEL.pattern})\)")
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Document(HTMLParser):
         self.ids = {}  # Each with its place in the text.
         self.links = []
         self.pictures = []  # An address and an alternative text.
-        self.redirect = self.canonical = self.open_link = None
+        self.redirect = self.canonical = self.open_link = self.closed_link = None
         self.depth = {"main": 0, "nav": 0}
         self.feed(html)
         self.markers = PARAGRAPH.findall(self.text)
@@ -48,10 +49,9 @@ class Document(HTMLParser):
             )
             self.links.append(self.open_link)
         elif tag in ("img", "source"):
-            sources = [
-                attributes.get("src", ""),
-                *attributes.get("srcset", "").split(","),
-            ]
+            # A comma inside a data address parts nothing.
+            candidates = re.split(r"(?<!;base64),", attributes.get("srcset", ""))
+            sources = [attributes.get("src", ""), *candidates]
             for source in filter(str.strip, sources):
                 self.pictures.append((source.split()[0], attributes.get("alt", "")))
         elif tag == "meta" and attributes.get("http-equiv", "").lower() == "refresh":
@@ -64,11 +64,14 @@ class Document(HTMLParser):
         if tag in self.depth:
             self.depth[tag] -= 1
         elif tag == "a":
-            self.open_link = None
+            self.closed_link, self.open_link = self.open_link, None
 
     def handle_data(self, data):
         if self.open_link:
             self.open_link.label += data
+        elif self.closed_link and (label := LABEL_AFTER.match(data)):
+            self.closed_link.label = label[1]
+        self.closed_link = None
         if self.in_text():
             self.text += data
 

@@ -31,6 +31,10 @@ class Site:
     repeat_separator = "-"
     navigation_pages = ()  # Markdown files whose links are no prose.
     has_includes = True
+    has_footnotes = True
+    has_own_ids = True
+    has_html_ids = True
+    has_redirects = True
     has_translations = False
     # Untranslated pages are built in each language, and their links then lead to translations.
     # A fragment cannot be right for both, so nothing makes one for a translated page.
@@ -46,6 +50,24 @@ class Site:
 
     def adapt(self, page):
         """Changes a planned page's path or front matter."""
+
+    def slug(self, heading):
+        return github.slug(heading)
+
+    def syntax(self, path):
+        """Text may be refused a move between pages that differ in this."""
+        return "markdown"
+
+    def prose(self, text):
+        """A page without the navigation that stands in it."""
+        return text
+
+    def new_page_heading(self, heading, folder, paths):
+        """A heading for a page that is added to a folder, among the pages of these paths."""
+        return f"## {heading}"
+
+    def lists_new_page(self, listed_neighbours):
+        return self.lists_new_pages
 
     def address(self, path, text):
         """Where the page with this path and text is served."""
@@ -142,11 +164,11 @@ class Site:
         for position in range(self.draw.randint(2, 4)):
             level = 3 if position and self.chance(0.3) else 2
             section = Section(self.new_marker(), level, self.draw.choice(HEADINGS))
-            if self.chance(0.1):
+            if self.has_own_ids and self.chance(0.1):
                 section.own_id = f"own-{section.marker}"
-            elif self.chance(0.15):
+            elif self.has_html_ids and self.chance(0.15):
                 section.html_id = f"old-{section.marker}"
-            section.anchor = section.own_id or number(github.slug(section.heading))
+            section.anchor = section.own_id or number(self.slug(section.heading))
             page.sections.append(section)
         return page
 
@@ -203,7 +225,7 @@ class Site:
     def body(self, page, section):
         words = [self.sentence(section.marker)]
         words += [f"See {self.link(page)}." for _ in range(self.draw.randint(0, 2))]
-        if self.chance(0.2):
+        if self.has_footnotes and self.chance(0.2):
             words.append(f"Mind this.{self.footnote(page)}")
         blocks = [" ".join(words)]
         if self.chance(0.25):
@@ -219,6 +241,13 @@ class Site:
         marker = self.new_marker()
         self.expected.includes[marker] = included
         return self.sentence(marker)
+
+    def add_partial(self, file, form="{}"):
+        """Adds a file for pages to include that is no page itself, and gives its marker."""
+        marker = self.new_marker()
+        self.expected.repeatable.add(marker)
+        self.files[file] = form.format(f"para{marker} is shared.") + "\n"
+        return marker
 
     def link_target(self, page):
         targets = self.with_roles("plain", "index")

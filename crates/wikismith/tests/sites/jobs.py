@@ -32,7 +32,7 @@ class Jobs:
         self.texts = {
             file: content.decode()
             for file, content in files.items()
-            if file.endswith((".md", ".mdx"))
+            if file.endswith((".md", ".mdx", ".rst"))
         }
         sources = [
             Source(file.removeprefix(f"{site.folder}/"), text)
@@ -61,7 +61,11 @@ class Jobs:
         barred = self.snippets | {source.marker}
         if self.site.falls_back:
             barred |= self.expected.translated
-        return self.pick([page for page in self.pages if page.marker not in barred])
+        pages = [page for page in self.pages if page.marker not in barred]
+        syntax = self.site.syntax(source.path)
+        alike = [page for page in pages if self.site.syntax(page.path) == syntax]
+        # Another syntax is a reason to refuse, which should stay rare.
+        return self.pick(pages if alike == pages or self.site.chance(0.15) else alike)
 
     def sections(self, page):
         """The outline below the title. The stub that an extract leaves has no marker."""
@@ -107,7 +111,7 @@ class Jobs:
         return ["move", page.id, f"Retitled {self.site.new_marker()}"]
 
     def move_with_redirect(self):
-        if not (page := self.pick(self.movable())):
+        if not self.site.has_redirects or not (page := self.pick(self.movable())):
             return None
         self.expected.addresses[self.site.address(page.path, page.text)] = page.marker
         move = self.draw.choice([self.move_by_id, self.move_by_title])
@@ -194,7 +198,7 @@ class Jobs:
     def is_linked(self, page):
         own = set(page.markers)
         return any(
-            own & set(LABEL.findall(text))
+            own & set(LABEL.findall(self.site.prose(text)))
             for file, text in self.texts.items()
             if file != f"{self.site.folder}/{page.path}"
             and posixpath.basename(file) not in self.site.navigation_pages
@@ -216,11 +220,13 @@ class Jobs:
         top, lower = self.site.new_marker(), self.site.new_marker()
         self.expected.paragraphs |= {top, lower}
         self.expected.pages.add(top)
-        if self.site.lists_new_pages:
-            self.expected.listed.add(top)
-        heading = self.draw.choice(HEADINGS)
-        text = f"para{top} is new.\n\n## {heading}\n\npara{lower} is new too.\n"
+        name = self.draw.choice(HEADINGS)
         folder = self.draw.choice(["", *self.folders()])
+        neighbours = {page.marker for page in self.pages if page.folder == folder}
+        if self.site.lists_new_page(neighbours & self.expected.listed):
+            self.expected.listed.add(top)
+        heading = self.site.new_page_heading(name, folder, [p.path for p in self.pages])
+        text = f"para{top} is new.\n\n{heading}\n\npara{lower} is new too.\n"
         return ["add", f"Fresh {top}", text, *(["--space", folder] if folder else [])]
 
 

@@ -14,6 +14,7 @@ class Section:
     anchor: str = ""  # The builder's id; a page's top has none.
     own_id: str = ""  # Written as {#id}.
     html_id: str = ""  # Written as <a id> above the heading.
+    label: str = ""  # Its name in the whole site, as Sphinx has them.
 
 
 @dataclass(eq=False)
@@ -46,6 +47,8 @@ class Page:
 class Expected:
     """All by marker. A page is known by its first paragraph's."""
 
+    base: str = ""  # The site is served below it, and addresses are given without it.
+    clean_urls: bool = False  # The server adds `.html`.
     paragraphs: set = field(default_factory=set)
     repeatable: set = field(default_factory=set)  # Footnotes and included text.
     includes: dict = field(default_factory=dict)  # A paragraph, and the one after it.

@@ -8,14 +8,15 @@ import subprocess
 TIME_LIMIT = 600
 
 
-def run(words, folder, home, **settings):
+def run(words, folder, home, stderr=subprocess.PIPE, **settings):
     environment = {"PATH": os.environ["PATH"], "HOME": str(home), "LANG": "C.UTF-8"}
     return subprocess.run(
         words,
         cwd=folder,
         env=environment | settings,
         stdin=subprocess.DEVNULL,
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=stderr,
         text=True,
         check=False,
         timeout=TIME_LIMIT,

@@ -15,6 +15,7 @@ from generator import relative
 from project import run
 
 from .base import Builder, Output
+from .spelling import dotted, indented, setting
 
 HOST = Path(__file__).with_name("docusaurus-host")
 CONFIG = """const config = {{
@@ -65,9 +66,7 @@ class Docusaurus(Builder):
         self.sidebar = self.draw.choice(["explicit", "explicit", "generated", "mixed"])
         self.lists_moved_pages = self.sidebar != "mixed"
         self.numbered = self.chance(0.4)
-        self.partial = self.new_marker()
-        self.expected.repeatable.add(self.partial)
-        self.files["docs/_shared/_notice.mdx"] = f"para{self.partial} is shared.\n"
+        self.partial = self.add_partial("docs/_shared/_notice.mdx")
 
     def adapt(self, page):
         if page.role != "snippet" and self.chance(0.3):
@@ -263,19 +262,6 @@ def blame(log, names):
     return blamed
 
 
-def setting(key, text):
-    found = re.search(rf"""^{key}: ["']?([\w/-]+)""", text, re.MULTILINE)
-    return found and found[1]
-
-
 def doc_id(path, text):
     *folders, name = re.sub(r"(^|/)\d+-", r"\1", posixpath.splitext(path)[0]).split("/")
     return "/".join([*folders, setting("id", text) or name])
-
-
-def dotted(path):
-    return path if path.startswith(".") else f"./{path}"
-
-
-def indented(lines, width=2):
-    return [" " * width + line for line in lines]

@@ -74,7 +74,9 @@ class MkDocs(Builder):
         return source
 
     def include(self, page, snippet):
-        path = snippet.path if self.snippets_from_docs else f"docs/{snippet.path}"
+        path = posixpath.join(
+            "" if self.snippets_from_docs else self.folder, snippet.path
+        )
         return self.draw.choice([f'--8<-- "{path}"', f"--8<--\n{path}\n--8<--"])
 
     def extras(self, page):
