@@ -77,6 +77,9 @@ impl Builder {
             Extension::Mdx
             | Extension::Shortcodes
             | Extension::MdBook
+            | Extension::Myst
+            | Extension::VitePress
+            | Extension::Liquid
             | Extension::PythonMarkdown => &['{', '}'],
         };
         if !text.contains(marks) {

@@ -40,6 +40,7 @@ impl Format {
     pub fn of_syntax(syntax: Syntax) -> Option<Self> {
         match syntax {
             Syntax::Markdown | Syntax::MarkdownWith(_) => Some(Self::Markdown),
+            Syntax::Rst => Some(Self::Other("rst")),
             Syntax::XWiki => Some(Self::XWiki),
             Syntax::Wikitext(_) => Some(Self::Wikitext),
             Syntax::Other => None,

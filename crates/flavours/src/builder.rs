@@ -4,11 +4,12 @@ use std::fmt::Debug;
 
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::Markdown;
-use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle};
+use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle, Survey, Syntax};
 use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{Destination, IfMissing, LinkTarget, Node, Strictness, TargetKind};
 
 use crate::languages::Languages;
+use crate::project::Project;
 use crate::site_files::SiteFiles;
 
 /// One flavour's rules. Every path starts at the folder that the builder takes its pages from.
@@ -19,6 +20,20 @@ pub(crate) trait Builder: Debug + Send + Sync {
 
     /// The extensions of pages. A new page gets the first.
     fn extensions(&self) -> &'static [&'static str];
+
+    /// The syntax of a page with one of those.
+    fn syntax(&self, path: &str) -> Syntax {
+        Syntax::MarkdownWith(if paths::extension(path) == "mdx" {
+            Markdown::MDX
+        } else {
+            self.markdown()
+        })
+    }
+
+    /// Whether it makes pages of files with this other extension, whose syntax it has no rules for.
+    fn builds(&self, _extension: &str) -> bool {
+        false
+    }
 
     fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget>;
 
@@ -33,6 +48,18 @@ pub(crate) trait Builder: Debug + Send + Sync {
     /// Every page also answers to its [`file_key`].
     fn keys(&self, page: Node<'_>, _metadata: &Metadata) -> Vec<String> {
         vec![url_key(page.address)]
+    }
+
+    fn keys_of_text(&self, _page: Node<'_>, _survey: &Survey) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn matches(&self, _from: Node<'_>, _pattern: &Link, _path: &str) -> bool {
+        false
+    }
+
+    fn model_link(&self) -> (LinkStyle, &'static str) {
+        (LinkStyle::Markdown, "page.md")
     }
 
     fn address(&self, path: &str, _metadata: &Metadata) -> String {
@@ -55,6 +82,36 @@ pub(crate) trait Builder: Debug + Send + Sync {
     /// The path of the page that is the navigation, whether or not only listed pages are built.
     fn navigation_page(&self) -> Option<&str> {
         self.listing()
+    }
+
+    /// The path of the page at which the navigation starts, where any page can list others.
+    fn root_page(&self) -> Option<&str> {
+        None
+    }
+
+    /// How the page `lister` would list the one at `path`, if some page has to.
+    fn entry_in_page(&self, _lister: &str, _path: &str, _metadata: &Metadata) -> Option<String> {
+        None
+    }
+
+    /// The keys of front matter that a new page takes from its neighbours.
+    fn shared_keys(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The start of a file's name that has to stay when its page gets another title.
+    fn name_prefix<'a>(&self, _path: &'a str) -> &'a str {
+        ""
+    }
+
+    /// The extensions of the files that are neither pages nor settings, and may hold references.
+    fn text_types(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The references in such a file. `None` for any other.
+    fn text_links(&self, _path: &str, _text: &str) -> Option<Vec<Link>> {
+        None
     }
 
     fn hidden_by(&self, _path: &str) -> Vec<String> {
@@ -124,6 +181,11 @@ pub(crate) trait Builder: Debug + Send + Sync {
         Vec::new()
     }
 
+    /// The key that holds those.
+    fn alias_key(&self) -> &'static str {
+        "aliases"
+    }
+
     fn languages(&self) -> Option<&Languages> {
         None
     }
@@ -135,6 +197,10 @@ pub(crate) trait Builder: Debug + Send + Sync {
 
     /// Whether this folder outside the pages' one holds a copy of them, whose paths are its own.
     fn is_copy(&self, _folder: &str) -> bool {
+        false
+    }
+
+    fn is_fixed_folder(&self, _folder: &str) -> bool {
         false
     }
 
@@ -268,4 +334,29 @@ pub(crate) fn any_file(files: Vec<String>, aim: LinkTarget) -> LinkTarget {
 pub(crate) fn asked_path(parsed: &LinkTarget) -> &str {
     let of_key = parsed.keys.first().and_then(|key| Some(key.split_once(':')?.1));
     of_key.or(parsed.files.first().map(String::as_str)).unwrap_or_default()
+}
+
+/// What a reference of reStructuredText asks for that names a heading or a target of its own page.
+pub(crate) fn by_name(link: &Link) -> LinkTarget {
+    LinkTarget::own_page(Some(format!("{}_", link.target)))
+}
+
+/// A destination that leads from `folder` to `address`. It is absolute or relative as `like` is, and
+/// ends in a `/` where the address does.
+pub(crate) fn address_from(like: &Href<'_>, folder: &str, address: &str) -> String {
+    let start =
+        ["/", "./"].into_iter().find(|start| like.path.starts_with(start)).unwrap_or_default();
+    let form = format!("{start}a{}", if address.ends_with('/') { "/" } else { "" });
+    Href { path: form, rest: like.rest }.leading_to(folder, &paths::join("", address))
+}
+
+/// Whether the file `_redirects` in `folder`, which Netlify and Cloudflare read, sends this address on.
+pub(crate) fn is_redirected_by_host(project: &Project, folder: &str, address: &str) -> bool {
+    let rules = project.read(&paths::join(folder, "_redirects")).unwrap_or_default();
+    let mut sources =
+        rules.lines().filter_map(|line| line.split_whitespace().next()?.strip_prefix('/'));
+    sources.any(|old| {
+        old.trim_end_matches('/') == address
+            || old.strip_suffix("/*").is_some_and(|start| paths::inside(start, address).is_some())
+    })
 }

@@ -2,6 +2,7 @@
 
 use wikismith_markup::front_matter::{self, Metadata, Value};
 use wikismith_markup::lines::line_ending;
+use wikismith_markup::{Outline, Syntax};
 use wikismith_wiki::{
     Attachments, Authoring, Error, ErrorKind, Layout, Page, PageId, PageRef, Placement, Result,
     WriteContext, paths,
@@ -22,9 +23,36 @@ fn with_value(text: &str, key: &str, value: Value<'_>) -> Result<String> {
     })
 }
 
-impl Authoring for Site {
-    fn new_page(&self, page: &PageRef, content: &str, _write: &dyn WriteContext) -> Result<String> {
-        let syntax = self.syntax(page.id.as_str());
+/// A page of reStructuredText that starts with its title.
+fn with_rst_title(page: &PageRef, content: &str) -> Result<String> {
+    let (syntax, eol) = (Syntax::Rst, line_ending(content));
+    let outline = Outline::parse(content, syntax);
+    let is_markdown = |line: &str| {
+        line.starts_with("```") && line.trim_end() != "`".repeat(line.trim_end().len())
+            || line.starts_with("## ")
+    };
+    if content.lines().any(is_markdown) && outline.ids().count() == 1 {
+        let message = format!(
+            "{} would be a page of reStructuredText, and the text looks like Markdown",
+            page.id
+        );
+        return Err(Error::invalid(
+            message,
+            "Write it in reStructuredText, as the pages beside it are.",
+        ));
+    }
+    let title = page.title.replace(['\n', '\r'], " ");
+    Ok(wikismith_markup::rst::with_title(content, &title).replace("\r\n", "\n").replace('\n', eol))
+}
+
+impl Site {
+    fn titled(&self, page: &PageRef, content: &str) -> Result<String> {
+        let syntax = self.syntax(&self.new_file(&page.id));
+        match syntax {
+            Syntax::Rst => return with_rst_title(page, content),
+            Syntax::Other => return Ok(content.to_owned()),
+            _ => {}
+        }
         let has_title = syntax.metadata(content).has("title");
         let has_heading = syntax.headings(content).first().is_some_and(|first| first.level == 1);
         let neighbours = Neighbours::of(self, paths::folder(page.id.as_str()));
@@ -52,6 +80,23 @@ impl Authoring for Site {
             }
         }
     }
+}
+
+impl Authoring for Site {
+    fn new_page(&self, page: &PageRef, content: &str, _write: &dyn WriteContext) -> Result<String> {
+        let mut text = self.titled(page, content)?;
+        for key in self.builder.shared_keys() {
+            let usual = Neighbours::of(self, paths::folder(page.id.as_str())).usual_value(key);
+            if let Some(value) = usual.filter(|_| !Metadata::parse(&text).has(key)) {
+                text = with_value(&text, key, Value::Text(&value))?;
+            }
+        }
+        Ok(text)
+    }
+
+    fn file_for_new(&self, id: &PageId) -> Option<String> {
+        self.builder.root_page().map(|_| self.new_file(id))
+    }
 
     fn retitle(&self, text: String, title: &str) -> Result<String> {
         let has_key = self.builder.title_place() != TitlePlace::FileName
@@ -70,6 +115,17 @@ impl Authoring for Site {
     /// A folder's index and a translation keep their names, and a bundle has its folder renamed.
     fn id_when_retitled(&self, path: &str, by_title: &PageId) -> Option<PageId> {
         let (own, languages) = (self.builder_path(path), self.builder.languages());
+        // A page keeps its syntax, and a post its date.
+        let (prefix, name) = (self.builder.name_prefix(&own), paths::name(by_title.as_str()));
+        let ending =
+            if self.is_own_page(path) { "" } else { &path[paths::without_extension(path).len()..] };
+        if !prefix.is_empty() || !ending.is_empty() {
+            return PageId::new(paths::join(
+                paths::folder(by_title.as_str()),
+                &format!("{prefix}{name}{ending}"),
+            ))
+            .ok();
+        }
         let located = languages.and_then(|all| all.locate(&own));
         let is_translation = languages
             .zip(located.as_ref())
@@ -107,25 +163,27 @@ impl Authoring for Site {
         let metadata = Metadata::parse(text);
         let [old, new] =
             paths.map(|path| self.builder.aliases(&self.builder_path(path), &metadata));
-        (old != new).then(|| with_value(text, "aliases", Value::List(&old))).transpose()
+        (old != new)
+            .then(|| with_value(text, self.builder.alias_key(), Value::List(&old)))
+            .transpose()
     }
 
     fn with_redirects_of(&self, merged: &Page, text: &str) -> Result<Option<String>> {
         let path = merged.file.as_ref().map_or("", |file| file.path.as_str());
         let brought =
             self.builder.aliases(&self.builder_path(path), &Metadata::parse(&merged.text));
-        let mut aliases = Metadata::parse(text).list("aliases").to_vec();
+        let mut aliases = Metadata::parse(text).list(self.builder.alias_key()).to_vec();
         let count = aliases.len();
         for alias in brought {
             aliases.extend((!aliases.contains(&alias)).then_some(alias));
         }
         (aliases.len() > count)
-            .then(|| with_value(text, "aliases", Value::List(&aliases)))
+            .then(|| with_value(text, self.builder.alias_key(), Value::List(&aliases)))
             .transpose()
     }
 
     fn title_notice(&self, moved: &PageRef, text: &str) -> Option<String> {
-        let title = Layout::title(self, &moved.id, text);
+        let title = Layout::title(self, &moved.id, &self.new_file(&moved.id), text);
         (title != moved.title).then(|| {
             format!("The page's title is {title:?}, from its first heading or its file's name.")
         })
@@ -134,7 +192,7 @@ impl Authoring for Site {
 
 impl Attachments for Site {
     fn place(&self, _page: &PageId, page_path: &str, name: &str) -> Result<Placement> {
-        match self.builder.attachment_place(&self.builder_path(page_path)) {
+        let placed = match self.builder.attachment_place(&self.builder_path(page_path)) {
             None => Placement::beside(page_path, name),
             Some(AttachmentPlace::Folder(folder)) => {
                 Placement::relative(&self.wiki_path(folder), name, page_path)
@@ -142,6 +200,16 @@ impl Attachments for Site {
             Some(AttachmentPlace::Served(folder)) => {
                 Placement::in_folder(&self.wiki_path(folder), name, &format!("/{name}"))
             }
+        }?;
+        if self.syntax(page_path) != Syntax::Rst {
+            return Ok(placed);
         }
+        let way = paths::decode(&placed.link_target);
+        let markup = if wikismith_wiki::is_picture(name) {
+            format!(".. image:: {way}")
+        } else {
+            format!(":download:`{name} <{way}>`")
+        };
+        Ok(Placement { markup, picture_target: way, ..placed })
     }
 }

@@ -1,4 +1,4 @@
-//! Finding a project's pages and their flavour. A new flavour gets a line in each `match` here.
+//! Finding the flavour of a folder of pages. A new flavour gets a line in each `match` here.
 
 use std::sync::Arc;
 
@@ -11,27 +11,44 @@ use crate::flavour::Flavour;
 use crate::generic::Generic;
 use crate::github::GitHub;
 use crate::hugo::{self, Hugo};
+use crate::jekyll::{self, Jekyll};
 use crate::mdbook::{self, MdBook};
 use crate::mkdocs::{self, MkDocs};
 use crate::obsidian::{self, Obsidian};
-use crate::project::{Marker, Project, own_children};
+use crate::project::{Marker, Project};
 use crate::project_files::ProjectFiles;
+use crate::sphinx::{self, Sphinx};
+use crate::starlight::{self, Starlight};
+use crate::vitepress::{self, VitePress};
 use crate::watched::Files;
 
 /// A site that is also opened as a vault is still read by its builder, so Obsidian comes last.
-const BY_MARKER: [Flavour; 5] =
-    [Flavour::MkDocs, Flavour::MdBook, Flavour::Docusaurus, Flavour::Hugo, Flavour::Obsidian];
-/// What people call a folder of documents that has no builder.
-const USUAL_NAMES: [&str; 5] = ["docs", "doc", "documentation", "wiki", "notes"];
+pub(crate) const BY_MARKER: [Flavour; 10] = [
+    Flavour::Zensical,
+    Flavour::MkDocs,
+    Flavour::MdBook,
+    Flavour::Docusaurus,
+    Flavour::Hugo,
+    Flavour::Sphinx,
+    Flavour::VitePress,
+    Flavour::Starlight,
+    Flavour::Jekyll,
+    Flavour::Obsidian,
+];
 /// Where a project keeps its site's configuration when the pages lie beside that.
-const SITE_NAMES: [&str; 4] = ["website", "site", "www", "docusaurus"];
+pub(crate) const SITE_NAMES: [&str; 4] = ["website", "site", "www", "docusaurus"];
 
 /// One for each folder of pages that a builder in `home` has.
-fn markers_in(flavour: Flavour, files: &Files, home: &str) -> Result<Vec<Marker>> {
+pub(crate) fn markers_in(flavour: Flavour, files: &Files, home: &str) -> Result<Vec<Marker>> {
     match flavour {
         Flavour::GitHub | Flavour::Generic => Ok(Vec::new()),
         Flavour::Obsidian => Ok(obsidian::markers(files, home)),
-        Flavour::MkDocs => mkdocs::markers(files, home),
+        Flavour::MkDocs => mkdocs::markers(files, home, mkdocs::FILES),
+        Flavour::Zensical => mkdocs::markers(files, home, &mkdocs::ZENSICAL_FILES[..1]),
+        Flavour::Sphinx => Ok(sphinx::markers(files, home)),
+        Flavour::VitePress => vitepress::markers(files, home),
+        Flavour::Starlight => starlight::markers(files, home),
+        Flavour::Jekyll => jekyll::markers(files, home),
         Flavour::MdBook => mdbook::markers(files, home),
         Flavour::Docusaurus => docusaurus::markers(files, home),
         Flavour::Hugo => hugo::markers(files, home),
@@ -83,42 +100,6 @@ pub fn has_marker(files: Arc<dyn ProjectFiles>, folder: &str) -> bool {
     !matches!(marked(&BY_MARKER, &Files::new(files), &paths::join("", folder)), Ok(None))
 }
 
-/// The folders that hold a project's documents, best first. The empty one is the project's root.
-pub fn find_docs(files: Arc<dyn ProjectFiles>) -> Vec<String> {
-    let watched = Files::new(files);
-    let files = &*watched.unwatched;
-    let children = own_children(files, "");
-    let usual = || children.iter().filter(|name| USUAL_NAMES.contains(&&*name.to_lowercase()));
-    let deeper: Vec<String> = usual().flat_map(|folder| own_children(files, folder)).collect();
-    let homes = [""].into_iter().chain(children.iter().chain(&deeper).map(String::as_str));
-    // Settings that cannot be read are reported once their folder is opened.
-    let first_marker =
-        |flavour: &Flavour, home| markers_in(*flavour, &watched, home).ok()?.into_iter().next();
-    let markers =
-        homes.filter_map(|home| BY_MARKER.iter().find_map(|flavour| first_marker(flavour, home)));
-    let marked = markers
-        .map(|marker| marker.top)
-        .filter(|top| !paths::is_above_top(top) && files.exists(top));
-    let plain = usual().filter(|folder| has_markdown(files, folder, 3)).cloned();
-    let mut found: Vec<String> = Vec::new();
-    for folder in marked.chain(plain) {
-        let overlaps = |other: &String| {
-            paths::inside(other, &folder).or(paths::inside(&folder, other)).is_some()
-        };
-        if !found.iter().any(overlaps) {
-            found.push(folder);
-        }
-    }
-    found
-}
-
-fn has_markdown(files: &dyn ProjectFiles, folder: &str, depth: usize) -> bool {
-    let has_it = |path: &String| {
-        paths::is_markdown(path) || depth > 0 && has_markdown(files, path, depth - 1)
-    };
-    own_children(files, folder).iter().any(has_it)
-}
-
 /// A folder's flavour, with the rules that its settings give it.
 #[derive(Debug)]
 pub(crate) struct Rules {
@@ -146,7 +127,12 @@ pub(crate) fn rules(given: Option<Flavour>, files: Files, folder: &str) -> Resul
     let builder: Box<dyn Builder> = match flavour {
         Flavour::GitHub => Box::new(GitHub(project.clone())),
         Flavour::Obsidian => Box::new(Obsidian(project.clone())),
-        Flavour::MkDocs => Box::new(MkDocs::new(project.clone())?),
+        Flavour::MkDocs => Box::new(MkDocs::new(project.clone(), mkdocs::FILES)?),
+        Flavour::Zensical => Box::new(MkDocs::new(project.clone(), mkdocs::ZENSICAL_FILES)?),
+        Flavour::Sphinx => Box::new(Sphinx::new(project.clone())?),
+        Flavour::VitePress => Box::new(VitePress::new(project.clone())?),
+        Flavour::Starlight => Box::new(Starlight::new(project.clone())?),
+        Flavour::Jekyll => Box::new(Jekyll::new(project.clone())?),
         Flavour::MdBook => Box::new(MdBook::new(project.clone())?),
         Flavour::Docusaurus => Box::new(Docusaurus::new(project.clone())?),
         Flavour::Hugo => Box::new(Hugo::new(project.clone())?),

@@ -15,10 +15,22 @@ pub(crate) use self::config::markers;
 use crate::builder::{
     Builder, SiteUrl, aim_of, any_file, asked_path, served_at, shortest_url, source_path, url_key,
 };
+use crate::coverage::Coverage;
 use crate::includes::Include;
 use crate::languages::Languages;
 use crate::project::Project;
 use crate::site_files::SiteFiles;
+
+pub(crate) const COVERAGE: Coverage = Coverage {
+    marker: "`docusaurus.config.*`",
+    links: "A source file if it ends in `.md` or `.mdx`, else an address that follows `id` and `slug`",
+    includes: "`import`, `export … from`, `require`",
+    navigation: "Sidebars, `_category_`, the navbar and footer",
+    translations: "`i18n/`",
+    redirects: "`redirects`, with plugin-client-redirects",
+    unchecked: "A missing address outside the docs, a generated index, and an import without an ending",
+    unseen: "Released versions, which are left alone",
+};
 
 const SITE_ALIAS: &str = "@site/";
 

@@ -12,19 +12,16 @@ use crate::project_files::ProjectFiles;
 use crate::watched::Files;
 
 /// The markers of builders for which there is no flavour.
-const OTHER_BUILDERS: [&str; 26] = [
+const OTHER_BUILDERS: [&str; 23] = [
     ".eleventy.js",
     "eleventy.config.js",
     "eleventy.config.mjs",
     "eleventy.config.cjs",
     "_config.yml",
-    ".vitepress",
     ".vuepress",
     "astro.config.mjs",
     "astro.config.ts",
     "astro.config.js",
-    "conf.py",
-    "zensical.toml",
     "docs.json",
     "mint.json",
     "_sidebar.md",

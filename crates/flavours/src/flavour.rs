@@ -16,18 +16,28 @@ pub enum Flavour {
     MdBook,
     Docusaurus,
     Hugo,
+    Sphinx,
+    VitePress,
+    Starlight,
+    Jekyll,
+    Zensical,
     /// A site whose builder we do not know.
     Generic,
 }
 
 impl Flavour {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 12] = [
         Self::GitHub,
         Self::Obsidian,
         Self::MkDocs,
         Self::MdBook,
         Self::Docusaurus,
         Self::Hugo,
+        Self::Sphinx,
+        Self::VitePress,
+        Self::Starlight,
+        Self::Jekyll,
+        Self::Zensical,
         Self::Generic,
     ];
 
@@ -39,6 +49,11 @@ impl Flavour {
             Self::MdBook => "mdbook",
             Self::Docusaurus => "docusaurus",
             Self::Hugo => "hugo",
+            Self::Sphinx => "sphinx",
+            Self::VitePress => "vitepress",
+            Self::Starlight => "starlight",
+            Self::Jekyll => "jekyll",
+            Self::Zensical => "zensical",
             Self::Generic => "generic",
         }
     }

@@ -9,10 +9,22 @@ use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, TargetKind};
 
 use crate::builder::{Builder, aim_of, file_key, shortest_url, source_path, to_a_file, url_key};
+use crate::coverage::Coverage;
 use crate::evidence::Habits;
 use crate::github::GitHub;
 use crate::obsidian::Obsidian;
 use crate::project::Project;
+
+pub(crate) const COVERAGE: Coverage = Coverage {
+    marker: "That of another builder",
+    links: "Whatever [a common rule](flavours.md#generic) resolves",
+    includes: "",
+    navigation: "",
+    translations: "",
+    redirects: "",
+    unchecked: "A missing file from the site's root, and addresses where most follow no common rule",
+    unseen: "Navigation and includes",
+};
 
 const INDEX_NAMES: [&str; 4] = ["index", "README", "readme", "_index"];
 /// The keys of front matter that give a page an address.
@@ -100,6 +112,10 @@ impl Generic {
 impl Builder for Generic {
     fn markdown(&self) -> Markdown {
         Markdown { explicit_ids: true, ..Markdown::WIKI }
+    }
+
+    fn builds(&self, _extension: &str) -> bool {
+        true
     }
 
     fn extensions(&self) -> &'static [&'static str] {

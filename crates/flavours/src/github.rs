@@ -7,8 +7,20 @@ use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Strictness};
 
 use crate::builder::{Builder, aim_of, file_key, source_path};
+use crate::coverage::Coverage;
 use crate::includes::Include;
 use crate::project::Project;
+
+pub(crate) const COVERAGE: Coverage = Coverage {
+    marker: "None",
+    links: "A path to any file or folder of the repository; `/x` starts at its root",
+    includes: "An MDX `import`",
+    navigation: "",
+    translations: "",
+    redirects: "",
+    unchecked: "A path above the repository's root, and a missing import",
+    unseen: "Links to the repository by its full address",
+};
 
 #[derive(Debug)]
 pub(crate) struct GitHub(pub Project);

@@ -17,9 +17,21 @@ use crate::builder::{
     AttachmentPlace, Builder, SiteUrl, TitlePlace, aim_of, asked_path, file_key, shortest_url,
     source_path, url_key,
 };
+use crate::coverage::Coverage;
 use crate::languages::{Language, Languages};
 use crate::project::Project;
 use crate::site_files::SiteFiles;
+
+pub(crate) const COVERAGE: Coverage = Coverage {
+    marker: "`hugo.*`, or `config.*` with `baseURL`",
+    links: "An address that follows `slug`, `url`, `permalinks` and `aliases`. `ref` and `relref` name a source",
+    includes: "",
+    navigation: "Menus",
+    translations: "By suffix or by `contentDir`",
+    redirects: "The page's `aliases`",
+    unchecked: "Words that a link hook knows, a menu's `url`, and the files of a theme that is not in the project",
+    unseen: "The arguments of a site's own shortcodes",
+};
 
 /// What Hugo serves without a source.
 const GENERATED: [&str; 5] = ["", "index.xml", "sitemap.xml", "robots.txt", "404.html"];
@@ -148,6 +160,10 @@ impl Builder for Hugo {
             extension: Extension::Shortcodes,
             ..Markdown::GITHUB
         }
+    }
+
+    fn builds(&self, extension: &str) -> bool {
+        ["adoc", "asciidoc", "org", "rst"].contains(&extension)
     }
 
     fn extensions(&self) -> &'static [&'static str] {

@@ -24,10 +24,14 @@ impl<'a> Include<'a> {
             Directive::Book | Directive::Snippet => &[':'],
             Directive::Variants | Directive::Braces => &[' ', '['],
             Directive::Import => &['?'],
-            Directive::Template => &[],
+            Directive::VitePress => &['#', '{', '['],
+            Directive::Template
+            | Directive::Sphinx
+            | Directive::Jekyll
+            | Directive::JekyllRelative => &[],
         };
-        let (path, rest) =
-            link.target.split_at(link.target.find(ends).unwrap_or(link.target.len()));
+        let path = link.target.split(ends).next().unwrap_or_default().trim_end();
+        let rest = &link.target[path.len()..];
         (!link.target.contains("://")).then_some(Self { directive, path, rest })
     }
 
@@ -55,7 +59,13 @@ impl<'a> Include<'a> {
                 let highest = numbers(&ranges).into_iter().max();
                 return highest.map(Part::UpToLine);
             }
-            Directive::Import | Directive::Template => return None,
+            Directive::VitePress => {
+                let name = self.rest.strip_prefix('#')?.split(['{', '[', ' ']).next()?;
+                // In Markdown it may name a heading.
+                let region = Part::Named { marker: "region".to_owned(), name: name.to_owned() };
+                return Some(region).filter(|_| !paths::is_markdown(self.path));
+            }
+            _ => return None,
         };
         let part = self.rest.strip_prefix(':')?;
         if part.starts_with(|c: char| c.is_alphabetic() || c == '_') {

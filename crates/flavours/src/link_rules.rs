@@ -2,15 +2,17 @@
 //! in front matter, addresses on the site's own host, and links from the rest of the project.
 
 use wikismith_markup::front_matter::Metadata;
-use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle};
+use wikismith_markup::sphinx::fold_name;
+use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle, Survey};
 use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{
     Destination, Doubt, IfMissing, Layout, LinkRules, LinkTarget, Node, PageId, Spelling,
     Strictness, TargetKind,
 };
 
-use crate::builder::{Builder, asked_path, file_key, source_path};
+use crate::builder::{Builder, asked_path, by_name, file_key, source_path};
 use crate::flavour::Flavour;
+use crate::language_codes;
 use crate::site::Site;
 
 /// Which rules a link is read by.
@@ -85,8 +87,31 @@ impl Site {
         })
     }
 
+    /// Outside Sphinx, reStructuredText is read as the repository's host shows it.
+    fn parse_in_rst(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
+        let unchecked = LinkTarget {
+            if_missing: IfMissing::Unchecked(Doubt::UnknownBuilder),
+            ..LinkTarget::default()
+        };
+        match link.style {
+            LinkStyle::Name => {
+                Some(LinkTarget { if_missing: unchecked.if_missing, ..by_name(link) })
+            }
+            LinkStyle::Html | LinkStyle::Path | LinkStyle::Include(_) => {
+                let parsed = self
+                    .on_host
+                    .parse_link(from, &Link { style: LinkStyle::Html, ..link.clone() })?;
+                Some(LinkTarget { if_missing: unchecked.if_missing, ..parsed })
+            }
+            _ => Some(unchecked),
+        }
+    }
+
     /// What a link asks for, in the builder's paths.
     fn parse(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
+        if paths::extension(from.path) == "rst" && !self.is_own_page(from.path) {
+            return self.parse_in_rst(from, link);
+        }
         match self.reading(from.path, link) {
             Reading::Builder => {
                 let own = self.builder.parse_link(from, link);
@@ -150,6 +175,9 @@ impl Site {
         let by = |builder: &dyn Builder, link: &Link| {
             builder.targets(from, link, to).unwrap_or_default()
         };
+        if paths::extension(from.path) == "rst" && !self.is_own_page(from.path) {
+            return by(&self.on_host, &Link { style: LinkStyle::Html, ..link.clone() });
+        }
         match self.reading(from.path, link) {
             Reading::Builder => {
                 let guessed = self.fallback.iter().flat_map(|fallback| {
@@ -201,6 +229,36 @@ impl LinkRules for Site {
         keys
     }
 
+    fn keys_of_text(&self, page: Node<'_>, survey: &Survey) -> Vec<String> {
+        self.builder.keys_of_text(Node { path: &self.builder_path(page.path), ..page }, survey)
+    }
+
+    fn has_labels(&self) -> bool {
+        self.builder.root_page().is_some()
+    }
+
+    fn matches(&self, from: Node<'_>, pattern: &Link, path: &str) -> bool {
+        self.builder.matches(
+            Node { path: &self.builder_path(from.path), ..from },
+            pattern,
+            &self.builder_path(path),
+        )
+    }
+
+    fn model_link(&self) -> (LinkStyle, &'static str) {
+        self.builder.model_link()
+    }
+
+    fn language_count(&self) -> usize {
+        self.builder.languages().map_or(1, |languages| languages.all().len())
+    }
+
+    fn translation(&self, path: &str) -> Option<(String, bool)> {
+        let (languages, path) = (self.builder.languages()?, self.builder_path(path));
+        let page = languages.locate(&path)?;
+        Some((paths::without_extension(&page.path).to_owned(), languages.is_default(page.language)))
+    }
+
     fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
         let mut parsed = self.parse(Node { path: &self.builder_path(from.path), ..from }, link)?;
         parsed.files = parsed.files.into_iter().map(|path| self.wiki_path(path)).collect();
@@ -222,8 +280,11 @@ impl LinkRules for Site {
             return IfMissing::Unchecked(Doubt::Elsewhere);
         }
         let names_source = parsed.keys.first() == Some(&file_key(path));
-        let as_page = (parsed.kind == TargetKind::Page && !names_source)
-            .then(|| format!("{}.md", path.trim_end_matches(".html")));
+        let as_page =
+            (parsed.kind == TargetKind::Page && !names_source && link.style != LinkStyle::Label)
+                .then(|| {
+                    format!("{}.{}", path.trim_end_matches(".html"), self.builder.extensions()[0])
+                });
         let source = as_page
             .as_deref()
             .or(names_source.then_some(path))
@@ -233,7 +294,21 @@ impl LinkRules for Site {
                 .and_then(|path| self.project.in_project(path))
                 .is_some_and(|path| self.project.files.unwatched.is_ignored(&path))
         };
+        // A translation with a site of its own takes what it lacks from the original's.
+        let is_in_original = || {
+            let whole = source.and_then(|path| self.project.in_project(path)).unwrap_or_default();
+            let own = language_codes::split(&self.project.marker.top)
+                .map(|(before, code, _)| (before, code));
+            language_codes::split(&whole).is_some_and(|(before, code, after)| {
+                own == Some((before, code))
+                    && code != "en"
+                    && self.project.files.unwatched.exists(&format!("{before}en{after}"))
+            })
+        };
         match self.builder.if_missing(link, &parsed) {
+            IfMissing::Broken if self.strictness() == Strictness::Site && is_in_original() => {
+                IfMissing::Unchecked(Doubt::Elsewhere)
+            }
             IfMissing::Broken if self.strictness() == Strictness::Site && is_ignored() => {
                 IfMissing::Unchecked(Doubt::Ignored)
             }
@@ -272,7 +347,12 @@ impl LinkRules for Site {
     }
 
     fn address(&self, path: &str, metadata: &Metadata) -> String {
-        self.builder.address(&self.builder_path(path), metadata)
+        let path = self.builder_path(path);
+        if self.is_passed_over(&path) {
+            path.into_owned()
+        } else {
+            self.builder.address(&path, metadata)
+        }
     }
 
     fn builder_id(&self, path: &str, metadata: &Metadata) -> String {
@@ -296,15 +376,28 @@ impl LinkRules for Site {
     }
 
     fn anchor_names(&self, anchor: &Anchor) -> Vec<String> {
-        self.builder.anchor_names(anchor)
+        let mut names = self.builder.anchor_names(anchor);
+        // A new fragment gets the first, which must not be a name of reStructuredText.
+        if let Some(name) = &anchor.name {
+            names.insert(if name.ends_with('_') { names.len() } else { 0 }, name.clone());
+        }
+        names
     }
 
     fn anchor_key(&self, fragment: &str) -> String {
-        self.builder.anchor_key(fragment)
+        if fragment.ends_with('_') {
+            fold_name(fragment)
+        } else {
+            self.builder.anchor_key(fragment)
+        }
     }
 
     fn find_anchor(&self, anchors: &[Anchor], fragment: &str) -> Option<usize> {
-        self.builder.find_anchor(anchors, fragment)
+        let key = self.anchor_key(fragment);
+        let by_name = anchors.iter().position(|anchor| {
+            anchor.name.as_ref().is_some_and(|name| self.anchor_key(name) == key)
+        });
+        by_name.or_else(|| self.builder.find_anchor(anchors, fragment))
     }
 
     fn longer_anchor_names(&self, anchors: &[Anchor], position: usize, like: &str) -> Vec<String> {

@@ -13,12 +13,24 @@ use crate::builder::{
     Builder, SiteUrl, TitlePlace, aim_of, any_file, asked_path, shortest_url, source_path,
     to_a_file, url_key,
 };
+use crate::coverage::Coverage;
 use crate::includes::Include;
 use crate::listing;
 use crate::project::{Marker, Project};
 use crate::settings::{Layers, Node as Setting};
 use crate::site_files::SiteFiles;
 use crate::watched::Files;
+
+pub(crate) const COVERAGE: Coverage = Coverage {
+    marker: "`book.toml`",
+    links: "An address, in which `.md` means `.html`. Only listed pages are built",
+    includes: "`{{#include}}`, `{{#rustdoc_include}}`, `{{#playground}}`",
+    navigation: "`SUMMARY.md`",
+    translations: "",
+    redirects: "`output.html.redirect`",
+    unchecked: "A missing target outside the book",
+    unseen: "What a preprocessor adds",
+};
 
 const SUMMARY: &str = "SUMMARY.md";
 /// What every book has without a source. Its `index.html` is a copy of the first chapter.

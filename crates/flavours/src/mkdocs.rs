@@ -1,8 +1,7 @@
-//! MkDocs: a Markdown link names a source file, and any other link is an address on the site.
+//! MkDocs and Zensical: a Markdown link names a source file, and any other link is an address on the site.
 
 mod config;
 mod navigation;
-mod patterns;
 mod plain_patterns;
 
 use wikismith_markup::front_matter::Metadata;
@@ -12,15 +11,34 @@ use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Result, TargetKind};
 
 use self::config::Config;
-pub(crate) use self::config::markers;
+pub(crate) use self::config::{FILES, ZENSICAL_FILES, markers};
 use crate::builder::{
     Builder, SiteUrl, aim_of, any_file, asked_path, file_key, href_of, leading_to, served_at,
     shortest_url, source_path, url_key,
 };
+use crate::coverage::Coverage;
 use crate::includes::Include;
 use crate::languages::Languages;
 use crate::project::Project;
 use crate::site_files::SiteFiles;
+
+pub(crate) const COVERAGE: Coverage = Coverage {
+    marker: "`mkdocs.yml`",
+    links: "A source file. HTML and paths without an extension are addresses",
+    includes: "`--8<--`, `{* … *}`, `{! … !}`, `{% include-markdown %}`",
+    navigation: "`nav`, `not_in_nav`, `.pages`, `.nav.yml`, literate-nav's top file",
+    translations: "The plugin `i18n`",
+    redirects: "`redirect_maps`, with mkdocs-redirects",
+    unchecked: "A missing page, anchor or file that a plugin or the theme may supply",
+    unseen: "mkdocstrings' references, and literate-nav's files in folders",
+};
+pub(crate) const ZENSICAL_COVERAGE: Coverage = Coverage {
+    marker: "`zensical.toml`",
+    links: "A source file, in HTML too. A path without an extension is an address",
+    translations: "",
+    redirects: "`redirect_maps`",
+    ..COVERAGE
+};
 
 /// How the ids start that extensions give to tabs, lines of code and footnotes.
 const NUMBERED_IDS: [&str; 5] = ["__tabbed_", "__codelineno-", "__span-", "fn:", "fnref:"];
@@ -32,13 +50,15 @@ pub(crate) struct MkDocs {
 }
 
 impl MkDocs {
-    pub fn new(project: Project) -> Result<Self> {
-        Ok(Self { config: Config::read(&project)?, project })
+    /// Its settings are in the first of these files.
+    pub fn new(project: Project, names: &[&str]) -> Result<Self> {
+        Ok(Self { config: Config::read(&project, names)?, project })
     }
 
     fn names_a_file(&self, link: &Link, href: &Href<'_>) -> bool {
         let extension = paths::extension(href.path.trim_end_matches('/'));
-        link.style == LinkStyle::Markdown
+        (link.style == LinkStyle::Markdown
+            || self.config.is_zensical && link.style == LinkStyle::Html)
             && (self.config.has_absolute_file_links || !href.is_absolute())
             && extension != "html"
             && (href.path.is_empty() || extension.starts_with(char::is_alphabetic))
@@ -177,7 +197,11 @@ impl Builder for MkDocs {
     fn base<'a>(&self, from: Node<'a>, link: &Link) -> Option<&'a str> {
         let href = Href::parse(&link.target)
             .filter(|_| matches!(link.style, LinkStyle::Markdown | LinkStyle::Html))?;
-        Some(paths::folder(if self.names_a_file(link, &href) { from.path } else { from.address }))
+        Some(paths::folder(if self.config.is_zensical || self.names_a_file(link, &href) {
+            from.path
+        } else {
+            from.address
+        }))
     }
 
     fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {

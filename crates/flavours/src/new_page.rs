@@ -49,22 +49,46 @@ impl<'a> Neighbours<'a> {
         let in_project = paths::join(&site.folder, folder);
         let entries = site.project.files.unwatched.entries(&in_project, usize::MAX);
         let mut pages: Vec<String> = entries.into_iter().map(|entry| entry.name).collect();
-        pages.retain(|name| site.is_page_file(name));
+        pages.retain(|name| site.is_own_page(name));
         if pages.is_empty() && !folder.is_empty() {
             return Self::of(site, paths::folder(folder));
         }
         Self { site, folder: in_project, pages }
     }
 
+    /// The texts of the first few.
+    fn sample(&self) -> impl Iterator<Item = String> {
+        let mut names = BinaryHeap::from_iter(self.pages.iter().map(Reverse));
+        let first = std::iter::from_fn(move || names.pop()).take(SAMPLE);
+        first.filter_map(|Reverse(name)| {
+            self.site.project.files.read(&paths::join(&self.folder, name))
+        })
+    }
+
+    /// The value that most of them give to a key of their front matter.
+    pub fn usual_value(&self, key: &str) -> Option<String> {
+        let all: Vec<_> =
+            self.sample().map(|text| Metadata::parse(&text).text(key).map(str::to_owned)).collect();
+        all.iter().max_by_key(|value| all.iter().filter(|other| other == value).count()).cloned()?
+    }
+
+    /// The extension that most of them have. On a tie it is the builder's first.
+    pub fn usual_extension(&self) -> Option<&'static str> {
+        let is_built = |name: &&String| self.site.builder.is_published(name, &Metadata::default());
+        let count = |extension: &&str| {
+            self.pages
+                .iter()
+                .filter(is_built)
+                .filter(|name| paths::extension(name) == *extension)
+                .count()
+        };
+        self.site.builder.extensions().iter().copied().rev().max_by_key(count)
+    }
+
     /// The fence of their front matter, if most of them keep their title there.
     pub fn front_matter_fence(&self) -> Option<&'static str> {
-        let mut names = BinaryHeap::from_iter(self.pages.iter().map(Reverse));
-        let first = std::iter::from_fn(|| names.pop()).take(SAMPLE);
-        let sample = first.filter_map(|Reverse(name)| {
-            self.site.project.files.read(&paths::join(&self.folder, name))
-        });
         let (titled, others): (Vec<_>, Vec<_>) =
-            sample.partition(|text| Metadata::parse(text).has("title"));
+            self.sample().partition(|text| Metadata::parse(text).has("title"));
         let first = titled.first().filter(|_| titled.len() > others.len())?;
         Some(if first.trim_start_matches('\u{feff}').starts_with("+++") { "+++" } else { "---" })
     }

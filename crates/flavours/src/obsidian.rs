@@ -10,10 +10,22 @@ use wikismith_wiki::{
 };
 
 use crate::builder::{AttachmentPlace, Builder, TitlePlace, source_path};
+use crate::coverage::Coverage;
 use crate::project::{Marker, Project};
 use crate::settings::Document;
 use crate::site_files::{SiteFiles, with_alias};
 use crate::watched::Files;
+
+pub(crate) const COVERAGE: Coverage = Coverage {
+    marker: "`.obsidian/`",
+    links: "A note's name or path in any letter case, with a heading's text or `^block`",
+    includes: "`![[Note]]`",
+    navigation: "",
+    translations: "",
+    redirects: "The note's `aliases`, for Obsidian Publish",
+    unchecked: "A missing target in HTML, or outside the vault",
+    unseen: "Canvases and bookmarks",
+};
 
 pub(crate) fn markers(files: &Files, home: &str) -> Vec<Marker> {
     Vec::from_iter(files.exists(&paths::join(home, ".obsidian")).then(|| Marker::new(home, "")))
@@ -261,7 +273,12 @@ impl SiteFiles for Obsidian {
         old: Node<'_>,
         new: Node<'_>,
     ) -> Option<String> {
-        with_alias(text, paths::without_extension(old.path), paths::without_extension(new.path))
+        with_alias(
+            text,
+            "aliases",
+            paths::without_extension(old.path),
+            paths::without_extension(new.path),
+        )
     }
 }
 

@@ -4,23 +4,32 @@ use std::fmt;
 
 use wikismith_wiki::paths;
 
-use crate::project_files::ProjectFiles;
 use crate::watched::Files;
 
 /// Folders that hold other people's files, whether or not git ignores them.
 pub(crate) const VENDORED: [&str; 4] = ["node_modules", "vendor", "third_party", "site-packages"];
-const GENERATED: [&str; 4] = ["target", "themes", "build", "dist"];
+pub(crate) const GENERATED: [&str; 5] = ["target", "themes", "build", "dist", "_build"];
 
-/// The paths of what lies in `folder`, in order, without what is hidden, vendored or generated.
-pub(crate) fn own_children(files: &dyn ProjectFiles, folder: &str) -> Vec<String> {
-    let is_own = |name: &str| {
-        !name.starts_with('.') && !VENDORED.contains(&name) && !GENERATED.contains(&name)
-    };
-    let names = files.entries(folder, usize::MAX).into_iter().map(|entry| entry.name);
-    let mut found: Vec<String> =
-        names.filter(|name| is_own(name)).map(|name| paths::join(folder, &name)).collect();
-    found.sort_unstable();
-    found
+/// Whether a folder of this name holds fixtures, examples or templates, and so no documents of the project's own.
+pub(crate) fn is_sample(name: &str) -> bool {
+    const KINDS: [&str; 14] = [
+        "fixture",
+        "example",
+        "sample",
+        "template",
+        "test",
+        "testdata",
+        "e2e",
+        "playground",
+        "demo",
+        "starter",
+        "benchmark",
+        "skeleton",
+        "scaffold",
+        "boilerplate",
+    ];
+    let last = name.trim_matches('_').rsplit(['-', '_']).next().unwrap_or_default().to_lowercase();
+    KINDS.contains(&last.strip_suffix('s').unwrap_or(&last)) || name.contains("{{")
 }
 
 /// Where a flavour's marker was found, and what that says. Paths start at the project's root.

@@ -17,9 +17,14 @@ use crate::detect::{self, Rules};
 use crate::flavour::Flavour;
 use crate::generic::Generic;
 use crate::github::GitHub;
+use crate::new_page::Neighbours;
 use crate::project::Project;
 use crate::project_files::ProjectFiles;
 use crate::watched::{Files, Seen};
+
+/// The extensions of the other files that are pages in any folder, so that none is invisible.
+pub(crate) const OTHER_SYNTAXES: [&str; 8] =
+    ["rst", "adoc", "asciidoc", "org", "textile", "qmd", "rmd", "mdoc"];
 
 /// It is the wiki's [`Layout`], its [`LinkRules`](wikismith_wiki::LinkRules) and its
 /// [`Conventions`](wikismith_wiki::Conventions).
@@ -84,7 +89,15 @@ impl Site {
     ) -> String {
         let given = front_matter.or(heading).filter(|title| !title.is_empty());
         let given = given.filter(|_| self.builder.title_place() != TitlePlace::FileName);
-        given.unwrap_or(paths::name(id.as_str())).trim().to_owned()
+        let name = paths::name(id.as_str());
+        given
+            .unwrap_or(if has_extension(name, &OTHER_SYNTAXES) {
+                paths::without_extension(name)
+            } else {
+                name
+            })
+            .trim()
+            .to_owned()
     }
 
     pub fn flavour(&self) -> Flavour {
@@ -106,8 +119,29 @@ impl Site {
     }
 
     pub(crate) fn is_page_file(&self, path: &str) -> bool {
-        let given = paths::extension(path);
-        self.builder.extensions().iter().any(|known| given.eq_ignore_ascii_case(known))
+        self.is_own_page(path) || has_extension(path, &OTHER_SYNTAXES)
+    }
+
+    /// Whether the flavour has rules for the file's syntax.
+    pub(crate) fn is_own_page(&self, path: &str) -> bool {
+        has_extension(path, self.builder.extensions())
+    }
+
+    /// Whether it is a page of another syntax, which the builder at most copies.
+    pub(crate) fn is_passed_over(&self, path: &str) -> bool {
+        has_extension(path, &OTHER_SYNTAXES)
+            && !self.is_own_page(path)
+            && !self.builder.builds(paths::extension(path))
+    }
+
+    /// The path of a new page's file. Where pages differ in their syntax, it has that of most of its neighbours.
+    pub(crate) fn new_file(&self, id: &PageId) -> String {
+        let first = self.files_of(id).swap_remove(0);
+        if self.builder.root_page().is_none() || self.is_page_file(id.as_str()) {
+            return first;
+        }
+        let usual = Neighbours::of(self, paths::folder(id.as_str())).usual_extension();
+        usual.map_or(first, |extension| format!("{id}.{extension}"))
     }
 
     /// A file's path without its extension. That stays where another file could have the same id.
@@ -116,6 +150,11 @@ impl Site {
         let is_usual = self.builder.extensions().contains(&paths::extension(path));
         if is_usual && !self.is_page_file(stem) { stem } else { path }
     }
+}
+
+fn has_extension(path: &str, known: &[&str]) -> bool {
+    let given = paths::extension(path);
+    known.iter().any(|known| given.eq_ignore_ascii_case(known))
 }
 
 impl Layout for Site {
@@ -133,14 +172,19 @@ impl Layout for Site {
     }
 
     fn syntax(&self, path: &str) -> Syntax {
-        let own = self.builder.markdown();
-        let markdown = Markdown { wiki_links: own.wiki_links || self.fallback.is_some(), ..own };
-        let is_mdx = paths::extension(path) == "mdx";
-        Syntax::MarkdownWith(if is_mdx { Markdown::MDX } else { markdown })
+        if !self.is_own_page(path) && has_extension(path, &OTHER_SYNTAXES) {
+            return if has_extension(path, &["rst"]) { Syntax::Rst } else { Syntax::Other };
+        }
+        match self.builder.syntax(path) {
+            Syntax::MarkdownWith(own) if self.fallback.is_some() && own != Markdown::MDX => {
+                Syntax::MarkdownWith(Markdown { wiki_links: true, ..own })
+            }
+            own => own,
+        }
     }
 
-    fn title(&self, id: &PageId, text: &str) -> String {
-        let (syntax, place) = (self.syntax(id.as_str()), self.builder.title_place());
+    fn title(&self, id: &PageId, path: &str, text: &str) -> String {
+        let (syntax, place) = (self.syntax(path), self.builder.title_place());
         let metadata = syntax.metadata(text);
         let needs_heading = place != TitlePlace::FileName && metadata.text("title").is_none();
         let heading = if needs_heading { syntax.title(text) } else { None };

@@ -20,6 +20,11 @@ pub(crate) trait SiteFiles {
         Editor(file).string(target, &link.target_span)
     }
 
+    /// The same for all targets that one change writes into the file.
+    fn written_together(&self, file: &Document, links: &[(&Link, String)]) -> Vec<String> {
+        links.iter().map(|(link, target)| self.written(file, link, target)).collect()
+    }
+
     /// `new` is `old` with targets written anew. This is its text once the relative targets whose
     /// start has moved are written anew too, or `None` if there are none.
     fn rebased(&self, _old: &Document, _new: &str) -> Option<String> {
@@ -66,18 +71,25 @@ pub(crate) fn place_for<'a>(
     Some((step, leaf.clone()))
 }
 
+/// The file without the item that `leaf` is the link of. An item that has others below it loses only that link.
+pub(crate) fn without_link(file: &Document, leaf: &Leaf<'_>) -> Option<String> {
+    let pair = *leaf.trail.last()?;
+    let has_children = pair.container.pairs().iter().any(|(_, value)| !value.items().is_empty());
+    if has_children { Editor(file).remove(pair) } else { Editor(file).remove_item(leaf, true) }
+}
+
 pub(crate) fn needs_plugin(plugin: &str) -> Error {
     let message = format!("This site can redirect an old address only with the plugin {plugin}");
     let hint = "Nothing was written. Install it and name it in the site's settings, or leave `redirect` out.";
     Error::new(ErrorKind::Unsupported, message, hint)
 }
 
-/// A page's text with `old` among its `aliases`, and without its own `new` name.
-pub(crate) fn with_alias(text: &str, old: &str, new: &str) -> Option<String> {
-    let mut aliases = Metadata::parse(text).list("aliases").to_vec();
+/// A page's text with `old` in the list `key`, and without its own `new` name.
+pub(crate) fn with_alias(text: &str, key: &str, old: &str, new: &str) -> Option<String> {
+    let mut aliases = Metadata::parse(text).list(key).to_vec();
     aliases.retain(|alias| {
         ![old, new].map(|name| name.trim_matches('/')).contains(&alias.trim_matches('/'))
     });
     aliases.push(old.to_owned());
-    front_matter::set(text, "aliases", Value::List(&aliases)).ok()
+    front_matter::set(text, key, Value::List(&aliases)).ok()
 }

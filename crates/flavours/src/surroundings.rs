@@ -45,6 +45,17 @@ impl Site {
         self.builder.navigation_page() == Some(&self.builder_path(&file.path))
     }
 
+    /// Whether it is a page of the wiki that can list others.
+    pub(crate) fn has_toctree(&self, file: &SourceFile) -> bool {
+        self.builder.root_page().is_some()
+            && self.is_own_page(&file.path)
+            && !paths::is_above_top(&file.path)
+    }
+
+    fn is_text_file(&self, path: &str) -> bool {
+        self.builder.text_links(&self.builder_path(path), "").is_some()
+    }
+
     pub(crate) fn document(&self, file: &SourceFile) -> Result<Document> {
         self.project.files.parse(&self.project_path(&file.path), &file.text)
     }
@@ -80,7 +91,7 @@ impl Surroundings for Site {
         paths.into_iter().filter_map(|path| self.source_file(self.wiki_path(path))).collect()
     }
 
-    fn outside_files(&self, is_wanted: fn(&str) -> bool) -> Vec<String> {
+    fn outside_files(&self, is_wanted: &(dyn Fn(&str) -> bool + Sync)) -> Vec<String> {
         let is_own = |path: &str, is_folder: bool| {
             let (name, is_settings) = (paths::name(path), |name| HIDDEN_SETTINGS.contains(&name));
             if name.starts_with('.') {
@@ -97,15 +108,31 @@ impl Surroundings for Site {
         all.iter().map(|path| paths::relative(&self.folder, path)).collect()
     }
 
-    fn markdown_among(&self, paths: &[String]) -> Vec<SourceFile> {
+    fn may_refer(&self, name: &str) -> bool {
+        paths::is_markdown(name) || self.builder.text_types().contains(&paths::extension(name))
+    }
+
+    fn syntax_outside(&self, path: &str) -> Option<Syntax> {
+        if paths::is_markdown(path) {
+            return Some(Syntax::MarkdownWith(Markdown::GITHUB));
+        }
+        let is_code = ["py", "html", "liquid"].contains(&paths::extension(path));
+        self.is_text_file(path).then_some(if is_code { Syntax::Other } else { Syntax::Rst })
+    }
+
+    fn referrers_among(&self, paths: &[String]) -> Vec<SourceFile> {
         let is_visible = |path: &&String| !path.trim_start_matches("../").starts_with('.');
-        let markdown: Vec<&String> =
-            paths.iter().filter(|path| paths::is_markdown(path)).filter(is_visible).collect();
+        let is_wanted = |path: &&String| paths::is_markdown(path) || self.is_text_file(path);
+        let markdown: Vec<&String> = paths.iter().filter(is_wanted).filter(is_visible).collect();
         let whole: Vec<String> = markdown.iter().map(|path| self.project_path(path)).collect();
         let name = paths::name(&self.folder);
         let names = [format!("{name}/"), format!("{}/", paths::encode(name))];
         let may_refer = |at: usize, text: &str| {
-            self.builder.is_source(&self.builder_path(markdown[at]))
+            let path = self.builder_path(markdown[at]);
+            if let Some(links) = self.builder.text_links(&path, text) {
+                return !links.is_empty();
+            }
+            self.builder.is_source(&path)
                 || self.host().is_some_and(|host| text.contains(host))
                 || names.iter().any(|name| has_path_with(text, name))
         };
@@ -116,6 +143,12 @@ impl Surroundings for Site {
     fn references(&self, file: &SourceFile) -> Result<Vec<Link>> {
         if self.is_listing(file) {
             return Ok(listing::entries(&file.text));
+        } else if self.has_toctree(file) {
+            return Ok(self.syntax(&file.path).survey(&file.text).links);
+        } else if let Some(links) =
+            self.builder.text_links(&self.builder_path(&file.path), &file.text)
+        {
+            return Ok(links);
         } else if !paths::is_markdown(&file.path) {
             let files = self.builder.site_files();
             return files
@@ -134,11 +167,8 @@ impl Surroundings for Site {
     fn written(&self, file: &SourceFile, links: &[(&Link, String)]) -> Vec<String> {
         let known = self.builder.site_files().filter(|_| !links.is_empty());
         let known = known.and_then(|files| Some((files, self.document(file).ok()?)));
-        let source = |(link, target): &(&Link, String)| match &known {
-            Some((files, file)) => files.written(file, link, target),
-            None => target.clone(),
-        };
-        links.iter().map(source).collect()
+        let as_they_are = || links.iter().map(|(_, target)| target.clone()).collect();
+        known.map_or_else(as_they_are, |(files, file)| files.written_together(&file, links))
     }
 
     fn rebased(&self, file: &SourceFile, text: String) -> String {
@@ -151,7 +181,7 @@ impl Surroundings for Site {
 
     fn part_markers(&self) -> &[&str] {
         match self.flavour() {
-            Flavour::MkDocs => &[SNIPPET_MARKER],
+            Flavour::MkDocs | Flavour::Zensical => &[SNIPPET_MARKER],
             Flavour::MdBook => &[BOOK_MARKER],
             _ => &[],
         }
@@ -183,6 +213,10 @@ impl Surroundings for Site {
 
     fn needs_originals(&self) -> bool {
         self.builder.needs_originals()
+    }
+
+    fn is_fixed_folder(&self, folder: &str) -> bool {
+        self.builder.is_fixed_folder(&self.builder_path(folder))
     }
 
     fn companions(&self, path: &str, new_path: &str) -> Vec<Companion> {

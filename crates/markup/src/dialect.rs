@@ -34,6 +34,11 @@ pub trait Dialect {
         Metadata::default()
     }
 
+    /// Where the text starts that can go to another page: after all that says something of this one.
+    fn text_start(&self, page: &str) -> usize {
+        self.body_start(page)
+    }
+
     /// Every heading from `body_start` on, nested ones too.
     fn headings(&self, _page: &str, _body_start: usize) -> Vec<Heading> {
         Vec::new()
@@ -57,6 +62,24 @@ pub trait Dialect {
     /// What in one of the page's sections can change the meaning of another.
     fn meaning(&self, _page: &str) -> Meaning {
         Meaning::default()
+    }
+
+    /// Makes the use or the definition of the label `old` that starts at `at` name `new`, which is
+    /// `old` with a suffix.
+    fn relabel(
+        &self,
+        _page: &str,
+        _at: usize,
+        _old: &str,
+        _new: &str,
+        _is_definition: bool,
+    ) -> Option<Splice> {
+        None
+    }
+
+    /// A line that gives text in another page the meaning that it has at `at`, if it needs one.
+    fn context(&self, _page: &str, _at: usize) -> Option<String> {
+        None
     }
 
     /// Whether the line that starts at `at` and the one above it make the page invalid unless a
@@ -95,6 +118,26 @@ pub trait Dialect {
         Vec::new()
     }
 
+    /// The changes that give headings of `text` the `wanted` levels, once it stands in `page`.
+    fn at_levels(&self, text: &str, wanted: &[(&Heading, u8)], _page: &str) -> Vec<Splice> {
+        let changed = wanted.iter().filter(|(heading, level)| heading.level != *level);
+        changed.flat_map(|(heading, level)| self.markers(text, heading, *level)).collect()
+    }
+
+    /// All lines of `heading`, with the source `title` in place of its text.
+    fn retitled(&self, page: &str, heading: &Heading, title: &str) -> String {
+        let Heading { start, open, title: old, close, end, .. } = heading;
+        // An empty Markdown heading lacks the blanks that keep text apart from its markers.
+        let blank = |needed: bool| if needed && old.is_empty() { " " } else { "" };
+        let (before, after) = (&page[*start..old.start], &page[old.end..*end]);
+        [before, blank(old.start == open.end), title, blank(!close.is_empty()), after].concat()
+    }
+
+    /// Applies splices within lines, and mends the layout that depends on the length of those.
+    fn splice(&self, page: &str, splices: &[Splice]) -> String {
+        crate::splice(page, splices)
+    }
+
     /// The page's code, and the markup that only this language has.
     fn protected(&self, _page: &str) -> Vec<(Range<usize>, Protected)> {
         Vec::new()
@@ -107,6 +150,11 @@ pub trait Dialect {
 
     /// A heading of the first level, whose text is the source `title`.
     fn heading(&self, _title: &str) -> Option<String> {
+        None
+    }
+
+    /// A line that lets any page refer to the heading below it by `name`, in a language that has such.
+    fn label(&self, _name: &str) -> Option<String> {
         None
     }
 

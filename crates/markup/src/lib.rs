@@ -5,6 +5,7 @@
 mod compare;
 mod dialect;
 mod diff;
+mod docutils_ids;
 pub mod edit;
 pub mod front_matter;
 mod heading;
@@ -16,6 +17,8 @@ mod merge;
 mod outline;
 mod parcel;
 mod protected;
+pub mod rst;
+pub mod sphinx;
 mod survey;
 mod syntax;
 pub mod wikitext;
@@ -24,6 +27,7 @@ pub mod xwiki;
 
 pub use dialect::Dialect;
 pub use diff::{changed_lines, unified_diff, without_moved_lines};
+pub use docutils_ids::docutils_id;
 pub use heading::Heading;
 pub use link::{Directive, Link, LinkRole, LinkStyle, Splice, splice};
 pub use meaning::{Definition, Marker, Meaning};

@@ -19,6 +19,16 @@ pub enum LinkStyle {
     Include(Directive),
     /// A file's path in front matter or in settings. It is not percent-encoded.
     Path,
+    /// Sphinx's name for a page: its path without the extension, as in `:doc:` and in a `toctree`.
+    Doc,
+    /// A pattern for such names, in a `toctree`.
+    Glob,
+    /// The name of a label, which may stand in any page of the site, as in `:ref:`.
+    Label,
+    /// The name of a heading or a target in the same page, as in `` `Heading`_ ``.
+    Name,
+    /// A destination with tags or variables of Jekyll's templates, such as `{% link a.md %}#b`.
+    Liquid,
 }
 
 impl LinkStyle {
@@ -42,6 +52,14 @@ pub enum Directive {
     Braces,
     /// `{% include "path" %}`.
     Template,
+    /// Sphinx's `include` and `literalinclude`, and the `:file:` of a directive.
+    Sphinx,
+    /// VitePress's `<!--@include: path#region{1,5}-->` and `<<< path`.
+    VitePress,
+    /// Jekyll's `{% include path %}`.
+    Jekyll,
+    /// Jekyll's `{% include_relative path %}`.
+    JekyllRelative,
 }
 
 /// What a link does on its page.

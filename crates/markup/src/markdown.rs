@@ -12,10 +12,12 @@ mod ids;
 mod includes;
 mod indentation;
 mod links;
+mod liquid;
 mod long_prose;
 mod long_tables;
 mod mdx;
 mod meaning;
+mod myst;
 mod options;
 mod parser;
 mod properties;
@@ -27,6 +29,7 @@ mod tags;
 use std::ops::Range;
 
 pub use escape::{escape, escape_heading};
+pub use liquid::template_links;
 pub use mdx::as_mdx;
 pub use options::{Extension, HeadingIds, Markdown};
 
@@ -62,7 +65,7 @@ impl Dialect for Markdown {
     }
 
     fn section_start(&self, page: &str, previous: &Heading, heading: &Heading) -> usize {
-        anchors::start_above(page, previous, heading)
+        anchors::start_above(page, previous, heading, self.extension == Extension::Myst)
     }
 
     fn survey(&self, page: &str) -> Survey {
@@ -75,6 +78,17 @@ impl Dialect for Markdown {
 
     fn meaning(&self, page: &str) -> Meaning {
         meaning::meaning(page, *self)
+    }
+
+    fn relabel(
+        &self,
+        page: &str,
+        at: usize,
+        old: &str,
+        new: &str,
+        is_definition: bool,
+    ) -> Option<Splice> {
+        definitions::relabel(page, at, old, new, is_definition || old.starts_with('^'))
     }
 
     fn needs_blank_line(&self, page: &str, at: usize) -> bool {
@@ -112,6 +126,10 @@ impl Dialect for Markdown {
 
     fn heading(&self, title: &str) -> Option<String> {
         Some(format!("# {title}"))
+    }
+
+    fn label(&self, name: &str) -> Option<String> {
+        (self.extension == Extension::Myst).then(|| format!("({name})="))
     }
 
     fn escape(&self, text: &str) -> String {

@@ -17,6 +17,8 @@ pub struct Meaning {
     pub markers: Vec<Marker>,
     /// Whether the page has a JSX component, which only MDX can show.
     pub has_components: bool,
+    /// The titles that start no section, since they would skip a level.
+    pub(crate) misplaced_titles: Vec<String>,
     /// In page order.
     pub(crate) citations: Vec<Citation>,
 }
@@ -45,6 +47,10 @@ pub(crate) enum Kind {
     Abbreviation,
     /// The [`Citation`] that holds the text. It shows as a footnote's mark wherever it is put.
     Citation,
+    /// A link in prose that also defines a name. `alone` is a definition that does only that.
+    Inline {
+        alone: String,
+    },
     /// An `import` or `export` of MDX. One that lists several names can be taken apart, and
     /// `alone` is then the statement for this name only.
     Statement {
@@ -120,7 +126,10 @@ impl Meaning {
             let first = together[0].1;
             if first.span.start >= done && together.iter().any(|(label, _)| labels.contains(label))
             {
-                let part = part_of_statement(&together, |label| labels.contains(label), eol);
+                let part = match &first.kind {
+                    Kind::Inline { alone } => Some(alone.clone()),
+                    _ => part_of_statement(&together, |label| labels.contains(label), eol),
+                };
                 pieces
                     .push((first, part.unwrap_or_else(|| page[first.span.clone()].trim().into())));
                 done = first.span.end;

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::edit::EditError;
-use crate::lines::{line_ending, trimmed};
+use crate::lines::{line_ending, trimmed, with_line_ending};
 use crate::meaning::as_lines;
 use crate::{Definition, Heading, Meaning, Outline, Reach, SectionId, Splice, Syntax, splice};
 
@@ -33,7 +33,9 @@ impl Parcel {
 
     /// A whole page as one section. It gets the heading `title` unless it starts with its own.
     pub fn of_page(page: &Outline<'_>, title: &str) -> Result<Self, EditError> {
-        let (text, top) = (page.text(), page.span(SectionId::TOP, Reach::Body));
+        let (text, syntax) = (page.text(), page.syntax());
+        let end = page.span(SectionId::TOP, Reach::Body).end;
+        let top = syntax.dialect().text_start(text).min(end)..end;
         let body = Self::of_span(page, top.start..text.len())?;
         let is_under_first = match &page.sections[1..] {
             [first, others @ ..] => first.level == 1 && others.iter().all(|other| other.level > 1),
@@ -45,11 +47,11 @@ impl Parcel {
             let text = [trimmed(&text[top.end..]), eol, eol, statements].concat();
             return Ok(Self { text: trimmed(&text).to_owned(), ..body });
         }
-        let (dialect, body) = (page.syntax(), body.at_level(2));
-        let heading =
-            dialect.dialect().heading(&dialect.escape(title)).ok_or(EditError::NoLeadingHeading)?;
+        let heading = syntax.heading(&syntax.escape(title)).ok_or(EditError::NoLeadingHeading)?;
+        let body = body.at_level(2, &heading);
         let eol = line_ending(&body.text);
-        Ok(Self { text: [&heading, eol, eol, &body.text].concat(), ..body })
+        let heading = with_line_ending(&heading, eol);
+        Ok(Self { text: [&*heading, eol, eol, &body.text].concat(), ..body })
     }
 
     fn of_span(page: &Outline<'_>, span: Range<usize>) -> Result<Self, EditError> {
@@ -88,21 +90,48 @@ impl Parcel {
             .collect()
     }
 
-    /// With its highest headings at `level`. None goes deeper than 6.
+    /// With its highest headings at `level` of the `page` that it goes to. None goes deeper than 6.
     #[must_use]
-    pub fn at_level(self, level: u8) -> Self {
+    pub fn at_level(self, level: u8, page: &str) -> Self {
         let headings = self.headings();
         let highest = headings.iter().map(|heading| heading.level).min().unwrap_or(level);
-        let markers = |heading: &Heading| {
-            self.syntax.dialect().markers(
-                &self.text,
-                heading,
-                (heading.level - highest + level).min(6),
-            )
-        };
-        let splices: Vec<Splice> =
-            headings.iter().filter(|_| highest != level).flat_map(markers).collect();
+        let wanted: Vec<_> = headings
+            .iter()
+            .map(|heading| (heading, (heading.level - highest + level).min(6)))
+            .collect();
+        let splices = self.syntax.dialect().at_levels(&self.text, &wanted, page);
         Self { text: splice(&self.text, &splices), ..self }
+    }
+
+    /// As a whole page, whose title is its own heading with other words, so that the labels above
+    /// that still name a heading. It has come from the offset `at` of the page `from`.
+    #[must_use]
+    pub fn into_page(self, title: &str, (from, at): (&str, usize)) -> Self {
+        let Some(own) = self.headings().into_iter().next() else { return self };
+        let (dialect, eol) = (self.syntax.dialect(), line_ending(&self.text));
+        let mut lines = dialect.retitled(&self.text, &own, &self.syntax.escape_heading(title));
+        if let Some(context) = dialect.context(from, at).filter(|_| self.text.contains(":`")) {
+            lines.extend([eol, &context, eol, eol]);
+            lines.truncate(
+                lines.len() - if self.text[own.end..].starts_with(eol) { eol.len() } else { 0 },
+            );
+        }
+        let text = splice(&self.text, &[Splice { span: own.start..own.end, text: lines }]);
+        Self { text, ..self }.at_level(1, from)
+    }
+
+    /// With a label above its heading, and the name of that. It gets `name` unless it has one.
+    /// `None` in a syntax without labels.
+    pub fn with_label(&self, name: &str) -> Option<(Self, String)> {
+        let line = self.syntax.dialect().label(name)?;
+        let above = &self.text[..self.headings().first()?.start];
+        Some(match self.syntax.survey(above).labels.pop() {
+            Some(own) => (self.clone(), own),
+            None => {
+                let text = [&line, &*line_ending(&self.text).repeat(2), &self.text].concat();
+                (Self { text, syntax: self.syntax }, name.to_owned())
+            }
+        })
     }
 
     /// Without its own heading, as the body of a page whose title takes the place of that. The
@@ -125,7 +154,7 @@ impl Parcel {
         let parts =
             parts.into_iter().map(|span| trimmed(&self.text[span])).filter(|part| !part.is_empty());
         let text = parts.collect::<Vec<_>>().join(&line_ending(&self.text).repeat(2));
-        Self { text, ..self }.at_level(2)
+        Self { text, ..self }.at_level(2, "")
     }
 
     /// Whether it has an import, an export or a JSX component, which only an MDX page can hold.
@@ -178,7 +207,7 @@ mod tests {
         );
         let parcel = Parcel::of_section(&page, page.find("A").unwrap()).unwrap();
         let fitted = parcel
-            .at_level(3)
+            .at_level(3, "")
             .fitted_to("Other.[^1]\n\n[^1]: Uno.\n\n[x]: other.md\n", &|own, theirs| {
                 own.target == theirs.target
             });

@@ -3,9 +3,10 @@
 use crate::dialect::{Dialect, PlainText};
 use crate::front_matter::Metadata;
 use crate::markdown::{self, Extension, Markdown};
+use crate::rst::Rst;
 use crate::wikitext::Wikitext;
 use crate::xwiki::XWiki;
-use crate::{Heading, Survey};
+use crate::{Heading, Splice, Survey};
 
 /// The markup language of a page.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,6 +15,8 @@ pub enum Syntax {
     Markdown,
     /// Markdown as one site builder or editor reads it.
     MarkdownWith(Markdown),
+    /// reStructuredText, with the roles and directives of Sphinx.
+    Rst,
     /// XWiki Syntax 2.0 and 2.1.
     XWiki,
     /// MediaWiki's.
@@ -27,6 +30,7 @@ impl Syntax {
         match self {
             Self::Markdown => &Markdown::WIKI,
             Self::MarkdownWith(markdown) => markdown,
+            Self::Rst => &Rst,
             Self::XWiki => &XWiki,
             Self::Wikitext(wikitext) => wikitext,
             Self::Other => &PlainText,
@@ -70,8 +74,24 @@ impl Syntax {
     /// The anchor of a heading that shows this text and has no namesake.
     pub fn anchor_for(self, text: &str) -> Option<String> {
         let text = self.escape(text.trim());
-        let forms = [format!("# {text}"), format!("= {text} =")];
-        forms.iter().find_map(|form| Some(self.headings(form).pop()?.anchor))
+        let mut forms = self.heading(&text).into_iter().chain([format!("= {text} =")]);
+        forms.find_map(|form| Some(self.headings(&form).pop()?.anchor))
+    }
+
+    /// A heading of the first level, whose text is the source `title`.
+    pub fn heading(self, title: &str) -> Option<String> {
+        self.dialect().heading(title)
+    }
+
+    /// Whether a label above a heading lets any page of the site refer to that.
+    pub fn has_labels(self) -> bool {
+        self.dialect().label("").is_some()
+    }
+
+    /// Applies splices that are in page order and do not overlap. In reStructuredText, the columns
+    /// of tables and the adornments of titles grow to fit.
+    pub fn splice(self, text: &str, splices: &[Splice]) -> String {
+        self.dialect().splice(text, splices)
     }
 
     /// `text` as the source of a heading that shows just that text.

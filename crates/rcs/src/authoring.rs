@@ -27,7 +27,7 @@ impl Authoring for LocalAuthoring {
     }
 
     fn title_notice(&self, moved: &PageRef, text: &str) -> Option<String> {
-        let title = LocalLayout.title(&moved.id, text);
+        let title = LocalLayout.title(&moved.id, "", text);
         (normalise(&title) != normalise(&moved.title)).then(|| {
             format!(
                 "The page has no front matter, so its title is {title:?}, from its first heading \

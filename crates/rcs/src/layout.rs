@@ -24,7 +24,7 @@ impl Layout for LocalLayout {
         Syntax::Markdown
     }
 
-    fn title(&self, id: &PageId, text: &str) -> String {
+    fn title(&self, id: &PageId, _path: &str, text: &str) -> String {
         let metadata = Syntax::Markdown.metadata(text);
         let given = metadata.text("title");
         let heading = if given.is_none() { Syntax::Markdown.title(text) } else { None };

@@ -19,3 +19,4 @@ pub use forgejo::Forgejo;
 pub use kind::{Described, Kind, with_slashes};
 pub use project_files::{OnDisk, find_docs};
 pub use wikis::Wikis;
+pub use wikismith_flavours::{Docs, is_language, reference as flavour_reference};

@@ -11,7 +11,7 @@ use grep_regex::RegexMatcherBuilder;
 use grep_searcher::sinks::Lossy;
 use grep_searcher::{BinaryDetection, SearcherBuilder};
 use parking_lot::Mutex;
-use wikismith_flavours::{Entry, ProjectFiles};
+use wikismith_flavours::{Docs, Entry, ProjectFiles};
 use wikismith_folder::{IgnoredByGit, project_files, settled_stamp};
 use wikismith_wiki::{
     Error, ErrorKind, Found, FoundLine, LineTest, PathTest, Result, Stamp, limits,
@@ -20,6 +20,9 @@ use wikismith_wiki::{
 use crate::kind::with_slashes;
 
 const FILES_FOR_A_THREAD: usize = 100;
+/// How many folders deep documents are looked for.
+const DEEPEST_IN_GIT: usize = 12;
+const DEEPEST: usize = 4;
 
 /// No link is followed out of the project.
 pub struct OnDisk {
@@ -146,7 +149,9 @@ impl ProjectFiles for OnDisk {
     }
 }
 
-/// The folders that hold the documents of the project at `root`, best first, from that root.
-pub fn find_docs(root: &Path) -> Vec<String> {
-    wikismith_flavours::find_docs(Arc::new(OnDisk::new(root.to_owned())))
+/// The documents of the project at `root`, best first.
+pub fn find_docs(root: &Path) -> Vec<Docs> {
+    // Outside git, the root may be as wide as a home folder.
+    let depth = if root.join(".git").exists() { DEEPEST_IN_GIT } else { DEEPEST };
+    wikismith_flavours::find_docs(Arc::new(OnDisk::new(root.to_owned())), depth)
 }

@@ -73,7 +73,7 @@ fn relinked(
         LinkEnd::Missing => visit.url("page").with("id", written).with("missing", 1).to_string(),
     };
     Some(match link.style {
-        LinkStyle::Markdown | LinkStyle::Html => {
+        LinkStyle::Markdown | LinkStyle::Html | LinkStyle::Liquid => {
             Splice { span: link.target_span.clone(), text: url }
         }
         LinkStyle::Ref => Splice { span: link.span.clone(), text: url },
@@ -91,7 +91,12 @@ fn relinked(
                 text: format!("{}[{label}]({url})", if is_picture { "!" } else { "" }),
             }
         }
-        LinkStyle::Include(_) | LinkStyle::Path => return None,
+        LinkStyle::Include(_)
+        | LinkStyle::Path
+        | LinkStyle::Doc
+        | LinkStyle::Glob
+        | LinkStyle::Label
+        | LinkStyle::Name => return None,
     })
 }
 

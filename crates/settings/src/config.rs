@@ -19,7 +19,7 @@ use crate::environment::own_folder;
 pub const PROJECT_FILE: &str = "wikismith.toml";
 const RESERVED: [&str; 3] = ["local", "xwiki", "mediawiki"];
 
-#[derive(Debug, Clone, clap::Args)]
+#[derive(Debug, Clone, Default, clap::Args)]
 pub struct WikiFlags {
     /// Use this folder of Markdown as a wiki (repeatable); the first is the default
     #[arg(long, global = true, env = "WIKISMITH_FOLDER", value_name = "[NAME=]DIR")]

@@ -7,7 +7,7 @@ mod environment;
 mod flags;
 mod settings;
 
-pub use config::{Config, FolderEntry, PROJECT_FILE, RemoteEntry, ServerAddress};
+pub use config::{Config, FolderEntry, PROJECT_FILE, RemoteEntry, ServerAddress, WikiFlags};
 pub use environment::{cache_folder, state_folder, user, variable};
 pub use flags::{Flags, Limits};
 pub use settings::{Settings, existing_folder, find_root};

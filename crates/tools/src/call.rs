@@ -17,6 +17,9 @@ use wikismith_wiki::{
     WikiName,
 };
 
+/// How many of the other wikis a notice names.
+const MOST_NAMED: usize = 8;
+
 /// Who makes a call, and on what terms.
 #[derive(Clone)]
 pub struct Client {
@@ -116,14 +119,20 @@ impl<'a> Call<'a> {
     pub(crate) fn docs_notice(&self, wiki: &Wiki) -> Option<String> {
         let is_empty = self.wiki_name == wikismith_rcs::NAME && wiki.pages().are_none();
         let root = self.project().ok().filter(|_| is_empty)?;
-        let named = self.settings.config.folders().next().map(|(name, _)| {
-            format!(
-                "The local wiki is empty, but there is also the wiki {:?}. Name that one.",
-                name.as_str()
-            )
-        });
+        let others = self.wikis.names().into_iter().filter(|name| name != wikismith_rcs::NAME);
+        let others: Vec<String> = others.take(MOST_NAMED).map(|name| format!("{name:?}")).collect();
+        let named = match &others[..] {
+            [] => None,
+            [only] => Some(format!(
+                "The local wiki is empty, but there is also the wiki {only}. Name that one."
+            )),
+            all => Some(format!(
+                "The local wiki is empty, but there are also wikis such as {}. Name one of those.",
+                all.join(", ")
+            )),
+        };
         named.or_else(|| {
-            let folder = find_docs(&root).into_iter().next()?;
+            let folder = find_docs(&root).into_iter().next()?.folder;
             Some(format!("The local wiki is empty, but the project has pages in ./{folder}. To use them, run `wikismith setup`, or pass --folder ./{folder}."))
         })
     }

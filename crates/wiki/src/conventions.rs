@@ -69,6 +69,11 @@ pub trait Authoring: Send + Sync {
         None
     }
 
+    /// The path of a new page's file, where that is not the first that the layout gives.
+    fn file_for_new(&self, _id: &PageId) -> Option<String> {
+        None
+    }
+
     /// The id for a page with text of the one at `path`, where any other page would get `by_title`.
     fn id_when_extracted(&self, _path: &str, by_title: PageId) -> Result<PageId> {
         Ok(by_title)

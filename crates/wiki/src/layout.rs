@@ -31,6 +31,15 @@ pub trait Layout: Send + Sync {
     /// The syntax of the page at `path`.
     fn syntax(&self, path: &str) -> Syntax;
 
-    /// The title of the page with this text.
-    fn title(&self, id: &PageId, text: &str) -> String;
+    /// What callers are told of that syntax.
+    fn syntax_name(&self, path: &str) -> String {
+        match self.syntax(path) {
+            Syntax::Rst => "rst".to_owned(),
+            Syntax::Other => paths::extension(path).to_lowercase(),
+            _ => "markdown".to_owned(),
+        }
+    }
+
+    /// The title of the page with this text in the file at `path`.
+    fn title(&self, id: &PageId, path: &str, text: &str) -> String;
 }

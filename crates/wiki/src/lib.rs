@@ -66,7 +66,7 @@ pub use layout::Layout;
 pub use links::mentions::{Mention, Mentions};
 pub use links::paths;
 pub use links::rules::{Destination, LinkRules, Node, Spelling, Strictness};
-pub use links::target::{Doubt, IfMissing, LinkKey, LinkTarget, Part, TargetKind};
+pub use links::target::{Doubt, IfMissing, LinkKey, LinkTarget, Part, TargetKind, label_key};
 pub use links::warnings::LinkWarning;
 pub use names::{
     Author, BadName, ChangeId, FilePath, NEVER_CUT, PageId, PageOrFile, RevisionId, Space, Version,

@@ -104,6 +104,10 @@ pub(crate) fn refusal(error: EditError) -> Error {
             "If both mean the same, leave the statement out. Otherwise give one of them another name first.",
         ),
         EditError::JoinsStatement => (UnsafeEdit, "Put a blank line before and after it."),
+        EditError::SkipsLevel(_) => (
+            UnsafeEdit,
+            "Adorn it as the page does its titles of that level. A new style is one level below all others.",
+        ),
         EditError::Unbalanced(_) => (
             UnsafeEdit,
             "Close what the new text opens, and keep any marker whose partner is in another section.",

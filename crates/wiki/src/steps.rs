@@ -7,6 +7,7 @@ mod delete;
 mod edit;
 mod fix_links;
 mod import;
+mod labels;
 mod link_to;
 mod move_folder;
 mod move_page;

@@ -1,8 +1,8 @@
 //! What names a wiki's pages from beyond the pages themselves: a builder's files, and the rest of
 //! the project. Every path starts at the wiki's top, and may leave it.
 
-use wikismith_markup::Link;
 use wikismith_markup::front_matter::Metadata;
+use wikismith_markup::{Link, Syntax};
 
 use crate::links::paths;
 use crate::{Error, Node, PageId, Result};
@@ -96,12 +96,22 @@ pub trait Surroundings: Send + Sync {
 
     /// The project's own files outside the wiki. None is ignored, and only a workflow or a
     /// builder's is hidden. Those may be left out whose names are not wanted.
-    fn outside_files(&self, _is_wanted: fn(&str) -> bool) -> Vec<String> {
+    fn outside_files(&self, _is_wanted: &(dyn Fn(&str) -> bool + Sync)) -> Vec<String> {
         Vec::new()
     }
 
-    /// Those of these outside files that are Markdown, and may refer to the wiki.
-    fn markdown_among(&self, _paths: &[String]) -> Vec<SourceFile> {
+    /// Whether an outside file of this name can hold references, as Markdown can.
+    fn may_refer(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// The syntax of a file with references that is no page. `None` for settings.
+    fn syntax_outside(&self, _path: &str) -> Option<Syntax> {
+        None
+    }
+
+    /// Those of these outside files that may refer to the wiki.
+    fn referrers_among(&self, _paths: &[String]) -> Vec<SourceFile> {
         Vec::new()
     }
 
@@ -146,6 +156,11 @@ pub trait Surroundings: Send + Sync {
         false
     }
 
+    /// Whether the builder knows the folder by its name and place.
+    fn is_fixed_folder(&self, _folder: &str) -> bool {
+        false
+    }
+
     /// What goes along when the page at `path` moves to `new_path`.
     fn companions(&self, _path: &str, _new_path: &str) -> Vec<Companion> {
         Vec::new()
@@ -158,6 +173,11 @@ pub trait Navigation: Send + Sync {
     /// The page that lists the others, where a page does.
     fn page(&self) -> Option<PageId> {
         None
+    }
+
+    /// Whether any page can list others, as with Sphinx's `toctree`.
+    fn is_in_pages(&self) -> bool {
+        false
     }
 
     /// How `file` names the page at `path`, if that file has to list it for readers to find it.

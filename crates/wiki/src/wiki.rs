@@ -112,7 +112,7 @@ impl Wiki {
 
     /// The project's files outside the wiki. One call looks for them once.
     pub(crate) fn outside_files(&self) -> &[String] {
-        self.outside_files.get_or_init(|| self.conventions().surroundings.outside_files(|_| true))
+        self.outside_files.get_or_init(|| self.conventions().surroundings.outside_files(&|_| true))
     }
 
     /// How a reply names a file that is no page: by its path from the project's root.

@@ -84,6 +84,8 @@ enum Command {
     Man,
     /// Print the reference of all MCP tools, in Markdown
     Tools,
+    /// Print what is checked and repaired for each site builder, in Markdown
+    Flavours,
 }
 
 static COMMAND_LINE: LazyLock<clap::Command> = LazyLock::new(Cli::command);
@@ -225,6 +227,7 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
         Command::Completions { shell } => done(print(&manual::completions(shell, Cli::command()))),
         Command::Man => done(print(&manual::man_page(&COMMAND_LINE)?)),
         Command::Tools => done(print(&json::reference())),
+        Command::Flavours => done(print(&wikismith_registry::flavour_reference())),
         Command::Serve(serve) => done(with_app(settings()?, |app| serve.run(app))),
         Command::Review(review) => done(with_app(settings()?, |app| review.run(app))),
         Command::Jobs(command) => {

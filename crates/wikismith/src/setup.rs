@@ -87,8 +87,10 @@ impl Setup {
             return Err(Error::invalid("No coding agent was found", hint));
         }
         let mut report = Report::default();
+        let found = docs::Found::in_project(settings, self.remove);
+        found.name_them(settings, &wikis, self.dry_run, &mut report);
         let has_docs = !self.remove
-            && (docs::name_them(settings, &wikis, self.dry_run, &mut report) || self.no_local);
+            && (!found.chosen.is_empty() || !settings.config.wikis.is_empty() || self.no_local);
         let offer = Offer { wikis: &wikis, has_docs };
         for client in clients {
             self.configure(client, &places, &launcher, offer, &mut report);
@@ -114,6 +116,9 @@ impl Setup {
         }
         if self.dry_run {
             report.say("Wikismith", "note", "This was a dry run: nothing was written.");
+        }
+        if !self.remove {
+            found.describe(settings, &mut report);
         }
         Ok(report)
     }

@@ -7,11 +7,9 @@ use super::sidebars::Sidebars;
 use crate::builder::SiteUrl;
 use crate::languages::{Language, Languages};
 use crate::project::{Marker, Project};
+use crate::settings::modules::{self, module_at, with_imports};
 use crate::settings::{Document, Node};
 use crate::watched::Files;
-
-const SCRIPT_TYPES: [&str; 6] = ["js", "ts", "mjs", "cjs", "mts", "cts"];
-const MOST_MODULES: usize = 200;
 
 #[derive(Debug)]
 pub(super) struct Config {
@@ -29,7 +27,7 @@ pub(super) struct Config {
 }
 
 fn main_file(files: &Files, home: &str) -> Result<Option<Document>> {
-    files.first_settings(home, &SCRIPT_TYPES.map(|end| format!("docusaurus.config.{end}")))
+    files.first_settings(home, &modules::TYPES.map(|end| format!("docusaurus.config.{end}")))
 }
 
 /// The options of each plugin or preset whose name has `name` in it.
@@ -71,42 +69,6 @@ pub(crate) fn markers(files: &Files, home: &str) -> Result<Vec<Marker>> {
     let guess =
         || ["docs", "../docs"].into_iter().map(|pages| Marker::new(home, pages)).find(is_there);
     Ok(if named.is_empty() { Vec::from_iter(guess()) } else { named })
-}
-
-/// `first`, and the project's modules that it imports, directly or not. Those in `others` are left out.
-fn with_imports(
-    files: &Files,
-    first: Option<Document>,
-    others: &[String],
-) -> Result<Vec<Document>> {
-    let (mut all, mut next) = (Vec::from_iter(first), 0);
-    while let Some(file) = all.get(next).filter(|_| all.len() < MOST_MODULES) {
-        let leaves = file.root.leaves();
-        let imports = leaves.iter().filter(|leaf| {
-            leaf.text.starts_with('.') && leaf.trail.last().is_some_and(|step| step.is_in_code())
-        });
-        let imports: Vec<String> =
-            imports.map(|leaf| paths::join(paths::folder(&file.path), leaf.text)).collect();
-        for path in imports.iter().filter_map(|path| module_at(files, path)) {
-            if !others.contains(&path) && all.iter().all(|known| known.path != path) {
-                all.extend(files.settings(&path)?);
-            }
-        }
-        next += 1;
-    }
-    Ok(all)
-}
-
-fn module_at(files: &Files, path: &str) -> Option<String> {
-    let is_module = |path: &String| {
-        SCRIPT_TYPES.contains(&paths::extension(path)) || paths::extension(path) == "json"
-    };
-    let endings = ["", ".js", ".ts", ".json", "/index.js", "/index.ts"];
-    let all = endings.iter().map(|ending| format!("{path}{ending}")).filter(is_module);
-    // An ignored or hidden module is generated or private, so it is neither quoted nor edited.
-    let is_hidden = |path: &str| path.split('/').any(|name| name.starts_with('.'));
-    let found = all.filter(|path| !is_hidden(path)).find(|path| files.exists(path));
-    found.filter(|path| !files.unwatched.is_ignored(path))
 }
 
 impl Config {

@@ -81,6 +81,6 @@ impl SiteFiles for Menus {
             let language = self.prefixes.iter().find_map(|code| paths::inside(code, page.address));
             format!("/{}", language.unwrap_or(page.address))
         });
-        with_alias(text, &old, &new)
+        with_alias(text, "aliases", &old, &new)
     }
 }

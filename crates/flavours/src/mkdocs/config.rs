@@ -1,17 +1,19 @@
-//! What `mkdocs.yml` says, with the files that it inherits from.
+//! What `mkdocs.yml` or `zensical.toml` says, with the files that it inherits from.
 
 use wikismith_markup::Directive;
 use wikismith_markup::markdown::{Extension, HeadingIds, Markdown};
 use wikismith_wiki::{Result, paths};
 
 use super::navigation::Navigation;
-use super::patterns::Patterns;
 use crate::builder::SiteUrl;
 use crate::languages::{Language, Languages};
+use crate::patterns::Patterns;
 use crate::project::{Marker, Project};
 use crate::settings::{Document, Layers, Node};
 use crate::watched::Files;
 
+pub(crate) const FILES: &[&str] = &["mkdocs.yml", "mkdocs.yaml"];
+pub(crate) const ZENSICAL_FILES: &[&str] = &["zensical.toml", "mkdocs.yml", "mkdocs.yaml"];
 const MOST_PARENTS: usize = 10;
 const PAGE_MAKERS: [&str; 7] =
     ["gen-files", "monorepo", "multirepo", "api-autonav", "autoapi", "mkapi", "simple"];
@@ -29,6 +31,8 @@ const INCLUDERS: [(&str, Directive); 5] = [
 #[derive(Debug)]
 pub(super) struct Config {
     pub markdown: Markdown,
+    /// Zensical reads every relative link from the page's source, one in raw HTML too.
+    pub is_zensical: bool,
     pub url: SiteUrl,
     pub has_directory_urls: bool,
     /// Whether `/a.md` names a source file.
@@ -51,8 +55,8 @@ pub(super) struct Config {
 }
 
 /// The file in `home`, and then those that it inherits from.
-fn documents(files: &Files, home: &str) -> Result<Vec<Document>> {
-    let mut all = Vec::from_iter(files.first_settings(home, &["mkdocs.yml", "mkdocs.yaml"])?);
+fn documents(files: &Files, home: &str, names: &[&str]) -> Result<Vec<Document>> {
+    let mut all = Vec::from_iter(files.first_settings(home, names)?);
     while let Some(last) = all.last().filter(|_| all.len() <= MOST_PARENTS) {
         let parent = last.root.get("INHERIT").and_then(Node::text);
         let parent = parent.map(|path| paths::join(paths::folder(&last.path), path));
@@ -66,8 +70,8 @@ fn documents(files: &Files, home: &str) -> Result<Vec<Document>> {
     Ok(all)
 }
 
-pub(crate) fn markers(files: &Files, home: &str) -> Result<Vec<Marker>> {
-    let settings = Layers(documents(files, home)?.into_iter().map(|one| one.root).collect());
+pub(crate) fn markers(files: &Files, home: &str, names: &[&str]) -> Result<Vec<Marker>> {
+    let settings = Layers(documents(files, home, names)?.into_iter().map(|one| one.root).collect());
     let pages = settings.text(&["docs_dir"]).unwrap_or("docs");
     Ok(Vec::from_iter((!settings.0.is_empty()).then(|| Marker::new(home, pages))))
 }
@@ -81,6 +85,14 @@ impl<'a> Parts<'a> {
         let mut parts = Vec::new();
         for all in settings.0.iter().filter_map(|root| root.get(key)) {
             let pairs = all.items().iter().chain([all]).flat_map(Node::pairs);
+            // In TOML, a name with a dot is a table within another.
+            let pairs = pairs.flat_map(|pair| {
+                if pair.0.text() == Some("pymdownx") {
+                    pair.1.pairs()
+                } else {
+                    std::slice::from_ref(pair)
+                }
+            });
             parts.extend(pairs.filter_map(|(name, options)| Some((name.text()?, options))));
             parts.extend(all.items().iter().filter_map(|name| Some((name.text()?, name))));
             if !all.items().is_empty() {
@@ -107,8 +119,8 @@ impl<'a> Parts<'a> {
 }
 
 impl Config {
-    pub fn read(project: &Project) -> Result<Self> {
-        let documents = documents(&project.files, &project.marker.home)?;
+    pub fn read(project: &Project, names: &[&str]) -> Result<Self> {
+        let documents = documents(&project.files, &project.marker.home, names)?;
         let file_with = |has: &dyn Fn(&Node) -> bool| {
             documents.iter().find(|one| has(&one.root)).map(|one| project.below_root(&one.path))
         };
@@ -131,7 +143,9 @@ impl Config {
             redirects_file: file_with(&|root| {
                 Parts::of(&Layers(vec![root.clone()]), "plugins").has("redirects")
             })
-            .filter(|_| plugins.has("redirects")),
+            .filter(|_| plugins.has("redirects"))
+            // Zensical has that plugin built in.
+            .or_else(|| file_with(&|_| true).filter(|file| file.ends_with(".toml"))),
             has_folder_files: plugins.has("awesome-pages")
                 || plugins.has("awesome-nav")
                 || Navigation::FOLDER_FILES.iter().any(|name| project.exists(name)),
@@ -140,7 +154,11 @@ impl Config {
             languages: languages.clone(),
         };
         Ok(Self {
-            markdown: markdown(&extensions),
+            markdown: markdown(
+                &extensions,
+                names == ZENSICAL_FILES && settings.at(&["markdown_extensions"]).is_none(),
+            ),
+            is_zensical: names == ZENSICAL_FILES,
             url: SiteUrl::parse(settings.text(&["site_url"]).unwrap_or_default()),
             has_directory_urls: settings.switch(&["use_directory_urls"]) != Some(false),
             has_absolute_file_links: absolute_links
@@ -172,9 +190,17 @@ impl Config {
     }
 }
 
-fn markdown(extensions: &Parts<'_>) -> Markdown {
+/// Zensical `has_defaults` where the settings name no extension.
+fn markdown(extensions: &Parts<'_>, has_defaults: bool) -> Markdown {
     let slugify = extensions.option("toc", "slugify");
-    let rule = slugify.map_or("", |slugify| &slugify.tag);
+    let rule = slugify.map_or("", |slugify| {
+        slugify
+            .get("object")
+            .unwrap_or(slugify)
+            .text()
+            .filter(|name| !name.is_empty())
+            .unwrap_or(&slugify.tag)
+    });
     let case = slugify.and_then(|slugify| slugify.at(&["kwds", "case"])?.text());
     let ids = if rule.contains("slugify_unicode") {
         HeadingIds::PythonUnicode
@@ -191,12 +217,11 @@ fn markdown(extensions: &Parts<'_>) -> Markdown {
     Markdown {
         ids,
         separator: separator.and_then(|text| text.chars().next()).unwrap_or('-'),
-        explicit_ids: extensions.has("attr_list") || extensions.has("extra"),
+        explicit_ids: has_defaults || extensions.has("attr_list") || extensions.has("extra"),
         smart_dashes: extensions.has("smarty"),
-        emoji: extensions.has("emoji"),
-        term_ids: false,
-        wiki_links: false,
+        emoji: has_defaults || extensions.has("emoji"),
         extension: Extension::PythonMarkdown,
+        ..Markdown::GITHUB
     }
 }
 

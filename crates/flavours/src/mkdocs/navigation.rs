@@ -5,11 +5,11 @@ use wikismith_markup::lines::{line_end, line_ending, line_start};
 use wikismith_markup::{Directive, Link, LinkRole, LinkStyle};
 use wikismith_wiki::{NewEntry, Node as Page, Result, paths};
 
-use super::patterns::Patterns;
 use super::plain_patterns;
 use crate::languages::Languages;
+use crate::patterns::Patterns;
 use crate::project::Project;
-use crate::settings::{Document, Editor, Leaf, Node, Value};
+use crate::settings::{Document, Editor, Format, Leaf, Node, Value};
 use crate::site_files::{SiteFiles, needs_plugin, place_for};
 
 #[derive(Debug)]
@@ -148,6 +148,9 @@ impl SiteFiles for Navigation {
         let path = editor.string(entry.target, &model.node.span);
         // A title is written where its neighbours have theirs.
         let source = match place.value().pairs().first().filter(|_| entry.target.contains('.')) {
+            Some(_) if file.format == Format::Toml => {
+                format!("{{ {} = {path} }}", editor.string(entry.title, &model.node.span))
+            }
             Some((title, _)) => format!("{}: {path}", editor.string(entry.title, &title.span)),
             None => path,
         };
@@ -187,6 +190,9 @@ impl SiteFiles for Navigation {
             return Some(text.to_owned());
         }
         let file = Document::parse(path, text.to_owned()).ok()?;
+        if file.format == Format::Toml {
+            return with_redirect_in_toml(&file, [&old_page.path, &new_page.path]);
+        }
         let (editor, leaves) = (Editor(&file), file.root.leaves());
         let plugin = leaves.iter().find(|leaf| {
             leaf.text == "redirects"
@@ -220,5 +226,23 @@ impl SiteFiles for Navigation {
         let rest = &text[key.end..end];
         let comment = rest.find(" #").map_or("", |at| &rest[at..]);
         editor.replace(key.end..end, &format!(":{comment}{lines}"))
+    }
+}
+
+fn with_redirect_in_toml(file: &Document, paths: [&str; 2]) -> Option<String> {
+    let (editor, eol) = (Editor(file), line_ending(&file.text));
+    let pair = paths.map(|path| editor.string(path, &(0..0))).join(" = ");
+    match file.root.at(&["plugins", "redirects", "redirect_maps"]) {
+        Some(table) if editor.has_brackets(table) || !table.pairs().is_empty() => {
+            editor.append(table, &pair)
+        }
+        Some(table) => editor.replace(table.span.end..table.span.end, &format!("{eol}{pair}")),
+        None => {
+            let end = file.text.len();
+            editor.replace(
+                end..end,
+                &format!("{eol}[project.plugins.redirects.redirect_maps]{eol}{pair}{eol}"),
+            )
+        }
     }
 }

@@ -5,7 +5,7 @@ use wikismith_markup::lines::{line_number, one_line};
 use wikismith_wiki::{Error, Result, paths};
 
 use super::node::{Fault, Leaf, Node, Value};
-use super::{script, toml, yaml};
+use super::{python, script, toml, yaml};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -14,6 +14,7 @@ pub(crate) enum Format {
     Json,
     /// JavaScript or TypeScript.
     Script,
+    Python,
 }
 
 #[derive(Debug, Clone)]
@@ -34,6 +35,7 @@ impl Document {
             "json" => (Format::Json, "JSON"),
             "js" | "cjs" | "mjs" | "jsx" => (Format::Script, "JavaScript"),
             "ts" | "cts" | "mts" | "tsx" => (Format::Script, "TypeScript"),
+            "py" => (Format::Python, "Python"),
             _ => (Format::Yaml, "YAML"),
         };
         let parsed = match format {
@@ -41,7 +43,12 @@ impl Document {
                 Ok(Node::new(0..0, Value::Null))
             }
             Format::Yaml => yaml::parse(&text),
+            // All of Zensical's settings lie in one table, and are those of MkDocs.
+            Format::Toml if paths::name(path) == "zensical.toml" => {
+                toml::parse(&text).map(|all| all.get("project").cloned().unwrap_or(all))
+            }
             Format::Toml => toml::parse(&text),
+            Format::Python => python::parse(&text),
             Format::Json => script::parse_json(&text),
             Format::Script => script::parse(&text, extension),
         };

@@ -18,7 +18,9 @@ impl<'a> Editor<'a> {
         let is_simple = !value.contains(char::is_control);
         match (self.0.format, quote) {
             (Format::Yaml, '\'') if is_simple => format!("'{}'", value.replace('\'', "''")),
-            (Format::Script | Format::Toml, '\'') if is_simple && !value.contains(['\'', '\\']) => {
+            (Format::Script | Format::Python | Format::Toml, '\'')
+                if is_simple && !value.contains(['\'', '\\']) =>
+            {
                 format!("'{value}'")
             }
             (Format::Yaml, _) if quote != '"' && is_simple && is_plain(value) => value.to_owned(),
@@ -127,6 +129,17 @@ impl<'a> Editor<'a> {
             Some(indent) => self.replace(end..end, &format!(",{eol}{indent}{source}")),
             None => self.replace(end..end, &format!(", {source}")),
         }
+    }
+
+    /// The same for a map of YAML with these pairs, written as the item at `step` is.
+    pub fn insert_map_after(self, step: Step<'_>, pairs: &[String]) -> Option<String> {
+        let (text, item) = (&*self.0.text, step.value());
+        if self.has_brackets(item) {
+            return self.insert_after(step, &format!("{{ {} }}", pairs.join(", ")));
+        }
+        let start = self.start(step);
+        let indent = " ".repeat(text[line_start(text, start)..start].chars().count() + 2);
+        self.insert_after(step, &pairs.join(&[line_ending(text), &indent].concat()))
     }
 
     /// Adds `source` at the end of a list or a map.

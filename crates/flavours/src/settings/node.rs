@@ -7,6 +7,7 @@ use wikismith_markup::{Link, LinkRole, LinkStyle};
 
 /// No real settings are nested deeper, and a walk through them must not run out of stack.
 pub(super) const DEEPEST: usize = 100;
+const MOST_USES: usize = 8;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Node {
@@ -135,12 +136,34 @@ impl Node {
     /// Every text that is written in it, keys too, in the text's order.
     pub fn leaves(&self) -> Vec<Leaf<'_>> {
         let mut leaves = Vec::new();
-        self.gather(&mut Vec::new(), &mut leaves);
+        self.gather(&mut Vec::new(), &mut leaves, &mut None);
         leaves.sort_by_key(|leaf| leaf.node.span.start);
         leaves
     }
 
-    fn gather<'a>(&'a self, trail: &mut Vec<Step<'a>>, leaves: &mut Vec<Leaf<'a>>) {
+    /// The same, where a text that a constant holds has the way to the place that uses that.
+    pub fn leaves_as_used(&self) -> Vec<Leaf<'_>> {
+        let mut leaves = Vec::new();
+        self.gather(&mut Vec::new(), &mut leaves, &mut Some(Vec::new()));
+        leaves.sort_by_key(|leaf| (leaf.node.span.start, std::cmp::Reverse(leaf.trail.len())));
+        leaves.dedup_by_key(|leaf| leaf.node.span.start);
+        leaves
+    }
+
+    /// With `followed`, aliases are followed. Each is a few times at most, since they can multiply.
+    fn gather<'a>(
+        &'a self,
+        trail: &mut Vec<Step<'a>>,
+        leaves: &mut Vec<Leaf<'a>>,
+        followed: &mut Option<Vec<usize>>,
+    ) {
+        if let (Value::Alias(meant), Some(starts)) = (&self.value, followed.as_mut())
+            && starts.iter().filter(|start| **start == meant.span.start).count() < MOST_USES
+            && trail.len() < DEEPEST
+        {
+            starts.push(meant.span.start);
+            meant.gather(trail, leaves, followed);
+        }
         if let Value::Text(text) = &self.value {
             leaves.push(Leaf { node: self, text, trail: trail.clone(), is_key: false });
         }
@@ -151,7 +174,7 @@ impl Node {
             {
                 leaves.push(Leaf { node, text, trail: trail.clone(), is_key: true });
             }
-            child.gather(trail, leaves);
+            child.gather(trail, leaves, followed);
             trail.pop();
         }
     }

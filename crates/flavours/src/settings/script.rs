@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{
-    ArrayExpressionElement, Expression, ObjectPropertyKind, StringLiteral, VariableDeclarator,
+    ArrayExpressionElement, Expression, ObjectPropertyKind, Statement, StringLiteral,
+    VariableDeclarator,
 };
 use oxc_ast_visit::{Visit, walk};
 use oxc_parser::Parser;
@@ -37,6 +38,7 @@ fn parse_module(text: &str, extension: &str) -> Result<Node, Fault> {
         return Err(Fault { at, cause: first.to_string() });
     }
     let mut values = Values::default();
+    values.add_functions(&parsed.program.body);
     values.visit_program(&parsed.program);
     Ok(Node::new(0..text.len(), Value::Code(values.found)))
 }
@@ -79,9 +81,24 @@ struct Values {
     found: Vec<Node>,
     depth: usize,
     constants: HashMap<String, Arc<Node>>,
+    /// What each function returns that is nothing but a list or an object.
+    results: HashMap<String, Arc<Node>>,
 }
 
 impl Values {
+    /// A function can be called above the place where it stands.
+    fn add_functions(&mut self, statements: &[Statement<'_>]) {
+        for statement in statements {
+            let Statement::FunctionDeclaration(function) = statement else { continue };
+            let body = function.body.as_ref().map(|body| &body.statements[..]);
+            if let (Some(name), Some([Statement::ReturnStatement(only)])) = (&function.id, body)
+                && let Some(result) = only.argument.as_ref().map(|result| self.node(result))
+            {
+                self.results.insert(name.name.to_string(), Arc::new(result));
+            }
+        }
+    }
+
     fn node(&mut self, whole: &Expression<'_>) -> Node {
         // This passes over parentheses, `as` and `satisfies`.
         let expression = whole.get_inner_expression();
@@ -106,6 +123,13 @@ impl Values {
                 .get(name.name.as_str())
                 .cloned()
                 .map_or(Value::Code(Vec::new()), Value::Alias),
+            Expression::CallExpression(call)
+                if call.arguments.is_empty()
+                    && let Some(result) =
+                        call.callee_name().and_then(|name| self.results.get(name)) =>
+            {
+                Value::Alias(Arc::clone(result))
+            }
             code => {
                 let outer = std::mem::take(&mut self.found);
                 walk::walk_expression(self, code);

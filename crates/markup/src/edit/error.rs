@@ -45,8 +45,10 @@ pub enum EditError {
     RemovesDefinition(String),
     #[error("The page already imports or exports `{0}`, and a name can be defined only once")]
     NameTaken(String),
-    #[error("An import or export would run together with the text beside it")]
+    #[error("An import, a directive or a list would run together with the text beside it")]
     JoinsStatement,
+    #[error("The adornment of the title {0:?} would skip a level of this page")]
+    SkipsLevel(String),
     #[error("The edit would part a {0} from the marker that pairs with it")]
     Unbalanced(String),
     #[error("The section has {0} tables, and the row could belong to any of them")]

@@ -4,7 +4,7 @@ use super::error::EditError;
 use super::operation::Edited;
 use super::target::Target;
 use super::verify::expect_headings;
-use crate::{Heading, Reach, splice};
+use crate::{Heading, Reach, Syntax, splice};
 
 impl Target<'_> {
     pub(super) fn rename(&self, given: &str) -> Result<Edited, EditError> {
@@ -13,7 +13,7 @@ impl Target<'_> {
         let given = given.trim();
         let title = match &syntax.dialect().headings(given, 0)[..] {
             [marked] if !marked.nested && marked.start == 0 => {
-                if marked.level != own.level || marked.end < given.len() {
+                if marked.level != own.level && syntax != Syntax::Rst || marked.end < given.len() {
                     return Err(EditError::BadHeadingText);
                 }
                 &given[marked.title.clone()]
@@ -32,13 +32,8 @@ impl Target<'_> {
     }
 
     fn write_title(&self, own: &Heading, title: &str) -> Result<Edited, EditError> {
-        // An empty Markdown heading lacks the blanks that keep text apart from its markers.
-        let blank = |needed: bool| if needed && own.title.is_empty() { " " } else { "" };
-        let before =
-            [&self.text[own.start..own.title.start], blank(own.title.start == own.open.end)]
-                .concat();
-        let after = [blank(!own.close.is_empty()), &self.text[own.title.end..own.end]].concat();
-        let spliced = self.splice(own.start..own.end, &[&before, title, &after].concat())?;
+        let lines = self.page.syntax().dialect().retitled(self.text, own, title);
+        let spliced = self.splice(own.start..own.end, &lines)?;
         match spliced.fresh_headings() {
             [new] if new.level == own.level && spliced.page.text()[new.title.clone()] == *title => {
                 Ok(spliced.edited(Some(self.section)))
@@ -54,20 +49,22 @@ impl Target<'_> {
             return Ok(self.unchanged());
         }
         let mut wanted = Vec::new();
-        let mut splices = Vec::new();
         for heading in std::iter::once(own).chain(self.page.descendants(self.section)) {
             let Ok(level @ 1..=6) =
                 u8::try_from(level.saturating_add(usize::from(heading.level - own.level)))
             else {
                 return Err(EditError::LevelOutOfRange(heading.text.clone()));
             };
-            wanted.push((level, heading.text.as_str()));
-            splices.extend(self.page.syntax().dialect().markers(self.text, heading, level));
+            wanted.push((heading, level));
         }
+        let splices = self.page.syntax().dialect().at_levels(self.text, &wanted, self.text);
         let span = own.start..self.page.span(self.section, Reach::Subsections).end;
         let text = splice(&self.text[..span.end], &splices);
         let spliced = self.splice(span.clone(), &text[span.start..])?;
-        expect_headings(spliced.fresh_headings(), wanted.into_iter())?;
+        expect_headings(
+            spliced.fresh_headings(),
+            wanted.into_iter().map(|(heading, level)| (level, heading.text.as_str())),
+        )?;
         Ok(spliced.edited(Some(self.section)))
     }
 }

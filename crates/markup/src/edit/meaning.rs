@@ -24,6 +24,11 @@ impl Target<'_> {
         let old = syntax.dialect().meaning(self.text);
         let mut new = syntax.dialect().meaning(edited.page.text());
         self.check_pairs(operation, &old, &new)?;
+        if let Some(title) =
+            new.misplaced_titles.iter().find(|title| !old.misplaced_titles.contains(title))
+        {
+            return Err(EditError::SkipsLevel(title.clone()));
+        }
         // These operations only rearrange the text that they replace, so all its links still count.
         let rearranges = matches!(operation, Operation::Move { .. } | Operation::SetLevel { .. });
         let removed = if rearranges { 0..0 } else { edited.replaced.clone() };
@@ -125,7 +130,7 @@ impl Target<'_> {
             Kind::Statement { .. } => true,
             // Any other line right below would be taken for more of its text.
             Kind::Abbreviation => below.kind == Kind::Abbreviation,
-            Kind::Footnote | Kind::Citation => false,
+            Kind::Footnote | Kind::Citation | Kind::Inline { .. } => false,
         };
         let eol = self.eol;
         let kept = &*as_lines(&old.sources(self.text, labels, eol), eol, may_touch);

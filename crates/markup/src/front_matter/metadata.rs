@@ -11,6 +11,8 @@ const YAML_BYTES: usize = 256 << 10;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Metadata {
     pub(super) fields: Fields,
+    /// Whether the page has such a block, if only an empty one.
+    pub is_present: bool,
     /// Why the block is not valid YAML or TOML, in which case it was read line by line.
     pub problem: Option<String>,
 }
@@ -26,9 +28,18 @@ impl Metadata {
             None => yaml::read(lines).map(|fields| with_hashtags(fields, lines)),
         };
         match parsed {
-            Ok(fields) => Self { fields, problem: None },
-            Err(problem) => Self { fields: line_rules::read(lines), problem: Some(problem) },
+            Ok(fields) => Self { fields, is_present: true, problem: None },
+            Err(problem) => {
+                Self { fields: line_rules::read(lines), is_present: true, problem: Some(problem) }
+            }
         }
+    }
+
+    /// From keys and values that were read in another way.
+    pub fn of<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let mut fields = Fields::default();
+        pairs.into_iter().for_each(|(key, value)| fields.put(key, vec![value.to_owned()], None));
+        Self { fields, is_present: true, problem: None }
     }
 
     pub fn has(&self, key: &str) -> bool {

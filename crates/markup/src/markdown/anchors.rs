@@ -5,11 +5,17 @@ use super::ids::split_attributes;
 use crate::Heading;
 use crate::lines::line_start;
 
-/// The start of the lines of anchors above `heading`, or else its own.
-pub(super) fn start_above(page: &str, previous: &Heading, heading: &Heading) -> usize {
+/// The start of the lines of anchors above `heading`, or else its own. MyST's labels are such
+/// lines too.
+pub(super) fn start_above(
+    page: &str,
+    previous: &Heading,
+    heading: &Heading,
+    has_labels: bool,
+) -> usize {
     let (floor, mut start) = (previous.end, heading.start);
     while let Some(above) = page.get(floor..start).map(str::trim_end) {
-        if !above.ends_with(['>', '}']) {
+        if !above.ends_with(['>', '}', '=']) {
             break;
         }
         let at = line_start(above, above.len());
@@ -17,7 +23,8 @@ pub(super) fn start_above(page: &str, previous: &Heading, heading: &Heading) -> 
         // An anchor that touches the heading above, and not the one below, belongs to the first.
         let is_apart = page[floor + above.len()..start].matches('\n').count() > 1;
         let touches_heading = at == 0 && previous.level > 0;
-        if !is_anchors(line) || is_apart && touches_heading {
+        let is_label = has_labels && super::myst::label(line).is_some();
+        if !is_label && (!is_anchors(line) || is_apart && touches_heading) {
             break;
         }
         start = floor + at;

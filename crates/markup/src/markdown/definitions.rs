@@ -1,13 +1,14 @@
 //! The `[label]: destination` lines of a page, repeated ones too.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use pulldown_cmark::RefDefs;
 
 use super::links::markdown_link;
 use super::parser::{Spans, parser};
 use crate::lines::{line_start, next_line};
-use crate::{Link, LinkRole};
+use crate::{Link, LinkRole, Splice};
 
 /// CommonMark allows a label no more characters than this.
 const LONGEST_LABEL: usize = 999;
@@ -69,4 +70,34 @@ fn repeat_at(text: &str, start: usize) -> Option<Link> {
     let alone = parser(&text[start..next_line(text, start)]);
     let (_, found) = alone.reference_definitions().iter().next()?;
     markdown_link(text, start..start + found.span.end, "]:", &found.dest, LinkRole::Unused)
+}
+
+/// Makes the link or definition that starts at `at` name `new`. In `[text]` the label is also what
+/// readers see, so there it stays, unless `is_bare_label`.
+pub(super) fn relabel(
+    text: &str,
+    at: usize,
+    old: &str,
+    new: &str,
+    is_bare_label: bool,
+) -> Option<Splice> {
+    let brackets = text[at..].match_indices('[').map(|(open, _)| at + open);
+    let labels = brackets.filter_map(|open| Some(open..open + text[open..].find(']')? + 1));
+    let is_old = |span: &Range<usize>| {
+        text[span.start + 1..span.end - 1]
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .to_lowercase()
+            == old
+    };
+    let span = labels.into_iter().find(is_old)?;
+    let after = &text[span.end..];
+    let span = if is_bare_label || text[..span.start].ends_with(']') && span.start > at {
+        span
+    } else {
+        let second = after.starts_with('[').then(|| after.find(']')).flatten();
+        span.end..span.end + second.map_or(0, |close| close + 1)
+    };
+    Some(Splice { span, text: format!("[{new}]") })
 }

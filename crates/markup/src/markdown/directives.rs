@@ -125,7 +125,7 @@ impl Directives {
                 found.generate_text |= !blocks.is_subset(&pairs);
             }
             Extension::PythonMarkdown => found.generate_text = has_plugin_line(text, code),
-            Extension::None | Extension::Obsidian | Extension::MdBook | Extension::Mdx => {}
+            _ => {}
         }
         found
     }
@@ -162,7 +162,11 @@ pub(super) fn ids(body: &str, markdown: Markdown) -> Vec<String> {
     };
     match markdown.extension {
         Extension::Obsidian => block_ids(body).map(str::to_owned).collect(),
-        Extension::PythonMarkdown | Extension::Shortcodes => attribute_ids().collect(),
+        Extension::PythonMarkdown
+        | Extension::Shortcodes
+        | Extension::Myst
+        | Extension::VitePress
+        | Extension::Liquid => attribute_ids().collect(),
         Extension::None | Extension::MdBook | Extension::Mdx => Vec::new(),
     }
 }

@@ -158,8 +158,12 @@ impl<'a> Collector<'a> {
             Vec::new()
         };
         let (mut later, mut around) = (bodies.iter().peekable(), Vec::new());
-        let terms = markdown.term_ids.then(|| terms(&self.source.text)).into_iter().flatten();
-        let terms = terms.filter(|(at, _)| !self.code.contains(*at));
+        let terms: Vec<(usize, &str)> = match markdown.extension {
+            _ if !markdown.term_ids => Vec::new(),
+            Extension::Myst => super::myst::labels(&self.source.text).collect(),
+            _ => terms(&self.source.text).collect(),
+        };
+        let terms = terms.into_iter().filter(|(at, _)| !self.code.contains(*at));
         let mut terms = terms.map(|(at, term)| (self.source.offset(at), term)).peekable();
         let mut term_ids = Vec::new();
         for heading in &mut self.found {
@@ -180,7 +184,11 @@ impl<'a> Collector<'a> {
                 }
             }
             let in_comment = split_comment(&page[heading.title.clone()], markdown);
-            let written = written.or(in_comment.map(|(_, id)| id));
+            // Kramdown also takes the attributes from the line below.
+            let below = (markdown.extension == Extension::Liquid)
+                .then(|| &page[heading.end..line_end(page, heading.end)]);
+            let below = below.filter(|line| line.starts_with("{:")).and_then(split_attributes);
+            let written = written.or(in_comment.or(below).map(|(_, id)| id));
             heading.anchor = match written.filter(|id| !id.is_empty()) {
                 Some(id) => id.to_owned(),
                 None => ids.next(&heading.anchor),

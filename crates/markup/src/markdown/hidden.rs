@@ -29,10 +29,16 @@ const MATH: Pair = Pair { open: "$$", close: "$$", stand_in: "$$ $$" };
 const OBSIDIAN_COMMENT: Pair = Pair { open: "%%", close: "%%", stand_in: "" };
 const MDX_COMMENT: Pair = Pair { open: "{/*", close: "*/}", stand_in: "" };
 
-pub(super) fn find(text: &str, extension: Extension) -> Hidden {
+const LIQUID_CODE: Pair = Pair { open: "{% highlight ", close: "{% endhighlight %}", stand_in: "" };
+const LIQUID_COMMENT: Pair =
+    Pair { open: "{% comment %}", close: "{% endcomment %}", stand_in: "" };
+
+/// In page order, and those in code too.
+fn openers(text: &str, extension: Extension) -> Vec<(usize, &'static Pair)> {
     let pairs: &[Pair] = match extension {
         Extension::Obsidian => &[MATH, OBSIDIAN_COMMENT],
         Extension::Mdx => &[MATH, MDX_COMMENT],
+        Extension::Liquid => &[MATH, LIQUID_CODE, LIQUID_COMMENT],
         _ => &[MATH],
     };
     let mut openers: Vec<(usize, &Pair)> = pairs
@@ -42,8 +48,21 @@ pub(super) fn find(text: &str, extension: Extension) -> Hidden {
         // `{/* #id */}` is a heading's id, and has to stay.
         .filter(|(at, _)| !text[*at..].starts_with("{/* #"))
         .collect();
-    let mut hidden = Hidden::default();
     openers.sort_by_key(|(at, _)| *at);
+    openers
+}
+
+/// The offsets at which hidden text may start. `None` if some most likely does, as a comment on a
+/// line of its own.
+pub(super) fn possible_starts(text: &str, extension: Extension) -> Option<Vec<usize>> {
+    let start = |(at, pair): (usize, &Pair)| {
+        (pair.open == MATH.open || !starts_a_block(text, at)).then_some(at)
+    };
+    openers(text, extension).into_iter().map(start).collect()
+}
+
+pub(super) fn find(text: &str, extension: Extension) -> Hidden {
+    let (openers, mut hidden) = (openers(text, extension), Hidden::default());
     let Some(&(last, _)) = openers.last() else { return hidden };
     // What follows the next blank line cannot turn an opener into code, so it is not parsed.
     let end = text[last..].find("\n\n").map_or(text.len(), |length| last + length + 1);

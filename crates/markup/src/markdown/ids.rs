@@ -5,17 +5,24 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use super::options::{Extension, HeadingIds, Markdown};
+use crate::docutils_ids::{DocutilsIds, docutils_id};
 
 /// The ids given so far on one page, each with the last suffix tried for it.
 pub(super) struct Ids {
     rule: HeadingIds,
     separator: char,
     used: HashMap<String, usize>,
+    of_docutils: DocutilsIds,
 }
 
 impl Ids {
     pub fn new(markdown: Markdown) -> Self {
-        Self { rule: markdown.ids, separator: markdown.separator, used: HashMap::default() }
+        Self {
+            rule: markdown.ids,
+            separator: markdown.separator,
+            used: HashMap::default(),
+            of_docutils: DocutilsIds::default(),
+        }
     }
 
     pub fn make_room(&mut self, count: usize) {
@@ -28,6 +35,9 @@ impl Ids {
     }
 
     pub fn next(&mut self, text: &str) -> String {
+        if self.rule == HeadingIds::Docutils {
+            return self.of_docutils.next(text);
+        }
         let (mut id, is_python) =
             (slug_with(text, self.rule, self.separator), self.rule.is_python());
         let length = id.len();
@@ -59,6 +69,8 @@ fn slug_with(text: &str, rule: HeadingIds, separator: char) -> String {
         HeadingIds::MdBook => {
             joined(&lower().trim().replace(char::is_whitespace, " "), '-', is_word)
         }
+        HeadingIds::Docutils => docutils_id(text),
+        HeadingIds::VitePress => vitepress_slug(text),
         HeadingIds::Hugo => joined(&hugo_lower_case(text.trim()), '-', is_hugo_char),
         HeadingIds::HugoAscii => {
             let unaccented: String = text.trim().nfd().collect();
@@ -97,6 +109,15 @@ fn is_hugo_char(c: char) -> bool {
     }
     c.general_category_group() == GeneralCategoryGroup::Letter
         || c.general_category() == GeneralCategory::DecimalNumber
+}
+
+fn vitepress_slug(text: &str) -> String {
+    let is_dropped = |c: &char| matches!(c, '\u{300}'..='\u{36f}' | '\0'..='\u{1f}');
+    let text: String = text.nfkd().filter(|c| !is_dropped(c)).collect();
+    let words =
+        text.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation() || "“”‘’".contains(c));
+    let id = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase();
+    if id.starts_with(|c: char| c.is_ascii_digit()) { format!("_{id}") } else { id }
 }
 
 fn blackfriday_slug(text: &str) -> String {

@@ -9,6 +9,8 @@ use super::html::run;
 use super::indentation::lines;
 use super::options::Extension;
 use super::parser::Spans;
+use crate::lines::line_end;
+use crate::sphinx::trim;
 use crate::{Directive, Link, LinkRole, LinkStyle};
 
 const QUOTES: [char; 2] = ['"', '\''];
@@ -25,13 +27,30 @@ pub(super) fn find(text: &str, code: &Spans, extension: Extension) -> Vec<Link> 
             all.extend(templates(text));
             all
         }
-        Extension::None | Extension::Obsidian | Extension::Shortcodes => Vec::new(),
+        Extension::VitePress => vitepress(text, code),
+        _ => Vec::new(),
     };
     let as_link = |(directive, place): (Directive, Range<usize>)| Link {
-        role: if code.contains(place.start) { LinkRole::Link } else { LinkRole::Embed },
+        role: if code.contains(place.start) && !is_comment(text, code, place.start)
+            || is_snippet(text, place.start)
+        {
+            LinkRole::Link
+        } else {
+            LinkRole::Embed
+        },
         ..Link::verbatim(LinkStyle::Include(directive), text, place)
     };
     places.into_iter().filter(|(_, place)| !place.is_empty()).map(as_link).collect()
+}
+
+fn is_comment(text: &str, code: &Spans, at: usize) -> bool {
+    code.around(at).is_some_and(|span| text[span].trim_start().starts_with("<!--"))
+        && text[..at].trim_end().ends_with("@include:")
+}
+
+/// VitePress shows such a file as code.
+fn is_snippet(text: &str, at: usize) -> bool {
+    text[..at].trim_end_matches(' ').ends_with("<<<")
 }
 
 type Places = Vec<(Directive, Range<usize>)>;
@@ -73,6 +92,27 @@ fn imports(text: &str, code: &Spans) -> Places {
         is_path.then_some((Directive::Import, start..whole.end))
     });
     paths.collect()
+}
+
+fn vitepress(text: &str, code: &Spans) -> Places {
+    let in_comments = find_iter(text.as_bytes(), "@include:").filter_map(|at| {
+        text[..at].trim_end().strip_suffix("<!--")?;
+        let start = at + "@include:".len();
+        Some(trim(text, start..start + up_to(text, start, "-->")?.len()))
+    });
+    let marks = find_iter(text.as_bytes(), "<<<")
+        .filter(|at| starts_line(text, *at) && !code.contains(*at));
+    let snippets = marks.map(|at| trim(text, at + 3..line_end(text, at)));
+    let snippets = snippets.filter(|place| !text[place.clone()].starts_with('<'));
+    let mut places: Places =
+        in_comments.chain(snippets).map(|place| (Directive::VitePress, place)).collect();
+    for script in code.0.iter().filter(|span| text[(*span).clone()].starts_with("<script")) {
+        let found = imports(&text[script.clone()], &Spans::default()).into_iter();
+        places.extend(found.map(|(directive, place)| {
+            (directive, script.start + place.start..script.start + place.end)
+        }));
+    }
+    places
 }
 
 /// `--8<-- "path"`, or a path on each line between two markers. A `;` in front turns either off.

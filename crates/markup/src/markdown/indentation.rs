@@ -19,8 +19,16 @@ pub(super) fn splices(text: &str, extension: Extension) -> Vec<Splice> {
     match extension {
         Extension::PythonMarkdown => python_markdown(text),
         Extension::Mdx => mdx(text),
+        Extension::Liquid => kramdown(text),
         _ => Vec::new(),
     }
+}
+
+/// An element with `markdown="1"` holds Markdown.
+fn kramdown(text: &str) -> Vec<Splice> {
+    let openers =
+        lines(text).filter(|(_, line)| line.contains(" markdown=") && is_tags(line.trim_start()));
+    openers.map(|(start, line)| end_html_block(start, line)).collect()
 }
 
 fn insertion(at: usize, text: &str) -> Splice {

@@ -10,7 +10,7 @@ use super::indentation::{closes_fence, fence_run, lines};
 use super::options::{Extension, Markdown};
 use super::parser::{Spans, parser};
 use super::source::Source;
-use super::{abbreviations, html, mdx};
+use super::{abbreviations, html, liquid, mdx};
 use crate::lines::{one_line, trim_blank_lines};
 use crate::meaning::Kind;
 use crate::{Definition, Marker, Meaning, Splice, front_matter, splice};
@@ -22,7 +22,7 @@ const CONTAINERS: [&str; 9] =
 pub(super) fn meaning(page: &str, markdown: Markdown) -> Meaning {
     let mut meaning = Meaning::default();
     // Most pages have none of this, and are spared a pass of the parser.
-    let marks = ["]:", "<", "```", "~~~", "$$", "%%", ":::", "{/*", "{{"];
+    let marks = ["]:", "<", "```", "~~~", "$$", "%%", ":::", "{/*", "{{", "{%"];
     if markdown.extension != Extension::Mdx && !marks.iter().any(|mark| page.contains(mark)) {
         return meaning;
     }
@@ -83,6 +83,9 @@ pub(super) fn meaning(page: &str, markdown: Markdown) -> Meaning {
     meaning.uses.sort_by_key(|(_, at)| *at);
     meaning.markers.extend(line_markers(text, &code, markdown.extension));
     meaning.markers.iter_mut().for_each(|marker| marker.offset = source.offset(marker.offset));
+    if markdown.extension == Extension::Liquid {
+        meaning.markers.extend(liquid::markers(page));
+    }
     meaning.markers.extend(source.unclosed.iter().cloned());
     meaning.markers.sort_by_key(|marker| marker.offset);
     meaning

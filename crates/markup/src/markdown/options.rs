@@ -12,10 +12,14 @@ pub struct Markdown {
     pub smart_dashes: bool,
     /// `:name:` is a picture, and so leaves no trace in an id.
     pub emoji: bool,
-    /// Each term of a definition list gets an id, as a heading does.
+    /// Each term of a definition list gets an id, as a heading does. In MyST, each label does.
     pub term_ids: bool,
     /// `[[Page]]` is a link.
     pub wiki_links: bool,
+    /// A `link` in front matter is an address, as that of a home page's button is.
+    pub link_keys: bool,
+    /// In MyST, headings down to this level also answer to GitHub's ids.
+    pub slug_levels: u8,
     pub extension: Extension,
 }
 
@@ -24,6 +28,10 @@ pub struct Markdown {
 pub enum HeadingIds {
     GitHub,
     MdBook,
+    /// That of docutils, and so of Sphinx.
+    Docutils,
+    /// One hyphen for each run of blanks and punctuation, and no accents.
+    VitePress,
     /// Hugo's default, which it calls `github`. Unlike GitHub, it drops combining marks.
     Hugo,
     /// Hugo's `github-ascii`.
@@ -64,6 +72,12 @@ pub enum Extension {
     Mdx,
     /// Hugo's `{{< shortcodes >}}`.
     Shortcodes,
+    /// Sphinx's roles, directives and labels.
+    Myst,
+    /// `<!--@include: path-->`, `<<< path`, and the imports of a `<script>`.
+    VitePress,
+    /// Jekyll's `{% tags %}` and `{{ variables }}`, and kramdown's attributes.
+    Liquid,
 }
 
 impl Markdown {
@@ -76,6 +90,8 @@ impl Markdown {
         emoji: false,
         term_ids: false,
         wiki_links: false,
+        link_keys: false,
+        slug_levels: 0,
         extension: Extension::None,
     };
 

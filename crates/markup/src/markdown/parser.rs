@@ -47,9 +47,14 @@ impl Spans {
         }
     }
 
-    pub fn contains(&self, at: usize) -> bool {
+    /// The span that `at` lies in.
+    pub fn around(&self, at: usize) -> Option<Range<usize>> {
         let next = self.0.get(self.0.partition_point(|span| span.end <= at));
-        next.is_some_and(|span| span.start <= at)
+        next.filter(|span| span.start <= at).cloned()
+    }
+
+    pub fn contains(&self, at: usize) -> bool {
+        self.around(at).is_some()
     }
 }
 

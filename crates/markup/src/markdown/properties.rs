@@ -38,13 +38,15 @@ pub(super) fn links(block: &str, markdown: Markdown) -> Vec<Link> {
             key = &line[item..name_end];
         }
         let is_neighbour = markdown.extension == Extension::Mdx && NEIGHBOURS.contains(&key);
-        if OWN_NAMES.contains(&key) || !is_neighbour && !line.contains('.') {
+        let is_address = markdown.link_keys && has_key && key == "link";
+        if OWN_NAMES.contains(&key) || !is_neighbour && !is_address && !line.contains('.') {
             continue;
         }
         for value in values(line, if has_key { separator + 1 } else { item }) {
             let style = match &line[value.clone()] {
                 "" | "null" => continue,
                 _ if is_neighbour && has_key => LinkStyle::Ref,
+                _ if is_address => LinkStyle::Html,
                 text if is_path(text) => LinkStyle::Path,
                 _ => continue,
             };

@@ -18,6 +18,9 @@ static BUILDERS: LazyLock<Patterns> = LazyLock::new(|| {
             Protected::Code,
         ),
         (r"(?m)^import .* from .*|^export (?:const|function|default) .*", Protected::Code),
+        (r"(?s)\{% highlight .*?\{% endhighlight %\}", Protected::Code),
+        // MyST's labels.
+        (r"(?m)^\([^()\n]+\)=\r?$", Protected::Markup),
         // The ids of headings and blocks, the labels of footnotes, and the kinds of callouts.
         (r"\{(?:/\*|:)? *[#.][^{}\n]*\}|\[\^[^\]\n]+\]|\[![A-Za-z-]+\]", Protected::Markup),
         (

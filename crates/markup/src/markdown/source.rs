@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::options::Markdown;
+use super::options::{Extension, Markdown};
 use super::parser::lone_cr_as_lf;
-use super::{hidden, indentation, long_prose, long_tables};
+use super::{hidden, indentation, liquid, long_prose, long_tables};
 use crate::{Marker, Splice, splice};
 
 pub(super) struct Source<'a> {
@@ -25,17 +25,29 @@ struct Replacement {
 
 impl<'a> Source<'a> {
     pub fn new(page: &'a str, body_start: usize, markdown: Markdown) -> Self {
+        Self::with_hidden_text(page, body_start, markdown).without_hidden_text(markdown)
+    }
+
+    /// It still has its math blocks and comments. Finding those takes a pass of the parser.
+    pub fn with_hidden_text(page: &'a str, body_start: usize, markdown: Markdown) -> Self {
         let text = lone_cr_as_lf(&page[body_start..]);
         let mut source = Self { text, unclosed: Vec::new(), body_start, rounds: Vec::new() };
         source.rewrite(&indentation::splices(&source.text, markdown.extension));
         source.rewrite(&long_tables::plain_rows(&source.text));
         source.rewrite(&long_prose::plain_paragraphs(&source.text));
-        let hidden = hidden::find(&source.text, markdown.extension);
-        for (name, at) in hidden.unclosed {
-            source.unclosed.push(Marker::new(name, true, source.offset(at)));
+        if markdown.extension == Extension::Liquid {
+            source.rewrite(&liquid::as_words(&source.text));
         }
-        source.rewrite(&hidden.splices);
         source
+    }
+
+    pub fn without_hidden_text(mut self, markdown: Markdown) -> Self {
+        let hidden = hidden::find(&self.text, markdown.extension);
+        for (name, at) in hidden.unclosed {
+            self.unclosed.push(Marker::new(name, true, self.offset(at)));
+        }
+        self.rewrite(&hidden.splices);
+        self
     }
 
     fn rewrite(&mut self, splices: &[Splice]) {

@@ -7,8 +7,7 @@ use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use super::definitions::{self, Uses};
 use super::directives::{self, Directives};
 use super::headings::{Collector, lines_of, title};
-use super::html;
-use super::ids::{slug, split_attributes};
+use super::ids::{Ids, slug, split_attributes};
 use super::includes;
 use super::links::{is_template, markdown_link, srcset, templated, wiki_links};
 use super::options::{Extension, HeadingIds, Markdown};
@@ -16,16 +15,39 @@ use super::parser::{Spans, is_raw, parser};
 use super::properties;
 use super::source::Source;
 use super::tags::Tags;
-use crate::lines::one_line;
+use super::{hidden, html, liquid, myst};
+use crate::survey::{conflict_marker, summary_of};
 use crate::{Anchor, Heading, Link, LinkRole, LinkStyle, Survey, front_matter};
 
-const SUMMARY_CHARS: usize = 80;
+/// Directives of MyST are looked into as far as this many lie within each other.
+const DEEPEST: usize = 8;
 
 pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
+    survey_at(page, markdown, 0)
+}
+
+fn survey_at(page: &str, markdown: Markdown, depth: usize) -> Survey {
     let body_start = front_matter::body_start(page);
-    let source = Source::new(page, body_start, markdown);
+    let source = Source::with_hidden_text(page, body_start, markdown);
+    // What looks like the start of hidden text mostly lies in code, and then one pass is enough.
+    if let Some(starts) = hidden::possible_starts(&source.text, markdown.extension) {
+        let (survey, code) = pass(page, (&source, body_start), markdown, depth);
+        if starts.into_iter().all(|at| code.contains(at)) {
+            return survey;
+        }
+    }
+    pass(page, (&source.without_hidden_text(markdown), body_start), markdown, depth).0
+}
+
+/// Also returns the code and the math in the parser's text.
+fn pass(
+    page: &str,
+    (source, body_start): (&Source<'_>, usize),
+    markdown: Markdown,
+    depth: usize,
+) -> (Survey, Spans) {
     let text = &*source.text;
-    let mut headings = Collector::new(page, &source, markdown);
+    let mut headings = Collector::new(page, source, markdown);
     let (mut found, mut summary) = (LinksAndIds::default(), Summary::default());
     let mut tags = Tags::new(text, markdown.extension);
     let mut events = parser(text).into_offset_iter();
@@ -52,9 +74,20 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
     if markdown.wiki_links {
         links.extend(wiki_links(text, &code));
     }
+    let mut of_builder = Survey::default();
+    if markdown.extension == Extension::Myst && depth < DEEPEST {
+        myst::add(&mut of_builder, text, &code, &|inner| survey_at(inner, markdown, depth + 1));
+        links.append(&mut of_builder.links);
+    }
     for link in links.iter_mut().chain(&mut templated) {
         link.span = source.span(link.span.clone());
         link.target_span = source.span(link.target_span.clone());
+    }
+    if markdown.extension == Extension::Liquid {
+        let in_page = Spans(code.0.iter().map(|span| source.span(span.clone())).collect());
+        links.extend(liquid::links(page, |at| in_page.contains(at)));
+        of_builder.has_generated_text = liquid::generates_text(page);
+        templated.clear();
     }
     links.extend(properties::links(&page[..body_start], markdown));
     links.sort_by_key(|link| link.target_span.start);
@@ -63,36 +96,32 @@ pub(super) fn survey(page: &str, markdown: Markdown) -> Survey {
     ids.extend(term_ids);
     ids.extend(directives::ids(&page[body_start..], markdown));
     ids.extend(further_ids(page, &headings, markdown));
+    let mut slugs = Ids::new(Markdown::GITHUB);
     let of_headings = headings.iter().map(|heading| Anchor {
-        id: heading.anchor.clone(),
-        heading: Some(page[heading.title.clone()].to_owned()),
-        level: heading.level,
-        section_start: (!heading.nested).then_some(heading.start),
+        name: (heading.level <= markdown.slug_levels).then(|| slugs.next(&heading.text)),
+        ..Anchor::of_heading(page, heading)
     });
-    let others =
-        ids.into_iter().map(|id| Anchor { id, heading: None, level: 0, section_start: None });
+    ids.extend(of_builder.labels.iter().cloned());
+    let others = ids.into_iter().map(Anchor::other);
     // A heading that is only a comment waits for a plugin to fill it in.
     let is_placeholder = |heading: &Heading| {
         heading.text.is_empty() && page[heading.title.clone()].starts_with("<!--")
     };
-    Survey {
+    let survey = Survey {
         links,
         templated,
+        labels: of_builder.labels,
         tags: tags.found,
         anchors: of_headings.chain(others).collect(),
-        has_generated_text: directives.generate_text || headings.iter().any(is_placeholder),
-        conflict: conflict(text, &code).map(|at| source.offset(at)),
+        has_generated_text: directives.generate_text
+            || of_builder.has_generated_text
+            || headings.iter().any(is_placeholder),
+        conflict: conflict_marker(text, |at| code.contains(at)).map(|at| source.offset(at)),
         title: title(&headings),
         headings: lines_of(&headings),
-        summary: one_line(first_sentence(&summary.prose), SUMMARY_CHARS),
-    }
-}
-
-fn conflict(text: &str, code: &Spans) -> Option<usize> {
-    let starts_a_line = |at: usize| at == 0 || text[..at].ends_with('\n');
-    let mut markers = memchr::memmem::find_iter(text.as_bytes(), "<<<<<<< ");
-    let first = markers.find(|at| starts_a_line(*at) && !code.contains(*at))?;
-    text[first..].contains("\n>>>>>>> ").then_some(first)
+        summary: summary_of(&summary.prose),
+    };
+    (survey, code)
 }
 
 /// The ids of tabs, which may start with their heading's, and a wiki's explicit heading ids.
@@ -210,13 +239,4 @@ impl Summary {
             _ => {}
         }
     }
-}
-
-fn first_sentence(prose: &str) -> &str {
-    let end = prose.char_indices().find_map(|(at, c)| {
-        let after = at + c.len_utf8();
-        let stops = matches!(c, '.' | '!' | '?') && prose[after..].starts_with(' ');
-        (stops || matches!(c, '。' | '！' | '？')).then_some(after)
-    });
-    &prose[..end.unwrap_or(prose.len())]
 }

@@ -41,7 +41,9 @@ impl Parcel {
         for together in own.by_place().into_values() {
             let (label, definition) = together[0];
             let span = definition.span.clone();
-            if !together.iter().any(|(label, _)| is_new(label)) {
+            if matches!(definition.kind, Kind::Inline { .. }) {
+                continue;
+            } else if !together.iter().any(|(label, _)| is_new(label)) {
                 // A citation is a mark in the text too, and a page may have the same one twice.
                 if definition.kind == Kind::Citation {
                     continue;
@@ -87,10 +89,15 @@ impl Parcel {
                 .map(|end| Splice { span: end..end, text: new[old.len()..].to_owned() })
                 .collect();
         }
-        let uses = own.uses.iter().filter(|(used, _)| used == old);
-        let uses =
-            uses.filter_map(|(_, at)| relabel(&self.text, *at, old, new, old.starts_with('^')));
-        uses.chain(relabel(&self.text, definition.span.start, old, new, true)).collect()
+        let relabel = |at, is_definition| {
+            self.syntax.dialect().relabel(&self.text, at, old, new, is_definition)
+        };
+        let uses = own
+            .uses
+            .iter()
+            .filter(|(used, _)| used == old)
+            .filter_map(|(_, at)| relabel(*at, false));
+        uses.chain(relabel(definition.span.start, true)).collect()
     }
 
     /// A whole page brings its footer along. This takes out what `page` sets already.
@@ -119,28 +126,4 @@ fn with_line_break(text: &str, span: Range<usize>) -> Range<usize> {
     let end = text.len() - rest.len();
     let is_lines = line_start(text, span.start) == span.start && rest.starts_with(['\r', '\n']);
     span.start..if is_lines { next_line(text, end) } else { end }
-}
-
-/// Makes the link or definition that starts at `at` name `new`. In `[text]` the label is also what
-/// readers see, so there it stays, unless `is_bare_label`.
-fn relabel(text: &str, at: usize, old: &str, new: &str, is_bare_label: bool) -> Option<Splice> {
-    let brackets = text[at..].match_indices('[').map(|(open, _)| at + open);
-    let labels = brackets.filter_map(|open| Some(open..open + text[open..].find(']')? + 1));
-    let is_old = |span: &Range<usize>| {
-        text[span.start + 1..span.end - 1]
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .to_lowercase()
-            == old
-    };
-    let span = labels.into_iter().find(is_old)?;
-    let after = &text[span.end..];
-    let span = if is_bare_label || text[..span.start].ends_with(']') && span.start > at {
-        span
-    } else {
-        let second = after.starts_with('[').then(|| after.find(']')).flatten();
-        span.end..span.end + second.map_or(0, |close| close + 1)
-    };
-    Some(Splice { span, text: format!("[{new}]") })
 }

@@ -9,7 +9,7 @@ impl Parcel {
     /// `part` without the footnotes that only the rest of `page` uses. It is a parcel of that page, or
     /// what a parcel leaves of it. A builder would show such a footnote, with a dead link back.
     pub fn without_footnotes_of_others(page: &Outline<'_>, mut part: String) -> String {
-        if !part.contains("[^") {
+        if !part.contains("[^") && !part.contains(".. [") {
             return part;
         }
         let syntax = page.syntax();

@@ -117,7 +117,13 @@ impl Holder<'_> {
         let title = |(item, text): (&Item, &&[u8])| {
             let id = item.sides().next()?.page.as_ref()?;
             let is_its_text = item.to.as_ref()?.version == Some(digest(text));
-            is_its_text.then(|| self.tree.layout.title(id, &String::from_utf8_lossy(text)))
+            is_its_text.then(|| {
+                self.tree.layout.title(
+                    id,
+                    item.to.as_ref().map_or("", |side| &side.path),
+                    &String::from_utf8_lossy(text),
+                )
+            })
         };
         let titles: Vec<_> = entry.items.iter().zip(texts).map(title).collect();
         let descriptions = titles.iter().zip(texts).map(|(title, text)| Description {

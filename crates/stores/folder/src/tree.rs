@@ -190,11 +190,12 @@ impl Tree {
 
     /// The page `id` as it is with this text.
     pub fn page(&self, id: &PageId, text: String) -> Page {
+        let path = self.file_name(id).unwrap_or_default();
         Page {
             id: id.clone(),
-            title: self.layout.title(id, &text),
-            syntax: self.layout.syntax(&self.file_name(id).unwrap_or_default()),
-            syntax_name: "markdown".to_owned(),
+            title: self.layout.title(id, &path, &text),
+            syntax: self.layout.syntax(&path),
+            syntax_name: self.layout.syntax_name(&path),
             version: Version::new(digest(&text)),
             file: None,
             text,

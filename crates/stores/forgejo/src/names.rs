@@ -31,7 +31,7 @@ impl Layout for ForgeNaming {
         Syntax::Markdown
     }
 
-    fn title(&self, id: &PageId, _text: &str) -> String {
+    fn title(&self, id: &PageId, _path: &str, _text: &str) -> String {
         title(id.as_str())
     }
 }

@@ -52,11 +52,6 @@ pub trait Naming: Layout {
         Ok(Vec::new())
     }
 
-    /// The host's own name for the syntax of the page at `path`.
-    fn syntax_name(&self, _path: &str) -> String {
-        "markdown".to_owned()
-    }
-
     /// An id that only the file at `path` can have. `None` if such a file is no page.
     fn path_id(&self, path: &str) -> Option<PageId>;
 

@@ -161,7 +161,7 @@ impl GitStore {
         });
         Ok(Page {
             id: id.clone(),
-            title: tree.naming.title(id, &text),
+            title: tree.naming.title(id, path, &text),
             syntax,
             syntax_name: tree.naming.syntax_name(path),
             version: version(&text),

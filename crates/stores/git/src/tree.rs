@@ -78,7 +78,7 @@ impl Tree {
     }
 
     pub(crate) fn page_ref(&self, id: &PageId) -> PageRef {
-        PageRef { id: id.clone(), title: self.naming.title(id, "") }
+        PageRef { id: id.clone(), title: self.naming.title(id, "", "") }
     }
 
     /// The id that a file at `path` has when no other file claims it.
@@ -149,7 +149,7 @@ impl Tree {
             return vec![id];
         }
         let name = name.trim();
-        let titled = self.ids_where(|id, _| self.naming.title(id, "") == name);
+        let titled = self.ids_where(|id, _| self.naming.title(id, "", "") == name);
         if !titled.is_empty() {
             return titled;
         }

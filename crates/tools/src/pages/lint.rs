@@ -125,12 +125,14 @@ fn no_pages(call: &Call<'_>, wiki: &Wiki) -> Result<Issue> {
         call.settings.config.folders().map(|(name, _)| name).filter(|name| *name != wiki.name());
     let others: Vec<String> = others.map(|name| format!("--wiki {name}")).collect();
     let root = call.project()?;
-    let folders =
-        find_docs(&root).into_iter().filter(|folder| Some(root.join(folder)) != wiki.folder());
+    let folders = find_docs(&root)
+        .into_iter()
+        .map(|docs| docs.folder)
+        .filter(|folder| Some(root.join(folder)) != wiki.folder());
     let ways: Vec<String> = match others[..] {
         // Only those who may see all are told of the project's other folders.
         _ if !wiki.permissions().sees_all() => Vec::new(),
-        [] => folders.map(|folder| format!("--folder ./{folder}")).collect(),
+        [] => folders.take(10).map(|folder| format!("--folder ./{folder}")).collect(),
         _ => others,
     };
     let advice = match ways[..] {

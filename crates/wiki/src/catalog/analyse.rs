@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use wikismith_markup::front_matter::{Metadata, parse_date};
 use wikismith_markup::lines::{line_number, total_lines};
-use wikismith_markup::{FRONT_MATTER, LinkRole, Survey, Syntax, TOP};
+use wikismith_markup::{FRONT_MATTER, LinkRole, LinkStyle, Survey, Syntax, TOP};
 use wikismith_search::{Analyser, Document, Text};
 
 use crate::indexed_page::{LinkRef, Problem};
@@ -103,16 +103,20 @@ pub(super) fn describe(
     let builder_id = rules.builder_id(path, metadata);
     let node = Node { id, title: &title, path, address: &address, builder_id: &builder_id };
     let mut keys = LinkKey::all(&rules.page_keys(node, metadata));
+    keys.extend(LinkKey::all(&rules.keys_of_text(node, &survey)));
     keys.sort_unstable();
     keys.dedup();
     let names = survey.anchors.iter().flat_map(|anchor| rules.anchor_names(anchor));
     let mut anchors: Vec<String> = names.map(|name| rules.anchor_key(&name)).collect();
     anchors.sort_unstable();
     anchors.dedup();
+    let is_unread = syntax == Syntax::Other && !text.is_empty();
+    let links =
+        if is_unread { vec![unread_links(path)] } else { links(rules, node, &survey, text) };
     let entry = IndexedPage {
         id: id.clone(),
         stamp: Stamp::UNKNOWN,
-        links: links(rules, node, &survey, text).into(),
+        links: links.into(),
         keys,
         anchors: anchors.into(),
         title,
@@ -121,7 +125,7 @@ pub(super) fn describe(
         builder_id: builder_id.into(),
         is_published: rules.is_published(path, metadata),
         hidden_by: LinkKey::all(&rules.hidden_by(path)).into(),
-        has_generated_text: survey.has_generated_text,
+        has_generated_text: survey.has_generated_text || is_unread,
         conflict_line: survey.conflict.map(|at| line_number(text, at)),
         tags: tags(metadata, survey.tags),
         properties: Properties::of(metadata),
@@ -131,6 +135,15 @@ pub(super) fn describe(
         problem: problem(metadata, rules.strictness()).map(Problem::FrontMatter),
     };
     (entry, survey.headings)
+}
+
+/// What lets lint say that a page's links are not checked.
+fn unread_links(path: &str) -> LinkRef {
+    let parsed =
+        LinkTarget { if_missing: IfMissing::Unchecked(Doubt::Syntax), ..LinkTarget::default() }
+            .into_hashed();
+    let (style, role, target) = (LinkStyle::Path, LinkRole::Link, path.to_owned());
+    LinkRef { parsed, style, role, target, line: 1, section: TOP.to_owned() }
 }
 
 /// Those of the front matter, and then any others that the text has.

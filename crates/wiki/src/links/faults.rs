@@ -1,6 +1,6 @@
 //! Whether a reference is good, broken or unchecked, and what can be wrong with one.
 
-use wikismith_markup::{LinkRole, LinkStyle};
+use wikismith_markup::{Directive, LinkRole, LinkStyle};
 
 use super::graph::{Graph, Resolution};
 use super::paths;
@@ -48,8 +48,8 @@ impl<'a> Verdict<'a> {
         if matches!(link.role, LinkRole::Unused | LinkRole::Redirected) {
             return Self::NoReference;
         }
-        let is_by_name =
-            matches!(link.style, LinkStyle::Wiki | LinkStyle::Ref) || parsed.file_ending.is_some();
+        let is_by_name = matches!(link.style, LinkStyle::Wiki | LinkStyle::Ref | LinkStyle::Label)
+            || parsed.file_ending.is_some();
         let is_trusted = rules.trusts_guesses() || link.style == LinkStyle::Path;
         let is_wrong_guess = target.guess(parsed).is_some() && !is_trusted;
         let is_on_site = || !parsed.is_on_host && graph.is_built(from);
@@ -80,6 +80,7 @@ impl<'a> Verdict<'a> {
             }
             Resolution::Page { entry, key, .. } => match parsed.anchor(*key) {
                 None => Self::Good,
+                Some(_) if link.style == LinkStyle::Label => Self::Good,
                 Some(fragment) if parsed.is_on_host => Self::of_anchor_on_host(entry, fragment),
                 Some(fragment) if rules.may_generate_anchor(fragment) => {
                     Self::Unchecked(Doubt::GeneratedText)
@@ -93,11 +94,15 @@ impl<'a> Verdict<'a> {
             (Self::Broken(_), IfMissing::Unchecked(doubt @ Doubt::LiveSite)) => {
                 Self::Unchecked(doubt)
             }
+            (Self::Broken(_), IfMissing::Unchecked(doubt)) if link.style == LinkStyle::Name => {
+                Self::Unchecked(doubt)
+            }
+            (Self::Broken(_), IfMissing::Served) if link.style == LinkStyle::Name => Self::Good,
             (verdict, _) => verdict,
         }
     }
 
-    fn of_missing(rules: &dyn LinkRules, from: &IndexedPage, link: &LinkRef) -> Self {
+    pub fn of_missing(rules: &dyn LinkRules, from: &IndexedPage, link: &LinkRef) -> Self {
         let is_file = link.parsed.kind == TargetKind::File;
         let if_missing = match link.parsed.if_missing {
             IfMissing::Broken => rules.if_missing(from.node(), &link.to_link()),
@@ -128,7 +133,9 @@ impl<'a> Verdict<'a> {
                     }
                 }
                 Resolution::File { path, .. } => {
-                    is_doubtful |= paths::is_markdown(&path) || paths::extension(&path) == "html"
+                    is_doubtful |= paths::is_markdown(&path)
+                        || paths::extension(&path) == "html"
+                        || link.style == LinkStyle::Include(Directive::Sphinx)
                 }
                 _ => is_doubtful |= link.parsed.kind == TargetKind::Page,
             }

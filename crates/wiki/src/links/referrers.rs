@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use wikismith_markup::front_matter::Metadata;
-use wikismith_markup::{Link, LinkRole, Splice, splice};
+use wikismith_markup::{Link, LinkRole, LinkStyle, Splice, splice};
 
 use super::graph::{Graph, Resolution};
-use super::paths;
 use super::relink::respelled;
-use crate::{IndexedPage, Navigation, PageId, Result, SourceFile, Spelling, Surroundings, Wiki};
+use crate::{
+    IndexedPage, LinkRules, Navigation, PageId, Result, SourceFile, Spelling, Surroundings, Wiki,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ReferrerKind {
@@ -37,6 +38,21 @@ impl Referrer {
         files.map(|file| Self::new(wiki, file, ReferrerKind::Builder)).collect()
     }
 
+    /// The pages among these that list others, where pages do that.
+    pub fn of_pages<'a>(
+        wiki: &Wiki,
+        pages: impl Iterator<Item = &'a IndexedPage>,
+    ) -> Result<Vec<Self>> {
+        let file = |page: &IndexedPage| {
+            Some(SourceFile {
+                text: wiki.conventions().surroundings.read(&page.path)?,
+                path: page.path.clone(),
+            })
+        };
+        let files = listing_pages(wiki, pages).into_iter().filter_map(file);
+        files.map(|file| Self::new(wiki, file, ReferrerKind::Builder)).collect()
+    }
+
     /// With those that the caller cannot see. It walks through the whole project.
     pub fn all(wiki: &Wiki) -> Result<Vec<Self>> {
         Self::among(wiki, wiki.outside_files())
@@ -44,12 +60,13 @@ impl Referrer {
 
     /// The same, and sooner for a call that needs no other file of the project.
     pub fn all_alone(wiki: &Wiki) -> Result<Vec<Self>> {
-        Self::among(wiki, &wiki.conventions().surroundings.outside_files(paths::is_markdown))
+        let around = &wiki.conventions().surroundings;
+        Self::among(wiki, &around.outside_files(&|name| around.may_refer(name)))
     }
 
     fn among(wiki: &Wiki, outside: &[String]) -> Result<Vec<Self>> {
         let mut all = Self::of_builder(wiki)?;
-        for file in wiki.conventions().surroundings.markdown_among(outside) {
+        for file in wiki.conventions().surroundings.referrers_among(outside) {
             all.push(Self::new(wiki, file, ReferrerKind::Markdown)?);
         }
         Ok(all)
@@ -57,8 +74,8 @@ impl Referrer {
 
     /// The file's text with these of its links written anew.
     pub fn respelled(&self, around: &dyn Surroundings, links: Vec<(&Link, Spelling)>) -> String {
-        if self.kind == ReferrerKind::Markdown {
-            return respelled(&self.file.text, links);
+        if let Some(syntax) = around.syntax_outside(&self.file.path) {
+            return respelled(syntax, &self.file.text, links);
         }
         let as_target = |(link, spelling)| {
             let (Spelling::Target(target) | Spelling::WholeLink(target)) = spelling;
@@ -73,6 +90,11 @@ impl Referrer {
         around.rebased(&self.file, splice(&self.file.text, &splices))
     }
 
+    /// Its entries that list every page which they match.
+    pub fn patterns(&self) -> impl Iterator<Item = &Link> {
+        self.links.iter().filter(|link| link.style == LinkStyle::Glob)
+    }
+
     pub fn has_entry(&self, target: &str) -> bool {
         let is_it =
             |link: &Link| link.target.trim_start_matches("./").trim_end_matches('/') == target;
@@ -80,37 +102,65 @@ impl Referrer {
     }
 }
 
+/// The pages that have entries of the navigation, those nearest to the top first.
+pub(crate) fn listing_pages<'a>(
+    wiki: &Wiki,
+    pages: impl Iterator<Item = &'a IndexedPage>,
+) -> Vec<&'a IndexedPage> {
+    if !wiki.conventions().navigation.is_in_pages() {
+        return Vec::new();
+    }
+    let lists = |page: &&IndexedPage| {
+        page.is_published && page.links.peek().iter().any(|link| link.role == LinkRole::Entry)
+    };
+    let mut found: Vec<_> = pages.filter(lists).collect();
+    found.sort_by_key(|page| (page.path.matches('/').count(), &page.id));
+    found
+}
+
 /// Which pages a site's navigation lists.
 pub(crate) struct Listed<'a> {
     navigation: &'a dyn Navigation,
-    files: &'a [Referrer],
+    rules: &'a dyn LinkRules,
+    files: Vec<&'a Referrer>,
     pages: HashSet<PageId>,
 }
 
 impl<'a> Listed<'a> {
-    pub fn by(wiki: &'a Wiki, files: &'a [Referrer], graph: &dyn Graph) -> Self {
-        let mut pages = HashSet::new();
-        for Referrer { entry: from, .. } in files {
+    pub fn by(
+        wiki: &'a Wiki,
+        files: impl Iterator<Item = &'a Referrer>,
+        graph: &dyn Graph,
+    ) -> Result<Self> {
+        let (files, mut pages) = (Vec::from_iter(files), HashSet::new());
+        for Referrer { entry: from, .. } in &files {
             for link in from.links.iter().filter(|link| link.role == LinkRole::Entry) {
                 if let Resolution::Page { entry, .. } = graph.follow(from, &link.parsed) {
                     pages.insert(entry.id.clone());
                 }
             }
         }
-        Self { navigation: &*wiki.conventions().navigation, files, pages }
-    }
-
-    pub fn has(&self, page: &PageId) -> bool {
-        self.pages.contains(page)
+        Ok(Self {
+            navigation: &*wiki.conventions().navigation,
+            rules: wiki.catalog()?.rules(),
+            files,
+            pages,
+        })
     }
 
     /// Whether readers could find the page only if some file listed it, and none does.
     pub fn lacks(&self, page: &IndexedPage) -> bool {
-        let should_list = |one: &Referrer| {
-            let target = self.navigation.entry_for(&one.file, &page.path, &Metadata::default());
+        let has_pattern = |one: &&Referrer| {
+            one.patterns().any(|link| self.rules.matches(one.entry.node(), link, &page.path))
+        };
+        if self.pages.contains(&page.id) || self.files.iter().any(has_pattern) {
+            return false;
+        }
+        let metadata = Metadata::of(page.properties.iter().filter(|(key, _)| *key == "orphan"));
+        let should_list = |one: &&Referrer| {
+            let target = self.navigation.entry_for(&one.file, &page.path, &metadata);
             target.is_some_and(|target| !one.has_entry(&target))
         };
-        let mut of_builder = self.files.iter().filter(|one| one.kind == ReferrerKind::Builder);
-        !self.has(&page.id) && of_builder.any(should_list)
+        self.files.iter().filter(|one| one.kind == ReferrerKind::Builder).any(should_list)
     }
 }

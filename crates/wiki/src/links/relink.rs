@@ -1,6 +1,6 @@
 //! Writing one link anew, so that it leads where it should.
 
-use wikismith_markup::{Directive, Link, LinkRole, LinkStyle, Splice, Syntax, splice};
+use wikismith_markup::{Directive, Link, LinkRole, LinkStyle, Splice, Syntax};
 
 use super::graph::{Graph, Guess, Resolution};
 use super::paths;
@@ -61,7 +61,12 @@ impl Relinker<'_> {
                     LinkStyle::Include(Directive::Book) => target.contains(char::is_whitespace),
                     LinkStyle::Include(Directive::Import) => target.contains(['"', '\'', '\n']),
                     LinkStyle::Ref | LinkStyle::Include(_) => target.contains(['"', '\n', '\r']),
-                    LinkStyle::Markdown | LinkStyle::Html | LinkStyle::Path => false,
+                    LinkStyle::Doc | LinkStyle::Glob | LinkStyle::Label | LinkStyle::Name => {
+                        target.contains(['`', '<', '>', '\n', '\r'])
+                    }
+                    LinkStyle::Markdown | LinkStyle::Html | LinkStyle::Path | LinkStyle::Liquid => {
+                        false
+                    }
                 };
                 (!breaks_out).then(|| Link { target: target.clone(), ..link.clone() })
             }
@@ -87,10 +92,21 @@ pub(crate) fn with_fragment<Key>(
     parsed: &LinkTarget<Key>,
     fragment: Option<&str>,
 ) -> Link {
+    if matches!(link.style, LinkStyle::Name | LinkStyle::Label) {
+        // The name is the fragment. A label may have its page's name and a colon before it.
+        let old = parsed.fragment.as_deref().unwrap_or_default().trim_end_matches('_');
+        let page = link.target.strip_suffix(old).unwrap_or_default();
+        let name = fragment.map_or(old, |name| name.strip_suffix('_').unwrap_or(name));
+        return Link { target: [page, name].concat(), ..link.clone() };
+    }
     let written = parsed.written.as_deref().unwrap_or(&link.target);
     let start = link.target.find(written).unwrap_or_default();
     let end = start + written.len();
     let hash = written.find('#').filter(|_| parsed.fragment.is_some()).map_or(end, |at| start + at);
+    // In Liquid, it may stand within a string's quotes.
+    let quote =
+        link.target[hash..end].find(['"', '\'']).filter(|_| link.style == LinkStyle::Liquid);
+    let end = quote.map_or(end, |length| hash + length);
     let new = match (fragment, link.style) {
         (None, _) => String::new(),
         (Some(name), LinkStyle::Wiki | LinkStyle::Ref | LinkStyle::Path) => format!("#{name}"),
@@ -103,7 +119,7 @@ pub(crate) fn with_fragment<Key>(
 }
 
 /// `text` with these of its links written anew. They come in page order.
-pub(crate) fn respelled(text: &str, links: Vec<(&Link, Spelling)>) -> String {
+pub(crate) fn respelled(syntax: Syntax, text: &str, links: Vec<(&Link, Spelling)>) -> String {
     let as_splice = |(link, spelling): (&Link, Spelling)| match spelling {
         Spelling::WholeLink(source) => Splice { span: link.span.clone(), text: source },
         Spelling::Target(target) => {
@@ -113,7 +129,7 @@ pub(crate) fn respelled(text: &str, links: Vec<(&Link, Spelling)>) -> String {
     let mut splices: Vec<Splice> = links.into_iter().map(as_splice).collect();
     splices.sort_by_key(|splice| splice.span.start);
     splices.dedup_by(|later, earlier| later.span.start < earlier.span.end);
-    splice(text, &splices)
+    syntax.splice(text, &splices)
 }
 
 /// Escapes what would end the table cell, quoted value or destination that the link stands in.
@@ -134,6 +150,12 @@ fn fitted(text: &str, link: &Link, target: String) -> String {
                 _ if target.contains([':', '#', ',', '[', ']']) => format!("{target:?}"),
                 _ => target,
             }
+        }
+        LinkStyle::Name
+            if !text[link.span.clone()].contains('`')
+                && !target.chars().all(char::is_alphanumeric) =>
+        {
+            format!("`{target}`")
         }
         LinkStyle::Wiki if is_in_table && !link.target.contains('|') => target.replace('|', "\\|"),
         LinkStyle::Markdown if is_bare_destination => target.replace(' ', "%20"),

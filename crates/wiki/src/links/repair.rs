@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
 use wikismith_markup::markdown::Markdown;
-use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax};
+use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax, sphinx};
 
 use crate::indexed_page::{LinkRef, Problem};
 use crate::links::anchors::{AnchorMoves, Place};
@@ -16,6 +16,7 @@ use crate::links::paths;
 use crate::links::referrers::{Referrer, ReferrerKind};
 use crate::links::relink::{Relinker, respelled, with_fragment};
 use crate::links::relocations::{Relocations, Repairs};
+use crate::links::target::LABEL;
 use crate::{
     Change, Destination, Error, ErrorKind, FilePath, IfMissing, IndexedPage, LinkRules, OlderLink,
     PageId, Part, Result, SourceFile, Spelling, Wiki,
@@ -202,7 +203,7 @@ impl Repair<'_> {
         new: &IndexedPage,
     ) -> Result<String> {
         let repairs = self.links(text, links, syntax, old, new)?;
-        self.rules.after_moves(respelled(text, repairs), &self.moved.pages)
+        self.rules.after_moves(respelled(syntax, text, repairs), &self.moved.pages)
     }
 
     /// Those of the links that have to be written anew.
@@ -238,7 +239,8 @@ impl Repair<'_> {
                 }
             };
             let relinker = Relinker { rules: self.rules, graph: self.after, page, syntax };
-            repairs.extend(self.link(&relinker, origin, (link, name))?.map(|new| (link, new)));
+            repairs
+                .extend(self.link(&relinker, origin, (link, text, name))?.map(|new| (link, new)));
         }
         Ok(repairs)
     }
@@ -284,7 +286,7 @@ impl Repair<'_> {
         &self,
         relinker: &Relinker<'_>,
         origin: &IndexedPage,
-        (link, name): (&Link, &str),
+        (link, text, name): (&Link, &str, &str),
     ) -> Result<Option<Spelling>> {
         let Some(parsed) = self.rules.parse_link(origin.node(), link) else { return Ok(None) };
         let rebased = || {
@@ -299,6 +301,10 @@ impl Repair<'_> {
         let end = self.after.before.follow(origin, &parsed.hashed());
         let guess = end.guess(&parsed);
         let (to, key, had_rival) = match end {
+            Resolution::Missing if link.style == LinkStyle::Label => return Ok(None),
+            Resolution::Page { key: Some(key), .. } if parsed.keys[key].starts_with(LABEL) => {
+                return Ok(None);
+            }
             Resolution::Missing => {
                 // An undo takes a page back to the place that its links were written for.
                 let is_home = self.note_if_revived(relinker.page, link, name) && self.is_undo;
@@ -320,7 +326,24 @@ impl Repair<'_> {
                 let fragment = parsed.anchor(key);
                 let moved = self.anchors.follow((&entry.id, &id), fragment, parsed.is_on_host);
                 let moved = moved.or_else(|| self.anchor_of_included(entry, &id, fragment?));
-                if let Some((page, anchor)) = moved {
+                if link.style == LinkStyle::Name {
+                    // It can name only what is in its own page.
+                    let name = moved
+                        .filter(|(page, _)| *page == relinker.page.id)
+                        .and_then(|(_, name)| name);
+                    let renamed =
+                        name.filter(|name| name.ends_with('_') && Some(&**name) != fragment);
+                    return Ok(renamed.map(|name| {
+                        Spelling::Target(with_fragment(link, &parsed, Some(&name)).target)
+                    }));
+                } else if let (LinkStyle::Doc, Some((_, label))) = (link.style, &moved) {
+                    // It can name only a whole page, and a merged one has a label in place of that.
+                    if let Some(source) =
+                        label.as_ref().and_then(|label| sphinx::with_label(text, link, label))
+                    {
+                        return Ok(Some(Spelling::WholeLink(source)));
+                    }
+                } else if let Some((page, anchor)) = moved {
                     id = page;
                     let can_gain_one = !link.style.is_include()
                         && !matches!(link.role, LinkRole::Entry | LinkRole::Setting)

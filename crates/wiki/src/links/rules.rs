@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use wikismith_markup::front_matter::Metadata;
-use wikismith_markup::{Anchor, Link};
+use wikismith_markup::{Anchor, Link, LinkStyle, Survey};
 
 use super::target::{IfMissing, LinkTarget};
 use crate::{PageId, Result};
@@ -60,6 +60,36 @@ pub trait LinkRules: Send + Sync {
 
     /// The keys that a page answers to.
     fn page_keys(&self, page: Node<'_>, metadata: &Metadata) -> Vec<String>;
+
+    /// Further keys, which it gets from its labels and headings.
+    fn keys_of_text(&self, _page: Node<'_>, _survey: &Survey) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether a label in one page can be named in all.
+    fn has_labels(&self) -> bool {
+        false
+    }
+
+    /// Whether an entry that is a pattern lists the page at `path`.
+    fn matches(&self, _from: Node<'_>, _pattern: &Link, _path: &str) -> bool {
+        false
+    }
+
+    /// The form of a new link to a page, as that of one to `page.md`.
+    fn model_link(&self) -> (LinkStyle, &'static str) {
+        (LinkStyle::Markdown, "page.md")
+    }
+
+    /// How many languages a page may have.
+    fn language_count(&self) -> usize {
+        1
+    }
+
+    /// What the page at `path` shares with its translations, and whether it is in the default language.
+    fn translation(&self, _path: &str) -> Option<(String, bool)> {
+        None
+    }
 
     /// What a link asks for. `None` if it leads out of the wiki, or is no link here.
     fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget>;

@@ -21,6 +21,13 @@ impl LinkKey {
     }
 }
 
+/// The key of the page that has a label. Whatever becomes of that page, the label finds it.
+pub fn label_key(name: &str) -> String {
+    format!("{LABEL}{name}")
+}
+
+pub(crate) const LABEL: &str = "label:";
+
 /// What a link looks as if it leads to.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TargetKind {
@@ -56,6 +63,8 @@ pub enum Doubt {
     UnknownBuilder,
     GeneratedText,
     InsideFile,
+    Inventory,
+    Syntax,
 }
 
 impl Doubt {
@@ -71,6 +80,8 @@ impl Doubt {
             Self::UnknownBuilder => "only the site's builder knows such addresses",
             Self::GeneratedText => "an include or a plugin may give the page that anchor",
             Self::InsideFile => "the place that is named lies in a file that is no page",
+            Self::Inventory => "intersphinx or autodoc may supply the target",
+            Self::Syntax => "it stands for the links in a page whose syntax is not read",
         }
     }
 }

@@ -57,7 +57,7 @@ pub fn export(wiki: &Wiki, page: &Page) -> Result<Incoming> {
                 .warn(format!("The link {:?} finds nothing, and is left as it is.", link.target)),
         }
     }
-    let text = respelled(&page.text, marked);
+    let text = respelled(page.syntax, &page.text, marked);
     Ok(incoming.with_text(text))
 }
 

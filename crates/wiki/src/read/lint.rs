@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::{HashSet, HashSetExt};
-use wikismith_markup::LinkRole;
+use wikismith_markup::{LinkRole, LinkStyle};
 
 pub use self::tally::ReferenceCounts;
 use self::tally::Tally;
@@ -115,7 +115,8 @@ fn lint_entries(
     let mut checked = wiki.pages().only(pages.collect(), |page| &page.id);
     checked.sort_by_cached_key(|page| &page.id);
 
-    let navigation = Listed::by(wiki, &files, &graph);
+    let listing_pages = Referrer::of_pages(wiki, all())?;
+    let navigation = Listed::by(wiki, files.iter().chain(&listing_pages), &graph)?;
     let unlisted = checked.iter().filter(|page| graph.is_built(page) && navigation.lacks(page));
     let out_of_navigation = unlisted.map(|page| &page.id).collect();
     let files = if space.is_top() { wiki.links().only_visible(files) } else { Vec::new() };
@@ -219,6 +220,13 @@ fn follow_all<'a>(
                 Some(_) => Verdict::Broken(Fault::NoPart),
                 None => Verdict::Unchecked(Doubt::InsideFile),
             },
+            (Verdict::Good, None) if link.style == LinkStyle::Glob => {
+                let (pattern, mut pages) = (link.to_link(), graph.entries.iter());
+                match pages.any(|other| rules.matches(page.node(), &pattern, &other.path)) {
+                    true => Verdict::Good,
+                    false => Verdict::of_missing(rules, page, link),
+                }
+            }
             (verdict, _) => verdict,
         };
         (found, verdict)

@@ -1,5 +1,7 @@
 //! Search, with the best section and a snippet for each hit.
 
+use std::collections::HashMap;
+
 use wikismith_markup::SectionId;
 use wikismith_markup::lines::one_line;
 use wikismith_search::{Matcher, Query, Ranking, Substitution};
@@ -7,11 +9,16 @@ use wikismith_search::{Matcher, Query, Ranking, Substitution};
 use crate::selection::check_can_select;
 use crate::snippet::best_passage;
 use crate::{
-    IndexedPage, Notice, PageId, PageRef, Provider, Result, ScoredPage, Selection, Space, Wiki,
-    limits,
+    IndexedPage, LinkRules, Notice, PageId, PageRef, Provider, Result, ScoredPage, Selection,
+    Space, Wiki, limits,
 };
 
 const NAME_CHARS: usize = 100;
+/// A word that is the same in all languages scores higher where the text is shorter. So a score
+/// that is this share of another counts as equal to it.
+const TIE: f32 = 0.8;
+
+type Scored = wikismith_search::Hit<IndexedPage>;
 
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
@@ -118,9 +125,17 @@ fn search_catalog(wiki: &Wiki, search: &Search<'_>, query: &Query, limit: usize)
         search.filter.is_none_or(|accepts| accepts(entry)) && selection.takes(wiki, entry)
     };
     let filter = (search.filter.is_some() || !selection.takes_all()).then_some(is_wanted);
-    let ranked = if selection.order.is_some() { usize::MAX } else { limit };
+    let rules = wiki.catalog()?.rules();
+    let ranked = if selection.order.is_some() {
+        usize::MAX
+    } else {
+        limit.saturating_mul(rules.language_count())
+    };
     let (Ranking { mut hits, substitutions, matcher }, searched) =
         wiki.pages().rank(query, ranked, search.space, filter)?;
+    if rules.language_count() > 1 {
+        hits = one_for_all_languages(rules, hits);
+    }
     if let Some(order) = selection.order {
         order.sort(wiki, &mut hits, |hit| &hit.entry);
     }
@@ -131,6 +146,24 @@ fn search_catalog(wiki: &Wiki, search: &Search<'_>, query: &Query, limit: usize)
     let results =
         SearchResults { pages_searched: Some(searched), substitutions, ..SearchResults::default() };
     Ok(Ranked { found: found.collect(), matcher, results })
+}
+
+/// Of a page and its translations, the one that fits best. `hits` come best first.
+fn one_for_all_languages(rules: &dyn LinkRules, hits: Vec<Scored>) -> Vec<Scored> {
+    let (mut kept, mut positions): (Vec<Scored>, HashMap<String, usize>) = Default::default();
+    for hit in hits {
+        let Some((page, is_default)) = rules.translation(&hit.entry.path) else {
+            kept.push(hit);
+            continue;
+        };
+        let position = *positions.entry(page).or_insert(kept.len());
+        match kept.get_mut(position) {
+            None => kept.push(hit),
+            Some(best) if is_default && hit.score >= best.score * TIE => best.entry = hit.entry,
+            Some(_) => {}
+        }
+    }
+    kept
 }
 
 fn describe(wiki: &Wiki, ScoredPage { page, score }: ScoredPage, matcher: &Matcher) -> Hit {

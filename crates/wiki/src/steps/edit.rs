@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::links::relocations::MovedAnchor;
 use crate::refusal::{check_shrink, refusal};
 use crate::section::find_section;
+use crate::steps::labels;
 use crate::{
     Done, Draft, Error, ErrorKind, ExpectedVersion, Extent, Hint, Page, PageId, Provider, Result,
     SectionVersion,
@@ -102,6 +103,14 @@ pub fn edit(
         _ => outline.identity(section),
     });
 
+    let pinned = match operation {
+        Operation::Rename { text } if edit.repair_links != Some(false) => {
+            labels::before_rename(draft, page, [&outline.heading(section).text, text])?
+        }
+        _ => Arc::clone(page),
+    };
+    let (page, outline) =
+        (&pinned, if Arc::ptr_eq(page, &pinned) { outline } else { pinned.outline() });
     let edited = edit::apply(&outline, section, edit.reach, operation).map_err(refusal)?;
     let replaces = matches!(operation, Operation::Replace { .. });
     if let Some(now) =

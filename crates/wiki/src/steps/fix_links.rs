@@ -46,7 +46,7 @@ pub fn fix_links(
         });
         let fixes: Vec<_> = fixes.collect();
         count += fixes.len();
-        draft.set_text(id, respelled(&page.text, fixes));
+        draft.set_text(id, respelled(page.syntax, &page.text, fixes));
     }
     Ok(count)
 }

@@ -108,7 +108,8 @@ fn place<'a>(
 fn with_title_shown(wiki: &Wiki, page: &PageRef, syntax: Syntax, text: String) -> String {
     let Ok(catalog) = wiki.catalog() else { return text };
     let has_title = |text: &str| catalog.entry_for(&page.id, text).title == page.title;
-    let headed = format!("# {}\n\n{text}", syntax.escape(&page.title));
+    let headed =
+        format!("{}\n\n{text}", syntax.heading(&syntax.escape(&page.title)).unwrap_or_default());
     if !has_title(&text) && has_title(&headed) { headed } else { text }
 }
 
@@ -127,10 +128,8 @@ fn link_destination(
     let (rules, is_own) = (catalog.rules(), from == to);
     let [from, to] = [from, to].map(|id| catalog.entry_for(id, ""));
     let named = anchor.map(|id| wikismith_markup::Anchor {
-        id,
         heading: heading.map(str::to_owned),
-        level: 0,
-        section_start: None,
+        ..wikismith_markup::Anchor::other(id)
     });
     let name = named.and_then(|anchor| rules.anchor_names(&anchor).into_iter().next());
     let fragment = name.map_or(String::new(), |name| format!("#{}", paths::encode(&name)));

@@ -1,6 +1,6 @@
 //! Writing a new link, the way that the wiki's other links are written.
 
-use wikismith_markup::{Link, LinkRole, LinkStyle};
+use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax};
 
 use crate::links::graph::{CatalogGraph, Graph, Resolution};
 use crate::links::overlay::{ChangedPage, Overlay};
@@ -61,13 +61,18 @@ fn link_by_rules(wiki: &Wiki, from: &Page, to: &Page) -> Result<Option<String>> 
             (leads_to_page && shows_form).then(|| (path.to_owned(), end.guess(&link.parsed)))
         },
     );
-    let mut styles = [LinkStyle::Markdown, LinkStyle::Wiki];
+    let (usual_style, usual_form) = catalog.rules().model_link();
+    let mut styles = [usual_style, LinkStyle::Wiki];
     styles.sort_by_key(|style| std::cmp::Reverse(count(*style)));
+    if from.syntax == Syntax::Rst {
+        styles = [LinkStyle::Doc, LinkStyle::Html];
+    }
     let write = |style| {
         // The rules keep the form of the link that they are given.
         let (like, guess) = match style {
             LinkStyle::Wiki => (to.title.clone(), None),
-            _ => model.clone().unwrap_or(("page.md".to_owned(), None)),
+            LinkStyle::Doc => ("page".to_owned(), None),
+            _ => model.clone().unwrap_or((usual_form.to_owned(), None)),
         };
         let link = Link {
             style,
@@ -83,6 +88,13 @@ fn link_by_rules(wiki: &Wiki, from: &Page, to: &Page) -> Result<Option<String>> 
         Some(match (as_it_is.or_else(|| relinker.spell(&link, "", destination))?, style) {
             (Spelling::WholeLink(source), _) => source,
             (Spelling::Target(target), LinkStyle::Wiki) => format!("[[{target}]]"),
+            (Spelling::Target(target), LinkStyle::Doc) => format!(":doc:`{target}`"),
+            (Spelling::Target(target), LinkStyle::Html) => {
+                format!("`{} <{target}>`__", to.title.replace(['`', '<'], ""))
+            }
+            (Spelling::Target(target), LinkStyle::Liquid) => {
+                format!("[{}]({target})", from.syntax.escape(&to.title))
+            }
             (Spelling::Target(target), _) => {
                 format!("[{}]({})", from.syntax.escape(&to.title), target.replace(' ', "%20"))
             }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 use wikismith_markup::lines::line_ending;
-use wikismith_markup::{Link, LinkRole, LinkStyle, Protected, Splice, splice};
+use wikismith_markup::{Link, LinkRole, LinkStyle, Protected, Splice};
 
 use crate::links::relocations::MovedAnchor;
 use crate::read::scan;
@@ -138,7 +138,7 @@ fn plan_page(
     );
     let mut kept: Vec<Splice> = Vec::new();
     for part in [splices, body].into_iter().filter(|part| !part.is_empty()) {
-        if keeps_shape(&page, links.len(), &splice(text, &part)) {
+        if keeps_shape(&page, links.len(), &page.syntax.splice(text, &part)) {
             kept.extend(part);
         } else {
             skipped.extend(part.iter().map(|splice| (splice.span.start, Cause::WouldDamagePage)));
@@ -162,7 +162,7 @@ fn plan_page(
         .into_iter()
         .map(|(at, cause)| Skipped { page_id: page.id.clone(), line: line_of(at) + 1, cause })
         .collect();
-    let new = splice(text, &kept);
+    let new = page.syntax.splice(text, &kept);
     let [before, after] = [text, &new].map(|text| page.syntax.headings(text));
     Ok(PagePlan {
         moved_anchors: MovedAnchor::between((&page.id, &before), (&page.id, &after)),

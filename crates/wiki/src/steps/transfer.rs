@@ -1,17 +1,21 @@
 //! Text that goes from one page to another without passing through the caller.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use wikismith_markup::edit::{self, Operation, Side};
 use wikismith_markup::lines::line_ending;
-use wikismith_markup::{Heading, Link, Outline, Parcel, Reach, SectionId};
+use wikismith_markup::rst::LocalReference;
+use wikismith_markup::sphinx::fold_name;
+use wikismith_markup::{Heading, Link, Outline, Parcel, Reach, SectionId, Syntax};
 
 use crate::links::paths;
 use crate::links::relocations::MovedAnchor;
 use crate::refusal::refusal;
 use crate::section::find_section;
 use crate::steps::edit::check_no_conflict;
+use crate::steps::labels;
 use crate::steps::link_to::link_to;
 use crate::write::privacy::{check_stays_hidden, create_as_hidden_as};
 use crate::{
@@ -90,14 +94,24 @@ pub fn merge(
 ) -> Result<PageId> {
     let page = draft.open_to_remove(name)?;
     draft.check_page(&page, expected)?;
+    let namesakes = names_in(draft, &page, into)?;
+    let page = labels::pin(draft, &page, &|reference| namesakes.contains(reference.name))?;
     let outline = page.outline();
     check_no_conflict(&outline, SectionId::TOP, Reach::Subsections)?;
     let parcel = Parcel::of_page(&outline, &page.title).map_err(refusal)?;
+    // A reference to a whole page has to become one to a label.
+    let catalog = draft.wiki.catalog().ok().filter(|all| all.rules().has_labels());
+    let name =
+        catalog.map(|all| all.pages()).transpose()?.map(|all| labels::free_label(&all, &page, ""));
+    let (parcel, label) = match name.and_then(|name| parcel.with_label(&name)) {
+        Some((parcel, label)) => (parcel, Some(label)),
+        None => (parcel, None),
+    };
     let arrival = put_beside(draft, &page, parcel, into, Side::After, None)?;
     draft.delete(&page.id);
 
     let (target, heading) = (&arrival.page.id, arrival.headings().0.into_iter().next());
-    let whole = arrival.moved(&page, None, heading.map(|heading| heading.anchor));
+    let whole = arrival.moved(&page, None, label.or(heading.map(|heading| heading.anchor)));
     arrival.note(draft, &page, 0..page.text.len(), &page.syntax.headings(&page.text), vec![whole]);
     draft.moved.pages.insert(page.id.clone(), target.clone());
     let merged = draft.wiki.conventions().authoring.with_redirects_of(&page, &arrival.page.text)?;
@@ -123,6 +137,8 @@ pub fn transfer(
     let (section, _) = draft.check_section(page, &outline, (name, Reach::Body), expected)?;
     check_no_conflict(&outline, section, Reach::Subsections)?;
     draft.rely_on(|| outline.identity(section));
+    let page = &pinned_for(draft, page, (&outline, section), to)?;
+    let outline = page.outline();
     let parcel = Parcel::of_section(&outline, section).map_err(refusal)?;
     let span = outline.span(section, Reach::Subsections);
     let headings = page.syntax.headings(&page.text);
@@ -136,7 +152,11 @@ pub fn transfer(
             (arrival, edit::apply(&outline, section, Reach::Subsections, Operation::Delete))
         }
         Transfer::NewPage { title } => {
-            let arrival = put_on_new_page(draft, page, parcel.without_heading(), title)?;
+            let parcel = match page.syntax.has_labels() {
+                true => parcel.into_page(title.trim(), (&page.text, span.start)),
+                false => parcel.without_heading(),
+            };
+            let arrival = put_on_new_page(draft, page, parcel, title)?;
             let own = left.remove(0);
             anchors.push(arrival.moved(page, Some(own.anchor.clone()), None));
             staying.insert(staying.partition_point(|heading| heading.start < own.start), own);
@@ -156,6 +176,33 @@ pub fn transfer(
     draft.set_text(&page.id, rest);
     draft.describe("edit", Some(&page.id), format!("Move the section {name:?} to another page"));
     Ok(arrival.page.id.clone())
+}
+
+/// The names of the headings in the page `target`, where references of `from` could mean those.
+fn names_in(draft: &mut Draft<'_>, from: &Page, target: &str) -> Result<HashSet<String>> {
+    if from.syntax != Syntax::Rst {
+        return Ok(HashSet::new());
+    }
+    Ok(labels::heading_names(from.syntax, &draft.open(target)?.text))
+}
+
+/// The page, with other references for those that would not find their headings once `section` has left.
+fn pinned_for(
+    draft: &mut Draft<'_>,
+    page: &Arc<Page>,
+    (outline, section): (&Outline<'_>, SectionId),
+    to: Transfer<'_>,
+) -> Result<Arc<Page>> {
+    let (span, own) = (outline.span(section, Reach::Subsections), outline.heading(section).start);
+    let (namesakes, is_retitled) = match to {
+        Transfer::Beside { page: target, .. } => (names_in(draft, page, target)?, false),
+        Transfer::NewPage { title } => (HashSet::from([fold_name(title)]), true),
+    };
+    labels::pin(draft, page, &|&LocalReference { name, offset, target_offset }| {
+        let leaves = span.contains(&offset);
+        leaves != span.contains(&target_offset)
+            || leaves && (namesakes.contains(name) || is_retitled && target_offset == own)
+    })
 }
 
 fn put_beside(
@@ -184,10 +231,12 @@ fn put_beside(
         return Err(Error::new(ErrorKind::UnsafeEdit, message, hint));
     }
     check_stays_hidden(draft, from, &target)?;
+    let namesakes = labels::heading_names(from.syntax, parcel.text());
+    let target = labels::pin(draft, &target, &|reference| namesakes.contains(reference.name))?;
     let outline = target.outline();
     let (section, level) = place_in(&outline, side, beside)?;
     draft.rely_on(|| beside.map(|_| outline.identity(section)).unwrap_or_default());
-    let parcel = parcel.at_level(level).fitted_to(&target.text, &|own, theirs| {
+    let parcel = parcel.at_level(level, &target.text).fitted_to(&target.text, &|own, theirs| {
         let ends =
             [(from, own), (&*target, theirs)].map(|(page, link)| end_of(draft.wiki, page, link));
         ends[0] == ends[1] && (ends[0].is_some() || own.target == theirs.target)
@@ -233,10 +282,20 @@ fn put_on_new_page(
         new.id = wiki.conventions().authoring.id_when_extracted(path, new.id)?;
     }
     // The text was written for its own kind of file.
-    let file = (paths::extension(path) == "mdx").then(|| FilePath::new(format!("{}.mdx", new.id)));
+    let (extension, is_titled) = (paths::extension(path), from.syntax.has_labels());
+    if is_titled && paths::extension(from.id.as_str()) == extension {
+        new.id = PageId::new(format!("{}.{extension}", new.id))?;
+    }
+    let name = new.id.as_str().strip_suffix(&format!(".{extension}")).unwrap_or(new.id.as_str());
+    let file =
+        (extension == "mdx" || is_titled).then(|| FilePath::new(format!("{name}.{extension}")));
     let file = file.transpose()?.map(|path| PageFile { path, mode: None, owner: None, like: None });
     let content = [parcel.text(), line_ending(&from.text)].concat();
-    let text = wiki.conventions().authoring.new_page(&new, &content, draft)?;
+    let text = if is_titled {
+        content
+    } else {
+        wiki.conventions().authoring.new_page(&new, &content, draft)?
+    };
     let page = Page { id: new.id.clone(), title: new.title, file, ..from.with_text(text) };
     create_as_hidden_as(draft, from, page)?;
     let page = draft.read(&new.id)?;

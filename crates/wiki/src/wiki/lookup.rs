@@ -78,7 +78,15 @@ impl Wiki {
     /// The syntax that a new page with this id gets.
     pub fn syntax_for(&self, id: &PageId) -> Result<Syntax> {
         match self.catalog().map(|catalog| catalog.feed()) {
-            Ok(feed) => Ok(feed.syntax_of(&feed.path_of(id, None))),
+            Ok(feed) => {
+                let path = feed.path_of(id, None);
+                let new = self
+                    .conventions()
+                    .authoring
+                    .file_for_new(id)
+                    .filter(|_| !self.store().has_file(&path));
+                Ok(feed.syntax_of(&new.unwrap_or(path)))
+            }
             Err(_) => self.conventions().authoring.new_page_syntax(),
         }
     }

@@ -14,6 +14,17 @@ pub(super) fn check(
     changes: &ChangeSet,
     named: Option<&PageId>,
 ) -> Result<Vec<String>> {
+    let is_fixed = |folder: &&crate::FilePath| {
+        wiki.conventions().surroundings.is_fixed_folder(folder.as_str())
+    };
+    if let Some(folder) = changes.moved_folder().map(|(old, _)| old).filter(is_fixed) {
+        let message = format!("The site's builder looks for {folder}/ by that name");
+        return Err(Error::new(
+            ErrorKind::UnsafeEdit,
+            message,
+            "Nothing was written. Move the pages or folders in it.",
+        ));
+    }
     let catalog = wiki.catalog().ok().filter(|all| all.rules().strictness() == Strictness::Site);
     let has_arrivals = changes.pages().iter().any(|change| change.place().is_some());
     let Some(catalog) = catalog.filter(|_| has_arrivals) else { return Ok(Vec::new()) };

@@ -241,8 +241,18 @@ impl<'a> Draft<'a> {
     }
 
     /// Adds a new page. Never overwrites.
-    pub fn create(&mut self, page: Page) -> Result<()> {
+    pub fn create(&mut self, mut page: Page) -> Result<()> {
         let id = page.id.clone();
+        if let Some(path) =
+            self.wiki.conventions().authoring.file_for_new(&id).filter(|_| page.file.is_none())
+        {
+            page.file = Some(crate::PageFile {
+                path: FilePath::new(path)?,
+                mode: None,
+                owner: None,
+                like: None,
+            });
+        }
         self.bring_back(page).map(|()| self.created.push(id))
     }
 

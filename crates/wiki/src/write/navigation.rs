@@ -2,14 +2,16 @@
 //!
 //! An entry whose page only moves is repaired like any other reference.
 
+mod patterns;
+
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use wikismith_markup::{Link, LinkRole};
+use wikismith_markup::{Link, LinkRole, LinkStyle};
 
 use crate::links::graph::{CatalogGraph, Graph, Resolution};
 use crate::links::paths;
-use crate::links::referrers::{Listed, Referrer, ReferrerKind};
+use crate::links::referrers::{Listed, Referrer, ReferrerKind, listing_pages};
 use crate::links::relocations::{Repairs, moved_path};
 use crate::{
     Draft, Error, ErrorKind, FilePath, IndexedPage, LinkKey, NewEntry, Page, PageId, Result,
@@ -34,7 +36,8 @@ pub(super) fn update(draft: &mut Draft<'_>) -> Result<()> {
             "Nothing was written. Leave it in place.",
         ));
     }
-    let mut files = files(draft)?;
+    let new_ids: HashMap<PageId, PageId> = moves.iter().cloned().collect();
+    let mut files = files(draft, &new_ids, &deleted)?;
     if files.is_empty() {
         return Ok(());
     }
@@ -49,7 +52,7 @@ pub(super) fn update(draft: &mut Draft<'_>) -> Result<()> {
     let notices = edit(draft, &mut files, &arrivals, &deleted)?;
     draft.notice.extend(notices);
     let changed = files.into_iter().zip(texts).filter(|(one, old)| one.file.text != *old);
-    changed.into_iter().try_for_each(|(one, _)| save(draft, one.file))
+    changed.into_iter().try_for_each(|(one, _)| save(draft, one.file, &new_ids))
 }
 
 /// Returns a notice for each page that could not be listed.
@@ -61,7 +64,7 @@ fn edit(
 ) -> Result<Vec<String>> {
     let (wiki, pages) = (draft.wiki, draft.wiki.catalog()?.pages()?);
     let graph = CatalogGraph::new(&pages, wiki.files());
-    let wanted = wanted_entries(draft, &graph, files, arrivals);
+    let wanted = wanted_entries(draft, &graph, files, arrivals)?;
     let moved = arrivals.iter().filter_map(|one| Some((one.old_id.as_ref()?, one))).collect();
     let mut editor = Editor { wiki, graph: &graph, draft, arrivals, moved, added: HashMap::new() };
     for file in files.iter_mut() {
@@ -80,7 +83,11 @@ fn edit(
 
 /// The builder's files and the listing, as the draft has them. One that moves with its folder
 /// still lists what it did, and is left out.
-fn files(draft: &mut Draft<'_>) -> Result<Vec<Referrer>> {
+fn files(
+    draft: &mut Draft<'_>,
+    new_ids: &HashMap<PageId, PageId>,
+    deleted: &[PageId],
+) -> Result<Vec<Referrer>> {
     let (wiki, catalog) = (draft.wiki, draft.wiki.catalog()?);
     let mut files = Vec::new();
     for stored in wiki.conventions().surroundings.builder_files() {
@@ -89,18 +96,36 @@ fn files(draft: &mut Draft<'_>) -> Result<Vec<Referrer>> {
             files.extend(text.map(|text| SourceFile { text, ..stored }));
         }
     }
-    if let Some(id) = wiki.conventions().navigation.page() {
+    let mut ids = Vec::from_iter(wiki.conventions().navigation.page());
+    if wiki.conventions().navigation.is_in_pages() {
+        let pages = catalog.pages()?;
+        let others = listing_pages(wiki, pages.entries().map(|page| &**page)).into_iter();
+        let first = ids.first().cloned();
+        ids.extend(others.map(|page| page.id.clone()).filter(|id| Some(id) != first.as_ref()));
+    }
+    for id in ids {
+        if deleted.contains(&id) && matches!(draft.repairs, Repairs::All) {
+            let message =
+                format!("{id} lists other pages, which would be left out of the navigation");
+            let hint = "Nothing was written. Move its `toctree` to another page first, or delete those pages.";
+            return Err(Error::new(ErrorKind::UnsafeEdit, message, hint));
+        }
         let path = catalog.feed().path_of(&id, None);
         let is_wanted = draft.repairs.apply_to(id.as_str(), || wiki.store().modified(&path));
-        let page = if is_wanted { draft.get_unchecked(&id)? } else { None };
+        let page =
+            if is_wanted { draft.get_unchecked(new_ids.get(&id).unwrap_or(&id))? } else { None };
         files.extend(page.map(|page| SourceFile { path, text: page.text.clone() }));
     }
     files.into_iter().map(|file| Referrer::new(wiki, file, ReferrerKind::Builder)).collect()
 }
 
-fn save(draft: &mut Draft<'_>, SourceFile { path, text }: SourceFile) -> Result<()> {
+fn save(
+    draft: &mut Draft<'_>,
+    SourceFile { path, text }: SourceFile,
+    new_ids: &HashMap<PageId, PageId>,
+) -> Result<()> {
     match draft.wiki.conventions().surroundings.page_at(&path) {
-        Some(id) => draft.set_text(&id, text),
+        Some(id) => draft.set_text(new_ids.get(&id).unwrap_or(&id), text),
         None => draft.files.write(&FilePath::new(path)?, Some(text.into_bytes()), None),
     }
     Ok(())
@@ -132,15 +157,15 @@ fn wanted_entries<'a>(
     graph: &CatalogGraph<'_>,
     files: &[Referrer],
     arrivals: &'a [Arrival],
-) -> Vec<&'a Arrival> {
-    let listed = Listed::by(draft.wiki, files, graph);
+) -> Result<Vec<&'a Arrival>> {
+    let listed = Listed::by(draft.wiki, files.iter(), graph)?;
     let is_wanted = |Arrival { old_id, entry, .. }: &&Arrival| {
         let origin = old_id.as_ref().or(draft.sources.get(&entry.id));
         let was_left_out =
             origin.and_then(|id| graph.pages.get(id)).is_some_and(|old| listed.lacks(old));
         graph.is_built(entry) && !was_left_out && !draft.unlisted.contains(&entry.id)
     };
-    arrivals.iter().filter(is_wanted).collect()
+    Ok(arrivals.iter().filter(is_wanted).collect())
 }
 
 struct Editor<'a> {
@@ -181,7 +206,10 @@ impl Editor<'_> {
 
     /// The file's entries, each with the path that it will lead to.
     fn entries<'f>(&self, file: &'f Referrer) -> impl Iterator<Item = (&'f Link, String)> {
-        let links = file.links.iter().filter(|link| link.role == LinkRole::Entry);
+        let links = file
+            .links
+            .iter()
+            .filter(|link| link.role == LinkRole::Entry && link.style != LinkStyle::Glob);
         links.filter_map(move |link| Some((link, self.new_path(file, link)?)))
     }
 
@@ -203,6 +231,12 @@ impl Editor<'_> {
                 rules.parse_link(file.entry.node(), link).is_some_and(|parsed| {
                     parsed.into_hashed().keys.iter().any(|key| new_keys.contains(key))
                 })
+            }
+            _ if link.style == LinkStyle::Glob => self.matches_no_more(file, link, deleted),
+            (LinkRole::Entry, Resolution::Page { entry, .. })
+                if self.comes_under_pattern(file, entry) =>
+            {
+                true
             }
             (role, Resolution::Page { entry, .. }) if deleted.contains(&entry.id) => {
                 role == LinkRole::Entry || !self.draft.moved.pages.contains_key(&entry.id)
@@ -280,6 +314,7 @@ impl Editor<'_> {
         let metadata = arrival.page.syntax.metadata(&arrival.page.text);
         let (mut chosen, mut of_site, mut is_listed) = (Vec::new(), Vec::new(), false);
         for (file, listed) in files {
+            is_listed |= file.patterns().any(|pattern| self.will_match(file, pattern, arrival));
             let target = navigation.entry_for(&file.file, &arrival.entry.path, &metadata);
             let Some(target) = target else { continue };
             let is_own = navigation.is_for_own_folder(&file.file);
@@ -287,6 +322,7 @@ impl Editor<'_> {
                 paths::with_folders(&arrival.entry.path).any(|path| listed.contains(path));
             match (!is_in_it).then(|| self.place_in(file, arrival, target)).flatten() {
                 Some(place) if is_own => chosen.push((file, place)),
+                Some(_) if !self.may_list(file, arrival) => {}
                 Some(place) => of_site.push((file, place)),
                 None => is_listed |= !is_own,
             }
@@ -311,6 +347,18 @@ impl Editor<'_> {
             self.added.insert(target, arrival.entry.path.clone());
         }
         Ok(notices)
+    }
+
+    /// A page that moves has its entries spelled for its old place, and so gets no new one. Nor
+    /// does one below a page that lists others, which could close a circle.
+    fn may_list(&self, file: &Referrer, arrival: &Arrival) -> bool {
+        let Some(id) = self.wiki.conventions().surroundings.page_at(&file.file.path) else {
+            return true;
+        };
+        let lists_others = arrival.entry.links.iter().any(|link| link.role == LinkRole::Entry);
+        let is_below = paths::inside(paths::folder(&arrival.entry.path), &file.file.path).is_some();
+        let is_first = self.wiki.conventions().navigation.page().as_ref() == Some(&id);
+        is_first || !(self.moved.contains_key(&id) || lists_others && is_below)
     }
 
     /// `None` if the file lists the page already, or a folder that it lies in.

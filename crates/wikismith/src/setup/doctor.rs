@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use serde_json::Value;
 use wikismith_forgejo::RepoName;
 use wikismith_rcs::{Config, NAME, WIKI_FOLDER};
-use wikismith_registry::{Folders, Forgejo, Kind, Orphan, find_docs, mediawiki, xwiki};
+use wikismith_registry::{Docs, Folders, Forgejo, Kind, Orphan, find_docs, mediawiki, xwiki};
 use wikismith_settings::{PROJECT_FILE, Settings};
 use wikismith_tools::{App, Call};
 use wikismith_wiki::{Error, ErrorKind, Result};
@@ -73,7 +73,9 @@ fn check_folders(app: &App, report: &mut Report) {
     for sentence in &settings.config.left_out {
         report.problem(PROJECT_FILE, sentence, "Move that entry to your own config file.");
     }
-    if let Some(folder) = find_docs(&settings.root).first().filter(|_| folders.names().is_empty()) {
+    if folders.names().is_empty()
+        && let Some(Docs { folder, .. }) = find_docs(&settings.root).first()
+    {
         report.say(
             "Wikismith",
             "note",

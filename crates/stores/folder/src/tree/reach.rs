@@ -11,6 +11,8 @@ use crate::paths;
 
 /// The only hidden files that are read and written. Each lists the pages of its folder.
 const NAVIGATION_FILES: [&str; 2] = [".pages", ".nav.yml"];
+/// The only such folder. It holds a site's settings, with the navigation.
+const SETTINGS_FOLDER: &str = ".vitepress/";
 
 impl Tree {
     /// The folder in the project at which `path` starts once its `../` are taken, and the rest.
@@ -53,7 +55,14 @@ impl Tree {
     /// The whole path of a file that may be changed.
     pub fn path_to_write(&self, path: &str) -> Result<PathBuf> {
         let (start, rest) = self.split(path).ok_or_else(|| paths::outside(path))?;
+        let in_settings = rest
+            .split_once(SETTINGS_FOLDER)
+            .filter(|(above, _)| above.is_empty() || above.ends_with('/'));
         let file = match rest.rsplit_once('/').unwrap_or(("", rest)) {
+            _ if let Some((above, below)) = in_settings => {
+                paths::inside(&[above, below].concat())?;
+                start.join(rest)
+            }
             ("", name) if NAVIGATION_FILES.contains(&name) => start.join(name),
             (folder, name) if NAVIGATION_FILES.contains(&name) => {
                 start.join(paths::inside(folder)?).join(name)

@@ -172,7 +172,7 @@ impl Layout for NoPages {
         Syntax::Other
     }
 
-    fn title(&self, id: &PageId, _text: &str) -> String {
+    fn title(&self, id: &PageId, _path: &str, _text: &str) -> String {
         id.to_string()
     }
 }

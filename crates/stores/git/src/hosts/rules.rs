@@ -120,7 +120,7 @@ impl Layout for HostWiki {
         if MARKDOWN.contains(&paths::extension(path)) { Syntax::Markdown } else { Syntax::Other }
     }
 
-    fn title(&self, id: &PageId, text: &str) -> String {
+    fn title(&self, id: &PageId, _path: &str, text: &str) -> String {
         let metadata = Syntax::Markdown.metadata(text);
         let given = metadata.text("title").filter(|_| self.rules.takes_title_from_front_matter);
         given.map_or_else(|| self.title_of(id.as_str()), str::to_owned)
@@ -138,10 +138,6 @@ impl Naming for HostWiki {
 
     fn has_titles_in_text(&self) -> bool {
         self.rules.takes_title_from_front_matter
-    }
-
-    fn syntax_name(&self, path: &str) -> String {
-        if self.syntax(path) == Syntax::Other { paths::extension(path) } else { "markdown" }.into()
     }
 
     fn path_id(&self, path: &str) -> Option<PageId> {

@@ -1,4 +1,4 @@
-//! The settings of MkDocs that hold patterns as in `.gitignore`.
+//! The settings that hold patterns as in `.gitignore`.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use wikismith_wiki::{Error, Result};
 
 use crate::settings::Layers;
 
-pub(super) struct Patterns {
+pub(crate) struct Patterns {
     lines: Vec<String>,
     matcher: Gitignore,
 }
@@ -15,13 +15,19 @@ pub(super) struct Patterns {
 impl Patterns {
     pub fn of(settings: &Layers, keys: &[&str]) -> Result<Self> {
         let texts = keys.iter().flat_map(|key| settings.texts(&[key]));
-        let lines = texts
-            .flat_map(str::lines)
-            .map(|line| line.split(" #").next().unwrap_or_default().trim().to_owned());
+        let lines = texts.flat_map(str::lines);
+        Self::new(
+            lines.map(|line| line.split(" #").next().unwrap_or_default().trim().to_owned()),
+            &keys.join(" or "),
+        )
+    }
+
+    /// `key` names the setting in an error.
+    pub fn new(lines: impl Iterator<Item = String>, key: &str) -> Result<Self> {
         let (lines, mut builder) = (lines.collect::<Vec<_>>(), GitignoreBuilder::new("."));
         let added = lines.iter().try_for_each(|line| builder.add_line(None, line).map(drop));
         let matcher = added.and_then(|()| builder.build()).map_err(|cause| {
-            let message = format!("mkdocs.yml: in {}: {cause}", keys.join(" or "));
+            let message = format!("In the site's setting {key}: {cause}");
             Error::invalid(message, "Write patterns as in .gitignore.")
         })?;
         Ok(Self { lines, matcher })
@@ -29,7 +35,7 @@ impl Patterns {
 
     /// `path` starts at the pages' folder.
     pub fn has(&self, path: &str) -> bool {
-        self.matcher.matched_path_or_any_parents(path, false).is_ignore()
+        !self.lines.is_empty() && self.matcher.matched_path_or_any_parents(path, false).is_ignore()
     }
 }
 

@@ -1,0 +1,92 @@
+//! What MyST adds to Markdown: Sphinx's roles, directives and labels.
+
+use std::ops::Range;
+
+use super::html::run;
+use super::indentation::lines;
+use super::parser::Spans;
+use crate::lines::line_start;
+use crate::sphinx::{Call, Content, fold_name, role_link};
+use crate::{Link, Survey, Syntax};
+
+/// The name in a line such as `(name)=`.
+pub(super) fn label(line: &str) -> Option<&str> {
+    line.trim()
+        .strip_prefix('(')?
+        .strip_suffix(")=")
+        .filter(|name| !name.is_empty() && !name.contains(')'))
+}
+
+/// The labels of a text with their offsets, those in code too.
+pub(super) fn labels(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    lines(text).filter_map(|(start, line)| Some((start + line.find('(')?, label(line)?)))
+}
+
+/// Adds the links and labels of `text`. The parser takes a directive in backticks for code, so
+/// `survey` is asked about the Markdown in it.
+pub(super) fn add(found: &mut Survey, text: &str, code: &Spans, survey: &dyn Fn(&str) -> Survey) {
+    let own = labels(text).filter(|(at, _)| !code.contains(*at));
+    found.labels.extend(own.map(|(_, name)| fold_name(name)));
+    found.links.extend(code.0.iter().filter_map(|span| role(text, span.clone())));
+    for (call, is_code) in
+        lines(text).filter_map(|(start, line)| call(text, start..start + line.len(), code))
+    {
+        found.links.extend(call.links(text));
+        found.labels.extend(call.option("name").map(|name| fold_name(&text[name])));
+        found.has_generated_text |= call.generates_text();
+        let start =
+            if call.holds() == Content::Prose { call.argument.start } else { call.content.start };
+        let inside = &text[start..call.content.end];
+        let inner = match call.name {
+            "eval-rst" => Syntax::Rst.survey(inside),
+            _ if is_code && call.holds() != Content::Verbatim => survey(inside),
+            _ => continue,
+        };
+        let shifted = |span: Range<usize>| start + span.start..start + span.end;
+        // A name in reStructuredText may be one of the Markdown around it.
+        let links = inner.links.into_iter().filter(|link| link.style != crate::LinkStyle::Name);
+        found.links.extend(links.map(|link| Link {
+            span: shifted(link.span.clone()),
+            target_span: shifted(link.target_span.clone()),
+            ..link
+        }));
+        found.labels.extend(inner.labels);
+        found.has_generated_text |= inner.has_generated_text;
+    }
+}
+
+/// The link that the code at `span` is, if a role's name in braces stands before it.
+fn role(text: &str, span: Range<usize>) -> Option<Link> {
+    let before = text[..span.start].strip_suffix('}')?;
+    let opener = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == ':');
+    let ticks = run(&text[..span.end], span.start, |c| c == '`') - span.start;
+    let inside = span.start + ticks..span.end.checked_sub(ticks)?;
+    let start = opener.strip_suffix('{').filter(|_| ticks > 0 && !inside.is_empty())?.len();
+    role_link(text, &before[opener.len()..], inside, start..span.end)
+}
+
+/// The directive that a line opens, and whether the parser has taken it for code.
+fn call<'a>(text: &'a str, line: Range<usize>, code: &Spans) -> Option<(Call<'a>, bool)> {
+    let start = run(&text[..line.end], line.start, |c| c.is_whitespace() || "->*".contains(c));
+    let after_fence = run(&text[..line.end], start, |c| "`~:".contains(c));
+    let (name, _) = text[after_fence..line.end]
+        .trim_start()
+        .strip_prefix('{')
+        .filter(|_| after_fence >= start + 3)?
+        .split_once('}')?;
+    let rest = after_fence + text[after_fence..].find('}')? + 1;
+    let is_code = !text[start..].starts_with(':');
+    let end = match code.around(start) {
+        Some(block) if is_code && block.start >= line.start => {
+            let last = line_start(text, text[..block.end].trim_end().len());
+            if text[last..block.end].trim().chars().all(|c| "`~> ".contains(c)) {
+                last
+            } else {
+                block.end
+            }
+        }
+        None if !is_code => text[line.end..].find(":::").map_or(text.len(), |at| line.end + at),
+        _ => return None,
+    };
+    Some((Call::parse(text, name, rest..end.max(rest)), is_code))
+}

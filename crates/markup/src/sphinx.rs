@@ -1,0 +1,260 @@
+//! Sphinx's roles and directives, which reStructuredText and MyST write in different ways.
+
+use std::ops::Range;
+
+use crate::lines::{line_end, next_line, one_line};
+use crate::{Directive, Link, LinkRole, LinkStyle};
+
+/// Their content, and the text that follows their name, is prose.
+const WITH_PROSE: [&str; 27] = [
+    "admonition",
+    "attention",
+    "caution",
+    "centered",
+    "danger",
+    "deprecated",
+    "error",
+    "hint",
+    "important",
+    "list-table",
+    "note",
+    "replace",
+    "rubric",
+    "seealso",
+    "sidebar",
+    "table",
+    "tip",
+    "todo",
+    "topic",
+    "version-added",
+    "version-changed",
+    "version-deprecated",
+    "version-removed",
+    "versionadded",
+    "versionchanged",
+    "versionremoved",
+    "warning",
+];
+const WITH_MARKUP: [&str; 27] = [
+    "attribute",
+    "card",
+    "class",
+    "classmethod",
+    "compound",
+    "container",
+    "data",
+    "decorator",
+    "describe",
+    "dropdown",
+    "envvar",
+    "epigraph",
+    "exception",
+    "figure",
+    "function",
+    "glossary",
+    "grid",
+    "grid-item",
+    "grid-item-card",
+    "group-tab",
+    "hlist",
+    "method",
+    "only",
+    "option",
+    "tab",
+    "tab-item",
+    "tabs",
+];
+const VERBATIM: [&str; 23] = [
+    "autosummary",
+    "console",
+    "digraph",
+    "doctest",
+    "graph",
+    "graphviz",
+    "highlight",
+    "index",
+    "ipython",
+    "jupyter-execute",
+    "literalinclude",
+    "math",
+    "mermaid",
+    "meta",
+    "plot",
+    "productionlist",
+    "prompt",
+    "raw",
+    "testcleanup",
+    "testoutput",
+    "testsetup",
+    "toctree",
+    "uml",
+];
+
+/// What a directive holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Content {
+    /// Markup that starts right after the directive's name.
+    Prose,
+    /// Markup below its argument and its options.
+    Markup,
+    Verbatim,
+    /// That of an extension, which may be either.
+    Unknown,
+}
+
+/// One use of a directive.
+#[derive(Debug)]
+pub(crate) struct Call<'a> {
+    pub name: &'a str,
+    pub argument: Range<usize>,
+    /// Each name, and the place of its value.
+    options: Vec<(&'a str, Range<usize>)>,
+    /// Whole lines.
+    pub content: Range<usize>,
+}
+
+/// `span` without the blanks at its ends.
+pub(crate) fn trim(page: &str, span: Range<usize>) -> Range<usize> {
+    let start = span.end - page[span.clone()].trim_start().len();
+    start..start + page[start..span.end].trim_end().len()
+}
+
+/// The lines of `span`, each without the blanks at its ends.
+fn lines(page: &str, span: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let within = &page[..span.end];
+    let starts = std::iter::successors(Some(span.start), move |at| Some(next_line(within, *at)));
+    starts
+        .take_while(move |at| *at < span.end)
+        .map(move |at| trim(within, at..line_end(within, at)))
+}
+
+/// A name in the form in which docutils compares two.
+pub fn fold_name(name: &str) -> String {
+    one_line(name, usize::MAX).to_lowercase()
+}
+
+impl<'a> Call<'a> {
+    /// `rest` runs from after the name to the directive's end.
+    pub fn parse(page: &'a str, name: &'a str, rest: Range<usize>) -> Self {
+        let within = &page[..rest.end];
+        let argument = trim(page, rest.start..line_end(within, rest.start));
+        let mut start = next_line(within, rest.start);
+        // MyST also takes its options as YAML, between two lines of dashes.
+        let (mut options, mut is_in_yaml) = (Vec::new(), false);
+        for line in lines(page, start..rest.end) {
+            let text = &page[line.clone()];
+            let field = if is_in_yaml { Some(text) } else { text.strip_prefix(':') };
+            let field = field.and_then(|field| field.split_once(':'));
+            match field.filter(|(_, value)| value.is_empty() || value.starts_with(' ')) {
+                Some((name, value)) => {
+                    options.push((name, trim(page, line.end - value.len()..line.end)));
+                }
+                None if text == "---" && (is_in_yaml || options.is_empty()) => is_in_yaml ^= true,
+                None if is_in_yaml => {}
+                None => break,
+            }
+            start = next_line(within, line.end);
+        }
+        Self { name, argument, options, content: start..rest.end }
+    }
+
+    pub fn option(&self, name: &str) -> Option<Range<usize>> {
+        self.options.iter().find(|(own, _)| *own == name).map(|(_, value)| value.clone())
+    }
+
+    pub fn holds(&self) -> Content {
+        let name = &*self.name.to_lowercase();
+        if WITH_PROSE.contains(&name) {
+            Content::Prose
+        } else if VERBATIM.contains(&name) || name.contains("code") && !name.contains(':') {
+            Content::Verbatim
+        } else if WITH_MARKUP.contains(&name) || name.contains(':') || name.starts_with("auto") {
+            Content::Markup
+        } else {
+            Content::Unknown
+        }
+    }
+
+    /// Whether it may give its page headings or ids that its source does not show.
+    pub fn generates_text(&self) -> bool {
+        self.holds() != Content::Prose && (self.name.starts_with("auto") || self.name == "raw")
+    }
+
+    /// The files and the documents that it names.
+    pub fn links(&self, page: &str) -> Vec<Link> {
+        let include = LinkStyle::Include(Directive::Sphinx);
+        let (style, role, place) = match self.name {
+            "toctree" => return self.entries(page),
+            "include" if self.option("literal").or(self.option("code")).is_none() => {
+                (include, LinkRole::Embed, Some(self.argument.clone()))
+            }
+            "include" | "literalinclude" => (include, LinkRole::Link, Some(self.argument.clone())),
+            "image" | "figure" => (LinkStyle::Path, LinkRole::Embed, Some(self.argument.clone())),
+            "raw" | "csv-table" => (include, LinkRole::Link, self.option("file")),
+            // These are the cards and buttons of sphinx-design.
+            _ => match self.option("link-type").map(|kind| &page[kind]) {
+                Some("doc") => (LinkStyle::Doc, LinkRole::Link, self.option("link")),
+                Some("ref") => (LinkStyle::Label, LinkRole::Link, self.option("link")),
+                _ => return Vec::new(),
+            },
+        };
+        // A name in angle brackets is one of docutils' own files.
+        let place =
+            place.filter(|place| !place.is_empty() && !page[place.clone()].starts_with('<'));
+        Vec::from_iter(place.map(|place| Link { role, ..Link::verbatim(style, page, place) }))
+    }
+
+    fn entries(&self, page: &str) -> Vec<Link> {
+        let has_globs = self.option("glob").is_some();
+        let entry = |line: Range<usize>| {
+            let (title, place) = split_title(page, line.clone());
+            let target = &page[place.clone()];
+            let is_glob = has_globs && title.is_none() && target.contains(['*', '?', '[']);
+            let style = if is_glob { LinkStyle::Glob } else { LinkStyle::Doc };
+            let is_document = !["", "self"].contains(&target) && !target.contains("://");
+            let link = Link::verbatim(style, page, place);
+            is_document.then_some(Link { role: LinkRole::Entry, span: line, ..link })
+        };
+        lines(page, self.content.clone()).filter_map(entry).collect()
+    }
+}
+
+/// The places of the two parts of `title <target>`, or of a target that stands alone.
+pub(crate) fn split_title(
+    page: &str,
+    inside: Range<usize>,
+) -> (Option<Range<usize>>, Range<usize>) {
+    let open = page[inside.clone()].strip_suffix('>').and_then(|rest| rest.rfind('<'));
+    match open.map(|at| inside.start + at).filter(|at| !page[..*at].ends_with('\\')) {
+        Some(at) => (Some(trim(page, inside.start..at)), at + 1..inside.end - 1),
+        None => (None, inside),
+    }
+}
+
+/// The link that a role is, if it names a document, a label or a file. `span` is all of the role.
+pub(crate) fn role_link(
+    page: &str,
+    name: &str,
+    inside: Range<usize>,
+    span: Range<usize>,
+) -> Option<Link> {
+    let style = match name.trim_start_matches("std:") {
+        "doc" => LinkStyle::Doc,
+        "ref" | "numref" => LinkStyle::Label,
+        "download" => LinkStyle::Path,
+        _ => return None,
+    };
+    // A `!` turns the link off.
+    page[inside.clone()].strip_prefix(|first| first != '!')?;
+    let link = Link::verbatim(style, page, split_title(page, inside).1);
+    Some(Link { target: one_line(&link.target, usize::MAX), span, ..link })
+}
+
+/// The source of a link to a document, changed so that it leads to a label. `None` unless it is a role.
+pub fn with_label(page: &str, link: &Link, label: &str) -> Option<String> {
+    let (before, after) =
+        (link.span.start..link.target_span.start, link.target_span.end..link.span.end);
+    let (role, title) = page[before].split_once('`')?;
+    role.contains("doc")
+        .then(|| [&role.replace("doc", "ref"), "`", title, label, &page[after]].concat())
+}
