@@ -102,7 +102,7 @@ fn some_pages(files: &dyn ProjectFiles, top: &str) -> (Vec<String>, bool) {
             let path = paths::join(&folder, &entry.name);
             if entry.is_folder {
                 folders.push_back(path);
-            } else if paths::is_markdown(&path) {
+            } else if entry.is_file && paths::is_markdown(&path) {
                 pages.push(path);
             }
         }
@@ -122,7 +122,8 @@ fn count(files: &dyn ProjectFiles, top: &str) -> Counts {
     let stride = pages.len().div_ceil(MOST_PAGES).max(1);
     let sample: Vec<&String> = pages.iter().step_by(stride).collect();
     for path in (0..5).flat_map(|round| sample.iter().skip(round).step_by(5)) {
-        let text = files.read(path).unwrap_or_default();
+        let (_, text) =
+            files.read_all(std::slice::from_ref(*path), &|_, _| true).pop().unwrap_or_default();
         let links = local_links(&text[..text.floor_char_boundary(BYTES_OF_A_PAGE)]);
         for link in links
             .iter()

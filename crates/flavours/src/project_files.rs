@@ -8,7 +8,7 @@ pub trait ProjectFiles: Send + Sync {
     /// `None` if there is no such file, or it cannot be read as text.
     fn read(&self, path: &str) -> Option<String>;
 
-    /// Reads files that [`ProjectFiles::walk`] has listed, sooner than one by one. Returns the position
+    /// Reads files that are known to be plain ones, sooner than one by one. Returns the position
     /// and the text of each that `is_wanted`.
     fn read_all(
         &self,
@@ -45,4 +45,6 @@ pub trait ProjectFiles: Send + Sync {
 pub struct Entry {
     pub name: String,
     pub is_folder: bool,
+    /// Whether it is known to be a plain file, and no symbolic link.
+    pub is_file: bool,
 }

@@ -287,8 +287,8 @@ impl Builder for Sphinx {
                     .shared_names
                     .as_ref()
                     .map(|names| names.contains(&(fold_name(&link.target) + "_")));
-                let if_missing = known
-                    .map_or(IfMissing::Unchecked(Doubt::GeneratedText), |is_shared| {
+                let if_missing =
+                    known.map_or(IfMissing::Unchecked(Doubt::GeneratedText), |is_shared| {
                         if is_shared { IfMissing::Served } else { IfMissing::Broken }
                     });
                 LinkTarget { if_missing, ..by_name(link) }

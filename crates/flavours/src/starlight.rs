@@ -263,7 +263,11 @@ impl Builder for Starlight {
             .address_of(from, link, &href)
             .filter(|_| !href.path.is_empty())
             .unwrap_or(from.address.to_owned());
-        let in_default = paths::inside(&self.config.languages.default_one().folder, address);
+        let languages = &self.config.languages;
+        let is_original =
+            languages.locate(file).is_some_and(|page| languages.is_default(page.language));
+        let in_default =
+            paths::inside(&languages.default_one().folder, address).filter(|_| is_original);
         let in_language = self
             .untranslated(&asked)
             .zip(in_default)

@@ -29,7 +29,7 @@ pub(crate) const COVERAGE: Coverage = Coverage {
     translations: "A folder for each of `locales`",
     redirects: "",
     unchecked: "A missing page where a dynamic route, or a function in `rewrites`, could make it, and a missing import",
-    unseen: "Vue components and `:href`. A `<script>` does not go along with text that moves",
+    unseen: "Vue components and `:href`. A `<script>` does not go along with text that moves, and a page that leaves the folder of a keyed sidebar keeps its entry there",
 };
 const PUBLIC: &str = "public";
 

@@ -9,6 +9,10 @@ use wikismith_wiki::{Error, Result, Stamp, paths};
 use crate::project_files::ProjectFiles;
 use crate::settings::Document;
 
+/// A folder is listed once it has been asked for this many names, unless it has more than a few.
+const FEW_QUESTIONS: usize = 3;
+const FEW_NAMES: usize = 100;
+
 #[derive(Clone)]
 pub(crate) struct Files {
     /// What is asked here is not noted.
@@ -26,6 +30,8 @@ pub(crate) struct Seen {
     read: HashMap<String, Option<Stamp>>,
     /// By folder: its stamp, and whether each path that was asked for in it was there.
     asked: HashMap<String, (Option<Stamp>, HashMap<String, bool>)>,
+    /// The names in those of these folders that are small.
+    names: HashMap<String, Vec<String>>,
 }
 
 impl Seen {
@@ -56,7 +62,7 @@ impl Files {
 
     pub fn exists(&self, path: &str) -> bool {
         let mut seen = self.seen.lock();
-        let Some(Seen { asked, .. }) = &mut *seen else {
+        let Some(Seen { asked, names, .. }) = &mut *seen else {
             drop(seen);
             return self.unwatched.exists(path);
         };
@@ -64,9 +70,23 @@ impl Files {
         let (stamp, answers) = asked
             .entry(folder.to_owned())
             .or_insert_with(|| (self.unwatched.stamp(folder), HashMap::new()));
+        // Nearly all markers are missing, and one listing shows that of them all.
+        if answers.len() == FEW_QUESTIONS && stamp.is_some() {
+            let entries = self.unwatched.entries(folder, FEW_NAMES);
+            let all = (1..FEW_NAMES)
+                .contains(&entries.len())
+                .then(|| entries.into_iter().map(|entry| entry.name).collect());
+            names.extend(all.map(|all| (folder.to_owned(), all)));
+        }
+        let is_named =
+            |all: &Vec<String>| all.iter().any(|name| name.eq_ignore_ascii_case(paths::name(path)));
+        let may_exist = || {
+            stamp.is_some()
+                && (!path.is_ascii() || path.is_empty() || names.get(folder).is_none_or(is_named))
+        };
         *answers
             .entry(path.to_owned())
-            .or_insert_with(|| stamp.is_some() && self.unwatched.exists(path))
+            .or_insert_with(|| may_exist() && self.unwatched.exists(path))
     }
 
     fn note(&self, path: &str) {

@@ -29,6 +29,7 @@ mod tags;
 use std::ops::Range;
 
 pub use escape::{escape, escape_heading};
+pub use ids::github_ids;
 pub use liquid::template_links;
 pub use mdx::as_mdx;
 pub use options::{Extension, HeadingIds, Markdown};

@@ -64,7 +64,7 @@ const WITH_MARKUP: [&str; 27] = [
     "tab-item",
     "tabs",
 ];
-const VERBATIM: [&str; 23] = [
+const VERBATIM: [&str; 24] = [
     "autosummary",
     "console",
     "digraph",
@@ -72,6 +72,7 @@ const VERBATIM: [&str; 23] = [
     "graph",
     "graphviz",
     "highlight",
+    "image",
     "index",
     "ipython",
     "jupyter-execute",

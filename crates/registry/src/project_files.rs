@@ -58,7 +58,7 @@ impl ProjectFiles for OnDisk {
         std::fs::read_to_string(self.real(path).filter(is_text)?).ok()
     }
 
-    /// The walk follows no link, so these paths need no check.
+    /// No link lies on their way, so these paths need no check.
     fn read_all(
         &self,
         paths: &[String],
@@ -88,8 +88,9 @@ impl ProjectFiles for OnDisk {
             .flatten()
             .flatten();
         let named = entries.filter_map(|entry| {
-            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            Some(Entry { name: entry.file_name().into_string().ok()?, is_folder })
+            let (is_folder, is_file) =
+                entry.file_type().map_or((false, false), |kind| (kind.is_dir(), kind.is_file()));
+            Some(Entry { name: entry.file_name().into_string().ok()?, is_folder, is_file })
         });
         named.take(most).collect()
     }

@@ -106,7 +106,7 @@ pub(crate) fn refusal(error: EditError) -> Error {
         EditError::JoinsStatement => (UnsafeEdit, "Put a blank line before and after it."),
         EditError::SkipsLevel(_) => (
             UnsafeEdit,
-            "Adorn it as the page does its titles of that level. A new style is one level below all others.",
+            "Put it at most one level below the heading above it. In reStructuredText, a style that the page lacks is one level below all its others.",
         ),
         EditError::Unbalanced(_) => (
             UnsafeEdit,

@@ -18,7 +18,10 @@ fn meaning(leaf: &Leaf<'_>) -> Option<(LinkStyle, LinkRole)> {
         (leaf.keys(), leaf.text.starts_with('/') && !leaf.text.starts_with("//"));
     if leaf.is_key
         || leaf.text.contains([':', '\n'])
-        || matches!(keys.first(), Some(&"baseurl" | &"defaults" | &"include" | &"paginate_path"))
+        || matches!(
+            keys.first(),
+            Some(&"baseurl" | &"defaults" | &"include" | &"exclude" | &"paginate_path")
+        )
     {
         return None;
     }
@@ -82,8 +85,9 @@ impl SiteFiles for Jekyll {
             .filter(|file| !is_post && !self.text_types().contains(&paths::extension(file)))?;
         let file = self.project.files.parse(&file, text).ok()?;
         let address = self.config.address(path, metadata, None);
-        let is_beside = |leaf: &Leaf<'_>| {
-            [parent(leaf.text), leaf.text.trim_matches('/')].contains(&parent(&address))
+        let is_beside = |leaf: &Leaf<'_>| match parent(&address) {
+            "" => parent(leaf.text).is_empty(),
+            folder => paths::inside(folder, parent(leaf.text)).is_some(),
         };
         (address.len() > 1 && entries(&file).iter().any(is_beside)).then(|| format!("/{address}"))
     }

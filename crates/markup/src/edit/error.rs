@@ -47,7 +47,7 @@ pub enum EditError {
     NameTaken(String),
     #[error("An import, a directive or a list would run together with the text beside it")]
     JoinsStatement,
-    #[error("The adornment of the title {0:?} would skip a level of this page")]
+    #[error("The heading {0:?} would skip a level, which Sphinx does not allow")]
     SkipsLevel(String),
     #[error("The edit would part a {0} from the marker that pairs with it")]
     Unbalanced(String),

@@ -24,10 +24,10 @@ impl Target<'_> {
         let old = syntax.dialect().meaning(self.text);
         let mut new = syntax.dialect().meaning(edited.page.text());
         self.check_pairs(operation, &old, &new)?;
-        if let Some(title) =
-            new.misplaced_titles.iter().find(|title| !old.misplaced_titles.contains(title))
-        {
-            return Err(EditError::SkipsLevel(title.clone()));
+        if new.misplaced_titles.len() > old.misplaced_titles.len() {
+            let titles = new.misplaced_titles.iter();
+            let title = titles.min_by_key(|title| old.misplaced_titles.contains(title));
+            return Err(EditError::SkipsLevel(title.cloned().unwrap_or_default()));
         }
         // These operations only rearrange the text that they replace, so all its links still count.
         let rearranges = matches!(operation, Operation::Move { .. } | Operation::SetLevel { .. });

@@ -178,3 +178,9 @@ pub(super) fn split_comment(title: &str, markdown: Markdown) -> Option<(&str, &s
     let id = comment.split_whitespace().next()?.strip_prefix('#')?;
     (!id.is_empty() && !text.ends_with('\\')).then_some((text.trim_end(), id))
 }
+
+/// The ids that GitHub gives to these headings, of which each is a line.
+pub fn github_ids(headings: &str) -> Vec<String> {
+    let mut ids = Ids::new(Markdown::GITHUB);
+    headings.lines().map(|heading| ids.next(heading)).collect()
+}

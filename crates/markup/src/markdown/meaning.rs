@@ -21,6 +21,9 @@ const CONTAINERS: [&str; 9] =
 
 pub(super) fn meaning(page: &str, markdown: Markdown) -> Meaning {
     let mut meaning = Meaning::default();
+    if markdown.extension == Extension::Myst {
+        meaning.misplaced_titles = skipping_levels(page, markdown);
+    }
     // Most pages have none of this, and are spared a pass of the parser.
     let marks = ["]:", "<", "```", "~~~", "$$", "%%", ":::", "{/*", "{{", "{%"];
     if markdown.extension != Extension::Mdx && !marks.iter().any(|mark| page.contains(mark)) {
@@ -89,6 +92,17 @@ pub(super) fn meaning(page: &str, markdown: Markdown) -> Meaning {
     meaning.markers.extend(source.unclosed.iter().cloned());
     meaning.markers.sort_by_key(|marker| marker.offset);
     meaning
+}
+
+/// Sphinx warns of a heading that is more than one level below the one above it.
+fn skipping_levels(page: &str, markdown: Markdown) -> Vec<String> {
+    let mut headings = super::headings::headings(page, front_matter::body_start(page), markdown);
+    headings.retain(|heading| !heading.nested);
+    headings
+        .windows(2)
+        .filter(|pair| pair[1].level > pair[0].level + 1)
+        .map(|pair| pair[1].text.clone())
+        .collect()
 }
 
 /// Hugo puts an address in the place of `{{< ref "a" >}}` before the Markdown is read, so that can be a

@@ -192,6 +192,9 @@ impl LinksAndIds {
         for tag in html::tags(text, span.clone()) {
             for (name, value) in tag.attributes {
                 let (role, places) = match &*name.to_ascii_lowercase() {
+                    "href" if ["use", "image"].contains(&tag.name) => {
+                        (LinkRole::Embed, vec![value])
+                    }
                     "href" => (LinkRole::Link, vec![value]),
                     "to" if tag.name == "Link" => (LinkRole::Link, vec![value]),
                     "src" | "poster" => (LinkRole::Embed, vec![value]),

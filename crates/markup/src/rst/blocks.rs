@@ -116,9 +116,29 @@ impl<'a> Scanner<'a> {
             self.table(line);
         } else if starts_with("..") || starts_with("__") {
             self.explicit(line);
-        } else if line.indent > 0 || !self.overlined_title(line) && !self.underlined_title(line) {
+        } else if !self.title(line) {
             self.paragraph(line.start, line.indent, line.indent);
         }
+    }
+
+    /// Returns whether it has taken the line. Within another block, docutils drops a title.
+    fn title(&mut self, line: Line) -> bool {
+        if line.indent == 0 {
+            return self.overlined_title(line) || self.underlined_title(line);
+        }
+        let is_rule = |rule: Line, least| {
+            rule.indent == line.indent
+                && adornment(self.text(rule)).is_some()
+                && self.text(rule).len() >= least
+        };
+        let is_underline = |under| is_rule(under, SHORTEST_RULE.min(width(self.text(line))));
+        let count = if is_rule(line, SHORTEST_RULE) {
+            1
+        } else {
+            2 * usize::from(self.below(1).is_some_and(is_underline))
+        };
+        self.next += count;
+        count > 0
     }
 
     /// Returns whether it has taken the line. A transition and a faulty title give no block.
@@ -176,8 +196,10 @@ impl<'a> Scanner<'a> {
         }
         let second = self.lines.get(self.next + 1).filter(|second| second.indent > marker);
         match second {
-            Some(second) if !second.follows_blank => {
-                self.paragraph(start, second.indent, second.indent)
+            Some(&Line { indent, follows_blank: false, .. }) => {
+                if !self.title(Line { start, indent, ..line }) {
+                    self.paragraph(start, indent, indent);
+                }
             }
             _ => self.paragraph(start, usize::MAX, marker),
         }
@@ -287,6 +309,10 @@ impl<'a> Scanner<'a> {
             (call.holds(), call.argument.clone(), call.content.clone());
         self.found.push(Block::Directive { span: span.clone(), call });
         match holds {
+            _ if name == "parsed-literal" => {
+                self.add_prose(content);
+                self.next = end;
+            }
             Content::Prose => self.hanging_paragraph(argument.start, line.indent),
             Content::Verbatim => {
                 self.found.push(Block::Verbatim(argument.start..span.end));

@@ -27,6 +27,7 @@ impl<'a> Document<'a> {
         let mut document = Self { page, blocks, headings, styles, misplaced };
         // A heading's id depends on all that has taken one before it.
         let mut ids = DocutilsIds::default();
+        let mut table_end = 0;
         for block in blocks::scan(page, body_start) {
             let markup = match &block {
                 Block::Title(Title { text: span, .. }) | Block::Prose { span, .. } => {
@@ -36,11 +37,14 @@ impl<'a> Document<'a> {
             };
             match &block {
                 Block::Title(title) => document.add_title(title, &markup, &mut ids),
-                Block::Prose { is_doubtful, .. } => {
-                    document.take_ids(&markup, *is_doubtful, &mut ids)
+                Block::Prose { span, .. } => {
+                    document.take_ids(&markup, span.start < table_end, &mut ids)
                 }
                 Block::Target { name, .. } => drop(ids.next(name.unwrap_or_default())),
                 Block::Footnote { label, .. } => drop(ids.next(label)),
+                // With content it is an error.
+                Block::Directive { call, .. }
+                    if call.name == "image" && !call.content.is_empty() => {}
                 Block::Directive { call, .. } if call.name == "contents" => {
                     let title = &page[call.argument.clone()];
                     ids.next(if title.is_empty() { "contents" } else { title });
@@ -48,7 +52,8 @@ impl<'a> Document<'a> {
                 Block::Directive { call, .. } => {
                     drop(call.option("name").map(|name| ids.next(&page[name])))
                 }
-                Block::Verbatim(_) | Block::Table(_) | Block::Substitution { .. } => {}
+                Block::Table(span) => table_end = span.end,
+                Block::Verbatim(_) | Block::Substitution { .. } => {}
             }
             document.blocks.push((block, markup));
         }
@@ -78,12 +83,12 @@ impl<'a> Document<'a> {
         });
     }
 
-    fn take_ids(&self, markup: &[Inline<'_>], is_doubtful: bool, ids: &mut DocutilsIds) {
+    fn take_ids(&self, markup: &[Inline<'_>], is_in_table: bool, ids: &mut DocutilsIds) {
         for one in markup {
             match one.kind {
                 Kind::Footnote => drop(ids.next("")),
-                // One is for the message about it.
-                Kind::Unclosed if !is_doubtful => drop([ids.next(""), ids.next("")]),
+                // One is for the message about it. In a table, it may end in the cell's next line.
+                Kind::Unclosed if !is_in_table => drop([ids.next(""), ids.next("")]),
                 _ => drop(self.defined_by(one).map(|(name, _)| ids.next(&name))),
             }
         }

@@ -82,16 +82,20 @@ fn underscores(text: &str) -> Option<&'static str> {
 
 /// The markup in one paragraph of the page, in order.
 pub(super) fn scan(page: &str, span: Range<usize>) -> Vec<Inline<'_>> {
-    let mut scanner = Scanner { text: &page[..span.end], never_closed: Vec::new() };
+    let mut scanner =
+        Scanner { text: &page[..span.end], never_closed: Vec::new(), fresh: span.start };
     let (mut found, mut at) = (Vec::new(), span.start);
     while let Some(next) = scanner.text[at..].chars().next() {
-        let may_start = || may_start_after(&page[span.start..at]);
+        let may_start = || may_start_after(&page[scanner.fresh..at]);
         let rest = &scanner.text[at + next.len_utf8()..];
         at = match next {
             '\\' => at + 1 + rest.chars().next().map_or(0, char::len_utf8),
             _ if next.is_whitespace() || !may_start() => at + next.len_utf8(),
             _ => match scanner.markup(at) {
-                Some(markup) => found.push_mut(markup).span.end,
+                Some(markup) => {
+                    scanner.fresh = found.push_mut(markup).span.end;
+                    scanner.fresh
+                }
                 None => at + name_length(&scanner.text[at..]).max(next.len_utf8()),
             },
         };
@@ -102,6 +106,8 @@ pub(super) fn scan(page: &str, span: Range<usize>) -> Vec<Inline<'_>> {
 struct Scanner<'a> {
     /// The page up to the paragraph's end.
     text: &'a str,
+    /// The end of the last markup, where docutils starts afresh.
+    fresh: usize,
     /// The marks for which a search has reached that end.
     never_closed: Vec<&'static str>,
 }
@@ -170,8 +176,14 @@ impl<'a> Scanner<'a> {
         ending: impl Fn(&'a str) -> Option<(Kind<'a>, usize)>,
     ) -> Option<Inline<'a>> {
         let text = self.text;
+        let unclosed =
+            Inline { kind: Kind::Unclosed, span: opener.clone(), inside: opener.clone() };
+        if opener == (self.fresh..text.len()) {
+            return Some(unclosed);
+        }
         let first = text[opener.end..].chars().next().filter(|first| !first.is_whitespace())?;
-        let around = text[..opener.start].chars().next_back().map(|before| [before, first]);
+        let around =
+            text[self.fresh..opener.start].chars().next_back().map(|before| [before, first]);
         let quotes = [
             ['"', '"'],
             ['\'', '\''],
@@ -185,8 +197,6 @@ impl<'a> Scanner<'a> {
         if opener.len() <= 2 && around.is_some_and(|pair| quotes.contains(&pair)) {
             return None;
         }
-        let unclosed =
-            Inline { kind: Kind::Unclosed, span: opener.clone(), inside: opener.clone() };
         if self.never_closed.contains(&closer) {
             return Some(unclosed);
         }

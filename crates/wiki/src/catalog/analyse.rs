@@ -8,11 +8,13 @@ use wikismith_markup::{FRONT_MATTER, LinkRole, LinkStyle, Survey, Syntax, TOP};
 use wikismith_search::{Analyser, Document, Text};
 
 use crate::indexed_page::{LinkRef, Problem};
+use crate::links::faults::ON_HOST;
 use crate::links::suggest::page_name;
 use crate::{
     Doubt, IfMissing, IndexedPage, LinkKey, LinkRules, LinkTarget, Loaded, Node, PageId,
     Properties, Stamp, Strictness,
 };
+use wikismith_markup::markdown::github_ids;
 
 /// A page that has been read and parsed.
 pub(super) struct Analysis {
@@ -108,6 +110,10 @@ pub(super) fn describe(
     keys.dedup();
     let names = survey.anchors.iter().flat_map(|anchor| rules.anchor_names(anchor));
     let mut anchors: Vec<String> = names.map(|name| rules.anchor_key(&name)).collect();
+    // Docutils numbers repeated headings in a way that says nothing of the ids on the repository's host.
+    if syntax.has_labels() {
+        anchors.extend(github_ids(&survey.headings).into_iter().map(|id| format!("{ON_HOST}{id}")));
+    }
     anchors.sort_unstable();
     anchors.dedup();
     let is_unread = syntax == Syntax::Other && !text.is_empty();

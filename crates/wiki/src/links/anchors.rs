@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use wikismith_markup::markdown::Markdown;
-use wikismith_markup::{Anchor, Syntax};
+use wikismith_markup::markdown::{Markdown, github_ids};
+use wikismith_markup::{Anchor, Survey, Syntax, docutils_id};
 
 use super::relocations::Relocations;
 use super::rules::LinkRules;
@@ -28,7 +28,17 @@ struct Anchors {
 
 impl Anchors {
     fn of(syntax: Syntax, text: &str, is_read_on_host: bool) -> Self {
-        let all = syntax.survey(text).anchors;
+        let Survey { anchors: all, headings, .. } = syntax.survey(text);
+        if syntax == Syntax::Rst {
+            let others = all
+                .iter()
+                .filter(|anchor| anchor.heading.is_none())
+                .map(|anchor| docutils_id(&anchor.id));
+            return Self {
+                on_host: github_ids(&headings).into_iter().chain(others).collect(),
+                all,
+            };
+        }
         let host = Syntax::MarkdownWith(Markdown::GITHUB);
         let theirs = if is_read_on_host { host.survey(text).anchors } else { Vec::new() };
         let by_start: HashMap<_, _> =
@@ -76,7 +86,9 @@ impl<'a> AnchorMoves<'a> {
         is_on_host: bool,
     ) -> Option<Place> {
         let Some(fragment) = fragment else {
-            let (page, id) = self.moves.get(&(page.clone(), None))?;
+            let whole = self.moves.get(&(page.clone(), None))?;
+            let (page, id) =
+                self.title_for_label(page, whole).filter(|_| is_on_host).unwrap_or(whole);
             let name = id.as_ref().and_then(|id| self.name((page, id), "", 0, is_on_host));
             return Some((page.clone(), name));
         };
@@ -94,6 +106,20 @@ impl<'a> AnchorMoves<'a> {
             None => (new_page, &anchor.id),
         };
         Some((page.clone(), Some(self.name((page, id), fragment, form, is_on_host)?)))
+    }
+
+    /// Where the first heading of `page` has gone, if the page as a whole has become a label. The
+    /// repository's host may not know that.
+    fn title_for_label(&self, page: &PageId, (new_page, id): &Place) -> Option<&Place> {
+        let is_label =
+            |anchor: &Anchor| anchor.heading.is_none() && Some(&anchor.id) == id.as_ref();
+        let title = self.old.get(page)?.all.first().filter(|first| first.heading.is_some())?;
+        self.new
+            .get(new_page)?
+            .all
+            .iter()
+            .any(is_label)
+            .then(|| self.moves.get(&(page.clone(), Some(title.id.clone()))))?
     }
 
     /// A fragment for an anchor as it will be, which is `like` if that still finds it. `None` if the

@@ -11,6 +11,8 @@ use crate::{IndexedPage, IssueKind, Permissions};
 
 /// Includes are followed this deep, which also ends a circle of them.
 const INCLUDE_DEPTH: usize = 3;
+/// What the repository's host puts before a heading's id. Its links leave that out.
+pub(crate) const ON_HOST: &str = "user-content-";
 
 #[derive(Debug, Clone)]
 pub(crate) enum Verdict<'a> {
@@ -152,7 +154,7 @@ impl<'a> Verdict<'a> {
     fn of_anchor_on_host(page: &'a IndexedPage, fragment: &str) -> Self {
         let letters = |id: &str| id.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         let wanted = letters(fragment);
-        if page.anchors.iter().any(|anchor| letters(anchor) == wanted) {
+        if page.anchors.iter().any(|anchor| letters(anchor.trim_start_matches(ON_HOST)) == wanted) {
             Self::Good
         } else if wanted.is_ascii() {
             Self::Broken(Fault::NoAnchor(page))

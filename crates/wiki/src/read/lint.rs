@@ -1,5 +1,6 @@
 //! Findings about a wiki's health.
 
+mod missing;
 mod tally;
 
 use std::cell::LazyCell;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use foldhash::{HashSet, HashSetExt};
 use wikismith_markup::{LinkRole, LinkStyle};
 
+use self::missing::Missing;
 pub use self::tally::ReferenceCounts;
 use self::tally::Tally;
 use crate::backend::no_links;
@@ -208,13 +210,19 @@ fn follow_all<'a>(
     if wiki.workers().map(pages, 256, needs_list).contains(&true) {
         graph.files.by_name();
     }
-    let follow = |page: &'a IndexedPage, link: &LinkRef| {
+    let missing = Missing::default();
+    let follow = |page: &'a IndexedPage, link: &'a LinkRef| {
         let target = graph.follow(page, &link.parsed);
         let found = match target {
             Resolution::Page { entry, key: Some(_), .. } => Some(entry),
             _ => None,
         };
-        let verdict = match (Verdict::of(rules, graph, (page, link), &target), &link.parsed.part) {
+        let judge = || Verdict::of(rules, graph, (page, link), &target);
+        let verdict = match target {
+            Resolution::Missing => missing.verdict(link, judge),
+            _ => judge(),
+        };
+        let verdict = match (verdict, &link.parsed.part) {
             (Verdict::Good, Some(part)) => match wiki.links().included_text(&target) {
                 Some(text) if part.is_in(&text) => Verdict::Good,
                 Some(_) => Verdict::Broken(Fault::NoPart),

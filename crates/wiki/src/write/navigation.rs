@@ -226,15 +226,19 @@ impl Editor<'_> {
             (&self.wiki.conventions().navigation, self.wiki.catalog()?.rules());
         let new_keys: HashSet<&LinkKey> =
             self.arrivals.iter().flat_map(|one| &one.entry.keys).collect();
+        // An undo moves pages one by one, so that it cannot tell whether a pattern goes along.
+        let is_undo = !matches!(self.draft.repairs, Repairs::All);
         let must_go = |file: &Referrer, link: &Link| match (link.role, self.follow(file, link)) {
             (LinkRole::Redirected, _) => {
                 rules.parse_link(file.entry.node(), link).is_some_and(|parsed| {
                     parsed.into_hashed().keys.iter().any(|key| new_keys.contains(key))
                 })
             }
-            _ if link.style == LinkStyle::Glob => self.matches_no_more(file, link, deleted),
+            _ if link.style == LinkStyle::Glob => {
+                !is_undo && self.matches_no_more(file, link, deleted)
+            }
             (LinkRole::Entry, Resolution::Page { entry, .. })
-                if self.comes_under_pattern(file, entry) =>
+                if !is_undo && self.comes_under_pattern(file, entry) =>
             {
                 true
             }

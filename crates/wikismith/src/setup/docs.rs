@@ -158,11 +158,14 @@ fn summary(settings: Settings, name: &str) -> Result<String> {
     let stats = app.run(&client, &Address::default(), LintPages::default())?.stats;
     let (checked, unchecked) =
         stats.references.map_or((0, 0), |counts| (counts.checked, counts.unchecked));
-    let advice = if stats.error_count > 0 { ". `wikismith lint` lists them" } else { "" };
+    let errors = match stats.error_count {
+        0 => "no errors".to_owned(),
+        1 => "1 error, which `wikismith lint` shows".to_owned(),
+        count => format!("{count} errors, which `wikismith lint` lists"),
+    };
     Ok(format!(
-        "{name}: {flavour}, {} pages; {checked} references checked, {unchecked} unchecked; {} errors{advice}",
+        "{name}: {flavour}, {} pages; {checked} references checked, {unchecked} unchecked; {errors}",
         stats.total_pages.unwrap_or_default(),
-        stats.error_count
     ))
 }
 

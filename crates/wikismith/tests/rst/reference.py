@@ -66,8 +66,10 @@ class StandIn(Directive):
 
 
 def stand_in_role(name, source, text, *_):
+    """As in Sphinx, `~package.Class` shows its last part."""
     titled = TITLED.fullmatch(text)
-    return [nodes.inline(source, titled[1] if titled else text)], []
+    shown = text.rpartition(".")[2] if text.startswith("~") else text.lstrip("!")
+    return [nodes.inline(source, titled[1] if titled else shown.lstrip("~"))], []
 
 
 def find_directive(name, language, document, known=directives.directive):
@@ -75,8 +77,19 @@ def find_directive(name, language, document, known=directives.directive):
     return found or StandIn, []
 
 
+def with_title(name, role):
+    """Sphinx lets `:pep:` and `:rfc:` have a title, and docutils does not."""
+
+    def either(name, source, text, *rest):
+        chosen = stand_in_role if TITLED.fullmatch(text) else role
+        return chosen(name, source, text, *rest)
+
+    return either if name.lower() in ("pep", "rfc") else role
+
+
 def find_role(name, language, line, reporter, known=roles.role):
-    return known(name, language, line, reporter)[0] or stand_in_role, []
+    found = known(name, language, line, reporter)[0]
+    return with_title(name, found) if found else stand_in_role, []
 
 
 directives.directive, roles.role = find_directive, find_role

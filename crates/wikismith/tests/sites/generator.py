@@ -185,6 +185,10 @@ class Site:
         """Whether this is a page that has a folder to itself."""
         return False
 
+    def names_folder(self, folder):
+        """Whether the navigation follows this folder when it moves."""
+        return folder in {page.folder for page in self.pages}
+
     def address_of(self, page):
         return self.address(page.path, self.front_matter(page))
 

@@ -123,8 +123,7 @@ class Jobs:
         outside = [f for f in self.folders() if not f"{f}/".startswith(f"{folder}/")]
         parent = self.draw.choice(["", posixpath.dirname(folder), *outside])
         new_id = posixpath.join(parent, f"area-{self.site.new_marker()}")
-        # The navigation names the folders that the site began with, so those stay in it.
-        named = folder in {page.folder for page in self.site.pages}
+        named = self.site.names_folder(folder)
         for page in self.pages:
             if page.path.startswith(f"{folder}/") and not named:
                 self.moved(page)
@@ -192,7 +191,8 @@ class Jobs:
             return None
         self.expected.merge_page(page.marker, receiver.marker)
         # A move that a slug made harmless has left no redirect, and a merge adds none.
-        self.expected.addresses.pop(self.site.address(page.path, page.text), None)
+        if self.expected.addresses:
+            self.expected.addresses.pop(self.site.address(page.path, page.text), None)
         return ["delete", page.id, "--merge-into", receiver.id]
 
     def is_linked(self, page):

@@ -83,9 +83,13 @@ impl ProjectFiles for InCommit {
             .names_in(&path)
             .into_iter()
             .chain(way_down.filter(|name| !name.is_empty()).map(str::to_owned));
-        let entry = |name: String| Entry {
-            is_folder: tree.file(&self.own(&paths::join(folder, &name))).is_none(),
-            name,
+        let entry = |name: String| {
+            let file = tree.file(&self.own(&paths::join(folder, &name)));
+            Entry {
+                is_folder: file.is_none(),
+                is_file: file.is_some_and(|file| file.is_regular()),
+                name,
+            }
         };
         names.take(most).map(entry).collect()
     }

@@ -28,6 +28,10 @@ class VitePress(NodeDriven):
         # A folder's sidebar is shown nowhere once its last page has left the folder.
         self.lists_moved_pages = not self.keyed
 
+    def names_folder(self, folder):
+        # Only a folder at the top has a sidebar of its own.
+        return super().names_folder(folder) and not (self.keyed and "/" in folder)
+
     def adapt(self, page):
         if page.role != "snippet" and self.chance(0.15):
             page.front_matter["title"] = page.title
