@@ -41,5 +41,30 @@ fn growth(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, growth);
+/// Each text is one unit over and over.
+fn growth_of_rst(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("Rst");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    group.warm_up_time(Duration::from_millis(100)).measurement_time(Duration::from_millis(500));
+    let nested: String = (0..100).map(|depth| format!("{}.. note::\n\n", " ".repeat(depth))).collect();
+    for (name, unit) in [
+        ("sections", ".. _a:\n\nNotes\n=====\n\nSee :doc:`b`, `Notes`_ and **this**.\n\n"),
+        ("nested_directives", &nested),
+        ("unclosed_markup", "*a `b |c :d:`e "),
+        ("unclosed_tables", "==  ==\na\n\n"),
+        ("names", ":a"),
+        ("bullets", "- "),
+    ] {
+        for megabytes in [1, 10] {
+            let text = unit.repeat(megabytes * 1_000_000 / unit.len());
+            group.throughput(Throughput::Bytes(text.len() as u64));
+            let id = |work| BenchmarkId::new(format!("{work}/{name}"), megabytes);
+            group.bench_function(id("outline"), |b| b.iter(|| Outline::parse(&*text, Syntax::Rst)));
+            group.bench_function(id("links"), |b| b.iter(|| Syntax::Rst.survey(&text)));
+        }
+    }
+    group.finish();
+}
+
+criterion_group!(benches, growth, growth_of_rst);
 criterion_main!(benches);

@@ -95,7 +95,7 @@ fn only_a_term_outside_code_and_front_matter_takes_the_id_of_a_later_heading() {
         ("```\nName\n: meaning\n```", "name"),
         ("    Name\n    : meaning", "name"),
         ("<!--\nName\n: meaning\n-->", "name"),
-        ("---\n? \nName\n: meaning\n---", "name"),
+        ("---\ntitle: T\n? Name\n: meaning\n---", "name"),
     ] {
         assert_eq!(syntax.headings(&format!("{above}\n\n# Name\n"))[0].anchor, id, "{above}");
     }

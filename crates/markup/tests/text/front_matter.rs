@@ -33,7 +33,8 @@ fn every_top_level_key_is_read_as_it_is_written() {
         metadata.iter().map(|(key, values)| format!("{key}={}", values.join("+"))).collect();
     assert_eq!(found, ["Z=no", "m=", "title=Draft", "l=1.10+x", "e="]);
     assert_eq!((metadata.text("title"), &metadata.problem), (Some("[Draft]"), &None));
-    assert_eq!(Metadata::parse("---\n# only a comment\n---\n"), Metadata::default());
+    let empty = Metadata::parse("---\n# only a comment\n---\n");
+    assert_eq!((empty.iter().count(), empty.is_present, empty.problem), (0, true, None));
 }
 
 #[test]

@@ -56,6 +56,10 @@ const FRAGMENTS: &[&str] = &[
     "export const é = `{",
     "*[text]: more",
     "<a id=\"x\"></a>",
+    "(label)=",
+    "```{note} {doc}`é`",
+    "<<< é",
+    "[a]({% link é %})",
 ];
 const ENDINGS: &[&str] = &["\n", "\n", "\n\n", "\r\n", "\r", "\u{85}", "\u{2028}"];
 
@@ -75,11 +79,11 @@ fn text(most: usize) -> impl Strategy<Value = String> {
 }
 
 fn syntax() -> impl Strategy<Value = Syntax> {
-    use markdown::Extension::{MdBook, Mdx, Obsidian, PythonMarkdown, Shortcodes};
+    use markdown::Extension::{Liquid, MdBook, Mdx, Myst, Obsidian, PythonMarkdown, Shortcodes, VitePress};
     let with = |extension| {
         Syntax::MarkdownWith(markdown::Markdown { extension, ..markdown::Markdown::MDX })
     };
-    let builders = [Obsidian, PythonMarkdown, MdBook, Mdx, Shortcodes].map(with);
+    let builders = [Obsidian, PythonMarkdown, MdBook, Mdx, Shortcodes, Myst, VitePress, Liquid].map(with);
     prop_oneof![Just(Syntax::Markdown), Just(Syntax::XWiki), select(builders.to_vec())]
 }
 

@@ -88,7 +88,7 @@ fn the_footer_changes_where_an_edit_names_it() {
         "== A ==\nb\n{{DEFAULTSORT:b}}\n[[Category:X]]",
     );
     let merged = PAGES.deliver(
-        PAGES.whole("m\n{{DEFAULTSORT:m}}\n[[Category:X]]\n[[Category:M]]").at_level(2),
+        PAGES.whole("m\n{{DEFAULTSORT:m}}\n[[Category:X]]\n[[Category:M]]").at_level(2, ""),
         page,
     );
     assert!(merged.unwrap().ends_with("\nm\n[[Category:M]]\n{{DEFAULTSORT:a}}\n[[Category:X]]"));

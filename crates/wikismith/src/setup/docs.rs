@@ -130,7 +130,7 @@ impl Found {
         for Docs { folder, flavour, page_count, .. } in self.others.iter().take(MOST_CANDIDATES) {
             let builder = flavour.map(|flavour| format!("{flavour}, ")).unwrap_or_default();
             let flag = shlex::try_quote(folder).unwrap_or(folder.into());
-            report.say(DOCS, "candidate", format!("--folder {flag} ({builder}{page_count} pages)"));
+            report.say(DOCS, "candidate", format!("--folder {flag} ({builder}{})", pages(*page_count)));
         }
         if let Some(more @ 1..) = self.others.len().checked_sub(MOST_CANDIDATES) {
             report.say(DOCS, "note", format!("There are {more} more."));
@@ -140,6 +140,10 @@ impl Found {
 
 fn shown(folder: &str) -> &str {
     if folder.is_empty() { "this folder" } else { folder }
+}
+
+fn pages(count: usize) -> String {
+    if count == 1 { "1 page".to_owned() } else { format!("{count} pages") }
 }
 
 fn say(report: &mut Report, summary: Result<String>) {
@@ -164,8 +168,8 @@ fn summary(settings: Settings, name: &str) -> Result<String> {
         count => format!("{count} errors, which `wikismith lint` lists"),
     };
     Ok(format!(
-        "{name}: {flavour}, {} pages; {checked} references checked, {unchecked} unchecked; {errors}",
-        stats.total_pages.unwrap_or_default(),
+        "{name}: {flavour}, {}; {checked} references checked, {unchecked} unchecked; {errors}",
+        pages(stats.total_pages.unwrap_or_default()),
     ))
 }
 

@@ -43,6 +43,14 @@ fn the_tool_reference_is_current() {
 }
 
 #[test]
+fn the_page_on_builders_is_current() {
+    assert!(
+        Project::new().run(&["flavours"]).stdout == read("docs/builders.md"),
+        "run: cargo run -- flavours > docs/builders.md"
+    );
+}
+
+#[test]
 fn every_page_is_in_the_readme_and_every_link_leads_somewhere() {
     let pages = files_in(&source("docs"))
         .into_keys()

@@ -2,7 +2,13 @@
 
 mod built;
 mod detection;
+mod finding;
 mod generic;
+mod jekyll;
+mod sphinx;
+mod starlight;
+mod vitepress;
+mod zensical;
 mod headings;
 mod hugo;
 mod includes;

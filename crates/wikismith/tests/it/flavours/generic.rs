@@ -27,8 +27,8 @@ fn a_site_of_an_unknown_builder_keeps_its_links() {
 #[test]
 fn a_site_that_serves_pages_as_files_keeps_its_habits() {
     let site = Site::new(&[
-        ("docs/.vitepress/config.ts", "export default { link: '/guide/a' }"),
-        ("docs/.vitepress/dist/app.js", "'/guide/a'"),
+        ("docs/.vuepress/config.ts", "export default { link: '/guide/a' }"),
+        ("docs/.vuepress/dist/app.js", "'/guide/a'"),
         ("docs/index.md", "[a](/guide/a#resolve-alias) [g](/guide/)"),
         ("docs/guide/index.md", "<!--@include: ./a.md-->\n"),
         ("docs/guide/a.md", "[start](./) [home](../)\n\n## resolve.alias\n"),
@@ -36,7 +36,7 @@ fn a_site_that_serves_pages_as_files_keeps_its_habits() {
     site.rename("guide/a", "resolve.alias", "resolve.map");
     let moved = site.write("move_page", "guide/a", json!({"new_id": "other/a"}));
     let named = strings(&moved["unrepaired"], "/file");
-    assert_eq!(named, ["docs/.vitepress/config.ts", "docs/guide/index.md"]);
+    assert_eq!(named, ["docs/.vuepress/config.ts", "docs/guide/index.md"]);
     assert!(site.read("docs/other/a.md").starts_with("[start](../guide/) [home](../)"));
     site.write("move_page", "guide/index", json!({"new_id": "guide/start"}));
     assert_eq!(site.read("docs/index.md"), "[a](/other/a#resolve-map) [g](/guide/start)");

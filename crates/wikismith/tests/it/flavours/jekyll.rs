@@ -1,0 +1,47 @@
+//! Jekyll.
+
+use serde_json::json;
+
+use super::Site;
+
+const CONFIG: &str = "baseurl: /site\nrepository: https://example.org/a\nplugins: [jekyll-redirect-from]\ncollections:\n  guide:\n    output: true\n    permalink: /:collection/:path/\n";
+const NAVIGATION: &str = "- title: Pump\n  url: /guide/pump/\n";
+const HOME: &str = "---\n---\n[a]({% link _guide/pump.md %}#own) [b]({{ '/guide/pump/#own' | relative_url }}) [c]({{ site.baseurl }}/guide/pump/) \
+    [d](/site/guide/pump/) [e][f] [g]({% post_url 2026-01-31-news %}) [h](/site/2026/01/31/news.html) [i](/site/about/)\n\
+    [j]({{ site.repository }}/issues) [k]({{ page.next }}) [l](/site/gone/) {% raw %}{% link no.md %}{% endraw %} {% include no.html %}\n\n\
+    [f]: {{ \"/guide/pump/\" | absolute_url }}\n\n{% highlight sh %}\n# [m](no.md)\n{% endhighlight %}\n";
+
+fn site() -> Site {
+    Site::new(&[
+        ("docs/_config.yml", CONFIG),
+        ("docs/Gemfile", "gem 'jekyll'"),
+        ("docs/_data/nav.yml", NAVIGATION),
+        ("docs/_layouts/page.html", "<a href=\"{% link _guide/pump.md %}\">"),
+        ("docs/about.html", "---\npermalink: /about/\n---\n"),
+        ("docs/index.md", HOME),
+        ("docs/_guide/pump.md", "---\ntitle: Pump\nlayout: page\n---\n## Usage\n{: #own}\n\nText.\n"),
+        ("docs/_posts/2026-01-31-news.md", "---\ntitle: News\n---\n"),
+    ])
+}
+
+#[test]
+fn liquid_is_followed_and_keeps_its_form_in_a_move() {
+    let site = site();
+    assert_eq!(site.flavour(), "jekyll");
+    site.check_move(&["/site/gone/", "no.html"], "_guide/pump", "_guide/engine");
+    assert_eq!(site.read("docs/index.md"), HOME.replace("pump", "engine"));
+    assert_eq!(site.read("docs/_data/nav.yml"), NAVIGATION.replace("/pump", "/engine"));
+    assert!(site.read("docs/_layouts/page.html").contains("_guide/engine.md"));
+    assert!(site.run(&["move", "_guide/", "--to", "other/"]).stderr.contains("by that name"));
+}
+
+#[test]
+fn a_new_page_is_like_its_neighbours_and_a_post_keeps_its_date() {
+    let site = site();
+    site.extract("_guide/pump", "own", "Using it");
+    assert!(site.read("docs/_guide/using-it.md").starts_with("---\ntitle: Using it\nlayout: page\n---\n"));
+    assert_eq!(site.read("docs/_data/nav.yml"), format!("{NAVIGATION}- title: Using it\n  url: /guide/using-it/\n"));
+    site.write("move_page", "_posts/2026-01-31-news", json!({"new_title": "Big day", "redirect": true}));
+    assert!(site.read("docs/_posts/2026-01-31-big-day.md").contains("/2026/01/31/news.html"));
+    assert!(site.read("docs/index.md").contains("{% post_url 2026-01-31-big-day %}"));
+}
