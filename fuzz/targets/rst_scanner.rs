@@ -18,7 +18,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         (done, above) = (heading.end, heading.level);
     }
     let links = Syntax::Rst.survey(&text).links.into_iter();
-    let mut splices: Vec<Splice> = links.map(|link| Splice { span: link.target_span, text: "\u{e000}new".to_owned() }).collect();
+    let mut splices: Vec<Splice> = links
+        .map(|link| Splice { span: link.target_span, text: "\u{e000}new".to_owned() })
+        .collect();
     splices.dedup_by(|later, earlier| later.span.start < earlier.span.end);
     assert!(Syntax::Rst.splice(&text, &splices).matches('\u{e000}').count() >= splices.len());
     assert!(Syntax::Rst.protected(&text).into_iter().all(|(span, _)| text.get(span).is_some()));
@@ -27,7 +29,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let page = Outline::parse(pinned, Syntax::Rst);
     for section in page.ids().take(4) {
         let own = Operation::Replace { text: page.body(section, Reach::Body) };
-        assert_eq!(apply(&page, section, Reach::Body, own).expect("a write-back").page.text(), page.text());
+        assert_eq!(
+            apply(&page, section, Reach::Body, own).expect("a write-back").page.text(),
+            page.text()
+        );
         if let Ok(parcel) = Parcel::of_section(&page, section) {
             std::hint::black_box(parcel.at_level(2, &text).fitted_to(&text, &|_, _| false));
         }

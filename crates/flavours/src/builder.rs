@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::Markdown;
+use wikismith_markup::sphinx::name_anchor;
 use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle, Survey, Syntax};
 use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{Destination, IfMissing, LinkTarget, Node, Strictness, TargetKind};
@@ -216,7 +217,7 @@ pub(crate) trait Builder: Debug + Send + Sync {
     }
 
     /// Where a new file of the page at `page_path` goes. By default, into a folder beside it.
-    fn attachment_place(&self, _page_path: &str) -> Option<AttachmentPlace> {
+    fn attachment_place(&self, _page_path: &str, _name: &str) -> Option<AttachmentPlace> {
         None
     }
 }
@@ -224,8 +225,15 @@ pub(crate) trait Builder: Debug + Send + Sync {
 pub(crate) enum AttachmentPlace {
     /// The page reaches this folder by a relative path.
     Folder(String),
-    /// The site serves this folder at its root.
-    Served(String),
+    /// The site serves this folder, and a link has the file's name between `before` and `after`.
+    Served { folder: String, before: String, after: &'static str },
+}
+
+impl AttachmentPlace {
+    /// A folder whose files the site serves below `base`.
+    pub fn served(folder: String, base: &str) -> Self {
+        Self::Served { folder, before: format!("/{base}/").replace("//", "/"), after: "" }
+    }
 }
 
 /// Where a flavour takes a page's title from.
@@ -338,7 +346,7 @@ pub(crate) fn asked_path(parsed: &LinkTarget) -> &str {
 
 /// What a reference of reStructuredText asks for that names a heading or a target of its own page.
 pub(crate) fn by_name(link: &Link) -> LinkTarget {
-    LinkTarget::own_page(Some(format!("{}_", link.target)))
+    LinkTarget::own_page(Some(name_anchor(&link.target)))
 }
 
 /// A destination that leads from `folder` to `address`. It is absolute or relative as `like` is, and

@@ -112,6 +112,15 @@ impl Authoring for Site {
         }
     }
 
+    /// A page of another syntax keeps that.
+    fn id_when_moved(&self, old: &PageId, wanted: PageId) -> Result<PageId> {
+        let is_foreign = self.is_page_file(old.as_str()) && !self.is_own_page(old.as_str());
+        if !is_foreign || self.is_page_file(wanted.as_str()) {
+            return Ok(wanted);
+        }
+        Ok(PageId::new(format!("{wanted}.{}", paths::extension(old.as_str())))?)
+    }
+
     /// A folder's index and a translation keep their names, and a bundle has its folder renamed.
     fn id_when_retitled(&self, path: &str, by_title: &PageId) -> Option<PageId> {
         let (own, languages) = (self.builder_path(path), self.builder.languages());
@@ -192,13 +201,18 @@ impl Authoring for Site {
 
 impl Attachments for Site {
     fn place(&self, _page: &PageId, page_path: &str, name: &str) -> Result<Placement> {
-        let placed = match self.builder.attachment_place(&self.builder_path(page_path)) {
+        let placed = match self.builder.attachment_place(&self.builder_path(page_path), name) {
             None => Placement::beside(page_path, name),
             Some(AttachmentPlace::Folder(folder)) => {
                 Placement::relative(&self.wiki_path(folder), name, page_path)
             }
-            Some(AttachmentPlace::Served(folder)) => {
-                Placement::in_folder(&self.wiki_path(folder), name, &format!("/{name}"))
+            Some(AttachmentPlace::Served { folder, before, after }) => {
+                let encoded = paths::encode(name).replace('\'', "%27");
+                Placement::with_target(
+                    &self.wiki_path(folder),
+                    name,
+                    [&before, &encoded, after].concat(),
+                )
             }
         }?;
         if self.syntax(page_path) != Syntax::Rst {

@@ -113,10 +113,18 @@ pub(crate) struct Rules {
 /// `given` is the flavour that the user's settings name. `folder` starts at the project's root.
 pub(crate) fn rules(given: Option<Flavour>, files: Files, folder: &str) -> Result<Rules> {
     let folder = paths::join("", folder);
-    let marked = marked(given.as_ref().map_or(&BY_MARKER, std::slice::from_ref), &files, &folder)?;
-    let certain = given.or(marked.as_ref().map(|(flavour, _)| *flavour));
-    let evidence =
-        matches!(certain, None | Some(Flavour::Generic)).then(|| evidence::of(&files, &folder));
+    let mut marked =
+        marked(given.as_ref().map_or(&BY_MARKER, std::slice::from_ref), &files, &folder)?;
+    let mut certain = given.or(marked.as_ref().map(|(flavour, _)| *flavour));
+    let may_be_vault = given.is_none() && certain == Some(Flavour::Jekyll);
+    let evidence = (may_be_vault || matches!(certain, None | Some(Flavour::Generic)))
+        .then(|| evidence::of(&files, &folder));
+    // Jekyll knows no `[[links]]`, so such notes are a vault that a plugin publishes.
+    if may_be_vault && evidence.as_ref().is_some_and(|found| found.links_by_name) {
+        marked = marker_for(Flavour::Obsidian, &files, &folder)?
+            .map(|marker| (Flavour::Obsidian, marker));
+        certain = marked.as_ref().map(|(flavour, _)| *flavour);
+    }
     let flavour =
         certain.or(evidence.as_ref().map(|found| found.flavour)).unwrap_or(Flavour::GitHub);
     let unmarked = || Marker { home: paths::folder(&folder).to_owned(), top: folder.clone() };

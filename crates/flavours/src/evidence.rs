@@ -47,6 +47,8 @@ const BYTES_OF_A_PAGE: usize = 8_000;
 pub(crate) struct Evidence {
     pub flavour: Flavour,
     pub habits: Habits,
+    /// Whether `[[links]]` are the usual ones.
+    pub links_by_name: bool,
 }
 
 /// What a site's links show of its addresses.
@@ -77,16 +79,21 @@ pub(crate) fn of(files: &Files, folder: &str) -> Evidence {
     let Counts { as_files, as_addresses, by_name, endings, absolute: (found, missing) } =
         count(&*files.unwatched, folder);
     let has_own_addresses = missing >= 5 && missing > found;
+    let links_by_name = by_name > as_files + as_addresses;
     let flavour = if has_builder || has_own_addresses {
         Flavour::Generic
-    } else if by_name > as_files + as_addresses {
+    } else if links_by_name {
         Flavour::Obsidian
     } else if (as_addresses + by_name) * 3 > as_files {
         Flavour::Generic
     } else {
         Flavour::GitHub
     };
-    Evidence { flavour, habits: Habits { has_own_addresses, serves_files: endings.0 > endings.1 } }
+    Evidence {
+        flavour,
+        links_by_name,
+        habits: Habits { has_own_addresses, serves_files: endings.0 > endings.1 },
+    }
 }
 
 /// The pages nearest to the top, and whether those are all.

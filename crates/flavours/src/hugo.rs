@@ -144,10 +144,10 @@ impl Hugo {
 
 impl Builder for Hugo {
     /// Only a bundle's index page is served from the folder that its files are in.
-    fn attachment_place(&self, page_path: &str) -> Option<AttachmentPlace> {
+    fn attachment_place(&self, page_path: &str, _name: &str) -> Option<AttachmentPlace> {
         Some(match paths::without_extension(paths::name(&self.locate(page_path).1)) {
             "index" | "_index" => AttachmentPlace::Folder(paths::folder(page_path).to_owned()),
-            _ => AttachmentPlace::Served(self.project.below_home("static")),
+            _ => AttachmentPlace::served(self.project.below_home("static"), ""),
         })
     }
 

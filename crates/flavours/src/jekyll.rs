@@ -18,11 +18,12 @@ use self::config::Config;
 pub(crate) use self::config::markers;
 use self::liquid::Form;
 use crate::builder::{
-    Builder, SiteUrl, TitlePlace, address_from, aim_of, any_file, asked_path, shortest_url,
-    source_path, url_key,
+    AttachmentPlace, Builder, SiteUrl, TitlePlace, address_from, aim_of, any_file, asked_path,
+    shortest_url, source_path, url_key,
 };
 use crate::coverage::Coverage;
 use crate::includes::Include;
+use crate::languages::Languages;
 use crate::project::Project;
 use crate::recent::Recent;
 use crate::site_files::SiteFiles;
@@ -32,7 +33,7 @@ pub(crate) const COVERAGE: Coverage = Coverage {
     links: "Addresses, by `permalink`, collections, `defaults` and `baseurl`; `{% link %}`, `{% post_url %}`, `relative_url`, `absolute_url` and `site.baseurl`, in layouts too. Links to `.md` files count on GitHub Pages",
     includes: "`{% include %}` and `{% include_relative %}`",
     navigation: "The lists of addresses in `_data/` and `_config.yml`, and `header_pages`",
-    translations: "",
+    translations: "Three or more folders that are named for languages, at the top or in a collection",
     redirects: "The page's `redirect_from`, with jekyll-redirect-from",
     unchecked: "A destination with any other Liquid in it, a missing file of a theme, and a missing page that a plugin may make",
     unseen: "Navigation that a theme builds from `parent` and its kin, and the anchors that a layout adds",
@@ -197,7 +198,10 @@ impl Builder for Jekyll {
                 post_key(stem),
                 alias_key(&self.config.address(page.path, metadata, Some(date))),
             ]);
-        } else if self.config.builds_plain_files && paths::name(stem) == "README" {
+        } else if self.config.builds_plain_files
+            && paths::name(stem) == "README"
+            && self.is_published(page.path, metadata)
+        {
             keys.push(alias_key(paths::folder(stem)));
         }
         keys
@@ -353,6 +357,16 @@ impl Builder for Jekyll {
         let links =
             || if paths::is_above_top(path) { Vec::new() } else { markdown::template_links(text) };
         self.text_types().contains(&paths::extension(path)).then(links)
+    }
+
+    /// A page's address seldom lies where its file does.
+    fn attachment_place(&self, _page_path: &str, _name: &str) -> Option<AttachmentPlace> {
+        let (folder, before) = ("assets".to_owned(), "{{ '/assets/".to_owned());
+        Some(AttachmentPlace::Served { folder, before, after: "' | relative_url }}" })
+    }
+
+    fn languages(&self) -> Option<&Languages> {
+        self.config.languages.as_ref()
     }
 
     fn site_files(&self) -> Option<&dyn SiteFiles> {

@@ -2,7 +2,7 @@
 //! in front matter, addresses on the site's own host, and links from the rest of the project.
 
 use wikismith_markup::front_matter::Metadata;
-use wikismith_markup::sphinx::fold_name;
+use wikismith_markup::sphinx::{anchor_name, fold_name};
 use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle, Survey};
 use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{
@@ -280,23 +280,27 @@ impl LinkRules for Site {
             return IfMissing::Unchecked(Doubt::Elsewhere);
         }
         let names_source = parsed.keys.first() == Some(&file_key(path));
-        let as_page =
-            (parsed.kind == TargetKind::Page && !names_source && link.style != LinkStyle::Label)
-                .then(|| {
-                    format!("{}.{}", path.trim_end_matches(".html"), self.builder.extensions()[0])
-                });
-        let source = as_page
-            .as_deref()
-            .or(names_source.then_some(path))
-            .or(parsed.files.first().map(String::as_str));
-        let is_ignored = || {
-            source
-                .and_then(|path| self.project.in_project(path))
-                .is_some_and(|path| self.project.files.unwatched.is_ignored(&path))
+        let is_address =
+            parsed.kind == TargetKind::Page && !names_source && link.style != LinkStyle::Label;
+        let stem = path.trim_end_matches(".html");
+        let sources: Vec<String> = match is_address {
+            true => {
+                self.builder.extensions().iter().map(|ending| format!("{stem}.{ending}")).collect()
+            }
+            false => names_source
+                .then_some(path)
+                .or(parsed.files.first().map(String::as_str))
+                .map(str::to_owned)
+                .into_iter()
+                .collect(),
         };
+        let mut sources =
+            sources.iter().filter_map(|path| self.project.in_project(path)).peekable();
+        let whole = sources.peek().cloned().unwrap_or_default();
+        let is_ignored =
+            || sources.clone().any(|path| self.project.files.unwatched.is_ignored(&path));
         // A translation with a site of its own takes what it lacks from the original's.
         let is_in_original = || {
-            let whole = source.and_then(|path| self.project.in_project(path)).unwrap_or_default();
             let own = language_codes::split(&self.project.marker.top)
                 .map(|(before, code, _)| (before, code));
             language_codes::split(&whole).is_some_and(|(before, code, after)| {
@@ -379,13 +383,13 @@ impl LinkRules for Site {
         let mut names = self.builder.anchor_names(anchor);
         // A new fragment gets the first, which must not be a name of reStructuredText.
         if let Some(name) = &anchor.name {
-            names.insert(if name.ends_with('_') { names.len() } else { 0 }, name.clone());
+            names.insert(if anchor_name(name).is_some() { names.len() } else { 0 }, name.clone());
         }
         names
     }
 
     fn anchor_key(&self, fragment: &str) -> String {
-        if fragment.ends_with('_') {
+        if anchor_name(fragment).is_some() {
             fold_name(fragment)
         } else {
             self.builder.anchor_key(fragment)

@@ -24,7 +24,7 @@ impl Navigation for Site {
 
     fn entry_for(&self, file: &SourceFile, path: &str, metadata: &Metadata) -> Option<String> {
         let path = Some(self.builder_path(path)).filter(|path| !self.is_passed_over(path))?;
-        if self.has_toctree(file) {
+        if self.may_have_toctree(file) {
             return self.builder.entry_in_page(&self.builder_path(&file.path), &path, metadata);
         } else if self.is_listing(file) {
             let is_listed_anyway =
@@ -44,7 +44,7 @@ impl Navigation for Site {
     }
 
     fn with_entry(&self, file: &SourceFile, entry: NewEntry<'_>) -> Option<String> {
-        if self.has_toctree(file) {
+        if self.may_have_toctree(file) {
             return toctree::with_entry(self.syntax(&file.path), &file.text, entry);
         } else if self.is_listing(file) {
             return listing::with_entry(&file.text, entry);
@@ -53,7 +53,7 @@ impl Navigation for Site {
     }
 
     fn without(&self, file: &SourceFile, link: &Link) -> Option<String> {
-        if self.has_toctree(file) {
+        if self.may_have_toctree(file) {
             return toctree::without(&file.text, link);
         } else if self.is_listing(file) {
             return listing::without(&file.text, link);
@@ -63,7 +63,7 @@ impl Navigation for Site {
 
     /// A label is the key of its entry, as in MkDocs, or stands beside it.
     fn relabelled(&self, file: &SourceFile, link: &Link, [old, new]: [&str; 2]) -> Option<String> {
-        if self.has_toctree(file) {
+        if self.may_have_toctree(file) {
             return toctree::relabelled(&file.text, link, [old, new]);
         } else if self.is_listing(file) {
             return listing::relabelled(&file.text, link, [old, new]);

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use wikismith_markup::front_matter::Metadata;
-use wikismith_wiki::paths;
+use wikismith_wiki::{Layout, PageId, paths};
 
 use crate::builder::TitlePlace;
 use crate::site::Site;
@@ -125,6 +125,18 @@ impl<'a> Neighbours<'a> {
             }
         };
         name.chars().take(NAME_CHARS).collect::<String>().trim_matches(['.', ' ']).to_owned()
+    }
+}
+
+impl Site {
+    /// The path of a new page's file. Where pages differ in their syntax, it has that of most of its neighbours.
+    pub(crate) fn new_file(&self, id: &PageId) -> String {
+        let first = self.files_of(id).swap_remove(0);
+        if self.builder.root_page().is_none() || self.is_page_file(id.as_str()) {
+            return first;
+        }
+        let usual = Neighbours::of(self, paths::folder(id.as_str())).usual_extension();
+        usual.map_or(first, |extension| format!("{id}.{extension}"))
     }
 }
 

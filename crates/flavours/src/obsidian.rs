@@ -102,7 +102,7 @@ impl Builder for Obsidian {
         &["md"]
     }
 
-    fn attachment_place(&self, page_path: &str) -> Option<AttachmentPlace> {
+    fn attachment_place(&self, page_path: &str, _name: &str) -> Option<AttachmentPlace> {
         let settings = self.0.read(".obsidian/app.json").unwrap_or_default();
         let settings: serde_json::Value =
             serde_json::from_str(settings.trim_start_matches('\u{feff}')).unwrap_or_default();

@@ -17,7 +17,6 @@ use crate::detect::{self, Rules};
 use crate::flavour::Flavour;
 use crate::generic::Generic;
 use crate::github::GitHub;
-use crate::new_page::Neighbours;
 use crate::project::Project;
 use crate::project_files::ProjectFiles;
 use crate::watched::{Files, Seen};
@@ -132,16 +131,6 @@ impl Site {
         has_extension(path, &OTHER_SYNTAXES)
             && !self.is_own_page(path)
             && !self.builder.builds(paths::extension(path))
-    }
-
-    /// The path of a new page's file. Where pages differ in their syntax, it has that of most of its neighbours.
-    pub(crate) fn new_file(&self, id: &PageId) -> String {
-        let first = self.files_of(id).swap_remove(0);
-        if self.builder.root_page().is_none() || self.is_page_file(id.as_str()) {
-            return first;
-        }
-        let usual = Neighbours::of(self, paths::folder(id.as_str())).usual_extension();
-        usual.map_or(first, |extension| format!("{id}.{extension}"))
     }
 
     /// A file's path without its extension. That stays where another file could have the same id.

@@ -1,13 +1,15 @@
 //! Sphinx: a reference names a document, a label or a file, in reStructuredText or in MyST.
 
 mod config;
+mod outside;
 mod patterns;
+mod spelling;
 
 use std::collections::HashSet;
 
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::{Extension, HeadingIds, Markdown};
-use wikismith_markup::sphinx::fold_name;
+use wikismith_markup::sphinx::{fold_name, name_anchor};
 use wikismith_markup::{Link, LinkRole, LinkStyle, Survey, Syntax};
 use wikismith_wiki::paths::{self, Href};
 use wikismith_wiki::{
@@ -17,23 +19,22 @@ use wikismith_wiki::{
 use self::config::Config;
 pub(crate) use self::config::markers;
 use crate::builder::{
-    Builder, SiteUrl, TitlePlace, aim_of, any_file, asked_path, by_name, file_key, source_path,
-    url_key,
+    Builder, SiteUrl, TitlePlace, aim_of, any_file, asked_path, by_name, file_key, url_key,
 };
 use crate::coverage::Coverage;
-use crate::project::{Project, is_sample};
+use crate::project::Project;
 use crate::recent::Recent;
 use crate::site_files::SiteFiles;
 
 pub(crate) const COVERAGE: Coverage = Coverage {
     marker: "`conf.py`, which is parsed and never run",
-    links: "`:doc:`, `:ref:` and labels, `` `Name`_ ``, `:download:`, `image` and `figure`; in MyST also Markdown links. Each heading is a label under autosectionlabel",
-    includes: "`include`, `literalinclude`, and the `:file:` of `raw` and `csv-table`",
+    links: "`:doc:`, `:ref:` and labels, `` `Name`_ ``, `:download:`, `image` and `figure`; in MyST also Markdown links and `project:`. An `:any:` that names a page is repaired. Each heading is a label under autosectionlabel",
+    includes: "`include`, `literalinclude`, `graphviz`, and the `:file:` of `raw` and `csv-table`",
     navigation: "`toctree`, with titles, `:glob:` and `:orphan:`",
     translations: "",
     redirects: "",
     unchecked: "A missing label where intersphinx is on, a missing page that an extension may write, and a missing name in a page that includes a file which is no page",
-    unseen: "The roles of domains such as `:class:`, `:term:`, citations, undefined substitutions and footnotes, the lines that an include picks, and `.po` files. An included file beside the docs and a docstring are repaired, but nothing in them is reported",
+    unseen: "The roles of domains such as `:class:`, `:term:`, citations, undefined substitutions and footnotes, a label that two pages have, a `:ref:` that needs a title, the lines that an include picks, relative paths in an included file that is no page, and `.po` files. An included file beside the docs and a docstring are repaired, but nothing in them is reported",
 };
 const BUILT_IN: [&str; 4] = ["genindex", "modindex", "py-modindex", "search"];
 const PICTURES: [&str; 5] = ["svg", "png", "gif", "jpg", "pdf"];
@@ -57,16 +58,6 @@ fn heading_key(name: &str) -> String {
 /// Where a path leads from `base`. One that starts with a `/` starts at the pages' top.
 fn resolved(base: &str, path: &str) -> String {
     paths::join(if path.starts_with('/') { "" } else { base }, path)
-}
-
-/// The way to `path` in the form of `old`.
-fn way_to(base: &str, path: &str, old: &str) -> String {
-    let way = paths::relative(base, path);
-    match old.starts_with("./") && !paths::is_above_top(&way) {
-        _ if old.starts_with('/') => format!("/{path}"),
-        true => format!("./{way}"),
-        false => way,
-    }
 }
 
 /// A pattern's folder, and the rest with the first wildcard in its first part.
@@ -103,6 +94,8 @@ impl Sphinx {
             base,
             if has_extension { paths::without_extension(&link.target) } else { &link.target },
         );
+        // Sphinx lets no `..` lead above the top.
+        let name = name.trim_start_matches("../").to_owned();
         let files =
             vec![if name.ends_with(".ipynb") { name.clone() } else { format!("{name}.ipynb") }];
         LinkTarget { keys: vec![doc_key(&name)], files, ..LinkTarget::default() }
@@ -118,7 +111,7 @@ impl Sphinx {
                 .chain(heading.map(|_| heading_key(name)))
                 .collect(),
             keys_with_hash: 1,
-            fragment: heading.map(|heading| format!("{heading}_")),
+            fragment: heading.map(name_anchor),
             ..LinkTarget::default()
         }
     }
@@ -142,7 +135,19 @@ impl Sphinx {
         if href.path.is_empty() {
             let Some(name) = &aim.fragment else { return Some(aim) };
             let keys = vec![label_key(&fold_name(name)), file_key(from.path)];
-            return Some(LinkTarget { kind: TargetKind::Page, keys, keys_with_hash: 1, ..aim });
+            let may_be_object = self.config.has_intersphinx || self.config.reads_code;
+            let if_missing = if may_be_object {
+                IfMissing::Unchecked(Doubt::Inventory)
+            } else {
+                IfMissing::Broken
+            };
+            return Some(LinkTarget {
+                kind: TargetKind::Page,
+                keys,
+                keys_with_hash: 1,
+                if_missing,
+                ..aim
+            });
         }
         let kind = if self.is_page(&path) { TargetKind::Page } else { aim.kind };
         let keys = vec![file_key(&path), doc_key(&path), label_key(&fold_name(&href.path))];
@@ -168,29 +173,6 @@ impl Sphinx {
             if_missing,
             ..aim_of(link, &href)
         })
-    }
-
-    /// Those that docstrings and included files may bring into pages.
-    fn labels_outside(&self) -> HashSet<String> {
-        let files = &self.project.files.unwatched;
-        let is_wanted = |path: &str, is_folder: bool| match is_folder {
-            true => !paths::name(path).starts_with('.') && !is_sample(paths::name(path)),
-            false => {
-                ["py", "rst", "inc", "txt", "md"].contains(&paths::extension(path))
-                    && !self.is_page(&self.project.below_root(path))
-            }
-        };
-        let texts = files.read_all(&files.walk(&is_wanted), &|_, text| {
-            text.contains(".. _") || text.contains(")=")
-        });
-        let lines = texts.iter().flat_map(|(_, text)| text.lines().map(str::trim));
-        let names = lines.filter_map(|line| {
-            line.strip_prefix(".. _").map_or_else(
-                || line.strip_prefix('(')?.strip_suffix(")="),
-                |rest| rest.strip_suffix(':'),
-            )
-        });
-        names.map(|name| fold_name(name.trim_matches('`'))).collect()
     }
 }
 
@@ -286,7 +268,7 @@ impl Builder for Sphinx {
                     .config
                     .shared_names
                     .as_ref()
-                    .map(|names| names.contains(&(fold_name(&link.target) + "_")));
+                    .map(|names| names.contains(&name_anchor(&fold_name(&link.target))));
                 let if_missing =
                     known.map_or(IfMissing::Unchecked(Doubt::GeneratedText), |is_shared| {
                         if is_shared { IfMissing::Served } else { IfMissing::Broken }
@@ -305,11 +287,15 @@ impl Builder for Sphinx {
             LinkStyle::Wiki | LinkStyle::Ref | LinkStyle::Liquid => return None,
         };
         // Whether a file that is no page ever gets into one, and where, shows only in a build.
-        Some(if self.is_page(from.path) {
-            parsed
-        } else {
-            LinkTarget { if_missing: IfMissing::NoReference, ..parsed }
-        })
+        Some(
+            if self.is_page(from.path) && link.role != LinkRole::Unused
+                || link.style == LinkStyle::Name
+            {
+                parsed
+            } else {
+                LinkTarget { if_missing: IfMissing::NoReference, ..parsed }
+            },
+        )
     }
 
     fn if_missing(&self, link: &Link, parsed: &LinkTarget) -> IfMissing {
@@ -321,7 +307,8 @@ impl Builder for Sphinx {
         if BUILT_IN.contains(&paths::name(&name)) && !link.style.is_include() {
             IfMissing::Served
         } else if config.has_intersphinx
-            && (is_label || link.style == LinkStyle::Doc && name.contains(':'))
+            && (is_label && !config.has_own_labels_only
+                || link.style == LinkStyle::Doc && name.contains(':'))
             || is_object && config.reads_code
         {
             IfMissing::Unchecked(Doubt::Inventory)
@@ -337,60 +324,7 @@ impl Builder for Sphinx {
     }
 
     fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Option<Vec<String>> {
-        let (base, file, old) = (self.folder_of(from, link), source_path(to), &*link.target);
-        let name = paths::without_extension(file);
-        let [whole_base, whole_file] = [base, file].map(|path| self.project.in_project(path));
-        Some(match link.style {
-            LinkStyle::Doc if link.role == LinkRole::Entry && self.is_page(paths::name(old)) => {
-                vec![way_to(base, file, old)]
-            }
-            LinkStyle::Doc => vec![way_to(base, name, old)],
-            LinkStyle::Label => vec![format!("{name}:{}", old.split_once(':')?.1)],
-            LinkStyle::Glob => {
-                let (folder, rest) = (way_to(base, file, old), split_pattern(old).1);
-                vec![if folder.is_empty() {
-                    rest.to_owned()
-                } else {
-                    format!("{}/{rest}", folder.trim_end_matches('/'))
-                }]
-            }
-            LinkStyle::Path | LinkStyle::Include(_) => {
-                // A way to a file beside the pages is found from the project's root.
-                let is_outside = paths::is_above_top(file) && !old.starts_with('/');
-                let way = if is_outside {
-                    paths::relative(&whole_base?, &whole_file?)
-                } else {
-                    way_to(base, file, old)
-                };
-                vec![if old.ends_with(".*") {
-                    format!("{}.*", paths::without_extension(&way))
-                } else {
-                    way
-                }]
-            }
-            LinkStyle::Markdown => {
-                let href = Href::parse(old)?;
-                let has_extension = href.path.is_empty()
-                    || href.rest.contains('#')
-                    || !paths::extension(&href.path).is_empty();
-                vec![
-                    href.leading_to(base, if has_extension { file } else { name }),
-                    href.leading_to(base, file),
-                ]
-            }
-            LinkStyle::Html => {
-                let in_static = self
-                    .config
-                    .static_folders
-                    .iter()
-                    .find_map(|folder| paths::inside(folder, file));
-                vec![Href::parse(old)?.leading_to(
-                    base,
-                    &in_static.map_or(format!("{name}.html"), |rest| paths::join("_static", rest)),
-                )]
-            }
-            _ => return None,
-        })
+        self.spellings(from, link, to)
     }
 
     fn text_types(&self) -> &'static [&'static str] {
@@ -398,28 +332,7 @@ impl Builder for Sphinx {
     }
 
     fn text_links(&self, path: &str, text: &str) -> Option<Vec<Link>> {
-        let whole = self.project.in_project(path)?;
-        let is_code = paths::extension(path) == "py";
-        if !self.text_types().contains(&paths::extension(path))
-            || path == self.project.below_home("conf.py")
-        {
-            return None;
-        }
-        // Files further off may belong to other sites. A docstring can be shown on any page.
-        let is_near = !paths::is_above_top(path)
-            || paths::inside(paths::folder(&whole), &self.project.marker.top).is_some();
-        let is_read = if is_code { !whole.split('/').any(is_sample) } else { is_near };
-        let mut links = if is_read && (text.contains(":doc:`") || text.contains(":ref:`")) {
-            Syntax::Rst.survey(text).links
-        } else {
-            Vec::new()
-        };
-        links.retain(|link| {
-            link.role == LinkRole::Link
-                && (link.style == LinkStyle::Label
-                    || link.style == LinkStyle::Doc && (!is_code || link.target.starts_with('/')))
-        });
-        Some(links)
+        self.links_outside(path, text)
     }
 
     fn is_source(&self, path: &str) -> bool {

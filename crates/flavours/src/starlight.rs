@@ -2,6 +2,7 @@
 
 mod config;
 mod sidebar;
+mod slug;
 
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::markdown::Markdown;
@@ -11,8 +12,9 @@ use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Result, Ta
 
 use self::config::Config;
 pub(crate) use self::config::markers;
+use self::slug::slug_of;
 use crate::builder::{
-    Builder, SiteUrl, TitlePlace, address_from, aim_of, any_file, asked_path,
+    AttachmentPlace, Builder, SiteUrl, TitlePlace, address_from, aim_of, any_file, asked_path,
     is_redirected_by_host, source_path, url_key,
 };
 use crate::coverage::Coverage;
@@ -36,19 +38,6 @@ pub(crate) const COVERAGE: Coverage = Coverage {
 pub(crate) struct Starlight {
     project: Project,
     config: Config,
-}
-
-/// A page's address below the site's, without a `/` at either end.
-fn slug_of(path: &str, metadata: &Metadata) -> String {
-    let part = |name: &str| {
-        name.to_lowercase()
-            .replace(' ', "-")
-            .replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
-    };
-    let by_path =
-        || paths::without_extension(path).split('/').map(part).collect::<Vec<_>>().join("/");
-    let slug = metadata.text("slug").map_or_else(by_path, |slug| paths::join("", slug));
-    if paths::name(&slug) == "index" { paths::folder(&slug).to_owned() } else { slug }
 }
 
 impl Starlight {
@@ -215,7 +204,11 @@ impl Builder for Starlight {
                 || paths::without_extension(name) == if top.is_empty() { "index" } else { top }
                 || name.starts_with(&format!("{top}."))
         };
-        if parsed.keys.first() != Some(&url_key(address)) || link.style == LinkStyle::Ref {
+        if link.style == LinkStyle::Glob
+            && (self.project.exists(address) || self.config.makes_pages)
+        {
+            IfMissing::Unchecked(Doubt::Plugin)
+        } else if parsed.keys.first() != Some(&url_key(address)) || link.style == LinkStyle::Ref {
             IfMissing::Broken
         } else if self.config.redirected.iter().any(|old| old == address)
             || is_redirected_by_host(&self.project, &self.config.public, address)
@@ -284,6 +277,12 @@ impl Builder for Starlight {
 
     fn is_fixed_folder(&self, folder: &str) -> bool {
         self.config.languages.all().iter().any(|one| one.folder == folder)
+    }
+
+    /// Only a picture is taken from beside its page.
+    fn attachment_place(&self, _page_path: &str, name: &str) -> Option<AttachmentPlace> {
+        (!wikismith_wiki::is_picture(name))
+            .then(|| AttachmentPlace::served(self.config.public.clone(), &self.config.url.path))
     }
 
     fn site_files(&self) -> Option<&dyn SiteFiles> {

@@ -46,7 +46,7 @@ impl Site {
     }
 
     /// Whether it is a page of the wiki that can list others.
-    pub(crate) fn has_toctree(&self, file: &SourceFile) -> bool {
+    pub(crate) fn may_have_toctree(&self, file: &SourceFile) -> bool {
         self.builder.root_page().is_some()
             && self.is_own_page(&file.path)
             && !paths::is_above_top(&file.path)
@@ -123,12 +123,12 @@ impl Surroundings for Site {
     fn referrers_among(&self, paths: &[String]) -> Vec<SourceFile> {
         let is_visible = |path: &&String| !path.trim_start_matches("../").starts_with('.');
         let is_wanted = |path: &&String| paths::is_markdown(path) || self.is_text_file(path);
-        let markdown: Vec<&String> = paths.iter().filter(is_wanted).filter(is_visible).collect();
-        let whole: Vec<String> = markdown.iter().map(|path| self.project_path(path)).collect();
+        let wanted: Vec<&String> = paths.iter().filter(is_wanted).filter(is_visible).collect();
+        let whole: Vec<String> = wanted.iter().map(|path| self.project_path(path)).collect();
         let name = paths::name(&self.folder);
         let names = [format!("{name}/"), format!("{}/", paths::encode(name))];
         let may_refer = |at: usize, text: &str| {
-            let path = self.builder_path(markdown[at]);
+            let path = self.builder_path(wanted[at]);
             if let Some(links) = self.builder.text_links(&path, text) {
                 return !links.is_empty();
             }
@@ -137,13 +137,13 @@ impl Surroundings for Site {
                 || names.iter().any(|name| has_path_with(text, name))
         };
         let found = self.project.files.unwatched.read_all(&whole, &may_refer).into_iter();
-        found.map(|(at, text)| SourceFile { path: markdown[at].clone(), text }).collect()
+        found.map(|(at, text)| SourceFile { path: wanted[at].clone(), text }).collect()
     }
 
     fn references(&self, file: &SourceFile) -> Result<Vec<Link>> {
         if self.is_listing(file) {
             return Ok(listing::entries(&file.text));
-        } else if self.has_toctree(file) {
+        } else if self.may_have_toctree(file) {
             return Ok(self.syntax(&file.path).survey(&file.text).links);
         } else if let Some(links) =
             self.builder.text_links(&self.builder_path(&file.path), &file.text)

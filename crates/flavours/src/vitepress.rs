@@ -1,6 +1,7 @@
 //! VitePress: a link is an address, in which `.md` and `.html` may be left out. A picture is a file.
 
 mod config;
+mod routes;
 mod sidebars;
 
 use wikismith_markup::front_matter::Metadata;
@@ -12,8 +13,8 @@ use wikismith_wiki::{Destination, Doubt, IfMissing, LinkTarget, Node, Result, Ta
 use self::config::Config;
 pub(crate) use self::config::markers;
 use crate::builder::{
-    Builder, SiteUrl, address_from, aim_of, any_file, asked_path, is_redirected_by_host,
-    source_path,
+    AttachmentPlace, Builder, SiteUrl, address_from, aim_of, any_file, asked_path,
+    is_redirected_by_host, source_path,
 };
 use crate::coverage::Coverage;
 use crate::includes::Include;
@@ -273,6 +274,11 @@ impl Builder for VitePress {
 
     fn is_fixed_folder(&self, folder: &str) -> bool {
         folder == PUBLIC || self.config.languages.all().iter().any(|one| one.folder == folder)
+    }
+
+    /// Only a picture is taken from beside its page.
+    fn attachment_place(&self, _page_path: &str, name: &str) -> Option<AttachmentPlace> {
+        (!wikismith_wiki::is_picture(name)).then(|| AttachmentPlace::served(PUBLIC.to_owned(), ""))
     }
 
     fn site_files(&self) -> Option<&dyn SiteFiles> {

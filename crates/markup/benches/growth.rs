@@ -46,7 +46,8 @@ fn growth_of_rst(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("Rst");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
     group.warm_up_time(Duration::from_millis(100)).measurement_time(Duration::from_millis(500));
-    let nested: String = (0..100).map(|depth| format!("{}.. note::\n\n", " ".repeat(depth))).collect();
+    let nested: String =
+        (0..100).map(|depth| format!("{}.. note::\n\n", " ".repeat(depth))).collect();
     for (name, unit) in [
         ("sections", ".. _a:\n\nNotes\n=====\n\nSee :doc:`b`, `Notes`_ and **this**.\n\n"),
         ("nested_directives", &nested),

@@ -118,6 +118,11 @@ pub trait Dialect {
         Vec::new()
     }
 
+    /// New sections as they are to stand beside one of this `level` in `page`.
+    fn beside<'t>(&self, text: &'t str, _page: &str, _level: u8) -> std::borrow::Cow<'t, str> {
+        text.into()
+    }
+
     /// The changes that give headings of `text` the `wanted` levels, once it stands in `page`.
     fn at_levels(&self, text: &str, wanted: &[(&Heading, u8)], _page: &str) -> Vec<Splice> {
         let changed = wanted.iter().filter(|(heading, level)| heading.level != *level);

@@ -11,6 +11,11 @@ pub(crate) struct DocutilsIds {
 }
 
 impl DocutilsIds {
+    /// Uses up the id of something that is no heading.
+    pub fn take(&mut self, name: &str) {
+        self.next(name);
+    }
+
     /// What has no name, or one whose id is taken, gets `id` and a number, as in Sphinx.
     pub fn next(&mut self, name: &str) -> String {
         let mut id = docutils_id(name);

@@ -17,10 +17,19 @@ pub struct Meaning {
     pub markers: Vec<Marker>,
     /// Whether the page has a JSX component, which only MDX can show.
     pub has_components: bool,
-    /// The titles that start no section, since they would skip a level.
-    pub(crate) misplaced_titles: Vec<String>,
+    pub(crate) flaws: Vec<Flaw>,
     /// In page order.
     pub(crate) citations: Vec<Citation>,
+}
+
+/// What makes Sphinx reject a page.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Flaw {
+    /// With the heading's text.
+    SkippedLevel(String),
+    RaggedTable,
+    /// The page ends in a horizontal rule.
+    LastTransition,
 }
 
 /// A `<ref>` with a name. Any one of those that share a name may hold the footnote's text.

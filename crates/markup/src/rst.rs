@@ -9,7 +9,9 @@ mod layout;
 mod lines;
 mod meaning;
 mod survey;
+mod table;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use self::adornments::{Style, width};
@@ -112,6 +114,16 @@ impl Dialect for Rst {
         adornments::at_levels(text, wanted, document(page).styles)
     }
 
+    /// A caller cannot know a page's styles. One that its subsections have is taken as meant.
+    fn beside<'t>(&self, text: &'t str, page: &str, level: u8) -> Cow<'t, str> {
+        let (own, styles) = (document(text), document(page).styles);
+        if level < 2 || own.styles.first().is_none_or(|first| styles[1..].contains(first)) {
+            return text.into();
+        }
+        let wanted: Vec<_> = own.headings.iter().map(|one| (one, one.level + level - 1)).collect();
+        crate::splice(text, &adornments::at_levels(text, &wanted, styles)).into()
+    }
+
     fn retitled(&self, page: &str, heading: &Heading, title: &str) -> String {
         adornments::retitled(page, heading, title).text + &page[heading.close.end..heading.end]
     }
@@ -129,7 +141,7 @@ impl Dialect for Rst {
     }
 
     fn label(&self, name: &str) -> Option<String> {
-        Some(format!(".. _{name}:"))
+        Some(labels::line_for(name))
     }
 
     fn escape(&self, text: &str) -> String {

@@ -64,6 +64,8 @@ const WITH_MARKUP: [&str; 27] = [
     "tab-item",
     "tabs",
 ];
+/// Their argument is a path.
+const WITH_PATH: [&str; 5] = ["figure", "graphviz", "image", "include", "literalinclude"];
 const VERBATIM: [&str; 24] = [
     "autosummary",
     "console",
@@ -105,11 +107,12 @@ pub(crate) enum Content {
 
 /// One use of a directive.
 #[derive(Debug)]
-pub(crate) struct Call<'a> {
-    pub name: &'a str,
+pub(crate) struct Call {
+    /// In lower case.
+    pub name: String,
     pub argument: Range<usize>,
     /// Each name, and the place of its value.
-    options: Vec<(&'a str, Range<usize>)>,
+    options: Vec<(String, Range<usize>)>,
     /// Whole lines.
     pub content: Range<usize>,
 }
@@ -134,12 +137,29 @@ pub fn fold_name(name: &str) -> String {
     one_line(name, usize::MAX).to_lowercase()
 }
 
-impl<'a> Call<'a> {
+/// What stands for a name among a page's anchors. It has the form of a reference, which no id has.
+pub fn name_anchor(name: &str) -> String {
+    format!("`{name}`_")
+}
+
+/// The name, if this is a [`name_anchor`].
+pub fn anchor_name(anchor: &str) -> Option<&str> {
+    anchor.strip_prefix('`')?.strip_suffix("`_")
+}
+
+impl Call {
     /// `rest` runs from after the name to the directive's end.
-    pub fn parse(page: &'a str, name: &'a str, rest: Range<usize>) -> Self {
-        let within = &page[..rest.end];
-        let argument = trim(page, rest.start..line_end(within, rest.start));
+    pub fn parse(page: &str, name: &str, rest: Range<usize>) -> Self {
+        let (within, name) = (&page[..rest.end], name.to_lowercase());
+        let mut argument = trim(page, rest.start..line_end(within, rest.start));
         let mut start = next_line(within, rest.start);
+        if argument.is_empty() && WITH_PATH.contains(&&*name) {
+            let below = trim(page, start..line_end(within, start));
+            if !below.is_empty() && !page[below.clone()].starts_with(':') {
+                (argument, start) = (below, next_line(within, start));
+            }
+        }
+        let mut option_indent = usize::MAX;
         // MyST also takes its options as YAML, between two lines of dashes.
         let (mut options, mut is_in_yaml) = (Vec::new(), false);
         for line in lines(page, start..rest.end) {
@@ -148,10 +168,12 @@ impl<'a> Call<'a> {
             let field = field.and_then(|field| field.split_once(':'));
             match field.filter(|(_, value)| value.is_empty() || value.starts_with(' ')) {
                 Some((name, value)) => {
-                    options.push((name, trim(page, line.end - value.len()..line.end)));
+                    options
+                        .push((name.to_lowercase(), trim(page, line.end - value.len()..line.end)));
+                    option_indent = line.start - start;
                 }
                 None if text == "---" && (is_in_yaml || options.is_empty()) => is_in_yaml ^= true,
-                None if is_in_yaml => {}
+                None if is_in_yaml || !text.is_empty() && line.start - start > option_indent => {}
                 None => break,
             }
             start = next_line(within, line.end);
@@ -164,7 +186,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn holds(&self) -> Content {
-        let name = &*self.name.to_lowercase();
+        let name = &*self.name;
         if WITH_PROSE.contains(&name) {
             Content::Prose
         } else if VERBATIM.contains(&name) || name.contains("code") && !name.contains(':') {
@@ -184,12 +206,14 @@ impl<'a> Call<'a> {
     /// The files and the documents that it names.
     pub fn links(&self, page: &str) -> Vec<Link> {
         let include = LinkStyle::Include(Directive::Sphinx);
-        let (style, role, place) = match self.name {
+        let (style, role, place) = match &*self.name {
             "toctree" => return self.entries(page),
             "include" if self.option("literal").or(self.option("code")).is_none() => {
                 (include, LinkRole::Embed, Some(self.argument.clone()))
             }
-            "include" | "literalinclude" => (include, LinkRole::Link, Some(self.argument.clone())),
+            "include" | "literalinclude" | "graphviz" => {
+                (include, LinkRole::Link, Some(self.argument.clone()))
+            }
             "image" | "figure" => (LinkStyle::Path, LinkRole::Embed, Some(self.argument.clone())),
             "raw" | "csv-table" => (include, LinkRole::Link, self.option("file")),
             // These are the cards and buttons of sphinx-design.
@@ -200,9 +224,26 @@ impl<'a> Call<'a> {
             },
         };
         // A name in angle brackets is one of docutils' own files.
-        let place =
-            place.filter(|place| !place.is_empty() && !page[place.clone()].starts_with('<'));
-        Vec::from_iter(place.map(|place| Link { role, ..Link::verbatim(style, page, place) }))
+        let places = place.into_iter().chain(self.option("diff"));
+        let places =
+            places.filter(|place| !place.is_empty() && !page[place.clone()].starts_with('<'));
+        places.map(|place| Link { role, ..Link::verbatim(style, page, place) }).collect()
+    }
+
+    /// The names of the figure, the terms or the object that it defines. MyST's links can ask for them.
+    pub fn defined_names(&self, page: &str) -> Vec<String> {
+        let argument = &page[self.argument.clone()];
+        let mut names = Vec::from_iter(self.option("name").map(|name| &page[name]));
+        match &*self.name {
+            "figure-md" => names.push(argument),
+            "glossary" => {
+                let lines = page[self.content.clone()].lines();
+                names.extend(lines.filter(|line| !line.starts_with([' ', '\t', ':'])));
+            }
+            name if name.contains(':') => names.extend(argument.split('(').next()),
+            _ => {}
+        }
+        names.into_iter().map(fold_name).filter(|name| !name.is_empty()).collect()
     }
 
     fn entries(&self, page: &str) -> Vec<Link> {
@@ -239,16 +280,18 @@ pub(crate) fn role_link(
     inside: Range<usize>,
     span: Range<usize>,
 ) -> Option<Link> {
-    let style = match name.trim_start_matches("std:") {
-        "doc" => LinkStyle::Doc,
-        "ref" | "numref" => LinkStyle::Label,
-        "download" => LinkStyle::Path,
+    let (style, role) = match name.to_lowercase().trim_start_matches("std:") {
+        "doc" => (LinkStyle::Doc, LinkRole::Link),
+        "ref" | "numref" => (LinkStyle::Label, LinkRole::Link),
+        "download" => (LinkStyle::Path, LinkRole::Link),
+        // It may name anything, and is followed only where it names a document.
+        "any" => (LinkStyle::Doc, LinkRole::Unused),
         _ => return None,
     };
     // A `!` turns the link off.
     page[inside.clone()].strip_prefix(|first| first != '!')?;
     let link = Link::verbatim(style, page, split_title(page, inside).1);
-    Some(Link { target: one_line(&link.target, usize::MAX), span, ..link })
+    Some(Link { target: one_line(&link.target, usize::MAX), span, role, ..link })
 }
 
 /// The source of a link to a document, changed so that it leads to a label. `None` unless it is a role.

@@ -35,8 +35,8 @@ pub struct Survey {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Anchor {
     pub id: String,
-    /// What the page's own language calls it, where that is not its id: `Name_` in
-    /// reStructuredText, and a heading's slug in MyST.
+    /// What the page's own language calls it, where that is not its id: a
+    /// [`name_anchor`](crate::sphinx::name_anchor) in reStructuredText, and a heading's slug in MyST.
     pub name: Option<String>,
     /// The source of the heading's text, if the place is a heading.
     pub heading: Option<String>,

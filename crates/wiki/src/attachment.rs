@@ -35,7 +35,11 @@ pub struct Placement {
 impl Placement {
     /// A file in `folder`, which a Markdown page reaches by the destination `way`.
     pub fn in_folder(folder: &str, name: &str, way: &str) -> Result<Self> {
-        let target = paths::encode(way);
+        Self::with_target(folder, name, paths::encode(way))
+    }
+
+    /// The same for a destination that is written as it is.
+    pub fn with_target(folder: &str, name: &str, target: String) -> Result<Self> {
         let mark = if is_picture(name) { "!" } else { "" };
         Ok(Self {
             path: FilePath::new(paths::join(folder, name))?,

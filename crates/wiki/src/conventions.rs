@@ -69,6 +69,11 @@ pub trait Authoring: Send + Sync {
         None
     }
 
+    /// The id for the page `old` when it is asked to become `wanted`, which may leave out its extension.
+    fn id_when_moved(&self, _old: &PageId, wanted: PageId) -> Result<PageId> {
+        Ok(wanted)
+    }
+
     /// The path of a new page's file, where that is not the first that the layout gives.
     fn file_for_new(&self, _id: &PageId) -> Option<String> {
         None

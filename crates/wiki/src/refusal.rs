@@ -108,6 +108,11 @@ pub(crate) fn refusal(error: EditError) -> Error {
             UnsafeEdit,
             "Put it at most one level below the heading above it. In reStructuredText, a style that the page lacks is one level below all its others.",
         ),
+        EditError::RaggedTable => (
+            UnsafeEdit,
+            "Align every `|` with the borders. A replace_text within one cell widens its column by itself.",
+        ),
+        EditError::EndsInTransition => (UnsafeEdit, "Take that rule out first, with replace_text."),
         EditError::Unbalanced(_) => (
             UnsafeEdit,
             "Close what the new text opens, and keep any marker whose partner is in another section.",

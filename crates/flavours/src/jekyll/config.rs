@@ -3,6 +3,8 @@
 use wikismith_wiki::{Result, paths};
 
 use crate::builder::SiteUrl;
+use crate::language_codes::is_language;
+use crate::languages::{Language, Languages};
 use crate::patterns::Patterns;
 use crate::project::{Marker, Project};
 use crate::settings::{Document, Layers, Node};
@@ -19,6 +21,7 @@ pub(super) struct Config {
     /// The pattern for the addresses of posts, whose end is that of pages too.
     pub permalink: String,
     pub collections: Vec<Collection>,
+    pub languages: Option<Languages>,
     /// Those that set a permalink, the narrowest last.
     pub defaults: Vec<Scope>,
     pub excluded: Patterns,
@@ -94,11 +97,13 @@ impl Config {
             .iter()
             .flat_map(Node::leaves)
             .filter(|leaf| !leaf.is_key && is_elsewhere(leaf.text));
+        let collections = collections(&settings);
         let excluded = settings.texts(&["exclude"]).into_iter().chain(ALWAYS_EXCLUDED);
         Ok(Self {
             file: file.as_ref().map(|file| project.below_root(&file.path)),
             permalink: pattern(text("permalink").unwrap_or("date")),
-            collections: collections(&settings),
+            languages: languages(project, &collections),
+            collections,
             defaults: defaults(&settings),
             excluded: Patterns::new(
                 excluded
@@ -161,6 +166,24 @@ fn collections(settings: &Layers) -> Vec<Collection> {
         permalink: settings.text(&["collections", label, "permalink"]).map(str::to_owned),
     };
     named.chain(["posts"]).map(collection).collect()
+}
+
+/// Jekyll has no setting for them. One or two such folders may be named for something else, as `hr` is.
+fn languages(project: &Project, collections: &[Collection]) -> Option<Languages> {
+    collections.iter().map(|one| &*one.folder).chain([""]).find_map(|above| {
+        let entries = project.files.unwatched.entries(&project.in_project(above)?, usize::MAX);
+        let names = entries.into_iter().map(|entry| entry.name).filter(|name| is_language(name));
+        let mut all: Vec<Language> = names
+            .map(|name| Language { code: name.to_lowercase(), folder: paths::join(above, &name) })
+            .collect();
+        all.sort_by(|a, b| a.code.cmp(&b.code));
+        if all.len() < 3 {
+            return None;
+        } else if all.iter().all(|one| one.code != "en") {
+            all.insert(0, Language { code: String::new(), folder: above.to_owned() });
+        }
+        Some(Languages::new(all, "en"))
+    })
 }
 
 fn defaults(settings: &Layers) -> Vec<Scope> {

@@ -5,8 +5,27 @@ use ruff_text_size::Ranged;
 
 use super::node::{DEEPEST, Fault, Node, Value};
 
+const MOST_BYTES: usize = 512 << 10;
+/// The parser's tree can have a level for every other byte, and each level takes room on the stack.
+const STACK_FOR_A_BYTE: usize = 512;
+
 /// A map from each name to its value. A name is there once more for each time that it is added to.
 pub(super) fn parse(text: &str) -> Result<Node, Fault> {
+    let fault = |cause: String| Fault { at: 0, cause };
+    if text.len() > MOST_BYTES {
+        return Err(fault(format!("it has over {} KiB", MOST_BYTES >> 10)));
+    }
+    std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size((8 << 20) + text.len() * STACK_FOR_A_BYTE);
+        let running = thread
+            .spawn_scoped(scope, || assignments(text))
+            .map_err(|cause| fault(cause.to_string()))?;
+        running.join().unwrap_or_else(|_| Err(fault("the parser has failed".to_owned())))
+    })
+}
+
+fn assignments(text: &str) -> Result<Node, Fault> {
     let module = ruff_python_parser::parse_module(text).map_err(|fault| Fault {
         at: fault.location.start().to_usize(),
         cause: fault.error.to_string(),

@@ -39,6 +39,8 @@ pub(super) struct Config {
     pub slug_levels: u8,
     excluded: Vec<String>,
     pub has_intersphinx: bool,
+    /// Whether intersphinx is kept from supplying a label.
+    pub has_own_labels_only: bool,
     pub reads_code: bool,
     pub makes_pages: bool,
     /// With autosectionlabel, every heading is a label. This says whether its page's name comes first.
@@ -125,6 +127,9 @@ impl Config {
             has_intersphinx: has_any(&["intersphinx"])
                 || last("intersphinx_mapping").is_some()
                 || is_opaque,
+            has_own_labels_only: texts("intersphinx_disabled_reftypes")
+                .iter()
+                .any(|kind| ["*", "std:*", "std:label"].contains(kind)),
             reads_code: has_any(&CODE_READERS) || is_opaque,
             makes_pages: has_any(&PAGE_MAKERS),
             prefixes_headings: has_any(&["autosectionlabel"]).then(|| {

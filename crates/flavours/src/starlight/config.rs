@@ -2,7 +2,7 @@
 
 use wikismith_wiki::{Result, paths};
 
-use super::sidebar::Sidebar;
+use super::sidebar::{Sidebar, of_astro};
 use crate::builder::SiteUrl;
 use crate::languages::{Language, Languages};
 use crate::project::{Marker, Project};
@@ -32,11 +32,6 @@ fn main_file(files: &Files, home: &str) -> Result<Option<Document>> {
     // A site without Starlight is none of ours, whether or not its settings parse.
     let path = names.find(|path| files.read(path).is_some_and(|text| text.contains("starlight")));
     Ok(path.map(|path| files.settings(&path)).transpose()?.flatten())
-}
-
-/// The object with Astro's own settings.
-pub(super) fn of_astro(main: &Document) -> Option<&Node> {
-    main.root.descendants().into_iter().find(|object| object.get("integrations").is_some())
 }
 
 pub(crate) fn markers(files: &Files, home: &str) -> Result<Vec<Marker>> {

@@ -5,11 +5,10 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, LinkRole, LinkStyle};
 use wikismith_wiki::{NewEntry, Node as Page, Result, paths};
 
-use super::config::of_astro;
-use super::slug_of;
+use super::slug::slug_of;
 use crate::languages::Languages;
 use crate::project::Project;
-use crate::settings::{Document, Editor, Leaf, Value};
+use crate::settings::{Document, Editor, Leaf, Node, Value};
 use crate::site_files::{SiteFiles, place_for};
 
 #[derive(Debug)]
@@ -18,6 +17,11 @@ pub(super) struct Sidebar {
     files: Vec<(String, bool)>,
     languages: Languages,
     base: String,
+}
+
+/// The object with Astro's own settings.
+pub(super) fn of_astro(main: &Document) -> Option<&Node> {
+    main.root.descendants().into_iter().find(|object| object.get("integrations").is_some())
 }
 
 /// How an entry names its page, and the entry with only that part of its trail which lies in the sidebar.

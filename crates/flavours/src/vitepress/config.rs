@@ -1,14 +1,14 @@
 //! What `.vitepress/config.ts` says, with the modules that it imports.
 
-use regex::Regex;
 use wikismith_wiki::{Result, paths};
 
+use super::routes::Routes;
 use super::sidebars::Sidebars;
 use crate::builder::SiteUrl;
 use crate::languages::{Language, Languages};
 use crate::patterns::Patterns;
 use crate::project::{Marker, Project};
-use crate::settings::{Document, Node, Value, modules};
+use crate::settings::{Document, Node, modules};
 use crate::watched::Files;
 
 #[derive(Debug)]
@@ -18,43 +18,6 @@ pub(super) struct Config {
     pub excluded: Patterns,
     pub languages: Languages,
     pub sidebars: Sidebars,
-}
-
-/// The `rewrites`, which serve a page at another path than its own.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Routes {
-    rules: Vec<(Regex, String)>,
-    /// Whether a function makes them.
-    pub are_computed: bool,
-}
-
-impl Routes {
-    fn new(rewrites: Option<&Node>) -> Self {
-        let rule = |(from, to): &(Node, Node)| {
-            let parameter = Regex::new(r":(\w+)(\*|\+|\(\.\*\))?").ok()?;
-            let from = from.text()?.replace(".md", r"\.md");
-            let from = parameter.replace_all(&from, |found: &regex::Captures<'_>| {
-                format!("(?<{}>{})", &found[1], if found.get(2).is_some() { ".*" } else { "[^/]+" })
-            });
-            let to = parameter.replace_all(to.text()?, "$${$1}").into_owned();
-            Some((Regex::new(&format!("^{from}$")).ok()?, to))
-        };
-        let pairs = rewrites.map_or(&[][..], Node::pairs);
-        let rules: Vec<_> = pairs.iter().filter_map(rule).collect();
-        Self {
-            are_computed: rules.len() < pairs.len()
-                || rewrites
-                    .is_some_and(|all| pairs.is_empty() && !matches!(all.value, Value::Map(_))),
-            rules,
-        }
-    }
-
-    /// The page's address without `.html`.
-    pub fn of(&self, path: &str) -> String {
-        let rule = self.rules.iter().find(|(from, _)| from.is_match(path));
-        paths::without_extension(&rule.map_or(path.into(), |(from, to)| from.replace(path, to)))
-            .to_owned()
-    }
 }
 
 fn documents(files: &Files, home: &str) -> Result<Vec<Document>> {
@@ -131,7 +94,8 @@ impl Config {
         }
         let default = if languages[0].code.is_empty() { "" } else { "en" };
         // Each language may have more settings in its own folder.
-        for folder in languages.iter().filter_map(|one| project.in_project(&one.folder)) {
+        let folders = languages.iter().map(|one| &*one.folder).chain([""]);
+        for folder in folders.filter_map(|folder| project.in_project(folder)) {
             let own = project.files.first_settings(&folder, &["config.ts", "config.js"])?;
             documents
                 .extend(own.filter(|file| documents.iter().all(|known| known.path != file.path)));

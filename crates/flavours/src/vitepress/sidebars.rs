@@ -5,7 +5,7 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, LinkRole, LinkStyle};
 use wikismith_wiki::{Error, NewEntry, Node as Page, Result, paths};
 
-use super::config::Routes;
+use super::routes::Routes;
 use crate::languages::Languages;
 use crate::project::Project;
 use crate::settings::{Document, Editor, Leaf, Node, Step};

@@ -49,6 +49,10 @@ pub enum EditError {
     JoinsStatement,
     #[error("The heading {0:?} would skip a level, which Sphinx does not allow")]
     SkipsLevel(String),
+    #[error("The lines of a grid table would differ in their length")]
+    RaggedTable,
+    #[error("The page would end in a horizontal rule, which Sphinx does not allow")]
+    EndsInTransition,
     #[error("The edit would part a {0} from the marker that pairs with it")]
     Unbalanced(String),
     #[error("The section has {0} tables, and the row could belong to any of them")]

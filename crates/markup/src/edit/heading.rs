@@ -60,11 +60,16 @@ impl Target<'_> {
         let splices = self.page.syntax().dialect().at_levels(self.text, &wanted, self.text);
         let span = own.start..self.page.span(self.section, Reach::Subsections).end;
         let text = splice(&self.text[..span.end], &splices);
-        let spliced = self.splice(span.clone(), &text[span.start..])?;
-        expect_headings(
-            spliced.fresh_headings(),
-            wanted.into_iter().map(|(heading, level)| (level, heading.text.as_str())),
-        )?;
-        Ok(spliced.edited(Some(self.section)))
+        let wanted = wanted.into_iter().map(|(heading, level)| (level, heading.text.as_str()));
+        let spliced = self.splice(span.clone(), &text[span.start..]).and_then(|spliced| {
+            expect_headings(spliced.fresh_headings(), wanted).map(|()| spliced)
+        });
+        match spliced {
+            // There, a heading can have no level that would leave one out.
+            Err(EditError::DamagesHeading(title)) if self.page.syntax() == Syntax::Rst => {
+                Err(EditError::SkipsLevel(title))
+            }
+            spliced => Ok(spliced?.edited(Some(self.section))),
+        }
     }
 }

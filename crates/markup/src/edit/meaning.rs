@@ -1,13 +1,14 @@
 //! Keeps an edit from changing what the other sections mean.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::mem::discriminant;
 use std::ops::Range;
 
 use super::error::EditError;
 use super::operation::{Edited, Operation};
 use super::target::Target;
 use crate::lines::{line_start, trimmed};
-use crate::meaning::{Kind, as_lines};
+use crate::meaning::{Flaw, Kind, as_lines};
 use crate::{Definition, Meaning};
 
 impl Target<'_> {
@@ -24,11 +25,7 @@ impl Target<'_> {
         let old = syntax.dialect().meaning(self.text);
         let mut new = syntax.dialect().meaning(edited.page.text());
         self.check_pairs(operation, &old, &new)?;
-        if new.misplaced_titles.len() > old.misplaced_titles.len() {
-            let titles = new.misplaced_titles.iter();
-            let title = titles.min_by_key(|title| old.misplaced_titles.contains(title));
-            return Err(EditError::SkipsLevel(title.cloned().unwrap_or_default()));
-        }
+        check_flaws(&old, &new)?;
         // These operations only rearrange the text that they replace, so all its links still count.
         let rearranges = matches!(operation, Operation::Move { .. } | Operation::SetLevel { .. });
         let removed = if rearranges { 0..0 } else { edited.replaced.clone() };
@@ -150,6 +147,24 @@ impl Target<'_> {
             _ => None,
         }
     }
+}
+
+/// Refuses a page that has more flaws of a kind than it had.
+fn check_flaws(old: &Meaning, new: &Meaning) -> Result<(), EditError> {
+    let mut known: HashMap<_, usize> = HashMap::new();
+    old.flaws.iter().for_each(|flaw| *known.entry(discriminant(flaw)).or_default() += 1);
+    // The flaws that it had come first, so that a new one is named.
+    let (same, others): (Vec<_>, Vec<_>) =
+        new.flaws.iter().partition(|flaw| old.flaws.contains(flaw));
+    for flaw in same.into_iter().chain(others) {
+        match (known.entry(discriminant(flaw)).or_default(), flaw) {
+            (left @ 1.., _) => *left -= 1,
+            (_, Flaw::SkippedLevel(title)) => return Err(EditError::SkipsLevel(title.clone())),
+            (_, Flaw::RaggedTable) => return Err(EditError::RaggedTable),
+            (_, Flaw::LastTransition) => return Err(EditError::EndsInTransition),
+        }
+    }
+    Ok(())
 }
 
 fn clash(label: &str, definition: &Definition) -> EditError {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::error::{EditError, NearestText};
 use super::target::Target;
+use crate::Splice;
 use crate::lines::{line_number, trimmed, with_line_ending};
 
 const LINES_NAMED: usize = 20;
@@ -35,8 +36,8 @@ impl Target<'_> {
             numbers.dedup();
             return Err(EditError::OldTextRepeated(numbers));
         }
-        let mut text =
-            [&body[..at], &with_line_ending(new, self.eol), &body[at + found.len()..]].concat();
+        let change = narrowest(at, found, &with_line_ending(new, self.eol));
+        let mut text = self.page.syntax().splice(body, &[change]);
         if body.ends_with(['\n', '\r']) && !text.is_empty() && !text.ends_with(['\n', '\r']) {
             text.push_str(self.eol);
         }
@@ -56,6 +57,16 @@ impl Target<'_> {
             section: self.page.anchor(self.page.section_at(span.start)).to_owned(),
         })
     }
+}
+
+/// The splice that makes `new` of the text `old` at the offset `at`, and leaves out their equal ends.
+fn narrowest(at: usize, old: &str, new: &str) -> Splice {
+    let length_of_same = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
+        pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
+    };
+    let head = length_of_same(&mut old.chars().zip(new.chars()));
+    let tail = length_of_same(&mut old[head..].chars().rev().zip(new[head..].chars().rev()));
+    Splice { span: at + head..at + old.len() - tail, text: new[head..new.len() - tail].to_owned() }
 }
 
 /// The run of lines that shares the most triples of letters with `wanted`, if it has half of them.

@@ -14,6 +14,8 @@ impl Target<'_> {
     pub(super) fn insert(&self, side: Side, text: &str) -> Result<Edited, EditError> {
         let at = self.offset_beside(side, self.section)?;
         let text = with_line_ending(trimmed(text), self.eol);
+        let level = self.page.heading(self.section).level;
+        let text = self.page.syntax().dialect().beside(&text, self.text, level);
         let own = self.page.syntax().dialect().headings(&text, 0);
         let own: Vec<&Heading> = own.iter().filter(|heading| !heading.nested).collect();
         let (syntax, top) = (self.page.syntax(), Heading::empty(TOP, 0));

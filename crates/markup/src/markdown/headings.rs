@@ -184,10 +184,16 @@ impl<'a> Collector<'a> {
                 }
             }
             let in_comment = split_comment(&page[heading.title.clone()], markdown);
-            // Kramdown also takes the attributes from the line below.
+            // Kramdown also takes the attributes from the line below, which is then part of the heading.
             let below = (markdown.extension == Extension::Liquid)
                 .then(|| &page[heading.end..line_end(page, heading.end)]);
-            let below = below.filter(|line| line.starts_with("{:")).and_then(split_attributes);
+            let below = below.filter(|line| {
+                line.starts_with("{:") && line.trim_end().ends_with('}') && !line.starts_with("{::")
+            });
+            if below.is_some() {
+                heading.end = crate::lines::next_line(page, heading.end);
+            }
+            let below = below.and_then(split_attributes);
             let written = written.or(in_comment.or(below).map(|(_, id)| id));
             heading.anchor = match written.filter(|id| !id.is_empty()) {
                 Some(id) => id.to_owned(),

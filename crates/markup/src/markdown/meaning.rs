@@ -22,7 +22,9 @@ const CONTAINERS: [&str; 9] =
 pub(super) fn meaning(page: &str, markdown: Markdown) -> Meaning {
     let mut meaning = Meaning::default();
     if markdown.extension == Extension::Myst {
-        meaning.misplaced_titles = skipping_levels(page, markdown);
+        meaning.flaws.extend(
+            skipping_levels(page, markdown).into_iter().map(crate::meaning::Flaw::SkippedLevel),
+        );
     }
     // Most pages have none of this, and are spared a pass of the parser.
     let marks = ["]:", "<", "```", "~~~", "$$", "%%", ":::", "{/*", "{{", "{%"];

@@ -7,7 +7,7 @@ use super::indentation::lines;
 use super::parser::Spans;
 use crate::lines::line_start;
 use crate::sphinx::{Call, Content, fold_name, role_link};
-use crate::{Link, Survey, Syntax};
+use crate::{Link, LinkStyle, Survey, Syntax};
 
 /// The name in a line such as `(name)=`.
 pub(super) fn label(line: &str) -> Option<&str> {
@@ -32,19 +32,19 @@ pub(super) fn add(found: &mut Survey, text: &str, code: &Spans, survey: &dyn Fn(
         lines(text).filter_map(|(start, line)| call(text, start..start + line.len(), code))
     {
         found.links.extend(call.links(text));
-        found.labels.extend(call.option("name").map(|name| fold_name(&text[name])));
+        found.labels.extend(call.defined_names(text));
         found.has_generated_text |= call.generates_text();
         let start =
             if call.holds() == Content::Prose { call.argument.start } else { call.content.start };
         let inside = &text[start..call.content.end];
-        let inner = match call.name {
+        let inner = match &*call.name {
             "eval-rst" => Syntax::Rst.survey(inside),
             _ if is_code && call.holds() != Content::Verbatim => survey(inside),
             _ => continue,
         };
         let shifted = |span: Range<usize>| start + span.start..start + span.end;
         // A name in reStructuredText may be one of the Markdown around it.
-        let links = inner.links.into_iter().filter(|link| link.style != crate::LinkStyle::Name);
+        let links = inner.links.into_iter().filter(|link| link.style != LinkStyle::Name);
         found.links.extend(links.map(|link| Link {
             span: shifted(link.span.clone()),
             target_span: shifted(link.target_span.clone()),
@@ -52,6 +52,27 @@ pub(super) fn add(found: &mut Survey, text: &str, code: &Spans, survey: &dyn Fn(
         }));
         found.labels.extend(inner.labels);
         found.has_generated_text |= inner.has_generated_text;
+    }
+}
+
+/// Makes ordinary links of `[text](project:page.md)`, `<project:page.md>` and those with `path:`.
+pub(super) fn strip_schemes(links: &mut Vec<Link>, text: &str, code: &Spans) {
+    for scheme in ["project:", "path:"] {
+        for (start, opener) in text.match_indices(&format!("<{scheme}")) {
+            let end = run(text, start + 1, |c| !c.is_whitespace() && !"<>".contains(c));
+            let is_destination = text[..start].ends_with("](");
+            if text[end..].starts_with('>') && !code.contains(start) && !is_destination {
+                let link = Link::verbatim(LinkStyle::Markdown, text, start + opener.len()..end);
+                links.push(Link { span: start..end + 1, ..link });
+            }
+        }
+        let is_with_it = |link: &&mut Link| {
+            link.target.starts_with(scheme) && text[link.target_span.clone()].starts_with(scheme)
+        };
+        for link in links.iter_mut().filter(is_with_it) {
+            link.target.drain(..scheme.len());
+            link.target_span.start += scheme.len();
+        }
     }
 }
 
@@ -66,7 +87,7 @@ fn role(text: &str, span: Range<usize>) -> Option<Link> {
 }
 
 /// The directive that a line opens, and whether the parser has taken it for code.
-fn call<'a>(text: &'a str, line: Range<usize>, code: &Spans) -> Option<(Call<'a>, bool)> {
+fn call(text: &str, line: Range<usize>, code: &Spans) -> Option<(Call, bool)> {
     let start = run(&text[..line.end], line.start, |c| c.is_whitespace() || "->*".contains(c));
     let after_fence = run(&text[..line.end], start, |c| "`~:".contains(c));
     let (name, _) = text[after_fence..line.end]

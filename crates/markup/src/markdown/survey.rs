@@ -76,6 +76,7 @@ fn pass(
     }
     let mut of_builder = Survey::default();
     if markdown.extension == Extension::Myst && depth < DEEPEST {
+        myst::strip_schemes(&mut links, text, &code);
         myst::add(&mut of_builder, text, &code, &|inner| survey_at(inner, markdown, depth + 1));
         links.append(&mut of_builder.links);
     }

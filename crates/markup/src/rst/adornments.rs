@@ -1,5 +1,6 @@
 //! The lines above and below a title. The order in which their styles first appear gives the levels.
 
+use unicode_normalization::char::canonical_combining_class;
 use unicode_width::UnicodeWidthChar;
 
 use crate::lines::{line_ending, line_start};
@@ -23,7 +24,12 @@ pub(super) fn adornment(line: &str) -> Option<char> {
 
 /// In columns.
 pub(super) fn width(text: &str) -> usize {
-    text.chars().map(|c| c.width().unwrap_or(1)).sum()
+    text.chars().map(char_width).sum()
+}
+
+/// As docutils counts it, which is not always as a terminal shows it.
+pub(super) fn char_width(c: char) -> usize {
+    if canonical_combining_class(c) == 0 { c.width().unwrap_or(1).clamp(1, 2) } else { 0 }
 }
 
 impl Style {

@@ -3,17 +3,20 @@
 use std::ops::Range;
 
 use super::adornments::{Style, adornment, width};
-use super::lines::{Line, is_grid_border, is_simple_border, list_marker, other_marker, with_text};
+use super::lines::{
+    Line, enumerator, is_grid_border, is_simple_border, list_marker, other_marker, with_text,
+};
+use super::table::Table;
 use crate::lines::line_start;
 use crate::sphinx::{Call, Content, trim};
 
 /// Docutils takes a shorter line for text unless it covers its title.
-const SHORTEST_RULE: usize = 4;
+pub(super) const SHORTEST_RULE: usize = 4;
 
 #[derive(Debug)]
 pub(super) enum Block<'a> {
     Title(Title),
-    /// Text with inline markup. It is doubtful in a table's row or in an unknown directive.
+    /// Text with inline markup. It is doubtful in an unknown directive.
     Prose {
         span: Range<usize>,
         is_doubtful: bool,
@@ -21,6 +24,8 @@ pub(super) enum Block<'a> {
     Verbatim(Range<usize>),
     /// Whole lines.
     Table(Range<usize>),
+    /// The lines of one paragraph in a table.
+    Cell(Vec<Range<usize>>),
     /// `.. _name: link`. An anonymous one has no name, and a label has an empty link.
     Target {
         span: Range<usize>,
@@ -38,7 +43,7 @@ pub(super) enum Block<'a> {
     },
     Directive {
         span: Range<usize>,
-        call: Call<'a>,
+        call: Call,
     },
 }
 
@@ -94,8 +99,10 @@ impl<'a> Scanner<'a> {
     fn block(&mut self, whole: Line) {
         // What follows the marker of a list is a block of its own.
         let mut line = whole;
+        // A number starts no item if the line right below it, at the same indentation, is mere text.
         let below = self.below(1).filter(|below| below.indent == whole.indent);
-        while let Some(length) = list_marker(self.text(line), below.map(|below| self.text(below))) {
+        let may_be_numbered = below.is_none_or(|below| enumerator(self.text(below)).is_some());
+        while let Some(length) = list_marker(self.text(line), may_be_numbered) {
             let columns = self.text(line)[..length].chars().count();
             line = Line { start: line.start + length, indent: line.indent + columns, ..line };
         }
@@ -236,10 +243,22 @@ impl<'a> Scanner<'a> {
         let end =
             if is_grid { self.end_of_run(first, is_row) } else { self.end_of_simple_table(top) };
         let span = self.take(line_start(self.page, top.start), end);
-        self.found.push(Block::Table(span));
-        let rows = self.lines[first..end].iter();
-        self.found
-            .extend(rows.map(|row| Block::Prose { span: row.start..row.end, is_doubtful: true }));
+        self.found.push(Block::Table(span.clone()));
+        let in_page = |line: Range<usize>| span.start + line.start..span.start + line.end;
+        for lines in Table::new(&self.page[span.clone()]).paragraphs() {
+            let lines: Vec<_> = lines.into_iter().map(in_page).collect();
+            let first = lines.first().cloned().unwrap_or_default();
+            let head = self.page[first.clone()]
+                .strip_prefix(".. ")
+                .and_then(|rest| rest.split_once(":: "));
+            self.found.push(match head {
+                Some((name @ ("image" | "figure" | "include" | "literalinclude"), rest)) => {
+                    let call = Call::parse(self.page, name, first.end - rest.len()..first.end);
+                    Block::Directive { span: first, call }
+                }
+                _ => Block::Cell(lines),
+            });
+        }
     }
 
     /// It ends at its third border, or at one with a blank line below it.
@@ -305,11 +324,12 @@ impl<'a> Scanner<'a> {
             return;
         };
         let call = Call::parse(self.page, name.trim_end(), start + name.len() + 2..span.end);
+        let is_parsed_literal = call.name == "parsed-literal";
         let (holds, argument, content) =
             (call.holds(), call.argument.clone(), call.content.clone());
         self.found.push(Block::Directive { span: span.clone(), call });
         match holds {
-            _ if name == "parsed-literal" => {
+            _ if is_parsed_literal => {
                 self.add_prose(content);
                 self.next = end;
             }
@@ -340,7 +360,7 @@ fn enclosed(text: &str, open: char, close: char) -> Option<&str> {
 
 /// `text` follows the `_` of a target. Returns its name, and the length up to its link with that `_`.
 fn target_name(text: &str) -> Option<(&str, usize)> {
-    let from = text.strip_prefix('`').and_then(|rest| rest.find('`')).unwrap_or(0);
+    let from = text.strip_prefix('`').and_then(|rest| rest.find('`')).map_or(0, |at| at + 1);
     let ends_name = |at: &usize| {
         !text[..*at].ends_with('\\')
             && text[at + 1..].chars().next().is_none_or(char::is_whitespace)

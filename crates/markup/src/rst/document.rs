@@ -27,33 +27,30 @@ impl<'a> Document<'a> {
         let mut document = Self { page, blocks, headings, styles, misplaced };
         // A heading's id depends on all that has taken one before it.
         let mut ids = DocutilsIds::default();
-        let mut table_end = 0;
         for block in blocks::scan(page, body_start) {
             let markup = match &block {
                 Block::Title(Title { text: span, .. }) | Block::Prose { span, .. } => {
                     inline::scan(page, span.clone())
                 }
+                Block::Cell(lines) => inline::scan_cell(page, lines),
                 _ => Vec::new(),
             };
             match &block {
                 Block::Title(title) => document.add_title(title, &markup, &mut ids),
-                Block::Prose { span, .. } => {
-                    document.take_ids(&markup, span.start < table_end, &mut ids)
-                }
-                Block::Target { name, .. } => drop(ids.next(name.unwrap_or_default())),
-                Block::Footnote { label, .. } => drop(ids.next(label)),
+                Block::Prose { .. } | Block::Cell(_) => document.take_ids(&markup, &mut ids),
+                Block::Target { name, .. } => ids.take(name.unwrap_or_default()),
+                Block::Footnote { label, .. } => ids.take(label),
                 // With content it is an error.
                 Block::Directive { call, .. }
                     if call.name == "image" && !call.content.is_empty() => {}
                 Block::Directive { call, .. } if call.name == "contents" => {
                     let title = &page[call.argument.clone()];
-                    ids.next(if title.is_empty() { "contents" } else { title });
+                    ids.take(if title.is_empty() { "contents" } else { title });
                 }
                 Block::Directive { call, .. } => {
-                    drop(call.option("name").map(|name| ids.next(&page[name])))
+                    call.option("name").into_iter().for_each(|name| ids.take(&page[name]))
                 }
-                Block::Table(span) => table_end = span.end,
-                Block::Verbatim(_) | Block::Substitution { .. } => {}
+                Block::Table(_) | Block::Verbatim(_) | Block::Substitution { .. } => {}
             }
             document.blocks.push((block, markup));
         }
@@ -68,8 +65,10 @@ impl<'a> Document<'a> {
         if level > self.headings.last().map_or(0, |above| above.level) + 1 {
             return self.misplaced.push(text);
         }
-        self.styles.extend(known.is_none().then_some(title.style));
-        self.take_ids(markup, false, ids);
+        if known.is_none() {
+            self.styles.push(title.style);
+        }
+        self.take_ids(markup, ids);
         self.headings.push(Heading {
             level,
             anchor: ids.next(&text),
@@ -83,13 +82,13 @@ impl<'a> Document<'a> {
         });
     }
 
-    fn take_ids(&self, markup: &[Inline<'_>], is_in_table: bool, ids: &mut DocutilsIds) {
+    fn take_ids(&self, markup: &[Inline<'_>], ids: &mut DocutilsIds) {
         for one in markup {
             match one.kind {
-                Kind::Footnote => drop(ids.next("")),
-                // One is for the message about it. In a table, it may end in the cell's next line.
-                Kind::Unclosed if !is_in_table => drop([ids.next(""), ids.next("")]),
-                _ => drop(self.defined_by(one).map(|(name, _)| ids.next(&name))),
+                Kind::Footnote => ids.take(""),
+                // One is for the message about it.
+                Kind::Unclosed => (0..2).for_each(|_| ids.take("")),
+                _ => self.defined_by(one).iter().for_each(|(name, _)| ids.take(name)),
             }
         }
     }
@@ -106,12 +105,19 @@ impl<'a> Document<'a> {
         }
     }
 
+    pub fn tables(&self) -> impl Iterator<Item = &Range<usize>> {
+        self.blocks.iter().filter_map(|(block, _)| match block {
+            Block::Table(span) => Some(span),
+            _ => None,
+        })
+    }
+
     /// All inline markup, each with whether its place is doubtful.
     pub fn markup(&self) -> impl Iterator<Item = (&Inline<'a>, bool)> {
         self.blocks.iter().flat_map(|(block, markup)| {
-            markup
-                .iter()
-                .map(move |one| (one, matches!(block, Block::Prose { is_doubtful: true, .. })))
+            markup.iter().map(move |one| {
+                (one, matches!(block, Block::Prose { is_doubtful: true, .. } | Block::Cell(_)))
+            })
         })
     }
 

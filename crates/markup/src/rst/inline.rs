@@ -26,7 +26,7 @@ pub(super) enum Kind<'a> {
     },
     Target,
     /// With the underscores that make it a reference too.
-    Substitution(&'a str),
+    Substitution(&'static str),
     /// The mark of a footnote or a citation.
     Footnote,
     /// A start that nothing ends.
@@ -101,6 +101,42 @@ pub(super) fn scan(page: &str, span: Range<usize>) -> Vec<Inline<'_>> {
         };
     }
     found
+}
+
+/// The same for a paragraph in a table, between whose `lines` other cells stand.
+pub(super) fn scan_cell<'a>(page: &'a str, lines: &[Range<usize>]) -> Vec<Inline<'a>> {
+    let (mut text, mut starts) = (String::new(), Vec::new());
+    for line in lines {
+        starts.push(text.len());
+        text.extend([&page[line.clone()], "\n"]);
+    }
+    let in_page = |span: Range<usize>| {
+        let [start, end] = [span.start, span.end].map(|at| {
+            let line = starts.partition_point(|start| *start <= at) - 1;
+            lines[line].start + at - starts[line]
+        });
+        start..end
+    };
+    let found = scan(&text, 0..text.trim_end().len()).into_iter();
+    found
+        .map(|Inline { kind, span, inside }| {
+            let (span, inside) = (in_page(span), in_page(inside));
+            let kind = match kind {
+                Kind::Role(name) => {
+                    let at = span.start + page[span.clone()].find(name).unwrap_or_default();
+                    Kind::Role(&page[at..at + name.len()])
+                }
+                Kind::Emphasis => Kind::Emphasis,
+                Kind::Literal => Kind::Literal,
+                Kind::Reference { is_anonymous } => Kind::Reference { is_anonymous },
+                Kind::Target => Kind::Target,
+                Kind::Substitution(marks) => Kind::Substitution(marks),
+                Kind::Footnote => Kind::Footnote,
+                Kind::Unclosed => Kind::Unclosed,
+            };
+            Inline { kind, span, inside }
+        })
+        .collect()
 }
 
 struct Scanner<'a> {

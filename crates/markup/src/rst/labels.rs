@@ -5,10 +5,14 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::document::Document;
-use super::{Rst, layout};
+use super::layout;
 use crate::lines::{bom_len, line_ending, line_start};
 use crate::sphinx::{fold_name, split_title};
-use crate::{Dialect, Heading, LinkStyle, Splice};
+use crate::{Heading, LinkStyle, Splice};
+
+pub(super) fn line_for(name: &str) -> String {
+    format!(".. _{name}:")
+}
 
 /// The start of the labels and index entries above `heading`, or else its own.
 pub(super) fn start_above(page: &str, previous: &Heading, heading: &Heading) -> usize {
@@ -51,11 +55,12 @@ pub fn with_site_references(
     let document = Document::parse(page, bom_len(page));
     let (headings, labels) = (document.named_headings(), document.labels());
     let by_name: HashMap<&str, usize> = labels.iter().map(|(name, at)| (&**name, *at)).collect();
+    let by_place: BTreeMap<usize, &str> = labels.iter().map(|(name, at)| (*at, &**name)).collect();
     let label_of = |position: usize| {
         let (heading, top) = (&document.headings[position], Heading::empty("", bom_len(page)));
         let previous = position.checked_sub(1).map_or(&top, |above| &document.headings[above]);
         let above = start_above(page, previous, heading)..heading.start;
-        labels.iter().find(|(_, at)| above.contains(at)).map(|(name, _)| name.clone())
+        by_place.range(above).next().map(|(_, name)| (*name).to_owned())
     };
     let (mut splices, mut added) = (Vec::new(), BTreeMap::new());
     // The link of a target has no other way to be written.
@@ -82,9 +87,9 @@ pub fn with_site_references(
             .push(Splice { span: link.span, text: format!(":ref:`{} <{label}>`", &page[shown]) });
     }
     let blank_line = line_ending(page).repeat(2);
-    let lines = added.into_iter().filter_map(|(at, label)| {
-        Some(Splice { span: at..at, text: Rst.label(&label)? + &blank_line })
-    });
+    let lines = added
+        .into_iter()
+        .map(|(at, label)| Splice { span: at..at, text: line_for(&label) + &blank_line });
     splices.extend(lines);
     splices.sort_by_key(|splice| splice.span.start);
     layout::splice(page, &splices)

@@ -2,7 +2,7 @@
 
 use crate::lines::{line_end, next_line};
 
-const TAB: usize = 8;
+pub(super) const TAB: usize = 8;
 const BLANKS: [char; 2] = [' ', '\t'];
 
 /// A line that has text, without the blanks at its ends.
@@ -45,16 +45,15 @@ fn up_to_text(text: &str, rest: &str) -> Option<usize> {
         .then(|| text.len() - rest.trim_start_matches(BLANKS).len())
 }
 
-/// The length of a bullet or a number, with its blanks. A number starts no item if the line right
-/// `below`, at the same indentation, is mere text.
-pub(super) fn list_marker(text: &str, below: Option<&str>) -> Option<usize> {
+/// The length of a bullet or a number, with its blanks.
+pub(super) fn list_marker(text: &str, may_be_numbered: bool) -> Option<usize> {
     match text.strip_prefix(['-', '+', '*', '•', '‣', '⁃']) {
         Some(rest) => up_to_text(text, rest),
-        None => enumerator(text).filter(|_| below.is_none_or(|below| enumerator(below).is_some())),
+        None => enumerator(text).filter(|_| may_be_numbered),
     }
 }
 
-fn enumerator(text: &str) -> Option<usize> {
+pub(super) fn enumerator(text: &str) -> Option<usize> {
     let (number, closers) = match text.strip_prefix('(') {
         Some(number) => (number, &[')'][..]),
         None => (text, &[')', '.'][..]),
@@ -117,9 +116,9 @@ pub(super) fn must_be_parted(above: &str, below: &str) -> bool {
     if above.trim().is_empty() || below.trim().is_empty() || !is_flush(below) {
         return false;
     } else if !is_flush(above) {
-        return list_marker(below, None).or(other_marker(below)).is_none() && !is_explicit(below);
+        return list_marker(below, true).or(other_marker(below)).is_none() && !is_explicit(below);
     }
-    let is_item = |line: &str| list_marker(line, None).is_some();
+    let is_item = |line: &str| list_marker(line, true).is_some();
     super::adornments::adornment(above.trim_end()).is_none()
         && (is_explicit(above) != is_explicit(below) || is_item(above) != is_item(below))
 }

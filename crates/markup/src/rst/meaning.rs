@@ -5,11 +5,13 @@
 
 use std::ops::Range;
 
-use super::blocks::Block;
+use super::adornments::adornment;
+use super::blocks::{Block, SHORTEST_RULE};
 use super::document::{Document, name_of};
 use super::inline::{self, Kind as Markup};
+use super::table::Table;
 use crate::lines::{line_end, one_line};
-use crate::meaning::Kind;
+use crate::meaning::{Flaw, Kind};
 use crate::sphinx::split_title;
 use crate::{Definition, Marker, Meaning, Protected, Splice};
 
@@ -32,8 +34,7 @@ fn unnamed(written: &str, is_use: bool, at: usize) -> Option<Marker> {
 
 impl Document<'_> {
     pub(super) fn meaning(&self) -> Meaning {
-        let mut meaning =
-            Meaning { misplaced_titles: self.misplaced.clone(), ..Meaning::default() };
+        let mut meaning = Meaning { flaws: self.flaws(), ..Meaning::default() };
         for (block, _) in &self.blocks {
             self.add_block(&mut meaning, block);
         }
@@ -73,6 +74,21 @@ impl Document<'_> {
         meaning.uses.sort_by_key(|(_, at)| *at);
         meaning.markers.sort_by_key(|marker| marker.offset);
         meaning
+    }
+
+    fn flaws(&self) -> Vec<Flaw> {
+        let mut flaws: Vec<Flaw> = self.misplaced.iter().cloned().map(Flaw::SkippedLevel).collect();
+        let ragged =
+            self.tables().filter(|span| Table::new(&self.page[(*span).clone()]).is_ragged());
+        flaws.extend(ragged.map(|_| Flaw::RaggedTable));
+        let mut last_lines = self.page.trim_end().lines().rev();
+        let is_rule = last_lines
+            .next()
+            .is_some_and(|line| line.len() >= SHORTEST_RULE && adornment(line).is_some());
+        if is_rule && last_lines.next().is_some_and(|line| line.trim().is_empty()) {
+            flaws.push(Flaw::LastTransition);
+        }
+        flaws
     }
 
     fn add_block(&self, meaning: &mut Meaning, block: &Block<'_>) {
@@ -116,7 +132,7 @@ impl Document<'_> {
             Block::Directive { span, call } => {
                 Some((span.start..call.content.start, Protected::Markup))
             }
-            Block::Title(_) | Block::Prose { .. } | Block::Table(_) => None,
+            Block::Title(_) | Block::Prose { .. } | Block::Table(_) | Block::Cell(_) => None,
         });
         let inline = self.markup().flat_map(|(markup, _)| {
             let (span, (title, target)) =

@@ -9,7 +9,7 @@ use super::document::{Document, name_of};
 use super::inline::{Kind, plain_text, unescape};
 use crate::docutils_ids::docutils_id;
 use crate::lines::one_line;
-use crate::sphinx::{fold_name, role_link, split_title};
+use crate::sphinx::{fold_name, name_anchor, role_link, split_title};
 use crate::survey::{conflict_marker, summary_of};
 use crate::{Anchor, Link, LinkRole, LinkStyle, Survey};
 
@@ -43,6 +43,13 @@ impl Document<'_> {
                 _ => None,
             });
         }
+        // A target that goes on in the next line of its cell has other cells in between.
+        let tables: Vec<&Range<usize>> = self.tables().collect();
+        links.retain(|Link { target_span: place, .. }| {
+            let table = tables.get(tables.partition_point(|table| table.end <= place.start));
+            !(table.is_some_and(|table| table.contains(&place.start))
+                && self.page[place.clone()].contains('\n'))
+        });
         links.sort_by_key(|link| link.target_span.start);
         links
     }
@@ -120,16 +127,16 @@ impl Document<'_> {
     pub(super) fn survey(&self) -> Survey {
         let named: HashSet<usize> = self.named_headings().into_values().collect();
         let of_headings = self.headings.iter().enumerate().map(|(position, heading)| Anchor {
-            name: named.contains(&position).then(|| format!("{}_", heading.text)),
+            name: named.contains(&position).then(|| name_anchor(&heading.text)),
             ..Anchor::of_heading(self.page, heading)
         });
         let labels: Vec<String> = self.labels().into_iter().map(|(name, _)| name).collect();
         let of_labels = labels.iter().flat_map(|label| {
             let in_html = Some(docutils_id(label)).filter(|id| id != label && !id.is_empty());
-            let own = Anchor { name: Some(format!("{label}_")), ..Anchor::other(label.clone()) };
+            let own = Anchor { name: Some(name_anchor(label)), ..Anchor::other(label.clone()) };
             std::iter::once(own).chain(in_html.map(Anchor::other))
         });
-        let others = self.other_names().into_iter().map(|name| Anchor::other(name + "_"));
+        let others = self.other_names().into_iter().map(|name| Anchor::other(name_anchor(&name)));
         let is_verbatim = |at: usize| {
             self.blocks
                 .iter()

@@ -92,7 +92,8 @@ fn a_statement_is_set_apart_by_blank_lines() {
 
 #[test]
 fn a_merged_page_keeps_its_title_as_the_heading() {
-    let parcel = PAGES.whole(&format!("---\nid: x\n---\n{TABS}\n\n# Own\n\n<Tabs/>\n")).at_level(2, "");
+    let parcel =
+        PAGES.whole(&format!("---\nid: x\n---\n{TABS}\n\n# Own\n\n<Tabs/>\n")).at_level(2, "");
     assert_eq!(parcel.text(), format!("## Own\n\n<Tabs/>\n\n{TABS}"));
 }
 

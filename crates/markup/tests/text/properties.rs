@@ -79,11 +79,14 @@ fn text(most: usize) -> impl Strategy<Value = String> {
 }
 
 fn syntax() -> impl Strategy<Value = Syntax> {
-    use markdown::Extension::{Liquid, MdBook, Mdx, Myst, Obsidian, PythonMarkdown, Shortcodes, VitePress};
+    use markdown::Extension::{
+        Liquid, MdBook, Mdx, Myst, Obsidian, PythonMarkdown, Shortcodes, VitePress,
+    };
     let with = |extension| {
         Syntax::MarkdownWith(markdown::Markdown { extension, ..markdown::Markdown::MDX })
     };
-    let builders = [Obsidian, PythonMarkdown, MdBook, Mdx, Shortcodes, Myst, VitePress, Liquid].map(with);
+    let builders =
+        [Obsidian, PythonMarkdown, MdBook, Mdx, Shortcodes, Myst, VitePress, Liquid].map(with);
     prop_oneof![Just(Syntax::Markdown), Just(Syntax::XWiki), select(builders.to_vec())]
 }
 

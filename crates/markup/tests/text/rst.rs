@@ -3,7 +3,9 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
-use wikismith_markup::edit::Operation::{Append, Delete, Insert, Move, Rename, Replace, SetLevel};
+use wikismith_markup::edit::Operation::{
+    Append, Delete, Insert, Move, Rename, Replace, ReplaceText, SetLevel,
+};
 use wikismith_markup::edit::{EditError, Side, apply};
 use wikismith_markup::{LinkStyle, Outline, Parcel, Reach, Splice, Syntax};
 
@@ -57,8 +59,18 @@ fn references_count_in_prose_and_not_in_code() {
 
 #[test]
 fn a_renamed_title_gets_adornments_that_fit() {
-    PAGES.check(PAGE, "title", Rename { text: "語 and more" }, &PAGE.replace("#####\nTitle\n#####", "###########\n語 and more\n###########"));
-    PAGES.check("=======\n Short\n=======\n", "short", Rename { text: "Longer" }, "========\n Longer\n========\n");
+    PAGES.check(
+        PAGE,
+        "title",
+        Rename { text: "語 and more" },
+        &PAGE.replace("#####\nTitle\n#####", "###########\n語 and more\n###########"),
+    );
+    PAGES.check(
+        "=======\n Short\n=======\n",
+        "short",
+        Rename { text: "Longer" },
+        "========\n Longer\n========\n",
+    );
     PAGES.check("A\n==========\r\n", "a", Rename { text: "Bb" }, "Bb\n==========\r\n");
     PAGES.check("Old\n===\n", "old", Rename { text: "- new" }, "\\- new\n======\n");
 }
@@ -81,18 +93,24 @@ fn a_label_goes_with_its_section() {
 fn a_title_that_would_skip_a_level_is_refused() {
     let refusal = PAGES.edit(PAGE, "two", Replace { text: "New\n~~~\n\nText." });
     assert_eq!(refusal, Err(EditError::SkipsLevel("New".to_owned())));
-    assert!(PAGES.edit(PAGE, "two", Insert { side: Side::After, text: "New\n~~~\n" }).is_err());
+    assert!(PAGES.edit(PAGE, "two", Append { text: "New\n~~~\n" }).is_err());
 }
 
 #[test]
 fn appended_text_stays_apart_from_a_directive() {
-    PAGES.check("A\n=\n.. image:: a.png\n", "a", Append { text: "Text." }, "A\n=\n.. image:: a.png\n\nText.\n");
+    PAGES.check(
+        "A\n=\n.. image:: a.png\n",
+        "a",
+        Append { text: "Text." },
+        "A\n=\n.. image:: a.png\n\nText.\n",
+    );
 }
 
 #[test]
 fn text_that_moves_takes_the_adornments_of_its_target_and_its_definitions() {
     let source = "A\n=\n\nSee |v|, site_, home_ and [#n]_.\n\nB\n-\n\nC\n=\n\n`home <https://h>`_\n\n.. |v| replace:: 1\n.. _site: https://a\n.. [#n] Note.\n";
-    let target = "***\nTop\n***\n\n|v| site_\n\nOld\n+++\n\n.. |v| replace:: 2\n.. _site: https://b\n";
+    let target =
+        "***\nTop\n***\n\n|v| site_\n\nOld\n+++\n\n.. |v| replace:: 2\n.. _site: https://b\n";
     let merged = PAGES.deliver(PAGES.parcel(source, "a").at_level(2, target), target).unwrap();
     let brought = "\nA\n+\n\nSee |v-2|, `site <site-2_>`__, home_ and [#n]_.\n\nB\n-\n\n.. _`home`: https://h\n\n.. |v-2| replace:: 1\n\n.. _site-2: https://a\n\n.. [#n] Note.\n";
     assert_eq!(merged, [target, brought].concat());
@@ -109,7 +127,9 @@ fn a_definition_stays_for_the_sections_that_use_it() {
 #[test]
 fn a_table_and_a_title_grow_with_their_text() {
     let longer = |text: &str| {
-        let splices = text.match_indices('a').map(|(at, _)| Splice { span: at..at + 1, text: "long".to_owned() });
+        let splices = text
+            .match_indices('a')
+            .map(|(at, _)| Splice { span: at..at + 1, text: "long".to_owned() });
         Syntax::Rst.splice(text, &splices.collect::<Vec<_>>())
     };
     assert_eq!(longer("a\n=\n"), "long\n====\n");
@@ -117,18 +137,48 @@ fn a_table_and_a_title_grow_with_their_text() {
         longer("+---+------+\n| a | a    |\n+===+======+\n| wide one |\n+---+------+\n"),
         "+------+------+\n| long | long |\n+======+======+\n| wide one    |\n+------+------+\n"
     );
-    assert_eq!(longer("==  ==\na   a\nx   y\n==  ==\n"), "====  ==\nlong  long\nx     y\n====  ==\n");
+    assert_eq!(
+        longer("==  ==\na   a\nx   y\n==  ==\n"),
+        "====  ==\nlong  long\nx     y\n====  ==\n"
+    );
 }
 
 const FRAGMENTS: &[&str] = &[
-    "A", "é 語", "=====", "-----", "==", "  inset", "", "", "\tx::", ".. _a:", ".. _b: c_", ".. note:: *x", "..",
-    ".. toctree::", "   :glob:", "   a <b>", ".. [#n] x", ".. |s| image:: a", "__ a", "|s| [#n]_ `A`_ b_", "+---+---+",
-    "| a_ | é |", "==  ==", "- 1. :doc:`é`", ":f: `a <b>`_", ">>> x", "\\", "`", ".. index::",
+    "A",
+    "é 語",
+    "=====",
+    "-----",
+    "==",
+    "  inset",
+    "",
+    "",
+    "\tx::",
+    ".. _a:",
+    ".. _b: c_",
+    ".. note:: *x",
+    "..",
+    ".. toctree::",
+    "   :glob:",
+    "   a <b>",
+    ".. [#n] x",
+    ".. |s| image:: a",
+    "__ a",
+    "|s| [#n]_ `A`_ b_",
+    "+---+---+",
+    "| a_ | é |",
+    "==  ==",
+    "- 1. :doc:`é`",
+    ":f: `a <b>`_",
+    ">>> x",
+    "\\",
+    "`",
+    ".. index::",
 ];
 
 fn text() -> impl Strategy<Value = String> {
     let lines = prop::collection::vec(select(FRAGMENTS), 0..16);
-    (select(&["", "\u{feff}"][..]), lines, select(&["\n", "\r\n"][..])).prop_map(|(start, lines, eol)| start.to_owned() + &lines.join(eol))
+    (select(&["", "\u{feff}"][..]), lines, select(&["\n", "\r\n"][..]))
+        .prop_map(|(start, lines, eol)| start.to_owned() + &lines.join(eol))
 }
 
 proptest! {
@@ -163,5 +213,64 @@ proptest! {
             prop_assert!(levels(&page).into_iter().all(|level| after.any(|other| other == level)));
             prop_assert!(edited.page.text().starts_with(&text[..page.heading(section).start]));
         }
+    }
+}
+
+const GRID: &str = "T\n=\n\n+--------+-------------+\n|:doc:`a`| :doc:`Some  |\n|        | title <b>`  |\n+========+=============+\n| foo and the rest     |\n+----------------------+\n| .. image:: c.png     |\n+----------------------+\n";
+
+#[test]
+fn a_table_is_read_cell_by_cell() {
+    assert_eq!(targets(GRID), ["a", "b", "c.png"]);
+    assert_eq!(targets("=  ========\nx  :doc:`A\n   b <c>`\n=  ========\n"), ["c"]);
+    assert_eq!(targets(".. _`café`: a.html\n"), ["a.html"]);
+}
+
+#[test]
+fn a_column_grows_with_its_text() {
+    let grown = "T\n=\n\n+-----------+-------------+\n|:doc:`long`| :doc:`Some  |\n|           | title <b>`  |\n+===========+=============+\n| foo and the rest        |\n+-------------------------+\n| .. image:: c.png        |\n+-------------------------+\n";
+    PAGES.check(GRID, "t", ReplaceText { old: "|:doc:`a`|", new: "|:doc:`long`|" }, grown);
+    PAGES.check(
+        GRID,
+        "t",
+        ReplaceText { old: "foo and", new: "語" },
+        &GRID.replace("foo and the rest", "語 the rest     "),
+    );
+    let simple = "T\n=\n\n===  =====\nfoo  one\ny\t z\nab 中文字\n----------\n===  =====\n";
+    let grown = "T\n=\n\n======  =====\nlonger  one\ny           z\nab 中文字\n-------------\n======  =====\n";
+    PAGES.check(simple, "t", ReplaceText { old: "foo", new: "longer" }, grown);
+}
+
+#[test]
+fn what_sphinx_would_reject_is_refused() {
+    let refusal = |text: &str, anchor: &str, operation| {
+        let page = Outline::parse(text, Syntax::Rst);
+        apply(&page, page.find(anchor).unwrap(), Reach::Body, operation).err()
+    };
+    let across = ReplaceText { old: "a`| :doc:`Some", new: "ab`| :doc:`Other" };
+    assert_eq!(refusal(GRID, "t", across), Some(EditError::RaggedTable));
+    assert_eq!(
+        refusal("A\n=\n\nText.\n\n----\n\nB\n=\n", "b", Delete),
+        Some(EditError::EndsInTransition)
+    );
+    assert_eq!(
+        refusal(PAGE, "inner", SetLevel { level: 5 }),
+        Some(EditError::SkipsLevel("Inner".into()))
+    );
+}
+
+#[test]
+fn an_underline_is_as_long_as_docutils_counts() {
+    PAGES.check("A\n=\n", "a", Rename { text: "⚠\u{fe0f} Care" }, "⚠\u{fe0f} Care\n=======\n");
+}
+
+#[test]
+fn a_new_section_takes_the_style_of_its_sibling() {
+    for text in ["Two\n===\n\ny", "Two\n~~~\n\ny"] {
+        PAGES.check(
+            "Z\n=\n\nOne\n---\n",
+            "one",
+            Insert { side: Side::After, text },
+            "Z\n=\n\nOne\n---\n\nTwo\n---\n\ny\n",
+        );
     }
 }

@@ -26,6 +26,7 @@ pub(crate) enum Verdict<'a> {
 #[derive(Debug, Clone)]
 pub(crate) enum Fault<'a> {
     NoPage,
+    NoLabel,
     NoFile,
     NoAnchor(&'a IndexedPage),
     /// The file lacks the lines that an include asks for.
@@ -77,6 +78,12 @@ impl<'a> Verdict<'a> {
                 Self::Broken(Fault::Ambiguous(entry.id.to_string(), rival.id.to_string()))
             }
             Resolution::Page { .. } if !link.is_followed() => Self::Good,
+            // A setting may name a page in order to leave it out.
+            Resolution::Page { .. }
+                if link.role == LinkRole::Setting && link.style == LinkStyle::Path =>
+            {
+                Self::Good
+            }
             Resolution::Page { entry, .. } if !graph.is_built(entry) && is_on_site() => {
                 Self::Broken(Fault::Unpublished)
             }
@@ -93,9 +100,10 @@ impl<'a> Verdict<'a> {
             },
         };
         match (verdict, parsed.if_missing) {
-            (Self::Broken(_), IfMissing::Unchecked(doubt @ Doubt::LiveSite)) => {
-                Self::Unchecked(doubt)
-            }
+            (
+                Self::Broken(_),
+                IfMissing::Unchecked(doubt @ (Doubt::LiveSite | Doubt::Inventory)),
+            ) => Self::Unchecked(doubt),
             (Self::Broken(_), IfMissing::Unchecked(doubt)) if link.style == LinkStyle::Name => {
                 Self::Unchecked(doubt)
             }
@@ -111,6 +119,7 @@ impl<'a> Verdict<'a> {
             known => known,
         };
         match if_missing {
+            IfMissing::Broken if link.style == LinkStyle::Label => Self::Broken(Fault::NoLabel),
             IfMissing::Broken => Self::Broken(if is_file { Fault::NoFile } else { Fault::NoPage }),
             IfMissing::Served => Self::Good,
             IfMissing::NoReference => Self::NoReference,
@@ -123,8 +132,12 @@ impl<'a> Verdict<'a> {
         if page.has_anchor(key) {
             return Self::Good;
         }
-        let mut is_doubtful =
-            page.has_generated_text || matches!(page.problem, Some(Problem::Unreadable(_)));
+        // A component of Astro can bring headings of its own.
+        let is_component =
+            |link: &LinkRef| link.style.is_include() && link.target.ends_with(".astro");
+        let mut is_doubtful = page.has_generated_text
+            || page.links.iter().any(is_component)
+            || matches!(page.problem, Some(Problem::Unreadable(_)));
 
         for link in page.links.iter().filter(|link| link.brings_text()) {
             match graph.follow(page, &link.parsed) {
@@ -171,7 +184,9 @@ impl<'a> Verdict<'a> {
 impl Fault<'_> {
     pub fn kind(&self) -> IssueKind {
         match self {
-            Self::NoPage | Self::Unpublished | Self::OtherFlavour => IssueKind::BROKEN_REF,
+            Self::NoPage | Self::NoLabel | Self::Unpublished | Self::OtherFlavour => {
+                IssueKind::BROKEN_REF
+            }
             Self::NoFile | Self::NoPart => IssueKind::BROKEN_FILE,
             Self::NoAnchor(_) => IssueKind::BROKEN_ANCHOR,
             Self::Ambiguous(..) => IssueKind::AMBIGUOUS_LINK,
@@ -187,6 +202,7 @@ impl Fault<'_> {
     pub fn cause(&self, permissions: &Permissions) -> String {
         match self {
             Self::NoPage => "there is no such page".to_owned(),
+            Self::NoLabel => "no page has such a label".to_owned(),
             Self::NoFile => "there is no such file".to_owned(),
             Self::NoAnchor(_) => "the page has no such anchor".to_owned(),
             Self::NoPart => "the file has no such lines".to_owned(),

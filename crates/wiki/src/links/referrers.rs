@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use wikismith_markup::front_matter::Metadata;
-use wikismith_markup::{Link, LinkRole, LinkStyle, Splice, splice};
+use wikismith_markup::{Link, LinkRole, LinkStyle, Splice, Syntax, splice};
 
 use super::graph::{Graph, Resolution};
 use super::relink::respelled;
@@ -73,8 +73,13 @@ impl Referrer {
     }
 
     /// The file's text with these of its links written anew.
-    pub fn respelled(&self, around: &dyn Surroundings, links: Vec<(&Link, Spelling)>) -> String {
+    pub fn respelled(
+        &self,
+        around: &dyn Surroundings,
+        mut links: Vec<(&Link, Spelling)>,
+    ) -> String {
         if let Some(syntax) = around.syntax_outside(&self.file.path) {
+            links.retain(|(link, new)| syntax != Syntax::Other || self.stays_text(link, new));
             return respelled(syntax, &self.file.text, links);
         }
         let as_target = |(link, spelling)| {
@@ -88,6 +93,16 @@ impl Referrer {
             .collect();
         splices.dedup_by(|later, earlier| later.span.start < earlier.span.end);
         around.rebased(&self.file, splice(&self.file.text, &splices))
+    }
+
+    /// Whether a link in a program or a template gains no character that could end its string.
+    fn stays_text(&self, link: &Link, new: &Spelling) -> bool {
+        let (old, new) = match new {
+            Spelling::Target(target) => (link.target_span.clone(), target),
+            Spelling::WholeLink(source) => (link.span.clone(), source),
+        };
+        let marks = ['"', '\'', '\\', '{', '}'];
+        self.file.text[old].matches(marks).eq(new.matches(marks))
     }
 
     /// Its entries that list every page which they match.

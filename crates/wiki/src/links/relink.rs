@@ -1,5 +1,6 @@
 //! Writing one link anew, so that it leads where it should.
 
+use wikismith_markup::sphinx::anchor_name;
 use wikismith_markup::{Directive, Link, LinkRole, LinkStyle, Splice, Syntax};
 
 use super::graph::{Graph, Guess, Resolution};
@@ -55,21 +56,8 @@ impl Relinker<'_> {
         (to, guess): (Destination<'_>, Guess),
     ) -> Option<Spelling> {
         let read_again = |spelling: &Spelling| match spelling {
-            Spelling::Target(target) => {
-                let breaks_out = match link.style {
-                    LinkStyle::Wiki => target.contains(['[', ']', '\n', '\r']),
-                    LinkStyle::Include(Directive::Book) => target.contains(char::is_whitespace),
-                    LinkStyle::Include(Directive::Import) => target.contains(['"', '\'', '\n']),
-                    LinkStyle::Ref | LinkStyle::Include(_) => target.contains(['"', '\n', '\r']),
-                    LinkStyle::Doc | LinkStyle::Glob | LinkStyle::Label | LinkStyle::Name => {
-                        target.contains(['`', '<', '>', '\n', '\r'])
-                    }
-                    LinkStyle::Markdown | LinkStyle::Html | LinkStyle::Path | LinkStyle::Liquid => {
-                        false
-                    }
-                };
-                (!breaks_out).then(|| Link { target: target.clone(), ..link.clone() })
-            }
+            Spelling::Target(target) => (!breaks_out(link.style, target))
+                .then(|| Link { target: target.clone(), ..link.clone() }),
             Spelling::WholeLink(source) => self.syntax.survey(source).links.pop(),
         };
         let spellings = self.rules.spellings(self.page.node(), link, key, to).into_iter();
@@ -86,6 +74,20 @@ impl Relinker<'_> {
     }
 }
 
+/// Whether `target` has a character that would end a link of this style.
+pub(crate) fn breaks_out(style: LinkStyle, target: &str) -> bool {
+    match style {
+        LinkStyle::Wiki => target.contains(['[', ']', '\n', '\r']),
+        LinkStyle::Include(Directive::Book) => target.contains(char::is_whitespace),
+        LinkStyle::Include(Directive::Import) => target.contains(['"', '\'', '\n']),
+        LinkStyle::Ref | LinkStyle::Include(_) => target.contains(['"', '\n', '\r']),
+        LinkStyle::Doc | LinkStyle::Glob | LinkStyle::Label | LinkStyle::Name => {
+            target.contains(['`', '<', '>', '\n', '\r'])
+        }
+        LinkStyle::Markdown | LinkStyle::Html | LinkStyle::Path | LinkStyle::Liquid => false,
+    }
+}
+
 /// `link` with another fragment, or with none.
 pub(crate) fn with_fragment<Key>(
     link: &Link,
@@ -94,9 +96,9 @@ pub(crate) fn with_fragment<Key>(
 ) -> Link {
     if matches!(link.style, LinkStyle::Name | LinkStyle::Label) {
         // The name is the fragment. A label may have its page's name and a colon before it.
-        let old = parsed.fragment.as_deref().unwrap_or_default().trim_end_matches('_');
+        let old = parsed.fragment.as_deref().and_then(anchor_name).unwrap_or_default();
         let page = link.target.strip_suffix(old).unwrap_or_default();
-        let name = fragment.map_or(old, |name| name.strip_suffix('_').unwrap_or(name));
+        let name = fragment.map_or(old, |name| anchor_name(name).unwrap_or(name));
         return Link { target: [page, name].concat(), ..link.clone() };
     }
     let written = parsed.written.as_deref().unwrap_or(&link.target);

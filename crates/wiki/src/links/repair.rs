@@ -14,7 +14,7 @@ use crate::links::overlay::{ChangedPage, Overlay};
 use crate::links::partials::Partials;
 use crate::links::paths;
 use crate::links::referrers::{Referrer, ReferrerKind};
-use crate::links::relink::{Relinker, respelled, with_fragment};
+use crate::links::relink::{Relinker, breaks_out, respelled, with_fragment};
 use crate::links::relocations::{Relocations, Repairs};
 use crate::links::target::LABEL;
 use crate::{
@@ -331,11 +331,12 @@ impl Repair<'_> {
                     let name = moved
                         .filter(|(page, _)| *page == relinker.page.id)
                         .and_then(|(_, name)| name);
+                    let is_new = |name: &String| {
+                        sphinx::anchor_name(name).is_some() && Some(&**name) != fragment
+                    };
                     let renamed =
-                        name.filter(|name| name.ends_with('_') && Some(&**name) != fragment);
-                    return Ok(renamed.map(|name| {
-                        Spelling::Target(with_fragment(link, &parsed, Some(&name)).target)
-                    }));
+                        name.filter(is_new).map(|name| with_fragment(link, &parsed, Some(&name)));
+                    return renamed.map(|new| as_spelling(link, new, relinker.page)).transpose();
                 } else if let (LinkStyle::Doc, Some((_, label))) = (link.style, &moved) {
                     // It can name only a whole page, and a merged one has a label in place of that.
                     if let Some(source) =
@@ -361,7 +362,9 @@ impl Repair<'_> {
         // A link that has lost its fragment may have nothing left.
         let is_emptied = new_link.target.is_empty() && !link.target.is_empty();
         if !is_emptied && relinker.leads_to(&new_link, (to, guess), had_rival) {
-            return Ok((new_link != *link).then_some(Spelling::Target(new_link.target)));
+            return (new_link != *link)
+                .then(|| as_spelling(link, new_link, relinker.page))
+                .transpose();
         }
         match relinker.spell(&new_link, key.unwrap_or_default(), (to, guess)) {
             // A value of front matter that only may be a path does not hold up a move.
@@ -415,6 +418,15 @@ fn is_included(page: &IndexedPage, by: &IndexedPage) -> Error {
     let hint =
         "Nothing was written. Replace that include first, or move the page in place of merging it.";
     Error::new(ErrorKind::UnsafeEdit, message, hint)
+}
+
+/// `new` is `link` with another fragment, which may be a heading's whole text.
+fn as_spelling(link: &Link, new: Link, page: &IndexedPage) -> Result<Spelling> {
+    let is_name = matches!(link.style, LinkStyle::Name | LinkStyle::Label);
+    if is_name && breaks_out(link.style, &new.target) {
+        return Err(unwritable(link, page));
+    }
+    Ok(Spelling::Target(new.target))
 }
 
 fn unwritable(link: &Link, page: &IndexedPage) -> Error {

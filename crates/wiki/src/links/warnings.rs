@@ -148,6 +148,11 @@ fn what_link(link: &Link) -> (LinkStyle, LinkRole, &str) {
     (link.style, link.role, &link.target)
 }
 
+/// A label and a page may have the same name.
+fn name_of(link: &LinkRef) -> (bool, &str) {
+    (link.style == LinkStyle::Label, &link.target)
+}
+
 fn what_anchor(anchor: &Anchor) -> (&str, Option<&str>) {
     (&anchor.id, anchor.heading.as_deref())
 }
@@ -205,8 +210,8 @@ impl LinkCheck<'_> {
 
     fn page(&self, old: Option<&IndexedPage>, new: &IndexedPage) -> Vec<LinkWarning> {
         let old_links = old.map_or(&[][..], |old| &*old.links);
-        let by_target: HashMap<&str, &LinkRef> =
-            old_links.iter().map(|link| (&*link.target, link)).collect();
+        let by_target: HashMap<(bool, &str), &LinkRef> =
+            old_links.iter().map(|link| (name_of(link), link)).collect();
         let is_moved = old.is_some_and(|old| old.id != new.id || self.is_repaired(new))
             && old_links.len() == new.links.len();
         let warnings = new.links.iter().enumerate().filter_map(|(position, link)| {
@@ -214,7 +219,7 @@ impl LinkCheck<'_> {
             let earlier = if is_moved {
                 old_links.get(position)
             } else {
-                by_target.get(&*link.target).copied()
+                by_target.get(&name_of(link)).copied()
             };
             let cause = self.cause(old.zip(earlier), new, link)?;
             let (page, target) = (new.id.clone(), link.target.clone());
@@ -287,6 +292,9 @@ impl LinkCheck<'_> {
             (_, Verdict::Broken(fault)) => Some(fault),
             // What it has led to is gone, whatever else might take its place.
             (Some(Verdict::Good), Verdict::Unchecked(_) | Verdict::NoReference) => match &now {
+                Resolution::Missing if was_found && link.style == LinkStyle::Label => {
+                    Some(Fault::NoLabel)
+                }
                 Resolution::Missing if was_found => Some(Fault::NoPage),
                 Resolution::Page { entry, .. } => Some(Fault::NoAnchor(entry)),
                 _ => None,
@@ -315,7 +323,10 @@ impl LinkCheck<'_> {
         }
         let is_followed =
             self.is_repaired(page) && earlier.is_some_and(|(_, was)| was.target != link.target);
-        if is_followed {
+        // A label is meant to lead wherever its text goes.
+        let is_label = link.style == LinkStyle::Label
+            || link.target.starts_with('#') && key == Some(0) && self.rules.has_labels();
+        if is_followed || is_label {
             return None;
         } else if self.after.successor(&old.id).is_none_or(|successor| successor.id != new.id) {
             let name =

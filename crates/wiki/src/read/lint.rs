@@ -91,6 +91,7 @@ pub fn why_no_pages(wiki: &Wiki) -> Result<String> {
 
 fn lint_catalog(wiki: &Wiki, space: &Space) -> Result<LintReport> {
     let catalog = wiki.catalog()?;
+    // The second job may run on the stack of the first, and so must not wait for the catalog's lock.
     let (entries, files) = wiki.workers().both(|| catalog.entries(), || Referrer::all_alone(wiki));
     let entries = entries?;
     let report = lint_entries(wiki, catalog.rules(), &entries, files?, space);

@@ -1,6 +1,10 @@
 //! Deleting a page.
 
-use crate::{Draft, ExpectedVersion, PageId, Result};
+use wikismith_markup::LinkRole;
+
+use crate::indexed_page::LinkRef;
+use crate::links::graph::{CatalogGraph, Graph, Resolution};
+use crate::{Draft, ExpectedVersion, IndexedPage, PageId, Result};
 
 /// Returns the pages whose links will lead nowhere.
 pub fn delete(
@@ -12,9 +16,20 @@ pub fn delete(
     draft.check_page(&page, expected)?;
     draft.delete(&page.id);
     draft.describe("delete", Some(&page.id), format!("Delete {}", page.id));
-    // Its entry in a listing goes with it.
-    let listing = draft.wiki.catalog().ok().and_then(|catalog| catalog.rules().listing());
     let mut sources = draft.wiki.links().sources(&page.id)?;
-    sources.retain(|id| Some(id) != listing.as_ref());
+    if let Ok(catalog) = draft.wiki.catalog() {
+        // Its entry in a listing goes with it.
+        let (listing, pages) = (catalog.rules().listing(), catalog.pages()?);
+        let graph = CatalogGraph::new(&pages, draft.wiki.files());
+        let only_lists_it = |source: &IndexedPage| {
+            let leads_to_it = |link: &&LinkRef| matches!(graph.follow(source, &link.parsed), Resolution::Page { entry, .. } if entry.id == page.id);
+            let mut links = source.links.iter().filter(leads_to_it).peekable();
+            links.peek().is_some() && links.all(|link| link.role == LinkRole::Entry)
+        };
+        sources.retain(|id| {
+            Some(id) != listing.as_ref()
+                && !pages.get(id).is_some_and(|source| only_lists_it(source))
+        });
+    }
     Ok(sources)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wikismith_markup::edit::{self, Edited, Operation};
 use wikismith_markup::lines::{line_number, trimmed};
-use wikismith_markup::{Outline, Reach, SectionId, Syntax};
+use wikismith_markup::{LinkRole, Outline, Reach, SectionId, Syntax};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::links::relocations::MovedAnchor;
@@ -95,6 +95,9 @@ pub fn edit(
         }
         _ => check_no_conflict(&outline, section, edit.reach)?,
     }
+    if matches!(operation, Operation::Delete) && draft.wiki.conventions().navigation.is_in_pages() {
+        check_lists_no_pages(&outline, section, edit.reach)?;
+    }
     draft.rely_on(|| match operation {
         Operation::Replace { .. } | Operation::Delete => {
             outline.identity(section) + outline.body(section, edit.reach)
@@ -152,6 +155,22 @@ fn check_enough_was_read(operation: Operation<'_>, extent: Extent) -> Result<()>
         _ => return Ok(()),
     };
     Err(Error::new(ErrorKind::UnsafeEdit, "Only a part of this section was read", hint))
+}
+
+fn check_lists_no_pages(outline: &Outline<'_>, section: SectionId, reach: Reach) -> Result<()> {
+    let (span, links) =
+        (outline.span(section, reach), outline.syntax().survey(outline.text()).links);
+    let Some(entry) =
+        links.iter().find(|link| link.role == LinkRole::Entry && span.contains(&link.span.start))
+    else {
+        return Ok(());
+    };
+    let message = format!(
+        "The section lists pages, such as {:?}, which would be left out of the navigation",
+        entry.target
+    );
+    let hint = "Move its `toctree` to another section first, or take that out with replace_text.";
+    Err(Error::new(ErrorKind::UnsafeEdit, message, hint))
 }
 
 /// Only `replace_text` names the very lines that it changes, and so cannot be misled by the markers.

@@ -7,7 +7,10 @@ use crate::backend::no_links;
 use crate::links::relocations::MovedAnchor;
 use crate::refusal::refusal;
 use crate::write::privacy::check_name_hides;
-use crate::{Draft, ExpectedVersion, Page, PageId, PageRef, Place, Provider, Result, Space};
+use crate::{
+    Draft, Error, ExpectedVersion, Page, PageId, PageRef, Place, Provider, Result, Space, Wiki,
+    paths,
+};
 
 #[derive(Debug, Clone, Copy)]
 pub enum MoveTo<'a> {
@@ -31,7 +34,9 @@ pub fn move_page(
     let found = draft.find(name)?;
     let from = found.clone().map_or_else(|| wiki.names().parse_id(name), Ok)?;
     let (id, title) = match to {
-        MoveTo::Id(name) => (wiki.names().parse_id(name)?, None),
+        MoveTo::Id(name) => {
+            (wiki.conventions().authoring.id_when_moved(&from, wiki.names().parse_id(name)?)?, None)
+        }
         MoveTo::Title { title, space } => {
             let space = space.cloned().map_or_else(|| wiki.space_of(&from), Ok)?;
             (destination(draft, found.as_ref(), title.trim(), &space)?, Some(title.trim()))
@@ -39,7 +44,7 @@ pub fn move_page(
     };
     draft.describe("move", Some(&id), format!("Move {from} to {id}"));
     if found.is_none() {
-        return if has_moved(draft, &from, &id)? { Ok(id) } else { Err(wiki.not_found(name)) };
+        return if has_moved(draft, &from, &id)? { Ok(id) } else { Err(not_found(wiki, name)) };
     }
 
     let page = draft.open_to_remove(name)?;
@@ -52,6 +57,7 @@ pub fn move_page(
     let text = if to.title == page.title {
         page.text.clone()
     } else {
+        draft.notice.extend(children_by_title(wiki, &page)?);
         draft.retitled.push((from.clone(), [page.title.clone(), to.title.clone()]));
         authoring.retitle(with_first_heading(draft, &page, &to)?, &to.title)?
     };
@@ -59,6 +65,35 @@ pub fn move_page(
     draft.set_text(&from, text);
     draft.rename(&from, Place { id: to.id, title: to.title, file: None })?;
     Ok(id)
+}
+
+fn not_found(wiki: &Wiki, name: &str) -> Error {
+    let holds_pages =
+        |ids: Vec<PageId>| ids.iter().any(|id| paths::inside(name, id.as_str()).is_some());
+    if wiki.catalog().is_ok() && wiki.pages().ids().is_ok_and(holds_pages) {
+        return wiki
+            .not_found(name)
+            .with_hint("It is a folder. To move that, end both paths with a `/`.");
+    }
+    wiki.not_found(name)
+}
+
+/// Some themes build their navigation from a `parent` in the front matter, which is a title.
+fn children_by_title(wiki: &Wiki, page: &Page) -> Result<Option<String>> {
+    const MOST_NAMED: usize = 10;
+    if !wiki.conventions().surroundings.is_project() {
+        return Ok(None);
+    }
+    let (pages, title) = (wiki.pages().entries(&Space::default())?, page.title.to_lowercase());
+    let names_it = |(key, value): (&str, &str)| {
+        ["parent", "grand_parent", "ancestor"].contains(&key) && value == title
+    };
+    let children = pages.iter().filter(|child| child.properties.iter().any(names_it));
+    let ids: Vec<&str> = children.map(|child| child.id.as_str()).collect();
+    Ok((!ids.is_empty()).then(|| {
+        let first = ids[..ids.len().min(MOST_NAMED)].join(", ");
+        format!("The old title is still the `parent` in the front matter of {} pages, such as: {first}.", ids.len())
+    }))
 }
 
 /// The page's text with the new title in its first heading, where that shows the title.

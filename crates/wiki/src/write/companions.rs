@@ -1,5 +1,7 @@
 //! Taking along what belongs to a page that moves: its translations, and the files of its bundle.
 
+use std::collections::{BTreeSet, HashSet};
+
 use crate::links::paths;
 use crate::links::relocations::Repairs;
 use crate::{Companion, Draft, Error, ErrorKind, FilePath, PageId, Place, Result};
@@ -13,6 +15,7 @@ pub(super) fn take_along(draft: &mut Draft<'_>) -> Result<()> {
     let feed = wiki.catalog()?.feed();
     let mut moves: Vec<_> = draft.pages.moves().collect();
     moves.sort_unstable();
+    let mut translated_folders = BTreeSet::new();
     for (old, new) in moves {
         let (path, new_path) = (feed.path_of(&old, None), feed.path_of(&new, Some(&old)));
         if let Some(page) = draft.get(&new)? {
@@ -22,12 +25,30 @@ pub(super) fn take_along(draft: &mut Draft<'_>) -> Result<()> {
         }
         for companion in around.companions(&path, &new_path) {
             move_one(draft, &companion)?;
+            translated_folders.extend(folders_of(draft, &path, &companion));
+        }
+    }
+    // Settings that name a language's folder follow it, if nothing stays behind there.
+    for (old, new) in translated_folders {
+        let moved: HashSet<PageId> = draft.pages.moves().map(|(old, _)| old).collect();
+        let has_moved = |path: &String| around.page_at(path).is_some_and(|id| moved.contains(&id));
+        if wiki.store().list_files(&old)?.iter().all(has_moved) {
+            draft.moved.files.insert(old, new);
         }
     }
     for (from, into) in draft.moved.texts.clone() {
         take_files_of_text(draft, &from, &into)?;
     }
     draft.pages.deleted().iter().try_for_each(|id| leave_translations(draft, id))
+}
+
+/// What the moved folder is called, before and after, in the language of a translation of the page at `path`.
+fn folders_of(draft: &Draft<'_>, path: &str, translation: &Companion) -> Option<(String, String)> {
+    let (folder, _) = draft.moved_folder.as_ref().filter(|_| translation.is_translation)?;
+    let rest = path.strip_prefix(folder.as_str())?;
+    let [old, new] = [&translation.path, &translation.new_path]
+        .map(|path| path.strip_suffix(rest).map(str::to_owned));
+    old.zip(new)
 }
 
 /// The files of a bundle go with the text that uses them, unless the rest of the page or a

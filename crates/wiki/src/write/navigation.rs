@@ -387,7 +387,16 @@ impl Editor<'_> {
         let title = &arrival.page.title;
         let entry = NewEntry { target: &target, title, source, neighbours: &neighbours };
         let text = self.wiki.conventions().navigation.with_entry(&file.file, entry);
-        let fit = Fit { lists_source: source.is_some(), nearest, has_entries: !entries.is_empty() };
+        let folder = paths::folder(&file.file.path);
+        let is_above = self.wiki.conventions().navigation.is_in_pages()
+            && paths::inside(folder, path).is_some();
+        let closeness = if is_above { folder.len() } else { 0 };
+        let fit = Fit {
+            lists_source: source.is_some(),
+            nearest,
+            closeness,
+            has_entries: !entries.is_empty(),
+        };
         Some(Place { target, text, fit })
     }
 }
@@ -405,6 +414,8 @@ struct Place {
 struct Fit {
     lists_source: bool,
     nearest: Option<(usize, bool)>,
+    /// The length of the folder of a page that lists others, if the new one lies in that.
+    closeness: usize,
     has_entries: bool,
 }
 

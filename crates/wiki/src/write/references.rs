@@ -3,11 +3,15 @@
 
 use std::collections::HashMap;
 
+use wikismith_markup::Syntax;
+
 use crate::links::referrers::Referrer;
 use crate::links::relocations::{Repairs, moved_path};
 use crate::links::repair::{Around, Rewritten};
 use crate::links::{repair, symlinks};
 use crate::{Change, Draft, FilePath, PageId, Provider, Result, Symlink};
+
+const MOST_NAMED: usize = 10;
 
 /// Makes references follow what has moved. `changes` are the draft's pages, and get the repairs.
 /// Returns the pages that this adds to them.
@@ -59,10 +63,21 @@ pub(super) fn repair(draft: &mut Draft<'_>, changes: &mut Vec<Change>) -> Result
     let own_count = changes.len();
     let around = Around { files: &mut files, linked_pages: &linked_pages };
     repair::repair(wiki, &draft.moved, &draft.repairs, changes, around, &mut draft.older_links)?;
+    let (around, mut programs) = (&wiki.conventions().surroundings, Vec::new());
     for (Rewritten { path, text, .. }, _) in
         files.into_iter().zip(texts).filter(|(new, old)| new.text != *old)
     {
+        if around.syntax_outside(&path) == Some(Syntax::Other) {
+            programs.push(around.project_path(&path));
+        }
         draft.files.write(&FilePath::new(path)?, Some(text.into_bytes()), None);
+    }
+    if !programs.is_empty() {
+        let (count, first) =
+            (programs.len(), programs[..programs.len().min(MOST_NAMED)].join(", "));
+        draft.notice.add(format!(
+            "References were repaired in docstrings or templates ({count}): {first}."
+        ));
     }
     Ok(changes[own_count..].iter().map(|change| change.id().clone()).collect())
 }

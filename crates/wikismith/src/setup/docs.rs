@@ -81,6 +81,18 @@ impl Found {
         }
     }
 
+    /// A folder that would have the name of a chosen one is named for the folder above it.
+    fn flag_value(&self, folder: &str) -> String {
+        let taken: Vec<String> =
+            self.chosen.iter().map(|docs| free_name(own_name(&docs.folder), &[])).collect();
+        match folder.rsplit_once('/') {
+            Some((above, name)) if taken.iter().any(|other| other == name) => {
+                format!("{}={folder}", free_name(own_name(above), &taken))
+            }
+            _ => folder.to_owned(),
+        }
+    }
+
     /// Says what each wiki holds, and how to pick each folder that has become none.
     pub fn describe(&self, settings: &Settings, report: &mut Report) {
         let of_flag = |docs: &Docs| {
@@ -129,8 +141,13 @@ impl Found {
         }
         for Docs { folder, flavour, page_count, .. } in self.others.iter().take(MOST_CANDIDATES) {
             let builder = flavour.map(|flavour| format!("{flavour}, ")).unwrap_or_default();
-            let flag = shlex::try_quote(folder).unwrap_or(folder.into());
-            report.say(DOCS, "candidate", format!("--folder {flag} ({builder}{})", pages(*page_count)));
+            let value = self.flag_value(folder);
+            let flag = shlex::try_quote(&value).unwrap_or(value.as_str().into());
+            report.say(
+                DOCS,
+                "candidate",
+                format!("--folder {flag} ({builder}{})", counted(*page_count, "page")),
+            );
         }
         if let Some(more @ 1..) = self.others.len().checked_sub(MOST_CANDIDATES) {
             report.say(DOCS, "note", format!("There are {more} more."));
@@ -142,8 +159,8 @@ fn shown(folder: &str) -> &str {
     if folder.is_empty() { "this folder" } else { folder }
 }
 
-fn pages(count: usize) -> String {
-    if count == 1 { "1 page".to_owned() } else { format!("{count} pages") }
+fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
 fn say(report: &mut Report, summary: Result<String>) {
@@ -168,8 +185,9 @@ fn summary(settings: Settings, name: &str) -> Result<String> {
         count => format!("{count} errors, which `wikismith lint` lists"),
     };
     Ok(format!(
-        "{name}: {flavour}, {}; {checked} references checked, {unchecked} unchecked; {errors}",
-        pages(stats.total_pages.unwrap_or_default()),
+        "{name}: {flavour}, {}; {} checked, {unchecked} unchecked; {errors}",
+        counted(stats.total_pages.unwrap_or_default(), "page"),
+        counted(checked, "reference"),
     ))
 }
 
@@ -180,8 +198,9 @@ fn has_local_pages(settings: &Settings) -> bool {
 
 /// The folder's own name, unless that only says what a builder keeps there.
 fn own_name(folder: &str) -> &str {
-    let is_telling =
-        |name: &&str| !["src", "source", "content", ""].contains(name) && !is_language(name);
+    let is_telling = |name: &&str| {
+        !["src", "source", "content", "html", ""].contains(name) && !is_language(name)
+    };
     folder.rsplit('/').find(is_telling).unwrap_or_default()
 }
 

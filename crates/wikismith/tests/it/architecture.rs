@@ -37,9 +37,10 @@ fn only_its_own_crate_and_the_front_ends_know_rcs() {
         let text = text.to_lowercase().replace("wikismith_rcs", "");
         let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
         let may_know = ["rcs/", "wikismith/"].iter().any(|own| path.starts_with(own));
-        // Docusaurus and MediaWiki have categories of their own.
-        let may_know =
-            may_know || path == "flavours/src/docusaurus.rs" || path.contains("wikitext");
+        // Docusaurus, Jekyll and MediaWiki have categories of their own.
+        let may_know = may_know
+            || ["flavours/src/docusaurus.rs", "flavours/src/jekyll/addresses.rs"].contains(&path)
+            || path.contains("wikitext");
         !may_know && ["rcs", "category", "confidence"].iter().any(|word| words.contains(word))
     });
 }

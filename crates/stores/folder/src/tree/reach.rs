@@ -13,6 +13,7 @@ use crate::paths;
 const NAVIGATION_FILES: [&str; 2] = [".pages", ".nav.yml"];
 /// The only such folder. It holds a site's settings, with the navigation.
 const SETTINGS_FOLDER: &str = ".vitepress/";
+const SETTINGS_TYPES: [&str; 7] = ["js", "ts", "mjs", "cjs", "mts", "cts", "json"];
 
 impl Tree {
     /// The folder in the project at which `path` starts once its `../` are taken, and the rest.
@@ -57,7 +58,10 @@ impl Tree {
         let (start, rest) = self.split(path).ok_or_else(|| paths::outside(path))?;
         let in_settings = rest
             .split_once(SETTINGS_FOLDER)
-            .filter(|(above, _)| above.is_empty() || above.ends_with('/'));
+            .filter(|(above, _)| above.is_empty() || above.ends_with('/'))
+            .filter(|(_, below)| {
+                below.rsplit_once('.').is_some_and(|(_, ending)| SETTINGS_TYPES.contains(&ending))
+            });
         let file = match rest.rsplit_once('/').unwrap_or(("", rest)) {
             _ if let Some((above, below)) = in_settings => {
                 paths::inside(&[above, below].concat())?;

@@ -21,9 +21,18 @@ export default {
 fn site() -> (Site, Client) {
     let site = Site::new(&[
         (FILE, CONFIG),
-        ("src/content/docs/index.mdx", "<LinkCard href=\"/manual/pump/#usage\" /> [a](./pump.md) [b](/manual/the-valve/) ![c](../../assets/a.png)"),
-        ("src/content/docs/pump.md", "---\ntitle: Pump\n---\n## Usage\n\nRun `acme start` to get some water out of it.\n"),
-        ("src/content/docs/de/pump.md", "---\ntitle: Pumpe\n---\n`acme start` liefert Wasser. [Ventil](/manual/de/the-valve/)\n"),
+        (
+            "src/content/docs/index.mdx",
+            "<LinkCard href=\"/manual/pump/#usage\" /> [a](./pump.md) [b](/manual/the-valve/) ![c](../../assets/a.png)",
+        ),
+        (
+            "src/content/docs/pump.md",
+            "---\ntitle: Pump\n---\n## Usage\n\nRun `acme start` to get some water out of it.\n",
+        ),
+        (
+            "src/content/docs/de/pump.md",
+            "---\ntitle: Pumpe\n---\n`acme start` liefert Wasser. [Ventil](/manual/de/the-valve/)\n",
+        ),
         ("src/content/docs/parts/valve.md", "---\ntitle: Valve\nslug: the-valve\n---\n"),
         ("src/assets/a.png", ""),
     ]);
@@ -37,11 +46,14 @@ fn a_move_repairs_addresses_and_the_sidebar_and_can_redirect() {
     assert_eq!(broken(&mut client), ["./pump.md"]);
     write(&mut client, "move_page", "pump", json!({"new_id": "Big Engine", "redirect": true}));
     assert!(site.read("src/content/docs/index.mdx").contains("\"/manual/big-engine/#usage\""));
-    assert!(site.read(FILE).contains("['big-engine', {") && site.read(FILE).contains("redirects: { '/pump/': '/manual/big-engine/' }"));
+    assert!(site.read(FILE).contains("['big-engine', {") && site.read(FILE).contains("redirects: { '/pump/': '/manual/big-engine/', '/de/pump/': '/manual/de/big-engine/' }"), "{}", site.read(FILE));
     assert!(site.has("src/content/docs/de/Big Engine.md"));
 
     write(&mut client, "move_page", "Big Engine", json!({"new_id": "parts/engine"}));
-    assert!(site.read(FILE).contains("sidebar: [{ label: 'Parts'") && site.read(FILE).contains("'/manual/parts/engine/'"));
+    assert!(
+        site.read(FILE).contains("sidebar: [{ label: 'Parts'")
+            && site.read(FILE).contains("'/manual/parts/engine/'")
+    );
     assert_eq!(broken(&mut client), ["./pump.md"]);
 }
 
@@ -52,4 +64,12 @@ fn a_page_and_its_translations_give_one_hit() {
         let found = client.ok("search_pages", json!({"query": query}));
         assert_eq!(strings(&found["results"], "/page_id"), [page], "{query}");
     }
+}
+
+#[test]
+fn a_page_that_git_ignores_may_be_generated() {
+    let (site, mut client) = site();
+    site.0.put(".gitignore", "cli.mdx\n");
+    site.0.put("src/content/docs/a.md", "[a](/manual/cli/) [b](/manual/gone/)\n");
+    assert_eq!(broken(&mut client), ["./pump.md", "/manual/gone/"]);
 }

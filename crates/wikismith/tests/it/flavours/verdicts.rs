@@ -31,8 +31,8 @@ fn each_cause_of_doubt_has_a_count_and_an_example() {
 
 #[test]
 fn a_lint_without_pages_fails_and_names_the_docs_that_there_are() {
-    let site = Site::new(&[("docs/index.rst", "Title\n=====\n"), ("wiki/a.md", "# A\n")]);
+    let site = Site::new(&[("docs/index.tex", "Title\n"), ("wiki/a.md", "# A\n")]);
     let lint = site.run(&["lint"]);
     assert_eq!(lint.code, 1);
-    assert!(lint.stdout.contains(".rst") && lint.stdout.contains("--folder ./wiki"), "{lint:?}");
+    assert!(lint.stdout.contains(".tex") && lint.stdout.contains("--folder ./wiki"), "{lint:?}");
 }

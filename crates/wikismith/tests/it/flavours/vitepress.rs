@@ -20,7 +20,12 @@ function guide() {
 ";
 
 fn site(home: &str) -> Site {
-    Site::new(&[(CONFIG, SIDEBAR), ("docs/index.md", home), ("docs/guide/pump.md", "# Pump\n\n## 1. Set-up?\n\nText.\n"), ("docs/guide/valve.md", "# Valve\n")])
+    Site::new(&[
+        (CONFIG, SIDEBAR),
+        ("docs/index.md", home),
+        ("docs/guide/pump.md", "# Pump\n\n## 1. Set-up?\n\nText.\n"),
+        ("docs/guide/valve.md", "# Valve\n"),
+    ])
 }
 
 #[test]
@@ -31,7 +36,11 @@ fn links_keep_their_form_in_a_move() {
     site.0.put("docs/public/logo.png", "");
     site.0.put("docs/code.js", "// #region part\n");
     assert_eq!(site.flavour(), "vitepress");
-    site.check_move(&["/gone.pdf", "/guide/pump/", "@/code.js#other"], "guide/pump", "guide/gear/engine");
+    site.check_move(
+        &["/gone.pdf", "/guide/pump/", "@/code.js#other"],
+        "guide/pump",
+        "guide/gear/engine",
+    );
     let moved = home.replace("guide/pump", "guide/gear/engine").replace("gear/engine/)", "pump/)");
     assert_eq!(site.read("docs/index.md"), moved);
     assert_eq!(site.read(CONFIG), SIDEBAR.replace("pump'", "gear/engine'"));
@@ -41,7 +50,10 @@ fn links_keep_their_form_in_a_move() {
 fn the_sidebar_follows_every_job() {
     let site = site("");
     site.extract("guide/pump", "_1-set-up", "First steps");
-    assert!(site.read(CONFIG).contains("'pump' },\n    { text: 'First steps', link: 'first-steps' },\n"));
+    assert!(
+        site.read(CONFIG)
+            .contains("'pump' },\n    { text: 'First steps', link: 'first-steps' },\n")
+    );
     site.write("delete_page", "guide/first-steps", json!({}));
     assert_eq!(site.run(&["move", "guide/", "--to", "manual/"]).code, 0);
     assert_eq!(site.read(CONFIG), SIDEBAR.replace("/guide/", "/manual/"));
@@ -52,7 +64,10 @@ fn the_sidebar_follows_every_job() {
 #[test]
 fn rewrites_and_locales_decide_the_addresses() {
     let site = Site::new(&[
-        (CONFIG, "export default { rewrites: { 'en/:rest*': ':rest*' }, locales: { root: {}, de: {} } }"),
+        (
+            CONFIG,
+            "export default { rewrites: { 'en/:rest*': ':rest*' }, locales: { root: {}, de: {} } }",
+        ),
         ("docs/en/index.md", "[a](/pump) [b](/de/pump)"),
         ("docs/en/pump.md", ""),
         ("docs/de/pump.md", ""),
@@ -60,4 +75,30 @@ fn rewrites_and_locales_decide_the_addresses() {
     site.write("move_page", "en/pump", json!({"new_id": "en/engine"}));
     assert_eq!(site.read("docs/en/index.md"), "[a](/engine) [b](/de/engine)");
     assert_eq!(site.findings(), NONE);
+}
+
+#[test]
+fn the_sidebar_of_a_language_follows_its_folder() {
+    let config = "export default { title: 'A', locales: { root: {}, es: { themeConfig: { sidebar: { '/es/guide/': { base: '/es/guide/', items: [{ text: 'A', link: 'a' }] } } } } } }\n";
+    let site = Site::new(&[
+        ("docs/.vitepress/config.js", config),
+        ("docs/guide/a.md", "# A\n"),
+        ("docs/es/guide/a.md", "# A\n"),
+    ]);
+    assert_eq!(site.run(&["move", "guide/", "--to", "manual/"]).code, 0);
+    assert_eq!(site.read("docs/.vitepress/config.js"), config.replace("guide", "manual"));
+    assert!(site.run(&["move", "manual", "--to", "guide"]).stderr.contains("It is a folder"));
+}
+
+#[test]
+fn settings_at_the_top_count_where_every_language_has_a_folder() {
+    let config = "export default { title: 'A', rewrites: { 'en/:rest*': ':rest*' } }\n";
+    let own = "export default { themeConfig: { sidebar: [{ text: 'A', link: '/a' }] } }\n";
+    let site = Site::new(&[
+        ("docs/.vitepress/config.js", config),
+        ("docs/config.ts", own),
+        ("docs/en/a.md", "# A\n"),
+    ]);
+    site.write("move_page", "en/a", json!({"new_id": "en/b"}));
+    assert_eq!(site.read("docs/config.ts"), own.replace("/a", "/b"));
 }
