@@ -116,8 +116,8 @@ impl Survey {
                 || OTHER_SYNTAXES.contains(&&*paths::extension(&path).to_lowercase());
             // Any folder of code has its README, its LICENSE and their kin.
             let stem = paths::without_extension(paths::name(&path));
-            let is_other =
-                !paths::is_attachment(&path) && !(is_page && stem.contains(char::is_lowercase));
+            let is_own_text = is_page && stem.contains(char::is_lowercase);
+            let is_other = !is_own_text && !paths::is_attachment(&path);
             for folder in paths::with_folders(&path).skip(1).chain([""]) {
                 let (pages, others) = counts.entry(folder.to_owned()).or_default();
                 *pages += usize::from(is_page);

@@ -164,7 +164,7 @@ impl Builder for Jekyll {
     }
 
     fn title_place(&self) -> TitlePlace {
-        if self.config.builds_plain_files { TitlePlace::Either } else { TitlePlace::FrontMatter }
+        if self.config.has_plain_home { TitlePlace::Either } else { TitlePlace::FrontMatter }
     }
 
     fn shared_keys(&self) -> &'static [&'static str] {

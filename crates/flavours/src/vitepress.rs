@@ -243,10 +243,13 @@ impl Builder for VitePress {
             }
             (Destination::Page(page), _) => {
                 let route = paths::without_extension(page.address);
-                let usual = if href.path.is_empty() && link.style == LinkStyle::Markdown {
-                    ".md"
-                } else {
-                    ""
+                // The build adds `.html` only to a link in Markdown, and the link has shown no habit.
+                let was_folder = ["", ".", ".."].contains(&paths::name(&href.path));
+                let is_raw = link.style == LinkStyle::Html && link.role == LinkRole::Link;
+                let usual = match link.style {
+                    LinkStyle::Markdown if href.path.is_empty() => ".md",
+                    _ if is_raw && was_folder && paths::name(route) != "index" => ".html",
+                    _ => "",
                 };
                 match [".md", ".html"]
                     .into_iter()
@@ -265,7 +268,14 @@ impl Builder for VitePress {
             }
             (_, Some(served)) => served.to_owned(),
             (_, None) if !href.is_absolute() => {
-                return Some(vec![href.with_path(&way_from(base)?)]);
+                // In HTML, the bundler takes a path without a dot before it for a package.
+                let way = way_from(base)?;
+                let needs_dot = link.style == LinkStyle::Html && !paths::is_above_top(&way);
+                return Some(vec![href.with_path(&if needs_dot {
+                    format!("./{way}")
+                } else {
+                    way
+                })]);
             }
             (_, None) => file.to_owned(),
         };

@@ -81,12 +81,14 @@ pub struct Marker {
     pub opens: bool,
     /// Whether an opener can also stand alone, as many shortcodes do.
     pub may_stand_alone: bool,
+    /// Whether the first opener pairs with the first closer, and so on, so that pairs cannot nest.
+    pub pairs_in_order: bool,
     pub offset: usize,
 }
 
 impl Marker {
     pub(crate) fn new(name: impl Into<String>, opens: bool, offset: usize) -> Self {
-        Self { name: name.into(), opens, may_stand_alone: false, offset }
+        Self { name: name.into(), opens, may_stand_alone: false, pairs_in_order: false, offset }
     }
 }
 

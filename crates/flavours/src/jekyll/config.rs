@@ -1,5 +1,6 @@
 //! What `_config.yml` says.
 
+use wikismith_markup::front_matter::has_block;
 use wikismith_wiki::{Result, paths};
 
 use crate::builder::SiteUrl;
@@ -33,6 +34,8 @@ pub(super) struct Config {
     /// GitHub Pages turns on plugins that follow links to `.md` files and need no front matter.
     pub follows_source_links: bool,
     pub builds_plain_files: bool,
+    /// Whether the home page has no front matter, which shows that a new page needs none.
+    pub has_plain_home: bool,
     pub makes_pages: bool,
     /// The settings whose values are the addresses of other sites.
     other_sites: Vec<String>,
@@ -97,6 +100,9 @@ impl Config {
             .iter()
             .flat_map(Node::leaves)
             .filter(|leaf| !leaf.is_key && is_elsewhere(leaf.text));
+        let builds_plain_files = is_on_github || has("optional-front-matter");
+        let home =
+            ["index.md", "index.html", "README.md"].iter().find_map(|name| project.read(name));
         let collections = collections(&settings);
         let excluded = settings.texts(&["exclude"]).into_iter().chain(ALWAYS_EXCLUDED);
         Ok(Self {
@@ -121,7 +127,8 @@ impl Config {
             has_theme: text("theme").or(text("remote_theme")).is_some(),
             has_redirects: has("redirect-from") || has("github-pages"),
             follows_source_links: is_on_github || has("relative-links"),
-            builds_plain_files: is_on_github || has("optional-front-matter"),
+            builds_plain_files,
+            has_plain_home: builds_plain_files && home.is_some_and(|text| !has_block(&text)),
             makes_pages: ["paginate", "archives", "polyglot", "languages", "datapage"]
                 .into_iter()
                 .any(has)

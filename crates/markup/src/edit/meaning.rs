@@ -9,7 +9,7 @@ use super::operation::{Edited, Operation};
 use super::target::Target;
 use crate::lines::{line_start, trimmed};
 use crate::meaning::{Flaw, Kind, as_lines};
-use crate::{Definition, Meaning};
+use crate::{Definition, Marker, Meaning};
 
 impl Target<'_> {
     /// Refuses `edited`, accepts it, or makes it again with the definitions that must stay.
@@ -26,6 +26,7 @@ impl Target<'_> {
         let mut new = syntax.dialect().meaning(edited.page.text());
         self.check_pairs(operation, &old, &new)?;
         check_flaws(&old, &new)?;
+        self.check_order(operation, edited.replaced.start, &old)?;
         // These operations only rearrange the text that they replace, so all its links still count.
         let rearranges = matches!(operation, Operation::Move { .. } | Operation::SetLevel { .. });
         let removed = if rearranges { 0..0 } else { edited.replaced.clone() };
@@ -84,6 +85,35 @@ impl Target<'_> {
             Some(name) => Err(EditError::Unbalanced(name.to_owned())),
             None => Ok(()),
         }
+    }
+
+    /// Refuses to put a pair that goes by its order between the two halves of another.
+    fn check_order(
+        &self,
+        operation: Operation<'_>,
+        start: usize,
+        old: &Meaning,
+    ) -> Result<(), EditError> {
+        if !old.markers.iter().any(|marker| marker.pairs_in_order) {
+            return Ok(());
+        }
+        let (text, at) = match operation {
+            Operation::Insert { text, .. } | Operation::Append { text } => (text, start),
+            Operation::Move { side, target } => (
+                &self.text[self.page.movable_span(self.section)],
+                self.offset_beside(side, target)?,
+            ),
+            _ => return Ok(()),
+        };
+        let (open, brought) =
+            (old.unpaired(0..at), self.page.syntax().dialect().meaning(text).markers);
+        let is_within_pair = |marker: &Marker| {
+            marker.pairs_in_order && open.get(&*marker.name).is_some_and(|count| *count > 0)
+        };
+        brought
+            .into_iter()
+            .find(is_within_pair)
+            .map_or(Ok(()), |marker| Err(EditError::Unbalanced(marker.name)))
     }
 
     /// Of two definitions with one label only the first counts, so one of them would mislead.

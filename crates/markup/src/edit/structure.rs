@@ -93,7 +93,7 @@ impl Target<'_> {
     }
 
     /// The offset beside a section and its subsections. After the top is before the first heading.
-    fn offset_beside(&self, side: Side, section: SectionId) -> Result<usize, EditError> {
+    pub(super) fn offset_beside(&self, side: Side, section: SectionId) -> Result<usize, EditError> {
         match (side, section) {
             (Side::Before, SectionId::TOP) => Err(EditError::TopHasNoHeading),
             (Side::After, SectionId::TOP) => Ok(self.page.span(section, Reach::Body).end),

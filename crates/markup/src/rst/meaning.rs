@@ -29,7 +29,7 @@ fn unnamed(written: &str, is_use: bool, at: usize) -> Option<Marker> {
         "__" => "`link`__".to_owned(),
         _ => return None,
     };
-    Some(Marker::new(name, is_use, at))
+    Some(Marker { pairs_in_order: true, ..Marker::new(name, is_use, at) })
 }
 
 impl Document<'_> {

@@ -247,6 +247,12 @@ fn what_sphinx_would_reject_is_refused() {
         apply(&page, page.find(anchor).unwrap(), Reach::Body, operation).err()
     };
     let across = ReplaceText { old: "a`| :doc:`Some", new: "ab`| :doc:`Other" };
+    let (noted, text) = ("A\n=\n\n[#]_\n\nB\n=\n\n.. [#] One.\n", "C\n=\n\n[#]_\n\n.. [#] Two.");
+    assert_eq!(
+        refusal(noted, "a", Insert { side: Side::After, text }),
+        Some(EditError::Unbalanced("[#]_".into()))
+    );
+    assert_eq!(refusal(noted, "b", Insert { side: Side::After, text }), None);
     assert_eq!(refusal(GRID, "t", across), Some(EditError::RaggedTable));
     assert_eq!(
         refusal("A\n=\n\nText.\n\n----\n\nB\n=\n", "b", Delete),

@@ -5,6 +5,7 @@ a copy that is kept only if the program does the job.
 """
 
 import posixpath
+import re
 from dataclasses import dataclass
 
 from generator import HEADINGS
@@ -197,8 +198,10 @@ class Jobs:
 
     def is_linked(self, page):
         own = set(page.markers)
+        # Sphinx shows such a link by its page's title, which a move may have changed.
+        untitled = re.compile(rf"`(\S*/)?{re.escape(posixpath.basename(page.id))}`")
         return any(
-            own & set(LABEL.findall(self.site.prose(text)))
+            own & set(LABEL.findall(self.site.prose(text))) or untitled.search(text)
             for file, text in self.texts.items()
             if file != f"{self.site.folder}/{page.path}"
             and posixpath.basename(file) not in self.site.navigation_pages

@@ -102,3 +102,14 @@ fn settings_at_the_top_count_where_every_language_has_a_folder() {
     site.write("move_page", "en/a", json!({"new_id": "en/b"}));
     assert_eq!(site.read("docs/config.ts"), own.replace("/a", "/b"));
 }
+
+#[test]
+fn a_picture_in_html_keeps_a_dot_before_its_path() {
+    let site = Site::new(&[
+        ("docs/.vitepress/config.js", "export default {}"),
+        ("docs/g/a.md", "<img src=\"../a.png\">\n"),
+        ("docs/a.png", ""),
+    ]);
+    site.write("move_page", "g/a", json!({"new_id": "a"}));
+    assert_eq!(site.read("docs/a.md"), "<img src=\"./a.png\">\n");
+}
