@@ -91,6 +91,6 @@ pub fn with_site_references(
         .into_iter()
         .map(|(at, label)| Splice { span: at..at, text: line_for(&label) + &blank_line });
     splices.extend(lines);
-    splices.sort_by_key(|splice| splice.span.start);
+    splices.sort_by_key(|splice| (splice.span.start, splice.span.end));
     layout::splice(page, &splices)
 }

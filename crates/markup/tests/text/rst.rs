@@ -280,3 +280,10 @@ fn a_new_section_takes_the_style_of_its_sibling() {
         );
     }
 }
+
+#[test]
+fn a_title_that_is_a_reference_gets_its_label_above_it() {
+    let pinned =
+        wikismith_markup::rst::with_site_references("z_\n==\n", &|_| true, &|id| format!("p-{id}"));
+    assert_eq!(pinned, ".. _p-z:\n\n:ref:`z <p-z>`\n==============\n");
+}
