@@ -53,6 +53,7 @@ fn growth_of_rst(criterion: &mut Criterion) {
         ("nested_directives", &nested),
         ("unclosed_markup", "*a `b |c :d:`e "),
         ("unclosed_tables", "==  ==\na\n\n"),
+        ("table_rows", "+---------+\n| :doc:`a`|\n"),
         ("names", ":a"),
         ("bullets", "- "),
     ] {
