@@ -43,12 +43,13 @@ pub(super) fn take_along(draft: &mut Draft<'_>) -> Result<()> {
 }
 
 /// What the moved folder is called, before and after, in the language of a translation of the page at `path`.
+/// `None` for a translation outside the wiki.
 fn folders_of(draft: &Draft<'_>, path: &str, translation: &Companion) -> Option<(String, String)> {
     let (folder, _) = draft.moved_folder.as_ref().filter(|_| translation.is_translation)?;
     let rest = path.strip_prefix(folder.as_str())?;
     let [old, new] = [&translation.path, &translation.new_path]
         .map(|path| path.strip_suffix(rest).map(str::to_owned));
-    old.zip(new)
+    old.zip(new).filter(|(old, _)| !paths::is_above_top(old))
 }
 
 /// The files of a bundle go with the text that uses them, unless the rest of the page or a

@@ -100,3 +100,18 @@ fn aliases_on_lines_of_their_own_keep_their_order() {
     let moved = "---\naliases:\n  - \"/g/olde\"\n  - /kept # note\n  - \"/g/older\"\n---\n";
     assert_eq!(site.read("docs/k/e.md"), moved);
 }
+
+#[test]
+fn a_folder_moves_with_translations_that_lie_outside_the_wiki() {
+    let config = "baseURL = '/'\n[languages.en]\ncontentDir = 'content/en'\n[languages.de]\ncontentDir = 'content/de'\n";
+    let site = Site::new(&[
+        ("hugo.toml", config),
+        ("content/en/g/a.md", "A\n"),
+        ("content/de/g/a.md", "B\n"),
+    ]);
+    let mut client = site.0.serve_with(&["--folder", "content/en"]);
+    let ask = json!({"page_id": "g/", "new_id": "h/", "dry_run": true});
+    let version = client.ok("move_page", ask)["version"].clone();
+    client.ok("move_page", json!({"page_id": "g/", "new_id": "h/", "expected_version": version}));
+    assert!(site.has("content/de/h/a.md"));
+}
