@@ -68,11 +68,10 @@ pub fn find_docs(files: Arc<dyn ProjectFiles>, depth: usize) -> Vec<Docs> {
     if let [only] = &mut found[..] {
         only.is_main = true;
     }
-    let is_named = |folder: &str| USUAL_NAMES.contains(&&*paths::name(folder).to_lowercase());
-    add(&mut found, project.plain(|folder| is_named(folder) && !folder.contains('/')));
+    add(&mut found, project.plain(|folder| has_usual_name(folder) && !folder.contains('/')));
     let guesses: [&dyn Fn(&str) -> bool; 4] = [
         &|folder| project.is_one_of_languages(folder),
-        &is_named,
+        &has_usual_name,
         &|folder| !folder.is_empty() && !folder.contains('/') && project.is_mostly_pages(folder),
         &|folder| folder.is_empty() && project.is_mostly_pages(folder),
     ];
@@ -86,6 +85,10 @@ pub fn find_docs(files: Arc<dyn ProjectFiles>, depth: usize) -> Vec<Docs> {
         only.is_main = true;
     }
     found
+}
+
+fn has_usual_name(folder: &str) -> bool {
+    USUAL_NAMES.contains(&&*paths::name(folder).to_lowercase())
 }
 
 /// What one walk through a project has shown.
@@ -155,9 +158,7 @@ impl Survey {
                     .any(|name| self.files.exists(name))
             };
             let is_site = flavour != Flavour::Jekyll || !marker.top.is_empty() || has_index();
-            let is_named = |name: &str| {
-                USUAL_NAMES.contains(&&*name.to_lowercase()) || SITE_NAMES.contains(&name)
-            };
+            let is_named = |name: &str| has_usual_name(name) || SITE_NAMES.contains(&name);
             let is_main = !home.contains('/') || home.split('/').take(2).any(is_named);
             (is_site && !paths::is_above_top(&marker.top) && self.files.exists(&marker.top))
                 .then(|| self.docs(&marker.top, Some(flavour), is_main))

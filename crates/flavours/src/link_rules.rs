@@ -171,6 +171,31 @@ impl Site {
         }
     }
 
+    /// The files that would give a link its missing target, from the project's root.
+    fn sources_for(&self, link: &Link, parsed: &LinkTarget) -> Vec<String> {
+        let path = asked_path(parsed);
+        let sources = if parsed.keys.first() == Some(&file_key(path)) {
+            vec![path.to_owned()]
+        } else if parsed.kind == TargetKind::Page && link.style != LinkStyle::Label {
+            let stem = path.trim_end_matches(".html");
+            self.builder.extensions().iter().map(|ending| format!("{stem}.{ending}")).collect()
+        } else {
+            Vec::from_iter(parsed.files.first().cloned())
+        };
+        sources.iter().filter_map(|path| self.project.in_project(path)).collect()
+    }
+
+    /// A translation with a site of its own takes the files that it lacks from the original's.
+    fn is_in_original(&self, path: &str) -> bool {
+        let own =
+            language_codes::split(&self.project.marker.top).map(|(before, code, _)| (before, code));
+        language_codes::split(path).is_some_and(|(before, code, after)| {
+            own == Some((before, code))
+                && code != "en"
+                && self.project.files.unwatched.exists(&format!("{before}en{after}"))
+        })
+    }
+
     fn targets(&self, from: Node<'_>, link: &Link, to: Destination<'_>) -> Vec<String> {
         let by = |builder: &dyn Builder, link: &Link| {
             builder.targets(from, link, to).unwrap_or_default()
@@ -279,42 +304,16 @@ impl LinkRules for Site {
         {
             return IfMissing::Unchecked(Doubt::Elsewhere);
         }
-        let names_source = parsed.keys.first() == Some(&file_key(path));
-        let is_address =
-            parsed.kind == TargetKind::Page && !names_source && link.style != LinkStyle::Label;
-        let stem = path.trim_end_matches(".html");
-        let sources: Vec<String> = match is_address {
-            true => {
-                self.builder.extensions().iter().map(|ending| format!("{stem}.{ending}")).collect()
-            }
-            false => names_source
-                .then_some(path)
-                .or(parsed.files.first().map(String::as_str))
-                .map(str::to_owned)
-                .into_iter()
-                .collect(),
-        };
-        let mut sources =
-            sources.iter().filter_map(|path| self.project.in_project(path)).peekable();
-        let whole = sources.peek().cloned().unwrap_or_default();
-        let is_ignored =
-            || sources.clone().any(|path| self.project.files.unwatched.is_ignored(&path));
-        // A translation with a site of its own takes what it lacks from the original's.
-        let is_in_original = || {
-            let own = language_codes::split(&self.project.marker.top)
-                .map(|(before, code, _)| (before, code));
-            language_codes::split(&whole).is_some_and(|(before, code, after)| {
-                own == Some((before, code))
-                    && code != "en"
-                    && self.project.files.unwatched.exists(&format!("{before}en{after}"))
-            })
-        };
         match self.builder.if_missing(link, &parsed) {
-            IfMissing::Broken if self.strictness() == Strictness::Site && is_in_original() => {
-                IfMissing::Unchecked(Doubt::Elsewhere)
-            }
-            IfMissing::Broken if self.strictness() == Strictness::Site && is_ignored() => {
-                IfMissing::Unchecked(Doubt::Ignored)
+            IfMissing::Broken if self.strictness() == Strictness::Site => {
+                let sources = self.sources_for(link, &parsed);
+                if sources.first().is_some_and(|path| self.is_in_original(path)) {
+                    IfMissing::Unchecked(Doubt::Elsewhere)
+                } else if sources.iter().any(|path| self.project.files.unwatched.is_ignored(path)) {
+                    IfMissing::Unchecked(Doubt::Ignored)
+                } else {
+                    IfMissing::Broken
+                }
             }
             verdict => verdict,
         }

@@ -46,11 +46,20 @@ pub(crate) trait SiteFiles {
 
     fn without(&self, file: &Document, link: &Link) -> Option<String>;
 
-    fn redirects_file(&self) -> Result<Option<String>>;
+    fn redirects_file(&self) -> Result<Option<String>> {
+        Err(Error::no_redirects())
+    }
 
     /// `path` starts at the project's root.
-    fn with_redirect(&self, path: &str, text: &str, old: Node<'_>, new: Node<'_>)
-    -> Option<String>;
+    fn with_redirect(
+        &self,
+        _path: &str,
+        _text: &str,
+        _old: Node<'_>,
+        _new: Node<'_>,
+    ) -> Option<String> {
+        None
+    }
 }
 
 /// The item that a new entry is to follow, with the entry in it: its source's, its last neighbour's,

@@ -102,6 +102,13 @@ pub fn next_line(text: &str, at: usize) -> usize {
     if text[end..].starts_with("\r\n") { end + 2 } else { text.len().min(end + 1) }
 }
 
+/// The lines of `span`, without their line breaks.
+pub(crate) fn line_spans(text: &str, span: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let within = &text[..span.end];
+    let starts = std::iter::successors(Some(span.start), move |at| Some(next_line(within, *at)));
+    starts.take_while(move |at| *at < within.len()).map(move |at| at..line_end(within, at))
+}
+
 pub fn bom_len(text: &str) -> usize {
     if text.starts_with('\u{feff}') { 3 } else { 0 }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::lines::{line_end, next_line, one_line};
+use crate::lines::{line_end, line_spans, next_line, one_line};
 use crate::{Directive, Link, LinkRole, LinkStyle};
 
 /// Their content, and the text that follows their name, is prose.
@@ -125,11 +125,7 @@ pub(crate) fn trim(page: &str, span: Range<usize>) -> Range<usize> {
 
 /// The lines of `span`, each without the blanks at its ends.
 fn lines(page: &str, span: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let within = &page[..span.end];
-    let starts = std::iter::successors(Some(span.start), move |at| Some(next_line(within, *at)));
-    starts
-        .take_while(move |at| *at < span.end)
-        .map(move |at| trim(within, at..line_end(within, at)))
+    line_spans(page, span).map(|line| trim(page, line))
 }
 
 /// A name in the form in which docutils compares two.

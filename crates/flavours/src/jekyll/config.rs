@@ -102,7 +102,7 @@ impl Config {
             .filter(|leaf| !leaf.is_key && is_elsewhere(leaf.text));
         let builds_plain_files = is_on_github || has("optional-front-matter");
         let home =
-            ["index.md", "index.html", "README.md"].iter().find_map(|name| project.read(name));
+            || ["index.md", "index.html", "README.md"].iter().find_map(|name| project.read(name));
         let collections = collections(&settings);
         let excluded = settings.texts(&["exclude"]).into_iter().chain(ALWAYS_EXCLUDED);
         Ok(Self {
@@ -128,7 +128,7 @@ impl Config {
             has_redirects: has("redirect-from") || has("github-pages"),
             follows_source_links: is_on_github || has("relative-links"),
             builds_plain_files,
-            has_plain_home: builds_plain_files && home.is_some_and(|text| !has_block(&text)),
+            has_plain_home: builds_plain_files && home().is_some_and(|text| !has_block(&text)),
             makes_pages: ["paginate", "archives", "polyglot", "languages", "datapage"]
                 .into_iter()
                 .any(has)

@@ -1,7 +1,7 @@
 //! What `conf.py` says, as far as that shows without running it.
 
 use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax};
-use wikismith_wiki::{Error, Node as Page, Result, paths};
+use wikismith_wiki::{Result, paths};
 
 use super::patterns;
 use crate::builder::SiteUrl;
@@ -182,14 +182,6 @@ impl SiteFiles for Config {
     }
 
     fn without(&self, _file: &Document, _link: &Link) -> Option<String> {
-        None
-    }
-
-    fn redirects_file(&self) -> Result<Option<String>> {
-        Err(Error::no_redirects())
-    }
-
-    fn with_redirect(&self, _: &str, _: &str, _: Page<'_>, _: Page<'_>) -> Option<String> {
         None
     }
 }

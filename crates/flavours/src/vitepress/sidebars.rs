@@ -3,7 +3,7 @@
 
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, LinkRole, LinkStyle};
-use wikismith_wiki::{Error, NewEntry, Node as Page, Result, paths};
+use wikismith_wiki::{NewEntry, paths};
 
 use super::routes::Routes;
 use crate::languages::Languages;
@@ -223,13 +223,5 @@ impl SiteFiles for Sidebars {
 
     fn without(&self, file: &Document, link: &Link) -> Option<String> {
         without_link(file, &file.leaf_of(link).filter(is_link)?)
-    }
-
-    fn redirects_file(&self) -> Result<Option<String>> {
-        Err(Error::no_redirects())
-    }
-
-    fn with_redirect(&self, _: &str, _: &str, _: Page<'_>, _: Page<'_>) -> Option<String> {
-        None
     }
 }

@@ -1,8 +1,9 @@
 //! The lines of a page in reStructuredText, and the markers that start its blocks.
 
+use super::adornments::{adornment, char_width};
 use crate::lines::{line_end, next_line};
 
-pub(super) const TAB: usize = 8;
+const TAB: usize = 8;
 const BLANKS: [char; 2] = [' ', '\t'];
 
 /// A line that has text, without the blanks at its ends.
@@ -24,7 +25,12 @@ pub(super) fn with_text(page: &str, from: usize) -> Vec<Line> {
         let blanks = &whole[..whole.len() - text.len()];
         if !text.is_empty() {
             let (start, end) = (at + blanks.len(), at + whole.len());
-            lines.push(Line { start, end, indent: columns(blanks), follows_blank });
+            lines.push(Line {
+                start,
+                end,
+                indent: blanks.chars().fold(0, column_after),
+                follows_blank,
+            });
         }
         follows_blank = text.is_empty();
         at = next_line(page, at + whole.len());
@@ -32,10 +38,9 @@ pub(super) fn with_text(page: &str, from: usize) -> Vec<Line> {
     lines
 }
 
-fn columns(blanks: &str) -> usize {
-    blanks
-        .bytes()
-        .fold(0, |column, byte| if byte == b'\t' { (column / TAB + 1) * TAB } else { column + 1 })
+/// The column that follows `c`, which stands at `column`.
+pub(super) fn column_after(column: usize, c: char) -> usize {
+    if c == '\t' { (column / TAB + 1) * TAB } else { column + char_width(c) }
 }
 
 /// The length of all of `text` before `rest` and of the blanks that start that, if it starts with
@@ -119,6 +124,6 @@ pub(super) fn must_be_parted(above: &str, below: &str) -> bool {
         return list_marker(below, true).or(other_marker(below)).is_none() && !is_explicit(below);
     }
     let is_item = |line: &str| list_marker(line, true).is_some();
-    super::adornments::adornment(above.trim_end()).is_none()
+    adornment(above.trim_end()).is_none()
         && (is_explicit(above) != is_explicit(below) || is_item(above) != is_item(below))
 }

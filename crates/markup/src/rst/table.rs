@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::adornments::{char_width, width};
-use super::lines::TAB;
-use crate::lines::{line_end, next_line};
+use super::adornments::width;
+use super::lines::column_after;
+use crate::lines::{line_end, line_spans, next_line};
 use crate::sphinx::trim;
 use crate::{Splice, splice};
 
@@ -24,22 +24,12 @@ struct Piece {
     is_last: bool,
 }
 
-fn column_after(column: usize, c: char) -> usize {
-    if c == '\t' { (column / TAB + 1) * TAB } else { column + char_width(c) }
-}
-
 /// Each character of a line, with its offset and its columns.
 fn placed(line: &str) -> impl Iterator<Item = (usize, char, Range<usize>)> {
     line.char_indices().scan(0, |column, (at, c)| {
         let start = std::mem::replace(column, column_after(*column, c));
         Some((at, c, start..*column))
     })
-}
-
-/// Without their line breaks.
-fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let starts = std::iter::successors(Some(0), |at| Some(next_line(text, *at)));
-    starts.take_while(|at| *at < text.len()).map(|at| at..line_end(text, at))
 }
 
 fn is_rule(text: &str) -> bool {
@@ -51,7 +41,7 @@ impl<'a> Table<'a> {
         let top = &text[..line_end(text, 0)];
         let is_grid = top.trim_end().ends_with('+');
         let mut edges: Vec<usize> = if is_grid {
-            let all = lines(text).map(|line| &text[line]);
+            let all = line_spans(text, 0..text.len()).map(|line| &text[line]);
             let borders = all.filter(|line| ["-+", "=+"].iter().any(|end| line.contains(end)));
             borders
                 .flat_map(placed)
@@ -95,7 +85,7 @@ impl<'a> Table<'a> {
     /// Whether it is a grid table whose right border is not straight, which docutils rejects.
     pub fn is_ragged(&self) -> bool {
         let end = |line: Range<usize>| self.text[line].trim_end().chars().fold(0, column_after);
-        let mut ends = lines(self.text).map(end);
+        let mut ends = line_spans(self.text, 0..self.text.len()).map(end);
         self.is_grid && ends.next().is_some_and(|first| ends.any(|other| other != first))
     }
 
@@ -104,7 +94,7 @@ impl<'a> Table<'a> {
         let mut all: Vec<Vec<Range<usize>>> = Vec::new();
         // For each cell of the line above, by its first column, the position of its paragraph.
         let mut above: BTreeMap<usize, usize> = BTreeMap::new();
-        for line in lines(self.text) {
+        for line in line_spans(self.text, 0..self.text.len()) {
             let mut open = BTreeMap::new();
             for (position, Piece { span, columns, .. }) in self.pieces(line).into_iter().enumerate()
             {
@@ -143,7 +133,7 @@ impl<'a> Table<'a> {
 
     fn fitted(&self, mut splices: &[Splice]) -> Option<String> {
         let (mut growth, mut rows) = (vec![0; self.edges.len()], Vec::new());
-        for line in lines(self.text) {
+        for line in line_spans(self.text, 0..self.text.len()) {
             let mut row = Vec::new();
             for piece in self.pieces(line.clone()) {
                 let count = splices.iter().take_while(|one| one.span.end <= piece.span.end).count();
