@@ -39,6 +39,10 @@ impl Navigation for Site {
         )
     }
 
+    fn entry_beside_source(&self, path: &str, metadata: &Metadata) -> Option<String> {
+        self.builder.site_files()?.entry_beside_source(&self.builder_path(path), metadata)
+    }
+
     fn is_for_own_folder(&self, file: &SourceFile) -> bool {
         self.builder.site_files().is_some_and(|files| files.is_for_own_folder(&file.path))
     }

@@ -36,6 +36,10 @@ pub(crate) trait SiteFiles {
         None
     }
 
+    fn entry_beside_source(&self, _path: &str, _metadata: &Metadata) -> Option<String> {
+        None
+    }
+
     fn is_for_own_folder(&self, _path: &str) -> bool {
         false
     }

@@ -180,6 +180,11 @@ pub trait Navigation: Send + Sync {
         false
     }
 
+    /// How a file that lists a page names one made from its text, where [`Navigation::entry_for`] asks for no entry.
+    fn entry_beside_source(&self, _path: &str, _metadata: &Metadata) -> Option<String> {
+        None
+    }
+
     /// How `file` names the page at `path`, if that file has to list it for readers to find it.
     fn entry_for(&self, _file: &SourceFile, _path: &str, _metadata: &Metadata) -> Option<String> {
         None

@@ -53,10 +53,6 @@ fn parent(address: &str) -> &str {
     paths::folder(address.trim_matches('/'))
 }
 
-fn top(address: &str) -> &str {
-    address.split('/').next().unwrap_or_default()
-}
-
 impl SiteFiles for Jekyll {
     fn paths(&self) -> Vec<String> {
         let is_data = |name: &str| ["yml", "yaml"].contains(&paths::extension(name));
@@ -75,7 +71,7 @@ impl SiteFiles for Jekyll {
         file.root.leaves().iter().filter_map(link).collect()
     }
 
-    /// A file has to list a page if it lists one that is served beside it, or below its collection's address.
+    /// A file has to list a page if it lists one that is served beside it.
     fn entry_for(
         &self,
         (file, text): (&str, &str),
@@ -89,13 +85,15 @@ impl SiteFiles for Jekyll {
             .filter(|file| !is_post && !self.text_types().contains(&paths::extension(file)))?;
         let file = self.project.files.parse(&file, text).ok()?;
         let address = self.config.address(path, metadata, None);
-        let is_in_collection = self.config.collection_of(path).is_some();
         let is_beside = |leaf: &Leaf<'_>| match parent(&address) {
             "" => parent(leaf.text).is_empty(),
-            folder if is_in_collection => top(folder) == top(parent(leaf.text)),
             folder => paths::inside(folder, parent(leaf.text)).is_some(),
         };
         (address.len() > 1 && entries(&file).iter().any(is_beside)).then(|| format!("/{address}"))
+    }
+
+    fn entry_beside_source(&self, path: &str, metadata: &Metadata) -> Option<String> {
+        Some(format!("/{}", self.config.address(path, metadata, None)))
     }
 
     fn with_entry(&self, file: &Document, entry: NewEntry<'_>) -> Option<String> {

@@ -319,7 +319,11 @@ impl Editor<'_> {
         let (mut chosen, mut of_site, mut is_listed) = (Vec::new(), Vec::new(), false);
         for (file, listed) in files {
             is_listed |= file.patterns().any(|pattern| self.will_match(file, pattern, arrival));
-            let target = navigation.entry_for(&file.file, &arrival.entry.path, &metadata);
+            let target =
+                navigation.entry_for(&file.file, &arrival.entry.path, &metadata).or_else(|| {
+                    self.source_of(arrival).filter(|source| listed.contains(&source.path))?;
+                    navigation.entry_beside_source(&arrival.entry.path, &metadata)
+                });
             let Some(target) = target else { continue };
             let is_own = navigation.is_for_own_folder(&file.file);
             let is_in_it =
@@ -365,6 +369,11 @@ impl Editor<'_> {
         is_first || !(self.moved.contains_key(&id) || lists_others && is_below)
     }
 
+    /// The page that its text has come from.
+    fn source_of(&self, arrival: &Arrival) -> Option<&IndexedPage> {
+        Some(self.graph.pages.get(self.draft.sources.get(&arrival.entry.id)?)?)
+    }
+
     /// `None` if the file lists the page already, or a folder that it lies in.
     fn place_in(&self, file: &Referrer, arrival: &Arrival, target: String) -> Option<Place> {
         let path = &arrival.entry.path;
@@ -374,8 +383,7 @@ impl Editor<'_> {
         {
             return None;
         }
-        let origin =
-            self.draft.sources.get(&arrival.entry.id).and_then(|id| self.graph.pages.get(id));
+        let origin = self.source_of(arrival);
         let source = (entries.iter())
             .find(|(_, other)| origin.is_some_and(|page| page.path == *other))
             .map(|(link, _)| *link);

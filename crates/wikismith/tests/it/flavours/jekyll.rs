@@ -108,3 +108,19 @@ fn notes_with_links_by_name_stay_a_vault() {
     ]);
     assert_eq!(site.flavour(), "obsidian");
 }
+
+#[test]
+fn an_extracted_page_is_listed_beside_its_source_wherever_that_is_served() {
+    let list = "- title: Pump\n  url: /the-pump.html\n";
+    let pump = "---\npermalink: /the-pump.html\n---\n## Usage\n\nText.\n";
+    let site = Site::new(&[
+        ("docs/_config.yml", "title: A\n"),
+        ("docs/_data/nav.yml", list),
+        ("docs/parts/pump.md", pump),
+    ]);
+    site.extract("parts/pump", "usage", "Using it");
+    assert_eq!(
+        site.read("docs/_data/nav.yml"),
+        format!("{list}- title: Using it\n  url: /parts/using-it.html\n")
+    );
+}
