@@ -9,11 +9,11 @@ use wikismith_wiki::paths;
 
 use crate::detect::{BY_MARKER, SITE_NAMES, markers_in};
 use crate::flavour::Flavour;
-use crate::language_codes::{self, is_english, is_language};
 use crate::project::{GENERATED, VENDORED, is_sample};
 use crate::project_files::ProjectFiles;
 use crate::site::OTHER_SYNTAXES;
 use crate::watched::Files;
+use wikismith_wiki::language_codes::{self, is_english, is_language};
 
 /// What people call a folder of documents.
 const USUAL_NAMES: [&str; 5] = ["docs", "doc", "documentation", "wiki", "notes"];

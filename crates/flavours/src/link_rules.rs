@@ -12,8 +12,8 @@ use wikismith_wiki::{
 
 use crate::builder::{Builder, asked_path, by_name, file_key, source_path};
 use crate::flavour::Flavour;
-use crate::language_codes;
 use crate::site::Site;
+use wikismith_wiki::language_codes;
 
 /// Which rules a link is read by.
 enum Reading {

@@ -25,6 +25,12 @@ pub(crate) fn diff_ops(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline)
 }
 
+/// For each run of lines that differ, where it is in `old` and where in `new`.
+pub fn changed_runs(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
+    let changes = diff_ops(old, new).into_iter().filter(|op| op.tag() != DiffTag::Equal);
+    changes.map(|op| (op.old_range(), op.new_range())).collect()
+}
+
 /// The diff from `old` to `new`, empty if they are equal. Long lines are clipped, with `…`.
 pub fn unified_diff(name: &str, old: &str, new: &str) -> String {
     if old == new {

@@ -26,7 +26,7 @@ pub mod word_diff;
 pub mod xwiki;
 
 pub use dialect::Dialect;
-pub use diff::{changed_lines, unified_diff, without_moved_lines};
+pub use diff::{changed_lines, changed_runs, unified_diff, without_moved_lines};
 pub use docutils_ids::docutils_id;
 pub use heading::Heading;
 pub use link::{Directive, Link, LinkRole, LinkStyle, Splice, splice};

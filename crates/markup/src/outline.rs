@@ -134,6 +134,11 @@ impl<'a> Outline<'a> {
         &self.heading(section).anchor
     }
 
+    /// The line of the section's heading, from 1.
+    pub fn line(&self, section: SectionId) -> usize {
+        crate::lines::line_number(&self.text, self.heading(section).open.start)
+    }
+
     /// The headings in order. The top is listed only where it has text or is all there is.
     pub fn entries(&self) -> impl Iterator<Item = OutlineEntry<'_>> {
         let mut counts: HashMap<String, usize> = HashMap::new();

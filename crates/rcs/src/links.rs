@@ -42,6 +42,10 @@ impl LinkRules for LocalLinks {
         ["created", "updated", "links", "category", "confidence", "schemaversion"].contains(&key)
     }
 
+    fn is_record(&self, property: &dyn Fn(&str) -> Option<String>) -> bool {
+        matches!(property("category").as_deref(), Some("decision" | "session-log"))
+    }
+
     fn page_keys(&self, page: Node<'_>, _metadata: &Metadata) -> Vec<String> {
         let id = page.id.as_str();
         let (folder, stem) = split(id);

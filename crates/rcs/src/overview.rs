@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use wikismith_wiki::{PageId, Reader, Result};
+use wikismith_wiki::{Page, PageId, Reader, Result, StaleSource};
 
 use crate::names::{SESSION_LOG, parse_id};
-use crate::saved_overview::{self, SavedSummary};
+use crate::page_text::latest_update;
+use crate::saved_overview;
 use crate::wiki::LocalWiki;
 
 /// From this many pages on, counting them would be most of the work.
@@ -28,53 +29,68 @@ pub struct Overview {
 pub struct PageSummary {
     pub id: PageId,
     pub title: String,
+    /// The first sentence of its latest update, which may correct all before it, or else of its text.
     pub summary: String,
+    pub stale_sources: Vec<StaleSource>,
 }
 
 impl LocalWiki<'_> {
     /// Up to `most` pages, each as its file is now.
     pub fn overview(&self, most: usize) -> Result<Overview> {
         let saved = saved_overview::load(self.rcs.derived.store.state());
-        let still_there = saved.pages.into_iter().filter_map(|page| self.as_it_is_now(page));
-        let mut pages: Vec<PageSummary> = still_there.take(most).collect();
-        let is_enough = most > 0 && pages.len() == most;
+        let ids = saved.pages.iter().filter_map(|id| parse_id(id).ok());
+        let mut shown: Vec<PageId> =
+            ids.filter(|id| self.wiki.pages().file_state(id).is_some()).take(most).collect();
+        let is_enough = most > 0 && shown.len() == most;
         if is_enough && saved.page_count >= LARGE_WIKI && self.wiki.permissions().sees_all() {
-            return Ok(Overview { page_count: saved.page_count, is_estimate: true, pages });
+            return Ok(Overview {
+                page_count: saved.page_count,
+                is_estimate: true,
+                pages: self.summarise(shown),
+            });
         }
         let ids = self.wiki.pages().ids()?;
-        if pages.len() < most {
+        if shown.len() < most {
             let sample =
                 ids.iter().filter(|id| !id.as_str().starts_with(SESSION_LOG)).take(SAMPLED_PAGES);
-            let mut others: Vec<&PageId> =
-                sample.filter(|id| pages.iter().all(|page| page.id != **id)).collect();
+            let mut others: Vec<&PageId> = sample.filter(|id| !shown.contains(id)).collect();
             let modified = |id| self.wiki.pages().file_state(id).map(|file| file.modified);
             others.sort_by_cached_key(|id| (Reverse(modified(id)), *id));
-            let missing = most - pages.len();
-            pages.extend(others.into_iter().take(missing).map(|id| self.summarise(id.clone())));
+            let missing = most - shown.len();
+            shown.extend(others.into_iter().take(missing).cloned());
         }
-        Ok(Overview { page_count: ids.len(), is_estimate: false, pages })
+        Ok(Overview { page_count: ids.len(), is_estimate: false, pages: self.summarise(shown) })
     }
 
-    fn as_it_is_now(&self, saved: SavedSummary) -> Option<PageSummary> {
-        let id = parse_id(&saved.id).ok()?;
-        Some(if self.wiki.pages().file_state(&id)?.stamp == saved.stamp {
-            PageSummary { id, title: saved.title, summary: saved.summary }
-        } else {
-            self.summarise(id)
-        })
+    fn summarise(&self, ids: Vec<PageId>) -> Vec<PageSummary> {
+        let read = |id: &PageId| {
+            // A link is named by its file alone, since the page behind it may be out of scope.
+            let is_small = !self.rcs.derived.store.is_link(id)
+                && self
+                    .wiki
+                    .pages()
+                    .file_state(id)
+                    .is_some_and(|file| file.bytes <= DESCRIBED_BYTES);
+            is_small.then(|| self.wiki.read_if_there(id).ok())??
+        };
+        let pages: Vec<Option<Page>> = ids.iter().map(read).collect();
+        let sources: Vec<Vec<String>> =
+            pages.iter().map(|page| page.iter().flat_map(Page::sources).collect()).collect();
+        let stale = self.wiki.stale_sources(ids.iter().zip(sources.iter().map(Vec::as_slice)));
+        let summaries =
+            ids.iter().zip(pages).zip(stale.of_pages).map(|((id, page), stale_sources)| {
+                PageSummary {
+                    id: id.clone(),
+                    summary: page.as_ref().map(summary).unwrap_or_default(),
+                    title: page.map_or_else(|| id.to_string(), |page| page.title),
+                    stale_sources,
+                }
+            });
+        summaries.collect()
     }
+}
 
-    fn summarise(&self, id: PageId) -> PageSummary {
-        // A link is named by its file alone, since the page behind it may be out of scope.
-        let is_small = !self.rcs.derived.store.is_link(&id)
-            && self.wiki.pages().file_state(&id).is_some_and(|file| file.bytes <= DESCRIBED_BYTES);
-        match is_small.then(|| self.wiki.read_if_there(&id)) {
-            Some(Ok(Some(page))) => PageSummary {
-                id,
-                summary: page.syntax.survey(&page.text).summary,
-                title: page.title,
-            },
-            _ => PageSummary { title: id.to_string(), id, summary: String::new() },
-        }
-    }
+fn summary(page: &Page) -> String {
+    let outline = page.outline();
+    page.syntax.survey(latest_update(&outline).unwrap_or(&page.text)).summary
 }

@@ -1,6 +1,7 @@
 //! The text of a page as RCS lays it out: a heading, and dated updates at the end.
 
 use jiff::Timestamp;
+use wikismith_markup::Outline;
 use wikismith_markup::front_matter::has_block;
 use wikismith_markup::lines::{line_ending, with_line_ending};
 use wikismith_markup::markdown::escape_heading;
@@ -25,4 +26,13 @@ pub(crate) fn with_update(text: &str, content: &str, now: Timestamp) -> String {
     let rule = if is_open { "***" } else { "---" };
     let update = format!("\n\n{rule}\n\n## Update ({})\n\n{content}\n", timestamp(now));
     [text.trim_end(), &with_line_ending(&update, line_ending(text))].concat()
+}
+
+/// The page from the heading of its last dated update on.
+pub(crate) fn latest_update<'a>(outline: &'a Outline<'_>) -> Option<&'a str> {
+    let updates = outline
+        .ids()
+        .map(|id| outline.heading(id))
+        .filter(|heading| heading.level == 2 && heading.text.starts_with("Update ("));
+    Some(&outline.text()[updates.last()?.start..])
 }

@@ -8,8 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use wikismith_folder::files::open;
 use wikismith_folder::{FileAccess, State};
-use wikismith_markup::lines::one_line;
-use wikismith_wiki::{Catalog, Deadline, Error, Result, Stamp, limits};
+use wikismith_wiki::{Catalog, Deadline, Error, Result};
 
 use crate::names::SESSION_LOG;
 
@@ -20,17 +19,8 @@ const FRESH_FOR: Duration = Duration::from_secs(600);
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct SavedOverview {
     pub page_count: usize,
-    /// The most linked pages, then the last updated.
-    pub pages: Vec<SavedSummary>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct SavedSummary {
-    pub id: String,
-    /// The title and the summary hold while the file has this stamp.
-    pub stamp: Stamp,
-    pub title: String,
-    pub summary: String,
+    /// The ids of the most linked pages, then of the last updated.
+    pub pages: Vec<String>,
 }
 
 /// A file that is missing or damaged counts as empty.
@@ -59,12 +49,7 @@ pub(crate) fn save(state: &State, catalog: &Catalog) -> Result<()> {
     ranked.sort_by_cached_key(|(page, incoming)| {
         (Reverse((*incoming, page.updated)), page.id.clone())
     });
-    let pages = ranked.iter().take(KEPT_PAGES).map(|(page, _)| SavedSummary {
-        id: page.id.to_string(),
-        stamp: page.stamp,
-        title: one_line(&page.title, limits::TITLE_CHARS),
-        summary: page.summary.clone(),
-    });
+    let pages = ranked.iter().take(KEPT_PAGES).map(|(page, _)| page.id.to_string());
     let saved = SavedOverview { page_count, pages: pages.collect() };
     let lock = state.lock("index", &Deadline::after(Duration::ZERO))?;
     let write = || {

@@ -43,6 +43,7 @@ impl App {
             needs_approval: self.settings.require_approval,
             budget: Budget::of(self.settings.max_output_bytes),
             is_confined: false,
+            sees_commits: true,
             cancel: Cancel::default(),
             on_progress: None,
         }

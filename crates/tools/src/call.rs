@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use wikismith_audit::AuditEntry;
 use wikismith_forgejo::{RepoName, RestWiki};
@@ -19,6 +19,9 @@ use wikismith_wiki::{
 
 /// How many of the other wikis a notice names.
 const MOST_NAMED: usize = 8;
+/// How long git in the project may take. A hook has to be done within its own time limit.
+const PATIENCE: Duration = Duration::from_secs(30);
+const HOOK_PATIENCE: Duration = Duration::from_millis(600);
 
 /// Who makes a call, and on what terms.
 #[derive(Clone)]
@@ -32,6 +35,8 @@ pub struct Client {
     pub budget: Budget,
     /// Whether `workingDirectory` must lie within the root.
     pub is_confined: bool,
+    /// Whether it may read the git commits of a folder wiki.
+    pub sees_commits: bool,
     pub cancel: Cancel,
     pub on_progress: Option<OnProgress>,
 }
@@ -154,6 +159,10 @@ impl<'a> Call<'a> {
             access: self.access(client),
             author: client.author.clone(),
             is_remote: client.is_confined,
+            // A call that names a bad project fails where that is needed.
+            project: self.project().ok(),
+            sees_commits: client.sees_commits,
+            patience: if self.settings.is_hook { HOOK_PATIENCE } else { PATIENCE },
             reply_bytes: client.budget.bytes,
             started: self.started,
             cancel: client.cancel.clone(),

@@ -1,5 +1,6 @@
 //! The `pages` toolset: one contract for every kind of wiki.
 
+mod affected;
 mod batch;
 mod changes;
 mod create;
@@ -16,6 +17,7 @@ mod replace;
 mod search;
 mod space;
 
+pub use affected::{AffectedList, AffectedRow, ListAffected, OutsideRow};
 pub use batch::{EditPages, PageVersion, PagesChanged, UndoChanges};
 pub use changes::{
     ChangeList, ChangeRow, Diff, GetDiff, ListChanges, ListProposals, Listed, ProposalList,

@@ -10,7 +10,7 @@ use wikismith_markup::lines::{
 use wikismith_markup::{Outline, Reach, SectionId};
 use wikismith_reply::{Rows, Whole, size, size_when_cut, start_within};
 use wikismith_wiki::{
-    Error, Extent, Page, Result, Section, SectionVersion, Version, Wiki, find_section,
+    Error, Extent, Page, Result, Section, SectionVersion, StaleSource, Version, Wiki, find_section,
 };
 
 use super::content::{Content, More, select};
@@ -19,6 +19,7 @@ use crate::call::Call;
 /// Room for the keys that say where a reply was cut and how to go on.
 const MORE_BYTES: usize = 300;
 const MATCH_MARGIN: usize = 80;
+const STALE_CHARS: usize = 200;
 
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct View {
@@ -63,6 +64,8 @@ pub struct Head<About> {
     pub version: Version,
     pub revision: Option<String>,
     pub section: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stale_sources: Vec<StaleSource>,
     /// Says that the page holds an unfinished merge.
     pub notice: Option<Whole<String>>,
 }
@@ -150,6 +153,7 @@ impl View {
             version: page.version.clone(),
             revision: self.revision.clone(),
             section: section.map(|section| outline.anchor(section).to_owned()),
+            stale_sources: if self.revision.is_none() { stale_sources(call, page)? } else { Vec::new() },
             notice: outline.conflicts().first().map(|conflict| {
                 let anchor = one_line(outline.anchor(outline.section_at(conflict.start)), 80);
                 Whole(format!("This page has the conflict markers of an unfinished merge, first in the section {anchor:?}. Resolve them with replace_text."))
@@ -231,6 +235,21 @@ impl View {
         let content = call.content(excerpt, room.saturating_sub(size(&outline)));
         Ok(Part::Page { outline, content })
     }
+}
+
+/// The reply's notice tells of them too.
+fn stale_sources(call: &Call<'_>, page: &Page) -> Result<Vec<StaleSource>> {
+    let sources = page.sources();
+    let stale = call.wiki()?.stale_sources([(&page.id, &sources[..])].into_iter());
+    let found = stale.of_pages.concat();
+    let warning = (!found.is_empty()).then(|| {
+        format!(
+            "This page may be out of date: since it last changed, {}.",
+            one_line(&StaleSource::describe(&found), STALE_CHARS)
+        )
+    });
+    call.notice.borrow_mut().extend(warning.into_iter().chain(stale.notice));
+    Ok(found)
 }
 
 /// The headings on these lines, which count from the byte `start`.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::last_commits::LastCommits;
 use crate::turns::Turns;
 use crate::{Catalog, Conventions, Error, Names, OnProgress, Result, Store};
 
@@ -12,6 +13,7 @@ pub struct Backend {
     pub(crate) conventions: Conventions,
     catalog: Option<Arc<Catalog>>,
     pub(crate) turns: Turns,
+    pub(crate) last_commits: LastCommits,
     is_outdated: AtomicBool,
 }
 
@@ -24,6 +26,7 @@ impl Backend {
             conventions,
             catalog: None,
             turns: Turns::default(),
+            last_commits: LastCommits::default(),
             is_outdated: false.into(),
         }
     }

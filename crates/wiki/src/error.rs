@@ -172,6 +172,32 @@ impl Error {
     }
 }
 
+impl From<wikismith_worktree::Error> for Error {
+    fn from(cause: wikismith_worktree::Error) -> Self {
+        use wikismith_worktree::Error as Git;
+        let (kind, hint) = match cause {
+            Git::NoGit => (ErrorKind::Unsupported, "Install git 2.31 or later."),
+            Git::NoCommit => (
+                ErrorKind::NotFound,
+                "Commit the project once. Later changes are compared with that.",
+            ),
+            Git::BadRevision(_) => (
+                ErrorKind::InvalidArgument,
+                "Name a branch, a tag or a commit, such as origin/main or HEAD~3. A shallow clone may lack it: fetch with `--unshallow`, or check out with `fetch-depth: 0`.",
+            ),
+            Git::NoMergeBase(_) => (
+                ErrorKind::InvalidArgument,
+                "If the clone is shallow, fetch with `--unshallow`, or check out with `fetch-depth: 0`.",
+            ),
+            Git::TimedOut | Git::Failed(_) | Git::Io(_) => (
+                ErrorKind::Unavailable,
+                "See whether `git status` works in the project. Nothing is fetched for a partial clone.",
+            ),
+        };
+        Self::new(kind, cause.to_string(), hint)
+    }
+}
+
 impl From<BadName> for Error {
     fn from(bad: BadName) -> Self {
         Self::invalid(bad.to_string(), format!("Correct the {}, then retry.", bad.what))

@@ -86,6 +86,8 @@ pub struct IndexedPage {
     pub conflict_line: Option<usize>,
     pub tags: Vec<String>,
     pub properties: Properties,
+    /// Its `sources`, as they are written.
+    pub sources: Box<[String]>,
     /// Seconds since 1970.
     pub updated: Option<i64>,
     pub summary: String,

@@ -26,10 +26,11 @@ impl IssueKind {
     pub const UNREADABLE: Self = Self("unreadable");
     pub const BROKEN_FRONT_MATTER: Self = Self("broken-front-matter");
     pub const NAME_CLASH: Self = Self("name-clash");
+    pub const STALE_SOURCE: Self = Self("stale-source");
     pub const UNCHECKED: Self = Self("unchecked");
     pub const NO_PAGES: Self = Self("no-pages");
     /// The rules that every wiki with a catalog has.
-    pub const COMMON: [Self; 11] = [
+    pub const COMMON: [Self; 12] = [
         Self::BROKEN_REF,
         Self::BROKEN_ANCHOR,
         Self::BROKEN_FILE,
@@ -38,6 +39,7 @@ impl IssueKind {
         Self::UNREADABLE,
         Self::BROKEN_FRONT_MATTER,
         Self::NAME_CLASH,
+        Self::STALE_SOURCE,
         Self::ORPHAN,
         Self::UNCHECKED,
         Self::NO_PAGES,

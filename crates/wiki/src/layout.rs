@@ -33,13 +33,17 @@ pub trait Layout: Send + Sync {
 
     /// What callers are told of that syntax.
     fn syntax_name(&self, path: &str) -> String {
-        match self.syntax(path) {
-            Syntax::Rst => "rst".to_owned(),
-            Syntax::Other => paths::extension(path).to_lowercase(),
-            _ => "markdown".to_owned(),
-        }
+        syntax_name(self.syntax(path), path)
     }
 
     /// The title of the page with this text in the file at `path`.
     fn title(&self, id: &PageId, path: &str, text: &str) -> String;
+}
+
+pub(crate) fn syntax_name(syntax: Syntax, path: &str) -> String {
+    match syntax {
+        Syntax::Rst => "rst".to_owned(),
+        Syntax::Other => paths::extension(path).to_lowercase(),
+        _ => "markdown".to_owned(),
+    }
 }

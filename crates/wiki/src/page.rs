@@ -59,6 +59,11 @@ impl Page {
         Outline::parse(&*self.text, self.syntax)
     }
 
+    /// What its front matter names as `sources`.
+    pub fn sources(&self) -> Vec<String> {
+        self.syntax.metadata(&self.text).list("sources").to_vec()
+    }
+
     /// This page with another text. The old one, which may be large, is not copied.
     pub(crate) fn with_text(&self, text: String) -> Self {
         Self {
@@ -90,6 +95,11 @@ pub struct Revision {
     /// The id that the page had before, if this revision moved it.
     #[serde(skip)]
     pub moved_from: Option<PageId>,
+}
+
+impl Revision {
+    /// The message of a text that was found in a file, and that no write of ours has put there.
+    pub const FOUND: &str = "Written outside Wikismith";
 }
 
 /// For a [`Revision`]: the anchors of the first sections in which two texts differ.

@@ -1,6 +1,7 @@
 //! The operations that only read. They get pages from [`Wiki`](crate::Wiki), which hides what the
 //! caller may not see.
 
+mod affected;
 mod attachments;
 mod browse;
 mod changes;
@@ -12,6 +13,7 @@ mod list;
 mod revisions;
 mod search;
 
+pub use affected::{Affected, AffectedSection, Holder, Question, affected};
 pub use attachments::{attachment, attachments};
 pub use browse::{Folder, folder_contents};
 pub use changes::{ChangeFilter, ChangeSummary, change, changes, compare};
@@ -21,5 +23,5 @@ pub use grep::{Grep, GrepLine, grep};
 pub use links::{Backlink, Neighbours, backlinks, links_of, neighbours};
 pub use lint::{LintReport, ReferenceCounts, lint, why_no_pages};
 pub use list::{Listing, list};
-pub use revisions::{diff_revisions, revision, revisions};
+pub use revisions::{diff_revisions, history, revision, revisions};
 pub use search::{Hit, Search, SearchResults, search};

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 
+use crate::wiki::dates::Dates;
 use crate::{Error, IndexedPage, Provider, Result, Space, Wiki};
 
 /// `key=value`, in any letter case. A list needs only one such item.
@@ -79,22 +80,17 @@ impl Selection {
         self.takes_all() && self.order != Some(Order::Updated)
     }
 
-    pub(crate) fn takes(&self, wiki: &Wiki, page: &IndexedPage) -> bool {
+    pub(crate) fn takes(&self, dates: &Dates<'_>, page: &IndexedPage) -> bool {
         let is_recent =
-            |since: Timestamp| updated(wiki, page).is_some_and(|at| at >= since.as_second());
+            |since: Timestamp| dates.updated(page).is_some_and(|at| at >= since.as_second());
         self.conditions.iter().all(|condition| condition.holds_for(page))
             && self.updated_since.is_none_or(is_recent)
     }
 
-    /// A notice if it goes by dates, and some of the pages in `space` have none.
-    pub(crate) fn undated_notice(&self, wiki: &Wiki, space: &Space) -> Result<Option<String>> {
+    /// When the pages in `space` were updated. Nothing is looked up unless it goes by that.
+    pub(crate) fn dates<'a>(&self, wiki: &'a Wiki, space: &Space) -> Result<Dates<'a>> {
         let uses_dates = self.updated_since.is_some() || self.order == Some(Order::Updated);
-        if !uses_dates || wiki.folder().is_some() {
-            return Ok(None);
-        }
-        let undated =
-            wiki.pages().entries(space)?.iter().filter(|page| page.updated.is_none()).count();
-        Ok((undated > 0).then(|| format!("Pages without `updated` in their front matter count as the oldest here. There are {undated}.")))
+        Ok(Dates::of(wiki, &if uses_dates { wiki.pages().entries(space)? } else { Vec::new() }))
     }
 }
 
@@ -102,14 +98,14 @@ impl Order {
     /// Equal items keep their order.
     pub(crate) fn sort<T>(
         self,
-        wiki: &Wiki,
+        dates: &Dates<'_>,
         items: &mut [T],
         page_of: impl Fn(&T) -> &IndexedPage,
     ) {
         match self {
             Self::Id => items.sort_by(|a, b| page_of(a).id.cmp(&page_of(b).id)),
             Self::Title => items.sort_by_cached_key(|item| page_of(item).title.to_lowercase()),
-            Self::Updated => items.sort_by_cached_key(|item| Reverse(updated(wiki, page_of(item)))),
+            Self::Updated => items.sort_by_cached_key(|item| Reverse(dates.updated(page_of(item)))),
         }
     }
 }
@@ -121,10 +117,4 @@ pub(crate) fn check_can_select(wiki: &Wiki) -> Result<()> {
     }
     let hint = "Leave out `where`, `updated_since` and `sort`.";
     Err(Error::unsupported("choose or sort pages by what they hold").with_hint(hint))
-}
-
-/// In seconds since 1970. What a page says of itself counts first, since a checkout or a copy
-/// gives every file a new time.
-fn updated(wiki: &Wiki, page: &IndexedPage) -> Option<i64> {
-    page.updated.or_else(|| Some(wiki.pages().file_state(&page.id)?.modified.as_second()))
 }

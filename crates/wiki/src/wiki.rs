@@ -4,10 +4,15 @@
 //! parts are the one place that hides what is out of the caller's scope. What they hand out may be
 //! shown, except by `store`, `catalog`, `files` and `folder_move`, which this crate keeps to itself.
 
+pub(crate) mod code_change;
+mod commits;
+pub(crate) mod dates;
 pub(crate) mod history;
 pub(crate) mod links;
 mod lookup;
 pub(crate) mod pages;
+pub(crate) mod project;
+pub(crate) mod sources;
 
 use std::sync::{Arc, OnceLock};
 

@@ -72,3 +72,14 @@ pub fn join_shared_pool() {
         tracing::debug!("the shared pool is running already: {cause}");
     }
 }
+
+/// The results of two jobs. The second gets a thread of its own, and so may wait for a program.
+pub(crate) fn both<A, B: Send>(
+    one: impl FnOnce() -> A,
+    other: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    std::thread::scope(|threads| {
+        let other = threads.spawn(other);
+        (one(), other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}

@@ -6,7 +6,7 @@ mod input;
 mod jobs;
 mod manual;
 pub mod output;
-mod render;
+pub mod render;
 mod review;
 mod serve;
 mod session;
@@ -26,6 +26,7 @@ use self::render::wikis::WikiList;
 use self::session::{Format, Session};
 use crate::hooks::event::Hook;
 use crate::hooks::{self};
+use crate::setup::clients::Client;
 use crate::setup::{Setup, doctor, trial};
 
 /// Read, search and edit wikis one section at a time, as an MCP server or from here.
@@ -77,7 +78,12 @@ enum Command {
         space: Option<String>,
     },
     /// Run a client's lifecycle hook, with the event's JSON on standard input
-    Hook { hook: Hook },
+    Hook {
+        hook: Hook,
+        /// The client that calls `stop`, since they differ in the answer that they take
+        #[arg(long, default_value = "claude")]
+        client: Client,
+    },
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
@@ -220,8 +226,8 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
             let default = app.wikis.default_name().to_owned();
             whole.print(&WikiList { wikis: app.wikis.describe(&app.settings)?, default })
         }
-        Command::Hook { hook } => {
-            hooks::run(hook, cli.flags);
+        Command::Hook { hook, client } => {
+            hooks::run(hook, client, cli.flags);
             Ok(ExitCode::SUCCESS)
         }
         Command::Completions { shell } => done(print(&manual::completions(shell, Cli::command()))),

@@ -1,10 +1,11 @@
 //! `wikismith setup`: registers the server, the hooks and the skill with coding agents.
 
-mod clients;
+pub mod clients;
 mod docs;
 pub mod doctor;
 mod file;
 mod git;
+mod hooks;
 mod json;
 mod parts;
 pub mod report;
@@ -44,6 +45,12 @@ pub struct Setup {
     /// Leave out the server `rcs_wiki`, which serves the local wiki
     #[arg(long)]
     no_local: bool,
+    /// At the end of a turn, tell the agent of sections that its change has likely made untrue
+    #[arg(long, conflicts_with = "remove")]
+    remind: bool,
+    /// Take that reminder out again
+    #[arg(long, conflicts_with = "remind")]
+    no_remind: bool,
     /// Have git merge the local wiki's index.md and log.md without conflicts
     #[arg(long, conflicts_with_all = ["remove", "no_local"])]
     merge_attributes: bool,
@@ -175,6 +182,18 @@ impl Setup {
         parts::with_server(client, &text, REMOTE_SERVER, &entry)
     }
 
+    fn hooks(&self, client: Client, launcher: &Launcher, text: &str) -> Parsed<String> {
+        hooks::of(client).into_iter().try_fold(text.to_owned(), |text, hook| {
+            if self.remove || hook.is_reminder() && self.no_remind {
+                hook.without(&text)
+            } else if !hook.is_reminder() || self.remind || hook.is_in(&text)? {
+                hook.with(&text, launcher)
+            } else {
+                Ok(text)
+            }
+        })
+    }
+
     fn configure(
         &self,
         client: Client,
@@ -188,16 +207,19 @@ impl Setup {
             (places.show(path), file::update(path, self.dry_run, change))
         };
         let servers = |text: &str| self.servers(client, launcher, offer, text);
-        let mut outcomes = vec![update(&files.servers, &servers)];
-        if let Some(path) = files.hooks {
-            let hooks = |text: &str| {
-                if self.remove {
-                    parts::without_hooks(text)
-                } else {
-                    parts::with_hooks(text, launcher)
-                }
-            };
-            outcomes.push(update(&path, &hooks));
+        let hooks = |text: &str| self.hooks(client, launcher, text);
+        let mut outcomes = if files.hooks == files.servers {
+            vec![update(&files.servers, &|text| hooks(&servers(text)?))]
+        } else {
+            vec![update(&files.servers, &servers)]
+        };
+        // A client whose only hook is the reminder has no say in this until it is to have one.
+        let has_hooks = || {
+            file::read(&files.hooks)
+                .is_ok_and(|text| text.is_some_and(|text| text.contains("wikismith")))
+        };
+        if files.hooks != files.servers && (files.skill.is_some() || self.remind || has_hooks()) {
+            outcomes.push(update(&files.hooks, &hooks));
         }
         for (path, ours) in files.skill.iter().flat_map(|folder| {
             parts::skill_files(client).map(|(name, text)| (folder.join(name), text))

@@ -4,12 +4,12 @@ use wikismith_markup::front_matter::has_block;
 use wikismith_wiki::{Result, paths};
 
 use crate::builder::SiteUrl;
-use crate::language_codes::is_language;
 use crate::languages::{Language, Languages};
 use crate::patterns::Patterns;
 use crate::project::{Marker, Project};
 use crate::settings::{Document, Layers, Node};
 use crate::watched::Files;
+use wikismith_wiki::language_codes::is_language;
 
 const FILES: [&str; 3] = ["_config.yml", "_config.yaml", "_config.toml"];
 const ALWAYS_EXCLUDED: [&str; 3] = ["node_modules", "vendor", "_site"];

@@ -65,7 +65,7 @@ impl Config {
             codes = project
                 .list("")
                 .into_iter()
-                .filter(|name| crate::language_codes::is_language(name))
+                .filter(|name| wikismith_wiki::language_codes::is_language(name))
                 .collect();
             codes.extend((!codes.iter().any(|code| code == "en")).then(|| "root".to_owned()));
         }

@@ -43,6 +43,7 @@ pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         Tool::of::<pages::ListChanges>(),
         Tool::of::<pages::GetDiff>(),
         Tool::of::<pages::UndoChanges>(),
+        Tool::of::<pages::ListAffected>(),
         Tool::of::<forgejo::ListWikiPages>(),
         Tool::of::<forgejo::GetWikiPage>(),
         Tool::of::<forgejo::GetWikiRevisions>(),

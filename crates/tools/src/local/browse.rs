@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use wikismith_rcs::{FrontMatter, TopicFilter, file_name, render_index};
 use wikismith_reply::{Whole, size};
 use wikismith_wiki::read::Search;
-use wikismith_wiki::{IndexedPage, Notice, PageId, Result, Space, read};
+use wikismith_wiki::{IndexedPage, Notice, PageId, Result, Space, StaleSource, read};
 
 use super::files::{FileName, file};
 use crate::call::Call;
@@ -36,6 +36,8 @@ pub struct LocalHit {
     pub section: String,
     pub snippet: String,
     pub score: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stale_sources: Vec<StaleSource>,
 }
 
 #[derive(Debug, Serialize)]
@@ -74,7 +76,13 @@ impl Operation for WikiQuery {
         let hits = found.hits.into_iter().map(|hit| {
             let frontmatter = local.front_matter(&hit.page.id, &hit.page.title, &hit.front_matter);
             let page = FoundPage { filename: file(&hit.page.id), frontmatter };
-            LocalHit { page, section: hit.section, snippet: hit.snippet, score: rounded(hit.score) }
+            LocalHit {
+                page,
+                section: hit.section,
+                snippet: hit.snippet,
+                score: rounded(hit.score),
+                stale_sources: hit.stale_sources,
+            }
         });
         Ok(reply.filled(call, hits.collect(), skip, found.has_more))
     }

@@ -14,7 +14,7 @@ use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from};
 use crate::toolset::Effect;
 
-/// List a page's revisions, newest first, across moves and for a deleted page too. Bounded by
+/// List a page's revisions and git commits, newest first, across moves and for a deleted page too. Bounded by
 /// limit (30, at most 50) and cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct PageHistory {
@@ -29,6 +29,7 @@ pub struct PageHistory {
 pub struct Revisions {
     pub revisions: Rows<Revision>,
     pub page_id: PageId,
+    pub notice: Option<String>,
     pub next_cursor: Option<Cursor>,
 }
 
@@ -40,9 +41,14 @@ impl Operation for PageHistory {
     fn run(self, call: &Call<'_>) -> Result<Revisions> {
         let (skip, limit) = (self.paging.skip()?, call.limit(self.paging.limit, LIST_LIMIT)?);
         // One revision beyond the limit tells whether there are more.
-        let (page_id, found) =
-            read::revisions(call.wiki()?, &self.page_id, skip, limit.saturating_add(1))?;
-        let reply = Revisions { revisions: Rows::default(), page_id, next_cursor: None };
+        let (page_id, found, notice) =
+            read::history(call.wiki()?, &self.page_id, skip, limit.saturating_add(1))?;
+        let reply = Revisions {
+            revisions: Rows::default(),
+            page_id,
+            notice: notice.text(),
+            next_cursor: None,
+        };
         let (revisions, next_cursor) = call.rows(found, limit, &reply, counting_from(skip));
         Ok(Revisions { revisions, next_cursor, ..reply })
     }
@@ -69,7 +75,7 @@ impl Operation for ExportHistory {
     fn run(self, call: &Call<'_>) -> Result<Exported> {
         let wiki = call.wiki()?;
         let ids = match &self.page_id {
-            Some(name) => vec![wiki.history().locate(name)?],
+            Some(name) => vec![wiki.history().locate_kept(name)?],
             None => {
                 let mut pages = wiki.pages().list(Space::TOP)?;
                 if wiki.capabilities().keeps_deleted {

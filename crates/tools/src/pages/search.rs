@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_reply::{Rows, Whole};
 use wikismith_wiki::read::{Search, SearchResults};
-use wikismith_wiki::{PageId, Result, Substitution, read};
+use wikismith_wiki::{PageId, Result, StaleSource, Substitution, read};
 
 use super::filters::Filters;
 use super::space::Within;
@@ -47,6 +47,8 @@ pub struct Hit {
     pub section: String,
     pub snippet: String,
     pub score: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stale_sources: Vec<StaleSource>,
 }
 
 /// Three decimals say all that a score can.
@@ -96,6 +98,7 @@ impl Operation for SearchPages {
             section: hit.section,
             snippet: hit.snippet,
             score: rounded(hit.score),
+            stale_sources: hit.stale_sources,
         });
         Ok(reply.filled(call, hits.collect(), skip, found.has_more))
     }

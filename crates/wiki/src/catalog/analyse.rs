@@ -135,6 +135,7 @@ pub(super) fn describe(
         conflict_line: survey.conflict.map(|at| line_number(text, at)),
         tags: tags(metadata, survey.tags),
         properties: Properties::of(metadata),
+        sources: metadata.list("sources").into(),
         updated: metadata.text("updated").and_then(parse_date).map(|date| date.as_second()),
         summary: survey.summary,
         body_bytes: (text.len() - syntax.body_start(text)) as u64,

@@ -58,6 +58,11 @@ pub trait LinkRules: Send + Sync {
         false
     }
 
+    /// Whether a page's front matter says that it records the past, as of a meeting or a decision.
+    fn is_record(&self, _property: &dyn Fn(&str) -> Option<String>) -> bool {
+        false
+    }
+
     /// The keys that a page answers to.
     fn page_keys(&self, page: Node<'_>, metadata: &Metadata) -> Vec<String>;
 

@@ -1,6 +1,7 @@
 //! Findings about a wiki's health.
 
 mod missing;
+mod stale;
 mod tally;
 
 use std::cell::LazyCell;
@@ -160,6 +161,7 @@ fn lint_entries(
         issues.extend(checker.links_of_file(file, followed)?);
     }
     checked.retain(|page| space.contains(&page.id));
+    issues.extend(stale::findings(wiki, &checked));
     if let Some(own_rules) = &wiki.conventions().lint {
         issues.extend(own_rules.check_each(&checked)?);
         issues.sort_by(|a, b| a.page.cmp(&b.page));

@@ -28,11 +28,11 @@ pub fn list(wiki: &Wiki, space: &Space, deleted: bool, selection: &Selection) ->
     check_can_select(wiki)?;
     wiki.pages().check_space(space)?;
     let mut pages = wiki.pages().entries(space)?;
-    let notice =
-        if pages.is_empty() { space.emptiness() } else { selection.undated_notice(wiki, space)? };
-    pages.retain(|page| selection.takes(wiki, page));
+    let dates = selection.dates(wiki, space)?;
+    let notice = if pages.is_empty() { space.emptiness() } else { dates.notice.clone() };
+    pages.retain(|page| selection.takes(&dates, page));
     for order in [Order::Id].into_iter().chain(selection.order) {
-        order.sort(wiki, &mut pages, |page| page);
+        order.sort(&dates, &mut pages, |page| page);
     }
     Ok(Listing { pages: pages.iter().map(|page| page.to_ref()).collect(), notice })
 }

@@ -2,7 +2,7 @@
 
 use wikismith_markup::unified_diff;
 
-use crate::{Page, PageId, Result, Revision, RevisionId, Wiki};
+use crate::{Notice, Page, PageId, Result, Revision, RevisionId, Wiki};
 
 /// Up to `limit` revisions after the newest `skip`, newest first.
 pub fn revisions(
@@ -11,8 +11,20 @@ pub fn revisions(
     skip: usize,
     limit: usize,
 ) -> Result<(PageId, Vec<Revision>)> {
-    let id = wiki.history().locate(name)?;
+    let id = wiki.history().locate_kept(name)?;
     wiki.history().revisions(&id, skip, limit).map(|revisions| (id, revisions))
+}
+
+/// The same with the page's commits among them, and what the caller should know of those.
+pub fn history(
+    wiki: &Wiki,
+    name: &str,
+    skip: usize,
+    limit: usize,
+) -> Result<(PageId, Vec<Revision>, Notice)> {
+    let id = wiki.history().locate(name)?;
+    let (revisions, notice) = wiki.history().revisions_and_commits(&id, skip, limit)?;
+    Ok((id, revisions, notice))
 }
 
 /// A page as it was, even if it has been deleted since.

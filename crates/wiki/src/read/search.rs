@@ -10,7 +10,7 @@ use crate::selection::check_can_select;
 use crate::snippet::best_passage;
 use crate::{
     IndexedPage, LinkRules, Notice, PageId, PageRef, Provider, Result, ScoredPage, Selection,
-    Space, Wiki, limits,
+    Space, StaleSource, Wiki, limits,
 };
 
 const NAME_CHARS: usize = 100;
@@ -55,6 +55,7 @@ pub struct Hit {
     pub section: String,
     pub snippet: String,
     pub score: f32,
+    pub stale_sources: Vec<StaleSource>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -89,15 +90,21 @@ pub fn search(wiki: &Wiki, search: &Search<'_>) -> Result<SearchResults> {
         })?;
     let mut notice = Notice::default();
     notice.extend(unreadable_notice(&wiki.pages().unreadable(search.space)?));
-    notice.extend(search.selection.undated_notice(wiki, search.space)?);
+    notice.extend(results.notice.take());
     if found.is_empty() && wiki.pages().lack(search.space) {
         notice.extend(search.space.emptiness());
     }
-    results.notice = notice.text();
     let has_more = found.len() > end;
     let shown: Vec<ScoredPage> = found.into_iter().take(end).skip(search.skip).collect();
-    let hits = wiki.workers().map(&shown, 1, |found| describe(wiki, found.clone(), &matcher));
-    Ok(SearchResults { hits, has_more, ..results })
+    let described = wiki.workers().map(&shown, 1, |found| describe(wiki, found.clone(), &matcher));
+    let stale =
+        wiki.stale_sources(described.iter().map(|(hit, sources)| (&hit.page.id, &sources[..])));
+    notice.extend(stale.notice);
+    let hits = described
+        .into_iter()
+        .zip(stale.of_pages)
+        .map(|((hit, _), stale_sources)| Hit { stale_sources, ..hit });
+    Ok(SearchResults { hits: hits.collect(), has_more, notice: notice.text(), ..results })
 }
 
 fn unreadable_notice(pages: &[PageId]) -> Option<String> {
@@ -120,9 +127,9 @@ fn search_store(wiki: &Wiki, search: &Search<'_>, query: &Query, limit: usize) -
 }
 
 fn search_catalog(wiki: &Wiki, search: &Search<'_>, query: &Query, limit: usize) -> Result<Ranked> {
-    let selection = search.selection;
+    let (selection, dates) = (search.selection, search.selection.dates(wiki, search.space)?);
     let is_wanted = |entry: &IndexedPage| {
-        search.filter.is_none_or(|accepts| accepts(entry)) && selection.takes(wiki, entry)
+        search.filter.is_none_or(|accepts| accepts(entry)) && selection.takes(&dates, entry)
     };
     let filter = (search.filter.is_some() || !selection.takes_all()).then_some(is_wanted);
     let rules = wiki.catalog()?.rules();
@@ -137,14 +144,18 @@ fn search_catalog(wiki: &Wiki, search: &Search<'_>, query: &Query, limit: usize)
         hits = one_for_all_languages(rules, hits);
     }
     if let Some(order) = selection.order {
-        order.sort(wiki, &mut hits, |hit| &hit.entry);
+        order.sort(&dates, &mut hits, |hit| &hit.entry);
     }
     let found = hits
         .iter()
         .take(limit)
         .map(|hit| ScoredPage { page: hit.entry.to_ref(), score: hit.score });
-    let results =
-        SearchResults { pages_searched: Some(searched), substitutions, ..SearchResults::default() };
+    let results = SearchResults {
+        pages_searched: Some(searched),
+        substitutions,
+        notice: dates.notice,
+        ..SearchResults::default()
+    };
     Ok(Ranked { found: found.collect(), matcher, results })
 }
 
@@ -166,10 +177,17 @@ fn one_for_all_languages(rules: &dyn LinkRules, hits: Vec<Scored>) -> Vec<Scored
     kept
 }
 
-fn describe(wiki: &Wiki, ScoredPage { page, score }: ScoredPage, matcher: &Matcher) -> Hit {
+/// The hit, and the sources that its page names.
+fn describe(
+    wiki: &Wiki,
+    ScoredPage { page, score }: ScoredPage,
+    matcher: &Matcher,
+) -> (Hit, Vec<String>) {
+    let mut sources = Vec::new();
     let (front_matter, section, snippet) = match wiki.read_if_there(&page.id) {
         Ok(Some(page)) => {
             let outline = page.outline();
+            sources = page.sources();
             let (section, snippet) = best_passage(&outline, matcher);
             let front_matter = &page.text[..outline.heading(SectionId::TOP).start];
             (front_matter.to_owned(), outline.anchor(section).to_owned(), snippet)
@@ -178,5 +196,5 @@ fn describe(wiki: &Wiki, ScoredPage { page, score }: ScoredPage, matcher: &Match
         // One bad page must not hide the others.
         Err(error) => (String::new(), String::new(), format!("({error}.)")),
     };
-    Hit { page, front_matter, section, snippet, score }
+    (Hit { page, front_matter, section, snippet, score, stale_sources: Vec::new() }, sources)
 }

@@ -5,13 +5,11 @@ use std::ops::ControlFlow;
 use wikismith_markup::lines::one_line;
 
 use super::Wiki;
+use super::commits::{Commits, WITHHELD};
 use crate::{
-    ChangeId, ChangeRecord, Error, ErrorKind, Hint, Page, PageId, PageOrFile, PageState, Provider,
-    Result, Revision, RevisionId, Space, Touched,
+    ChangeId, ChangeRecord, Error, ErrorKind, Hint, Notice, Page, PageId, PageOrFile, PageState,
+    Provider, Result, Revision, RevisionId, Space, Touched,
 };
-
-/// Stands for a message that may name a hidden page.
-const WITHHELD: &str = "A change to these pages";
 
 #[derive(Clone, Copy)]
 pub struct VisibleHistory<'a>(&'a Wiki);
@@ -25,6 +23,14 @@ impl Wiki {
 impl VisibleHistory<'_> {
     /// The page with this name, which may have been deleted. Its id wins over another's title.
     pub fn locate(self, name: &str) -> Result<PageId> {
+        self.locate_kept(name).or_else(|error| {
+            let commits = Commits::of(self.0).filter(|_| error.kind == ErrorKind::NotFound);
+            commits.and_then(|commits| commits.deleted_page(name)).ok_or(error)
+        })
+    }
+
+    /// The same, among the pages that the wiki's own history has.
+    pub fn locate_kept(self, name: &str) -> Result<PageId> {
         let (wiki, found) = (self.0, self.0.find(name));
         let may_be_deleted = |id: &PageId| match &found {
             Ok(None) => true,
@@ -82,10 +88,32 @@ impl VisibleHistory<'_> {
         Ok(revisions)
     }
 
+    /// The same with git's commits among them, where the wiki is a folder in a work tree.
+    pub(crate) fn revisions_and_commits(
+        self,
+        id: &PageId,
+        skip: usize,
+        limit: usize,
+    ) -> Result<(Vec<Revision>, Notice)> {
+        let Some(commits) = Commits::of(self.0) else {
+            return Ok((self.revisions(id, skip, limit)?, Notice::default()));
+        };
+        let (all, notice) =
+            commits.among(id, self.revisions(id, 0, usize::MAX)?, skip.saturating_add(limit));
+        Ok((all.into_iter().skip(skip).take(limit).collect(), notice))
+    }
+
     /// The page as it was, under its present id, and whether it has moved since.
     pub fn revision(self, id: &PageId, revision: &RevisionId) -> Result<(Page, bool)> {
         self.0.permissions.check(id)?;
-        let old = self.0.store().read_revision(id, revision)?;
+        let old = match (self.0.store().read_revision(id, revision), Commits::of(self.0)) {
+            (Err(error), Some(commits)) if error.kind == ErrorKind::NotFound => {
+                return commits
+                    .page(id, &self.revisions(id, 0, usize::MAX)?, revision.as_str())?
+                    .ok_or(error);
+            }
+            (old, _) => old?,
+        };
         let has_moved = old.id != *id;
         Ok((Page { id: id.clone(), ..old }, has_moved))
     }

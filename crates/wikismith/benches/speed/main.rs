@@ -1,10 +1,11 @@
 //! Whole server processes, measured over standard input and output.
 //!
 //! `cargo bench --bench speed -- PART`, where PART is `peers`, `growth`, `corners`, `hooks`,
-//! `jobs`, `project`, `review` or `relevance`. `WIKISMITH_BASELINE` may name another build, which
-//! the first and third then measure too.
+//! `jobs`, `project`, `affected`, `review` or `relevance`. `WIKISMITH_BASELINE` may name another
+//! build, which the first and third then measure too.
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
+mod affected;
 mod corners;
 mod growth;
 mod hooks;
@@ -28,6 +29,7 @@ fn main() {
         ("hooks", hooks::run),
         ("jobs", jobs::run),
         ("project", project::run),
+        ("affected", affected::run),
         ("review", review::run),
         ("relevance", relevance::run),
     ] {

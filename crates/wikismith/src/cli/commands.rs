@@ -11,11 +11,12 @@ use wikismith_tools::files::{AddAttachment, ImportPage, ListAttachments};
 use wikismith_tools::local::{Refresh, WikiAdd, WikiIngest, WikiQuery};
 use wikismith_tools::pages::{
     AdoptHistory, ApplyEdit, CreatePage, DeletePage, ExportHistory, FixLinks, GetPage, LintPages,
-    ListPages, MovePage, PageHistory, PreviewEdit, RestorePage, SearchPages,
+    ListAffected, ListPages, MovePage, PageHistory, PreviewEdit, RestorePage, SearchPages,
 };
 use wikismith_wiki::{Error, ExpectedVersion, Result};
 
 use super::input::Text;
+use super::render::affected::Affected;
 use super::render::findings::{FindingsFormat, Formatted};
 use super::render::jobs::Adopted;
 use super::render::reading::Backlinks;
@@ -100,6 +101,16 @@ pub enum Command {
         /// With --fix: print the diff and write nothing
         #[arg(long, requires = "fix")]
         dry_run: bool,
+    },
+    /// List the sections that a change to the code may have made untrue
+    Affected {
+        #[command(flatten)]
+        request: ListAffected,
+        #[arg(long, value_enum, default_value_t, help = "How to print the sections")]
+        format: FindingsFormat,
+        /// Exit with 1 if a likely section has not been edited
+        #[arg(long)]
+        check: bool,
     },
     /// Attach a file to a page and print the markup that shows it, or list the page's files
     Attach {
@@ -202,6 +213,18 @@ impl Command {
                     }
                 }
                 session.run_as(request, |findings| Formatted { findings, format })
+            }
+            Self::Affected { request, format, check } => {
+                let paths = request
+                    .paths
+                    .iter()
+                    .map(|path| from_here(Path::new(path)))
+                    .collect::<Result<_>>()?;
+                session.run_as(ListAffected { paths, ..request }, |list| Affected {
+                    list,
+                    format,
+                    check,
+                })
             }
             Self::Attach { page, file: None, .. } => {
                 session.run(ListAttachments { page_id: page, ..ListAttachments::default() })

@@ -1,5 +1,7 @@
 //! Replies as text for a person.
 
+pub mod affected;
+mod annotation;
 mod approval;
 pub mod failure;
 mod files;

@@ -6,7 +6,7 @@ use wikismith_markup::lines::one_line;
 use wikismith_rcs::{Config, file_name};
 use wikismith_tools::local::FeedProjectMemory;
 use wikismith_tools::{Address, App};
-use wikismith_wiki::{Result, WikiName};
+use wikismith_wiki::{Result, StaleSource, WikiName};
 
 use crate::cli::output::counted;
 
@@ -14,6 +14,7 @@ use crate::cli::output::counted;
 const CONTEXT_BYTES: usize = 8_000;
 const MOST_PAGES: usize = 200;
 const TITLE_CHARS: usize = 80;
+const STALE_CHARS: usize = 120;
 /// The most named wikis that get a line.
 const MOST_WIKIS: usize = 8;
 
@@ -68,7 +69,13 @@ fn local_wiki(app: &App, config: Config) -> Result<Option<String>> {
         let file = one_line(&file_name(page.id.as_str()), usize::MAX);
         let title = one_line(&page.title, TITLE_CHARS);
         let colon = if page.summary.is_empty() { "" } else { ": " };
-        format!("- {title} ({file}){colon}{}", page.summary)
+        let stale = (!page.stale_sources.is_empty()).then(|| {
+            format!(
+                " [may be out of date: {}]",
+                one_line(&StaleSource::describe(&page.stale_sources), STALE_CHARS)
+            )
+        });
+        format!("- {title} ({file}){colon}{}{}", page.summary, stale.unwrap_or_default())
     });
     let mut bytes = 0;
     let lines =

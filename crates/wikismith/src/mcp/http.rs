@@ -32,6 +32,10 @@ pub struct Flags {
     /// With --http, the most requests a minute for each token [default: no limit]
     #[arg(long, env = "WIKISMITH_RATE_LIMIT", value_name = "N")]
     rate_limit: Option<NonZeroU32>,
+
+    /// With --http, let callers read the git commits of a folder wiki's pages
+    #[arg(long, env = "WIKISMITH_GIT_HISTORY", value_parser = clap::builder::FalseyValueParser::new())]
+    git_history: bool,
 }
 
 /// Serves until the process is asked to stop, then finishes the calls under way.
@@ -47,7 +51,10 @@ pub fn serve(server: &Server, flags: &Flags) -> Result<()> {
         host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_unspecified());
     let names = flags.allowed_host.iter().chain((!is_every_address).then_some(&host));
     let hosts = Hosts::new(names)?;
-    let gate = Arc::new(Gate::new(server, hosts.clone(), flags.rate_limit)?);
+    // Commits may hold what was taken out of a page on purpose.
+    let mut for_agents = server.clone();
+    for_agents.client.sees_commits = flags.git_history;
+    let gate = Arc::new(Gate::new(&for_agents, hosts.clone(), flags.rate_limit)?);
     let routes = Router::new()
         .route("/mcp", any(gate::handle))
         .route("/mcp/", any(gate::handle))

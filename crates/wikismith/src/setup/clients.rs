@@ -64,7 +64,7 @@ impl Launcher {
 /// A client's files in one scope.
 pub struct Files {
     pub servers: PathBuf,
-    pub hooks: Option<PathBuf>,
+    pub hooks: PathBuf,
     pub skill: Option<PathBuf>,
 }
 
@@ -114,12 +114,12 @@ impl Client {
     pub fn files(self, places: &Places, scope: Scope) -> Files {
         let folder = self.folder(places, scope);
         let base = if scope == Scope::Project { &places.root } else { &places.home };
-        let servers_only = |file| Files { servers: folder.join(file), hooks: None, skill: None };
+        let without_skill =
+            |servers, hooks: PathBuf| Files { servers: folder.join(servers), hooks, skill: None };
         match self {
             Self::Codex => Files {
-                hooks: Some(folder.join("hooks.json")),
                 skill: Some(base.join(".agents/skills/wiki")),
-                ..servers_only("config.toml")
+                ..without_skill("config.toml", folder.join("hooks.json"))
             },
             Self::Claude => {
                 let servers = match scope {
@@ -131,12 +131,17 @@ impl Client {
                 };
                 Files {
                     servers,
-                    hooks: Some(folder.join("settings.json")),
+                    hooks: folder.join("settings.json"),
                     skill: Some(folder.join("skills/wiki")),
                 }
             }
-            Self::Vscode | Self::Cursor => servers_only("mcp.json"),
-            Self::Gemini => servers_only("settings.json"),
+            Self::Vscode => {
+                let hooks =
+                    if scope == Scope::Project { ".github/hooks" } else { ".copilot/hooks" };
+                without_skill("mcp.json", base.join(hooks).join("wikismith.json"))
+            }
+            Self::Cursor => without_skill("mcp.json", folder.join("hooks.json")),
+            Self::Gemini => without_skill("settings.json", folder.join("settings.json")),
         }
     }
 
@@ -202,9 +207,9 @@ impl Client {
     pub fn approval(self, scope: Scope) -> &'static str {
         match (self, scope) {
             (Self::Codex, Scope::Project) => {
-                "Start Codex here, trust the project, and approve the three hooks in /hooks."
+                "Start Codex here, trust the project, and approve the hooks in /hooks."
             }
-            (Self::Codex, Scope::User) => "Start Codex and approve the three hooks in /hooks.",
+            (Self::Codex, Scope::User) => "Start Codex and approve the hooks in /hooks.",
             (Self::Claude, Scope::Project) => {
                 "Start Claude Code here, trust the folder, and approve the project's MCP servers."
             }

@@ -202,12 +202,13 @@ fn check_client(client: Client, places: &Places, report: &mut Report) {
         servers.extend(
             found.map(|(at, name)| (scope, name, entries[at].clone(), places.show(&files.servers))),
         );
-        hooks += files
-            .hooks
-            .and_then(|path| {
-                parsed(&path, &|text| parts::count_hooks(text).map(Value::from)).as_u64()
+        if files.skill.is_some() {
+            hooks += parsed(&files.hooks, &|text| {
+                super::hooks::count_usual(client, text).map(Value::from)
             })
+            .as_u64()
             .unwrap_or(0);
+        }
         has_skill |= files.skill.is_some_and(|folder| folder.join("SKILL.md").is_file());
     }
     if servers.is_empty() {
@@ -235,7 +236,7 @@ fn check_client(client: Client, places: &Places, report: &mut Report) {
             report.say(title, OK, format!("{name} is registered in {file}"));
         }
     }
-    match (client.files(places, Scope::User).hooks, hooks >= 3 && has_skill) {
+    match (client.files(places, Scope::User).skill, hooks >= 3 && has_skill) {
         (None, _) => {}
         (_, true) => report.say(title, OK, "The hooks and the skill are installed"),
         (_, false) => report.problem(title, "A hook or the skill is missing", &run_setup),

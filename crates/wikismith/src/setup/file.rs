@@ -81,7 +81,7 @@ fn delete(path: &Path) -> io::Result<()> {
         let name = folder.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         let is_ours = [
             "agents", "wiki", "skills", ".agents", ".codex", ".claude", ".vscode", ".cursor",
-            ".gemini",
+            ".gemini", "hooks", ".github", ".copilot",
         ]
         .contains(&name);
         if !is_ours || std::fs::remove_dir(folder).is_err() {

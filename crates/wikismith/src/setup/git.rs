@@ -1,14 +1,16 @@
 //! Whether git tracks the local wiki, and how it merges it. Both are the user's choice.
 
 use std::path::Path;
-use std::process::Command;
+use std::time::{Duration, Instant};
 
 use wikismith_markup::lines::line_ending;
 use wikismith_rcs::WIKI_FOLDER;
+use wikismith_worktree::WorkTree;
 
 use super::file::{self, Effect};
 use super::report::Report;
 
+const PATIENCE: Duration = Duration::from_secs(30);
 const NOT_IN_GIT: &str = "The project is not in git, so the wiki stays on this machine. To share \
     it: git init, then git add .rcs/wiki";
 const IGNORED: &str =
@@ -19,27 +21,21 @@ const TRACKED: &str = "Git tracks the wiki. To keep it private: git rm -r --cach
     put wiki/ in .rcs/.gitignore.";
 
 pub fn tracking(root: &Path) -> String {
-    let git = |words: &[&str]| {
-        let output = Command::new("git")
-            .arg("-C")
-            .arg(root)
-            .args(words)
-            .output()
+    let state = || {
+        let tree = WorkTree::holding(root, Instant::now() + PATIENCE)?;
+        let folder = tree.path_of(&root.join(WIKI_FOLDER))?;
+        let is_tracked = !tree.tracked(&folder).ok()?.is_empty();
+        let rule = tree
+            .ignored(&[&format!("{folder}/page.md")])
             .ok()
-            .filter(|output| output.status.success())?;
-        Some(String::from_utf8_lossy(&output.stdout).into_owned())
+            .and_then(|rules| rules.into_values().next());
+        Some(match rule {
+            Some(rule) => format!("{IGNORED} {rule}"),
+            None if is_tracked => TRACKED.to_owned(),
+            None => UNTRACKED.to_owned(),
+        })
     };
-    let Some(tracked) = git(&["ls-files", "--", WIKI_FOLDER]) else {
-        return NOT_IN_GIT.to_owned();
-    };
-    let page = format!("{WIKI_FOLDER}/page.md");
-    // With --verbose, git also succeeds for a rule that takes the file back in.
-    let is_ignored = git(&["check-ignore", &page]).is_some();
-    match git(&["check-ignore", "--verbose", &page]).filter(|_| is_ignored) {
-        Some(rule) => format!("{IGNORED} {}", rule.split('\t').next().unwrap_or_default()),
-        None if tracked.is_empty() => UNTRACKED.to_owned(),
-        None => TRACKED.to_owned(),
-    }
+    state().unwrap_or_else(|| NOT_IN_GIT.to_owned())
 }
 
 /// Both branches of a merge append to the log, and the index is made anew by the next write.

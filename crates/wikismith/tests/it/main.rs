@@ -10,6 +10,7 @@ mod capabilities;
 #[cfg(target_os = "linux")]
 mod case_folding;
 mod cli;
+mod code;
 mod concurrency;
 mod conformance;
 #[cfg(target_os = "linux")]

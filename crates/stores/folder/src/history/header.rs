@@ -43,7 +43,7 @@ impl Header {
             version: digest(text),
             date: Timestamp::now(),
             author: "unknown".to_owned(),
-            message: "Written outside Wikismith".to_owned(),
+            message: Revision::FOUND.to_owned(),
             bytes: text.len() as u64,
             sections_changed: None,
             deleted: false,

@@ -1,12 +1,13 @@
 //! What lint found, for a terminal or for GitHub Actions.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use wikismith_tools::pages::Findings;
 use wikismith_wiki::read::ReferenceCounts;
 use wikismith_wiki::{Issue, Severity, paths};
 
+use super::annotation;
 use super::readable::{Readable, Rendered};
 use crate::cli::output::{BOLD, DIM, RED, YELLOW, counted, plain};
 
@@ -17,6 +18,14 @@ pub enum FindingsFormat {
     Text,
     /// Annotations for GitHub Actions
     Github,
+}
+
+impl FindingsFormat {
+    /// Annotations name files from the repository's root, wherever the step runs.
+    pub(super) fn start_of_paths(self) -> Option<PathBuf> {
+        let workspace = std::env::var_os("GITHUB_WORKSPACE").filter(|_| self == Self::Github);
+        workspace.map(Into::into).or_else(|| std::env::current_dir().ok())
+    }
 }
 
 /// Findings, and how to print them.
@@ -59,27 +68,20 @@ fn text_line(path: &str, issue: &Issue) -> String {
     format!("{BOLD}{path}:{line}:{BOLD:#} {style}{severity}{style:#} {kind}: {}\n", message(issue))
 }
 
-/// A workflow command. What would end one of its parts is percent-encoded.
-fn annotation(path: &str, issue: &Issue) -> String {
+fn annotation_line(path: &str, issue: &Issue) -> String {
     let command = match issue.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Info => "notice",
     };
-    let file = path.replace('%', "%25").replace(':', "%3A").replace(',', "%2C");
-    let (line, kind, message) =
-        (issue.line.unwrap_or(1), issue.kind.0, message(issue).replace('%', "%25"));
-    format!("::{command} file={file},line={line},title={kind}::{message}\n")
+    annotation::command(command, (path, issue.line.unwrap_or(1)), issue.kind.0, &message(issue))
 }
 
 impl Readable for Formatted {
     fn render(&self, _wiki: &str) -> Rendered<'_> {
         let Findings { issues, stats, .. } = &self.findings;
-        // Annotations name files from the repository's root, wherever the step runs.
-        let workspace =
-            std::env::var_os("GITHUB_WORKSPACE").filter(|_| self.format == FindingsFormat::Github);
-        let here = workspace.map(Into::into).or_else(|| std::env::current_dir().ok());
-        let line = if self.format == FindingsFormat::Github { annotation } else { text_line };
+        let here = self.format.start_of_paths();
+        let line = if self.format == FindingsFormat::Github { annotation_line } else { text_line };
         let lines: String =
             issues.iter().map(|issue| line(&self.path(issue, here.as_deref()), issue)).collect();
         let pages = stats.total_pages.map(|count| counted(count, "page") + ", ");

@@ -2,7 +2,7 @@
 
 use wikismith_tools::local::{LocalHit, Refreshed};
 use wikismith_tools::pages::{Hit, Hits, PageList, Revisions};
-use wikismith_wiki::{Revision, Substitution};
+use wikismith_wiki::{Revision, StaleSource, Substitution};
 
 use super::readable::{Readable, Rendered};
 use crate::cli::output::{BOLD, CYAN, YELLOW, counted, plain};
@@ -11,20 +11,47 @@ trait HitLines {
     fn lines(&self) -> String;
 }
 
-fn hit_lines(page: &str, section: &str, title: &str, snippet: &str) -> String {
+fn hit_lines(
+    page: &str,
+    section: &str,
+    title: &str,
+    snippet: &str,
+    stale: &[StaleSource],
+) -> String {
     let [page, section, title, snippet] = [page, section, title, snippet].map(plain);
-    format!("{BOLD}{page}{BOLD:#} {CYAN}#{section}{CYAN:#}  {title}\n    {snippet}\n")
+    let warning = (!stale.is_empty()).then(|| {
+        format!(
+            "    {YELLOW}may be out of date{YELLOW:#}: {}\n",
+            plain(StaleSource::describe(stale))
+        )
+    });
+    format!(
+        "{BOLD}{page}{BOLD:#} {CYAN}#{section}{CYAN:#}  {title}\n    {snippet}\n{}",
+        warning.unwrap_or_default()
+    )
 }
 
 impl HitLines for Hit {
     fn lines(&self) -> String {
-        hit_lines(self.page_id.as_str(), &self.section, &self.title, &self.snippet)
+        hit_lines(
+            self.page_id.as_str(),
+            &self.section,
+            &self.title,
+            &self.snippet,
+            &self.stale_sources,
+        )
     }
 }
 
 impl HitLines for LocalHit {
     fn lines(&self) -> String {
-        hit_lines(&self.page.filename, &self.section, &self.page.frontmatter.title, &self.snippet)
+        hit_lines(
+            &self.page.filename,
+            &self.section,
+            &self.page.frontmatter.title,
+            &self.snippet,
+            &self.stale_sources,
+        )
     }
 }
 
@@ -66,7 +93,11 @@ impl Readable for Revisions {
             format!("{YELLOW}{id}{YELLOW:#}  {date}  {author}  {message}\n")
         };
         let text = self.revisions.iter().map(line).collect();
-        Rendered { next_cursor: self.next_cursor.as_deref(), ..Rendered::of(text) }
+        Rendered {
+            notice: self.notice.as_deref(),
+            next_cursor: self.next_cursor.as_deref(),
+            ..Rendered::of(text)
+        }
     }
 }
 

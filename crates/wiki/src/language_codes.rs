@@ -13,12 +13,12 @@ pub fn is_language(name: &str) -> bool {
     is_region && CODES.split_whitespace().any(|known| known == code)
 }
 
-pub(crate) fn is_english(name: &str) -> bool {
+pub fn is_english(name: &str) -> bool {
     name.starts_with("en") && is_language(name)
 }
 
 /// What stands before the language in a path, that language, and what follows it.
-pub(crate) fn split(path: &str) -> Option<(&str, &str, &str)> {
+pub fn split(path: &str) -> Option<(&str, &str, &str)> {
     let starts = std::iter::once(0).chain(path.match_indices('/').map(|(at, _)| at + 1));
     let mut parts = starts.zip(path.split('/'));
     let (start, name) = parts.find(|(_, name)| is_language(name))?;

@@ -1,0 +1,154 @@
+//! Each text as it is now, and as it was when the change began.
+//!
+//! Sections are ranked as they were. So editing one neither takes it off the list nor moves
+//! another onto it, and a check passes once the listed ones are edited.
+
+use std::ops::ControlFlow;
+
+use foldhash::HashSet;
+use jiff::Timestamp;
+use wikismith_markup::Syntax;
+
+use crate::wiki::code_change::CodeChange;
+use crate::{ErrorKind, PageId, PageOrFile, Result, Touched, Wiki, limits, paths};
+
+/// How many of a page's revisions are looked through for the one before the change.
+const MOST_REVISIONS: usize = 200;
+
+pub(super) struct Document {
+    /// The file from the project's root, where it has one.
+    pub file: Option<String>,
+    pub syntax: Syntax,
+    pub text: String,
+    pub before: Before,
+}
+
+pub(super) enum Before {
+    Same,
+    Text(String),
+    /// It is new.
+    Nothing,
+}
+
+/// `None` for a page that has gone or cannot be read.
+pub(super) fn of_pages(
+    wiki: &Wiki,
+    code: &CodeChange<'_>,
+    ids: &[&PageId],
+) -> Result<Vec<Option<Document>>> {
+    let read = |id: &&PageId| match wiki.read_if_there(id) {
+        Err(error) if error.concerns_one_page() => Ok(None),
+        page => page,
+    };
+    let pages = wiki.workers().map(ids, 8, read).into_iter().zip(ids).map(|(page, id)| {
+        let file = code.project.file_of(id);
+        Ok(page?.map(|page| Document {
+            file,
+            syntax: page.syntax,
+            text: page.text,
+            before: Before::Same,
+        }))
+    });
+    let mut documents = pages.collect::<Result<Vec<_>>>()?;
+    if code.has_wiki {
+        add_committed_texts(code, documents.iter_mut().flatten())?;
+    } else {
+        add_kept_texts(wiki, code, ids.iter().copied().zip(&mut documents))?;
+    }
+    Ok(documents)
+}
+
+/// The project's README and its instructions for agents.
+pub(super) fn names_at_root(code: &CodeChange<'_>) -> Vec<String> {
+    let entries = code.project.whole_path("").read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<String> =
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.retain(|name| {
+        ["readme.md", "readme.markdown", "readme.rst", "agents.md"].contains(&&*name.to_lowercase())
+    });
+    names.sort_unstable();
+    names
+}
+
+pub(super) fn at_root(code: &CodeChange<'_>, names: Vec<String>) -> Result<Vec<Document>> {
+    let in_tree: Vec<String> = names.iter().map(|name| code.project.in_tree(name)).collect();
+    let ignored = code.tree.ignored(&Vec::from_iter(in_tree.iter().map(String::as_str)))?;
+    let wanted = names.into_iter().zip(in_tree).filter(|(_, path)| !ignored.contains_key(path));
+    let documents = wanted.filter_map(|(name, _)| {
+        let syntax = if paths::is_markdown(&name) { Syntax::Markdown } else { Syntax::Rst };
+        let text = code.project.read(&name, limits::PAGE_BYTES)?;
+        Some(Document { file: Some(name), syntax, text, before: Before::Same })
+    });
+    let mut documents: Vec<Document> = documents.collect();
+    add_committed_texts(code, documents.iter_mut())?;
+    Ok(documents)
+}
+
+fn add_committed_texts<'a>(
+    code: &CodeChange<'_>,
+    documents: impl Iterator<Item = &'a mut Document>,
+) -> Result<()> {
+    let changed = documents
+        .filter_map(|document| Some((code.differences.get(document.file.as_ref()?)?, document)));
+    let changed: Vec<_> = changed.collect();
+    let blobs: Vec<&str> = changed.iter().filter_map(|(file, _)| file.old.as_deref()).collect();
+    let mut blobs = code.tree.blobs(&blobs, limits::PAGE_BYTES)?.into_iter();
+    for (file, document) in changed {
+        let blob = file.old.as_ref().and_then(|_| blobs.next()?);
+        document.before = blob.map_or(Before::Nothing, |blob| {
+            Before::Text(String::from_utf8_lossy(&blob).into_owned())
+        });
+    }
+    Ok(())
+}
+
+/// For a wiki that the project's commits do not hold, its own history tells what has been edited.
+fn add_kept_texts<'a>(
+    wiki: &Wiki,
+    code: &CodeChange<'_>,
+    documents: impl Iterator<Item = (&'a PageId, &'a mut Option<Document>)>,
+) -> Result<()> {
+    let (start, mut written) = (start_of(code)?, HashSet::default());
+    if wiki.folder().is_none() {
+        wiki.history().changes(|record| {
+            if record.date <= start {
+                return ControlFlow::Break(());
+            }
+            written.extend(record.touched.iter().flat_map(Touched::names));
+            ControlFlow::Continue(())
+        })?;
+    }
+    for (id, document) in documents.filter_map(|(id, document)| Some((id, document.as_mut()?))) {
+        let is_newer = wiki.pages().file_state(id).is_some_and(|file| file.modified > start);
+        if !is_newer && !written.contains(&PageOrFile::Page(id.clone())) {
+            continue;
+        }
+        let revisions = wiki.history().revisions(id, 0, MOST_REVISIONS)?;
+        let old = revisions.iter().find(|revision| revision.date <= start);
+        document.before = match old.map(|old| wiki.history().revision(id, &old.revision)) {
+            Some(Ok((page, _))) => Before::Text(page.text),
+            Some(Err(error)) if error.kind != ErrorKind::NotFound => return Err(error),
+            // A deletion has no text.
+            None | Some(Err(_)) => Before::Nothing,
+        };
+    }
+    Ok(())
+}
+
+/// For uncommitted work, that is when the first of its files was last written.
+fn start_of(code: &CodeChange<'_>) -> Result<Timestamp> {
+    // Deleting a file changes its folder's time.
+    let written = |path: &str| {
+        code.project.modified(path).or_else(|| code.project.modified(paths::folder(path)))
+    };
+    let first = code.touched.iter().filter_map(|(path, _)| written(path)).min();
+    match first {
+        Some(first) if code.tree.head()? == code.base => Ok(first),
+        // A commit's date has no fraction, so the rest of its second counts as before it.
+        _ => {
+            let date = code.tree.date_of(&code.base)?;
+            let end = date.checked_add(std::time::Duration::from_secs(1)).unwrap_or(date);
+            Ok(first.map_or(end, |first| first.min(end)))
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! How a project's work tree differs from a commit. It reads no hidden and no ignored file.
+
+use std::collections::{HashMap, HashSet};
+
+use globset::{Glob, GlobSetBuilder};
+use jiff::Timestamp;
+use wikismith_drift::{ChangeKind, ChangedFile, is_generated, is_generated_text};
+use wikismith_worktree::{CommitId, Difference, WorkTree};
+
+use super::project::Project;
+use crate::links::paths;
+use crate::workers::both;
+use crate::{Error, ErrorKind, Hint, Result, limits};
+
+const MOST_FILES: usize = 1_000;
+const MOST_LINES: usize = 50_000;
+const MOST_BYTES: u64 = 20 << 20;
+/// How much of a file is read to tell whether it is binary or generated.
+const START_BYTES: u64 = 8_000;
+
+/// Where a change starts.
+#[derive(Debug, Clone, Copy)]
+pub enum Since<'a> {
+    Head,
+    /// At its merge base with `HEAD`.
+    Revision(&'a str),
+    /// Before the commits that were made in this work tree since then.
+    WorkFrom(Timestamp),
+}
+
+pub(crate) struct CodeChange<'a> {
+    pub project: &'a Project<'a>,
+    pub tree: &'a WorkTree,
+    pub base: CommitId,
+    /// Every file that differs, pages too, by its path. One that git does not track has no `lines`.
+    pub differences: HashMap<String, Difference>,
+    /// Whether the commit has the wiki's folder, so that a page which it lacks is new.
+    pub has_wiki: bool,
+    /// The files that count as changed, in order. They include those that are not read.
+    pub touched: Vec<(String, ChangeKind)>,
+    /// The text files among them that lie outside the wiki.
+    pub files: Vec<ChangedFile>,
+    /// How many outside it are binary, generated or lock files.
+    pub passed_over: usize,
+    pub untracked: HashSet<String>,
+}
+
+impl<'a> CodeChange<'a> {
+    /// What differs, with no file read yet.
+    pub fn list(project: &'a Project<'a>, since: Since<'_>) -> Result<Self> {
+        let tree = project.tree.as_ref().ok_or_else(no_repository)?;
+        let wiki = project
+            .wiki_top
+            .as_ref()
+            .map(|top| project.in_tree(top))
+            .filter(|top| !paths::is_above_top(top));
+        let tracked = || -> Result<_> {
+            let base = match since {
+                Since::Head => tree.head(),
+                Since::Revision(revision) => tree.merge_base(revision),
+                Since::WorkFrom(time) => tree.before_commits_since(time),
+            }?;
+            let folders =
+                Vec::from_iter([&*project.root_in_tree].into_iter().chain(wiki.as_deref()));
+            let has_wiki = || tree.ids_at(&Vec::from_iter(wiki.as_deref().map(|top| (&base, top))));
+            let (files, has_wiki) = both(|| tree.differences(&base, &folders), has_wiki);
+            Ok((files?, has_wiki?.iter().any(Option::is_some), base))
+        };
+        let (tracked, untracked) = both(tracked, || tree.untracked(&project.root_in_tree));
+        let ((tracked, has_wiki, base), mut untracked) = (tracked?, untracked?);
+        // A folder in that list is another repository.
+        untracked.retain(|path| !path.ends_with('/'));
+        let mut differences: HashMap<String, Difference> =
+            tracked.into_iter().map(|file| (project.path_from_tree(&file.path), file)).collect();
+        for path in &untracked {
+            let new = Difference { path: path.clone(), old: None, exists: true, lines: None };
+            // A file that has only left git's index is still there.
+            differences.entry(project.path_from_tree(path)).or_insert(new).exists = true;
+        }
+        let untracked = untracked.iter().map(|path| project.path_from_tree(path)).collect();
+        let (touched, files) = Default::default();
+        Ok(Self {
+            project,
+            tree,
+            base,
+            differences,
+            has_wiki,
+            touched,
+            files,
+            passed_over: 0,
+            untracked,
+        })
+    }
+
+    /// Reads the files that are no pages, and that one of `patterns` names if there are any.
+    pub fn read(&mut self, patterns: &[String], is_page: impl Fn(&str) -> bool) -> Result<()> {
+        let is_named = self.matcher(patterns)?;
+        let is_wanted =
+            |path: &String| self.project.shows(path) && is_named(path) && !is_page(path);
+        let mut wanted: Vec<(&String, &Difference)> =
+            self.differences.iter().filter(|(path, _)| is_wanted(path)).collect();
+        wanted.sort_unstable_by_key(|(path, _)| *path);
+        wanted.retain(|(path, _)| !self.project.is_behind_link(&format!("{path}/")));
+        let in_tree: Vec<&str> = wanted.iter().map(|(_, file)| &*file.path).collect();
+        let (ignored, marked) =
+            both(|| self.tree.ignored(&in_tree), || self.tree.marked_generated(&in_tree));
+        let (ignored, marked) = (ignored?, marked?);
+        wanted.retain(|(_, file)| !ignored.contains_key(&file.path));
+        let touched = wanted.iter().map(|(path, file)| ((*path).clone(), kind(file))).collect();
+        wanted.retain(|(path, _)| !self.is_in_wiki(path));
+        let outside = wanted.len();
+        wanted.retain(|(path, file)| {
+            let is_binary = file.lines.is_none() && !self.untracked.contains(*path);
+            !is_binary && !is_generated(path) && !marked.contains(&file.path)
+        });
+        let is_written = |path: &str| {
+            self.project.read(path, START_BYTES).is_none_or(|start| !is_generated_text(&start))
+        };
+        // One file beyond the limit is enough to refuse the change.
+        let wanted: Vec<_> =
+            wanted.into_iter().filter(|(path, _)| is_written(path)).take(MOST_FILES + 1).collect();
+        let files = self.texts(&wanted)?;
+        (self.touched, self.passed_over) = (touched, outside - files.len());
+        self.files = files;
+        self.files.retain(|file| file.old != file.new);
+        Ok(())
+    }
+
+    fn texts(&self, wanted: &[(&String, &Difference)]) -> Result<Vec<ChangedFile>> {
+        let lines: usize = wanted.iter().filter_map(|(_, file)| file.lines).sum();
+        let bytes: u64 =
+            wanted.iter().filter_map(|(path, _)| Some(self.project.metadata(path)?.len())).sum();
+        check_size(wanted.len(), lines, bytes)?;
+        let blobs: Vec<&str> = wanted.iter().filter_map(|(_, file)| file.old.as_deref()).collect();
+        let mut blobs = self.tree.blobs(&blobs, MOST_BYTES)?.into_iter();
+        let (mut files, mut lines) = (Vec::new(), lines);
+        for (path, file) in wanted {
+            let blob = file.old.as_ref().map(|_| blobs.next().flatten());
+            let old = blob
+                .as_ref()
+                .and_then(|blob| Some(String::from_utf8_lossy(blob.as_ref()?).into_owned()));
+            let new = file.exists.then(|| self.project.read(path, MOST_BYTES)).flatten();
+            lines += new
+                .iter()
+                .filter(|_| file.lines.is_none())
+                .map(|text| text.lines().count())
+                .sum::<usize>();
+            check_size(0, lines, 0)?;
+            let is_whole = old.is_some() == blob.is_some() && new.is_some() == file.exists;
+            if is_whole && (file.exists || !old.as_deref().is_some_and(is_generated_text)) {
+                files.push(ChangedFile { path: (*path).clone(), old, new });
+            }
+        }
+        Ok(files)
+    }
+
+    fn matcher(&self, patterns: &[String]) -> Result<impl Fn(&str) -> bool + use<>> {
+        let (mut globs, mut places) = (GlobSetBuilder::new(), Vec::new());
+        for pattern in patterns {
+            limits::check_chars("path", pattern, limits::QUERY_CHARS)?;
+            let path = self.project.own_path(pattern).ok_or_else(|| {
+                Error::invalid(
+                    format!("{pattern:?} is outside the project"),
+                    "Name its files or folders, from its root.",
+                )
+            })?;
+            // A name such as `[id.ts` is no pattern, and still a file's.
+            if let Ok(glob) = Glob::new(&path) {
+                globs.add(glob);
+            }
+            places.push(path);
+        }
+        let globs = globs
+            .build()
+            .map_err(|cause| Error::invalid(cause.to_string(), "Give fewer or simpler paths."))?;
+        Ok(move |path: &str| {
+            places.is_empty()
+                || globs.is_match(path)
+                || places.iter().any(|place| paths::inside(place, path).is_some())
+        })
+    }
+
+    /// Where the wiki's folder is the whole project, only its pages count as the wiki.
+    pub fn is_in_wiki(&self, path: &str) -> bool {
+        self.project
+            .wiki_top
+            .as_deref()
+            .is_some_and(|top| !top.is_empty() && paths::inside(top, path).is_some())
+    }
+}
+
+fn kind(file: &Difference) -> ChangeKind {
+    match (&file.old, file.exists) {
+        (None, _) => ChangeKind::Added,
+        (Some(_), true) => ChangeKind::Changed,
+        (Some(_), false) => ChangeKind::Removed,
+    }
+}
+
+pub(crate) fn no_repository() -> Error {
+    let hint = "Run this in a git work tree, or name one with --root.";
+    Error::new(
+        ErrorKind::Unsupported,
+        "The project is not in a git repository, so its change cannot be told",
+        hint,
+    )
+}
+
+fn check_size(files: usize, lines: usize, bytes: u64) -> Result<()> {
+    let excess = match () {
+        () if files > MOST_FILES => "more than 1,000 files",
+        () if lines > MOST_LINES => "more than 50,000 lines",
+        () if bytes > MOST_BYTES => "files of more than 20 MiB together",
+        () => return Ok(()),
+    };
+    let hint = Hint::Naming(
+        "Name a later {since} or fewer {paths}, or have git ignore what is no source.",
+    );
+    Err(Error::new(
+        ErrorKind::TooLarge,
+        format!("The change has {excess}, which is too much to compare"),
+        hint,
+    ))
+}
