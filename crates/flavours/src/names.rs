@@ -1,12 +1,11 @@
 //! Finding a page of a site by its path or its title, and naming a new one.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 use wikismith_wiki::{
-    Backend, Catalog, Conventions, Error, Feed, IndexedPage, Layout, Lookup, Names, PageId, Result,
-    Space, Store, paths,
+    Backend, Catalog, Conventions, Error, Feed, IndexFolder, IndexedPage, Layout, Lookup, Names,
+    PageId, Result, Space, Store, paths,
 };
 
 use crate::new_page::Neighbours;
@@ -23,7 +22,7 @@ pub fn backend(
     site: Arc<Site>,
     store: Arc<dyn Store>,
     feed: Arc<dyn Feed>,
-    index_folder: Option<PathBuf>,
+    index_folder: Option<IndexFolder>,
 ) -> Backend {
     let catalog = Arc::new(Catalog::new(feed, site.clone(), index_folder));
     let names = SiteNames { site: site.clone(), store: store.clone(), catalog: catalog.clone() };

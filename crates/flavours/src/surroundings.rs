@@ -33,7 +33,7 @@ const LONGEST_ADDRESS: usize = 300;
 
 /// Whether `name` stands anywhere but in the address of another site.
 fn has_path_with(text: &str, name: &str) -> bool {
-    text.match_indices(name).any(|(at, _)| {
+    memchr::memmem::find_iter(text.as_bytes(), name).any(|at| {
         let near = &text[text.floor_char_boundary(at.saturating_sub(LONGEST_ADDRESS))..at];
         let before = near.rsplit(|c: char| c.is_whitespace() || "([<\"'".contains(c)).next();
         !before.is_some_and(|before| before.contains("://"))
@@ -126,7 +126,8 @@ impl Surroundings for Site {
         let wanted: Vec<&String> = paths.iter().filter(is_wanted).filter(is_visible).collect();
         let whole: Vec<String> = wanted.iter().map(|path| self.project_path(path)).collect();
         let name = paths::name(&self.folder);
-        let names = [format!("{name}/"), format!("{}/", paths::encode(name))];
+        let mut names = vec![format!("{name}/"), format!("{}/", paths::encode(name))];
+        names.dedup();
         let may_refer = |at: usize, text: &str| {
             let path = self.builder_path(wanted[at]);
             if let Some(links) = self.builder.text_links(&path, text) {

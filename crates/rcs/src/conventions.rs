@@ -43,7 +43,7 @@ pub fn open(root: &Path, options: Options) -> Project {
     let folder = root.join(WIKI_FOLDER);
     let log = Log::of_wiki(&folder);
     let store = Arc::new(FolderStore::open(root, folder, Arc::new(LocalLayout), options.store));
-    let index_folder = store.state().index_folder();
+    let index_folder = store.state().index_folder().map(Into::into);
     let catalog = Arc::new(Catalog::new(store.clone(), Arc::new(LocalLinks), index_folder));
     let finder = Finder { store: Arc::clone(&store), catalog: Arc::clone(&catalog) };
     let derived = Derived::new(Arc::clone(&store), Arc::clone(&catalog));

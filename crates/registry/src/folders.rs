@@ -141,8 +141,7 @@ impl Folders {
         wikismith_folder::warm_up();
         let (site, project) = self.site(entry)?;
         let index = cache_folder().ok();
-        let index =
-            index.and_then(|cache| FolderStore::index_folder_in(&cache.join("folders"), &key.1));
+        let index = index.map(|cache| FolderStore::index_folder_in(&cache.join("folders"), &key.1));
         let plain =
             Plain { folder: &key.1, project: &project, states: &states(), ignore: &entry.ignore };
         let store = Arc::new(FolderStore::open_plain(plain, site.clone(), self.options).map_err(

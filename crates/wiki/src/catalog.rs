@@ -1,12 +1,11 @@
 //! What is known of all pages of a wiki, kept in step with its store and shared between threads.
 
 mod analyse;
-mod cache;
+pub(crate) mod cache;
 mod key_index;
 pub(crate) mod pages;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
@@ -16,7 +15,7 @@ use wikismith_markup::{Link, Survey, Syntax};
 use wikismith_search::Document;
 
 use self::analyse::{Analysis, describe, under_rules};
-use self::cache::Cache;
+use self::cache::{Cache, IndexFolder};
 use self::pages::Pages;
 use crate::workers::Workers;
 use crate::{
@@ -49,8 +48,12 @@ struct Updates {
 }
 
 impl Catalog {
-    /// The index is kept in `folder` whenever that can be made. Its parent is never created.
-    pub fn new(feed: Arc<dyn Feed>, rules: Arc<dyn LinkRules>, folder: Option<PathBuf>) -> Self {
+    /// The index is kept in `folder` whenever that can be made.
+    pub fn new(
+        feed: Arc<dyn Feed>,
+        rules: Arc<dyn LinkRules>,
+        folder: Option<IndexFolder>,
+    ) -> Self {
         let cache = Arc::new(Cache::new(folder));
         Self { feed, rules, cache, progress: OnceLock::new(), updates: Mutex::default() }
     }

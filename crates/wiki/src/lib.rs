@@ -52,6 +52,7 @@ pub use attachment::{Attachment, Placement, is_picture};
 pub use backend::Backend;
 pub use caller::{Caller, OnProgress};
 pub use catalog::Catalog;
+pub use catalog::cache::IndexFolder;
 pub use catalog::pages::Pages;
 pub use change::{Change, ChangeSet, FileChange, Note, OlderLink, Place};
 pub use comparison::Comparison;

@@ -1,5 +1,6 @@
 //! The command line. A command that works on a wiki is a thin caller of an operation.
 
+mod checks;
 mod commands;
 mod env_file;
 mod input;
@@ -15,7 +16,7 @@ use std::process::ExitCode;
 use std::sync::{Arc, LazyLock};
 
 use clap::parser::ValueSource;
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use wikismith_reply::Budget;
 use wikismith_settings::{Flags, Limits, Settings};
 use wikismith_tools::{App, json};
@@ -35,7 +36,13 @@ use crate::setup::{Setup, doctor, trial};
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    global: Global,
+}
 
+// The flags of every command. A doc comment here would take the place of the program's.
+#[derive(Debug, Args)]
+struct Global {
     /// The wiki, by a name that `wikismith wikis` lists
     #[arg(
         long,
@@ -62,6 +69,8 @@ enum Command {
     Review(review::Review),
     #[command(flatten)]
     Pages(Box<commands::Command>),
+    #[command(flatten)]
+    Checks(checks::Command),
     #[command(flatten)]
     Jobs(jobs::Command),
     /// Register the server, the hooks and the skill with your coding agents
@@ -95,13 +104,16 @@ enum Command {
 }
 
 static COMMAND_LINE: LazyLock<clap::Command> = LazyLock::new(Cli::command);
+/// The same without any command.
+static SETTINGS: LazyLock<clap::Command> =
+    LazyLock::new(|| Global::augment_args(clap::Command::new("wikismith")));
 
 pub fn main() -> ExitCode {
     // Its exit code 2 for a usage error would make a client drop the user's prompt.
     let is_hook = || named_command().is_some_and(|named| named.get_name() == "hook");
     let outcome = match parse() {
         Ok(Ok((cli, given))) => {
-            let format = cli.format();
+            let format = cli.global.format();
             return run(cli, &given).unwrap_or_else(|error| fail(&error, format));
         }
         Ok(Err(usage)) => {
@@ -113,18 +125,26 @@ pub fn main() -> ExitCode {
 }
 
 /// The first of the arguments that is a command's name. It may also be a flag's value.
-fn named_command() -> Option<&'static clap::Command> {
-    std::env::args_os().find_map(|word| COMMAND_LINE.find_subcommand(word))
+fn named_command() -> Option<clap::Command> {
+    fn among<Group: Subcommand>(word: &str) -> Option<clap::Command> {
+        let group = Group::has_subcommand(word)
+            .then(|| Group::augment_subcommands(clap::Command::default()))?;
+        group.find_subcommand(word).cloned()
+    }
+    let groups = [
+        among::<checks::Command>,
+        among::<jobs::Command>,
+        among::<commands::Command>,
+        among::<Command>,
+    ];
+    std::env::args_os().find_map(|word| groups.iter().find_map(|among| among(word.to_str()?)))
 }
 
 /// The parser copies every setting into every command, which is a third of a server's start. So
 /// it first gets only the command that is named, and all of them for help and for a mistake.
 fn arguments() -> clap::error::Result<ArgMatches> {
     let quickly = named_command().and_then(|named| {
-        let settings = clap::Command::new("wikismith")
-            .args(COMMAND_LINE.get_arguments().cloned())
-            .groups(COMMAND_LINE.get_groups().cloned());
-        settings.subcommand(named.clone()).subcommand_required(true).try_get_matches().ok()
+        SETTINGS.clone().subcommand(named).subcommand_required(true).try_get_matches().ok()
     });
     quickly.map_or_else(|| Cli::command().try_get_matches(), Ok)
 }
@@ -134,12 +154,12 @@ fn parse() -> Result<clap::error::Result<(Cli, ArgMatches)>> {
     let read = |given: clap::error::Result<ArgMatches>| {
         let given = given?;
         let mut cli = Cli::from_arg_matches(&given)?;
-        cli.flags.wikis.is_git_first = is_git_first();
+        cli.global.flags.wikis.is_git_first = is_git_first();
         Ok((cli, given))
     };
     let first = read(arguments());
     let named = match &first {
-        Ok((cli, _)) => cli.flags.env_file.clone(),
+        Ok((cli, _)) => cli.global.flags.env_file.clone(),
         Err(_) => {
             let given = Cli::command().ignore_errors(true).try_get_matches().ok();
             given.and_then(|mut given| given.remove_one("env_file"))
@@ -158,7 +178,7 @@ fn is_git_first() -> bool {
     first.is_some_and(|flag| flag == "--git")
 }
 
-impl Cli {
+impl Global {
     /// A person at a terminal gets a whole result, unless they ask for a budget.
     fn format(&self) -> Format {
         let is_bounded = self.json || self.flags.max_output_bytes.is_some();
@@ -181,14 +201,14 @@ fn fail(error: &Error, format: Format) -> ExitCode {
 
 /// The flags of `setup` that are meant for the server and the hooks.
 fn launch_flags(given: &ArgMatches) -> Vec<String> {
-    [Limits::as_words(given), words_for(&COMMAND_LINE, given, &["config", "folder", "git"])]
-        .concat()
+    [Limits::as_words(given), words_for(given, &["config", "folder", "git"])].concat()
 }
 
 /// The words by which these flags were given on the command line.
-fn words_for(command: &clap::Command, given: &ArgMatches, ids: &[&str]) -> Vec<String> {
-    let flags =
-        command.get_arguments().filter_map(|flag| Some((flag.get_id().as_str(), flag.get_long()?)));
+fn words_for(given: &ArgMatches, ids: &[&str]) -> Vec<String> {
+    let flags = SETTINGS
+        .get_arguments()
+        .filter_map(|flag| Some((flag.get_id().as_str(), flag.get_long()?)));
     let used = flags.filter(|(id, _)| {
         ids.contains(id) && given.value_source(id) == Some(ValueSource::CommandLine)
     });
@@ -203,14 +223,14 @@ fn words_for(command: &clap::Command, given: &ArgMatches, ids: &[&str]) -> Vec<S
 }
 
 fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
-    let format = cli.format();
+    let format = cli.global.format();
     let places = ["root", "config", "folder", "git", "default_wiki", "wiki"];
-    render::writes::WHERE.get_or_init(|| words_for(&COMMAND_LINE, given, &places));
+    render::writes::WHERE.get_or_init(|| words_for(given, &places));
     let whole = Format { budget: Budget::UNBOUNDED, ..format };
     let settings = || {
-        let settings = Settings::new(&cli.flags)?;
+        let settings = Settings::new(&cli.global.flags)?;
         Ok::<_, Error>(Settings {
-            default_wiki: cli.wiki.clone().or(settings.default_wiki),
+            default_wiki: cli.global.wiki.clone().or(settings.default_wiki),
             ..settings
         })
     };
@@ -227,7 +247,7 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
             whole.print(&WikiList { wikis: app.wikis.describe(&app.settings)?, default })
         }
         Command::Hook { hook, client } => {
-            hooks::run(hook, client, cli.flags);
+            hooks::run(hook, client, cli.global.flags);
             Ok(ExitCode::SUCCESS)
         }
         Command::Completions { shell } => done(print(&manual::completions(shell, Cli::command()))),
@@ -245,7 +265,10 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
             with_app(settings, |app| command.run(&Session::new(app, format), author))
         }
         Command::Pages(command) => {
-            if matches!(*command, commands::Command::Lint { fix: false, .. }) {
+            with_app(settings()?, |app| command.run(&Session::new(app, format)))
+        }
+        Command::Checks(command) => {
+            if matches!(command, checks::Command::Lint { fix: false, .. }) {
                 wikismith_wiki::join_shared_pool();
             }
             with_app(settings()?, |app| command.run(&Session::new(app, format)))

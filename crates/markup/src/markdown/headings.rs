@@ -47,7 +47,17 @@ pub(super) fn as_line(heading: &Heading) -> String {
 
 /// The text of each heading, on a line of its own.
 pub(super) fn lines_of(headings: &[Heading]) -> String {
-    headings.iter().map(|heading| as_line(heading) + "\n").collect()
+    let mut lines =
+        String::with_capacity(headings.iter().map(|heading| heading.text.len() + 1).sum());
+    for text in headings.iter().map(|heading| heading.text.trim()) {
+        if text.contains('\n') {
+            lines.push_str(&text.replace('\n', " "))
+        } else {
+            lines.push_str(text)
+        }
+        lines.push('\n');
+    }
+    lines
 }
 
 /// Gathers the headings from the parser's events.

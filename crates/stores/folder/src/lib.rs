@@ -7,6 +7,7 @@ mod adopt;
 mod change_log;
 mod commit;
 mod crash;
+mod entries;
 pub mod files;
 mod folders;
 mod git_marks;

@@ -3,7 +3,6 @@
 //! Every lint waits for it. So a folder's own listing tells whether that has a `.gitignore` or a
 //! `.git`, where a general walker would ask the disk for each.
 
-use std::fs::{DirEntry, FileType};
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
@@ -11,6 +10,7 @@ use ignore::gitignore::{Gitignore, gitconfig_excludes_path};
 use rayon::prelude::*;
 use wikismith_wiki::PathTest;
 
+use crate::entries::{Entries, Kind};
 use crate::ignored::read_rules;
 use crate::paths::join;
 
@@ -39,11 +39,8 @@ fn walk(
     is_ignored_above: PathTest<'_>,
 ) -> Vec<String> {
     let whole = root.join(folder);
-    let named =
-        |entry: DirEntry| Some((entry.file_name().into_string().ok()?, entry.file_type().ok()?));
     // A folder that cannot be read holds nothing that this user could repair.
-    let entries: Vec<(String, FileType)> =
-        whole.read_dir().into_iter().flatten().flatten().filter_map(named).collect();
+    let entries = Entries::of(&whole).unwrap_or_default();
     let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
     if !folder.is_empty() && has(".git") {
         return Vec::new();
@@ -58,10 +55,11 @@ fn walk(
     let (mut files, mut folders) = (Vec::new(), Vec::new());
     let mut path = join(folder, "");
     let start = path.len();
-    for (name, kind) in entries.iter().filter(|(_, kind)| kind.is_dir() || kind.is_file()) {
+    for (name, kind) in entries.iter().filter(|(_, kind)| *kind != Kind::Other) {
         path.replace_range(start.., name);
-        if is_wanted(&path, kind.is_dir()) && !is_ignored_here(&path, kind.is_dir()) {
-            if kind.is_dir() { &mut folders } else { &mut files }.push(path.clone());
+        let is_folder = kind == Kind::Folder;
+        if is_wanted(&path, is_folder) && !is_ignored_here(&path, is_folder) {
+            if is_folder { &mut folders } else { &mut files }.push(path.clone());
         }
     }
     let below =

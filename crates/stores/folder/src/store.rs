@@ -13,8 +13,8 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use wikismith_wiki::{
     Capabilities, ChangeId, ChangeRecord, Commit, Deadline, Error, ErrorKind, FilePath, FolderMove,
-    History, Layout, Notice, Outcome, Page, PageId, PageOrFile, PageRef, PageState, Queries,
-    Reader, Result, Revision, RevisionId, Space, Stamp, Store, Writer, decode,
+    History, IndexFolder, Layout, Notice, Outcome, Page, PageId, PageOrFile, PageRef, PageState,
+    Queries, Reader, Result, Revision, RevisionId, Space, Stamp, Store, Writer, decode,
 };
 
 use crate::files::if_found;
@@ -147,13 +147,9 @@ impl FolderStore {
         self.state.project.check_in_place().is_ok()
     }
 
-    /// A folder in `caches` for the search index of the wiki at `path`. `None` if it cannot be made.
-    pub fn index_folder_in(caches: &Path, path: &Path) -> Option<PathBuf> {
-        let created = create_private_folders(caches);
-        created
-            .inspect_err(|cause| tracing::debug!("the search index stays in memory: {cause}"))
-            .ok()?;
-        Some(caches.join(key_of(path)))
+    /// A folder in `caches` for the search index of the wiki at `path`.
+    pub fn index_folder_in(caches: &Path, path: &Path) -> IndexFolder {
+        IndexFolder { path: caches.join(key_of(path)), make_parent: Some(create_private_folders) }
     }
 
     /// The title that a deleted page had. `None` unless Wikismith deleted the last page of this id.

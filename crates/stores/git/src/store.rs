@@ -46,7 +46,7 @@ impl GitStore {
 
     /// This store as a whole wiki, with a catalog by these rules for links.
     pub fn backend(self: &Arc<Self>, rules: Arc<dyn LinkRules>) -> Backend {
-        let catalog = Arc::new(Catalog::new(self.feed(), rules, Some(self.index_folder())));
+        let catalog = Arc::new(Catalog::new(self.feed(), rules, Some(self.index_folder().into())));
         let names = Finder { mirror: Arc::clone(&self.mirror), catalog: Arc::clone(&catalog) };
         Backend::new(self.clone(), Arc::new(names)).with_catalog(catalog)
     }

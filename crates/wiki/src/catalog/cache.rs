@@ -1,7 +1,8 @@
 //! The catalog's pages in memory, and their snapshot on disk. That is only a cache, so a failure
 //! to read or write it costs nothing but time.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -13,14 +14,27 @@ use super::pages::Pages;
 /// Fewer changes than this are quicker to read again at the next start than to save.
 const WORTH_SAVING: usize = 64;
 
+/// Where an index is kept.
+pub struct IndexFolder {
+    pub path: PathBuf,
+    /// Makes the folder above it, for the first save. Without this, that is never created.
+    pub make_parent: Option<fn(&Path) -> io::Result<()>>,
+}
+
+impl From<PathBuf> for IndexFolder {
+    fn from(path: PathBuf) -> Self {
+        Self { path, make_parent: None }
+    }
+}
+
 pub(super) struct Cache {
-    folder: Option<PathBuf>,
+    folder: Option<IndexFolder>,
     pages: OnceLock<RwLock<Pages>>,
     has_snapshot: AtomicBool,
 }
 
 impl Cache {
-    pub fn new(folder: Option<PathBuf>) -> Self {
+    pub fn new(folder: Option<IndexFolder>) -> Self {
         Self { folder, pages: OnceLock::new(), has_snapshot: AtomicBool::new(false) }
     }
 
@@ -30,7 +44,7 @@ impl Cache {
 
     /// Whether an earlier process seems to have left a snapshot.
     pub fn is_stored(&self) -> bool {
-        let files = self.folder.as_deref().and_then(|folder| folder.read_dir().ok());
+        let files = self.folder.as_ref().and_then(|folder| folder.path.read_dir().ok());
         files.is_some_and(|mut files| files.next().is_some())
     }
 
@@ -41,7 +55,11 @@ impl Cache {
                 Index::read(folder)
                     .inspect_err(|cause| tracing::debug!("building the search index: {cause}"))
             };
-            let folder = self.folder.as_deref().filter(|folder| !folder.is_symlink());
+            let folder = self
+                .folder
+                .as_ref()
+                .map(|folder| &*folder.path)
+                .filter(|folder| !folder.is_symlink());
             let index = folder.and_then(|folder| read(folder).ok());
             self.has_snapshot.store(index.is_some(), Ordering::Relaxed);
             RwLock::new(Pages::new(index.unwrap_or_default()))
@@ -62,7 +80,11 @@ impl Cache {
     /// A save that fails counts as done too, so that it is not tried again at every call.
     pub fn save(&self) {
         let snapshot = self.pages().read().index.snapshot();
-        if let Some(Err(cause)) = self.folder.as_deref().map(|folder| snapshot.write(folder)) {
+        let write = |IndexFolder { path, make_parent }: &IndexFolder| {
+            make_parent.zip(path.parent()).map_or(Ok(()), |(make, parent)| make(parent))?;
+            snapshot.write(path)
+        };
+        if let Some(Err(cause)) = self.folder.as_ref().map(write) {
             tracing::debug!("the search index stays in memory: {cause}");
         }
         self.has_snapshot.store(true, Ordering::Relaxed);

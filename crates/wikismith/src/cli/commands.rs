@@ -10,14 +10,12 @@ use wikismith_tools::edit::OperationName;
 use wikismith_tools::files::{AddAttachment, ImportPage, ListAttachments};
 use wikismith_tools::local::{Refresh, WikiAdd, WikiIngest, WikiQuery};
 use wikismith_tools::pages::{
-    AdoptHistory, ApplyEdit, CreatePage, DeletePage, ExportHistory, FixLinks, GetPage, LintPages,
-    ListAffected, ListPages, MovePage, PageHistory, PreviewEdit, RestorePage, SearchPages,
+    AdoptHistory, ApplyEdit, CreatePage, DeletePage, ExportHistory, GetPage, ListPages, MovePage,
+    PageHistory, PreviewEdit, RestorePage, SearchPages,
 };
-use wikismith_wiki::{Error, ExpectedVersion, Result};
+use wikismith_wiki::{ExpectedVersion, Result};
 
-use super::input::Text;
-use super::render::affected::Affected;
-use super::render::findings::{FindingsFormat, Formatted};
+use super::input::{Text, from_here};
 use super::render::jobs::Adopted;
 use super::render::reading::Backlinks;
 use super::session::Session;
@@ -89,29 +87,6 @@ pub enum Command {
     Restore(RestorePage),
     /// Give a page another title or folder, and repair the links to it
     Move(MovePage),
-    /// Report broken links and other findings; exits with 1 if there are errors
-    Lint {
-        #[command(flatten)]
-        request: LintPages,
-        #[arg(long, value_enum, default_value_t, help = "How to print the findings")]
-        format: FindingsFormat,
-        /// Repair the links that have exactly one evident target, and print the diff
-        #[arg(long)]
-        fix: bool,
-        /// With --fix: print the diff and write nothing
-        #[arg(long, requires = "fix")]
-        dry_run: bool,
-    },
-    /// List the sections that a change to the code may have made untrue
-    Affected {
-        #[command(flatten)]
-        request: ListAffected,
-        #[arg(long, value_enum, default_value_t, help = "How to print the sections")]
-        format: FindingsFormat,
-        /// Exit with 1 if a likely section has not been edited
-        #[arg(long)]
-        check: bool,
-    },
     /// Attach a file to a page and print the markup that shows it, or list the page's files
     Attach {
         /// The page's id or title
@@ -131,12 +106,6 @@ pub enum Command {
 /// The tools that take tags and a category know no spaces, paths or filters.
 fn not_with_topic(flag: clap::Arg) -> clap::Arg {
     flag.conflicts_with_all(["tags", "category"])
-}
-
-/// A tool's paths start at the project's root, and a command's in the current folder.
-fn from_here(path: &Path) -> Result<String> {
-    let whole = std::path::absolute(path).map_err(|cause| Error::io("find the file", &cause))?;
-    Ok(whole.display().to_string())
 }
 
 fn or_latest(given: Option<ExpectedVersion>) -> Option<ExpectedVersion> {
@@ -204,28 +173,6 @@ impl Command {
             }),
             Self::Move(request) => session
                 .run(MovePage { expected_version: or_latest(request.expected_version), ..request }),
-            Self::Lint { request, format, fix, dry_run } => {
-                if fix {
-                    let (space, filter) = (request.space.clone(), request.filter.clone());
-                    let outcome = session.run(FixLinks { space, filter, only: None, dry_run })?;
-                    if dry_run || session.prints_json() {
-                        return Ok(outcome);
-                    }
-                }
-                session.run_as(request, |findings| Formatted { findings, format })
-            }
-            Self::Affected { request, format, check } => {
-                let paths = request
-                    .paths
-                    .iter()
-                    .map(|path| from_here(Path::new(path)))
-                    .collect::<Result<_>>()?;
-                session.run_as(ListAffected { paths, ..request }, |list| Affected {
-                    list,
-                    format,
-                    check,
-                })
-            }
             Self::Attach { page, file: None, .. } => {
                 session.run(ListAttachments { page_id: page, ..ListAttachments::default() })
             }

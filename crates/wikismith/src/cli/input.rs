@@ -1,7 +1,7 @@
 //! A command's text: an argument, a file or standard input.
 
 use std::io::{IsTerminal, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use wikismith_wiki::{Error, Result, decode, limits};
 
@@ -79,4 +79,10 @@ fn read_all(name: &str, source: impl Read) -> Result<String> {
         .trim_start_matches('\u{feff}')
         .trim_end_matches(['\r', '\n'])
         .to_owned())
+}
+
+/// A tool's paths start at the project's root, and a command's in the current folder.
+pub fn from_here(path: &Path) -> Result<String> {
+    let whole = std::path::absolute(path).map_err(|cause| Error::io("find the file", &cause))?;
+    Ok(whole.display().to_string())
 }

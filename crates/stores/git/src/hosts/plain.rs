@@ -27,7 +27,12 @@ pub(super) fn open(store: &Arc<GitStore>, path: &str, flavour: Option<Flavour>) 
     }
     let site = Arc::new(Site::open(flavour, files, path)?);
     store.adopt(site.clone())?;
-    Ok(wikismith_flavours::backend(site, store.clone(), store.feed(), Some(store.index_folder())))
+    Ok(wikismith_flavours::backend(
+        site,
+        store.clone(),
+        store.feed(),
+        Some(store.index_folder().into()),
+    ))
 }
 
 /// The repository's files as of the last fetch. The store holds its rules, which hold this.
