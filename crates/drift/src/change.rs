@@ -2,12 +2,14 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::files::{ChangedFile, is_prose, is_test, topic};
+use crate::files::{ChangedFile, is_prose, is_test, spellings, topic};
 use crate::hunks::{self, Hunk};
-use crate::lines::{changed_value, declared, defines};
+use crate::lines::{changed_value, declared, defined};
 use crate::words::{Term, Token, tokens, words};
 
 const SEARCHED_NAMES: usize = 30;
+/// How many old values are kept for one name.
+const MOST_VALUES: usize = 8;
 
 /// Words, each with its weight in a query.
 pub(crate) type Query = Vec<(Term, f32)>;
@@ -15,14 +17,16 @@ pub(crate) type Query = Vec<(Term, f32)>;
 #[derive(Default)]
 pub struct Change<'a> {
     pub(crate) files: Vec<FileQueries>,
-    /// Each word of those queries, as it is first written and with the path of its file.
+    /// Each word of the changed lines, as it is first written and with the path of its file.
     pub(crate) words: HashMap<Term, (&'a str, &'a str)>,
+    /// The words of the lines around those.
+    pub(crate) around: HashSet<Term>,
     /// The words of the changed source lines, of the lines that enclose them, and of the paths.
     pub(crate) subject: HashSet<Term>,
     pub(crate) path_words: HashSet<Term>,
     pub(crate) names: HashMap<Term, Name<'a>>,
-    /// The paths of the files that are gone.
-    pub(crate) deleted: Vec<&'a str>,
+    /// Each way to name a file that is gone, with its path.
+    pub(crate) deleted: Vec<(String, &'a str)>,
 }
 
 #[derive(Default)]
@@ -61,7 +65,11 @@ impl<'a> Change<'a> {
     pub fn new(files: &'a [ChangedFile]) -> Self {
         let mut change = Self::default();
         let deleted = files.iter().filter(|file| file.new.is_none());
-        change.deleted.extend(deleted.map(|file| &*file.path));
+        change
+            .deleted
+            .extend(deleted.flat_map(|file| {
+                spellings(&file.path).into_iter().map(|name| (name, &*file.path))
+            }));
         // Source comes first, so that a name is reported with the file that defines it.
         let mut code: Vec<&ChangedFile> =
             files.iter().filter(|file| !is_prose(&file.path)).collect();
@@ -87,7 +95,7 @@ impl<'a> Change<'a> {
         let lost = self
             .deleted
             .iter()
-            .copied()
+            .map(|(name, _)| &**name)
             .take(SEARCHED_NAMES)
             .chain(lost.map(|name| name.spelling).take(SEARCHED_NAMES));
         let all = names.iter().map(|name| name.spelling).take(2 * SEARCHED_NAMES);
@@ -105,7 +113,8 @@ impl<'a> Change<'a> {
         };
         let changed = lines(|hunk| [&hunk.removed, &hunk.added]);
         let around = lines(|hunk| [&hunk.nearby, &hunk.enclosing]);
-        for token in changed.iter().chain(&around).flat_map(|line| tokens(line)) {
+        self.around.extend(words_of(&around));
+        for token in changed.iter().flat_map(|line| tokens(line)) {
             for (word, part) in token.words().zip(token.parts()) {
                 self.words.entry(word).or_insert((part, &file.path));
             }
@@ -153,15 +162,24 @@ impl<'a> Change<'a> {
         let declared: Vec<Token<'a>> =
             hunk.enclosing.iter().filter_map(|line| declared(line)).collect();
         self.note(file, declared.clone(), |name| name.encloses = true);
-        let defined =
-            hunk.removed.iter().flat_map(|line| tokens(line).filter(|token| defines(line, *token)));
-        self.note(file, defined, |name| name.was_defined = true);
-        for (old, new) in hunk.removed.iter().zip(&hunk.added) {
-            if let Some((owner, value)) = changed_value(old, new) {
-                // In `default: 3`, the name is that of the block.
-                let owner = declared.first().filter(|_| owner.text == "default").unwrap_or(&owner);
-                self.note(file, [*owner], |name| name.old_values.push(value.words().collect()));
-            }
+        self.note(file, hunk.removed.iter().flat_map(|line| defined(line)), |name| {
+            name.was_defined = true
+        });
+        let values =
+            hunk.removed.iter().zip(&hunk.added).filter_map(|(old, new)| changed_value(old, new));
+        for (owners, value) in values {
+            // In `default: 3`, the name is that of the block.
+            let owners = owners.iter().map(|owner| {
+                *declared.first().filter(|_| owner.text == "default").unwrap_or(owner)
+            });
+            // `1_000` may be written `1000`.
+            let spellings = [value.text, &value.text.replace('_', "")]
+                .map(|value| Vec::from_iter(words(value)));
+            self.note(file, owners, |name| {
+                name.old_values.extend(spellings.iter().filter(|value| !value.is_empty()).cloned());
+                name.old_values.dedup();
+                name.old_values.truncate(MOST_VALUES);
+            });
         }
     }
 

@@ -11,8 +11,8 @@ pub struct ChangedFile {
     pub new: Option<String>,
 }
 
-/// The words in the paths of files that use the code, and are no part of it.
-const TESTS: [&str; 15] = [
+/// The last words in the names of folders whose files use the code, and are no part of it.
+const TEST_FOLDERS: [&str; 14] = [
     "test",
     "tests",
     "testdata",
@@ -23,7 +23,6 @@ const TESTS: [&str; 15] = [
     "fixture",
     "fixtures",
     "playground",
-    "example",
     "examples",
     "bench",
     "benches",
@@ -59,11 +58,42 @@ const GENERATED_MARKS: [&str; 5] = [
 /// How many lines at a file's start may say that a program wrote it.
 const MARKED_LINES: usize = 5;
 /// Nobody writes a longer line by hand.
-const LONGEST_LINE: usize = 4_000;
+pub(crate) const LONGEST_LINE: usize = 4_000;
 
+/// Whether it lies in a folder such as `tests/`, or is named as `test_a.py` or `a.spec.ts` are.
 pub(crate) fn is_test(path: &str) -> bool {
-    let mut parts = tokens(path).flat_map(|token| token.parts());
-    parts.any(|part| TESTS.iter().any(|word| part.eq_ignore_ascii_case(word)))
+    fn parts(name: &str) -> impl Iterator<Item = &str> {
+        tokens(name).flat_map(|token| token.parts())
+    }
+    let is_among = |word: Option<&str>, all: &[&str]| {
+        word.is_some_and(|word| all.iter().any(|one| word.eq_ignore_ascii_case(one)))
+    };
+    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    // What follows `src/main/` in a Java project is the name of a package.
+    let folders = folders.split_once("src/main/").map_or(folders, |(above, _)| above);
+    folders.split('/').any(|folder| is_among(parts(folder).last(), &TEST_FOLDERS))
+        || is_among(parts(stem).next(), &["test", "conftest"])
+        || is_among(parts(stem).last(), &["test", "tests"])
+        || [".spec", "_spec"].iter().any(|ending| stem.ends_with(ending))
+}
+
+/// How docs may name a file: by its path, by an end of that, or as a module.
+pub(crate) fn spellings(path: &str) -> Vec<String> {
+    let starts = path.match_indices('/').map(|(at, _)| &path[at + 1..]);
+    // Every project has a `src/index.js`, so an example's need not be this one.
+    let is_telling = |end: &&str| {
+        end.contains('/') && !["src/", "lib/"].iter().any(|usual| end.starts_with(usual))
+    };
+    let ends: Vec<&str> = std::iter::once(path)
+        .chain(starts.filter(is_telling).filter(|_| !is_test(path) || path.contains("examples/")))
+        .collect();
+    let module = ends
+        .last()
+        .and_then(|end| end.strip_suffix(".py"))
+        .filter(is_telling)
+        .map(|end| end.replace('/', "."));
+    ends.into_iter().map(str::to_owned).chain(module).collect()
 }
 
 /// Whether it is a lock file, or else one that by its path nobody writes by hand.

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use wikismith_markup::changed_runs;
 
-use crate::files::ChangedFile;
+use crate::files::{ChangedFile, LONGEST_LINE};
 
 const NEARBY_LINES: usize = 3;
 /// How far above a change its enclosing lines are looked for.
@@ -37,7 +37,9 @@ pub(crate) fn of<'a>(files: &[&'a ChangedFile]) -> Vec<Vec<Hunk<'a>>> {
         hunks.retain_mut(|hunk| {
             for side in [&mut hunk.removed, &mut hunk.added] {
                 side.retain(|line| {
-                    !line.is_empty() && !to_new.contains(line) && !from_deleted.contains(line)
+                    (1..=LONGEST_LINE).contains(&line.len())
+                        && !to_new.contains(line)
+                        && !from_deleted.contains(line)
                 });
             }
             !substance(&hunk.removed).eq(substance(&hunk.added))
@@ -77,8 +79,11 @@ fn enclosing<'a>(lines: &[&'a str]) -> Vec<&'a str> {
     let (mut found, mut depth) = (Vec::new(), lines.last().map_or(0, |line| indent(line)));
     for line in lines.iter().rev().take(FARTHEST_ENCLOSING) {
         // A line such as `) -> Reply {` only ends the one that opens the block.
-        let opens =
-            || line.contains(char::is_alphabetic) && !line.trim_start().starts_with([')', ']']);
+        let opens = || {
+            line.len() <= LONGEST_LINE
+                && line.contains(char::is_alphabetic)
+                && !line.trim_start().starts_with([')', ']'])
+        };
         if depth == 0 {
             break;
         } else if indent(line) < depth && opens() {

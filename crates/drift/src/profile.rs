@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
 use wikismith_markup::{Outline, Reach, SectionId};
 
 use crate::change::Change;
@@ -9,6 +10,8 @@ use crate::words::{Term, names, tokens, words};
 
 /// How many words may lie between a name and its value.
 const VALUE_DISTANCE: usize = 15;
+/// The same for a value that follows the word "default".
+const DEFAULT_DISTANCE: usize = 120;
 
 pub struct Profile {
     pub section: SectionId,
@@ -54,7 +57,7 @@ impl Profile {
         let heading = &outline.heading(section).text;
         let heading_names: Vec<Term> = names(heading).collect();
         let mut spans = code_spans(text).into_iter().peekable();
-        let mut mentions = Vec::<Mention>::new();
+        let (mut mentions, mut positions) = (Vec::<Mention>::new(), HashMap::default());
         let (mut all, mut found) = (Vec::new(), Vec::new());
         for token in tokens(text) {
             all.extend(token.words());
@@ -86,27 +89,26 @@ impl Profile {
                     None => is_compound && !token.text.contains('-'),
                 };
             let is_exact = is_named && token.text == name.spelling;
-            let reach = if is_in_heading { all.len() } else { VALUE_DISTANCE };
-            let near = &all[position.saturating_sub(reach)..all.len().min(position + reach)];
-            let has_old_value = name.old_values.iter().any(|value| {
-                !value.is_empty() && near.windows(value.len()).any(|words| words == value)
-            });
-            match mentions.iter_mut().find(|known| known.name == *key) {
-                Some(known) => {
-                    known.is_named |= is_named;
-                    known.is_exact |= is_exact;
-                    known.has_old_value |= has_old_value;
-                }
-                None => mentions.push(Mention {
+            let at = *positions.entry(*key).or_insert(mentions.len());
+            let is_first = at == mentions.len();
+            if is_first {
+                mentions.push(Mention {
                     name: *key,
                     is_in_heading,
                     is_named,
                     is_exact,
-                    has_old_value,
-                }),
+                    has_old_value: false,
+                });
             }
+            mentions[at].is_named |= is_named;
+            mentions[at].is_exact |= is_exact;
+            // A whole section is about what its heading names.
+            let reach = if is_in_heading && is_first { all.len() } else { VALUE_DISTANCE };
+            mentions[at].has_old_value |=
+                name.old_values.iter().any(|value| has_value(&all, position, reach, value));
         }
-        let deleted = change.deleted.iter().enumerate().filter(|(_, path)| names_path(text, path));
+        let deleted =
+            change.deleted.iter().enumerate().filter(|(_, (path, _))| names_path(text, path));
         Self {
             section,
             heading_words: distinct(words(heading)),
@@ -116,6 +118,18 @@ impl Profile {
             words: all,
         }
     }
+}
+
+/// Whether `value` stands within `reach` of the name at `position`, or is the next default after it.
+fn has_value(all: &[Term], position: usize, reach: usize, value: &[Term]) -> bool {
+    let has = |from: usize, to: usize| {
+        all[from..all.len().min(to)].windows(value.len()).any(|words| words == value)
+    };
+    let default = words("default").next();
+    let next_default =
+        all[position..].iter().take(DEFAULT_DISTANCE).position(|word| Some(*word) == default);
+    has(position.saturating_sub(reach), position + reach)
+        || next_default.is_some_and(|at| has(position + at, position + at + value.len() + 3))
 }
 
 fn distinct(terms: impl Iterator<Item = Term>) -> Vec<Term> {
@@ -159,7 +173,11 @@ fn names_path(text: &str, path: &str) -> bool {
     let is_in_name = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-');
     text.match_indices(path).any(|(at, _)| {
         let (before, after) = (&text[..at], &text[at + path.len()..]);
-        let goes_on = after.strip_prefix(['.', '/']).unwrap_or(after).starts_with(is_in_name);
+        // A module is also named by what it holds, as in `app.views.View`.
+        let is_member = !path.contains('/')
+            && after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_uppercase));
+        let goes_on =
+            !is_member && after.strip_prefix(['.', '/']).unwrap_or(after).starts_with(is_in_name);
         match (path.contains('/'), path.contains('.')) {
             _ if goes_on || before.ends_with(is_in_name) => false,
             (true, _) => true,

@@ -10,6 +10,8 @@ use crate::signals::Corpus;
 const MOST_REASONS: usize = 3;
 /// A reason that has less than this share of the best one's strength is left out.
 const WEAKEST: f32 = 0.4;
+/// That of a word which one section in five has.
+const TELLING_WEIGHT: f32 = 1.6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -72,8 +74,9 @@ pub(crate) fn of(
     named.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     let least = named.first().map_or(0.0, |(best, _)| best * WEAKEST);
     let names = named.iter().take_while(|(strength, _)| *strength >= least);
-    let paths = profile.deleted.iter().map(|at| change.deleted[*at]);
-    let paths = paths.map(|path| Reason::new(path, path, ChangeKind::Removed));
+    let mut paths = Vec::from_iter(profile.deleted.iter().map(|at| &change.deleted[*at]));
+    paths.dedup_by_key(|(_, file)| *file);
+    let paths = paths.into_iter().map(|(name, file)| Reason::new(name, file, ChangeKind::Removed));
     let names = names.map(|(_, name)| Reason::new(name.spelling, name.file, name.kind()));
     let mut reasons: Vec<Reason> = Vec::new();
     for reason in declared.into_iter().chain(paths).chain(names) {
@@ -86,7 +89,10 @@ pub(crate) fn of(
             .words
             .iter()
             .filter_map(|word| Some((corpus.weight(*word), change.words.get(word)?)));
-        let rarest = shared.max_by(|(a, _), (b, _)| a.total_cmp(b));
+        // A word that many sections have, or a small number, explains nothing.
+        let telling =
+            shared.filter(|(weight, (word, _))| *weight >= TELLING_WEIGHT && word.len() > 2);
+        let rarest = telling.max_by(|(a, _), (b, _)| a.total_cmp(b));
         reasons
             .extend(rarest.map(|(_, (word, file))| Reason::new(word, file, ChangeKind::Changed)));
     }

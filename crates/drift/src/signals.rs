@@ -47,7 +47,11 @@ pub fn measure(change: &Change<'_>, profiles: &[Profile]) -> Vec<Signals> {
 
 impl<'a> Corpus<'a> {
     pub fn new(change: &'a Change<'a>, profiles: &'a [Profile]) -> Self {
-        let wanted = change.words.keys().chain(profiles.iter().flat_map(|one| &one.heading_words));
+        let wanted = change
+            .words
+            .keys()
+            .chain(&change.around)
+            .chain(profiles.iter().flat_map(|one| &one.heading_words));
         let mut postings: HashMap<Term, Vec<(usize, f32)>> =
             wanted.map(|word| (*word, Vec::new())).collect();
         let [mut names, mut page_words]: [HashMap<Term, f32>; 2] = Default::default();

@@ -23,6 +23,8 @@ pub struct Overview {
     pub is_estimate: bool,
     /// The most linked come first, then the newest.
     pub pages: Vec<PageSummary>,
+    /// Says where their `sources` could not be checked.
+    pub notice: Option<String>,
 }
 
 #[derive(Debug, serde::Serialize)]
@@ -43,11 +45,7 @@ impl LocalWiki<'_> {
             ids.filter(|id| self.wiki.pages().file_state(id).is_some()).take(most).collect();
         let is_enough = most > 0 && shown.len() == most;
         if is_enough && saved.page_count >= LARGE_WIKI && self.wiki.permissions().sees_all() {
-            return Ok(Overview {
-                page_count: saved.page_count,
-                is_estimate: true,
-                pages: self.summarise(shown),
-            });
+            return Ok(Overview { is_estimate: true, ..self.summarise(shown, saved.page_count) });
         }
         let ids = self.wiki.pages().ids()?;
         if shown.len() < most {
@@ -59,10 +57,10 @@ impl LocalWiki<'_> {
             let missing = most - shown.len();
             shown.extend(others.into_iter().take(missing).cloned());
         }
-        Ok(Overview { page_count: ids.len(), is_estimate: false, pages: self.summarise(shown) })
+        Ok(self.summarise(shown, ids.len()))
     }
 
-    fn summarise(&self, ids: Vec<PageId>) -> Vec<PageSummary> {
+    fn summarise(&self, ids: Vec<PageId>, page_count: usize) -> Overview {
         let read = |id: &PageId| {
             // A link is named by its file alone, since the page behind it may be out of scope.
             let is_small = !self.rcs.derived.store.is_link(id)
@@ -86,7 +84,12 @@ impl LocalWiki<'_> {
                     stale_sources,
                 }
             });
-        summaries.collect()
+        Overview {
+            page_count,
+            is_estimate: false,
+            pages: summaries.collect(),
+            notice: stale.notice,
+        }
     }
 }
 

@@ -9,9 +9,10 @@ use wikismith_flavours::{Site, has_marker};
 pub use wikismith_folder::Orphan;
 use wikismith_folder::{FolderStore, Options, Plain, ProjectFolder};
 use wikismith_settings::{Config, FolderEntry, PROJECT_FILE, Settings, cache_folder, state_folder};
+use wikismith_wiki::paths::with_slashes;
 use wikismith_wiki::{Backend, Error, ErrorKind, Result, WikiName};
 
-use crate::kind::{Described, Kind, with_slashes};
+use crate::kind::{Described, Kind};
 use crate::project_files::OnDisk;
 
 /// Outside git, a builder's configuration is looked for this many folders above the pages.

@@ -80,8 +80,3 @@ pub trait Kind: Send + Sync {
     /// Called before the process ends, to write what was put off.
     fn close(&self) {}
 }
-
-/// A path on this machine, with `/` between its parts.
-pub fn with_slashes(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
-}

@@ -16,7 +16,7 @@ pub mod xwiki;
 
 pub use folders::{Folders, Orphan};
 pub use forgejo::Forgejo;
-pub use kind::{Described, Kind, with_slashes};
+pub use kind::{Described, Kind};
 pub use project_files::{OnDisk, find_docs};
 pub use wikis::Wikis;
 pub use wikismith_flavours::{Docs, is_language, reference as flavour_reference};

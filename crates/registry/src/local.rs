@@ -7,9 +7,10 @@ use parking_lot::Mutex;
 use wikismith_folder::ProjectFolder;
 use wikismith_rcs::{NAME, Options, Project, WIKI_FOLDER, open};
 use wikismith_settings::Settings;
+use wikismith_wiki::paths::with_slashes;
 use wikismith_wiki::{Backend, Result, WikiName};
 
-use crate::kind::{Described, Kind, with_slashes};
+use crate::kind::{Described, Kind};
 
 /// Each open project holds an index in memory and a watcher.
 const OPEN_PROJECTS: usize = 16;

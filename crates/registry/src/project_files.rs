@@ -13,11 +13,10 @@ use grep_searcher::{BinaryDetection, SearcherBuilder};
 use parking_lot::Mutex;
 use wikismith_flavours::{Docs, Entry, ProjectFiles};
 use wikismith_folder::{IgnoredByGit, project_files, settled_stamp};
+use wikismith_wiki::paths::with_slashes;
 use wikismith_wiki::{
     Error, ErrorKind, Found, FoundLine, LineTest, PathTest, Result, Stamp, limits,
 };
-
-use crate::kind::with_slashes;
 
 const FILES_FOR_A_THREAD: usize = 100;
 /// How many folders deep documents are looked for.

@@ -60,10 +60,19 @@ fn pass_for(secret: &str) -> String {
 }
 
 impl Auth {
-    pub fn new(app: Arc<App>, secret: &str, is_addressed_to_us: HostCheck) -> Self {
+    pub fn new(
+        app: Arc<App>,
+        secret: &str,
+        sees_commits: bool,
+        is_addressed_to_us: HostCheck,
+    ) -> Self {
         // The person in charge needs nobody's approval.
-        let client =
-            Client { needs_approval: false, is_confined: true, ..app.local_client("review") };
+        let client = Client {
+            needs_approval: false,
+            is_confined: true,
+            sees_commits,
+            ..app.local_client("review")
+        };
         Self { app, client, pass: pass_for(secret), is_addressed_to_us }
     }
 

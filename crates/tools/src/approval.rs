@@ -65,6 +65,8 @@ impl Call<'_> {
         let client = Client {
             access: Access::new(false, &then.only_pages)?.with_tops(then.tops.clone()),
             author: Author::new(&proposal.author)?,
+            // A proposal to restore a commit was made by one who could read it.
+            sees_commits: true,
             ..self.client.clone()
         };
         let name = WikiName::new(&proposal.wiki)?;

@@ -191,7 +191,7 @@ impl From<wikismith_worktree::Error> for Error {
             ),
             Git::TimedOut | Git::Failed(_) | Git::Io(_) => (
                 ErrorKind::Unavailable,
-                "See whether `git status` works in the project. Nothing is fetched for a partial clone.",
+                "See whether `git status` works in the project. A partial clone has to fetch what it lacks first, as a `git diff` of the same commits does.",
             ),
         };
         Self::new(kind, cause.to_string(), hint)

@@ -7,7 +7,14 @@ use parking_lot::Mutex;
 use wikismith_worktree::{Commit, CommitId, Result, WorkTree};
 
 #[derive(Default)]
-pub(crate) struct LastCommits(Mutex<Option<(CommitId, HashMap<String, Commit>)>>);
+pub(crate) struct LastCommits(Mutex<Option<(CommitId, Known)>>);
+
+#[derive(Default)]
+struct Known {
+    commits: HashMap<String, Commit>,
+    /// Whether the clone has been found to be shallow.
+    is_shallow: bool,
+}
 
 impl LastCommits {
     /// One for each of these files, all of which `head` must have.
@@ -19,14 +26,19 @@ impl LastCommits {
     ) -> Result<HashMap<String, Commit>> {
         let mut remembered = self.0.lock();
         remembered.take_if(|(then, _)| then != head);
-        let (_, known) = remembered.get_or_insert_with(|| (head.clone(), HashMap::new()));
+        let (_, known) = remembered.get_or_insert_with(|| (head.clone(), Known::default()));
         // What seems to be the first commit is looked up again, as a shallow clone can be deepened.
-        let is_known = |path: &&str| known.get(*path).is_some_and(|commit| commit.has_parent);
+        let is_first = |commit: &Commit| !commit.has_parent;
+        let was_shallow = known.is_shallow;
+        known.commits.retain(|_, commit| !was_shallow || !is_first(commit));
+        let is_known = |path: &&str| known.commits.contains_key(*path);
         let missing: Vec<&str> = paths.iter().copied().filter(|path| !is_known(path)).collect();
-        known.extend(tree.last_commits(head, &missing)?);
+        let found = tree.last_commits(head, &missing)?;
+        known.is_shallow |= found.values().any(is_first) && tree.is_shallow()?;
+        known.commits.extend(found);
         Ok(paths
             .iter()
-            .filter_map(|path| Some(((*path).to_owned(), known.get(*path)?.clone())))
+            .filter_map(|path| Some(((*path).to_owned(), known.commits.get(*path)?.clone())))
             .collect())
     }
 }

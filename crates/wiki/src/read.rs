@@ -23,5 +23,5 @@ pub use grep::{Grep, GrepLine, grep};
 pub use links::{Backlink, Neighbours, backlinks, links_of, neighbours};
 pub use lint::{LintReport, ReferenceCounts, lint, why_no_pages};
 pub use list::{Listing, list};
-pub use revisions::{diff_revisions, history, revision, revisions};
+pub use revisions::{diff_revisions, revision, revisions, revisions_and_commits};
 pub use search::{Hit, Search, SearchResults, search};

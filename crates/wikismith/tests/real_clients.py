@@ -1,8 +1,11 @@
 """Run by scripts/check-clients, in an empty project with a scratch home."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
+
+from stand_in_model import Model
 
 ROOT = Path.cwd()
 HOME = Path.home()
@@ -34,7 +37,7 @@ def check_codex(folder):
         request("initialize", clientInfo={"name": "check", "version": "1"})
         print(json.dumps({"method": "initialized"}), file=server.stdin, flush=True)
         hooks = json.dumps(request("hooks/list", cwds=[str(folder)]))
-        for name in ["session-start", "session-end", "prompt"]:
+        for name in ["session-start", "session-end", "prompt", "stop"]:
             assert f"wikismith hook {name}" in hooks, hooks
         skills = request("skills/list", cwds=[str(folder)])["data"][0]["skills"]
         assert "wiki" in [skill["name"] for skill in skills], skills
@@ -65,9 +68,24 @@ def check_claude():
     print("Claude Code accepts the server, and fires the start and end hooks")
 
 
+def check_reminder(option, *words):
+    """The client passes the reminder on to its model once, and then ends the turn."""
+    (ROOT / "README.md").write_text(f"# Tool\n\nSet `{option}`.\n")
+    (ROOT / "tool.py").write_text(f"{option} = 3\n")
+    run("git", "add", "README.md", "tool.py")
+    run("git", "-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m1")
+    (ROOT / "tool.py").write_text("attempts = 3\n")
+    MODEL.asked.clear()
+    run(*words)
+    told = [f"{option} removed in tool.py" in body for body in MODEL.asked]
+    assert told.count(True) == 1 and told[-1], told
+    print(f"{words[0]} tells its model of an untrue section, once")
+
+
+MODEL = Model()
 print(run("codex", "--version") + run("claude", "--version"), end="")
 run("git", "init")
-run("wikismith", "setup", "--client", "codex", "--client", "claude")
+run("wikismith", "setup", "--client", "codex", "--client", "claude", "--remind")
 (HOME / ".codex").mkdir(exist_ok=True)
 trust = f'[projects."{ROOT}"]\ntrust_level = "trusted"\n'
 (HOME / ".codex/config.toml").write_text(trust)
@@ -77,3 +95,17 @@ run("wikismith", "doctor")
 check_codex(ROOT / "sub")
 check_codex(ROOT)
 check_claude()
+os.environ |= {"ANTHROPIC_BASE_URL": MODEL.url, "ANTHROPIC_API_KEY": "none"}
+check_reminder("max_tries", "claude", "--print", "Go.")
+provider = f'model_providers.stand_in={{name="m",base_url="{MODEL.url}"}}'
+flags = ["--dangerously-bypass-hook-trust", "-c", provider]
+check_reminder("max_goes", "codex", "exec", *flags, "-cmodel_provider=stand_in", "Go.")
+run("wikismith", "setup", "--client", "gemini", "--remind")
+(HOME / ".gemini").mkdir(exist_ok=True)
+login = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
+(HOME / ".gemini/settings.json").write_text(json.dumps(login))
+(HOME / ".gemini/trustedFolders.json").write_text(
+    json.dumps({str(ROOT): "TRUST_FOLDER"})
+)
+os.environ |= {"GOOGLE_GEMINI_BASE_URL": MODEL.url, "GEMINI_API_KEY": "none"}
+check_reminder("max_runs", "gemini", "--model", "gemini-2.5-flash", "--prompt", "Go.")

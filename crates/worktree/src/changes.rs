@@ -21,6 +21,23 @@ pub struct Difference {
 impl WorkTree {
     /// Those at or below these paths. A rename is a file that is gone and one that is new.
     pub fn differences(&self, commit: &CommitId, paths: &[&str]) -> Result<Vec<Difference>> {
+        self.differences_in(commit, pathspecs(paths))
+    }
+
+    /// The same for a folder, without the hidden files and folders in it.
+    pub fn visible_differences(&self, commit: &CommitId, folder: &str) -> Result<Vec<Difference>> {
+        let escape = |letter| ["*?[\\".contains(letter).then_some('\\'), Some(letter)];
+        let start: String = folder
+            .chars()
+            .flat_map(escape)
+            .flatten()
+            .chain((!folder.is_empty()).then_some('/'))
+            .collect();
+        let hidden = ["**/.*", "**/.*/**"].map(|glob| format!(":(top,exclude,glob){start}{glob}"));
+        self.differences_in(commit, pathspecs(&[folder]).into_iter().chain(hidden).collect())
+    }
+
+    fn differences_in(&self, commit: &CommitId, pathspecs: Vec<String>) -> Result<Vec<Difference>> {
         let flags = [
             "--raw",
             "--numstat",
@@ -31,7 +48,7 @@ impl WorkTree {
             "--ignore-submodules=all",
         ];
         let mut command = self.command_without_filters(&["diff-index"])?;
-        command.args(flags).args([commit.as_str(), "--"]).args(pathspecs(paths));
+        command.args(flags).args([commit.as_str(), "--"]).args(pathspecs);
         self.run(command, &[], |output| {
             let (mut fields, mut entries, mut differences) =
                 (fields(output), HashMap::new(), Vec::new());

@@ -8,9 +8,15 @@ use std::time::Instant;
 
 use crate::error::{Error, Result};
 
-/// Besides these, no command that is used here writes the index, fetches or shows a signature.
-const SETTINGS: [&str; 4] =
-    ["core.fsmonitor=false", "core.hooksPath=/dev/null", "core.safecrlf=false", "log.follow=false"];
+/// The first two start no program; older gits would take `false` for the name of one. By the
+/// last, a larger file counts as binary, and is not compared line by line.
+const SETTINGS: [&str; 5] = [
+    "core.fsmonitor=",
+    "core.hooksPath=/dev/null",
+    "core.safecrlf=false",
+    "log.follow=false",
+    "core.bigFileThreshold=20m",
+];
 /// A variable that is set to nothing, for `--config-env`.
 const EMPTY: &str = "WIKISMITH_EMPTY";
 

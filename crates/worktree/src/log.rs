@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use jiff::Timestamp;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::{WorkTree, fields, pathspecs};
 use crate::raw::Entry;
 use crate::revisions::{CommitId, date};
@@ -55,18 +55,28 @@ impl WorkTree {
         path: &str,
         mut visit: impl FnMut(FileCommit) -> ControlFlow<()>,
     ) -> Result<()> {
-        self.walk(&["--follow", "--find-renames", start.as_str()], &[path], |commit, entry| {
-            // A copy starts with its original's text, but that one's past is not its own.
-            let is_copy = entry.status == 'C';
-            let renamed_from = entry.old_path.filter(|_| !is_copy);
-            visit(FileCommit {
-                commit: commit.clone(),
-                path: entry.path,
-                blob: entry.new,
-                renamed_from,
-            })?;
-            if is_copy { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })
+        let mut seen = HashSet::new();
+        let mut follow = |renames: &str| {
+            self.walk(&["--follow", renames, "-c", start.as_str()], &[path], |commit, entry| {
+                // A copy starts with its original's text, but that one's past is not its own.
+                let is_copy = entry.status == 'C';
+                if seen.insert(commit.id.clone()) {
+                    let renamed_from = entry.old_path.filter(|_| !is_copy);
+                    visit(FileCommit {
+                        commit: commit.clone(),
+                        path: entry.path,
+                        blob: entry.new,
+                        renamed_from,
+                    })?;
+                }
+                if is_copy { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })
+        };
+        // A partial clone lacks the texts that tell a rename with changes. An exact one needs none.
+        match follow("--find-renames") {
+            Err(cause @ Error::Failed(_)) => follow("--find-renames=100%").and(Err(cause)),
+            followed => followed,
+        }
     }
 
     /// The last commit that has changed each of these files. The walk ends once all are found.
@@ -118,12 +128,21 @@ impl WorkTree {
         &self,
         start: &CommitId,
         paths: &[&str],
-    ) -> Result<Option<(CommitId, String)>> {
+    ) -> Result<Option<FileCommit>> {
         let mut found = None;
-        self.walk(&["--no-renames", "-c", start.as_str()], paths, |commit, entry| {
-            found = paths.contains(&&*entry.path).then(|| (commit.id.clone(), entry.path));
-            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })?;
+        self.walk(
+            &["--no-renames", "-c", start.as_str()],
+            paths,
+            |commit, Entry { path, new, .. }| {
+                found = paths.contains(&&*path).then(|| FileCommit {
+                    commit: commit.clone(),
+                    path,
+                    blob: new,
+                    renamed_from: None,
+                });
+                if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            },
+        )?;
         Ok(found)
     }
 

@@ -1,5 +1,6 @@
 //! Files as commits have them.
 
+use std::cell::Cell;
 use std::io::{self, BufRead, Read};
 
 use crate::error::Result;
@@ -7,14 +8,17 @@ use crate::git::WorkTree;
 use crate::revisions::CommitId;
 
 impl WorkTree {
-    /// The bytes of each blob. `None` for one that is missing, or larger than `most_bytes`.
+    /// The bytes of each blob. `None` for one that is missing, or that would bring them all above
+    /// `most_bytes`.
     pub fn blobs(&self, ids: &[&str], most_bytes: u64) -> Result<Vec<Option<Vec<u8>>>> {
+        let room = Cell::new(most_bytes);
         self.for_each_object("--batch", ids, |_, size, output| {
             let mut bytes = Vec::new();
             let mut blob = output.take(size + 1);
-            if size > most_bytes {
+            if size > room.get() {
                 return io::copy(&mut blob, &mut io::sink()).map(|_| None);
             }
+            room.set(room.get() - size);
             blob.read_to_end(&mut bytes)?;
             bytes.pop();
             Ok(Some(bytes))

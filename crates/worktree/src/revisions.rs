@@ -92,7 +92,7 @@ impl WorkTree {
         let earlier = entries.iter().find_map(|entry| {
             let (id, rest) = entry.split_once(' ')?;
             let (when, what) = rest.split_once('{')?.1.split_once("} ")?;
-            let is_new = date(when).as_second() >= time.as_second();
+            let is_new = date(when) > time;
             let is_commit =
                 ["commit:", "commit (amend):"].iter().any(|kind| what.starts_with(kind));
             (!is_new || !is_commit).then(|| CommitId(id.to_owned()))

@@ -70,7 +70,7 @@ fn stamp_to_keep(file: &Path) -> Option<Stamp> {
 /// What `git ls-files` lists in `folder`. Nothing where git is not installed, or refuses.
 fn git_lists(folder: &Path, arguments: &[&OsStr]) -> String {
     let listed = Command::new("git")
-        .args(["--literal-pathspecs", "-c", "core.fsmonitor=false", "ls-files", "-z", "--cached"])
+        .args(["--literal-pathspecs", "-c", "core.fsmonitor=", "ls-files", "-z", "--cached"])
         .args(arguments)
         .current_dir(folder)
         .stdin(Stdio::null())

@@ -4,7 +4,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use wikismith_registry::with_slashes;
+use wikismith_wiki::paths::with_slashes;
 use wikismith_wiki::{Error, ErrorKind, Result, limits};
 
 use crate::call::Call;

@@ -4,12 +4,10 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_registry::with_slashes;
 use wikismith_reply::Rows;
+use wikismith_wiki::paths::with_slashes;
 use wikismith_wiki::read::{Affected, AffectedSection, Holder, Question};
-use wikismith_wiki::{
-    Access, Notice, PageId, Reason, Result, SectionVersion, Since, Space, limits, read,
-};
+use wikismith_wiki::{Access, PageId, Reason, Result, SectionVersion, Since, Space, limits, read};
 
 use super::space::Within;
 use crate::call::Call;
@@ -113,11 +111,14 @@ impl Operation for ListAffected {
             outside.truncate(MOST_OUTSIDE);
         }
         outside.retain(|_| skip == 0);
-        add_advice(
-            call,
-            &mut notice,
-            files_changed == 0 && sections.is_empty() && revision.is_none(),
-        )?;
+        let advice = match (files_changed == 0 && sections.is_empty(), &self.paths[..], revision) {
+            (true, [_, ..], _) => Some("No changed code is among `paths`."),
+            (true, [], None) => Some(
+                "No code differs from HEAD. For committed work, name an earlier revision in `since`.",
+            ),
+            _ => None,
+        };
+        notice.extend(no_pages(call)?.into_iter().chain(advice.map(str::to_owned)));
         // A person at a terminal gets all that are likely.
         let likely = sections
             .iter()
@@ -141,17 +142,10 @@ impl Operation for ListAffected {
 }
 
 /// An empty answer must not pass for a clean one.
-fn add_advice(call: &Call<'_>, notice: &mut Notice, found_no_change: bool) -> Result<()> {
+fn no_pages(call: &Call<'_>) -> Result<Option<String>> {
     let wiki = call.wiki()?;
-    if wiki.pages().are_none() {
-        notice.add(call.docs_notice(wiki).unwrap_or_else(|| "The wiki has no page.".to_owned()));
-    }
-    if found_no_change {
-        notice.add(
-            "No code differs from HEAD. For committed work, name an earlier revision in `since`.",
-        );
-    }
-    Ok(())
+    let why = || call.docs_notice(wiki).unwrap_or_else(|| "The wiki has no page.".to_owned());
+    Ok(wiki.pages().are_none().then(why))
 }
 
 /// A section outside the wiki is named until it has been edited.

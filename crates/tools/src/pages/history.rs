@@ -41,8 +41,12 @@ impl Operation for PageHistory {
     fn run(self, call: &Call<'_>) -> Result<Revisions> {
         let (skip, limit) = (self.paging.skip()?, call.limit(self.paging.limit, LIST_LIMIT)?);
         // One revision beyond the limit tells whether there are more.
-        let (page_id, found, notice) =
-            read::history(call.wiki()?, &self.page_id, skip, limit.saturating_add(1))?;
+        let (page_id, found, notice) = read::revisions_and_commits(
+            call.wiki()?,
+            &self.page_id,
+            skip,
+            limit.saturating_add(1),
+        )?;
         let reply = Revisions {
             revisions: Rows::default(),
             page_id,
@@ -75,7 +79,7 @@ impl Operation for ExportHistory {
     fn run(self, call: &Call<'_>) -> Result<Exported> {
         let wiki = call.wiki()?;
         let ids = match &self.page_id {
-            Some(name) => vec![wiki.history().locate_kept(name)?],
+            Some(name) => vec![wiki.history().locate_without_git(name)?],
             None => {
                 let mut pages = wiki.pages().list(Space::TOP)?;
                 if wiki.capabilities().keeps_deleted {

@@ -64,6 +64,11 @@ pub fn join(folder: &str, path: &str) -> String {
     joined
 }
 
+/// A path on this machine, with `/` between its parts.
+pub fn with_slashes(path: &std::path::Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
 pub fn is_above_top(path: &str) -> bool {
     path == ".." || path.starts_with("../")
 }

@@ -90,7 +90,14 @@ pub fn affected(wiki: &Wiki, question: &Question<'_>) -> Result<Affected> {
     let (mut code, entries) = (code?, entries?);
     let page_files: HashSet<String> =
         entries.iter().filter_map(|page| project.path_from_wiki(&page.path)).collect();
-    code.read(question.paths, |path| page_files.contains(path))?;
+    // With globs, a caller could spell out the names of the project's files letter by letter.
+    if wiki.hides_code() && question.paths.iter().any(|path| path.contains(['*', '?'])) {
+        return Err(Error::invalid(
+            "This access takes no globs in `paths`",
+            "Name whole files or folders.",
+        ));
+    }
+    code.read(question.paths, !wiki.hides_code(), |path| page_files.contains(path))?;
     let mut affected = Affected {
         base: code.base.to_string(),
         root: project.whole_path(""),

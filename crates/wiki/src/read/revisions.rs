@@ -11,12 +11,12 @@ pub fn revisions(
     skip: usize,
     limit: usize,
 ) -> Result<(PageId, Vec<Revision>)> {
-    let id = wiki.history().locate_kept(name)?;
+    let id = wiki.history().locate_without_git(name)?;
     wiki.history().revisions(&id, skip, limit).map(|revisions| (id, revisions))
 }
 
 /// The same with the page's commits among them, and what the caller should know of those.
-pub fn history(
+pub fn revisions_and_commits(
     wiki: &Wiki,
     name: &str,
     skip: usize,

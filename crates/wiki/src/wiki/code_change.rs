@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use wikismith_drift::{ChangeKind, ChangedFile, is_generated, is_generated_text};
 use wikismith_worktree::{CommitId, Difference, WorkTree};
 
-use super::project::Project;
+use super::project::{Project, is_hidden};
 use crate::links::paths;
 use crate::workers::both;
 use crate::{Error, ErrorKind, Hint, Result, limits};
@@ -15,6 +15,7 @@ use crate::{Error, ErrorKind, Hint, Result, limits};
 const MOST_FILES: usize = 1_000;
 const MOST_LINES: usize = 50_000;
 const MOST_BYTES: u64 = 20 << 20;
+const TOO_MANY_BYTES: &str = "files of more than 20 MiB together";
 /// How much of a file is read to tell whether it is binary or generated.
 const START_BYTES: u64 = 8_000;
 
@@ -60,11 +61,24 @@ impl<'a> CodeChange<'a> {
                 Since::Revision(revision) => tree.merge_base(revision),
                 Since::WorkFrom(time) => tree.before_commits_since(time),
             }?;
-            let folders =
-                Vec::from_iter([&*project.root_in_tree].into_iter().chain(wiki.as_deref()));
-            let has_wiki = || tree.ids_at(&Vec::from_iter(wiki.as_deref().map(|top| (&base, top))));
-            let (files, has_wiki) = both(|| tree.differences(&base, &folders), has_wiki);
-            Ok((files?, has_wiki?.iter().any(Option::is_some), base))
+            let of_wiki = || -> Result<_> {
+                let Some(top) = wiki.as_deref() else { return Ok((false, Vec::new())) };
+                let is_covered =
+                    paths::inside(&project.root_in_tree, top).is_some_and(|way| !is_hidden(way));
+                let has_wiki = tree.ids_at(&[(&base, top)])?.iter().any(Option::is_some);
+                Ok((
+                    has_wiki,
+                    if has_wiki && !is_covered {
+                        tree.differences(&base, &[top])?
+                    } else {
+                        Vec::new()
+                    },
+                ))
+            };
+            let (files, of_wiki) =
+                both(|| tree.visible_differences(&base, &project.root_in_tree), of_wiki);
+            let (files, (has_wiki, pages)) = (files?, of_wiki?);
+            Ok(([files, pages].concat(), has_wiki, base))
         };
         let (tracked, untracked) = both(tracked, || tree.untracked(&project.root_in_tree));
         let ((tracked, has_wiki, base), mut untracked) = (tracked?, untracked?);
@@ -93,8 +107,13 @@ impl<'a> CodeChange<'a> {
     }
 
     /// Reads the files that are no pages, and that one of `patterns` names if there are any.
-    pub fn read(&mut self, patterns: &[String], is_page: impl Fn(&str) -> bool) -> Result<()> {
-        let is_named = self.matcher(patterns)?;
+    pub fn read(
+        &mut self,
+        patterns: &[String],
+        takes_globs: bool,
+        is_page: impl Fn(&str) -> bool,
+    ) -> Result<()> {
+        let is_named = self.matcher(patterns, takes_globs)?;
         let is_wanted =
             |path: &String| self.project.shows(path) && is_named(path) && !is_page(path);
         let mut wanted: Vec<(&String, &Difference)> =
@@ -110,7 +129,10 @@ impl<'a> CodeChange<'a> {
         wanted.retain(|(path, _)| !self.is_in_wiki(path));
         let outside = wanted.len();
         wanted.retain(|(path, file)| {
-            let is_binary = file.lines.is_none() && !self.untracked.contains(*path);
+            // Git takes any huge file for a binary one.
+            let is_huge =
+                || self.project.metadata(path).is_some_and(|found| found.len() > MOST_BYTES);
+            let is_binary = file.lines.is_none() && !self.untracked.contains(*path) && !is_huge();
             !is_binary && !is_generated(path) && !marked.contains(&file.path)
         });
         let is_written = |path: &str| {
@@ -127,45 +149,47 @@ impl<'a> CodeChange<'a> {
     }
 
     fn texts(&self, wanted: &[(&String, &Difference)]) -> Result<Vec<ChangedFile>> {
-        let lines: usize = wanted.iter().filter_map(|(_, file)| file.lines).sum();
         let bytes: u64 =
             wanted.iter().filter_map(|(path, _)| Some(self.project.metadata(path)?.len())).sum();
+        // A deleted file may yet turn out to be generated.
+        let lines = wanted.iter().filter_map(|(_, file)| file.lines.filter(|_| file.exists)).sum();
         check_size(wanted.len(), lines, bytes)?;
         let blobs: Vec<&str> = wanted.iter().filter_map(|(_, file)| file.old.as_deref()).collect();
-        let mut blobs = self.tree.blobs(&blobs, MOST_BYTES)?.into_iter();
-        let (mut files, mut lines) = (Vec::new(), lines);
+        let blobs: Option<Vec<_>> = self.tree.blobs(&blobs, MOST_BYTES)?.into_iter().collect();
+        let mut blobs = blobs.ok_or_else(|| too_large(TOO_MANY_BYTES))?.into_iter();
+        let (mut files, mut lines) = (Vec::new(), 0);
         for (path, file) in wanted {
-            let blob = file.old.as_ref().map(|_| blobs.next().flatten());
-            let old = blob
+            let old = file
+                .old
                 .as_ref()
-                .and_then(|blob| Some(String::from_utf8_lossy(blob.as_ref()?).into_owned()));
+                .and_then(|_| Some(String::from_utf8_lossy(&blobs.next()?).into_owned()));
             let new = file.exists.then(|| self.project.read(path, MOST_BYTES)).flatten();
-            lines += new
-                .iter()
-                .filter(|_| file.lines.is_none())
-                .map(|text| text.lines().count())
-                .sum::<usize>();
-            check_size(0, lines, 0)?;
-            let is_whole = old.is_some() == blob.is_some() && new.is_some() == file.exists;
-            if is_whole && (file.exists || !old.as_deref().is_some_and(is_generated_text)) {
+            if new.is_some() || !file.exists && !old.as_deref().is_some_and(is_generated_text) {
+                lines +=
+                    file.lines.unwrap_or_else(|| new.iter().flat_map(|text| text.lines()).count());
+                check_size(0, lines, 0)?;
                 files.push(ChangedFile { path: (*path).clone(), old, new });
             }
         }
         Ok(files)
     }
 
-    fn matcher(&self, patterns: &[String]) -> Result<impl Fn(&str) -> bool + use<>> {
+    fn matcher(
+        &self,
+        patterns: &[String],
+        takes_globs: bool,
+    ) -> Result<impl Fn(&str) -> bool + use<>> {
         let (mut globs, mut places) = (GlobSetBuilder::new(), Vec::new());
         for pattern in patterns {
             limits::check_chars("path", pattern, limits::QUERY_CHARS)?;
             let path = self.project.own_path(pattern).ok_or_else(|| {
                 Error::invalid(
                     format!("{pattern:?} is outside the project"),
-                    "Name its files or folders, from its root.",
+                    "Name files or folders in it.",
                 )
             })?;
             // A name such as `[id.ts` is no pattern, and still a file's.
-            if let Ok(glob) = Glob::new(&path) {
+            if let Some(glob) = Glob::new(&path).ok().filter(|_| takes_globs) {
                 globs.add(glob);
             }
             places.push(path);
@@ -207,18 +231,16 @@ pub(crate) fn no_repository() -> Error {
 }
 
 fn check_size(files: usize, lines: usize, bytes: u64) -> Result<()> {
-    let excess = match () {
-        () if files > MOST_FILES => "more than 1,000 files",
-        () if lines > MOST_LINES => "more than 50,000 lines",
-        () if bytes > MOST_BYTES => "files of more than 20 MiB together",
-        () => return Ok(()),
-    };
-    let hint = Hint::Naming(
-        "Name a later {since} or fewer {paths}, or have git ignore what is no source.",
-    );
-    Err(Error::new(
-        ErrorKind::TooLarge,
-        format!("The change has {excess}, which is too much to compare"),
-        hint,
-    ))
+    match () {
+        () if files > MOST_FILES => Err(too_large("more than 1,000 files")),
+        () if lines > MOST_LINES => Err(too_large("more than 50,000 lines")),
+        () if bytes > MOST_BYTES => Err(too_large(TOO_MANY_BYTES)),
+        () => Ok(()),
+    }
+}
+
+fn too_large(excess: &str) -> Error {
+    let hint = "Name a later {since} or fewer {paths}, or have git ignore what is no source.";
+    let message = format!("The change has {excess}, which is too much to compare");
+    Error::new(ErrorKind::TooLarge, message, Hint::Naming(hint))
 }

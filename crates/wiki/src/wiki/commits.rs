@@ -11,7 +11,8 @@ use super::project::is_hidden;
 use crate::layout::syntax_name;
 use crate::links::paths;
 use crate::{
-    FilePath, Notice, Page, PageFile, PageId, Result, Revision, RevisionId, Version, decode, digest,
+    ErrorKind, FilePath, Notice, Page, PageFile, PageId, Result, Revision, RevisionId, Version,
+    decode, digest,
 };
 
 /// Stands for a message that may name a hidden page.
@@ -95,7 +96,7 @@ impl<'a> Commits<'a> {
         });
         match walked {
             Err(cause) if !found.is_empty() => {
-                notice.add(format!("{cause}, so older commits are not listed."))
+                notice.add(format!("{cause}, so older commits may be missing."))
             }
             walked => walked?,
         }
@@ -144,8 +145,7 @@ impl<'a> Commits<'a> {
         Ok(hidden)
     }
 
-    /// The page as a commit has it, and whether it has moved since. `None` if `revision` names no
-    /// commit in the page's past.
+    /// The page as a commit has it, and whether it has moved since. `None` if `revision` names no commit.
     pub fn page(
         &self,
         id: &PageId,
@@ -153,27 +153,32 @@ impl<'a> Commits<'a> {
         revision: &str,
     ) -> Result<Option<(Page, bool)>> {
         let wanted = match self.tree.commit(revision) {
+            Err(cause @ Error::BadRevision(_)) if self.tree.is_shallow()? => {
+                return Err(crate::Error::new(
+                    ErrorKind::NotFound,
+                    format!("{cause}, and {id} no such revision"),
+                    SHALLOW,
+                ));
+            }
             Err(Error::BadRevision(_) | Error::NoCommit | Error::NoGit) => return Ok(None),
             wanted => wanted?,
         };
         let mut all: Vec<FileCommit> = Vec::new();
-        self.follow(&self.tree.head()?, id, own, |one| {
+        let followed = self.follow(&self.tree.head()?, id, own, |one| {
             let is_wanted = one.commit.id == wanted;
             all.push(one);
             if is_wanted { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })?;
-        let with_id = |id: &CommitId| all.iter().find(|one| one.commit.id == *id);
-        // A commit that has left the page alone has it as the last one before it did.
-        let names = Vec::from_iter(HashSet::<&str>::from_iter(all.iter().map(|one| &*one.path)));
-        let found = match with_id(&wanted) {
-            None if !names.is_empty() => {
-                self.tree.last_commit_of_any(&wanted, &names)?.and_then(|(id, _)| with_id(&id))
-            }
-            found => found,
-        };
-        let (Some(FileCommit { blob: Some(blob), path, .. }), Some(newest)) = (found, all.first())
+        });
+        let found = self.state_in(&wanted, &all)?;
+        let (Some(FileCommit { blob: Some(blob), path, .. }), Some(newest)) = (&found, all.first())
         else {
-            return Ok(None);
+            followed?;
+            let message = format!("The commit {revision:?} does not have {id}");
+            return Err(crate::Error::new(
+                ErrorKind::NotFound,
+                message,
+                "Take a `revision` from the page's history.",
+            ));
         };
         let text = decode(id.as_str(), self.tree.checked_out(blob, path)?)?;
         if let Some(now) = self.wiki.read_if_there(id).ok().flatten() {
@@ -200,6 +205,29 @@ impl<'a> Commits<'a> {
             }),
         };
         Ok(Some((page, *path != newest.path)))
+    }
+
+    /// The page's file in a commit, given the commits that have changed it. One that is not among
+    /// those has it as an earlier one left it, under one of its names.
+    fn state_in(&self, commit: &CommitId, all: &[FileCommit]) -> Answer<Option<FileCommit>> {
+        if let Some(listed) = all.iter().find(|one| one.commit.id == *commit) {
+            return Ok(Some(listed.clone()));
+        }
+        let mut names = Vec::from_iter(all.iter().map(|one| &*one.path));
+        names.dedup();
+        let has_moved = all.iter().any(|one| one.renamed_from.is_some());
+        for name in names {
+            // An old name may have gone to another page since.
+            let is_its_own = |found: &FileCommit| {
+                found.blob.is_some()
+                    && (!has_moved
+                        || all.iter().any(|one| one.path == name && one.blob == found.blob))
+            };
+            if let Some(found) = self.tree.last_commit_of_any(commit, &[name])?.filter(is_its_own) {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
     }
 
     fn path_of(&self, id: &PageId) -> Option<String> {
@@ -258,7 +286,7 @@ impl<'a> Commits<'a> {
             names.iter().map(String::as_str).filter(|name| self.may_see(name)).collect();
         let last =
             if names.is_empty() { None } else { self.tree.last_commit_of_any(head, &names)? };
-        Ok(last.map(|(_, path)| path))
+        Ok(last.map(|last| last.path))
     }
 
     /// Whether the caller may read what a file held, under a path that the page no longer has.

@@ -23,14 +23,14 @@ impl Wiki {
 impl VisibleHistory<'_> {
     /// The page with this name, which may have been deleted. Its id wins over another's title.
     pub fn locate(self, name: &str) -> Result<PageId> {
-        self.locate_kept(name).or_else(|error| {
+        self.locate_without_git(name).or_else(|error| {
             let commits = Commits::of(self.0).filter(|_| error.kind == ErrorKind::NotFound);
             commits.and_then(|commits| commits.deleted_page(name)).ok_or(error)
         })
     }
 
     /// The same, among the pages that the wiki's own history has.
-    pub fn locate_kept(self, name: &str) -> Result<PageId> {
+    pub fn locate_without_git(self, name: &str) -> Result<PageId> {
         let (wiki, found) = (self.0, self.0.find(name));
         let may_be_deleted = |id: &PageId| match &found {
             Ok(None) => true,

@@ -33,8 +33,7 @@ impl Wiki {
             root = tree.as_ref().map_or(root, |tree| tree.top().to_owned());
         }
         let root_in_tree = tree.as_ref().and_then(|tree| tree.path_of(&root)).unwrap_or_default();
-        let wiki_top =
-            folder.map(|folder| paths::relative(&with_slashes(&root), &with_slashes(&folder)));
+        let wiki_top = folder.map(|folder| paths::relative(&joined(&root), &joined(&folder)));
         Some(Project { wiki: self, root, tree, root_in_tree, wiki_top })
     }
 
@@ -54,8 +53,9 @@ impl Wiki {
     }
 }
 
-fn with_slashes(path: &Path) -> String {
-    paths::join("", &Vec::from_iter(path.iter().map(|name| name.to_string_lossy())).join("/"))
+/// With no `/` at either end, as the tops of wikis are.
+fn joined(path: &Path) -> String {
+    paths::join("", &paths::with_slashes(path))
 }
 
 pub(crate) fn is_hidden(path: &str) -> bool {
@@ -82,7 +82,7 @@ impl Project<'_> {
 
     /// The path that a caller or a page has given, if it stays in the project.
     pub fn own_path(&self, given: &str) -> Option<String> {
-        let below_root = Path::new(given).strip_prefix(&self.root).ok().map(with_slashes);
+        let below_root = Path::new(given).strip_prefix(&self.root).ok().map(joined);
         let is_elsewhere = below_root.is_none() && Path::new(given).is_absolute();
         let path = paths::join("", &below_root.unwrap_or_else(|| given.replace('\\', "/")));
         (!is_elsewhere && !paths::is_above_top(&path)).then_some(path)
@@ -92,8 +92,17 @@ impl Project<'_> {
     pub fn shows(&self, path: &str) -> bool {
         let access = &self.wiki.caller.access;
         let is_in_scope =
-            || access.sees_in_owner(&paths::join(&with_slashes(&self.root), path)) != Some(false);
+            || access.sees_in_owner(&paths::join(&joined(&self.root), path)) != Some(false);
         !is_hidden(path) && (access.sees_all() || is_in_scope())
+    }
+
+    /// The same for what may be a page, in a wiki whose own folder may be hidden.
+    pub fn shows_page(&self, path: &str) -> bool {
+        let own = self.wiki_top.as_deref().and_then(|top| paths::inside(top, path));
+        own.map_or_else(
+            || self.shows(path),
+            |own| self.wiki.permissions.sees(paths::without_extension(own)),
+        )
     }
 
     pub fn whole_path(&self, path: &str) -> PathBuf {
@@ -120,7 +129,7 @@ impl Project<'_> {
         (!self.is_behind_link(path)).then(|| self.read_in_plain_folder(path, most))?
     }
 
-    /// The same, where no link is known to lie on the way.
+    /// The same, where it is known that no link lies on the way.
     pub fn read_in_plain_folder(&self, path: &str, most: u64) -> Option<String> {
         let file = self.root.join(path);
         let size = file.symlink_metadata().ok().filter(Metadata::is_file)?.len().min(most);

@@ -7,7 +7,8 @@ use wikismith_tools::pages::{FixLinks, LintPages, ListAffected};
 use wikismith_wiki::Result;
 
 use super::input::from_here;
-use super::render::affected::Affected;
+use super::output::print;
+use super::render::affected::{Affected, not_compared};
 use super::render::findings::{FindingsFormat, Formatted};
 use super::session::Session;
 
@@ -57,11 +58,19 @@ impl Command {
                     .iter()
                     .map(|path| from_here(Path::new(path)))
                     .collect::<Result<_>>()?;
-                session.run_as(ListAffected { paths, ..request }, |list| Affected {
+                let outcome = session.run_as(ListAffected { paths, ..request }, |list| Affected {
                     list,
                     format,
                     check,
-                })
+                });
+                let only_annotates =
+                    format == FindingsFormat::Github && !check && !session.prints_json();
+                match outcome {
+                    Err(error) if only_annotates => {
+                        print(&not_compared(&error)).map(|()| ExitCode::SUCCESS)
+                    }
+                    outcome => outcome,
+                }
             }
         }
     }

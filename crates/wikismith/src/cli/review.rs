@@ -31,6 +31,7 @@ impl Review {
         let auth = Auth::new(
             Arc::clone(app),
             &secret,
+            true,
             Box::new(|headers| Hosts::default().accept(headers)),
         );
         let routes = auth.routes().route("/", get(async || Redirect::to(PATH)));

@@ -62,8 +62,13 @@ fn local_wiki(app: &App, config: Config) -> Result<Option<String>> {
     let count = overview.page_count;
     let head = format!(
         "[Project wiki: {about}{} at .rcs/wiki/] Search it with wiki_query before you work something out again, read a \
-        section with wiki_read, and record or correct what you learn with wiki_ingest.",
-        counted(count, "page")
+        section with wiki_read, and record or correct what you learn with wiki_ingest.{}",
+        counted(count, "page"),
+        overview
+            .notice
+            .as_ref()
+            .map(|notice| format!(" {}", one_line(notice, STALE_CHARS)))
+            .unwrap_or_default()
     );
     let pages = overview.pages.iter().map(|page| {
         let file = one_line(&file_name(page.id.as_str()), usize::MAX);

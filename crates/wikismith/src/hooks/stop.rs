@@ -67,12 +67,11 @@ pub fn reminder(app: &App, event: &Event, client: Client) -> Result<Option<Remin
         return Ok(None);
     }
     let head = format!(
-        "Your change may have made {} of the docs untrue:",
+        "The change to the code may have made {} of the docs untrue:",
         counted(lines.len(), "section")
     );
-    let more = if lines.len() > MOST_SECTIONS { "has the rest, and " } else { "" };
     let foot = format!(
-        "Correct what is untrue, and leave what still holds. list_affected with since={base:.12} {more}gives the versions for edit_pages."
+        "Correct what is untrue, and leave what still holds. For all of them, call list_affected with since={base:.12}, or run `wikismith affected` with that as --since."
     );
     lines.truncate(MOST_SECTIONS);
     Ok(Some(Reminder { text: [head, lines.join("\n"), foot].join("\n"), told }))

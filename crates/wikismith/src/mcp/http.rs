@@ -52,15 +52,15 @@ pub fn serve(server: &Server, flags: &Flags) -> Result<()> {
     let names = flags.allowed_host.iter().chain((!is_every_address).then_some(&host));
     let hosts = Hosts::new(names)?;
     // Commits may hold what was taken out of a page on purpose.
-    let mut for_agents = server.clone();
-    for_agents.client.sees_commits = flags.git_history;
-    let gate = Arc::new(Gate::new(&for_agents, hosts.clone(), flags.rate_limit)?);
+    let mut server = server.clone();
+    server.client.sees_commits = flags.git_history;
+    let gate = Arc::new(Gate::new(&server, hosts.clone(), flags.rate_limit)?);
     let routes = Router::new()
         .route("/mcp", any(gate::handle))
         .route("/mcp/", any(gate::handle))
         .route("/health", get(async || Json(json!({"status": "ok"}))))
         .with_state(gate)
-        .merge(review_page(server, hosts)?);
+        .merge(review_page(&server, hosts)?);
 
     let hint =
         "Choose a free port with MCP_BIND_PORT, and an address of this machine with MCP_BIND_HOST.";
@@ -78,8 +78,13 @@ fn review_page(server: &Server, hosts: Hosts) -> Result<Router> {
             format!("MCP_REVIEW_TOKEN equals {name}, so an agent could approve its own proposals");
         return Err(Error::invalid(message, "Make another with `openssl rand -hex 32`."));
     }
-    Ok(Auth::new(Arc::clone(&server.app), &token, Box::new(move |headers| hosts.accept(headers)))
-        .routes())
+    Ok(Auth::new(
+        Arc::clone(&server.app),
+        &token,
+        server.client.sees_commits,
+        Box::new(move |headers| hosts.accept(headers)),
+    )
+    .routes())
 }
 
 fn announce(address: SocketAddr) {

@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 
 use foldhash::HashSet;
 use jiff::Timestamp;
+use wikismith_drift::is_prose;
 use wikismith_markup::Syntax;
 
 use crate::wiki::code_change::CodeChange;
@@ -14,6 +15,9 @@ use crate::{ErrorKind, PageId, PageOrFile, Result, Touched, Wiki, limits, paths}
 
 /// How many of a page's revisions are looked through for the one before the change.
 const MOST_REVISIONS: usize = 200;
+/// Among how many deleted pages a new one is looked for, since it may only have moved.
+const MOST_MOVED: usize = 1_000;
+const MOST_OLD_BYTES: u64 = 128 << 20;
 
 pub(super) struct Document {
     /// The file from the project's root, where it has one.
@@ -91,15 +95,41 @@ fn add_committed_texts<'a>(
     let changed = documents
         .filter_map(|document| Some((code.differences.get(document.file.as_ref()?)?, document)));
     let changed: Vec<_> = changed.collect();
-    let blobs: Vec<&str> = changed.iter().filter_map(|(file, _)| file.old.as_deref()).collect();
-    let mut blobs = code.tree.blobs(&blobs, limits::PAGE_BYTES)?.into_iter();
-    for (file, document) in changed {
-        let blob = file.old.as_ref().and_then(|_| blobs.next()?);
-        document.before = blob.map_or(Before::Nothing, |blob| {
-            Before::Text(String::from_utf8_lossy(&blob).into_owned())
-        });
+    let has_new = changed.iter().any(|(file, _)| file.old.is_none());
+    let deleted = code.differences.iter().filter(|(path, file)| {
+        has_new && !file.exists && is_prose(path) && code.project.shows_page(path)
+    });
+    let blobs =
+        changed.iter().map(|(file, _)| *file).chain(deleted.map(|(_, file)| file).take(MOST_MOVED));
+    let blobs = code
+        .tree
+        .blobs(&Vec::from_iter(blobs.filter_map(|file| file.old.as_deref())), MOST_OLD_BYTES)?;
+    let mut texts =
+        blobs.into_iter().map(|blob| Some(String::from_utf8_lossy(&blob?).into_owned()));
+    let own: Vec<Option<String>> =
+        changed.iter().map(|(file, _)| file.old.as_ref().and_then(|_| texts.next()?)).collect();
+    let deleted: Vec<String> = texts.flatten().collect();
+    for ((_, document), old) in changed.into_iter().zip(own) {
+        document.before = old
+            .or_else(|| moved_from(&document.text, &deleted))
+            .map_or(Before::Nothing, Before::Text);
     }
     Ok(())
+}
+
+/// The deleted text that a new page has most lines of, if that is more than half of them.
+fn moved_from(text: &str, deleted: &[String]) -> Option<String> {
+    let lines: HashSet<&str> = text.lines().collect();
+    let share = |old: &String| {
+        let written = || old.lines().filter(|line| !line.trim().is_empty());
+        100 * written().filter(|line| lines.contains(line)).count() / written().count().max(1)
+    };
+    deleted
+        .iter()
+        .map(|old| (share(old), old))
+        .max()
+        .filter(|(percent, _)| *percent > 50)
+        .map(|(_, old)| old.clone())
 }
 
 /// For a wiki that the project's commits do not hold, its own history tells what has been edited.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use wikismith_tools::pages::AffectedList;
-use wikismith_wiki::Reason;
+use wikismith_wiki::{Error, Reason};
 
 use super::annotation;
 use super::findings::FindingsFormat;
@@ -44,6 +44,15 @@ pub fn reasons(because: &[Reason]) -> String {
         }
     };
     plain(Vec::from_iter(because.iter().map(reason)).join(", "))
+}
+
+/// A failure as an annotation, since a pull request is never failed for its docs.
+pub fn not_compared(error: &Error) -> String {
+    let message = plain(format!(
+        "The docs were not compared with the change. {}. {}",
+        error.message, error.hint
+    ));
+    annotation::general_warning("affected", &message)
 }
 
 impl Line<'_> {

@@ -23,8 +23,11 @@ pub enum FindingsFormat {
 impl FindingsFormat {
     /// Annotations name files from the repository's root, wherever the step runs.
     pub(super) fn start_of_paths(self) -> Option<PathBuf> {
-        let workspace = std::env::var_os("GITHUB_WORKSPACE").filter(|_| self == Self::Github);
-        workspace.map(Into::into).or_else(|| std::env::current_dir().ok())
+        let here = std::env::current_dir().ok();
+        let top =
+            || Some(here.as_ref()?.ancestors().find(|top| top.join(".git").exists())?.to_owned());
+        let workspace = || std::env::var_os("GITHUB_WORKSPACE").map(PathBuf::from).or_else(top);
+        (self == Self::Github).then(workspace).flatten().or(here)
     }
 }
 

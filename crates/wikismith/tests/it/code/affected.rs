@@ -260,6 +260,14 @@ fn a_confined_caller_learns_nothing_that_its_sections_do_not_say() {
     let scoped = json_of(&project, &["--only-pages", "docs:guide", "affected"]);
     assert_eq!(likely_in(&over_http), RENAMED);
     assert_eq!(
+        json_of(&project, &["--only-pages", "docs:guide", "affected", "src/c*"])["kind"],
+        "invalid_argument"
+    );
+    assert_eq!(
+        json_of(&project, &["--only-pages", "docs:guide", "affected", "src/[a-d]lient.py"])["files_changed"],
+        0
+    );
+    assert_eq!(
         strings(&scoped["sections"], "/page_id").iter().filter(|page| **page != "guide").count(),
         0
     );
@@ -273,4 +281,59 @@ fn a_confined_caller_learns_nothing_that_its_sections_do_not_say() {
             "{reply}"
         );
     }
+}
+
+#[test]
+fn a_page_that_has_only_moved_is_not_edited() {
+    let project = project_with(&[]);
+    rename_option(&project);
+    assert_eq!(project.run(&["move", "options", "--to", "settings"]).code, 0);
+    assert_eq!(likely(&project, &[]), ["guide#flaky-servers", "settings#retries"]);
+}
+
+#[test]
+fn other_layouts_of_code_and_docs_are_read_too() {
+    let java = "src/main/java/com/example/SpecTester.java";
+    let filler = "It bounds what a form may hold. ".repeat(6);
+    let reference = format!(
+        "# Reference\n\n## Forms\n\n`MAX_PARTS`: {filler}Default: `1000`\n\n## Views\n\nSee `app.views.View`.\n\n\
+        ## Schema\n\nIt is in app/schema.sql.\n\n## Java\n\nSet `poolSize`.\n"
+    );
+    let project = project_with(&[
+        (java, "int poolSize = 1;\n"),
+        ("src/app/limits.py", "MAX_PARTS = 1_000\n"),
+        ("src/app/views.py", "pass\n"),
+        ("src/app/schema.sql", "select 1;\n"),
+        ("docs/reference.md", &reference),
+    ]);
+    change(&project, java, "poolSize", "workers");
+    change(&project, "src/app/limits.py", "1_000", "2_000");
+    project.git("mv src/app/views.py src/app/pages.py");
+    project.git("rm -q src/app/schema.sql");
+    assert_eq!(
+        likely(&project, &[]),
+        ["forms", "java", "schema", "views"].map(|name| format!("reference#{name}"))
+    );
+}
+
+#[test]
+fn sizes_count_what_is_compared_and_never_fail_a_pull_request() {
+    let generated = format!("# @generated\n{}", "line\n".repeat(50_001));
+    let project = project_with(&[("api.py", &generated), ("data.txt", &"line\n".repeat(50_001))]);
+    project.git("rm -q api.py");
+    assert_eq!(json_of(&project, &["affected"])["files_changed"], 0);
+    assert!(
+        json_of(&project, &["affected", "typo"])["notice"]
+            .as_str()
+            .unwrap()
+            .contains("among `paths`")
+    );
+    project.git("rm -q data.txt");
+    assert_eq!(json_of(&project, &["affected"])["kind"], "too_large");
+    let output = project.run(&["affected", "--format", "github"]);
+    assert!(
+        output.code == 0
+            && output.stdout.starts_with("::warning title=affected::The docs were not"),
+        "{output:?}"
+    );
 }

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 use wikismith_testkit::http::Served;
+use wikismith_testkit::review::Reviewer;
 
-use super::{OPTIONS, change, commit_in, json_of, project_with, shallow_clone};
+use super::{OPTIONS, change, commit, commit_in, json_of, project_with, shallow_clone};
 use crate::support::{Project, strings, version};
 
 /// `options` has been changed, and renamed to `public/settings`. Returns the first commit too.
@@ -101,6 +102,17 @@ fn the_walk_stops_at_a_hidden_path_and_http_needs_a_flag() {
         ["Written outside Wikismith"]
     );
     assert!(served.call_as(wikismith_testkit::http::TOKEN, "get_page", old.clone()).is_err());
+    let reviewed = |flags: &[&str]| {
+        let served = Served::start(
+            project.command().env("MCP_REVIEW_TOKEN", "for-a-person").arg("serve").args(flags),
+        );
+        let view = format!("compare?id=public/settings&from={first}&to=HEAD");
+        let reviewer = Reviewer::new(served.url.trim_end_matches("/mcp"), "for-a-person");
+        reviewer.get(&view).send().unwrap().text().unwrap()
+    };
+    assert!(
+        reviewed(&["--git-history"]).contains("standard") && !reviewed(&[]).contains("standard")
+    );
     let served = Served::start(project.command().args(["serve", "--git-history"]));
     assert_eq!(messages(&served.ok("page_history", history)).len(), 4);
     assert_eq!(served.ok("get_page", old)["content"], OPTIONS);
@@ -130,4 +142,48 @@ fn an_unchanged_file_is_as_old_as_its_commit_and_a_shallow_clone_says_what_it_la
     for reply in [listed(&clone, &[]), json_of(&clone, &["history", "guide"])] {
         assert!(reply["notice"].as_str().unwrap().contains("shallow"), "{reply}");
     }
+}
+
+#[test]
+fn a_merge_is_listed_and_any_commit_names_the_page_and_not_its_old_names_heir() {
+    let project = project_with(&[]);
+    project.git("checkout -qb side");
+    change(&project, "docs/options.md", "standard error", "a file");
+    commit_in(&project, 2020, "side");
+    project.git("checkout -q main");
+    change(&project, "docs/options.md", "a client", "the client");
+    commit_in(&project, 2021, "main");
+    project.git("merge -q side -m merge");
+    let merged = project.text("docs/options.md");
+    assert_eq!(messages(&json_of(&project, &["history", "options"]))[0], "merge");
+    project.git("mv docs/options.md docs/settings.md");
+    commit(&project, "rename");
+    project.put("docs/options.md", "# Another page\n");
+    commit(&project, "heir");
+    for revision in ["HEAD", "HEAD~1", "HEAD~2"] {
+        assert_eq!(
+            json_of(&project, &["read", "settings", "--revision", revision])["content"],
+            merged,
+            "{revision}"
+        );
+    }
+}
+
+#[test]
+fn a_partial_clone_lists_what_it_can_and_fetches_nothing() {
+    let project = project_with(&[]);
+    project.git("config uploadpack.allowFilter true");
+    change(&project, "docs/options.md", "standard error", "a file");
+    project.git("mv docs/options.md docs/settings.md");
+    commit(&project, "rename");
+    let clone = Project::new();
+    std::fs::remove_dir(clone.root().join(".git")).unwrap();
+    clone.git(&format!("clone -q --filter=blob:none file://{} .", project.root().display()));
+    let (before, reply) = (clone.files(), json_of(&clone, &["history", "settings"]));
+    assert!(
+        messages(&reply) == ["rename"]
+            && reply["notice"].as_str().unwrap().contains("may be missing"),
+        "{reply}"
+    );
+    assert!(clone.files() == before);
 }

@@ -51,6 +51,8 @@ fn it_has_ten_lines_at_most_and_sees_what_the_conversation_has_committed() {
         json!({"timestamp": jiff::Timestamp::now()}).to_string(),
     )
     .unwrap();
+    // A commit's date has whole seconds.
+    std::thread::sleep(std::time::Duration::from_secs(1));
     rename_option(&project);
     commit(&project, "rename");
     let text = reminder(&project).unwrap();

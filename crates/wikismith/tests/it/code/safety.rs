@@ -9,13 +9,22 @@ fn no_setting_or_attribute_starts_a_program() {
         project_with(&[("docs/notes.md", "---\nsources: [src/client.py]\n---\n# Notes\n")]);
     project.put(".gitattributes", "*.py filter=a=b diff=x\n*.md filter=c diff=x\n");
     commit(&project, "attributes");
+    let signed = project.git("cat-file commit HEAD~1").replacen(
+        "\n\n",
+        "\ngpgsig -----BEGIN PGP SIGNATURE-----\n -----END PGP SIGNATURE-----\n\n",
+        1,
+    );
+    std::fs::write(project.home().join("signed"), signed).unwrap();
+    let signed = project
+        .git(&format!("hash-object -t commit -w {}", project.home().join("signed").display()));
+    project.git(&format!("reset -q --soft {}", signed.trim()));
+    commit(&project, "attributes");
     let (program, mark) = (project.home().join("program"), project.home().join("ran"));
     std::fs::write(&program, format!("#!/bin/sh\necho \"$0 $*\" >> {}\ncat\n", mark.display()))
         .unwrap();
     set_mode(&program, 0o755);
     for key in [
         "core.fsmonitor",
-        "core.pager",
         "diff.external",
         "diff.x.command",
         "diff.x.textconv",

@@ -115,3 +115,16 @@ fn committing_the_code_that_a_page_was_written_about_does_not_age_it() {
     commit(&project, "code");
     assert_eq!(stale(&project), Value::Null);
 }
+
+#[test]
+fn a_folder_changes_with_its_visible_files() {
+    let page = "---\nsources: [deploy/]\n---\n# Ship\n";
+    let project =
+        project_with(&[("docs/ship.md", page), ("deploy/up.sh", "up\n"), ("deploy/.env", "a\n")]);
+    let stale = || json_of(&project, &["read", "ship"])["stale_sources"].take();
+    change(&project, "deploy/.env", "a", "b");
+    commit(&project, "hidden");
+    assert_eq!(stale(), Value::Null);
+    project.put("deploy/down.sh", "down\n");
+    assert_eq!(stale(), json!([{"file": "deploy", "change": "changed"}]));
+}
