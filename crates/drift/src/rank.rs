@@ -66,7 +66,7 @@ pub fn rank(
                 .mentions
                 .iter()
                 .any(|mention| vanished.has(mention) || mention.is_named && mention.has_old_value)
-            || has_source && weights.likelihood(&signals[at], total) > 0.0
+            || has_source && weights.is_likely(&signals[at], total)
     };
     let mut order: Vec<(usize, bool)> = (0..profiles.len()).map(|at| (at, is_likely(at))).collect();
     order.sort_by(|(a, is_a), (b, is_b)| is_b.cmp(is_a).then(scores[*b].total_cmp(&scores[*a])));

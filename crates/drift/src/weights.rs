@@ -5,6 +5,8 @@ use crate::signals::Signals;
 /// Few sections make each of them stand out. So a small wiki is filled up to this many with
 /// sections that share nothing with the change.
 const FEWEST_SECTIONS: usize = 200;
+/// In logarithmic odds. It is as low as leaves nine in ten quiet commits without a likely section.
+const LIKELY_FROM: f32 = -0.2;
 
 /// Two linear models: one orders the sections, and one says whether a section is likely untrue.
 #[derive(Debug, Clone, Default)]
@@ -19,7 +21,7 @@ pub struct Weights {
 impl Weights {
     pub const FITTED: Self = Self {
         order: [2.8, 2.4, 1.1, 2.7, 1.8, 1.4, 1.2, 0.8, 0.6],
-        likely: [0.2, 1.1, 0.3, 0.5, 1.1, 1.5, 0.8, 1.3, -0.4],
+        likely: [0.2, 1.1, 0.3, 0.6, 1.1, 1.5, 0.9, 1.3, -0.5],
         standing_out: 0.8,
         bias: -1.9,
     };
@@ -35,10 +37,10 @@ impl Weights {
         (sum + FEWEST_SECTIONS.saturating_sub(count) as f64).ln() as f32
     }
 
-    /// Above 0 for a likely section. `total` is that of all sections.
-    pub fn likelihood(&self, signals: &Signals, total: f32) -> f32 {
+    /// `total` is that of all sections.
+    pub fn is_likely(&self, signals: &Signals, total: f32) -> bool {
         let share = (self.score(signals) - total).min(0.0);
-        dot(&self.likely, signals) + self.standing_out * share + self.bias
+        dot(&self.likely, signals) + self.standing_out * share + self.bias > LIKELY_FROM
     }
 }
 

@@ -33,7 +33,7 @@ fn leaving_projects_out(samples: &[Sample], unused: Option<usize>) -> Tally {
         let weights = fit(&others, unused);
         for sample in own {
             let (best, total) = best_sections(&weights, sample);
-            let is_likely = |at: usize| weights.likelihood(&sample.signals[at], total) > 0.0;
+            let is_likely = |at: usize| weights.is_likely(&sample.signals[at], total);
             let rows = best
                 .into_iter()
                 .map(|at| Row { is_true: sample.is_true[at], is_likely: is_likely(at) });
