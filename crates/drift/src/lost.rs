@@ -10,7 +10,7 @@ use crate::words::{Term, Token, tokens};
 
 pub struct LostNames<'a> {
     names: Vec<(Term, &'a Name<'a>)>,
-    /// Finds any of them in any usual spelling, though also within longer names.
+    /// Finds any of them in a text in lower case, though also within longer names.
     sieve: Option<AhoCorasick>,
 }
 
@@ -25,11 +25,9 @@ impl<'a> LostNames<'a> {
         let parts = names
             .iter()
             .map(|(_, name)| Vec::from_iter(tokens(name.spelling).flat_map(Token::parts)));
-        let spellings = parts.flat_map(|parts| ["", "_", "-"].map(|joiner| parts.join(joiner)));
-        Self {
-            sieve: AhoCorasick::builder().ascii_case_insensitive(true).build(spellings).ok(),
-            names,
-        }
+        let spellings = parts
+            .flat_map(|parts| ["", "_", "-"].map(|joiner| parts.join(joiner).to_ascii_lowercase()));
+        Self { sieve: AhoCorasick::new(spellings).ok(), names }
     }
 
     /// A file that has lost one of them. `None` once there is nothing to look for.
@@ -45,10 +43,12 @@ impl<'a> LostNames<'a> {
     /// The lines of a source that may have one of them.
     pub fn sift(&self, source: &str) -> String {
         let Some(sieve) = &self.sieve else { return source.to_owned() };
-        let lines = sieve
-            .is_match(source)
-            .then(|| source.split_inclusive('\n').filter(|line| sieve.is_match(line)));
-        lines.into_iter().flatten().collect()
+        let lower = source.to_ascii_lowercase();
+        if !sieve.is_match(&lower) {
+            return String::new();
+        }
+        let lines = source.split_inclusive('\n').zip(lower.split_inclusive('\n'));
+        lines.filter(|(_, lower)| sieve.is_match(lower)).map(|(line, _)| line).collect()
     }
 
     /// Forgets those that this source still has.

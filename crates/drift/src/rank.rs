@@ -80,5 +80,5 @@ pub fn rank(
             because: reasons::of(change, &corpus, vanished, &profiles[position], given),
         }
     });
-    ranked.filter(|ranked| !ranked.because.is_empty()).take(most).collect()
+    ranked.take(most).filter(|ranked| !ranked.because.is_empty()).collect()
 }

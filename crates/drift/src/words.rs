@@ -90,6 +90,7 @@ pub fn find_name(text: &str, name: &str) -> Option<Range<usize>> {
 /// Without the commonest English endings, so that `cache`, `caches` and `caching` are one word.
 fn stem(word: &str) -> &str {
     const SHORTEST: usize = 3;
+    #[inline(always)]
     fn without<'a>(word: &'a str, endings: &[&str]) -> &'a str {
         let cut = |ending: &&str| {
             let start = word.len().checked_sub(ending.len()).filter(|start| *start >= SHORTEST)?;
@@ -99,6 +100,8 @@ fn stem(word: &str) -> &str {
     }
     match word.as_bytes() {
         [.., b's' | b'S', b's' | b'S'] => word,
+        // Most words have none of the endings, which their last letter shows.
+        [.., last] if !b"gdseyi".contains(&last.to_ascii_lowercase()) => word,
         _ => without(without(word, &["ing", "ed", "s"]), &["ie", "e", "y", "i"]),
     }
 }

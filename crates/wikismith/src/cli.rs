@@ -268,7 +268,10 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
             with_app(settings()?, |app| command.run(&Session::new(app, format)))
         }
         Command::Checks(command) => {
-            if matches!(command, checks::Command::Lint { fix: false, .. }) {
+            if matches!(
+                command,
+                checks::Command::Lint { fix: false, .. } | checks::Command::Affected { .. }
+            ) {
                 wikismith_wiki::join_shared_pool();
             }
             with_app(settings()?, |app| command.run(&Session::new(app, format)))

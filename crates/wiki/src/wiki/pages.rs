@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use wikismith_markup::Syntax;
 use wikismith_search::{Query, Ranking};
 
 use super::Wiki;
 use crate::{
-    Error, ErrorKind, FileState, FolderMove, IndexedPage, Issue, PageId, PageRef, Provider, Result,
-    ScoredPage, Space,
+    Error, ErrorKind, FileState, FolderMove, IndexedPage, Issue, Loaded, PageId, PageRef, Provider,
+    Result, ScoredPage, Space,
 };
 
 /// Where each page costs a request, a scan reads no more than this many.
@@ -98,6 +99,15 @@ impl VisiblePages<'_> {
     pub(crate) fn unreadable(self, space: &Space) -> Result<Vec<PageId>> {
         let Ok(catalog) = self.0.catalog() else { return Ok(Vec::new()) };
         Ok(catalog.pages()?.unreadable().filter(|id| self.has_in(space, id)).cloned().collect())
+    }
+
+    /// A page's text alone, which is quicker than a read. `None` if it is hidden, gone or unreadable.
+    pub(crate) fn text(self, id: &PageId) -> Result<Option<(Syntax, String)>> {
+        let feed = self.0.catalog()?.feed();
+        Ok(match self.0.permissions.sees(id).then(|| feed.load(id)).transpose()? {
+            Some(Loaded::Text { syntax, text, .. }) => Some((syntax, text)),
+            _ => None,
+        })
     }
 
     /// `None` for a page that is hidden, missing, or no file.

@@ -40,20 +40,16 @@ pub(super) fn of_pages(
     code: &CodeChange<'_>,
     ids: &[&PageId],
 ) -> Result<Vec<Option<Document>>> {
-    let read = |id: &&PageId| match wiki.read_if_there(id) {
-        Err(error) if error.concerns_one_page() => Ok(None),
-        page => page,
-    };
-    let pages = wiki.workers().map(ids, 8, read).into_iter().zip(ids).map(|(page, id)| {
-        let file = code.project.file_of(id);
-        Ok(page?.map(|page| Document {
-            file,
-            syntax: page.syntax,
-            text: page.text,
+    let read = |id: &&PageId| {
+        let document = |(syntax, text)| Document {
+            file: code.project.file_of(id),
+            syntax,
+            text,
             before: Before::Same,
-        }))
-    });
-    let mut documents = pages.collect::<Result<Vec<_>>>()?;
+        };
+        Ok(wiki.pages().text(id)?.map(document))
+    };
+    let mut documents = wiki.workers().map(ids, 8, read).into_iter().collect::<Result<Vec<_>>>()?;
     if code.has_wiki {
         add_committed_texts(code, documents.iter_mut().flatten())?;
     } else {
