@@ -119,7 +119,7 @@ impl<'a> CodeChange<'a> {
         let mut wanted: Vec<(&String, &Difference)> =
             self.differences.iter().filter(|(path, _)| is_wanted(path)).collect();
         wanted.sort_unstable_by_key(|(path, _)| *path);
-        wanted.retain(|(path, _)| !self.project.is_behind_link(&format!("{path}/")));
+        wanted.retain(|(path, _)| !self.project.is_linked(path));
         let in_tree: Vec<&str> = wanted.iter().map(|(_, file)| &*file.path).collect();
         let (ignored, marked) =
             both(|| self.tree.ignored(&in_tree), || self.tree.marked_generated(&in_tree));

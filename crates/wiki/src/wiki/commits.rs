@@ -231,8 +231,7 @@ impl<'a> Commits<'a> {
     }
 
     fn path_of(&self, id: &PageId) -> Option<String> {
-        Some(paths::join(&self.top, &self.wiki.text_file(id)?))
-            .filter(|path| !paths::is_above_top(path))
+        self.wiki.file_in_tree(&self.top, id)
     }
 
     /// Gives `visit` the page's commits, up to one that brings it from where the caller may not look.

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use wikismith_worktree::{Commit, Error, WorkTree};
 
 use super::Wiki;
-use crate::links::paths;
 use crate::{IndexedPage, PageId};
 
 pub(crate) struct Dates<'a> {
@@ -80,9 +79,8 @@ impl Wiki {
         top: &str,
         pages: &[&'p PageId],
     ) -> Result<HashMap<&'p PageId, Commit>, Error> {
-        let file = |id: &&'p PageId| Some((*id, paths::join(top, &self.text_file(id)?)));
-        let mut files: Vec<_> =
-            pages.iter().filter_map(file).filter(|(_, path)| !paths::is_above_top(path)).collect();
+        let file = |id: &&'p PageId| Some((*id, self.file_in_tree(top, id)?));
+        let mut files: Vec<_> = pages.iter().filter_map(file).collect();
         let head = tree.head()?;
         let places: Vec<_> = files.iter().map(|(_, path)| (&head, &**path)).collect();
         let mut ids = tree.ids_at(&places)?.into_iter();

@@ -47,6 +47,11 @@ impl Wiki {
         self.linked_file(id).map(|file| file.to_string()).or_else(own)
     }
 
+    /// The same file in a work tree, in which the wiki lies at `top`. `None` if it is outside.
+    pub(super) fn file_in_tree(&self, top: &str, id: &PageId) -> Option<String> {
+        Some(paths::join(top, &self.text_file(id)?)).filter(|path| !paths::is_above_top(path))
+    }
+
     /// Whether the caller may learn nothing of the code that the pages do not say themselves.
     pub(crate) fn hides_code(&self) -> bool {
         self.caller.is_remote || !self.permissions.sees_all()
@@ -114,6 +119,15 @@ impl Project<'_> {
         let found =
             self.root.join(path).symlink_metadata().ok().filter(|found| !found.is_symlink())?;
         (!self.is_behind_link(path)).then_some(found)
+    }
+
+    pub fn is_folder(&self, path: &str) -> bool {
+        self.metadata(path).is_some_and(|found| found.is_dir())
+    }
+
+    /// Whether it is a symbolic link, or one lies on the way.
+    pub fn is_linked(&self, path: &str) -> bool {
+        self.is_behind_link(&format!("{path}/"))
     }
 
     pub fn is_behind_link(&self, path: &str) -> bool {

@@ -114,11 +114,10 @@ impl Project<'_> {
             };
             let is_path = path.contains(['.', '/']) || !path.is_empty() && is_there(path);
             let is_plain = path.len() <= LONGEST_PATH && !path.contains(char::is_control);
-            let is_linked = || self.is_behind_link(&format!("{path}/"));
             if is_path
                 && is_plain
                 && self.shows(path)
-                && !is_linked()
+                && !self.is_linked(path)
                 && !files.iter().any(|file| file == path)
             {
                 files.push(path.to_owned());

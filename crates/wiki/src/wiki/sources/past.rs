@@ -93,9 +93,8 @@ impl<'a> Past<'a> {
             .map(|page| page.written)
             .min();
         let is_shown = |path: &String| project.shows(&project.path_from_tree(path));
-        let is_folder = |file: &str| project.metadata(file).is_some_and(|found| found.is_dir());
         let folders = Vec::from_iter(
-            in_tree.iter().filter(|(file, _)| is_folder(file)).map(|(_, path)| &**path),
+            in_tree.iter().filter(|(file, _)| project.is_folder(file)).map(|(_, path)| &**path),
         );
         let untracked =
             if folders.is_empty() { Vec::new() } else { tree.untracked(&project.root_in_tree)? };
@@ -104,7 +103,9 @@ impl<'a> Past<'a> {
             Ok(tracked.chain(untracked.iter().cloned()).filter(is_shown).collect())
         };
         let mut in_folders = HashMap::new();
-        for page in pages.iter().filter(|page| page.files.iter().any(|file| is_folder(file))) {
+        for page in
+            pages.iter().filter(|page| page.files.iter().any(|file| project.is_folder(file)))
+        {
             if let Some(commit) =
                 commits.get(page.id).filter(|commit| !in_folders.contains_key(&commit.id))
             {
@@ -148,8 +149,8 @@ impl<'a> Past<'a> {
             // A page that was written here after the code, and only committed before it, is up to date.
             let is_page_later =
                 written < page.written && page.written.as_second() <= commit.date.as_second();
-            let is_folder = project.metadata(file).is_some_and(|found| found.is_dir());
-            let differs = match self.in_folders.get(&commit.id).filter(|_| is_folder) {
+            let differs = match self.in_folders.get(&commit.id).filter(|_| project.is_folder(file))
+            {
                 Some(files) => files.iter().any(|path| is_within(path)),
                 None => now != then || is_uncommitted,
             };
