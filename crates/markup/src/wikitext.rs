@@ -2,6 +2,7 @@
 
 mod anchors;
 mod footer;
+mod links;
 mod meaning;
 mod plain;
 mod scanner;
@@ -13,9 +14,11 @@ mod tests;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+pub use anchors::{id as anchor_id, old_form as old_anchor_id};
+
 use crate::dialect::Footer;
 use crate::protected::{Patterns, Protected};
-use crate::{Dialect, Heading, Meaning, Splice};
+use crate::{Anchor, Dialect, Heading, Meaning, Splice, Survey};
 
 static PROTECTED: LazyLock<Patterns> = LazyLock::new(|| {
     Patterns::new(&[
@@ -78,6 +81,17 @@ impl Dialect for Wikitext {
             heading.anchor = anchors.claim(&heading.text);
         }
         headings
+    }
+
+    fn survey(&self, page: &str) -> Survey {
+        let (links, ids) = links::scan(page, self.extension_tags);
+        let (templated, links) = links.into_iter().partition(|link| link.target.contains('{'));
+        let own = self.headings(page, 0).into_iter().map(|one| Anchor::of_heading(page, &one));
+        let others = ids.iter().map(|id| Anchor::other(anchor_id(id)));
+        // Any template may set an id, and so does each footnote.
+        let has_generated_text = page.contains("{{") || page.contains("<ref");
+        let anchors = own.chain(others).collect();
+        Survey { links, templated, anchors, has_generated_text, ..Survey::default() }
     }
 
     fn markers(&self, _page: &str, heading: &Heading, level: u8) -> Vec<Splice> {

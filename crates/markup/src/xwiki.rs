@@ -1,8 +1,10 @@
-//! XWiki Syntax 2.0 and 2.1: the headings that XWiki's own parser finds, in linear time.
+//! XWiki Syntax 2.0 and 2.1: the headings and references that XWiki's own parser finds, in linear time.
 
 mod anchors;
 mod macros;
+mod parameters;
 mod plain;
+mod references;
 mod scanner;
 mod spans;
 #[cfg(test)]
@@ -13,10 +15,12 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 pub use macros::{MacroCall, macro_calls};
+pub use references::{Reference, ReferenceKind, WIKI_TEXT_MACROS, references};
 pub use scanner::headings;
 
+use self::plain::with_tildes;
 use crate::protected::{Patterns, Protected};
-use crate::{Dialect, Heading, Splice};
+use crate::{Anchor, Dialect, Heading, Splice, Survey};
 
 static PROTECTED: LazyLock<Patterns> = LazyLock::new(|| {
     Patterns::new(&[
@@ -37,6 +41,18 @@ impl Dialect for XWiki {
     /// XWiki's parser reads a BOM as text, so the scan starts at the first byte.
     fn headings(&self, page: &str, _body_start: usize) -> Vec<Heading> {
         headings(page)
+    }
+
+    fn survey(&self, page: &str) -> Survey {
+        let found = references::scan(page, 0);
+        let (certain, doubtful): (Vec<_>, Vec<_>) =
+            found.references.into_iter().partition(|reference| reference.is_certain);
+        let [links, templated] =
+            [certain, doubtful].map(|all| all.into_iter().map(|one| one.link).collect());
+        let own = headings(page).into_iter().map(|heading| Anchor::of_heading(page, &heading));
+        let anchors = own.chain(found.ids.into_iter().map(Anchor::other)).collect();
+        let has_generated_text = found.has_generated_text;
+        Survey { links, templated, anchors, has_generated_text, ..Survey::default() }
     }
 
     fn markers(&self, _page: &str, heading: &Heading, level: u8) -> Vec<Splice> {
@@ -65,8 +81,4 @@ impl Dialect for XWiki {
     fn escape_markers(&self, title: &str) -> String {
         with_tildes(title, |c| "~=({".contains(c))
     }
-}
-
-fn with_tildes(text: &str, is_markup: impl Fn(char) -> bool) -> String {
-    text.chars().flat_map(|c| is_markup(c).then_some('~').into_iter().chain([c])).collect()
 }

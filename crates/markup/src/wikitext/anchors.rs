@@ -33,7 +33,8 @@ impl Anchors {
     }
 }
 
-fn id(text: &str) -> String {
+/// The id for a heading with this text, or for a link's fragment.
+pub fn id(text: &str) -> String {
     let (mut id, text) = (String::new(), text.trim_start_matches([' ', '_']));
     for c in
         text.chars().filter(|c| !matches!(c, '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}'))
@@ -53,7 +54,8 @@ fn is_space(c: char) -> bool {
     others.contains(c) || ('\u{2000}'..='\u{200A}').contains(&c)
 }
 
-fn old_form(id: &str) -> String {
+/// The same id as MediaWiki wrote it before it allowed Unicode. Links may still use that.
+pub fn old_form(id: &str) -> String {
     let written = |byte: u8| match byte {
         _ if byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte) => char::from(byte).into(),
         _ => format!(".{byte:02X}"),

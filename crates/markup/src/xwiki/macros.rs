@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::plain::{LinkParts, unescaped};
+use super::parameters::parameters;
+use super::plain::LinkParts;
 use super::tokens::{Kind, MOST_NESTING, Tokens};
 
 /// A macro call in a page.
@@ -58,8 +59,8 @@ impl Search<'_> {
             self.parents.push(name);
             if let Kind::Macro(call) = &token.kind {
                 // Each value is parsed alone, so an opener in one hides nothing in the next.
-                for value in values(&text[call.parameters.clone()]) {
-                    self.scan(&value);
+                for parameter in parameters(text, call.parameters.clone()) {
+                    self.scan(&parameter.value);
                 }
                 if !is_code {
                     self.scan(&text[call.body.clone()]);
@@ -70,27 +71,6 @@ impl Search<'_> {
             self.parents.pop();
         }
     }
-}
-
-/// The values in `a="1" b=2`, unescaped.
-fn values(parameters: &str) -> Vec<String> {
-    let mut values = Vec::new();
-    let mut rest = parameters;
-    while let Some((_, after)) = rest.split_once('=') {
-        let after = after.trim_start();
-        let quote = after.chars().next().filter(|first| matches!(first, '"' | '\''));
-        let value = &after[usize::from(quote.is_some())..];
-        let mut is_escaped = false;
-        let end = value.find(|c: char| {
-            let ends = !is_escaped && quote.map_or(c.is_whitespace(), |quote| c == quote);
-            is_escaped = !is_escaped && c == '~';
-            ends
-        });
-        let (value, after) = value.split_at(end.unwrap_or(value.len()));
-        values.push(unescaped(value).collect());
-        rest = after;
-    }
-    values
 }
 
 #[cfg(test)]

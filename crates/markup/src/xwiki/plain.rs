@@ -1,11 +1,17 @@
 //! The plain text of tokens, from which XWiki makes a heading's id.
 
+use std::ops::Range;
+
 use super::tokens::{Kind, MOST_NESTING, Token, Tokens};
 
 /// The two sides of `[[label>>target||parameters]]`, each with one level of escapes removed.
 pub(super) struct LinkParts {
     pub label: String,
     pub target: String,
+    /// For each byte of the label and for its end, the place in the link's source.
+    pub label_offsets: Vec<usize>,
+    /// The target's place in that source.
+    pub target_span: Range<usize>,
 }
 
 impl LinkParts {
@@ -15,7 +21,10 @@ impl LinkParts {
         let (mut label, mut part) = (None, String::new());
         // Once no `]]` is left, looking for one at each `[[` would be quadratic.
         let mut may_nest = true;
+        let offset = |rest: &str| source.len() - 2 - rest.len();
+        let (mut label_offsets, mut target_start) = (Vec::new(), 2);
         while let Some(first) = rest.chars().next() {
+            let start = offset(rest);
             let mut taken = first.len_utf8();
             match rest.as_bytes() {
                 [b'~', ..] => {
@@ -26,7 +35,8 @@ impl LinkParts {
                 [b'>', b'>', b'>', ..] | [b'|', b'|', b'|', ..] => {}
                 [b'>', b'>', ..] if label.is_none() => {
                     label = Some(std::mem::take(&mut part));
-                    rest = &rest[2..];
+                    label_offsets.push(start);
+                    (rest, target_start) = (&rest[2..], start + 2);
                     continue;
                 }
                 [b'|', b'|', ..] => break,
@@ -37,9 +47,14 @@ impl LinkParts {
                 _ => {}
             }
             part.push_str(&rest[..taken]);
+            if label.is_none() {
+                let own = offset(rest);
+                label_offsets.extend((0..taken).map(|at| if at == 0 { start } else { own + at }));
+            }
             rest = &rest[taken..];
         }
-        Self { label: label.unwrap_or_default(), target: part.trim().to_owned() }
+        let (label, target) = (label.unwrap_or_default(), part);
+        Self { label, target, label_offsets, target_span: target_start..offset(rest) }
     }
 
     pub fn is_image(&self) -> bool {
@@ -53,6 +68,10 @@ pub(super) fn unescaped(text: &str) -> impl Iterator<Item = char> {
     std::iter::from_fn(move || {
         chars.next().and_then(|c| if c == '~' { chars.next() } else { Some(c) })
     })
+}
+
+pub(super) fn with_tildes(text: &str, is_markup: impl Fn(char) -> bool) -> String {
+    text.chars().flat_map(|c| is_markup(c).then_some('~').into_iter().chain([c])).collect()
 }
 
 fn without_type(target: &str) -> &str {
@@ -87,7 +106,7 @@ pub(super) fn push(out: &mut String, text: &str, token: &Token, depth: usize) {
                 return;
             }
             if link.label.is_empty() {
-                out.push_str(without_type(&link.target));
+                out.push_str(without_type(link.target.trim()));
             }
             for inner in Tokens::new(&link.label) {
                 push(out, &link.label, &inner, depth + 1);
