@@ -14,13 +14,15 @@ const URL: &str = "MEDIAWIKI_URL";
 const USER: &str = "MEDIAWIKI_USER";
 const PASSWORD: &str = "MEDIAWIKI_PASSWORD";
 const TOKEN: &str = "MEDIAWIKI_TOKEN";
-pub(crate) const VARIABLES: &[&str] = &[URL, USER, PASSWORD, TOKEN];
+const CONTACT: &str = "MEDIAWIKI_CONTACT";
+pub(crate) const VARIABLES: &[&str] = &[URL, USER, PASSWORD, TOKEN, CONTACT];
 
 pub(crate) struct MediaWiki {
     url: String,
     user: Option<String>,
     password: Result<Option<String>>,
     token: Result<Option<String>>,
+    contact: Option<String>,
     /// How to give a login, where this wiki is configured.
     hint: String,
 }
@@ -33,6 +35,7 @@ impl MediaWiki {
             user: variable(USER),
             password: Ok(variable(PASSWORD)),
             token: Ok(variable(TOKEN)),
+            contact: variable(CONTACT),
             hint,
         })
     }
@@ -41,7 +44,7 @@ impl MediaWiki {
         let [password, token] =
             [&entry.password_env, &entry.token_env].map(|variable| secret(name, variable.as_ref()));
         let hint = "Give both `user` and `password_env`, or `token_env` alone.".to_owned();
-        Self { url, user: entry.user.clone(), password, token, hint }
+        Self { url, user: entry.user.clone(), password, token, contact: variable(CONTACT), hint }
     }
 }
 
@@ -62,6 +65,7 @@ impl Server for MediaWiki {
         let store = Arc::new(MediaWikiStore::new(Config {
             url: self.url.clone(),
             login,
+            contact: self.contact.clone(),
             ca_file: settings.read_ca_file()?,
         })?);
         Ok(Connected {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use wikismith_settings::{RemoteEntry, Settings, cache_folder, variable};
-use wikismith_wiki::{Error, Result, WikiName, paths};
-use wikismith_xwiki::{Config, XWikiStore};
+use wikismith_wiki::{Error, Result, WikiName};
+use wikismith_xwiki::{Config, Scripts, XWikiStore, view_path};
 
 use crate::kind::Described;
 use crate::server::{Connected, Server, secret};
@@ -68,7 +68,11 @@ impl Server for XWiki {
             user,
             password: password.into(),
             wiki: self.wiki.clone().unwrap_or_else(|| "xwiki".to_owned()),
-            allow_scripts: flags.allow_scripts,
+            scripts: match (flags.allow_scripts, flags.allow_script_pages) {
+                (true, _) => Scripts::Written,
+                (false, true) => Scripts::Kept,
+                (false, false) => Scripts::Refused,
+            },
             major_versions: flags.xwiki_major_versions,
             ca_file: settings.read_ca_file()?,
             timeout: Duration::from_secs(flags.xwiki_timeout),
@@ -83,9 +87,6 @@ impl Server for XWiki {
     }
 
     fn page_path(&self, id: &str) -> Option<String> {
-        // A dot that is a part of a name is escaped with a backslash.
-        let names = id.replace("\\.", "\0");
-        let names = names.split('.').map(|name| paths::encode(&name.replace('\0', ".")));
-        Some(format!("bin/view/{}", names.collect::<Vec<_>>().join("/")))
+        view_path(id)
     }
 }

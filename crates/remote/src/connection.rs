@@ -170,6 +170,10 @@ impl Request {
         })
     }
 
+    pub fn form(self, fields: &[(&str, &str)]) -> Self {
+        self.map(|builder| builder.form(fields))
+    }
+
     /// A form with these fields in this order, after the file if there is one.
     pub fn multipart(self, fields: &[(&str, &str)], upload: Option<Upload<'_>>) -> Self {
         let mut form = Form::new();

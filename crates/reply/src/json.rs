@@ -70,10 +70,14 @@ pub fn failure(error: &Error, budget: Budget) -> Value {
     let is_cut = size(&failure) > budget.bytes;
     if is_cut && error.details.iter().any(|detail| matches!(detail, Detail::CurrentText(_))) {
         // A version comes only with text that was read whole.
+        let is_of_page =
+            error.details.iter().any(|detail| matches!(detail, Detail::CurrentCommitSha(_)));
         failure.details.retain(|detail| !matches!(detail, Detail::SectionVersion(_)));
-        failure.hint =
-            "Nothing was written. Read the section again, then retry with its `section_version`."
-                .into();
+        failure.hint = match is_of_page {
+            true => "Nothing was written. `current_text` is cut: read all of the page with get_wiki_page, and make the change on that.",
+            false => "Nothing was written. Read the section again, then retry with its `section_version`.",
+        }
+        .into();
     } else if is_cut && error.details.iter().any(|detail| matches!(detail, Detail::Sections(_))) {
         failure.hint =
             "Use an anchor from `sections`. Read the page with outline_only for the rest of them."

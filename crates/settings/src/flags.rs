@@ -100,6 +100,11 @@ pub struct XWikiFlags {
     #[arg(long, global = true, env = "WIKISMITH_ALLOW_SCRIPTS", value_parser = FalseyValueParser::new())]
     pub allow_scripts: bool,
 
+    /// Let edits change the other text of XWiki pages that have scripts, which then run with the
+    /// service account's rights
+    #[arg(long, global = true, env = "WIKISMITH_ALLOW_SCRIPT_PAGES", value_parser = FalseyValueParser::new())]
+    pub allow_script_pages: bool,
+
     /// Save XWiki edits as major versions, since minor ones may notify no watcher
     #[arg(long, global = true, env = "WIKISMITH_XWIKI_MAJOR_VERSIONS", value_parser = FalseyValueParser::new())]
     pub xwiki_major_versions: bool,

@@ -1,4 +1,5 @@
-//! A real Gitea on a loopback port, shared by the tests of one process.
+//! A real Gitea on a loopback port, shared by the tests of one process. The Forgejo that
+//! `WIKISMITH_TEST_FORGEJO` names takes its place.
 //!
 //! ```text
 //! let Some(gitea) = Gitea::shared() else { return };

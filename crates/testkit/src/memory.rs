@@ -170,6 +170,7 @@ fn apply(pages: &mut Pages, change: &Change, commit: &Commit<'_>) -> SavedPage {
         title: change.title().to_owned(),
         syntax: Syntax::Markdown,
         syntax_name: "markdown".to_owned(),
+        facts: Default::default(),
         text: text.to_owned(),
         version: Version::new(digest(text)),
         file: None,

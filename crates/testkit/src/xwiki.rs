@@ -1,4 +1,4 @@
-//! A strict stand-in for XWiki's REST API, with the traps of the real one.
+//! A strict stand-in for XWiki's REST API and two of its web forms, with the traps of the real one.
 //!
 //! ```text
 //! let xwiki = XWiki::start();
@@ -12,7 +12,9 @@ mod queries;
 mod request;
 mod rest;
 mod server;
+mod solr;
 mod trap;
+mod web;
 mod wiki;
 
 pub use server::XWiki;

@@ -44,6 +44,7 @@ impl App {
             budget: Budget::of(self.settings.max_output_bytes),
             is_confined: false,
             sees_commits: true,
+            seen: None,
             cancel: Cancel::default(),
             on_progress: None,
         }

@@ -17,6 +17,8 @@ use wikismith_wiki::{
     WikiName,
 };
 
+use crate::seen::Seen;
+
 /// How many of the other wikis a notice names.
 const MOST_NAMED: usize = 8;
 /// How long git in the project may take. A hook has to be done within its own time limit.
@@ -37,6 +39,8 @@ pub struct Client {
     pub is_confined: bool,
     /// Whether it may read the git commits of a folder wiki.
     pub sees_commits: bool,
+    /// Only where a process serves this one caller.
+    pub seen: Option<Arc<Seen>>,
     pub cancel: Cancel,
     pub on_progress: Option<OnProgress>,
 }

@@ -6,6 +6,7 @@ use wikismith_reply::{Whole, size, start_within};
 use wikismith_wiki::{Error, Result};
 
 use crate::call::Call;
+use crate::seen::Portion;
 
 /// The most bytes that one character takes in a JSON string.
 const WIDEST_CHARACTER: usize = 6;
@@ -72,5 +73,15 @@ impl Call<'_> {
             self.tool
         );
         More { truncated: true, next_start_line: line, next_offset: offset, notice: Whole(notice) }
+    }
+}
+
+impl Content {
+    /// How much of its text it holds, given the `offset` that was asked for.
+    pub(crate) fn portion(&self, offset: Option<usize>) -> Portion {
+        Portion {
+            has_start: self.start_line <= 1 && offset.is_none_or(|offset| offset == 0),
+            has_end: self.more.is_none() && self.end_line == self.total_lines,
+        }
     }
 }

@@ -17,6 +17,7 @@ mod operation;
 pub mod pages;
 mod paging;
 pub mod read;
+pub mod seen;
 mod since;
 mod toolset;
 mod write;

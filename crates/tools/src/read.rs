@@ -15,6 +15,7 @@ use wikismith_wiki::{
 
 use super::content::{Content, More, select};
 use crate::call::Call;
+use crate::seen::Portion;
 
 /// Room for the keys that say where a reply was cut and how to go on.
 const MORE_BYTES: usize = 300;
@@ -164,6 +165,13 @@ impl View {
             (Some(section), None) => self.section_part(call, page, &outline, section, room)?,
             _ => self.page_part(call, &outline, section, start, room)?,
         };
+        if let Some(seen) = call.client.seen.as_ref().filter(|_| self.revision.is_none()) {
+            let portion = match &part {
+                Part::Page { content, .. } => content.portion(self.offset),
+                _ => Portion::default(),
+            };
+            seen.note(call.wiki_name, &page.id, &page.text, portion);
+        }
         // A reply has one notice, so where it was cut, that one says both things.
         let (Part::Section { content: Content { more, .. }, .. }
         | Part::Page { content: Content { more, .. }, .. }

@@ -187,6 +187,9 @@ impl Call<'_> {
     ) -> Result<(T, Done)> {
         let (planned, done) = wikismith_wiki::write(self.wiki()?, mode, steps)?;
         self.audit.borrow_mut().note(&done, mode);
+        if let Some(seen) = self.client.seen.as_ref().filter(|_| mode == Mode::Save) {
+            seen.note_write(self.wiki_name, &done);
+        }
         Ok((planned, done))
     }
 }

@@ -70,6 +70,6 @@ impl Backend {
     }
 }
 
-pub(crate) fn no_links() -> Error {
-    Error::unsupported("follow links between pages, which move and lint need")
+fn no_links() -> Error {
+    Error::unsupported("follow links between all its pages")
 }

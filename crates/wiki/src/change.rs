@@ -1,13 +1,16 @@
 //! A change to a wiki as a value. An operation computes one, a preview shows it, a store saves it.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use wikismith_markup::lines::one_line;
 use wikismith_markup::without_moved_lines;
 
 use crate::text::digest;
-use crate::{ChangeId, Comparison, FilePath, Page, PageFile, PageId, PageOrFile, Version};
+use crate::{
+    ChangeId, Comparison, FilePath, Page, PageFile, PageId, PageOrFile, RevisionId, Version,
+};
 
 const MESSAGE_CHARS: usize = 300;
 
@@ -173,6 +176,8 @@ pub struct ChangeSet {
     pub(crate) pages: Vec<Change>,
     pub(crate) files: Vec<FileChange>,
     pub(crate) moved_folder: Option<(FilePath, FilePath)>,
+    pub(crate) restored: HashMap<PageId, RevisionId>,
+    pub(crate) wants_redirects: bool,
 }
 
 impl From<Change> for ChangeSet {
@@ -194,6 +199,24 @@ impl ChangeSet {
     /// but a store that has folders of their own takes along their modes, and the empty ones.
     pub fn moved_folder(&self) -> Option<&(FilePath, FilePath)> {
         self.moved_folder.as_ref()
+    }
+
+    /// For a new page that is one from the wiki's recycle bin, the revision that stands for it there.
+    pub fn restored(&self, id: &PageId) -> Option<&RevisionId> {
+        self.restored.get(id)
+    }
+
+    /// Whether the old addresses of the pages that move are to go on working.
+    pub fn wants_redirects(&self) -> bool {
+        self.wants_redirects
+    }
+
+    /// One of its changes, to be saved by itself.
+    pub(crate) fn part(&self, change: &Change) -> Self {
+        let restored = self.restored.get_key_value(change.id());
+        let restored = restored.map(|(id, revision)| (id.clone(), revision.clone()));
+        let (restored, wants_redirects) = (restored.into_iter().collect(), self.wants_redirects);
+        Self { restored, wants_redirects, ..change.clone().into() }
     }
 
     /// The change that leaves a page under this id, or deletes it there.

@@ -8,7 +8,7 @@ use wikismith_markup::{Link, Syntax};
 
 use crate::{
     Attachment, Commit, IndexedPage, Issue, Navigation, Page, PageId, PageRef, Placement, Result,
-    Surroundings,
+    ServedLinks, Surroundings,
 };
 
 pub struct Conventions {
@@ -18,6 +18,8 @@ pub struct Conventions {
     pub navigation: Arc<dyn Navigation>,
     pub upkeep: Arc<dyn Upkeep>,
     pub lint: Option<Arc<dyn LintRules>>,
+    /// For a wiki that has no catalog.
+    pub served_links: Option<Arc<dyn ServedLinks>>,
 }
 
 impl Default for Conventions {
@@ -29,6 +31,7 @@ impl Default for Conventions {
             navigation: Arc::new(Plain),
             upkeep: Arc::new(Plain),
             lint: None,
+            served_links: None,
         }
     }
 }

@@ -29,6 +29,8 @@ impl IssueKind {
     pub const STALE_SOURCE: Self = Self("stale-source");
     pub const UNCHECKED: Self = Self("unchecked");
     pub const NO_PAGES: Self = Self("no-pages");
+    /// A wiki's own report is not whole, or not current.
+    pub const PARTIAL_REPORT: Self = Self("partial-report");
     /// The rules that every wiki with a catalog has.
     pub const COMMON: [Self; 12] = [
         Self::BROKEN_REF,

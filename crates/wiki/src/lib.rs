@@ -69,6 +69,7 @@ pub use layout::Layout;
 pub use links::mentions::{Mention, Mentions};
 pub use links::paths;
 pub use links::rules::{Destination, LinkRules, Node, Spelling, Strictness};
+pub use links::served::rules::{NewTarget, ServedLink, ServedLinks, Sources};
 pub use links::target::{Doubt, IfMissing, LinkKey, LinkTarget, Part, TargetKind, label_key};
 pub use links::warnings::LinkWarning;
 pub use names::{
@@ -77,7 +78,7 @@ pub use names::{
 };
 pub use naming::{Lookup, Names};
 pub use notice::Notice;
-pub use page::{Page, PageFile, PageRef, Revision, sections_changed};
+pub use page::{Page, PageFacts, PageFile, PageRef, Revision, sections_changed};
 pub use pattern::{Pattern, PatternOptions};
 pub use permissions::{Permissions, Readable, Writable};
 pub use record::{ChangeRecord, PageState, Touched, comment_for, split_comment};

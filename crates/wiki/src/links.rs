@@ -16,6 +16,7 @@ pub(crate) mod relink;
 pub(crate) mod relocations;
 pub(crate) mod repair;
 pub(crate) mod rules;
+pub(crate) mod served;
 pub(crate) mod suggest;
 pub(crate) mod symlinks;
 pub(crate) mod target;

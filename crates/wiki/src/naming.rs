@@ -32,6 +32,11 @@ pub trait Names: Send + Sync {
     /// The id that a new page would get, or that of the page in `space` which has this title.
     fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId>;
 
+    /// The id that a page gets when only its space changes, in a wiki whose pages are no files.
+    fn id_in_space(&self, _id: &PageId, _space: &Space) -> Result<Option<PageId>> {
+        Ok(None)
+    }
+
     /// The space that a page lies in.
     fn space_of(&self, id: &PageId) -> Result<Space> {
         Ok(Space::of(id))

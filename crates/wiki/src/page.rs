@@ -46,13 +46,28 @@ pub struct Page {
     pub text: String,
     pub version: Version,
     pub file: Option<PageFile>,
+    pub facts: PageFacts,
+}
+
+/// What a wiki's server says of a page, beside its text.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct PageFacts {
+    /// The same page in its other languages. A translation has none of its own.
+    pub translations: Vec<PageId>,
+    /// The page's id, or the address, that its readers are sent to.
+    pub redirects_to: Option<String>,
+    /// A script that it has outside its text, as in "a title that is Velocity code".
+    pub script: Option<String>,
+    /// For a deleted page that the wiki itself can bring back, the revision that stands for it.
+    pub in_bin: Option<RevisionId>,
 }
 
 impl Page {
     /// A page that is not saved yet. The store decides on the rest.
     pub fn unsaved(PageRef { id, title }: PageRef, text: String) -> Self {
         let (syntax, version) = (Syntax::Other, Version::new(""));
-        Self { id, title, syntax, syntax_name: String::new(), text, version, file: None }
+        let (syntax_name, facts) = Default::default();
+        Self { id, title, syntax, syntax_name, text, version, file: None, facts }
     }
 
     pub fn outline(&self) -> Outline<'_> {
@@ -74,6 +89,7 @@ impl Page {
             text,
             version: self.version.clone(),
             file: self.file.clone(),
+            facts: self.facts.clone(),
         }
     }
 

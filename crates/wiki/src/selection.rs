@@ -6,7 +6,7 @@ use std::str::FromStr;
 use jiff::Timestamp;
 
 use crate::wiki::dates::Dates;
-use crate::{Error, IndexedPage, Provider, Result, Space, Wiki};
+use crate::{Error, IndexedPage, PageRef, Result, Space, Wiki};
 
 /// `key=value`, in any letter case. A list needs only one such item.
 #[derive(Debug, Clone)]
@@ -37,14 +37,20 @@ impl FromStr for Condition {
 }
 
 impl Condition {
+    fn is_about_tags(&self) -> bool {
+        matches!(&*self.key, "tag" | "tags")
+    }
+
+    /// `project/alpha` lies within the tag `project`.
+    fn takes_tag(&self, tag: &str) -> bool {
+        let tag = tag.trim_start_matches('#').to_lowercase();
+        let rest = tag.strip_prefix(self.value.trim_start_matches('#'));
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+
     fn holds_for(&self, page: &IndexedPage) -> bool {
         match &*self.key {
-            "tag" | "tags" => page.tags.iter().any(|tag| {
-                // `project/alpha` lies within the tag `project`.
-                let tag = tag.trim_start_matches('#').to_lowercase();
-                let rest = tag.strip_prefix(self.value.trim_start_matches('#'));
-                rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-            }),
+            _ if self.is_about_tags() => page.tags.iter().any(|tag| self.takes_tag(tag)),
             "title" => page.title.to_lowercase() == self.value,
             _ => page.properties.iter().any(|(key, value)| key == self.key && value == self.value),
         }
@@ -87,6 +93,22 @@ impl Selection {
             && self.updated_since.is_none_or(is_recent)
     }
 
+    /// The pages that it takes in a wiki on a server, which can only be asked for tags. `None` if
+    /// it takes all.
+    pub(crate) fn on_server(&self, wiki: &Wiki, space: &Space) -> Result<Option<Vec<PageRef>>> {
+        let uses_dates = self.updated_since.is_some() || self.order == Some(Order::Updated);
+        if uses_dates || !self.conditions.iter().all(Condition::is_about_tags) {
+            return Err(cannot_select());
+        }
+        let mut taken: Option<Vec<PageRef>> = None;
+        for condition in &self.conditions {
+            let mut pages = wiki.pages().tagged(&|tag| condition.takes_tag(tag), space)?;
+            pages.retain(|page| taken.as_ref().is_none_or(|others| others.contains(page)));
+            taken = Some(pages);
+        }
+        Ok(taken)
+    }
+
     /// When the pages in `space` were updated. Nothing is looked up unless it goes by that.
     pub(crate) fn dates<'a>(&self, wiki: &'a Wiki, space: &Space) -> Result<Dates<'a>> {
         let uses_dates = self.updated_since.is_some() || self.order == Some(Order::Updated);
@@ -110,11 +132,8 @@ impl Order {
     }
 }
 
-/// Refuses a selection in a wiki of whose pages we keep nothing.
-pub(crate) fn check_can_select(wiki: &Wiki) -> Result<()> {
-    if wiki.capabilities().search == Provider::Catalog {
-        return Ok(());
-    }
-    let hint = "Leave out `where`, `updated_since` and `sort`.";
-    Err(Error::unsupported("choose or sort pages by what they hold").with_hint(hint))
+/// For a wiki of whose pages we keep nothing.
+pub(crate) fn cannot_select() -> Error {
+    let hint = "Leave out `updated_since`, `sort`, and each `where` but those for tags.";
+    Error::unsupported("choose or sort pages by what they hold").with_hint(hint)
 }

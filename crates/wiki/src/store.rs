@@ -11,7 +11,8 @@ use wikismith_markup::Syntax;
 
 use crate::{
     Author, ChangeId, ChangeRecord, ChangeSet, Deadline, Error, FilePath, Issue, Note, Notice,
-    Page, PageId, PageOrFile, PageRef, PageState, Result, Revision, RevisionId, Space, Version,
+    Page, PageId, PageOrFile, PageRef, PageState, Place, Result, Revision, RevisionId, Space,
+    Version,
 };
 
 /// What a store can do. Callers ask this, and never what the store is called.
@@ -54,10 +55,11 @@ impl Capabilities {
 /// Who does one job for a wiki.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Provider {
-    /// The job is `unsupported`.
-    Nobody,
     /// Wikismith, from the wiki's [`Catalog`](crate::Catalog).
     Catalog,
+    /// Wikismith, from the pages that it reads for this call, by the wiki's
+    /// [`ServedLinks`](crate::ServedLinks).
+    PageByPage,
     /// The store, through [`Queries`] or its own rename.
     Store,
 }
@@ -175,6 +177,11 @@ pub trait Queries {
         Err(Error::unsupported("find the links to a page"))
     }
 
+    /// The pages in `space` and below it that have a tag which `is_wanted` accepts.
+    fn tagged(&self, _is_wanted: &dyn Fn(&str) -> bool, _space: &Space) -> Result<Vec<PageRef>> {
+        Err(Error::unsupported("choose pages by their tags").with_hint("Leave out `where`."))
+    }
+
     /// What the wiki itself finds wrong with the pages in `space`.
     fn lint(&self, _space: &Space) -> Result<Vec<Issue>> {
         Err(Error::unsupported("check its pages"))
@@ -232,6 +239,11 @@ pub trait Writer {
     /// for each page of each preview and each write.
     fn check_text(&self, _old: Option<&Page>, _new: &str) -> Result<Option<String>> {
         Ok(None)
+    }
+
+    /// Refuses a move that this wiki cannot make.
+    fn check_move(&self, _page: &Page, _to: &Place) -> Result<()> {
+        Ok(())
     }
 
     /// Refuses a new file that this wiki does not take.

@@ -16,6 +16,8 @@ pub(crate) mod privacy;
 pub(crate) mod proposed;
 mod redirects;
 mod references;
+mod served_companions;
+mod served_references;
 mod unrepaired;
 mod versions;
 

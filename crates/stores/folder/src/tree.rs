@@ -197,6 +197,7 @@ impl Tree {
             syntax: self.layout.syntax(&path),
             syntax_name: self.layout.syntax_name(&path),
             version: Version::new(digest(&text)),
+            facts: Default::default(),
             file: None,
             text,
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::DeserializeOwned;
 use wikismith_remote::{Answer, Method, StatusCode};
-use wikismith_wiki::{Detail, Error, ErrorKind, Hint, PageId, Readable, Result, Writable};
+use wikismith_wiki::{Detail, Error, ErrorKind, Hint, PageId, Readable, Result, Writable, Written};
 
 use crate::connection::Connection;
 use crate::model::{ListedPage, PageBody, Repository, User, UserSettings, WikiCommits, WikiPage};
@@ -25,6 +25,16 @@ pub(crate) struct Window {
     pub pages: Vec<ListedPage>,
     /// All entries of that folder, pages or not.
     pub entries: usize,
+}
+
+/// The answer to an update that may have been saved.
+pub(crate) enum Patched {
+    /// The server shows our text, as of this commit.
+    Shown(String),
+    /// The server has failed, and is no longer at work on it.
+    Failed(Error),
+    /// No answer came, or one with another text, as when another write has followed ours.
+    Unknown(Error),
 }
 
 impl Client {
@@ -126,9 +136,22 @@ impl Client {
         to: &Writable,
         text: &str,
         message: &str,
-    ) -> Result<WikiPage> {
+    ) -> Result<Patched> {
         let (path, body) = (self.page_path(page.readable()), page_body(to.id(), text, message));
-        self.saved(&self.connection.write(Method::PATCH, &path, Some(&body))?, &body)
+        let answer = match self.connection.send_write(Method::PATCH, &path, Some(&body)) {
+            Err(error) if error.written == Written::Perhaps => return Ok(Patched::Unknown(error)),
+            answer => answer?,
+        };
+        match self.saved(&answer, &body) {
+            Ok(page) => Ok(Patched::Shown(page.last_commit.sha)),
+            Err(error) if answer.status == StatusCode::INTERNAL_SERVER_ERROR => {
+                Ok(Patched::Failed(error.perhaps_written()))
+            }
+            Err(error) if answer.leaves_outcome_unknown() || answer.status.is_success() => {
+                Ok(Patched::Unknown(error.perhaps_written()))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     pub fn delete(&self, page: &Writable) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Requests to the server, and what its refusals mean.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
@@ -8,7 +9,7 @@ use wikismith_markup::lines::one_line;
 use wikismith_remote::{Address, Answer, CaFile, Credential, Limits, Method, NoAnswer, StatusCode};
 use wikismith_wiki::{Detail, Error, ErrorKind, Result, digest};
 
-use crate::model::{ErrorBody, PageBody};
+use crate::model::{ErrorBody, PageBody, ServerVersion};
 
 pub(crate) const TOKEN_VARIABLE: &str = "FORGEJO_ACCESS_TOKEN";
 const API: &str = "/api/v1";
@@ -19,6 +20,7 @@ const QUOTE_CHARS: usize = 300;
 pub(crate) struct Connection {
     http: wikismith_remote::Connection,
     token: Option<Token>,
+    is_forgejo: OnceLock<bool>,
 }
 
 struct Token {
@@ -54,6 +56,7 @@ impl Connection {
         Ok(Self {
             http: wikismith_remote::Connection::new(address.without(API), LIMITS, ca_file),
             token,
+            is_forgejo: OnceLock::new(),
         })
     }
 
@@ -63,6 +66,21 @@ impl Connection {
 
     pub fn ca_file(&self) -> Option<&CaFile> {
         self.http.ca_file()
+    }
+
+    /// The server's version. A bad token fails this too.
+    pub fn version(&self) -> Result<String> {
+        let answer: ServerVersion = self.parse(&self.get("/version")?)?;
+        Ok(one_line(answer.version.as_deref().unwrap_or("unknown"), 60))
+    }
+
+    /// Forgejo's version also names the Gitea that it is compatible with. It is asked once.
+    pub fn is_forgejo(&self) -> Result<bool> {
+        if let Some(known) = self.is_forgejo.get() {
+            return Ok(*known);
+        }
+        let is_forgejo = self.version()?.contains("+gitea-");
+        Ok(*self.is_forgejo.get_or_init(|| is_forgejo))
     }
 
     pub fn has_token(&self) -> bool {
@@ -96,14 +114,26 @@ impl Connection {
 
     /// Sends a write to the API, once.
     pub fn write(&self, method: Method, path: &str, body: Option<&PageBody<'_>>) -> Result<Answer> {
+        match self.send_write(method, path, body)? {
+            answer if answer.leaves_outcome_unknown() => {
+                Err(self.refusal(&answer).perhaps_written())
+            }
+            answer => Ok(answer),
+        }
+    }
+
+    /// The same, for a caller that judges a server's error by itself.
+    pub fn send_write(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&PageBody<'_>>,
+    ) -> Result<Answer> {
         let mut request = self.http.request(method, &format!("{API}{path}"));
         if let Some(body) = body {
             request = request.json(body);
         }
         match request.credential(self.api_credential()).send() {
-            Ok(answer) if answer.leaves_outcome_unknown() => {
-                Err(self.refusal(&answer).perhaps_written())
-            }
             Err(failure) if failure.leaves_outcome_unknown() => {
                 Err(self.no_answer(&failure).perhaps_written())
             }

@@ -8,14 +8,12 @@ use parking_lot::Mutex;
 use secrecy::SecretString;
 use wikismith_git::hosts::HostRules;
 use wikismith_git::{GitStore, Host};
-use wikismith_markup::lines::one_line;
 use wikismith_remote::CaFile;
 use wikismith_wiki::{Backend, Caller, Result};
 
 use crate::client::Client;
 use crate::connection::Connection;
-use crate::host::{ForgeHost, git_rules};
-use crate::model::ServerVersion;
+use crate::host::{ForgeHost, rules};
 use crate::repo_name::RepoName;
 use crate::rest::RestWiki;
 
@@ -59,8 +57,7 @@ impl Forge {
 
     /// The server's version. A bad token fails this too.
     pub fn version(&self) -> Result<String> {
-        let answer: ServerVersion = self.connection.parse(&self.connection.get("/version")?)?;
-        Ok(one_line(answer.version.as_deref().unwrap_or("unknown"), 60))
+        self.connection.version()
     }
 
     /// Whether the account may read a wiki, or write to it. Touches neither wiki nor mirror.
@@ -95,7 +92,7 @@ impl Forge {
             let folder = format!("{}-{}-{fingerprint}", repo.owner(), repo.name()).to_lowercase();
             let host = Arc::new(ForgeHost { client: self.client(repo) });
             let HostRules { naming, links, conventions } =
-                git_rules(&format!("{}/{repo}", self.url()));
+                rules(&format!("{}/{repo}", self.url()), Some(Arc::clone(&self.connection)));
             let store =
                 Arc::new(GitStore::new(host.remote(), host, naming, self.mirrors.join(folder)));
             OpenWiki {

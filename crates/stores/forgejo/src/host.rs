@@ -8,7 +8,7 @@ use wikismith_remote::StatusCode;
 use wikismith_wiki::{Conventions, Error, ErrorKind, PageId, Result};
 
 use crate::client::Client;
-use crate::connection::TOKEN_VARIABLE;
+use crate::connection::{Connection, TOKEN_VARIABLE};
 use crate::links::ForgeLinks;
 use crate::names::ForgeNaming;
 
@@ -39,7 +39,11 @@ impl ForgeHost {
 
 /// The forge's names and links, given the address at which a browser finds the repository.
 pub fn git_rules(repository: &str) -> HostRules {
-    let links = Arc::new(ForgeLinks { address: format!("{repository}/wiki/") });
+    rules(repository, None)
+}
+
+pub(crate) fn rules(repository: &str, server: Option<Arc<Connection>>) -> HostRules {
+    let links = Arc::new(ForgeLinks { address: format!("{repository}/wiki/"), server });
     let conventions = Conventions { attachments: Arc::new(ForgeNaming), ..Conventions::default() };
     HostRules { naming: Arc::new(ForgeNaming), links, conventions }
 }

@@ -22,6 +22,6 @@ pub use host::git_rules;
 pub use model::ListedPage;
 pub use repo_name::RepoName;
 pub use rest::{
-    CheckedUpdate, PageContent, PageName, Paged, Paging, Removed, RestWiki, RevisionSummary,
-    Stored, Update,
+    CheckedUpdate, PageContent, PageName, Paged, Paging, Removed, Replaced, RestWiki,
+    RevisionSummary, Stored, Update,
 };

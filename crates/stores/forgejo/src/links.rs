@@ -1,16 +1,21 @@
 //! Links as the forge's own renderer follows them, so that lint calls broken what readers find so.
 
+use std::sync::Arc;
+
 use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle, Syntax};
 use wikismith_wiki::{
-    Destination, LinkRules, LinkTarget, Node, PageId, Spelling, TargetKind, paths,
+    Destination, LinkRules, LinkTarget, Node, PageId, Result, Spelling, TargetKind, paths,
 };
 
+use crate::connection::Connection;
 use crate::names;
 
 pub(crate) struct ForgeLinks {
     /// The wiki's own address, with a final slash.
     pub address: String,
+    /// `None` where the wiki is reached by git alone.
+    pub server: Option<Arc<Connection>>,
 }
 
 /// A link's target in pieces. Put together they are the target again.
@@ -136,6 +141,12 @@ impl LinkRules for ForgeLinks {
         [anchor.id.clone()].into_iter().chain(dashed).collect()
     }
 
+    /// Gitea drops the punctuation, and Forgejo makes a dash of it.
+    fn usual_anchor_form(&self) -> Result<usize> {
+        let is_codeberg = || Ok(self.address.contains("://codeberg.org/"));
+        self.server.as_ref().map_or_else(is_codeberg, |server| server.is_forgejo()).map(usize::from)
+    }
+
     fn anchor_key(&self, fragment: &str) -> String {
         let own = fragment.strip_prefix("user-content-").unwrap_or(fragment).to_lowercase();
         let words = own.split(|c: char| !c.is_alphanumeric() && c != '_');
@@ -162,7 +173,7 @@ mod tests {
     use super::*;
 
     fn rules() -> ForgeLinks {
-        ForgeLinks { address: "https://example.com/o/r/wiki/".to_owned() }
+        ForgeLinks { address: "https://example.com/o/r/wiki/".to_owned(), server: None }
     }
 
     fn node<'a>(id: &'a PageId, title: &'a str) -> Node<'a> {

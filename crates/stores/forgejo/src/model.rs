@@ -69,6 +69,7 @@ pub(crate) struct WikiCommit {
 #[derive(Deserialize)]
 pub(crate) struct CommitAuthor {
     pub name: String,
+    pub date: jiff::Timestamp,
 }
 
 #[derive(Deserialize)]

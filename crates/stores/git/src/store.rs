@@ -165,6 +165,7 @@ impl GitStore {
             syntax,
             syntax_name: tree.naming.syntax_name(path),
             version: version(&text),
+            facts: Default::default(),
             text,
             file,
         })

@@ -4,13 +4,13 @@ use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
 use wikismith_markup::Syntax;
-use wikismith_wiki::{Deadline, Error, ErrorKind, Page, PageId, Result, WRITE_TIMEOUT};
+use wikismith_wiki::{Deadline, Error, ErrorKind, Page, PageFacts, PageId, Result, WRITE_TIMEOUT};
 
 use crate::config::Config;
 use crate::connection::Connection;
 use crate::model::{PageInfo, Pages, Reply, RevisionInfo};
 use crate::refusal::ApiResult;
-use crate::site::{Site, WIKITEXT};
+use crate::site::{Site, Title, WIKITEXT};
 use crate::transport::{Effect, Parameters, Request};
 
 /// The parameters that ask for a page's newest text.
@@ -31,7 +31,7 @@ impl Client {
         if let Some(site) = self.site.get() {
             return Ok(site);
         }
-        let wanted = "general|namespaces|namespacealiases|extensiontags|magicwords|fileextensions";
+        let wanted = "general|namespaces|namespacealiases|extensiontags|magicwords|fileextensions|interwikimap";
         let parameters = [("meta", "siteinfo|userinfo"), ("siprop", wanted)];
         let site = self.query(&parameters, "reach the wiki")?.query;
         Ok(self.site.get_or_init(|| site))
@@ -110,11 +110,19 @@ impl Client {
                 format!("The wiki does not show the text of {title} in revision {number}");
             Error::new(ErrorKind::Forbidden, message, "Ask one of the wiki's administrators.")
         })?;
+        let (site, id) = (self.site()?, PageId::new(&title)?);
+        let target = site.redirect_target(&text).and_then(|target| target.split('#').next());
+        let redirects_to =
+            target.map(|target| match site.title_in_link(&format!(":{target}"), &id) {
+                Title::Page(title) => title,
+                Title::Other => target.to_owned(),
+            });
         Ok(Page {
             file: None,
-            id: PageId::new(&title)?,
+            facts: PageFacts { redirects_to, ..PageFacts::default() },
+            id,
             title,
-            syntax: if slot.contentmodel == WIKITEXT { self.site()?.syntax } else { Syntax::Other },
+            syntax: if slot.contentmodel == WIKITEXT { site.syntax } else { Syntax::Other },
             syntax_name: slot.contentmodel,
             text,
             version: number.version(),

@@ -9,6 +9,8 @@ pub struct Config {
     pub url: String,
     /// Without one the wiki is only read, since an edit would be saved under an IP address.
     pub login: Option<Login>,
+    /// How the wiki's operators can reach whoever runs us, such as a mail address.
+    pub contact: Option<String>,
     pub ca_file: Option<CaFile>,
 }
 

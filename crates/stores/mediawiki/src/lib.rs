@@ -8,6 +8,7 @@ mod config;
 mod connection;
 mod files;
 mod history;
+mod links;
 mod lint;
 mod model;
 mod names;

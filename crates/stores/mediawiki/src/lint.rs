@@ -7,7 +7,6 @@ use crate::client::Client;
 use crate::model::{Pages, Reply, Titled};
 
 const DOUBLE_REDIRECT: IssueKind = IssueKind("double-redirect");
-const PARTIAL_REPORT: IssueKind = IssueKind("partial-report");
 /// The most titles that one request may name.
 const TITLES_AT_ONCE: usize = 50;
 /// The most links to missing pages that are followed up, for each request's titles.
@@ -71,7 +70,7 @@ impl Findings<'_> {
         };
         let page = PageId::new(&self.client.site()?.general.mainpage)?;
         let message = format!("The report Special:{name} {fault}, so findings may be missing");
-        self.issues.push(Issue::new(&page, Severity::Warning, PARTIAL_REPORT, message));
+        self.issues.push(Issue::new(&page, Severity::Warning, IssueKind::PARTIAL_REPORT, message));
         Ok(report.results)
     }
 

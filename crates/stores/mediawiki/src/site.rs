@@ -1,13 +1,15 @@
 //! What a wiki says about itself. It is asked once.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 use wikismith_markup::Syntax;
 use wikismith_markup::wikitext::Wikitext;
-use wikismith_wiki::{Error, ErrorKind, PageId, Result, Space};
+use wikismith_wiki::{Error, ErrorKind, PageId, Result, Space, paths};
 
 pub(crate) const MAIN_NAMESPACE: i32 = 0;
+/// Without a colon in front, a link into one of these shows a file or puts its page on a list.
+const EMBEDDING_NAMESPACES: [i32; 2] = [6, 14];
 /// Its pages are the wiki's own menus, messages and scripts.
 pub(crate) const INTERFACE_NAMESPACE: i32 = 8;
 pub(crate) const WIKITEXT: &str = "wikitext";
@@ -27,6 +29,16 @@ pub(crate) struct Site {
     namespaces: Vec<Namespace>,
     /// The words that start a redirect, such as `#REDIRECT`, in lower case.
     redirect_words: Vec<String>,
+    /// In lower case, the prefixes of the titles that name no stored page of this wiki.
+    other_prefixes: HashSet<String>,
+}
+
+/// What the title in a link names.
+pub(crate) enum Title {
+    /// By its title as the wiki spells it.
+    Page(String),
+    /// A page of another wiki, one that the wiki makes itself, or something that is no link.
+    Other,
 }
 
 #[derive(Deserialize)]
@@ -43,6 +55,9 @@ pub(crate) struct Namespace {
     pub name: String,
     /// All that it answers to, in lower case.
     aliases: Vec<String>,
+    has_subpages: bool,
+    /// Whether each title starts with a capital letter.
+    is_capitalised: bool,
 }
 
 impl Site {
@@ -81,6 +96,44 @@ impl Site {
         self.redirect_words.contains(&word).then(|| rest.split(['|', ']']).next())?
     }
 
+    /// `written` stands in a link in the page `from`, and has no anchor.
+    pub fn title_in_link(&self, written: &str, from: &PageId) -> Title {
+        let words =
+            written.split(|c: char| c == '_' || c.is_whitespace()).filter(|word| !word.is_empty());
+        let spaced = words.collect::<Vec<_>>().join(" ");
+        let title = spaced.trim_start_matches([':', ' ']);
+        let own = self.prefix_of(from.as_str()).or(self.namespaces.first());
+        if title.is_empty() {
+            return Title::Page(from.to_string());
+        } else if (spaced.starts_with('/') || spaced.starts_with("../"))
+            && own.is_some_and(|own| own.has_subpages)
+        {
+            return Title::Page(paths::join(from.as_str(), spaced.trim_matches('/')));
+        }
+        let (prefix, rest) = title.split_once(':').unwrap_or(("", title));
+        let (namespace, name) = match self.prefix_of(title) {
+            Some(found)
+                if EMBEDDING_NAMESPACES.contains(&found.number) && !spaced.starts_with(':') =>
+            {
+                return Title::Other;
+            }
+            Some(found) => (Some(found), rest.trim_start()),
+            None if self.other_prefixes.contains(&prefix.trim_end().to_lowercase()) => {
+                return Title::Other;
+            }
+            None => (self.namespaces.first(), title),
+        };
+        let Some(namespace) = namespace.filter(|_| !title.contains("://")) else {
+            return Title::Other;
+        };
+        let (first, others) = name.split_at(name.chars().next().map_or(0, char::len_utf8));
+        // A letter such as `ß` has no capital of one character, and stays.
+        let capital = Some(first.to_uppercase())
+            .filter(|capital| namespace.is_capitalised && capital.chars().count() == 1);
+        let colon = if namespace.name.is_empty() { "" } else { ":" };
+        Title::Page([&namespace.name, colon, capital.as_deref().unwrap_or(first), others].concat())
+    }
+
     fn named(&self, name: &str) -> Option<&Namespace> {
         let name = name.replace('_', " ").trim().to_lowercase();
         self.namespaces.iter().find(|namespace| namespace.aliases.contains(&name))
@@ -96,6 +149,12 @@ struct SiteInfo {
     extensiontags: Vec<String>,
     magicwords: Vec<MagicWord>,
     fileextensions: Vec<FileExtension>,
+    interwikimap: Vec<Interwiki>,
+}
+
+#[derive(Deserialize)]
+struct Interwiki {
+    prefix: String,
 }
 
 #[derive(Deserialize)]
@@ -113,6 +172,9 @@ struct NamespaceInfo {
     id: i32,
     name: String,
     canonical: Option<String>,
+    case: String,
+    #[serde(default)]
+    subpages: bool,
 }
 
 #[derive(Deserialize)]
@@ -129,7 +191,7 @@ struct MagicWord {
 
 impl From<SiteInfo> for Site {
     fn from(info: SiteInfo) -> Self {
-        let namespace = |NamespaceInfo { id, name, canonical }| {
+        let namespace = |NamespaceInfo { id, name, canonical, case, subpages }| {
             let aliases = info.namespacealiases.iter().filter(|alias| alias.id == id);
             let mut aliases: Vec<&str> = aliases.map(|alias| &*alias.alias).collect();
             aliases.extend([&*name].into_iter().chain(canonical.as_deref()));
@@ -137,10 +199,20 @@ impl From<SiteInfo> for Site {
                 aliases.extend([MAIN_NAME, "Main"]);
             }
             let aliases = aliases.into_iter().map(str::to_lowercase).collect();
-            Namespace { number: id, name, aliases }
+            Namespace {
+                number: id,
+                name,
+                aliases,
+                has_subpages: subpages,
+                is_capitalised: case == "first-letter",
+            }
         };
-        let stored = info.namespaces.into_values().filter(|found| found.id >= MAIN_NAMESPACE);
-        let mut namespaces: Vec<Namespace> = stored.map(namespace).collect();
+        let all = info.namespaces.into_values().map(namespace);
+        let (mut namespaces, special): (Vec<_>, Vec<_>) =
+            all.partition(|found| found.number >= MAIN_NAMESPACE);
+        let other_wikis = info.interwikimap.into_iter().map(|wiki| wiki.prefix);
+        let other_prefixes =
+            special.into_iter().flat_map(|found| found.aliases).chain(other_wikis).collect();
         namespaces.sort_by_key(|namespace| namespace.number);
 
         // A syntax is a plain value that every page copies, so these live as long as the process.
@@ -153,6 +225,7 @@ impl From<SiteInfo> for Site {
             syntax: Syntax::Wikitext(Wikitext { extension_tags }),
             file_extensions: info.fileextensions.into_iter().map(|file| file.ext).collect(),
             namespaces,
+            other_prefixes,
             redirect_words: redirect
                 .flat_map(|word| &word.aliases)
                 .map(|w| w.to_lowercase())

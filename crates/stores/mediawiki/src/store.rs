@@ -24,6 +24,7 @@ impl MediaWikiStore {
         let conventions = Conventions {
             authoring: self.clone(),
             attachments: self.clone(),
+            served_links: Some(self.clone()),
             ..Conventions::default()
         };
         Backend::new(self.clone(), self.clone()).with_conventions(conventions)

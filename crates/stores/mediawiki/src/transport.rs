@@ -56,18 +56,11 @@ impl Transport {
     pub fn new(config: &Config) -> Result<Self> {
         let address = Address::parse(&config.url)
             .map_err(|fault| Error::invalid(format!("MediaWiki's URL {fault}"), CHECK_URL))?;
-        let (token, user_agent) = match &config.login {
-            // Wikimedia asks each program for a way to reach whoever runs it.
-            Some(Login::Password { user, .. }) => {
-                let account = user.split('@').next().unwrap_or_default();
-                let account = utf8_percent_encode(account, NON_ALPHANUMERIC);
-                (None, format!("{USER_AGENT} ({}; User:{account})", address.host()))
-            }
-            Some(Login::Token(token)) => {
-                (Some(Credential::Bearer(token.clone())), USER_AGENT.to_owned())
-            }
-            None => (None, USER_AGENT.to_owned()),
+        let token = match &config.login {
+            Some(Login::Token(token)) => Some(Credential::Bearer(token.clone())),
+            _ => None,
         };
+        let user_agent = user_agent(config, &address)?;
         let http =
             wikismith_remote::Connection::new(address.without(API), LIMITS, config.ca_file.clone());
         Ok(Self { http, token, user_agent })
@@ -181,6 +174,10 @@ impl Transport {
         };
         let hint = match kind {
             ErrorKind::Unavailable => CHECK_URL,
+            ErrorKind::Forbidden if self.user_agent == USER_AGENT => {
+                "Wikimedia's wikis refuse a program that names nobody to contact: set MEDIAWIKI_CONTACT \
+                 to a mail address or a URL. Elsewhere, ask the wiki's operator."
+            }
             _ => "A proxy or the web server refused the request. Ask the wiki's operator.",
         };
         let error = Error::new(kind, format!("Cannot {action}: {address}{API} {cause}"), hint);
@@ -195,6 +192,31 @@ impl Request<'_> {
         }
         error
     }
+}
+
+/// Wikimedia asks each program for a way to reach whoever runs it.
+fn user_agent(config: &Config, address: &Address) -> Result<String> {
+    let contact = config.contact.as_deref().map(str::trim).filter(|contact| !contact.is_empty());
+    if contact
+        .is_some_and(|contact| contact.chars().any(|c| !matches!(c, ' '..='~') || "()".contains(c)))
+    {
+        let message =
+            "The contact for MediaWiki has a bracket or a character that no header can hold";
+        return Err(Error::invalid(message, "Give a mail address or a URL, in ASCII."));
+    }
+    let account = match &config.login {
+        Some(Login::Password { user, .. }) => user.split('@').next(),
+        _ => None,
+    };
+    let account = account.map(|name| {
+        format!("{}; User:{}", address.host(), utf8_percent_encode(name, NON_ALPHANUMERIC))
+    });
+    let ways: Vec<&str> = contact.into_iter().chain(account.as_deref()).collect();
+    Ok(if ways.is_empty() {
+        USER_AGENT.to_owned()
+    } else {
+        format!("{USER_AGENT} ({})", ways.join("; "))
+    })
 }
 
 fn asks_to_wait(answer: &Answer) -> bool {

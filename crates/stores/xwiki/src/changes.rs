@@ -1,4 +1,4 @@
-//! The wiki's list of saved versions, as changes. It has no deletions.
+//! The wiki's list of saved versions, as changes. It has no deletions and no moves.
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -19,6 +19,9 @@ pub(crate) const ADDED: &str = "file:";
 const BATCH: usize = 100;
 /// Rights are applied after paging, so one empty batch is not the end.
 const MOST_EMPTY_BATCHES: usize = 3;
+/// How many of the last saves, and from how long a time, the search index is not trusted with.
+const JUST_SAVED: usize = 50;
+const INDEX_LAG_MILLISECONDS: i64 = 120_000;
 const HISTORY_DEPTH: usize = 1_000;
 /// Stands before a version, for the one before it, which the list does not name.
 const BEFORE: &str = "before ";
@@ -54,9 +57,9 @@ impl Client {
                     continue;
                 }
                 empty_batches = 0;
-                if language.is_none_or(|name| name.is_empty())
-                    && let Some(page) = self.reference(&page_id)
-                    && visit(self.record(&page, &entry)?).is_break()
+                if let Some(page) = self.reference(&page_id)
+                    && visit(self.record(&page.in_language(language.as_deref()), &entry)?)
+                        .is_break()
                 {
                     return Ok(());
                 }
@@ -64,6 +67,19 @@ impl Client {
             start += BATCH;
         }
         Ok(())
+    }
+
+    /// The pages that were saved last, of which the search index may not know yet.
+    pub fn just_saved(&self) -> Result<Vec<Reference>> {
+        let query = [("number", &*JUST_SAVED.to_string()), ("order", "desc")];
+        let batch: Option<Batch<Modification>> =
+            self.get("/modifications", &query, "list the changes")?;
+        let saves = batch.map_or(Vec::new(), |batch| batch.items);
+        // The server's clock may differ from ours, so times count from its newest save.
+        let newest = saves.first().map_or(0, |save| save.entry.modified);
+        let recent =
+            saves.iter().filter(|save| newest - save.entry.modified <= INDEX_LAG_MILLISECONDS);
+        Ok(recent.filter_map(|save| self.reference(&save.page_id)).collect())
     }
 
     pub fn change(&self, id: &ChangeId) -> Result<Option<ChangeRecord>> {

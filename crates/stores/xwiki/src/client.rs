@@ -14,6 +14,9 @@ use crate::names::{Reference, SpacePath, local_part};
 /// Under the 1,000 that recent servers allow.
 const LIST_BATCH: usize = 500;
 
+/// A query travels in the URL, and Tomcat allows 8 KB for that and the headers together.
+pub(crate) const MOST_QUERY_BYTES: usize = 1_800;
+
 pub(crate) struct Client {
     pub config: Config,
     pub connection: Connection,
@@ -44,8 +47,14 @@ impl Client {
     }
 
     pub fn page(&self, page: &Reference) -> Result<Option<Document>> {
-        let found = self.get(&page.path(), &[], &format!("read {page}"))?;
-        found.map(|document| self.checked(page, document)).transpose()
+        let found = self.get(&page.path(), &[("objects", "true")], &format!("read {page}"))?;
+        let found = found.map(|document| self.checked(page, document)).transpose()?;
+        let Some(language) = page.language() else { return Ok(found) };
+        // Asked for its default language, XWiki may answer with the page itself.
+        let Some(translation) = found.filter(|found| found.language == language) else {
+            return Ok(None);
+        };
+        Ok(Some(translation.with_objects_of(self.page(&page.in_language(None))?)))
     }
 
     pub fn revision(&self, page: &Reference, version: Number) -> Result<Document> {
@@ -56,7 +65,7 @@ impl Client {
 
     /// Odd names can be routed to another page, and some databases ignore letter case.
     fn checked(&self, page: &Reference, document: Document) -> Result<Document> {
-        if self.reference(&document.id).as_ref() != Some(page) {
+        if self.reference(&document.id) != Some(page.in_language(None)) {
             let message = format!("XWiki answered for {page} with a page of another name");
             let hint = Hint::Naming("Take the exact id from {list_pages} or {search_pages}.");
             return Err(Error::new(ErrorKind::NotFound, message, hint));
@@ -68,7 +77,7 @@ impl Client {
     /// `None` for a page of another wiki.
     pub fn reference(&self, id: &str) -> Option<Reference> {
         let wiki = &self.config.wiki;
-        local_part(id, wiki).and_then(|_| Reference::parse(id, wiki).ok())
+        local_part(id, wiki).and_then(|_| Reference::of_server(id, wiki).ok())
     }
 
     /// Newest first.
@@ -114,10 +123,13 @@ impl Client {
         Ok(self.connection.send(&request)?.status.is_success())
     }
 
-    /// Every page in `space` and below it that the search index knows. XWiki's own list of pages
-    /// is no use: it has no order to page by, takes in hidden pages, and misreads nested spaces.
-    pub fn list(&self, space: &SpacePath) -> Result<Vec<(Reference, Summary)>> {
-        let query = [("q", &*self.filter(space)), ("orderField", "id")];
+    /// Every page in `space` and below it that the search index knows, or those for a Solr
+    /// expression. XWiki's own list of pages is no use: it has no order to page by, takes in hidden
+    /// pages, and misreads nested spaces.
+    pub fn list(&self, space: &SpacePath, only: Option<&str>) -> Result<Vec<(Reference, Summary)>> {
+        let filter =
+            [&*self.filter(space)].into_iter().chain(only).collect::<Vec<_>>().join(" AND ");
+        let query = [("q", &*filter), ("orderField", "id")];
         self.collect(&query, "list pages", space, usize::MAX)
     }
 
@@ -130,6 +142,14 @@ impl Client {
     ) -> Result<Vec<(Reference, Summary)>> {
         let text = format!("{} AND {expression}", self.filter(space));
         self.collect(&[("q", &text)], "search", space, most)
+    }
+
+    /// Whether any page in `space` fits a Solr expression, as far as its first hits show.
+    pub fn finds_any(&self, expression: &str, space: &SpacePath) -> Result<bool> {
+        let text = format!("{} AND {expression}", self.filter(space));
+        let query = [("type", "solr"), ("q", &text), ("number", "20")];
+        let batch: Option<Batch<Summary>> = self.get("/query", &query, "search")?;
+        Ok(batch.is_some_and(|batch| !batch.items.is_empty()))
     }
 
     /// Solr holds all of a server's wikis, and shows hidden pages to an account that may program.
@@ -168,7 +188,8 @@ impl Client {
             for hit in batch.items {
                 match places.get(&hit.id) {
                     Some(Some(place)) if hit.language.is_empty() => {
-                        pages[*place].1.title = hit.title
+                        let first = &mut pages[*place].1;
+                        (first.title, first.language) = (hit.title, hit.language);
                     }
                     Some(_) => {}
                     None => {

@@ -12,10 +12,12 @@ use wikismith_wiki::{Error, ErrorKind, Result, limits};
 use crate::config::Config;
 use crate::model::SaveBody;
 use crate::names::segment;
-use crate::refusal::refusal;
+use crate::refusal::{refusal, refusal_of_file, refusal_on_web};
 
 /// JSON may spend six bytes on one of a page's.
 const MOST_ANSWER_BYTES: u64 = 7 * limits::PAGE_BYTES;
+const REST: &str = "/rest";
+const MAIN_WIKI: &str = "xwiki";
 const CHECK_URL: &str =
     "Set XWIKI_URL to the address of XWiki's REST API, such as https://HOST/xwiki/rest.";
 
@@ -26,6 +28,25 @@ pub(crate) enum Body<'a> {
     NoneForBytes,
     Page(&'a SaveBody<'a>),
     Bytes(&'a [u8]),
+}
+
+/// A request to XWiki's web interface, for what its REST API cannot do.
+pub(crate) struct WebRequest<'a> {
+    /// It starts with the web action, as in `/view/Main/WebHome`.
+    pub path: &'a str,
+    pub query: &'a [(&'a str, &'a str)],
+    /// With fields, the request is a POST.
+    pub form: &'a [(&'a str, &'a str)],
+    pub action: &'a str,
+}
+
+/// What XWiki's answers say of the account.
+#[derive(Clone, Default)]
+struct Account {
+    /// Such as `xwiki:XWiki.Service`.
+    reference: String,
+    /// Every form must carry this.
+    form_token: String,
 }
 
 pub(crate) struct Request<'a> {
@@ -51,30 +72,29 @@ pub(crate) struct Connection {
     user: String,
     wiki: String,
     timeout: Duration,
-    /// The way from the address to the REST API's root.
-    rest_path: OnceLock<&'static str>,
+    /// The way from the address to the web application, below which the REST API lies.
+    context_path: OnceLock<&'static str>,
     login: Mutex<Login>,
+    account: Mutex<Account>,
 }
 
 impl Connection {
     pub fn new(config: &Config) -> Result<Self> {
         let address = Address::parse(&config.url)
             .map_err(|fault| Error::invalid(format!("XWIKI_URL {fault}"), CHECK_URL))?;
-        let rest_path = match address.path() {
-            path if path.ends_with("/rest") => OnceLock::from(""),
-            path if path.ends_with("/xwiki") => OnceLock::from("/rest"),
-            _ => OnceLock::new(),
-        };
+        let is_context = [REST, "/xwiki"].iter().any(|end| address.path().ends_with(end));
+        let context_path = if is_context { OnceLock::from("") } else { OnceLock::new() };
         let Config { user, password, wiki, timeout, ca_file, .. } = config.clone();
         let limits = Limits { timeout, answer_bytes: MOST_ANSWER_BYTES };
         Ok(Self {
-            http: wikismith_remote::Connection::new(address, limits, ca_file),
+            http: wikismith_remote::Connection::new(address.without(REST), limits, ca_file),
             credential: Credential::Basic { user: user.clone(), password },
             user,
             wiki,
             timeout,
-            rest_path,
+            context_path,
             login: Mutex::new(Login::Untried),
+            account: Mutex::default(),
         })
     }
 
@@ -91,7 +111,59 @@ impl Connection {
             return Ok(answer);
         }
         let is_unknown = status.is_success() || answer.leaves_outcome_unknown();
-        Err(request.failure(self.refusal(request.action, status), is_unknown))
+        let refusal = match request.body {
+            Body::Bytes(_) => refusal_of_file(self.http.address(), request.action, status),
+            _ => self.refusal(request.action, status),
+        };
+        Err(request.failure(refusal, is_unknown))
+    }
+
+    /// Sends the request once, and returns any answer. No redirect is followed.
+    pub fn send_to_web(&self, request: &WebRequest<'_>) -> Result<Answer> {
+        let (token, WebRequest { path, query, form, action }) =
+            (self.account(request.action)?.form_token, request);
+        let wiki = match self.wiki.as_str() {
+            MAIN_WIKI => "/bin".to_owned(),
+            other => format!("/wiki/{}", segment(other)),
+        };
+        let method = if form.is_empty() { Method::GET } else { Method::POST };
+        let path = format!("{}{wiki}{path}", self.context_path()?);
+        let mut http =
+            self.http.request(method, &path).query(query).credential(Some(&self.credential));
+        if !form.is_empty() {
+            http = http.form(&[form, &[("form_token", &*token)][..]].concat());
+        }
+        http.send().map_err(|failure| match self.no_answer(action, &failure) {
+            error if !form.is_empty() && failure.leaves_outcome_unknown() => {
+                error.perhaps_written()
+            }
+            error => error,
+        })
+    }
+
+    /// Whether a history names our own account so.
+    pub fn is_own_account(&self, reference: &str) -> bool {
+        let own = &self.account.lock().reference;
+        own == reference || own.split_once(':').is_some_and(|(_, local)| local == reference)
+    }
+
+    /// Only the REST API shows whether a login has worked, so that is asked first.
+    fn account(&self, action: &str) -> Result<Account> {
+        if *self.login.lock() != Login::Accepted {
+            let body = Body::None;
+            self.send_logged_in(&Request {
+                method: Method::GET,
+                path: "",
+                query: &[],
+                body,
+                action,
+            })?;
+        }
+        Ok(self.account.lock().clone())
+    }
+
+    pub fn web_refusal(&self, action: &str, answer: &Answer) -> Error {
+        refusal_on_web(self.http.address(), action, answer)
     }
 
     pub fn refusal(&self, action: &str, status: StatusCode) -> Error {
@@ -100,18 +172,18 @@ impl Connection {
 
     /// Needs no login.
     pub fn server_version(&self) -> Result<String> {
-        let root = self.get_root(self.rest_path()?)?;
+        let root = self.get_root(self.context_path()?)?;
         Ok(one_line(root.header("xwiki-version").unwrap_or("of unknown version"), 60))
     }
 
     fn get_root(&self, path: &str) -> Result<Answer> {
-        let answer = self.http.request(Method::GET, &format!("{path}/")).accept_json().send();
+        let answer = self.http.request(Method::GET, &format!("{path}{REST}/")).accept_json().send();
         answer.map_err(|failure| self.no_answer("reach XWiki", &failure))
     }
 
     fn send_logged_in(&self, request: &Request<'_>) -> Result<Answer> {
-        let rest_path = self.rest_path()?;
-        let path = format!("{rest_path}/wikis/{}{}", segment(&self.wiki), request.path);
+        let context_path = self.context_path()?;
+        let path = format!("{context_path}{REST}/wikis/{}{}", segment(&self.wiki), request.path);
         let mut http = self.http.request(request.method.clone(), &path).query(request.query);
         http = http.credential(Some(&self.credential));
         http = match request.body {
@@ -136,9 +208,13 @@ impl Connection {
         let Some(shown) = login_shown_by(&answer) else {
             // A wrong address must not pass for a wiki without pages.
             let may_be_wrong = first_login.is_some() && answer.status == StatusCode::NOT_FOUND;
-            let is_wrong = may_be_wrong && !self.is_rest_root(rest_path)?;
+            let is_wrong = may_be_wrong && !self.has_rest_root(context_path)?;
             return if is_wrong { Err(self.no_api()) } else { Ok(answer) };
         };
+        if let Some(reference) = answer.header("xwiki-user").map(str::to_owned) {
+            let form_token = answer.header("xwiki-form-token").unwrap_or_default().to_owned();
+            *self.account.lock() = Account { reference, form_token };
+        }
         let mut login = first_login.unwrap_or_else(|| self.login.lock());
         if *login != Login::Refused {
             *login = shown;
@@ -151,21 +227,21 @@ impl Connection {
         }
     }
 
-    /// The REST API is below `/xwiki` on a stock install, and not so on the Docker image.
-    fn rest_path(&self) -> Result<&'static str> {
-        if let Some(path) = self.rest_path.get() {
+    /// It is `/xwiki` on a stock install, and empty on the Docker image.
+    fn context_path(&self) -> Result<&'static str> {
+        if let Some(path) = self.context_path.get() {
             return Ok(path);
         }
-        for path in ["/xwiki/rest", "/rest"] {
-            if self.is_rest_root(path)? {
-                return Ok(self.rest_path.get_or_init(|| path));
+        for path in ["/xwiki", ""] {
+            if self.has_rest_root(path)? {
+                return Ok(self.context_path.get_or_init(|| path));
             }
         }
         Err(self.no_api())
     }
 
     /// The root answers anyone, so the password goes to no other application on the host.
-    fn is_rest_root(&self, path: &str) -> Result<bool> {
+    fn has_rest_root(&self, path: &str) -> Result<bool> {
         let answer = self.get_root(path)?;
         match answer.status {
             StatusCode::OK => Ok(answer.is_json()),

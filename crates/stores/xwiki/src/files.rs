@@ -12,7 +12,7 @@ use crate::changes::ADDED;
 use crate::client::Client;
 use crate::connection::{Body, Request};
 use crate::model::Batch;
-use crate::names::{Reference, segment};
+use crate::names::{Reference, SpacePath, segment, split_language};
 use crate::store::XWikiStore;
 
 #[derive(Deserialize)]
@@ -31,19 +31,30 @@ impl Authoring for XWikiStore {
         Ok(Syntax::XWiki)
     }
 
+    /// People call a nested page by its space's name, so such a page stays nested.
+    fn id_when_moved(&self, old: &PageId, wanted: PageId) -> Result<PageId> {
+        let (old, wanted) = (self.reference(old.as_str())?, self.reference(wanted.as_str())?);
+        let nested = SpacePath::new(wanted.page_names()).and_then(|space| space.home());
+        nested
+            .filter(|_| old.is_nested())
+            .map_or(wanted.id(), |page| page.in_language(wanted.language()).id())
+    }
+
     fn link_to(&self, page: &PageId, anchor: Option<&str>) -> String {
         let anchor = anchor.map_or(String::new(), |anchor| format!("||anchor=\"{anchor}\""));
-        format!("doc:{}{anchor}", in_link(page.as_str()))
+        format!("doc:{}{anchor}", in_link(split_language(page.as_str()).0))
     }
 }
 
 impl Attachments for XWikiStore {
     fn list(&self, page: &PageId) -> Result<Option<Vec<Attachment>>> {
+        // All languages of a page have the same files.
+        let page = self.reference(page.as_str())?.in_language(None);
         let attachment = |file: FileRecord| {
             let path = FilePath::new(format!("{page}/{}", file.name)).ok()?;
             Some(Attachment { path, name: file.name, bytes: Some(file.long_size) })
         };
-        let files = self.client.files(&self.reference(page.as_str())?)?;
+        let files = self.client.files(&page)?;
         Ok(Some(files.into_iter().filter_map(attachment).collect()))
     }
 
@@ -52,7 +63,7 @@ impl Attachments for XWikiStore {
         let picture_target = in_link(&name.replace('@', "\\@"));
         let link_target = format!("attach:{picture_target}");
         Ok(Placement {
-            path: FilePath::new(format!("{page}/{name}"))?,
+            path: FilePath::new(format!("{}/{name}", split_language(page.as_str()).0))?,
             name: name.to_owned(),
             markup: if is_picture(name) {
                 format!("[[image:{picture_target}]]")
@@ -80,9 +91,9 @@ impl Client {
         Ok(batch.map_or(Vec::new(), |batch: Batch<FileRecord>| batch.items))
     }
 
-    fn locate_file<'p>(&self, path: &'p FilePath) -> Result<(Reference, &'p str)> {
+    pub fn locate_file<'p>(&self, path: &'p FilePath) -> Result<(Reference, &'p str)> {
         let (page, name) = path.as_str().rsplit_once('/').unwrap_or_default();
-        Ok((Reference::parse(page, &self.config.wiki)?, name))
+        Ok((Reference::parse(page, &self.config.wiki)?.in_language(None), name))
     }
 
     pub fn file_record(&self, path: &FilePath) -> Result<Option<FileRecord>> {

@@ -80,9 +80,73 @@ pub(crate) struct Document {
     pub hidden: bool,
     #[serde(default, deserialize_with = "or_default")]
     pub created: i64,
+    /// Empty but for a translation.
+    #[serde(default, deserialize_with = "or_default")]
+    pub language: String,
+    #[serde(default, deserialize_with = "or_default")]
+    translations: Translations,
+    /// They come only where they are asked for.
+    #[serde(default, deserialize_with = "or_default")]
+    objects: Objects,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+struct Translations {
+    translations: Vec<Translation>,
+    default: Option<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+struct Translation {
+    language: String,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Objects {
+    object_summaries: Vec<Object>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Object {
+    class_name: String,
+    #[serde(default, deserialize_with = "or_default")]
+    properties: Vec<Property>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+struct Property {
+    name: String,
+    value: Option<String>,
 }
 
 impl Document {
+    /// Its languages other than the default one.
+    pub fn languages(&self) -> impl Iterator<Item = &str> {
+        let Translations { translations, default } = &self.translations;
+        let all = translations.iter().map(|one| one.language.as_str());
+        all.filter(move |name| Some(*name) != default.as_deref())
+    }
+
+    pub fn object_classes(&self) -> impl Iterator<Item = &str> {
+        self.objects.object_summaries.iter().map(|object| object.class_name.as_str())
+    }
+
+    /// Where XWiki sends the page's readers. It ignores a redirect without a location.
+    pub fn redirect(&self) -> Option<&str> {
+        let mut objects = self.objects.object_summaries.iter();
+        let object = objects.find(|object| object.class_name == "XWiki.RedirectClass")?;
+        let location = object.properties.iter().find(|property| property.name == "location")?;
+        Some(location.value.as_deref()?.trim()).filter(|location| !location.is_empty())
+    }
+
+    /// Takes the objects of the same page in its default language, which are those of all.
+    pub fn with_objects_of(self, original: Option<Self>) -> Self {
+        Self { objects: original.map(|page| page.objects).unwrap_or_default(), ..self }
+    }
+
     /// The title as a reader sees it. The stored one is exact, unless it is empty or Velocity.
     pub fn plain_title(&self) -> String {
         match &self.raw_title {
@@ -147,12 +211,18 @@ pub(crate) struct Summary {
 }
 
 #[derive(Debug, Deserialize)]
+pub(crate) struct Tag {
+    pub name: String,
+}
+
+#[derive(Debug, Deserialize)]
 pub(crate) struct Batch<Item> {
     #[serde(
         rename = "historySummaries",
         alias = "pageSummaries",
         alias = "searchResults",
-        alias = "attachments"
+        alias = "attachments",
+        alias = "tags"
     )]
     pub items: Vec<Item>,
 }

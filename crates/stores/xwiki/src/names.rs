@@ -5,7 +5,7 @@ use std::fmt;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use wikismith_wiki::{Error, PageId, Result, digest};
 
-const HOME: &str = "WebHome";
+pub(crate) const HOME: &str = "WebHome";
 
 /// A bare `+` would be read as a space, so only the unreserved characters stay.
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -18,11 +18,54 @@ pub(crate) fn segment(name: &str) -> impl fmt::Display {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct SpacePath(Vec<String>);
 
-/// One document.
+/// One document. A translation is written with its language, as in `Main.WebHome;fr`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Reference {
     space: SpacePath,
     name: String,
+    language: Option<String>,
+}
+
+/// Whether `text` has the form of a locale, such as `fr` or `pt_BR`.
+fn is_language(text: &str) -> bool {
+    let (language, region) = text.split_once('_').unwrap_or((text, "XX"));
+    (2..=3).contains(&language.len())
+        && language.bytes().all(|byte| byte.is_ascii_lowercase())
+        && region.starts_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit())
+        && region.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+/// An id without its language, and that language.
+pub(crate) fn split_language(id: &str) -> (&str, Option<&str>) {
+    let is_escaped = |page: &str| (page.len() - page.trim_end_matches('\\').len()) % 2 == 1;
+    match id.rsplit_once(';') {
+        Some((page, language)) if is_language(language) && !is_escaped(page) => {
+            (page, Some(language))
+        }
+        _ => (id, None),
+    }
+}
+
+/// The names in `text`, which dots part. Any of them may be empty.
+pub(crate) fn split_names(text: &str) -> Vec<String> {
+    let (mut names, mut name) = (Vec::new(), String::new());
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '.' => names.push(std::mem::take(&mut name)),
+            '\\' => name.push(chars.next_if(|c| ".:;\\".contains(*c)).unwrap_or(c)),
+            _ => name.push(c),
+        }
+    }
+    names.push(name);
+    names
+}
+
+/// Where a browser finds a page of the main wiki, below the server's address.
+pub fn view_path(id: &str) -> Option<String> {
+    let page = Reference::parse(id, "").ok()?;
+    let language = page.language().map(|name| format!("?language={name}"));
+    Some(format!("bin/view{}{}", page.web_path(), language.unwrap_or_default()))
 }
 
 impl SpacePath {
@@ -32,25 +75,22 @@ impl SpacePath {
         if local.is_empty() {
             return Ok(Self(Vec::new()));
         }
-        let (mut names, mut name) = (Vec::new(), String::new());
-        let mut chars = local.chars().peekable();
-        while let Some(c) = chars.next() {
-            match c {
-                '.' => names.push(std::mem::take(&mut name)),
-                '\\' => name.push(chars.next_if(|c| ".:\\".contains(*c)).unwrap_or(c)),
-                _ => name.push(c),
-            }
-        }
-        names.push(name);
-        // In a URL, `.` and `..` would lead to another resource.
-        if names.iter().any(|name| matches!(name.as_str(), "" | "." | "..")) {
+        Self::new(split_names(local)).ok_or_else(|| {
             let message = format!(
                 "{text:?} is not an XWiki reference: one of its names is empty or only dots"
             );
             let hint = "Write it as `Space.Page`, with `\\.` for a dot inside a name.";
-            return Err(Error::invalid(message, hint));
-        }
-        Ok(Self(names))
+            Error::invalid(message, hint)
+        })
+    }
+
+    /// `None` if a name is one that in a URL would lead to another resource.
+    pub fn new(names: Vec<String>) -> Option<Self> {
+        names.iter().all(|name| !matches!(name.as_str(), "" | "." | "..")).then_some(Self(names))
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.0
     }
 
     pub fn is_top(&self) -> bool {
@@ -63,13 +103,17 @@ impl SpacePath {
 
     /// The page that stands for this space, which users call by the space's name.
     pub fn home(&self) -> Option<Reference> {
-        (!self.is_top()).then(|| Reference { space: self.clone(), name: HOME.to_owned() })
+        (!self.is_top()).then(|| Reference {
+            space: self.clone(),
+            name: HOME.to_owned(),
+            language: None,
+        })
     }
 
     /// The document that has the same names, the last being its own.
     pub fn terminal(&self) -> Option<Reference> {
         let (name, space) = self.0.split_last().filter(|(_, space)| !space.is_empty())?;
-        Some(Reference { space: Self(space.to_vec()), name: name.clone() })
+        Some(Reference { space: Self(space.to_vec()), name: name.clone(), language: None })
     }
 
     /// The documents that these names can mean.
@@ -100,12 +144,54 @@ pub(crate) fn local_part<'a>(text: &'a str, wiki: &str) -> Option<&'a str> {
 }
 
 impl Reference {
-    /// The one document that `text` spells. A single name is the home of that space.
-    pub fn parse(text: &str, wiki: &str) -> Result<Self> {
+    /// The one document that an id spells. A single name is the home of that space.
+    pub fn parse(id: &str, wiki: &str) -> Result<Self> {
+        let (page, language) = split_language(id);
+        Ok(Self::of_server(page, wiki)?.in_language(language))
+    }
+
+    /// The same for a reference that XWiki has written, which never holds a language.
+    pub fn of_server(text: &str, wiki: &str) -> Result<Self> {
         let names = SpacePath::parse(text, wiki)?;
         names.terminal().or_else(|| names.home()).ok_or_else(|| {
             Error::invalid("The page id is empty", "Name a page, such as `Main.WebHome`.")
         })
+    }
+
+    /// The same page in another language, or with `None` in its default one.
+    pub fn in_language(&self, language: Option<&str>) -> Self {
+        let language = language.filter(|name| is_language(name)).map(str::to_owned);
+        Self { language, ..self.clone() }
+    }
+
+    pub fn language(&self) -> Option<&str> {
+        self.language.as_deref()
+    }
+
+    pub fn space(&self) -> &SpacePath {
+        &self.space
+    }
+
+    /// Whether it stands for a space, and so can have children.
+    pub fn is_nested(&self) -> bool {
+        self.name == HOME
+    }
+
+    /// The names by which users know it, which lack `WebHome`.
+    pub fn page_names(&self) -> Vec<String> {
+        let own = Some(&self.name).filter(|_| !self.is_nested());
+        self.space.0.iter().chain(own).cloned().collect()
+    }
+
+    /// What it becomes when the space `from`, which holds it, is moved to `to`.
+    pub fn moved(&self, from: &SpacePath, to: &SpacePath) -> Option<Self> {
+        let below = self.space.0.strip_prefix(&from.0[..])?;
+        Some(Self { space: SpacePath([&to.0, below].concat()), ..self.clone() })
+    }
+
+    /// As XWiki itself writes it, without the wiki and the language.
+    pub fn written(&self) -> String {
+        format!("{}.{}", self.space, escaped(&self.name))
     }
 
     pub fn id(&self) -> Result<PageId> {
@@ -127,8 +213,7 @@ impl Reference {
 
     /// XWiki's other notation for a page, such as `A/B` for `A.B.WebHome`.
     pub fn as_page_path(&self) -> String {
-        let names =
-            self.space.0.iter().chain([&self.name].into_iter().filter(|name| *name != HOME));
+        let names = self.page_names().into_iter();
         let escaped =
             names.map(|name| name.replace('\\', "\\\\").replace('/', "\\/").replace(';', "\\;"));
         escaped.collect::<Vec<_>>().join("/")
@@ -137,7 +222,14 @@ impl Reference {
     /// Its URL below that of the wiki.
     pub fn path(&self) -> String {
         let spaces = self.space.0.iter().map(|name| format!("/spaces/{}", segment(name)));
-        format!("{}/pages/{}", spaces.collect::<String>(), segment(&self.name))
+        let language = self.language().map(|name| format!("/translations/{name}"));
+        let (spaces, name) = (spaces.collect::<String>(), segment(&self.name));
+        format!("{spaces}/pages/{name}{}", language.unwrap_or_default())
+    }
+
+    /// Its URL below that of a web action, in any language.
+    pub fn web_path(&self) -> String {
+        self.space.0.iter().chain([&self.name]).map(|name| format!("/{}", segment(name))).collect()
     }
 }
 
@@ -154,7 +246,13 @@ impl fmt::Display for SpacePath {
 
 impl fmt::Display for Reference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.space, escaped(&self.name))
+        let written = self.written();
+        match split_language(&written) {
+            // The page's own name ends like a language.
+            (start, Some(end)) => write!(f, "{start}\\;{end}")?,
+            _ => f.write_str(&written)?,
+        }
+        self.language.iter().try_for_each(|language| write!(f, ";{language}"))
     }
 }
 
@@ -167,6 +265,18 @@ mod tests {
         let page = Reference::parse(r"xwiki:v1\.2.a\:b.C++ 50%:\\", "xwiki").unwrap();
         assert_eq!(page.path(), "/spaces/v1.2/spaces/a%3Ab/pages/C%2B%2B%2050%25%3A%5C");
         assert_eq!(page.to_string(), r"v1\.2.a\:b.C++ 50%:\\");
+    }
+
+    #[test]
+    fn a_language_is_told_from_a_name_that_looks_like_one() {
+        let path = |id: &str| {
+            let page = Reference::parse(id, "xwiki").unwrap();
+            assert_eq!(page.to_string(), id);
+            page.path()
+        };
+        assert_eq!(path("A.B;pt_BR"), "/spaces/A/pages/B/translations/pt_BR");
+        assert_eq!(path(r"A.B\;fr"), "/spaces/A/pages/B%3Bfr");
+        assert_eq!(path("A.B;notes"), "/spaces/A/pages/B%3Bnotes");
     }
 
     #[test]

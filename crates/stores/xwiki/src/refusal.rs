@@ -1,6 +1,6 @@
 //! What each status that is no success means when XWiki, or a proxy before it, sends it.
 
-use wikismith_remote::{Address, StatusCode};
+use wikismith_remote::{Address, Answer, StatusCode};
 use wikismith_wiki::{Error, ErrorKind};
 
 /// A reply's body is never quoted: a proxy's error page may echo the request's headers.
@@ -41,6 +41,44 @@ pub(crate) fn refusal(address: &Address, action: &str, status: StatusCode) -> Er
             "Tomcat refuses page names with `/` or `\\` by default: rename such a page in XWiki.",
         ),
         _ => (Unavailable, "the server has no such service", "Check XWIKI_URL and XWIKI_WIKI."),
+    };
+    Error::new(kind, format!("Cannot {action} at {address}: {cause} ({status})"), hint)
+}
+
+/// From 14.10 on, XWiki checks the size and the type of each upload.
+pub(crate) fn refusal_of_file(address: &Address, action: &str, status: StatusCode) -> Error {
+    let (kind, cause, hint) = match status {
+        StatusCode::PAYLOAD_TOO_LARGE => (
+            ErrorKind::TooLarge,
+            "the file is over the size that XWiki, or a proxy before it, allows",
+            "Attach a smaller file, or ask an administrator to raise the upload limit.",
+        ),
+        StatusCode::UNSUPPORTED_MEDIA_TYPE => (
+            ErrorKind::InvalidArgument,
+            "XWiki does not allow files of this type",
+            "Attach it in another format, or ask an administrator to allow the type.",
+        ),
+        _ => return refusal(address, action, status),
+    };
+    Error::new(kind, format!("Cannot {action} at {address}: {cause} ({status})"), hint)
+}
+
+/// The web interface answers a missing right with its login page, or with a page that says so.
+pub(crate) fn refusal_on_web(address: &Address, action: &str, answer: &Answer) -> Error {
+    let (status, location) = (answer.status, answer.header("location").unwrap_or_default());
+    let (kind, cause, hint) = match status.as_u16() {
+        _ if location.contains("xpage=resubmit") => (
+            ErrorKind::Unavailable,
+            "XWiki did not accept the form's token",
+            "Retry. This needs XWiki 14.10.8, 15.2 or later.",
+        ),
+        200..=399 | 401 | 403 => (
+            ErrorKind::Forbidden,
+            "XWiki's web interface did not carry it out for the service account",
+            "Check that the account may edit and delete there, and that any proxy lets Basic \
+             logins through to /bin.",
+        ),
+        _ => return refusal(address, action, status),
     };
     Error::new(kind, format!("Cannot {action} at {address}: {cause} ({status})"), hint)
 }

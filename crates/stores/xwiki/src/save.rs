@@ -1,10 +1,7 @@
 //! One write to XWiki. If its answer is lost it is looked up, and never sent again.
 
 use wikismith_markup::lines::one_line;
-use wikismith_wiki::{
-    Attempt, Deadline, Error, Hint, Outcome, Pause, Result, Saved, SavedPage, WRITE_TIMEOUT,
-    Written,
-};
+use wikismith_wiki::{Attempt, Deadline, Error, Hint, Pause, Result, WRITE_TIMEOUT, Written};
 
 use crate::client::{Client, Put};
 use crate::collision;
@@ -41,23 +38,6 @@ pub(crate) fn save(
         .revision(page, version)
         .map_err(|cause| collision::unchecked(page, version, &cause))?;
     Ok(if version == Number::FIRST { Put::Created(saved) } else { Put::Updated(saved) })
-}
-
-/// Deletes a page that was read just now.
-pub(crate) fn delete(client: &Client, page: &Reference) -> Result<Outcome> {
-    let is_deleted = match client.delete(page) {
-        Err(cause)
-            if cause.written == Written::Perhaps && matches!(client.page(page), Ok(None)) =>
-        {
-            true
-        }
-        answered => answered?,
-    };
-    if !is_deleted {
-        return Ok(Outcome::Stale);
-    }
-    let notice = Some("The page can be brought back only from XWiki's recycle bin.".to_owned());
-    Ok(Outcome::Saved(Saved { pages: vec![SavedPage::default()], change: None, notice }))
 }
 
 /// The pause before the history is asked for again. A server that needs a long timeout is slow.

@@ -12,6 +12,7 @@ use wikismith_wiki::{
 use crate::changes::change_id;
 use crate::client::{Client, Put};
 use crate::collision::{self, Collision};
+use crate::config::Scripts;
 use crate::model::{Document, Fields, HistoryEntry, Number, syntax_of};
 use crate::names::Reference;
 use crate::repair::{Ledger, Missing, OwnSave, Repair, Settled, State, Texts, Verdict, plan};
@@ -182,7 +183,7 @@ impl SavedEdit<'_> {
             title: wanted.title.as_deref().filter(|_| wanted.title != current.title),
             syntax: (wanted.syntax != current.syntax).then_some(&wanted.syntax),
         };
-        if !self.client.config.allow_scripts {
+        if self.client.config.scripts != Scripts::Written {
             self.check_scripts(wanted, fields.title)?;
         }
         let (origin, message) = (Origin::Repair(repair.base), "Merge saves made at the same time");
@@ -208,10 +209,10 @@ impl SavedEdit<'_> {
             // In another syntax, the same text can be a script that it was not before.
             let known = self.texts.get(version).ok().filter(|known| known.syntax == wanted.syntax);
             let old = known.map_or("", |known| &known.content);
-            scripts::check_text(old, &wanted.content, syntax_of(&wanted.syntax), false)
+            scripts::check_none_added(old, &wanted.content, syntax_of(&wanted.syntax))
         };
         let text = check_against(base).or_else(|_| check_against(self.edit.version));
-        let title = new_title.map_or(Ok(()), |title| scripts::check_title(title, false));
+        let title = new_title.map_or(Ok(()), |title| scripts::check_title(title, Scripts::Kept));
         text.and(title).map_err(|refusal| {
             unrepaired(&format!("A repair was refused as an edit would be: {refusal}"))
         })

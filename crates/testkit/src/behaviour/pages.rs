@@ -1,5 +1,6 @@
 //! Creating, finding, moving and deleting pages.
 
+use wikismith_markup::Syntax;
 use wikismith_markup::edit::Operation::Replace;
 use wikismith_wiki::ErrorKind::{AlreadyExists, Forbidden, NotFound, Unsupported};
 use wikismith_wiki::read::{self, Search};
@@ -99,13 +100,12 @@ pub fn a_deleted_page_comes_back(subject: &Subject) {
 pub fn a_move_repairs_links(subject: &Subject) {
     let id = subject.create("Old", "## Keys\n\ntext\n");
     let extension = subject.link_extension;
-    let linking =
-        subject.create("Home page", &format!("[label]({id}{extension}#keys) and `[code]({id})`\n"));
+    let links_to = |page: &str| match subject.syntax {
+        Syntax::XWiki => format!("[[label>>{page}||anchor=HKeys]] and {{{{{{[[{id}]]}}}}}}\n"),
+        _ => format!("[label]({page}{extension}#keys) and `[code]({id})`\n"),
+    };
+    let linking = subject.create("Home page", &links_to(&id));
     let version = subject.version(&id);
-    if subject.wiki().capabilities().moves == Provider::Nobody {
-        refused(Unsupported, subject.wiki().move_page(&id, "New", None, &version));
-        return;
-    }
     refused(AlreadyExists, subject.wiki().move_page(&id, "Home page", None, &version));
     let [one, _] = ["Stub one", "Stub two"].map(|title| subject.create(title, "to do\n"));
     refused(
@@ -125,13 +125,15 @@ pub fn a_move_repairs_links(subject: &Subject) {
         moved.links_repaired.iter().map(|page| page.as_str()).collect::<Vec<_>>(),
         [&*linking]
     );
-    assert!(
-        subject
-            .text(&linking)
-            .ends_with(&format!("[label]({}{extension}#keys) and `[code]({id})`\n", new))
-    );
+    assert!(subject.text(&linking).ends_with(&links_to(new.as_str())));
     refused(NotFound, subject.wiki().get(&id));
-    assert_eq!(subject.wiki().move_page(&id, "New", None, &version).unwrap().0, new);
+    let repeated = subject.wiki().move_page(&id, "New", None, &version);
+    if subject.wiki().capabilities().moves == Provider::PageByPage {
+        // Its history does not record a move.
+        refused(NotFound, repeated);
+        return;
+    }
+    assert_eq!(repeated.unwrap().0, new);
 }
 
 pub fn lint_finds_a_broken_link(subject: &Subject) {
@@ -141,10 +143,6 @@ pub fn lint_finds_a_broken_link(subject: &Subject) {
         extension => format!("[it]({id}{extension})"),
     };
     let linking = subject.create("Source", &format!("See {link}.\n"));
-    if subject.wiki().capabilities().lint == Provider::Nobody {
-        refused(Unsupported, read::lint(&subject.wiki(), Space::TOP));
-        return;
-    }
     assert_eq!(read::lint(&subject.wiki(), Space::TOP).unwrap().error_count(), 0);
     assert_eq!(subject.wiki().delete(&id, &subject.version(&id)).unwrap().0[0].as_str(), linking);
     let first = read::lint(&subject.wiki(), Space::TOP).unwrap().issues.remove(0);

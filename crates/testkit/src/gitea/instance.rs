@@ -48,6 +48,10 @@ impl Gitea {
         &self.server.url
     }
 
+    pub fn is_forgejo(&self) -> bool {
+        self.api("GET", "version", &Value::Null)["version"].to_string().contains("+gitea-")
+    }
+
     /// Such as `ssh://git@127.0.0.1:41235`.
     pub fn ssh_url(&self) -> String {
         format!("ssh://git@127.0.0.1:{}", self.server.ssh_port)
@@ -121,7 +125,8 @@ fn succeed(request: RequestBuilder) -> Value {
 }
 
 fn program() -> Option<PathBuf> {
-    if let Some(named) = std::env::var_os("WIKISMITH_TEST_GITEA").filter(|name| !name.is_empty()) {
+    let named = |variable| std::env::var_os(variable).filter(|name| !name.is_empty());
+    if let Some(named) = named("WIKISMITH_TEST_FORGEJO").or_else(|| named("WIKISMITH_TEST_GITEA")) {
         return Some(named.into());
     }
     std::env::split_paths(&std::env::var_os("PATH")?)

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::wiki::Document;
+use super::wiki::{Document, Wiki, split_language};
 
 /// The escaped space and the plain name of a reference.
 pub fn split(id: &str) -> (&str, String) {
@@ -14,6 +14,12 @@ pub fn split(id: &str) -> (&str, String) {
     });
     let dot = dots.last().expect("a reference has a space").0;
     (&id[..dot], id[dot + 1..].replace("\\.", ".").replace("\\\\", "\\"))
+}
+
+/// The plain names of a reference's spaces and of its page.
+pub fn names(id: &str) -> Vec<String> {
+    let names = id.replace("\\.", "\0");
+    names.split('.').map(|name| name.replace('\0', ".")).collect()
 }
 
 /// Stands for Velocity, so that a client which writes a rendered title back is found out.
@@ -50,9 +56,31 @@ pub fn summary(id: &str, page: &Document) -> Value {
     })
 }
 
+/// `ModelFactory`: a page as it is now, with its languages, and its objects if they are asked for.
+pub fn current_page(wiki: &Wiki, key: &str, with_objects: bool) -> Option<Value> {
+    let (document, (id, language)) = (wiki.page(key)?, split_language(key));
+    let mut reply = page(key, document);
+    let mut languages = wiki.languages_of(id);
+    languages.extend((!languages.is_empty()).then_some("en"));
+    let languages: Value =
+        languages.iter().map(|name| json!({"links": [], "language": name})).collect();
+    reply["translations"] = json!({"links": [], "translations": languages, "default": "en"});
+    if with_objects && language.is_empty() {
+        let others =
+            document.objects.iter().map(|class| json!({"className": class, "properties": []}));
+        let redirect = document.redirect.iter().map(|location| {
+            json!({"className": "XWiki.RedirectClass", "properties": [{"name": "location", "value": location}]})
+        });
+        reply["objects"] =
+            json!({"links": [], "objectSummaries": others.chain(redirect).collect::<Value>()});
+    }
+    Some(reply)
+}
+
 pub fn page(id: &str, page: &Document) -> Value {
+    let (id, language) = split_language(id);
     let rest = json!({
-        "language": "", "majorVersion": page.version.0, "minorVersion": page.version.1,
+        "language": language, "majorVersion": page.version.0, "minorVersion": page.version.1,
         "hidden": page.hidden, "enforceRequiredRights": false, "created": page.created,
         "creator": "XWiki.Other", "creatorName": null, "modified": page.modified,
         "modifier": page.author, "modifierName": null, "comment": page.comment,
@@ -64,22 +92,26 @@ pub fn page(id: &str, page: &Document) -> Value {
 }
 
 pub fn history_entry(id: &str, page: &Document) -> Value {
+    let (id, language) = split_language(id);
+    let language = Some(language).filter(|name| !name.is_empty());
     let (space, name) = split(id);
     json!({
         "links": [], "pageId": format!("xwiki:{id}"), "wiki": "xwiki", "space": space, "name": name,
         "version": page.number(), "majorVersion": page.version.0, "minorVersion": page.version.1,
         "modified": page.modified, "modifier": format!("xwiki:{}", page.author),
-        "modifierName": null, "language": null, "comment": page.comment,
+        "modifierName": null, "language": language, "comment": page.comment,
     })
 }
 
 pub fn hit(wiki: &str, id: &str, page: &Document, score: usize) -> Value {
+    let (id, language) = split_language(id);
+    let language = Some(language).filter(|name| !name.is_empty());
     let (space, name) = split(id);
     json!({
         "links": [], "type": "page", "id": format!("{wiki}:{id}"), "pageFullName": id,
         "title": rendered_title(id, page), "wiki": wiki, "space": space, "pageName": name,
         "modified": page.modified, "author": format!("xwiki:{}", page.author), "authorName": null,
-        "version": page.number(), "language": null, "className": null, "objectNumber": null,
+        "version": page.number(), "language": language, "className": null, "objectNumber": null,
         "filename": null, "score": score as f64, "object": null, "hierarchy": null,
     })
 }

@@ -1,11 +1,14 @@
 //! The stand-in's lists and searches.
 
+use std::collections::BTreeSet;
+
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 
 use super::json as reply;
 use super::request::{Answer, Request};
-use super::wiki::{Document, Wiki};
+use super::solr::{self, Term};
+use super::wiki::{Document, Wiki, split_language};
 
 /// About what a fresh XWiki has.
 const HIDDEN_SYSTEM_PAGES: usize = 2_000;
@@ -48,50 +51,28 @@ pub fn modifications(wiki: &Wiki, request: &Request<'_>) -> Answer {
     Ok((StatusCode::OK, json!({"links": [], "historySummaries": entries})))
 }
 
-/// A Solr expression's phrases, each with its field. Unquoted words could be operators, so any but
-/// our own are a syntax error.
-fn phrases(query: &str) -> Option<Vec<(String, String)>> {
-    let (mut phrases, mut chars) = (Vec::new(), query.chars());
-    loop {
-        let between: String = chars.by_ref().take_while(|c| *c != '"').collect();
-        let mut words = between.split([' ', '(', ')']);
-        let field = words.next_back()?;
-        let is_ours = |word| matches!(word, "" | "AND" | "OR" | "type:DOCUMENT" | "hidden:false");
-        if !words.all(is_ours)
-            || !matches!(field, "" | "title:" | "space_prefix:" | "wiki:" | "links_extended:")
-        {
-            return None;
-        } else if chars.as_str().is_empty() {
-            return Some(phrases);
-        }
-        let mut phrase = String::new();
-        while let Some(c) = Some(chars.next()?).filter(|c| *c != '"') {
-            phrase.push(if c == '\\' { chars.next()? } else { c });
-        }
-        phrases.push((field.to_owned(), phrase));
-    }
+/// `PageChildrenResourceImpl`: the pages just below a nested one, without those that are hidden.
+pub fn children(wiki: &Wiki, id: &str, request: &Request<'_>) -> Answer {
+    let is_tree = request.parameter("hierarchy").as_deref() == Some("nestedpages");
+    let is_child = |other: &str| {
+        let name = id.strip_suffix("WebHome").and_then(|space| other.strip_prefix(space));
+        name.is_some_and(|name| {
+            other != id && reply::names(name.trim_end_matches(".WebHome")).len() == 1
+        })
+    };
+    let found = pages(wiki).filter(|(other, page)| {
+        is_tree && !page.hidden && split_language(other).1.is_empty() && is_child(other)
+    });
+    let summaries: Value =
+        request.batch(found)?.map(|(id, page)| reply::summary(id, page)).collect();
+    Ok((StatusCode::OK, json!({"links": [], "pageSummaries": summaries})))
 }
 
-/// `None` if the page is no hit. A query of nothing but filters finds every page that passes them.
-fn score(phrases: &[(String, String)], id: &str, page: &Document) -> Option<usize> {
-    let (title, content) = (reply::rendered_title(id, page), &page.content);
-    let (mut score, mut has_words) = (0, false);
-    for (field, phrase) in phrases {
-        let count = |text: &str| text.to_lowercase().matches(&phrase.to_lowercase()).count();
-        match field.as_str() {
-            "space_prefix:" if id.starts_with(&format!("{phrase}.")) => continue,
-            "wiki:" if phrase == "xwiki" => continue,
-            "space_prefix:" | "wiki:" => return None,
-            "links_extended:" => {
-                let target = phrase.strip_prefix("entity:document:xwiki:").unwrap_or("?");
-                score += content.matches(&format!("doc:{target}]]")).count();
-            }
-            "title:" => score += count(&title),
-            _ => score += 2 * count(&title) + count(content),
-        }
-        has_words = true;
-    }
-    (score > 0 || !has_words).then_some(score)
+/// `TagsResourceImpl`.
+pub fn tags(wiki: &Wiki) -> Answer {
+    let names: BTreeSet<&String> = pages(wiki).flat_map(|(_, page)| &page.tags).collect();
+    let tags: Value = names.into_iter().map(|name| json!({"links": [], "name": name})).collect();
+    Ok((StatusCode::OK, json!({"links": [], "tags": tags})))
 }
 
 /// Each hit comes first as a translation, and without a filter, again from another wiki. Rights
@@ -99,23 +80,28 @@ fn score(phrases: &[(String, String)], id: &str, page: &Document) -> Option<usiz
 pub fn search(wiki: &mut Wiki, request: &Request<'_>) -> Answer {
     let is_lagging = wiki.lagging_queries > 0;
     wiki.lagging_queries = wiki.lagging_queries.saturating_sub(1);
-    let phrases = match request.parameter("type").as_deref() {
-        Some("solr") if !is_lagging => request.parameter("q").and_then(|q| phrases(&q)),
+    let terms = match request.parameter("type").as_deref() {
+        Some("solr") if !is_lagging => request.parameter("q").and_then(|q| solr::parse(&q)),
         Some("solr") | None => return Ok(results(Vec::new())),
         Some(_) => None,
     };
-    let phrases = phrases.ok_or(StatusCode::BAD_REQUEST)?;
-    let shown = pages(wiki).filter(|(_, page)| !page.hidden);
-    let mut hits: Vec<_> =
-        shown.filter_map(|(id, page)| Some((score(&phrases, id, page)?, id, page))).collect();
+    let terms = terms.ok_or(StatusCode::BAD_REQUEST)?;
+    let shown = pages(wiki).filter(|(id, page)| !page.hidden && !wiki.not_indexed.contains(*id));
+    let mut hits: Vec<_> = shown
+        .filter_map(|(id, page)| Some((solr::score(wiki, &terms, id, page)?, id, page)))
+        .collect();
     if request.parameter("orderField").as_deref() != Some("id") {
         hits.sort_by_key(|(score, ..)| std::cmp::Reverse(*score));
     }
-    let has_all_wikis = !phrases.iter().any(|(field, _)| field == "wiki:");
+    let has_all_wikis =
+        !terms.iter().any(|term| matches!(term, Term::Phrase(field, _) if field == "wiki"));
     let copies = [("xwiki", Some("de")), ("xwiki", None), ("other", None)];
     let copies = &copies[..if has_all_wikis { 3 } else { 2 }];
     let denied = (0..wiki.hits_in_other_wiki).filter(|_| has_all_wikis).map(|_| None);
-    let rows = hits.iter().flat_map(|hit| copies.iter().map(move |copy| Some((copy, hit))));
+    let rows = hits.iter().flat_map(|hit| {
+        let is_translation = !split_language(hit.1).1.is_empty();
+        copies.iter().skip(usize::from(is_translation)).map(move |copy| Some((copy, hit)))
+    });
     let batch = request.batch(denied.chain(rows))?.flatten();
     let visible = batch.filter(|(_, (_, id, _))| wiki.may_view(id));
     let rows = visible.map(|((name, language), (score, id, page))| {

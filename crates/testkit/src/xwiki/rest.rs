@@ -8,9 +8,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::json as reply;
-use super::queries::{decode, list, modifications, search};
+use super::queries::{children, decode, list, modifications, search, tags};
 use super::request::{Answer, Request};
-use super::wiki::{Document, PASSWORD, USER, Wiki};
+use super::web;
+use super::wiki::{ACCOUNT, Document, FORM_TOKEN, PASSWORD, USER, Wiki};
+
+const UPLOAD_BYTES: usize = 1 << 20;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,7 +36,9 @@ fn error_page(status: StatusCode) -> Response {
 pub fn serve(wiki: &mut Wiki, context: &str, request: &Request<'_>) -> Response {
     // Tomcat answers these itself.
     let target = request.uri.to_string();
-    let Some(path) = request.uri.path().strip_prefix(&format!("{context}/rest")) else {
+    let web_path = request.uri.path().strip_prefix(&format!("{context}/bin/"));
+    let Some(path) = web_path.or(request.uri.path().strip_prefix(&format!("{context}/rest")))
+    else {
         return error_page(StatusCode::NOT_FOUND);
     };
     if ["%2F", "%5C"].iter().any(|slash| path.to_uppercase().contains(slash))
@@ -49,6 +54,9 @@ pub fn serve(wiki: &mut Wiki, context: &str, request: &Request<'_>) -> Response 
     let given = request.header("authorization");
     let is_user = given == format!("Basic {login}") && wiki.failed_logins < 3;
     wiki.failed_logins += u32::from(!is_user && !given.is_empty());
+    if web_path.is_some() {
+        return web::serve(wiki, path, request, is_user);
+    }
     let answer = if matches!(path, "" | "/") {
         Ok((StatusCode::OK, json!({"links": [], "version": "17.10.15", "syntaxes": null})))
     } else if is_user || wiki.guests_may_view && request.method == "GET" {
@@ -76,6 +84,7 @@ pub fn serve(wiki: &mut Wiki, context: &str, request: &Request<'_>) -> Response 
         response
             .headers_mut()
             .insert("xwiki-user", HeaderValue::from_static("xwiki:XWiki.Service"));
+        response.headers_mut().insert("xwiki-form-token", HeaderValue::from_static(FORM_TOKEN));
     }
     response
 }
@@ -94,6 +103,11 @@ fn route(wiki: &mut Wiki, path: &str, request: &Request<'_>) -> Answer {
         ("GET", ["pages"]) if id.is_empty() => list(wiki, request),
         ("GET", ["modifications"]) if id.is_empty() => modifications(wiki, request),
         ("GET", ["query"]) if id.is_empty() => search(wiki, request),
+        ("GET", ["tags"]) if id.is_empty() => tags(wiki),
+        // `PageTranslationResourceImpl`
+        (_, ["pages", name, "translations", language, after @ ..]) if !id.is_empty() => {
+            page(wiki, &format!("{id}{};{language}", name.replace('.', "\\.")), after, request)
+        }
         (_, ["pages", name, after @ ..]) if !id.is_empty() => {
             page(wiki, &format!("{id}{}", name.replace('.', "\\.")), after, request)
         }
@@ -111,7 +125,11 @@ fn page(wiki: &mut Wiki, id: &str, rest: &[&str], request: &Request<'_>) -> Answ
     let versions =
         wiki.pages.get(id).filter(|_| !wiki.keeps_no_history).map_or(&[][..], Vec::as_slice);
     let body = match (request.method, rest) {
-        ("GET", []) => reply::page(id, wiki.page(id).ok_or(StatusCode::NOT_FOUND)?),
+        ("GET", []) => {
+            let with_objects = request.parameter("objects").as_deref() == Some("true");
+            reply::current_page(wiki, id, with_objects).ok_or(StatusCode::NOT_FOUND)?
+        }
+        ("GET", ["children"]) if wiki.page(id).is_some() => return children(wiki, id, request),
         ("GET", ["history"]) => {
             let mut batch: Vec<&Document> = request.batch(versions.iter().rev())?.collect();
             // The order is by date, so within one second it is anyone's guess.
@@ -126,7 +144,7 @@ fn page(wiki: &mut Wiki, id: &str, rest: &[&str], request: &Request<'_>) -> Answ
         (_, ["attachments", rest @ ..]) => return attachments(wiki, id, rest, request),
         ("PUT", []) => return put(wiki, id, request),
         ("DELETE", []) if wiki.page(id).is_some() => {
-            wiki.delete(id);
+            wiki.delete_as(ACCOUNT, id);
             return Ok((StatusCode::NO_CONTENT, Value::Null));
         }
         _ => return Err(StatusCode::NOT_FOUND),
@@ -145,7 +163,7 @@ fn put(wiki: &mut Wiki, id: &str, request: &Request<'_>) -> Answer {
     }
     let status = if wiki.page(id).is_some() { StatusCode::ACCEPTED } else { StatusCode::CREATED };
     let is_minor = request.parameter("minorRevision").as_deref() == Some("true");
-    wiki.edit_as("XWiki.Service", &fields.comment, id, is_minor, |page| {
+    wiki.edit_as(ACCOUNT, &fields.comment, id, is_minor, |page| {
         let kept = [&mut page.content, &mut page.title, &mut page.syntax];
         for (field, given) in kept.into_iter().zip([fields.content, fields.title, fields.syntax]) {
             *field = given.unwrap_or(std::mem::take(field));
@@ -171,21 +189,22 @@ fn attachments(wiki: &mut Wiki, id: &str, rest: &[&str], request: &Request<'_>) 
         ("GET", [name]) => {
             Ok((StatusCode::OK, json!(page.attachments.get(*name).ok_or(StatusCode::NOT_FOUND)?)))
         }
+        // `FileSizeAttachmentValidationStep` and `MimetypeAttachmentValidationStep`
+        ("PUT", [_]) if request.body.len() > UPLOAD_BYTES => Err(StatusCode::PAYLOAD_TOO_LARGE),
+        ("PUT", [_]) if request.body.starts_with(b"MZ") => Err(StatusCode::UNSUPPORTED_MEDIA_TYPE),
         ("PUT", [name]) => {
             let status = if page.attachments.contains_key(*name) {
                 StatusCode::ACCEPTED
             } else {
                 StatusCode::CREATED
             };
-            wiki.edit_as("XWiki.Service", "", id, false, |page| {
+            wiki.edit_as(ACCOUNT, "", id, false, |page| {
                 drop(page.attachments.insert(name.to_string(), request.body.into()))
             });
             Ok((status, record(name, request.body.len())))
         }
         ("DELETE", [name]) if page.attachments.contains_key(*name) => {
-            wiki.edit_as("XWiki.Service", "", id, false, |page| {
-                drop(page.attachments.remove(*name))
-            });
+            wiki.edit_as(ACCOUNT, "", id, false, |page| drop(page.attachments.remove(*name)));
             Ok((StatusCode::NO_CONTENT, Value::Null))
         }
         _ => Err(StatusCode::NOT_FOUND),

@@ -19,6 +19,8 @@ pub enum Call {
     /// A save whose comment calls it a repair.
     Repair,
     Delete,
+    /// A form of the web interface.
+    Form,
 }
 
 impl Call {
@@ -28,6 +30,7 @@ impl Call {
             ("PUT", _) if String::from_utf8_lossy(body).contains(" repairs ") => Self::Repair,
             ("PUT", _) => Self::Edit,
             ("DELETE", _) => Self::Delete,
+            ("POST", _) => Self::Form,
             (_, [.., "rest", ""]) => Self::Root,
             (_, [.., "pages", _, "history"]) => Self::History,
             (_, [.., "pages", _, "history", _]) => Self::Revision,

@@ -5,6 +5,21 @@ use std::time::{Duration, SystemTime};
 
 pub const USER: &str = "Service";
 pub const PASSWORD: &str = "stand-in pa$s:wörd";
+pub(super) const ACCOUNT: &str = "XWiki.Service";
+pub(super) const FORM_TOKEN: &str = "stand-in-token";
+
+/// The key of a page without its language, and that language or nothing.
+pub(super) fn split_language(id: &str) -> (&str, &str) {
+    id.rsplit_once(';').filter(|(_, language)| language.len() == 2).unwrap_or((id, ""))
+}
+
+/// A page in the recycle bin.
+#[derive(Debug, Clone)]
+pub struct Deleted {
+    pub id: String,
+    pub versions: Vec<Document>,
+    pub deleter: String,
+}
 
 /// One version of a page.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -16,6 +31,10 @@ pub struct Document {
     pub hidden: bool,
     /// Stands for tags and all other objects, which a PUT with `objects` would replace.
     pub tags: Vec<String>,
+    /// The classes of its other objects.
+    pub objects: Vec<String>,
+    /// The location of its redirect object.
+    pub redirect: Option<String>,
     pub attachments: BTreeMap<String, Vec<u8>>,
     pub version: (u32, u32),
     pub author: String,
@@ -30,11 +49,16 @@ impl Document {
     }
 }
 
-/// Pages go by their reference without the wiki, such as `Main.WebHome`.
+/// Pages go by their reference without the wiki, such as `Main.WebHome`, and a translation by
+/// that and its language, as in `Main.WebHome;fr`.
 #[derive(Debug, Default)]
 pub struct Wiki {
     /// Each page's versions, oldest first.
     pub pages: BTreeMap<String, Vec<Document>>,
+    pub bin: BTreeMap<u64, Deleted>,
+    pub has_no_bin: bool,
+    /// Pages that the search index has yet to take in.
+    pub not_indexed: BTreeSet<String>,
     /// Pages that someone else has open in the editor.
     pub locked: BTreeSet<String>,
     /// The service account may not view pages whose reference starts with one of these.
@@ -105,9 +129,26 @@ impl Wiki {
         versions.push(page);
     }
 
+    /// Someone else deletes one language of a page.
     pub fn delete(&mut self, id: &str) {
+        self.delete_as("XWiki.Other", id);
+    }
+
+    pub(super) fn delete_as(&mut self, deleter: &str, id: &str) {
         self.deletions += 1;
-        self.pages.remove(id);
+        if let Some(versions) = self.pages.remove(id).filter(|_| !self.has_no_bin) {
+            self.bin.insert(
+                self.deletions,
+                Deleted { id: id.into(), versions, deleter: deleter.into() },
+            );
+        }
+    }
+
+    pub(super) fn languages_of(&self, id: &str) -> Vec<&str> {
+        let all = self.pages.keys().map(|key| split_language(key));
+        all.filter(|(page, language)| *page == id && !language.is_empty())
+            .map(|(_, language)| language)
+            .collect()
     }
 
     pub(super) fn may_view(&self, id: &str) -> bool {

@@ -48,6 +48,15 @@ impl Operation for GetWikiPage {
             LineRange { start_line: self.start_line, end_line: self.end_line, offset: self.offset };
 
         let room = call.room().saturating_sub(size_when_cut(&about, call.room() / 3));
-        Ok(PageText { content: call.content(select(range, &about.text)?, room), about })
+        let content = call.content(select(range, &about.text)?, room);
+        if let Some(seen) = &call.client.seen {
+            seen.note(
+                &self.repository.name(),
+                &about.page_name,
+                &about.text,
+                content.portion(self.offset),
+            );
+        }
+        Ok(PageText { content, about })
     }
 }

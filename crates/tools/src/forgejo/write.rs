@@ -11,11 +11,20 @@ use super::repository::Repository;
 use crate::call::Call;
 use crate::operation::Operation;
 use crate::pages::{CreatePage, DeletePage, PageCreated, PageDeleted};
+use crate::seen::Portion;
 use crate::toolset::{Effect, Toolset};
 use crate::write::{Shared, Write, WriteReply};
 
-/// Notes a write by REST for the audit log.
-fn saved<Keys>(call: &Call<'_>, page: Stored) -> Answer<Stored, Keys> {
+/// Notes a write of `text` by REST for the audit log, and as what the caller knows of the page.
+fn saved<Keys>(
+    call: &Call<'_>,
+    repository: &Repository,
+    page: Stored,
+    text: &str,
+) -> Answer<Stored, Keys> {
+    if let Some(seen) = &call.client.seen {
+        seen.note(&repository.name(), &page.page_name, text, Portion::WHOLE);
+    }
     let mut entry = call.audit.borrow_mut();
     entry.outcome = if page.changed { Status::Ok } else { Status::Unchanged };
     (entry.page, entry.version) = (Some(page.page_name.to_string()), Some(page.commit_sha.clone()));
@@ -106,7 +115,8 @@ impl Operation for CreateWikiPage {
             return repository
                 .propose(call, CreatePage { title, content, message, ..CreatePage::default() });
         }
-        Ok(saved(call, repository.wiki(call)?.create(&title, &content, message.as_deref())?))
+        let page = repository.wiki(call)?.create(&title, &content, message.as_deref())?;
+        Ok(saved(call, &repository, page, &content))
     }
 
     fn audit_entry(&self) -> AuditEntry {
@@ -114,8 +124,8 @@ impl Operation for CreateWikiPage {
     }
 }
 
-/// Replace the whole text of an existing Forgejo or Gitea wiki page. Without last_commit_sha the
-/// last writer wins. To change a part, use apply_edit.
+/// Replace the whole text of an existing Forgejo or Gitea wiki page. Refuses if it has changed since
+/// you read it; if that is unknown, `replaced` names what was overwritten. To change a part, use apply_edit.
 #[derive(Deserialize, JsonSchema)]
 pub struct UpdateWikiPage {
     #[serde(flatten)]
@@ -127,7 +137,7 @@ pub struct UpdateWikiPage {
     title: Option<String>,
     /// The commit message
     message: Option<String>,
-    /// The commit_sha that was read. Refuses if the page has changed since; fires no webhook
+    /// The commit_sha that was read. The write is then a push, which fires no webhook
     last_commit_sha: Option<String>,
     /// Allow dropping much of the text
     #[serde(default)]
@@ -149,9 +159,11 @@ impl Operation for UpdateWikiPage {
             allow_shrink: self.allow_shrink,
         };
         let rest = self.repository.wiki(call)?;
-        let checked = rest.check_update(&self.page_name, update)?;
+        let last_seen =
+            |page: &PageId| call.client.seen.as_ref()?.digest_of(&self.repository.name(), page);
+        let checked = rest.check_update(&self.page_name, update, last_seen)?;
         if !call.client.needs_approval || checked.changes_nothing() {
-            return Ok(saved(call, rest.update(checked)?));
+            return Ok(saved(call, &self.repository, rest.update(checked)?, &self.content));
         }
         let write = ReplacePage {
             page: checked.permit.id().clone(),

@@ -32,6 +32,9 @@ pub struct AboutPage {
     pub page_id: PageId,
     pub title: String,
     pub syntax: String,
+    pub redirects_to: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub translations: Vec<PageId>,
     pub backlinks: Option<Vec<Backlink>>,
 }
 
@@ -48,6 +51,8 @@ impl Operation for GetPage {
             page_id: page.id.clone(),
             title: page.title.clone(),
             syntax: page.syntax_name.clone(),
+            redirects_to: page.facts.redirects_to.clone(),
+            translations: wiki.pages().only(page.facts.translations.clone(), |id| id),
             backlinks,
         };
         self.view.read(call, &page, 0, about)

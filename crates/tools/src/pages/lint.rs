@@ -9,7 +9,7 @@ use wikismith_registry::find_docs;
 use wikismith_reply::Rows;
 use wikismith_wiki::read::LintReport;
 use wikismith_wiki::{
-    Done, Draft, Error, Issue, IssueKind, PageId, Result, Severity, Wiki, read, steps,
+    Done, Draft, Error, Issue, IssueKind, PageId, Provider, Result, Severity, Wiki, read, steps,
 };
 
 use super::space::or_top;
@@ -136,6 +136,7 @@ fn no_pages(call: &Call<'_>, wiki: &Wiki) -> Result<Issue> {
         _ => others,
     };
     let advice = match ways[..] {
+        _ if wiki.capabilities().lint != Provider::Catalog => "Check its rights".to_owned(),
         [] => "Name a folder of Markdown with --folder".to_owned(),
         _ => format!("The project has pages elsewhere: pass {}", ways.join(" or ")),
     };

@@ -7,7 +7,7 @@ use wikismith_markup::{Anchor, Survey, Syntax, docutils_id};
 
 use super::relocations::Relocations;
 use super::rules::LinkRules;
-use crate::{Catalog, Change, PageId};
+use crate::{Catalog, Change, PageId, Result};
 
 /// A page and the id of one of its anchors. `None` stands for the page as a whole.
 pub(super) type Place = (PageId, Option<String>);
@@ -15,6 +15,7 @@ pub(super) type Place = (PageId, Option<String>);
 /// The anchors of the changed pages, before and after.
 pub(super) struct AnchorMoves<'a> {
     rules: &'a dyn LinkRules,
+    usual_form: usize,
     moves: HashMap<Place, Place>,
     old: HashMap<PageId, Anchors>,
     new: HashMap<PageId, Anchors>,
@@ -62,7 +63,7 @@ impl<'a> AnchorMoves<'a> {
         changes: &[Change],
         moved: &Relocations,
         is_read_on_host: bool,
-    ) -> Self {
+    ) -> Result<Self> {
         let (mut moves, mut old, mut new) = (HashMap::new(), HashMap::new(), HashMap::new());
         for anchor in moved.followed_anchors() {
             let to = (anchor.new_page.clone(), anchor.new_anchor.clone());
@@ -74,7 +75,9 @@ impl<'a> AnchorMoves<'a> {
             old.extend(change.old().map(|page| (page.id.clone(), anchors(&page.text))));
             new.extend(change.new_text().map(|text| (change.id().clone(), anchors(text))));
         }
-        Self { rules: catalog.rules(), moves, old, new }
+        let rules = catalog.rules();
+        let usual_form = if moves.is_empty() { 0 } else { rules.usual_anchor_form()? };
+        Ok(Self { rules, usual_form, moves, old, new })
     }
 
     /// The page and the fragment that take the place of a link's. `None` where only the page's own
@@ -89,7 +92,8 @@ impl<'a> AnchorMoves<'a> {
             let whole = self.moves.get(&(page.clone(), None))?;
             let (page, id) =
                 self.title_for_label(page, whole).filter(|_| is_on_host).unwrap_or(whole);
-            let name = id.as_ref().and_then(|id| self.name((page, id), "", 0, is_on_host));
+            let name =
+                id.as_ref().and_then(|id| self.name((page, id), "", self.usual_form, is_on_host));
             return Some((page.clone(), name));
         };
         let old = self.old.get(page)?;
@@ -98,7 +102,9 @@ impl<'a> AnchorMoves<'a> {
         let key = self.rules.anchor_key(fragment);
         let names = self.rules.anchor_names(anchor);
         let has_key = |name: &String| self.rules.anchor_key(name) == key;
-        let exact = names.iter().position(|name| name == fragment);
+        let usual = Some(self.usual_form)
+            .filter(|form| names.get(*form).is_some_and(|name| name == fragment));
+        let exact = usual.or_else(|| names.iter().position(|name| name == fragment));
         let form = exact.or_else(|| names.iter().position(has_key)).unwrap_or(0);
         let (page, id) = match self.moves.get(&(page.clone(), Some(anchor.id.clone()))) {
             Some((page, None)) => return Some((page.clone(), None)),

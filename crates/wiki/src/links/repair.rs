@@ -58,7 +58,7 @@ pub(crate) fn repair(
     let after = Overlay::new(&before, &changed, &moved.files);
     let is_read_on_host =
         around.files.iter().any(|file| file.stored.kind == ReferrerKind::Markdown);
-    let anchors = AnchorMoves::new(catalog, changes, moved, is_read_on_host);
+    let anchors = AnchorMoves::new(catalog, changes, moved, is_read_on_host)?;
     let is_party = |id: &PageId| moved.texts.iter().any(|(from, into)| from == id || into == id);
     let parties = changes.iter().filter(|change| is_party(change.id()));
     let repair = Repair {

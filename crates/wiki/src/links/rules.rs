@@ -161,6 +161,11 @@ pub trait LinkRules: Send + Sync {
         vec![anchor.id.clone()]
     }
 
+    /// The position among those of the form that a new fragment gets.
+    fn usual_anchor_form(&self) -> Result<usize> {
+        Ok(0)
+    }
+
     /// A fragment in the form in which two that name the same anchor are equal.
     fn anchor_key(&self, fragment: &str) -> String {
         fragment.to_lowercase()

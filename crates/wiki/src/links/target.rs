@@ -65,6 +65,10 @@ pub enum Doubt {
     InsideFile,
     Inventory,
     Syntax,
+    Macro,
+    Withheld,
+    TooMany,
+    Report,
 }
 
 impl Doubt {
@@ -82,6 +86,10 @@ impl Doubt {
             Self::InsideFile => "the place that is named lies in a file that is no page",
             Self::Inventory => "intersphinx or autodoc may supply the target",
             Self::Syntax => "it stands for the links in a page whose syntax is not read",
+            Self::Macro => "a script or a macro decides what becomes of it",
+            Self::Withheld => "its target cannot be read from here",
+            Self::TooMany => "too many targets would have to be read from the server",
+            Self::Report => "the wiki's own report of missing pages is not whole",
         }
     }
 }

@@ -5,7 +5,7 @@ use wikismith_markup::LinkRole;
 
 use crate::links::namesakes::Namesakes;
 use crate::links::referrers::Referrer;
-use crate::{Error, FollowedLink, LinkEnd, Page, PageId, PageRef, Provider, Result, Wiki};
+use crate::{FollowedLink, LinkEnd, Page, PageId, PageRef, Provider, Result, Wiki};
 
 /// One link to a page. Where the wiki itself finds them, it does not tell their places.
 #[derive(Debug, Clone, Serialize)]
@@ -26,8 +26,7 @@ pub struct Neighbours {
 pub fn backlinks(wiki: &Wiki, id: &PageId) -> Result<Vec<Backlink>> {
     let sources = wiki.links().sources(id)?;
     let pages = match wiki.capabilities().backlinks {
-        Provider::Nobody => return Err(Error::unsupported("find the links to a page")),
-        Provider::Store => {
+        Provider::Store | Provider::PageByPage => {
             return Ok(sources
                 .into_iter()
                 .map(|page_id| Backlink { page_id, section: None, line: None })

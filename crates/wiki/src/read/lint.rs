@@ -1,6 +1,8 @@
 //! Findings about a wiki's health.
 
 mod missing;
+mod report;
+mod served;
 mod stale;
 mod tally;
 
@@ -12,9 +14,9 @@ use foldhash::{HashSet, HashSetExt};
 use wikismith_markup::{LinkRole, LinkStyle};
 
 use self::missing::Missing;
+pub use self::report::LintReport;
 pub use self::tally::ReferenceCounts;
 use self::tally::Tally;
-use crate::backend::no_links;
 use crate::indexed_page::{LinkRef, Problem};
 use crate::links::addresses::Addresses;
 use crate::links::faults::{Fault, Verdict};
@@ -26,39 +28,15 @@ use crate::links::suggest::Suggester;
 use crate::workers::drop_later;
 use crate::{
     Doubt, Error, ErrorKind, FilePath, IndexedPage, Issue, IssueKind, LinkRules, Listing, PageId,
-    Permissions, Provider, Result, Severity, Space, Spelling, Strictness, TargetKind, Wiki,
+    Permissions, Result, Severity, Space, Spelling, Strictness, TargetKind, Wiki,
 };
-
-#[derive(Debug, Clone)]
-pub struct LintReport {
-    /// Errors come first, then warnings. Within each, they are in the order of their pages.
-    pub issues: Vec<Issue>,
-    /// How many pages were checked, where that is known.
-    pub total_pages: Option<usize>,
-    pub references: Option<ReferenceCounts>,
-}
-
-impl LintReport {
-    pub fn count(&self, kind: IssueKind) -> usize {
-        self.issues.iter().filter(|issue| issue.kind == kind).count()
-    }
-
-    pub fn error_count(&self) -> usize {
-        self.issues.iter().filter(|issue| issue.severity == Severity::Error).count()
-    }
-}
 
 pub fn lint(wiki: &Wiki, space: &Space) -> Result<LintReport> {
     wiki.check_has_spaces(space)?;
-    let mut report = match wiki.capabilities().lint {
-        Provider::Nobody => return Err(no_links()),
-        Provider::Catalog => wiki.read_together(|| lint_catalog(wiki, space))?,
-        Provider::Store => LintReport {
-            issues: wiki.read_together(|| wiki.pages().lint_store(space))?,
-            total_pages: None,
-            references: None,
-        },
-    };
+    let mut report = wiki.read_together(|| match &wiki.conventions().served_links {
+        Some(rules) => served::lint(wiki, &**rules, space),
+        None => lint_catalog(wiki, space),
+    })?;
 
     let is_blank = report.issues.is_empty() && report.total_pages.is_none_or(|count| count == 0);
     if is_blank && wiki.pages().lack(space) {
@@ -72,7 +50,10 @@ pub fn lint(wiki: &Wiki, space: &Space) -> Result<LintReport> {
 
 /// A clause that says why a wiki has no page to check.
 pub fn why_no_pages(wiki: &Wiki) -> Result<String> {
-    if wiki.catalog()?.pages()?.count() > 0 {
+    let Ok(catalog) = wiki.catalog() else {
+        return Ok("lists no page for this account".to_owned());
+    };
+    if catalog.pages()?.count() > 0 {
         return Ok("has no page that --only-pages allows".to_owned());
     }
     let files =

@@ -6,7 +6,7 @@ use wikismith_markup::SectionId;
 use wikismith_markup::lines::one_line;
 use wikismith_search::{Matcher, Query, Ranking, Substitution};
 
-use crate::selection::check_can_select;
+use crate::selection::cannot_select;
 use crate::snippet::best_passage;
 use crate::{
     IndexedPage, LinkRules, Notice, PageId, PageRef, Provider, Result, ScoredPage, Selection,
@@ -86,7 +86,7 @@ pub fn search(wiki: &Wiki, search: &Search<'_>) -> Result<SearchResults> {
     let Ranked { found, matcher, mut results } =
         wiki.read_together(|| match wiki.capabilities().search {
             Provider::Catalog => search_catalog(wiki, search, &query, wanted),
-            Provider::Store | Provider::Nobody => search_store(wiki, search, &query, wanted),
+            Provider::Store | Provider::PageByPage => search_store(wiki, search, &query, wanted),
         })?;
     let mut notice = Notice::default();
     notice.extend(unreadable_notice(&wiki.pages().unreadable(search.space)?));
@@ -119,10 +119,11 @@ fn unreadable_notice(pages: &[PageId]) -> Option<String> {
 }
 
 fn search_store(wiki: &Wiki, search: &Search<'_>, query: &Query, limit: usize) -> Result<Ranked> {
-    if !search.selection.takes_all() || search.selection.order.is_some() {
-        check_can_select(wiki)?;
+    if search.selection.order.is_some() {
+        return Err(cannot_select());
     }
-    let found = wiki.pages().search_store(search.query, search.space, limit)?;
+    let among = search.selection.on_server(wiki, search.space)?;
+    let found = wiki.pages().search_store(search.query, search.space, limit, among.as_deref())?;
     Ok(Ranked { found, matcher: Matcher::new(query), results: SearchResults::default() })
 }
 

@@ -12,7 +12,7 @@ use crate::refusal::{check_shrink, refusal};
 use crate::section::find_section;
 use crate::steps::labels;
 use crate::{
-    Done, Draft, Error, ErrorKind, ExpectedVersion, Extent, Hint, Page, PageId, Provider, Result,
+    Done, Draft, Error, ErrorKind, ExpectedVersion, Extent, Hint, Page, PageId, Result,
     SectionVersion,
 };
 
@@ -73,11 +73,6 @@ pub fn edit(
     page: &Arc<Page>,
     edit: &Edit<'_>,
 ) -> Result<Option<EditedSection>> {
-    let can_repair = draft.wiki.capabilities().backlinks == Provider::Catalog;
-    if edit.repair_links == Some(true) && !can_repair {
-        let hint = Hint::Naming("Leave {repair_links} out.");
-        return Err(Error::unsupported("repair the links to a heading").with_hint(hint));
-    }
     let outline = page.outline();
     let (section, read) =
         draft.check_section(page, &outline, (edit.section, edit.reach), edit.expected_version)?;
@@ -128,16 +123,7 @@ pub fn edit(
     }
 
     let mut moved = moved_anchors(&page.id, (&outline, section), &edited, operation);
-    moved
-        .iter_mut()
-        .for_each(|anchor| anchor.is_followed = edit.repair_links.unwrap_or(can_repair));
-    if matches!(operation, Operation::Rename { .. })
-        && !can_repair
-        && edit.repair_links.is_none()
-        && !moved.is_empty()
-    {
-        draft.notice.add("In this kind of wiki, the links to the old anchor are not repaired.");
-    }
+    moved.iter_mut().for_each(|anchor| anchor.is_followed = edit.repair_links.unwrap_or(true));
     draft.moved.move_anchors(moved);
     draft.notice.extend(notices(&edited));
     draft.describe("edit", Some(&page.id), format!("Edit the section {:?}", edit.section));

@@ -6,7 +6,7 @@ use crate::links::graph::{CatalogGraph, Graph, Resolution};
 use crate::links::overlay::{ChangedPage, Overlay};
 use crate::links::relink::Relinker;
 use crate::{
-    Change, Destination, Error, ErrorKind, IfMissing, Page, Place, Provider, Result, Spelling, Wiki,
+    Change, Destination, Error, ErrorKind, IfMissing, Page, Place, Result, Spelling, Wiki,
 };
 
 /// How many pages are asked which style of link is usual.
@@ -14,10 +14,9 @@ const SAMPLE: usize = 200;
 
 /// The source of a link in `from` to the page `to`, which is not saved yet.
 pub(super) fn link_to(wiki: &Wiki, from: &Page, to: &Page) -> Result<String> {
-    let link = if wiki.capabilities().backlinks == Provider::Catalog {
-        link_by_rules(wiki, from, to)?
-    } else {
-        from.syntax.link(to.id.as_str(), &to.title)
+    let link = match &wiki.conventions().served_links {
+        Some(rules) => rules.new_link(from, to),
+        None => link_by_rules(wiki, from, to)?,
     };
     link.ok_or_else(|| {
         let message = format!("No link to {} can be written in {}", to.id, from.id);

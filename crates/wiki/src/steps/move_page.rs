@@ -3,7 +3,6 @@
 use wikismith_markup::edit::{self, Operation};
 use wikismith_markup::{Reach, SectionId};
 
-use crate::backend::no_links;
 use crate::links::relocations::MovedAnchor;
 use crate::refusal::refusal;
 use crate::write::privacy::check_name_hides;
@@ -28,9 +27,6 @@ pub fn move_page(
     expected: Option<&ExpectedVersion>,
 ) -> Result<PageId> {
     let wiki = draft.wiki;
-    if wiki.capabilities().moves == Provider::Nobody {
-        return Err(no_links());
-    }
     let found = draft.find(name)?;
     let from = found.clone().map_or_else(|| wiki.names().parse_id(name), Ok)?;
     let (id, title) = match to {
@@ -54,7 +50,13 @@ pub fn move_page(
     }
     let authoring = &wiki.conventions().authoring;
     let to = PageRef { id: id.clone(), title: title.unwrap_or(&page.title).to_owned() };
-    let text = if to.title == page.title {
+    let provider = wiki.capabilities().moves;
+    if provider == Provider::PageByPage && id == from && to.title != page.title {
+        return Err(Error::unsupported("give a page a title that has the same name")
+            .with_hint("Choose a title that differs in more than letter case and punctuation."));
+    }
+    // A wiki that moves its pages itself saves no text with the move.
+    let text = if to.title == page.title || provider == Provider::Store {
         page.text.clone()
     } else {
         draft.notice.extend(children_by_title(wiki, &page)?);
@@ -125,6 +127,12 @@ fn destination(
     space: &Space,
 ) -> Result<PageId> {
     let wiki = draft.wiki;
+    if let Some(id) = page
+        && let Some(kept) = wiki.names().id_in_space(id, space)?
+        && draft.read(id)?.title == title
+    {
+        return Ok(kept);
+    }
     let by_title = wiki.id_for_title(title, space)?;
     let has_folders = wiki.capabilities().spaces && wiki.capabilities().moves == Provider::Catalog;
     let Some(id) = page.filter(|_| has_folders) else { return Ok(by_title) };

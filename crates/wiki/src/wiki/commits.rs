@@ -197,6 +197,7 @@ impl<'a> Commits<'a> {
             syntax_name: syntax_name(syntax, &file),
             version: Version::new(digest(&text)),
             text,
+            facts: Default::default(),
             file: Some(PageFile {
                 path: FilePath::new(file)?,
                 mode: None,

@@ -169,8 +169,12 @@ impl VisibleHistory<'_> {
         }
         let permissions = &self.0.permissions;
         WITHHELD.clone_into(&mut record.message);
+        // There the text from before a move is read from the page's new place.
+        let keeps_old_texts = self.0.capabilities().moves != Provider::PageByPage;
         record.touched.retain_mut(|touched| {
-            if let Touched::Page { before, after } = touched {
+            if let Touched::Page { before, after } = touched
+                && keeps_old_texts
+            {
                 for state in [before, after] {
                     state.take_if(|state| !permissions.sees(&state.id));
                 }

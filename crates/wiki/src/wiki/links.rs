@@ -76,13 +76,12 @@ impl VisibleLinks<'_> {
         Ok(links.iter().map(target).collect())
     }
 
-    /// The other pages that link to this one, by id. Empty where nobody can tell.
+    /// The other pages that link to this one, by id.
     pub fn sources(self, id: &PageId) -> Result<Vec<PageId>> {
         self.0.permissions.check(id)?;
         let mut pages = match self.0.capabilities().backlinks {
-            Provider::Nobody => Vec::new(),
             Provider::Catalog => self.0.catalog()?.pages()?.backlinks(id),
-            Provider::Store => self.0.store().backlinks(id)?,
+            Provider::Store | Provider::PageByPage => self.0.store().backlinks(id)?,
         };
         pages.sort_unstable();
         Ok(self.0.pages().only(pages, |id| id))

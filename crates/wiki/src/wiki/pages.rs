@@ -7,13 +7,12 @@ use wikismith_markup::Syntax;
 use wikismith_search::{Query, Ranking};
 
 use super::Wiki;
+use crate::links::served::fetched::PAGES_FROM_A_SERVER;
 use crate::{
     Error, ErrorKind, FileState, FolderMove, IndexedPage, Issue, Loaded, PageId, PageRef, Provider,
     Result, ScoredPage, Space,
 };
 
-/// Where each page costs a request, a scan reads no more than this many.
-const PAGES_FROM_A_SERVER: usize = 200;
 /// How many hits of a wiki's own engine are looked through for some that are in scope.
 const SCOPED_HITS: usize = 1_000;
 
@@ -53,7 +52,7 @@ impl VisiblePages<'_> {
         self.check_space(space)?;
         Ok(self.by_id(match self.0.capabilities().list {
             Provider::Catalog => self.entries(space)?.iter().map(|entry| entry.to_ref()).collect(),
-            Provider::Store | Provider::Nobody => self.0.store().list(space)?,
+            Provider::Store | Provider::PageByPage => self.0.store().list(space)?,
         }))
     }
 
@@ -158,20 +157,49 @@ impl VisiblePages<'_> {
         Ok((pages.index.search(query, limit, |entry| ids.contains(&entry.id)), ids.len()))
     }
 
-    /// The hits of the wiki's own search engine.
+    /// The hits of the wiki's own search engine, if need be only those `among` certain pages.
     pub(crate) fn search_store(
         self,
         query: &str,
         space: &Space,
         limit: usize,
+        among: Option<&[PageRef]>,
     ) -> Result<Vec<ScoredPage>> {
-        let limit = if self.0.permissions.sees_all() { limit } else { SCOPED_HITS };
-        Ok(self.only(self.0.store().search(query, space, limit)?, |hit| &hit.page.id))
+        let takes_all = self.0.permissions.sees_all() && among.is_none();
+        let mut hits =
+            self.0.store().search(query, space, if takes_all { limit } else { SCOPED_HITS })?;
+        hits.retain(|hit| {
+            among.is_none_or(|pages| pages.iter().any(|page| page.id == hit.page.id))
+        });
+        Ok(self.only(hits, |hit| &hit.page.id))
     }
 
     /// What the wiki itself finds wrong with its pages.
     pub(crate) fn lint_store(self, space: &Space) -> Result<Vec<Issue>> {
         Ok(self.only(self.0.store().lint(space)?, |issue| &issue.page))
+    }
+
+    /// The pages in `space` that have a tag which `is_wanted` accepts, as the wiki itself finds them.
+    pub(crate) fn tagged(
+        self,
+        is_wanted: &dyn Fn(&str) -> bool,
+        space: &Space,
+    ) -> Result<Vec<PageRef>> {
+        self.check_space(space)?;
+        Ok(self.by_id(self.0.store().tagged(is_wanted, space)?))
+    }
+
+    /// The pages in `space`, unless they are too many to be read from a server one by one.
+    pub(crate) fn few_enough_to_read(self, space: &Space) -> Result<Vec<PageId>> {
+        let pages = self.list(space)?;
+        let total = pages.len();
+        if total > PAGES_FROM_A_SERVER {
+            let message = format!(
+                "This would read {total} pages from the server, and {PAGES_FROM_A_SERVER} is the most"
+            );
+            return Err(Error::new(ErrorKind::TooLarge, message, "Name a smaller `space`."));
+        }
+        Ok(pages.into_iter().map(|page| page.id).collect())
     }
 
     /// Gives `visit` the text of each page in `space`, in any order. `None` stands for a text that
@@ -185,21 +213,15 @@ impl VisiblePages<'_> {
             self.check_space(space)?;
             return catalog.feed().scan(&|id| self.has_in(space, id), &visit);
         }
-        let pages = self.list(space)?;
-        let total = pages.len();
-        if total > PAGES_FROM_A_SERVER {
-            let message = format!(
-                "This would read {total} pages from the server, and {PAGES_FROM_A_SERVER} is the most"
-            );
-            return Err(Error::new(ErrorKind::TooLarge, message, "Name a smaller `space`."));
-        }
+        let ids = self.few_enough_to_read(space)?;
+        let total = ids.len();
         let unreadable = [ErrorKind::Forbidden, ErrorKind::TooLarge, ErrorKind::Unsupported];
-        for (at, page) in pages.into_iter().enumerate() {
+        for (at, id) in ids.into_iter().enumerate() {
             self.0.caller.cancel.check()?;
-            match self.0.read_if_there(&page.id) {
+            match self.0.read_if_there(&id) {
                 Ok(None) => {}
                 Ok(Some(page)) => visit(page.id, Some(&page.text)),
-                Err(error) if unreadable.contains(&error.kind) => visit(page.id, None),
+                Err(error) if unreadable.contains(&error.kind) => visit(id, None),
                 Err(error) => return Err(error),
             }
             self.0.caller.report_progress(at + 1, total);

@@ -34,6 +34,9 @@ pub(super) fn check_new_file(wiki: &Wiki, path: &FilePath, bytes: &[u8]) -> Resu
 pub(super) fn check_change(wiki: &Wiki, change: &Change) -> Result<Option<String>> {
     let mut ids = change.moved_from().into_iter().chain([change.id()]);
     ids.try_for_each(|id| wiki.conventions().upkeep.check_page(id))?;
+    if let Change::Rename { page, to, .. } = change {
+        wiki.store().check_move(page, to)?;
+    }
     let Some(text) = change.new_text() else { return Ok(None) };
     limits::check_page(change.id().as_str(), text.len() as u64)?;
     wiki.store().check_text(change.old(), text)

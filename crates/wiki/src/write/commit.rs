@@ -2,6 +2,7 @@
 
 use crate::links::paths;
 use crate::write::draft::Terms;
+use crate::write::served_references::lines_left;
 use crate::{
     ChangeId, ChangeSet, Commit, Deadline, Detail, Done, Error, ErrorKind, FileChange, Outcome,
     PageOrFile, Result, SavedName, SavedPage, WRITE_TIMEOUT, Wiki, Written,
@@ -21,7 +22,7 @@ pub(super) fn save(wiki: &Wiki, done: &mut Done, terms: &Terms) -> Result<bool> 
         deadline: &terms.deadline,
     };
 
-    let (mut saved_parts, mut ids) = (Vec::new(), Vec::new());
+    let (mut saved_parts, mut ids, mut unrepaired) = (Vec::new(), Vec::new(), Vec::new());
     for (at, changes) in parts.iter().enumerate() {
         // Once a page is saved, stopping would be worse than being late.
         let later = Deadline::after(WRITE_TIMEOUT);
@@ -47,7 +48,17 @@ pub(super) fn save(wiki: &Wiki, done: &mut Done, terms: &Terms) -> Result<bool> 
             Ok(Outcome::Stale) => changed_meanwhile(changes),
             Err(error) => error,
         };
-        if terms.allows_failures && !is_atomic && error.concerns_one_page() {
+        if let Some(repair) = changes.pages().first().filter(|_| !is_atomic && is_lasting(&error))
+            && done.links_repaired.contains(repair.id())
+        {
+            // What was asked for is saved, and one page that is protected must not stop the others.
+            done.links_repaired.retain(|id| id != repair.id());
+            let (left, lines) = (done.unrepaired.get_or_insert_default(), lines_left(repair));
+            left.count += lines.len();
+            left.lines.extend(lines);
+            done.notice.add(format!("Links were not repaired: {}.", error.cause()));
+            unrepaired.push(repair.id().clone());
+        } else if terms.allows_failures && !is_atomic && error.concerns_one_page() {
             done.refused.extend(changes.names().map(|name| (name, error.clone())));
         } else {
             return Err(stopped(error, &saved_parts, &parts[at..], &ids));
@@ -57,21 +68,31 @@ pub(super) fn save(wiki: &Wiki, done: &mut Done, terms: &Terms) -> Result<bool> 
     done.notice.extend(wiki.conventions().upkeep.after_commit(&whole));
 
     let is_refused = |name: &str| done.refused.iter().any(|(refused, _)| refused.as_ref() == name);
-    done.changes.pages.retain(|change| !is_refused(change.id().as_str()));
+    done.changes
+        .pages
+        .retain(|one| !is_refused(one.id().as_str()) && !unrepaired.contains(one.id()));
     done.changes.files.retain(|change| !is_refused(change.path().as_str()));
     Ok(true)
 }
 
-/// A file is there before a page that shows it, unless it lies in that page and has to wait for it.
+/// Whether the wiki has refused one page, and may well take the next.
+fn is_lasting(error: &Error) -> bool {
+    use ErrorKind::{Forbidden, Locked, VersionConflict};
+    error.concerns_one_page()
+        || error.written.is_nothing() && matches!(error.kind, Forbidden | Locked | VersionConflict)
+}
+
+/// A file is there before a page that shows it. One that lies in a page has to wait for that, since
+/// writing it gives the page another version.
 fn one_by_one(changes: &ChangeSet) -> Vec<ChangeSet> {
     let comes_first = |file: &&FileChange| {
-        let FileChange::Write { path, new: Some(_), .. } = file else { return true };
-        !changes.ids().any(|page| paths::folder(path.as_str()) == page.as_str())
+        let mut saved = changes.pages().iter().filter(|page| page.new_text().is_some());
+        !saved.any(|page| paths::folder(file.path().as_str()) == page.id().as_str())
     };
     let (first, last): (Vec<_>, Vec<_>) = changes.files().iter().partition(comes_first);
     let of_file =
         |file: &FileChange| ChangeSet { files: vec![file.clone()], ..ChangeSet::default() };
-    let pages = changes.pages().iter().map(|page| page.clone().into());
+    let pages = changes.pages().iter().map(|page| changes.part(page));
     first.into_iter().map(of_file).chain(pages).chain(last.into_iter().map(of_file)).collect()
 }
 

@@ -295,11 +295,25 @@ impl<'a> Draft<'a> {
         if self.wiki.capabilities().moves == Provider::Store {
             // The wiki decides whether the place is free, since it may move a page over a redirect.
             self.pages.note_stored(&to.id, None);
-        } else if to.id != *from && self.get(&to.id)?.is_some() {
+        } else if to.id != *from && self.occupant(&to.id, from)?.is_some() {
             return Err(Error::already_exists(&to.id));
         }
         self.pages.rename(from, to);
         Ok(())
+    }
+
+    /// The page that is in the way when `mover` goes to `id`. A redirect to it is not.
+    pub(crate) fn occupant(&mut self, id: &PageId, mover: &PageId) -> Result<Option<Arc<Page>>> {
+        let there = self.get(id)?;
+        let is_left_over = |page: &Page| {
+            page.facts.redirects_to.as_deref() == Some(mover.as_str())
+                && page.text.trim().is_empty()
+        };
+        if there.as_deref().is_some_and(is_left_over) {
+            self.pages.disregard(id);
+            return Ok(None);
+        }
+        Ok(there)
     }
 
     /// Takes a page that has been read out of its place, so that another can go there before it

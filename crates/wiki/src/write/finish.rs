@@ -6,7 +6,10 @@ use crate::links::warnings::link_warnings;
 use crate::write::checks::{check_and_prepare, check_file, check_plan, check_scope};
 use crate::write::draft::Terms;
 use crate::write::unrepaired::Known;
-use crate::write::{built, companions, navigation, redirects, references, unrepaired};
+use crate::write::{
+    built, companions, navigation, redirects, references, served_companions, served_references,
+    unrepaired,
+};
 use crate::{
     Change, ChangeSet, Done, Draft, Error, ErrorKind, Hint, Note, Page, PageId, PageOrFile, Result,
 };
@@ -17,9 +20,12 @@ const WITHOUT_REPAIRS: Hint = Hint::Naming(
 
 pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     let wiki = draft.wiki;
+    let served = wiki.conventions().served_links.as_deref();
     companions::take_along(&mut draft)?;
+    served.map_or(Ok(()), |rules| served_companions::take_along(&mut draft, rules))?;
     navigation::update(&mut draft)?;
     draft.moved.pages.extend(draft.pages.moves());
+    let restored = draft.pages.restored();
     let (mut pages, mut unchanged) = (std::mem::take(&mut draft.pages).into_changes(), None);
     drop_unchanged(&mut pages, draft.description.page.as_ref(), &mut unchanged);
     // Only then is there a way to make the change without its repairs.
@@ -28,17 +34,27 @@ pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
         ErrorKind::Forbidden if only_moves_anchors => error.with_hint(WITHOUT_REPAIRS),
         _ => error,
     };
-    let links_repaired = references::repair(&mut draft, &mut pages).map_err(with_hint)?;
+    let (links_repaired, left) = match served {
+        _ if matches!(draft.repairs, Repairs::None) => (Vec::new(), None),
+        Some(rules) => served_references::repair(&mut draft, rules, &mut pages)?,
+        None => (references::repair(&mut draft, &mut pages).map_err(with_hint)?, None),
+    };
     let redirects = redirects::record(&mut draft, &mut pages)?;
     unchanged.take_if(|page| links_repaired.contains(&page.id));
 
     let Draft { files, description, mut notice, mut refused, terms, .. } = draft;
-    let mut changes =
-        ChangeSet { pages, files: files.into_changes()?, moved_folder: draft.moved_folder };
+    let (files, moved_folder) = (files.into_changes()?, draft.moved_folder);
+    let wants_redirects = draft.wants_redirects;
+    let mut changes = ChangeSet { pages, files, moved_folder, restored, wants_redirects };
     check_scope(wiki, &changes).map_err(with_hint)?;
     changes.files.iter().try_for_each(|change| check_file(wiki, change))?;
     for mut change in std::mem::take(&mut changes.pages) {
-        match check_and_prepare(wiki, &mut change, &mut notice) {
+        // The wiki itself brings such a page back, and nothing of ours is saved.
+        let checked = match changes.restored(change.id()) {
+            Some(_) => Ok(()),
+            None => check_and_prepare(wiki, &mut change, &mut notice),
+        };
+        match checked {
             Ok(()) => changes.pages.push(change),
             Err(error) if terms.allows_failures && error.concerns_one_page() => {
                 refused.push((PageOrFile::Page(change.id().clone()), error));
@@ -58,6 +74,7 @@ pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     let link_warnings = link_warnings(wiki, &changes, &draft.moved, &links_repaired)?;
     let known = Known { warnings: &link_warnings, redirects: &redirects };
     let unrepaired = match draft.repairs {
+        _ if served.is_some() => left,
         Repairs::All => unrepaired::find(wiki, (&changes, &draft.moved), &known, &mut notice)?,
         Repairs::None | Repairs::WrittenSince { .. } => None,
     };

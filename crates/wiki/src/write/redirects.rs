@@ -8,8 +8,8 @@ use crate::{Change, Draft, Error, ErrorKind, FilePath, Provider, Result, SourceF
 /// Returns the lines that it adds, without the blanks around them.
 pub(super) fn record(draft: &mut Draft<'_>, changes: &mut [Change]) -> Result<HashSet<String>> {
     let (conventions, mut lines) = (draft.wiki.conventions(), HashSet::new());
-    // A wiki that moves its pages itself leaves a redirect anyway.
-    if !draft.wants_redirects || draft.wiki.capabilities().moves == Provider::Store {
+    // A server leaves its own redirects.
+    if !draft.wants_redirects || draft.wiki.capabilities().moves != Provider::Catalog {
         return Ok(lines);
     }
     let holder = conventions.navigation.redirects_file()?;

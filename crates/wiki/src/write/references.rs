@@ -9,7 +9,7 @@ use crate::links::referrers::Referrer;
 use crate::links::relocations::{Repairs, moved_path};
 use crate::links::repair::{Around, Rewritten};
 use crate::links::{repair, symlinks};
-use crate::{Change, Draft, FilePath, PageId, Provider, Result, Symlink};
+use crate::{Change, Draft, FilePath, PageId, Result, Symlink};
 
 const MOST_NAMED: usize = 10;
 
@@ -17,14 +17,6 @@ const MOST_NAMED: usize = 10;
 /// Returns the pages that this adds to them.
 pub(super) fn repair(draft: &mut Draft<'_>, changes: &mut Vec<Change>) -> Result<Vec<PageId>> {
     let wiki = draft.wiki;
-    if wiki.capabilities().backlinks != Provider::Catalog {
-        if draft.moved.has_moved_text() {
-            draft.notice.add(
-                "In this kind of wiki, the links to and in the text that moved are not repaired.",
-            );
-        }
-        return Ok(Vec::new());
-    }
     if draft.moved.files.is_empty() {
         let moves = draft.files.moves().into_iter();
         draft.moved.files = moves.map(|(from, to)| (from.to_string(), to.to_string())).collect();
@@ -40,7 +32,7 @@ pub(super) fn repair(draft: &mut Draft<'_>, changes: &mut Vec<Change>) -> Result
     let moves: Vec<(String, String)> = renames.chain(draft.moved.files.clone()).collect();
     let concerns_links = !moves.is_empty() || draft.moved.concerns_links();
     let deletes = changes.iter().any(|change| change.new_text().is_none());
-    if matches!(draft.repairs, Repairs::None) || !concerns_links && !deletes {
+    if !concerns_links && !deletes {
         return Ok(Vec::new());
     }
     let links = catalog.symlinks()?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use wikismith_registry::xwiki;
-use wikismith_tools::{App, Toolset};
+use wikismith_tools::{App, Client, Toolset};
 use wikismith_wiki::Result;
 
 use crate::mcp::server::Server;
@@ -45,7 +45,11 @@ impl Serve {
         let server = Server {
             app: Arc::clone(app),
             toolsets: toolsets.into(),
-            client: app.local_client("stdio"),
+            // Over HTTP, what one caller has read says nothing of the next.
+            client: Client {
+                seen: (!self.http.http).then(Arc::default),
+                ..app.local_client("stdio")
+            },
         };
         if self.http.http {
             mcp::http::serve(&server, &self.http)

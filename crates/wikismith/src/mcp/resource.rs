@@ -7,6 +7,7 @@ use rmcp::model::{ErrorCode, ResourceContents, ResourceTemplate};
 use serde_json::json;
 use wikismith_forgejo::{PageName, Paging, RepoName};
 use wikismith_markup::lines::{one_line, total_lines};
+use wikismith_tools::seen::Portion;
 use wikismith_tools::{Address, App, Client};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
@@ -44,6 +45,10 @@ pub fn read(app: &App, client: &Client, uri: &str) -> Result<Vec<ResourceContent
         revisions.inspect_err(|cause| tracing::warn!("no revisions for a resource: {cause}")).ok();
     let is_whole = revisions.as_ref().is_some_and(|revisions| !revisions.has_next);
     let (text, is_cut) = within_cap(&page.text);
+    if let Some(seen) = &client.seen {
+        let portion = Portion { has_start: true, has_end: !is_cut };
+        seen.note(&repo.to_string(), &page.page_name, &page.text, portion);
+    }
     let facts = json!({
         "owner": repo.owner(),
         "repo": repo.name(),

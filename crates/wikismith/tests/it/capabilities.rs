@@ -10,7 +10,8 @@ const START: &str = "# What each wiki can do\n\nWhat a wiki cannot do is `unsupp
 
 fn kinds() -> Vec<(&'static str, Capabilities)> {
     let git = |host| crate::git::subject(host, None).unwrap().wiki().capabilities();
-    let mediawiki = Config { url: "https://example.com".into(), login: None, ca_file: None };
+    let mediawiki =
+        Config { url: "https://example.com".into(), login: None, contact: None, ca_file: None };
     vec![
         ("Folder, `local`", wikismith_wiki::Capabilities::OF_FILES),
         ("Git: GitHub", git(HostKind::GitHub)),
@@ -26,8 +27,7 @@ fn kinds() -> Vec<(&'static str, Capabilities)> {
 fn row(name: &str, can: Capabilities) -> String {
     let flags = [can.atomic_write, can.atomic_batch, can.spaces, can.keeps_deleted, can.files];
     let jobs = [can.search, can.backlinks, can.lint, can.moves].map(|provider| match provider {
-        Provider::Nobody => "no",
-        Provider::Catalog => "yes",
+        Provider::Catalog | Provider::PageByPage => "yes",
         Provider::Store => "its own",
     });
     let cells = [&flags.map(|flag| if flag { "yes" } else { "no" })[..], &jobs].concat();

@@ -197,3 +197,22 @@ fn the_command_takes_a_path_from_the_current_folder() {
     assert!(output.stdout.ends_with("](attachments/plan.png)\n"), "{output:?}");
     assert_eq!(std::fs::read(project.path("attachments/plan.png")).unwrap(), png());
 }
+
+#[test]
+fn a_file_that_xwiki_refuses_gets_a_hint_about_its_size_or_its_type() {
+    let (project, xwiki) = (Project::new(), XWiki::start());
+    xwiki.wiki().save("Main.Home", "text");
+    xwiki
+        .wiki()
+        .edit("Main.Code", false, |page| page.objects = vec!["XWiki.WikiMacroClass".into()]);
+    let mut client = serve(project.command().envs(xwiki.env()));
+    for (page, bytes, kind, hint) in [
+        ("Main.Home", vec![b'x'; 1_100_000], "too_large", "smaller file"),
+        ("Main.Home", b"MZ".to_vec(), "invalid_argument", "another format"),
+        ("Main.Code", b"x".to_vec(), "unsafe_edit", "--allow-script-pages"),
+    ] {
+        let file = json!({"page_id": page, "name": "a.txt", "content_base64": BASE64_STANDARD.encode(bytes)});
+        let failure = client.fails(kind, "add_attachment", file);
+        assert!(failure["hint"].as_str().unwrap().contains(hint), "{failure}");
+    }
+}

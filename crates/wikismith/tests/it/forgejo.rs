@@ -13,6 +13,7 @@ mod rest;
 mod sections;
 mod site;
 mod undo;
+mod updates;
 mod writers;
 
 pub use site::{Site, append, assert_says};

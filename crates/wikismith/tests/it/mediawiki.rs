@@ -1,5 +1,6 @@
 //! MediaWiki, on a real one.
 
+mod links;
 mod refusals;
 mod saves;
 
@@ -85,7 +86,8 @@ mod behaviour {
             Fault::None
         });
         let login = Some(Login::Password { user: ADMIN.into(), password: PASSWORD.into() });
-        let config = Config { url: format!("{}{url}", proxy.url), login, ca_file: None };
+        let config =
+            Config { url: format!("{}{url}", proxy.url), login, contact: None, ca_file: None };
         let backend = Arc::new(MediaWikiStore::new(config).unwrap()).backend();
         let mut subject =
             Subject::new(Arc::new(backend), Syntax::Wikitext(Wikitext::COMMON), proxy);

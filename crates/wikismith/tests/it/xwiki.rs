@@ -1,5 +1,9 @@
 //! XWiki through the built binary, and the behaviour suite on its store.
 
+mod defaults;
+mod moves;
+mod site;
+
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,7 +15,7 @@ use wikismith_testkit::http::{Served, TOKEN};
 use wikismith_testkit::mcp::Client;
 use wikismith_testkit::tunnel::{SelfSigned, Tunnel};
 use wikismith_testkit::xwiki::{Call, PASSWORD, Trap, USER, XWiki};
-use wikismith_xwiki::{Config, XWikiStore};
+use wikismith_xwiki::{Config, Scripts, XWikiStore};
 
 use crate::support::{Piped, Project, run, source, strings};
 
@@ -24,7 +28,7 @@ pub fn subject(allow_scripts: bool) -> Option<Subject> {
         user: USER.into(),
         password: PASSWORD.into(),
         wiki: "xwiki".into(),
-        allow_scripts,
+        scripts: if allow_scripts { Scripts::Written } else { Scripts::Refused },
         major_versions: false,
         ca_file: None,
         timeout: Duration::from_secs(15),
@@ -182,9 +186,7 @@ fn scripts_need_the_flag() {
     assert!(xwiki.requests("PUT").is_empty());
     append(&mut Client::start(serve(&project, &xwiki).arg("--allow-scripts")), "A", script)
         .unwrap();
-    assert!(
-        append(&mut guarded, "B", "text").unwrap()["notice"].as_str().unwrap().contains("groovy")
-    );
+    assert_eq!(append(&mut guarded, "B", "text").unwrap_err()["kind"], "unsafe_edit");
 }
 
 #[test]

@@ -14,6 +14,8 @@ use crate::client::Client;
 use crate::model::WikiPage;
 use crate::names;
 
+const MOST_READS: usize = 30;
+
 /// One wiki as one caller may use it. Cheap to make.
 pub struct RestWiki {
     pub(super) client: Client,
@@ -81,9 +83,8 @@ impl RestWiki {
         readings.dedup();
         let permits = self.permitted(readings)?;
         for permit in &permits {
-            if let Some(page) = self.client.page(permit)? {
-                let permit = self.permissions.to_read(&page.sub_url)?;
-                return Ok(Located { permit, source: Source::Rest(page) });
+            if let Some(located) = self.by_rest(permit)? {
+                return Ok(located);
             }
         }
         self.client.repository()?;
@@ -94,6 +95,24 @@ impl RestWiki {
             permits.into_iter().chain(by_name).find_map(|permit| in_tree(&tree, permit))
         });
         in_mirror.ok_or_else(|| self.not_found(&plain))
+    }
+
+    /// The server reads a page's text first and its last commit after, so an old text can come with
+    /// a newer commit. An answer counts only if the one before it had the same commit.
+    fn by_rest(&self, permit: &Readable) -> Result<Option<Located>> {
+        let mut earlier = None;
+        for _ in 0..MOST_READS {
+            let Some(page) = self.client.page(permit)? else { return Ok(None) };
+            if earlier
+                .replace(page.last_commit.sha.clone())
+                .is_some_and(|sha| sha == page.last_commit.sha)
+            {
+                let permit = self.permissions.to_read(&page.sub_url)?;
+                return Ok(Some(Located { permit, source: Source::Rest(page) }));
+            }
+        }
+        let message = format!("{} kept changing while it was read", permit.id());
+        Err(Error::new(ErrorKind::Locked, message, "Retry the same call in a moment."))
     }
 
     /// Permits for those of `sub_urls` that the caller may read, or the refusal if there are none.

@@ -1,16 +1,18 @@
 //! Creating, replacing and deleting whole pages.
 
 use serde::Serialize;
-use wikismith_git::{Write, long_name_notice, names_commit, new_trailer};
+use wikismith_git::{Write, long_name_notice, names_commit};
+use wikismith_markup::lines::one_line;
 use wikismith_wiki::{
     Deadline, Detail, Error, ErrorKind, Hint, Note, PageId, Readable, Result, WRITE_TIMEOUT,
-    Writable, check_shrink, limits,
+    Writable, check_shrink, digest, limits,
 };
 
+use super::collision::Updated;
 use super::read::{Located, PageContent, PageName, RestWiki, Source};
-use crate::model::WikiPage;
 use crate::names;
 
+const AUTHOR_CHARS: usize = 100;
 const BY_GIT: &str =
     "REST cannot write this page safely, so it was pushed with git, which fires no webhook.";
 
@@ -34,7 +36,17 @@ pub struct Stored {
     pub changed: bool,
     /// The revision that undoes the write.
     pub previous_revision: Option<String>,
+    /// Only where nothing shows that the caller had read it.
+    pub replaced: Option<Replaced>,
     pub notice: Option<String>,
+}
+
+/// The revision that an update has replaced.
+#[derive(Debug, Clone, Serialize)]
+pub struct Replaced {
+    pub revision: String,
+    pub author: String,
+    pub date: jiff::Timestamp,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -53,6 +65,8 @@ pub struct CheckedUpdate<'a> {
     pub old: PageContent,
     target: Writable,
     pub new_title: Option<&'a str>,
+    /// Whether the caller is known to have read the text that is replaced.
+    was_read: bool,
 }
 
 impl CheckedUpdate<'_> {
@@ -74,7 +88,16 @@ impl RestWiki {
         let page = self.client.create(&target, content, note.message())?;
         let page = page.ok_or_else(|| already_exists(target.id()))?;
         let notice = long_name_notice(&names::file(page.sub_url.as_str()));
-        Ok(Stored { notice, ..stored(page, None) })
+        let (title, page_name, commit_sha) = (page.title, page.sub_url, page.last_commit.sha);
+        Ok(Stored {
+            title,
+            page_name,
+            commit_sha,
+            changed: true,
+            previous_revision: None,
+            replaced: None,
+            notice,
+        })
     }
 
     /// Never creates a page, renames one unasked, or renames one onto another.
@@ -82,38 +105,74 @@ impl RestWiki {
         if checked.changes_nothing() {
             return Ok(unchanged(checked.old));
         }
-        let CheckedUpdate { update, permit, page, old, target, new_title } = checked;
+        let CheckedUpdate { update, permit, page, old, target, new_title, was_read } = checked;
         let title = new_title.unwrap_or(&old.title);
         let note = Note::new("update", update.message, &format!("Update \"{title}\""));
         let is_conditional = update.last_commit_sha.is_some();
         // The server files the page under the title that it is sent, whatever the URL says.
         let keeps_its_name = names::sub_url(title) == target.id().as_str();
-        if matches!(page.source, Source::Rest(_)) && keeps_its_name && !is_conditional {
-            // By the trailer, history follows a rename that keeps none of the text.
-            let message = match new_title {
-                Some(_) => format!("{}\n\n{}", note.message(), new_trailer()),
-                None => note.message().to_owned(),
-            };
+        let replaced = (!was_read).then(|| self.last_commit(&page, &old)).transpose()?.flatten();
+        let Updated { commit, notice } = if matches!(page.source, Source::Rest(_))
+            && keeps_its_name
+            && !is_conditional
+        {
             self.deadline().check_not_cancelled()?;
-            let page = self.client.update(&permit, &target, update.content, &message)?;
-            return Ok(stored(page, Some(old.commit_sha)));
-        }
-        let commit_sha = self.push(&permit, &old.text, Some((&target, update.content)), &note)?;
+            match self.patch((&permit, &target), &old, update.content, note.message())? {
+                Some(updated) => updated,
+                None => return Err(conflict(&self.get(PageName::Plain(permit.id().as_str()))?)),
+            }
+        } else {
+            let commit = self.push(&permit, &old.text, Some((&target, update.content)), &note)?;
+            Updated { commit, notice: (!is_conditional).then(|| BY_GIT.to_owned()) }
+        };
         Ok(Stored {
             title: title.to_owned(),
             page_name: target.id().clone(),
-            commit_sha,
+            commit_sha: commit,
             changed: true,
             previous_revision: Some(old.commit_sha),
-            notice: (!is_conditional).then(|| BY_GIT.to_owned()),
+            replaced,
+            notice,
         })
     }
 
-    pub fn check_update<'a>(&self, name: &str, update: Update<'a>) -> Result<CheckedUpdate<'a>> {
+    /// `None` if git no longer has that commit.
+    fn last_commit(&self, page: &Located, old: &PageContent) -> Result<Option<Replaced>> {
+        let replaced = |author: &str, date| Replaced {
+            revision: old.commit_sha.clone(),
+            author: one_line(author, AUTHOR_CHARS),
+            date,
+        };
+        match &page.source {
+            Source::Rest(found) if found.last_commit.sha == old.commit_sha => {
+                let author = &found.last_commit.author;
+                Ok(Some(replaced(&author.name, author.date)))
+            }
+            _ => {
+                let tree = self.store.fetch()?;
+                let log = self.store.log(&tree)?;
+                let mut commits =
+                    log.of_page(&tree, &old.page_name).into_iter().map(|one| one.commit);
+                Ok(commits
+                    .find(|one| one.id == old.commit_sha)
+                    .map(|one| replaced(&one.author, one.date)))
+            }
+        }
+    }
+
+    /// `last_seen` gives the digest of a page's text as the caller last read or wrote it.
+    pub fn check_update<'a>(
+        &self,
+        name: &str,
+        update: Update<'a>,
+        last_seen: impl Fn(&PageId) -> Option<String>,
+    ) -> Result<CheckedUpdate<'a>> {
         self.permissions.check_writable()?;
         limits::check_text("content", update.content)?;
         let (permit, page) = self.locate_to_write(name)?;
-        let old = self.content_to_replace(&page, &update)?;
+        let seen = last_seen(permit.id());
+        let old = self.content_to_replace(&page, &update, seen.as_deref())?;
+        let was_read = seen.is_some() || update.last_commit_sha.is_some();
         // A caller that sends back the page's name or title asks for no new one.
         let is_new = |title: &&str| ![old.title.trim(), old.page_name.as_str(), ""].contains(title);
         let new_title = update.title.map(str::trim).filter(is_new);
@@ -122,7 +181,7 @@ impl RestWiki {
         if target != permit {
             self.check_free(target.readable())?;
         }
-        Ok(CheckedUpdate { update, permit, page, old, target, new_title })
+        Ok(CheckedUpdate { update, permit, page, old, target, new_title, was_read })
     }
 
     pub fn delete(&self, name: &str) -> Result<Removed> {
@@ -172,13 +231,24 @@ impl RestWiki {
     }
 
     /// The page as it is now, unless the update expects another commit or would drop much of it.
-    fn content_to_replace(&self, page: &Located, update: &Update<'_>) -> Result<PageContent> {
+    fn content_to_replace(
+        &self,
+        page: &Located,
+        update: &Update<'_>,
+        seen: Option<&str>,
+    ) -> Result<PageContent> {
         let expected = update.last_commit_sha.map(str::trim);
         let old = match expected {
             Some(_) => self.content_by_git(&page.permit)?,
             None => self.content(page)?,
         };
-        if expected.is_some_and(|sha| !names_commit(sha, &old.commit_sha)) {
+        let has_changed = match expected {
+            Some(sha) => !names_commit(sha, &old.commit_sha),
+            None => {
+                seen.is_some_and(|seen| seen != digest(&old.text)) && update.content != old.text
+            }
+        };
+        if has_changed {
             return Err(conflict(&old));
         }
         if !update.allow_shrink {
@@ -227,20 +297,17 @@ impl RestWiki {
     }
 }
 
-fn stored(page: WikiPage, previous_revision: Option<String>) -> Stored {
-    Stored {
-        title: page.title,
-        page_name: page.sub_url,
-        commit_sha: page.last_commit.sha,
-        changed: true,
-        previous_revision,
-        notice: None,
-    }
-}
-
 fn unchanged(page: PageContent) -> Stored {
     let PageContent { title, page_name, commit_sha, .. } = page;
-    Stored { title, page_name, commit_sha, changed: false, previous_revision: None, notice: None }
+    Stored {
+        title,
+        page_name,
+        commit_sha,
+        changed: false,
+        previous_revision: None,
+        replaced: None,
+        notice: None,
+    }
 }
 
 fn already_exists(id: &PageId) -> Error {
@@ -254,8 +321,9 @@ fn conflict(now: &PageContent) -> Error {
     let PageContent { page_name, commit_sha, .. } = now;
     let message =
         format!("{page_name} has changed since it was read; its last commit is {commit_sha}");
-    let hint = "Nothing was written. Read the page again with get_wiki_page, and retry with its \
-                `commit_sha`.";
+    let hint = "Nothing was written. Read the page again with get_wiki_page, and make the change on \
+                that text. Or make it on `current_text`, and pass `current_commit_sha` as `last_commit_sha`.";
     Error::new(ErrorKind::VersionConflict, message, hint)
         .with(Detail::CurrentCommitSha(commit_sha.clone()))
+        .with(Detail::CurrentText(now.text.clone()))
 }

@@ -2,7 +2,7 @@
 
 use wikismith_testkit::xwiki::{Call, Trap, Wiki, XWiki};
 use wikismith_wiki::{Detail, Error, ErrorKind, Outcome, RevisionId, Written};
-use wikismith_xwiki::{Config, XWikiStore};
+use wikismith_xwiki::{Config, Scripts, XWikiStore};
 
 use crate::support::*;
 
@@ -338,7 +338,8 @@ fn without_a_history_a_collision_is_still_reported() {
 fn a_repair_does_not_save_someone_elses_script_under_our_account() {
     for allow_scripts in [false, true] {
         let (xwiki, _) = start();
-        let store = XWikiStore::new(Config { allow_scripts, ..config(&xwiki) }).unwrap();
+        let scripts = if allow_scripts { Scripts::Written } else { Scripts::Kept };
+        let store = XWikiStore::new(Config { scripts, ..config(&xwiki) }).unwrap();
         slip(&xwiki, Call::Edit, true, "gamma", "{{groovy}}1{{/groovy}}");
         let reply = replace(&store, "alpha", "ours");
         assert_eq!(xwiki.wiki().text(ID).contains("{{"), allow_scripts);

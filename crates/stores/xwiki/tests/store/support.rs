@@ -7,7 +7,7 @@ use wikismith_wiki::{
     Author, Change, Commit, Deadline, Names, Note, Outcome, PageId, Place, Reader, Result,
     SavedPage, Space, WRITE_TIMEOUT, Writer,
 };
-use wikismith_xwiki::{Config, XWikiStore};
+use wikismith_xwiki::{Config, Scripts, XWikiStore};
 
 pub const ID: &str = "Team.WebHome";
 pub const TEXT: &str = "= A =\n\nalpha\n\n= B =\n\nbeta\n\n= C =\n\ngamma\n";
@@ -18,7 +18,7 @@ pub fn config(xwiki: &XWiki) -> Config {
         user: USER.into(),
         password: PASSWORD.into(),
         wiki: "xwiki".into(),
-        allow_scripts: false,
+        scripts: Scripts::Refused,
         timeout: Duration::from_secs(20),
         lock_folder: None,
         major_versions: false,

@@ -36,12 +36,19 @@ impl Tally {
             ..Issue::new(name, Severity::Info, IssueKind::UNCHECKED, link.target.clone())
         };
         match verdict {
-            Verdict::Good | Verdict::Broken(_) => self.checked += 1,
-            Verdict::Unchecked(doubt) => {
-                self.unchecked.entry(*doubt).or_insert_with(|| (0, example())).0 += 1;
-            }
+            Verdict::Good | Verdict::Broken(_) => self.add_checked(),
+            Verdict::Unchecked(doubt) => self.add_unchecked(*doubt, example),
             Verdict::NoReference => {}
         }
+    }
+
+    pub fn add_checked(&mut self) {
+        self.checked += 1;
+    }
+
+    /// The message of the `example` is the reference's target.
+    pub fn add_unchecked(&mut self, doubt: Doubt, example: impl FnOnce() -> Issue) {
+        self.unchecked.entry(doubt).or_insert_with(|| (0, example())).0 += 1;
     }
 
     pub fn counts(&self) -> ReferenceCounts {

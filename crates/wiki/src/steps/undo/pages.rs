@@ -207,9 +207,17 @@ impl Undoing<'_, '_> {
     /// Returns false if another page is in the way.
     fn put_back(&mut self, page: Identity, before: &PageState, taken: Taken) -> Result<bool> {
         let id = self.id_of(before)?;
-        let was_written = match (taken, self.draft.get(&id)?) {
+        let there = match &taken {
+            Taken::Moved { page, .. } => self.draft.occupant(&id, page.id())?,
+            _ => self.draft.get(&id)?,
+        };
+        let was_written = match (taken, there) {
             (Taken::Moved { page, was_written }, None) => {
-                let title = page.title().to_owned();
+                // Only in a file is the title a part of the text.
+                let title = match self.draft.wiki.capabilities().moves {
+                    Provider::PageByPage => self.draft.wiki.history().page(before)?.title,
+                    _ => page.title().to_owned(),
+                };
                 self.draft
                     .put_down(page, Place { id: id.clone(), title, file: before.file.clone() });
                 was_written

@@ -50,8 +50,21 @@ fn records_since(
     let mut unlisted: Vec<_> =
         chosen.iter().rev().filter(|record| missing.contains(&record.id)).collect();
     unlisted.sort_by_key(|record| std::cmp::Reverse(record.date));
-    records.extend(unlisted.into_iter().map(|record| (record.clone(), true)));
+    for record in unlisted {
+        let place = records.iter().position(|(other, _)| ends_alike(record, other));
+        records.insert(place.unwrap_or(records.len()), (record.clone(), true));
+    }
     Ok(records)
+}
+
+/// Whether both leave a page in the same state. A move that a server does not list then comes just
+/// after the save that it does list.
+fn ends_alike(one: &ChangeRecord, other: &ChangeRecord) -> bool {
+    let end = |record: &ChangeRecord| match &record.touched[..] {
+        [Touched::Page { after, .. }] => after.clone(),
+        _ => None,
+    };
+    end(one).is_some() && end(one) == end(other)
 }
 
 impl Past {

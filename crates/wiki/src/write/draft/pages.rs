@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::{Change, Page, PageId, Place};
+use crate::{Change, Page, PageId, Place, RevisionId};
 
 #[derive(Default)]
 pub(crate) struct DraftPages {
@@ -29,6 +29,10 @@ pub(crate) struct Lifted {
 impl Lifted {
     pub fn title(&self) -> &str {
         &self.page.title
+    }
+
+    pub fn id(&self) -> &PageId {
+        &self.page.id
     }
 }
 
@@ -100,6 +104,18 @@ impl DraftPages {
             self.stored(id).is_some() && self.now(id).is_none() && !kept.contains(id)
         };
         self.order.iter().filter(is_gone).cloned().collect()
+    }
+
+    /// The pages that come back from the wiki's recycle bin, each with its revision there.
+    pub fn restored(&self) -> HashMap<PageId, RevisionId> {
+        let new = self.slots.iter().filter(|(_, slot)| slot.stored.is_none());
+        new.filter_map(|(id, slot)| Some((id.clone(), slot.now.as_ref()?.facts.in_bin.clone()?)))
+            .collect()
+    }
+
+    /// Takes a place for free although the wiki has a page there, which a move will overwrite.
+    pub fn disregard(&mut self, id: &PageId) {
+        self.slots.entry(id.clone()).insert_entry(Slot { stored: None, now: None, origin: None });
     }
 
     pub fn put_first(&mut self, id: &PageId) {

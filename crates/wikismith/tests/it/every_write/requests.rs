@@ -96,7 +96,7 @@ impl Pages {
         Self { more_jobs: &[MovePage, Merge, Delete], has_paths: false, ..Self::FOLDER };
     pub const XWIKI: Self = Self {
         names: ["Alpha", "Beta", "Gamma", "Delta"],
-        more_jobs: &[],
+        more_jobs: &[MovePage, Merge, Delete],
         is_markdown: false,
         has_paths: false,
     };

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use wikismith_forgejo::{Config, Forge, RepoName, Update};
 use wikismith_testkit::behaviour::{Calls, caller};
 use wikismith_testkit::gitea::{Fault, Gitea, OWNER, Proxy};
+use wikismith_testkit::skip::show_skip;
 use wikismith_wiki::{Access, Space, Wiki};
 
 use super::site::{HOME, PUSH, Site, append, assert_says, behind};
@@ -34,6 +35,9 @@ fn what_a_hook_prints_is_not_taken_for_gits_verdict() {
 #[test]
 fn the_owner_may_edit_the_wiki_of_a_repository_without_code() {
     let Some(gitea) = Gitea::shared() else { return };
+    if gitea.is_forgejo() {
+        return show_skip("only Gitea lets a test make a repository without code");
+    }
     let site = Site::of(gitea.repo_with(json!({"template": true})));
     site.repo.create_page("Home", HOME);
     assert_eq!(site.repo.api("GET", "", &Value::Null)["permissions"]["push"], false);
@@ -41,13 +45,17 @@ fn the_owner_may_edit_the_wiki_of_a_repository_without_code() {
     assert!(site.text("Home.md").contains("added"));
 }
 
-/// The proxy adds the field that Forgejo has and Gitea lacks.
+/// The proxy changes the field that Forgejo has, or adds it for Gitea.
 #[test]
 fn the_branch_that_the_server_names_is_the_wiki() {
     let Some(site) = Site::quick() else { return };
     let start = site.repo.head();
     site.repo.git(&["branch", "shown"]);
-    let names_branch = || Fault::Replace("\"has_wiki\"", "\"wiki_branch\":\"shown\",\"has_wiki\"");
+    let (old, new) = match site.repo.gitea().is_forgejo() {
+        true => (r#""wiki_branch":"main""#, r#""wiki_branch":"shown""#),
+        false => (r#""has_wiki""#, r#""wiki_branch":"shown","has_wiki""#),
+    };
+    let names_branch = move || Fault::Replace(old, new);
     let (mut client, _proxy) = behind(&site, "/api/v1/repos/", usize::MAX, names_branch);
     append(&mut client, "Home", "one", "added").unwrap();
     assert!(site.repo.git(&["show", "shown:Home.md"]).contains("added"));
@@ -90,7 +98,9 @@ fn a_call_that_is_cancelled_after_its_checks_writes_nothing() {
         let outcome = match way {
             "push" => wiki.create("New", Space::TOP, "x").map(drop),
             "create" => rest.create("New", "x", None).map(drop),
-            "update" => rest.check_update("Home", update).and_then(|it| rest.update(it)).map(drop),
+            "update" => {
+                rest.check_update("Home", update, |_| None).and_then(|it| rest.update(it)).map(drop)
+            }
             _ => rest.delete("Home").map(drop),
         };
         assert!(outcome.is_err_and(|error| error.message.contains("cancelled")), "{way}");

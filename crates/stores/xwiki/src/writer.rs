@@ -1,0 +1,191 @@
+//! What may be written, and which requests make each kind of change.
+
+use wikismith_markup::Syntax;
+use wikismith_wiki::{
+    Change, Commit, Error, ErrorKind, FileChange, FilePath, Outcome, Page, Place, Result, Saved,
+    SavedPage, Writer,
+};
+
+use crate::bin::BinId;
+use crate::config::Scripts;
+use crate::lock::lock_page;
+use crate::model::{Document, Fields};
+use crate::moves::Move;
+use crate::names::Reference;
+use crate::store::XWikiStore;
+use crate::unlisted::Unlisted;
+use crate::{scripts, write};
+
+const NEW_PAGE_SYNTAX: &str = "xwiki/2.1";
+
+impl Writer for XWikiStore {
+    fn check_text(&self, old: Option<&Page>, new: &str) -> Result<Option<String>> {
+        let allowed = self.client.config.scripts;
+        // A page that only moves is not saved by us.
+        if old.is_some_and(|old| old.text == new) {
+            return Ok(None);
+        } else if let Some((page, target)) =
+            old.and_then(|old| Some((&old.id, old.facts.redirects_to.as_ref()?)))
+        {
+            let message = format!(
+                "{page} is a redirect: its readers are sent to {target}, and do not see its text"
+            );
+            let hint = format!("Nothing was written. Edit {target} in its place.");
+            return Err(Error::new(ErrorKind::UnsafeEdit, message, hint));
+        }
+        let (text, syntax) = old.map_or(("", Syntax::XWiki), |page| (&page.text, page.syntax));
+        if allowed != Scripts::Written {
+            scripts::check_none_added(text, new, syntax)?;
+        }
+        let script = scripts::in_text(new, syntax).or_else(|| old?.facts.script.clone());
+        let name = old.map_or("The page", |page| page.id.as_str());
+        script.map(|script| scripts::check_saving(name, &script, allowed)).transpose()
+    }
+
+    fn check_move(&self, page: &Page, to: &Place) -> Result<()> {
+        let (old, new) = (self.reference(page.id.as_str())?, self.reference(to.id.as_str())?);
+        if old.language() != new.language() {
+            let message = format!("{old} cannot become {new}: a page moves with all its languages");
+            return Err(Error::invalid(message, "Name both places without a language."));
+        }
+        // A new title is saved with the page.
+        let script =
+            page.facts.script.clone().or_else(|| scripts::in_text(&page.text, page.syntax));
+        match script.filter(|_| to.title != page.title) {
+            Some(script) => {
+                scripts::check_saving(page.id.as_str(), &script, self.client.config.scripts)
+                    .map(drop)
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// An upload makes our account the author of the page's objects.
+    fn check_file(&self, path: &FilePath) -> Result<()> {
+        let (page, allowed) = (self.client.locate_file(path)?.0, self.client.config.scripts);
+        let document = if allowed == Scripts::Refused { self.client.page(&page)? } else { None };
+        let script = document.as_ref().and_then(scripts::in_objects);
+        script.map_or(Ok(()), |script| {
+            scripts::check_saving(&page.to_string(), &script, allowed).map(drop)
+        })
+    }
+
+    fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
+        let change = match (commit.changes.pages(), commit.changes.files()) {
+            ([change], []) => change,
+            ([], [FileChange::Write { path, old, new, .. }]) => {
+                return self.client.write_file(path, old.as_deref(), new.as_deref());
+            }
+            _ => return Err(Error::unsupported("move a file")),
+        };
+        let id = change.old().map_or(change.id(), |page| &page.id);
+        let (client, reference) = (&self.client, self.reference(id.as_str())?);
+        let _lock = match &client.config.lock_folder {
+            Some(folder) => lock_page(folder, &reference, commit.deadline)?,
+            None => None,
+        };
+        let mut base = client.page(&reference)?;
+        let is_move = matches!(change, Change::Rename { .. });
+        if !is_as_read(base.as_ref(), change.old()) {
+            // A page that was taken along has left nothing, or a redirect.
+            if !is_move || base.take().is_some_and(|other| other.redirect().is_none()) {
+                return Ok(Outcome::Stale);
+            }
+        }
+        commit.deadline.check_not_cancelled()?;
+        match change {
+            Change::Delete { page } if has_more_languages(base.as_ref(), page) => {
+                Ok(Outcome::Stale)
+            }
+            Change::Delete { .. } => client.delete_to_bin(&reference),
+            Change::Rename { page, to: place, text } => {
+                let to = self.reference(place.id.as_str())?;
+                client.move_page(&Move { page, from: reference, to, place, text }, base, commit)
+            }
+            Change::Update { text, .. } => self.update(&reference, base, text, commit),
+            Change::Create { page, text } => {
+                match commit.changes.restored(&page.id).and_then(BinId::parse) {
+                    Some(entry) => self.restore(&reference, entry, text, commit),
+                    None => {
+                        let (title, syntax) = (Some(page.title.as_str()), Some(NEW_PAGE_SYNTAX));
+                        write::write(
+                            client,
+                            &reference,
+                            None,
+                            Fields { content: text, hidden: false, title, syntax },
+                            commit,
+                        )
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl XWikiStore {
+    fn update(
+        &self,
+        page: &Reference,
+        base: Option<Document>,
+        content: &str,
+        commit: &Commit<'_>,
+    ) -> Result<Outcome> {
+        let hidden = base.as_ref().is_some_and(|base| base.hidden);
+        write::write(
+            &self.client,
+            page,
+            base,
+            Fields { content, hidden, title: None, syntax: None },
+            commit,
+        )
+    }
+
+    /// `text` is what the bin holds, unless a later step of the change has edited that.
+    fn restore(
+        &self,
+        page: &Reference,
+        entry: BinId,
+        text: &str,
+        commit: &Commit<'_>,
+    ) -> Result<Outcome> {
+        let is_edited = self.client.read_from_bin(page, entry)?.text != text;
+        let Some(document) = self.client.undelete(page, entry)? else { return Ok(Outcome::Stale) };
+        let mut saved =
+            SavedPage { version: Some(document.version.version()), ..SavedPage::default() };
+        if is_edited {
+            let edit = || {
+                self.check_text(Some(&self.client.page_of(page, document.clone())?), text)?;
+                self.update(page, Some(document.clone()), text, commit)
+            };
+            match edit().map_err(Error::after_writing)? {
+                Outcome::Saved(mut edited) => {
+                    saved.version = edited.pages.pop().and_then(|page| page.version)
+                }
+                Outcome::Stale => saved.merged_text = Some(document.content.clone()),
+            }
+        }
+        let version = saved.version.as_ref().and_then(|version| version.as_str().parse().ok());
+        let change =
+            Unlisted::now(None, Some((version.unwrap_or(document.version).id(), page.clone())));
+        Ok(Outcome::Saved(Saved { pages: vec![saved], change: Some(change.id()), notice: None }))
+    }
+}
+
+/// The text is compared too, since numbers start again when a page is deleted and made anew.
+fn is_as_read(now: Option<&Document>, read: Option<&Page>) -> bool {
+    match (now, read) {
+        (Some(now), Some(read)) => {
+            now.version.to_string() == read.version.as_str() && now.content == read.text
+        }
+        (now, read) => now.is_none() && read.is_none(),
+    }
+}
+
+/// A new translation makes no version of its page. Those that were read are deleted by now.
+fn has_more_languages(now: Option<&Document>, read: &Page) -> bool {
+    let is_original = |now: &&Document| now.language.is_empty();
+    let is_known = |language: &str| {
+        read.facts.translations.iter().any(|id| id.as_str().ends_with(&format!(";{language}")))
+    };
+    now.filter(is_original).is_some_and(|now| !now.languages().all(is_known))
+}
