@@ -2,6 +2,7 @@
 
 mod abbreviations;
 mod anchors;
+mod azure;
 mod definitions;
 mod directives;
 mod escape;
@@ -30,9 +31,10 @@ use std::ops::Range;
 
 pub use escape::{escape, escape_heading};
 pub use ids::github_ids;
+pub use links::GITLAB_PAGE_PREFIX;
 pub use liquid::template_links;
 pub use mdx::as_mdx;
-pub use options::{Extension, HeadingIds, Markdown};
+pub use options::{Extension, HeadingIds, HostSyntax, Markdown};
 
 use crate::front_matter::{self, Metadata};
 use crate::lines::one_line;

@@ -10,6 +10,9 @@ const WIKI_LINK_BYTES: usize = 1_000;
 /// Some wikis write a table of contents like a link.
 const MACROS: [&str; 2] = ["_TOC_", "_TOSP_"];
 
+/// What starts the target of a `[wiki_page:Page]`.
+pub const GITLAB_PAGE_PREFIX: &str = "wiki_page:";
+
 /// The parser gives a destination's value but not its place, so that is found after `opener`.
 pub(super) fn markdown_link(
     source: &str,
@@ -71,6 +74,24 @@ pub(super) fn wiki_links<'a>(source: &'a str, code: &'a Spans) -> impl Iterator<
             ..Link::verbatim(LinkStyle::Wiki, source, start..end)
         })
     })
+}
+
+/// Each `[wiki_page:…]` within one line, outside `code`. It names a page as `[[…]]` does.
+pub(super) fn gitlab_page_links(source: &str, code: &Spans) -> Vec<Link> {
+    let link = |start: usize| {
+        let before = source[..start].strip_suffix('[')?;
+        let mut later = source.as_bytes()[start..].iter().take(WIKI_LINK_BYTES);
+        let end = start + later.position(|byte| matches!(byte, b'[' | b']' | b'\n'))?;
+        let after = source[end..].strip_prefix(']')?;
+        let is_other_markup = before.ends_with('\\')
+            || after.starts_with('(')
+            || before.ends_with('[') && after.starts_with(']');
+        let has_name = end > start + GITLAB_PAGE_PREFIX.len();
+        (has_name && !is_other_markup && !code.contains(start) && !code.contains(end)).then(|| {
+            Link { span: start - 1..end + 1, ..Link::verbatim(LinkStyle::Wiki, source, start..end) }
+        })
+    };
+    memchr::memmem::find_iter(source.as_bytes(), GITLAB_PAGE_PREFIX).filter_map(link).collect()
 }
 
 /// The places of the addresses in a `srcset`, such as `a.png 1x, b.png 2x`.

@@ -21,6 +21,17 @@ pub struct Markdown {
     /// In MyST, headings down to this level also answer to GitHub's ids.
     pub slug_levels: u8,
     pub extension: Extension,
+    pub host: HostSyntax,
+}
+
+/// What a git host adds to Markdown in its wikis.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum HostSyntax {
+    None,
+    /// `##Headings` with no space, `![pictures](p.png =500x)` with a size, and ids with punctuation.
+    Azure,
+    /// `[wiki_page:Page]`.
+    GitLab,
 }
 
 /// How an id is made from a heading's text.
@@ -93,6 +104,7 @@ impl Markdown {
         link_keys: false,
         slug_levels: 0,
         extension: Extension::None,
+        host: HostSyntax::None,
     };
 
     /// A page of a wiki.

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::options::{Extension, Markdown};
+use super::options::{Extension, HostSyntax, Markdown};
 use super::parser::lone_cr_as_lf;
-use super::{hidden, indentation, liquid, long_prose, long_tables};
+use super::{azure, hidden, indentation, liquid, long_prose, long_tables};
 use crate::{Marker, Splice, splice};
 
 pub(super) struct Source<'a> {
@@ -33,6 +33,9 @@ impl<'a> Source<'a> {
         let text = lone_cr_as_lf(&page[body_start..]);
         let mut source = Self { text, unclosed: Vec::new(), body_start, rounds: Vec::new() };
         source.rewrite(&indentation::splices(&source.text, markdown.extension));
+        if markdown.host == HostSyntax::Azure {
+            source.rewrite(&azure::splices(&source.text));
+        }
         source.rewrite(&long_tables::plain_rows(&source.text));
         source.rewrite(&long_prose::plain_paragraphs(&source.text));
         if markdown.extension == Extension::Liquid {

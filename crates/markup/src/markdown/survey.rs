@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
+use super::azure::PunctuatedIds;
 use super::definitions::{self, Uses};
 use super::directives::{self, Directives};
 use super::headings::{Collector, lines_of, title};
 use super::ids::{Ids, slug, split_attributes};
 use super::includes;
-use super::links::{is_template, markdown_link, srcset, templated, wiki_links};
-use super::options::{Extension, HeadingIds, Markdown};
+use super::links::{gitlab_page_links, is_template, markdown_link, srcset, templated, wiki_links};
+use super::options::{Extension, HeadingIds, HostSyntax, Markdown};
 use super::parser::{Spans, is_raw, parser};
 use super::properties;
 use super::source::Source;
@@ -74,6 +75,9 @@ fn pass(
     if markdown.wiki_links {
         links.extend(wiki_links(text, &code));
     }
+    if markdown.host == HostSyntax::GitLab {
+        links.extend(gitlab_page_links(text, &code));
+    }
     let mut of_builder = Survey::default();
     if markdown.extension == Extension::Myst && depth < DEEPEST {
         myst::strip_schemes(&mut links, text, &code);
@@ -97,9 +101,12 @@ fn pass(
     ids.extend(term_ids);
     ids.extend(directives::ids(&page[body_start..], markdown));
     ids.extend(further_ids(page, &headings, markdown));
-    let mut slugs = Ids::new(Markdown::GITHUB);
+    let (mut slugs, mut punctuated) = (Ids::new(Markdown::GITHUB), PunctuatedIds::default());
     let of_headings = headings.iter().map(|heading| Anchor {
-        name: (heading.level <= markdown.slug_levels).then(|| slugs.next(&heading.text)),
+        name: match markdown.host {
+            HostSyntax::Azure => Some(punctuated.next(&heading.text)),
+            _ => (heading.level <= markdown.slug_levels).then(|| slugs.next(&heading.text)),
+        },
         ..Anchor::of_heading(page, heading)
     });
     ids.extend(of_builder.labels.iter().cloned());
@@ -128,7 +135,7 @@ fn pass(
 /// The ids of tabs, which may start with their heading's, and a wiki's explicit heading ids.
 fn further_ids(page: &str, headings: &[Heading], markdown: Markdown) -> Vec<String> {
     let mut ids = Vec::new();
-    if markdown == Markdown::WIKI {
+    if (Markdown { host: HostSyntax::None, ..markdown }) == Markdown::WIKI {
         let titles = headings.iter().map(|heading| &page[heading.title.clone()]);
         ids.extend(titles.filter_map(split_attributes).map(|(_, id)| id.to_owned()));
     } else if markdown.extension == Extension::PythonMarkdown {
