@@ -30,6 +30,19 @@ pub fn move_folder(
     })?;
     draft.expected_plan = expected.to_text().map(Version::new);
 
+    if move_contents(draft, from, to)? == 0 {
+        let message = format!("The wiki has no folder {:?}, or it is empty", from.as_str());
+        let hint = "List the pages to see their folders.";
+        return Err(Error::new(ErrorKind::NotFound, message, hint));
+    }
+    draft.moved_folder = FilePath::new(from.as_str()).ok().zip(FilePath::new(to.as_str()).ok());
+    draft.describe("move", None, format!("Move {from}/ to {to}/"));
+    Ok(())
+}
+
+/// Returns how many pages and other files it has moved.
+pub(crate) fn move_contents(draft: &mut Draft<'_>, from: &Space, to: &Space) -> Result<usize> {
+    let wiki = draft.wiki;
     let new_path = |old: &str| to.join(paths::inside(from.as_str(), old).unwrap_or(old));
     let FolderMove { moving, staying } = wiki.pages().folder_move(from, to)?;
     let mut files: BTreeSet<String> = moving.into_iter().collect();
@@ -60,16 +73,9 @@ pub fn move_folder(
             draft.files.rename(&old, &new)?;
         }
     }
-    if entries.is_empty() && files.is_empty() {
-        let message = format!("The wiki has no folder {:?}, or it is empty", from.as_str());
-        let hint = "List the pages to see their folders.";
-        return Err(Error::new(ErrorKind::NotFound, message, hint));
-    }
     draft.moved.files.insert(from.to_string(), to.to_string());
-    draft.moved_folder = FilePath::new(from.as_str()).ok().zip(FilePath::new(to.as_str()).ok());
     leave_behind(draft, from, staying);
-    draft.describe("move", None, format!("Move {from}/ to {to}/"));
-    Ok(())
+    Ok(entries.len() + files.len())
 }
 
 /// Notes that these files are not to move with their folder, and tells the caller.
