@@ -22,6 +22,7 @@ pub use delete::delete;
 pub use edit::{Edit, EditedSection, edit};
 pub use fix_links::fix_links;
 pub use import::{Imported, import};
+pub(crate) use move_folder::move_contents;
 pub use move_folder::move_folder;
 pub use move_page::{MoveTo, move_page};
 pub use replace::{Replace, Replaced, Skipped, replace};
