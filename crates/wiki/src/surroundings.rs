@@ -161,6 +161,11 @@ pub trait Surroundings: Send + Sync {
         false
     }
 
+    /// Whether the folder `A/` holds the subpages of the page `A`, and so goes where that goes.
+    fn has_subpages(&self) -> bool {
+        false
+    }
+
     /// What goes along when the page at `path` moves to `new_path`.
     fn companions(&self, _path: &str, _new_path: &str) -> Vec<Companion> {
         Vec::new()

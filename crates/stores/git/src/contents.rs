@@ -44,6 +44,7 @@ impl<'a> Write<'a> {
 pub(crate) struct Contents<'a> {
     pub writes: &'a [Write<'a>],
     pub files: &'a [FileChange],
+    pub is_undo: bool,
 }
 
 /// The tree that a commit is made on.
@@ -123,9 +124,11 @@ impl Contents<'_> {
         let moves: Vec<_> =
             moves.iter().map(|(from, to)| PageMove { from: *from, to: to.as_deref() }).collect();
         for edit in tree.naming.update_listings(&moves, base)? {
-            // An undo brings such a file back itself.
-            if !self.files.iter().flat_map(FileChange::paths).any(|path| path.as_str() == edit.path)
-            {
+            // An undo brings such a file back itself, and so starts none.
+            let mut changed = self.files.iter().flat_map(FileChange::paths);
+            let is_settled = changed.any(|path| path.as_str() == edit.path)
+                || self.is_undo && tree.file(&edit.path).is_none();
+            if !is_settled {
                 base.write(builder, &edit.path, edit.text.as_deref().map(str::as_bytes), None)?;
             }
         }

@@ -147,26 +147,25 @@ pub fn open(location: &Location, reach: Reach, gitea: RulesOf) -> Result<Backend
     let store =
         Arc::new(GitStore::new(remote, Arc::new(remote_host), Arc::new(plain::NoPages), folder));
     store.fetch()?;
-    let project = url.project_address();
     let wiki = match host {
         HostKind::Plain => return plain::open(&store, path, *flavour),
         HostKind::Gitea => {
-            let HostRules { naming, links, conventions } = gitea(&project);
+            let HostRules { naming, links, conventions } = gitea(&url.project_address());
             store.adopt(naming)?;
             return Ok(store.backend(links).with_conventions(conventions));
         }
-        HostKind::GitHub => HostWiki::new(&github::RULES, format!("{project}/wiki/")),
-        HostKind::Azure => HostWiki::new(&azure::RULES, format!("{project}/_wiki/")),
-        HostKind::GitLab => HostWiki {
-            redirects: gitlab::redirects(&store)?,
-            ..HostWiki::new(&gitlab::RULES, format!("{project}/-/wikis/"))
-        },
+        HostKind::GitHub => HostWiki::new(&github::RULES, url),
+        HostKind::Azure => HostWiki::new(&azure::RULES, url),
+        HostKind::GitLab => {
+            HostWiki { redirects: gitlab::redirects(&store)?, ..HostWiki::new(&gitlab::RULES, url) }
+        }
     };
     let wiki = Arc::new(wiki);
     store.adopt(wiki.clone())?;
     let conventions = Conventions {
         authoring: wiki.clone(),
         attachments: wiki.clone(),
+        surroundings: wiki.clone(),
         ..Conventions::default()
     };
     Ok(store.backend(wiki).with_conventions(conventions))

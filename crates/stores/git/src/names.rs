@@ -43,6 +43,11 @@ pub trait Naming: Layout {
         false
     }
 
+    /// Whether the file at `path` is the host's list of the pages in its folder.
+    fn lists_its_folder(&self, _path: &str) -> bool {
+        false
+    }
+
     /// What the host would change in its own files along with these pages.
     fn update_listings(
         &self,

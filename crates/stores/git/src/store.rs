@@ -8,9 +8,10 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use wikismith_wiki::{
     Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, Commit, Deadline, Error,
-    ErrorKind, FileChange, FilePath, History, LinkRules, Notice, Outcome, Page, PageFile, PageId,
-    PageOrFile, PageRef, PageState, Provider, Queries, Reader, Result, Revision, RevisionId, Saved,
-    SavedPage, Space, Store, Version, WRITE_TIMEOUT, Writer, digest, limits,
+    ErrorKind, FileChange, FilePath, FolderMove, History, LinkRules, Notice, Outcome, Page,
+    PageFile, PageId, PageOrFile, PageRef, PageState, Provider, Queries, Reader, Result, Revision,
+    RevisionId, Saved, SavedPage, Space, Store, Version, WRITE_TIMEOUT, Writer, digest, limits,
+    paths,
 };
 
 use crate::contents::{Contents, Write};
@@ -118,7 +119,7 @@ impl GitStore {
         message: &str,
         deadline: &Deadline,
     ) -> Result<Option<Landed>> {
-        self.push(Contents { writes, files: &[] }, message, deadline)
+        self.push(Contents { writes, files: &[], is_undo: false }, message, deadline)
     }
 
     fn push(
@@ -133,8 +134,11 @@ impl GitStore {
 
     /// The second commit of a change whose page is saved already.
     fn add_files(&self, files: &[FileChange], message: &str) -> Result<ChangeId> {
-        let pushed =
-            self.push(Contents { writes: &[], files }, message, &Deadline::after(WRITE_TIMEOUT));
+        let pushed = self.push(
+            Contents { writes: &[], files, is_undo: false },
+            message,
+            &Deadline::after(WRITE_TIMEOUT),
+        );
         let taken =
             || Error::new(ErrorKind::AlreadyExists, "Someone has just added such a file", "");
         let hint = "The page is saved, but not its files. Attach those.";
@@ -203,6 +207,17 @@ impl Reader for GitStore {
     fn list_files(&self, folder: &str) -> Result<Vec<String>> {
         let tree = self.mirror.tree();
         Ok(tree.paths_in(folder).map(str::to_owned).collect())
+    }
+
+    /// Where a folder joins one that exists, their lists of pages are joined by the commit.
+    fn folder_move(&self, from: &str, to: &str) -> Result<FolderMove> {
+        let tree = self.mirror.tree();
+        let is_joined = |path: &str| {
+            let inner = paths::inside(from, paths::folder(path)).unwrap_or_default();
+            tree.naming.lists_its_folder(path) && tree.has_path(&paths::join(to, inner))
+        };
+        let moving = tree.paths_in(from).filter(|path| !is_joined(path)).map(str::to_owned);
+        Ok(FolderMove { moving: moving.collect(), staying: Vec::new() })
     }
 
     fn read_file(&self, path: &FilePath) -> Result<Option<Vec<u8>>> {
@@ -282,8 +297,9 @@ impl Writer for GitStore {
         let is_by_host = matches!(self.mirror.git.host.first_page(), FirstPage::ByHost);
         let (files, later) =
             files.split_at(if is_by_host && before.head.is_none() { 0 } else { files.len() });
+        let is_undo = !commit.note.undoes().is_empty();
         let Some(landed) =
-            self.push(Contents { writes: &writes, files }, &message, commit.deadline)?
+            self.push(Contents { writes: &writes, files, is_undo }, &message, commit.deadline)?
         else {
             return Ok(Outcome::Stale);
         };

@@ -112,13 +112,22 @@ impl GitUrl {
         paths::name(self.repository().trim_end_matches(".wiki"))
     }
 
-    /// Where a browser finds the project that a wiki belongs to, as far as the address tells.
-    pub fn project_address(&self) -> String {
-        let project = self.repository().trim_end_matches(".wiki");
+    /// The path on its server of the project that a wiki belongs to.
+    pub(crate) fn project(&self) -> &str {
+        self.repository().trim_end_matches(".wiki").trim_start_matches('/')
+    }
+
+    /// Where a browser finds the server, as far as the address tells.
+    pub(crate) fn server_address(&self) -> String {
         match self.protocol {
-            Protocol::Ssh => format!("https://{}/{project}", self.server()),
-            protocol => format!("{}://{}/{project}", protocol.name(), self.host),
+            Protocol::Ssh => format!("https://{}", self.server()),
+            protocol => format!("{}://{}", protocol.name(), self.host),
         }
+    }
+
+    /// Where a browser finds the project.
+    pub fn project_address(&self) -> String {
+        format!("{}/{}", self.server_address(), self.project())
     }
 }
 

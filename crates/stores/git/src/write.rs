@@ -157,7 +157,8 @@ impl PendingCommit<'_> {
     }
 
     fn start_wiki(&self, lock: &Lock) -> Result<Pushed> {
-        let Contents { writes: [Write { id, text: Some(text), .. }], files: [] } = self.contents
+        let Contents { writes: [Write { id, text: Some(text), .. }], files: [], .. } =
+            self.contents
         else {
             let message = "The wiki has no pages";
             return Err(Error::new(ErrorKind::NotFound, message, "Create one first."));

@@ -1,15 +1,25 @@
-//! Taking along what belongs to a page that moves: its translations, and the files of its bundle.
+//! Taking along what belongs to a page that moves: its translations, its subpages, and the files of
+//! its bundle.
 
 use std::collections::{BTreeSet, HashSet};
 
 use crate::links::paths;
 use crate::links::relocations::Repairs;
-use crate::{Companion, Draft, Error, ErrorKind, FilePath, PageId, Place, Result};
+use crate::links::repair::out_of_scope;
+use crate::steps::move_contents;
+use crate::{Companion, Draft, Error, ErrorKind, FilePath, PageId, Place, Result, Space};
 
 pub(super) fn take_along(draft: &mut Draft<'_>) -> Result<()> {
     let (wiki, around) = (draft.wiki, &*draft.wiki.conventions().surroundings);
     // An undo takes back each of their moves by itself.
-    if !around.is_project() || !matches!(draft.repairs, Repairs::All) {
+    if !matches!(draft.repairs, Repairs::All) {
+        return Ok(());
+    }
+    // Those of a folder's pages lie in that folder, and have moved with it.
+    if around.has_subpages() && draft.moved_folder.is_none() {
+        take_subpages(draft)?;
+    }
+    if !around.is_project() {
         return Ok(());
     }
     let feed = wiki.catalog()?.feed();
@@ -40,6 +50,37 @@ pub(super) fn take_along(draft: &mut Draft<'_>) -> Result<()> {
         take_files_of_text(draft, &from, &into)?;
     }
     draft.pages.deleted().iter().try_for_each(|id| leave_translations(draft, id))
+}
+
+/// Moves the folder of each page that moves. That of a page which is deleted or merged stays.
+fn take_subpages(draft: &mut Draft<'_>) -> Result<()> {
+    let wiki = draft.wiki;
+    let moved = draft.pages.moves().map(|(old, new)| (old, Some(new)));
+    let mut gone: Vec<_> =
+        moved.chain(draft.pages.deleted().into_iter().map(|old| (old, None))).collect();
+    gone.sort_unstable();
+    for (old, new) in gone {
+        let files = wiki.store().list_files(old.as_str())?;
+        if files.is_empty() {
+            continue;
+        }
+        let feed = wiki.catalog()?.feed();
+        let new_path = new.map(|new| feed.path_of(&new, Some(&old)));
+        let to = new_path.as_deref().map(paths::without_extension);
+        let sees = |path: &String| wiki.permissions().sees(paths::without_extension(path));
+        match to.filter(|to| paths::inside(old.as_str(), to).is_none()) {
+            Some(_) if !files.iter().all(sees) => return Err(out_of_scope()),
+            Some(to) => {
+                move_contents(draft, &Space::new(old.as_str())?, &Space::new(to)?)?;
+                draft.notice.add(format!("Its subpages have moved with it, from {old}/ to {to}/."));
+            }
+            None if to != Some(old.as_str()) && files.iter().any(sees) => {
+                draft.notice.add(format!("Its subpages stay in {old}/."));
+            }
+            None => {}
+        }
+    }
+    Ok(())
 }
 
 /// What the moved folder is called, before and after, in the language of a translation of the page at `path`.

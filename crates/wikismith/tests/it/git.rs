@@ -1,8 +1,11 @@
 //! Any git remote: on bare repositories, and on the real Gitea.
 
+mod azure;
 mod hosts;
+mod links;
 #[cfg(unix)]
 mod logins;
+mod subpages;
 
 use std::process::Command;
 
@@ -59,6 +62,14 @@ fn move_page(client: &mut Client, page: &str, mut to: Value) -> Value {
 fn errors(client: &mut Client) -> Vec<String> {
     let report = client.ok("lint_pages", json!({"severity": "error"}));
     strings(&report["issues"], "/target").into_iter().map(str::to_owned).collect()
+}
+
+/// The targets of the links that find no page, file or anchor.
+fn broken(client: &mut Client) -> Vec<String> {
+    let report = client.ok("lint_pages", json!({}));
+    let issues = report["issues"].as_array().unwrap().iter();
+    let broken = issues.filter(|issue| issue["type"].as_str().unwrap().starts_with("broken"));
+    broken.map(|issue| issue["target"].as_str().unwrap().to_owned()).collect()
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use wikismith_markup::markdown::HostSyntax;
 use wikismith_wiki::{Error, FilePath, Reader, Result, decode, paths};
 
 use super::rules::{OTHER_MARKUPS, Rules};
@@ -11,6 +12,7 @@ use crate::store::GitStore;
 const REDIRECTS: &str = ".gitlab/redirects.yml";
 
 pub(super) const RULES: Rules = Rules {
+    markdown: HostSyntax::GitLab,
     has_folders: true,
     ignores_case: true,
     other_markups: &OTHER_MARKUPS,
@@ -18,8 +20,12 @@ pub(super) const RULES: Rules = Rules {
     spellings: &[],
     takes_title_from_front_matter: true,
     has_wiki_links: true,
+    has_picture_options: false,
     bare_links_start_at_top: true,
     attachment_folder: "uploads",
+    outside_files: Some("/uploads/"),
+    routes: &[["/", "/-/wikis/"], ["/", "/wikis/"], ["/groups/", "/-/wikis/"]],
+    folder_listing: None,
     update_listings,
 };
 
@@ -58,7 +64,14 @@ fn update_listings(moves: &[PageMove<'_>], files: &dyn ReadListing) -> Result<Ve
     let mut text: String =
         kept.map(|line| line.trim_end_matches(['\r', '\n']).to_owned() + eol).collect();
     wanted.retain(|name, _| !renames.iter().flatten().any(|moved| moved == name));
-    for [from, to] in renames {
+    // A page's redirect counts for the subpages that have moved with it.
+    let new_names: BTreeMap<&str, &str> = renames.iter().map(|[from, to]| (*from, *to)).collect();
+    let follows_parent = |[from, to]: &[&str; 2]| {
+        let mut parents = paths::with_folders(from).skip(1);
+        let nearest = parents.find_map(|old| Some((old, new_names.get(old)?)));
+        nearest.is_some_and(|(old, new)| to.strip_prefix(new) == Some(&from[old.len()..]))
+    };
+    for [from, to] in renames.iter().copied().filter(|rename| !follows_parent(rename)) {
         text.push_str(&entry(from, to, eol));
         wanted.insert(from.to_owned(), to.to_owned());
     }

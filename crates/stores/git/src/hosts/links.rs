@@ -1,9 +1,13 @@
 //! Links as the hosts' own renderers follow them.
 
 use wikismith_markup::front_matter::Metadata;
-use wikismith_markup::{Link, LinkRole, LinkStyle, Syntax};
+use wikismith_markup::markdown::{GITLAB_PAGE_PREFIX, HostSyntax};
+use wikismith_markup::{Anchor, Link, LinkRole, LinkStyle, Syntax};
 use wikismith_wiki::paths::{self, Href};
-use wikismith_wiki::{Destination, LinkRules, LinkTarget, Node, PageId, Spelling, TargetKind};
+use wikismith_wiki::{
+    Destination, Doubt, IfMissing, LinkRules, LinkTarget, Node, PageId, Spelling, TargetKind,
+    is_picture,
+};
 
 use super::rules::HostWiki;
 
@@ -12,42 +16,112 @@ const MOST_HOPS: usize = 50;
 
 /// A link's target in pieces.
 struct Target<'a> {
-    /// The label with its `|`, or the wiki's own address.
+    form: Form,
+    /// What stands before the path: a label with its `|`, a prefix, or the wiki's own address.
     before: &'a str,
     href: Href<'a>,
     /// Whether its path starts at the wiki's top, and not at the folder of its page.
     starts_at_top: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// A destination in Markdown or HTML.
+    Address,
+    /// `[[Page]]` or `[[label|Page]]`.
+    Name,
+    /// `[[p.png|alt=x]]`, whose options are the `rest` of its `href`.
+    Picture,
+    /// `[wiki_page:Page]`.
+    Reference,
+}
+
 impl HostWiki {
     /// `None` if the link leads out of the wiki.
     fn target<'a>(&self, link: &'a Link) -> Option<Target<'a>> {
-        let text = link.target.as_str();
-        if link.style == LinkStyle::Wiki {
-            let (before, rest) = text.split_at(text.rfind('|').map_or(0, |bar| bar + 1));
-            let (path, rest) = rest.split_at(rest.find('#').unwrap_or(rest.len()));
-            let is_link = self.rules.has_wiki_links && path != "_TOC_" && !path.contains("://");
-            let href = Href { path: path.trim().to_owned(), rest };
-            return is_link.then_some(Target { before, href, starts_at_top: true });
+        match link.style {
+            LinkStyle::Wiki if self.rules.has_wiki_links => self.in_brackets(&link.target),
+            LinkStyle::Wiki => None,
+            _ => self.address(&link.target),
         }
-        let (before, rest) =
-            text.split_at(text.strip_prefix(&self.address).map_or(0, |_| self.address.len()));
-        let href = Href::parse(rest)?;
-        let is_bare = !href.path.starts_with('.') && !self.is_file(&href.path);
-        let starts_at_top = !before.is_empty()
-            || !self.rules.has_folders
-            || (is_bare && self.rules.bare_links_start_at_top)
-            || href.path.starts_with(&format!("{}/", self.rules.attachment_folder));
-        // Where the wiki has no folders, its top is not the site's.
-        (self.rules.has_folders || !href.is_absolute()).then_some(Target {
-            before,
-            href,
-            starts_at_top,
-        })
     }
 
-    fn is_file(&self, path: &str) -> bool {
-        paths::is_attachment(path) || self.is_page_file(path)
+    fn in_brackets<'a>(&self, text: &'a str) -> Option<Target<'a>> {
+        // In a table, the bar has a backslash before it.
+        let first = text.split('|').next().unwrap_or_default().trim_end_matches('\\');
+        let reference = text.strip_prefix(GITLAB_PAGE_PREFIX);
+        let reference = reference.filter(|_| self.rules.markdown == HostSyntax::GitLab);
+        let is_shown = first.split(['?', '#']).next().is_some_and(|path| is_picture(path.trim()));
+        let (form, start) = match reference {
+            Some(name) => (Form::Reference, text.len() - self.without_own_project(name)?.len()),
+            None if self.rules.has_picture_options && is_shown => (Form::Picture, 0),
+            None => (Form::Name, text.rfind('|').map_or(0, |bar| bar + 1)),
+        };
+        let (before, rest) = text.split_at(start);
+        let end = if form == Form::Picture {
+            first.find(['?', '#']).or(Some(first.len()))
+        } else {
+            rest.find('#')
+        };
+        let (path, rest) = rest.split_at(end.unwrap_or(rest.len()));
+        let href = Href { path: path.trim().to_owned(), rest };
+        let is_link = path != "_TOC_" && !path.contains("://");
+        is_link.then_some(Target { form, before, href, starts_at_top: true })
+    }
+
+    /// The page in `Page` or `PROJECT:Page`. `None` if that is another project.
+    fn without_own_project<'a>(&self, name: &'a str) -> Option<&'a str> {
+        let named = name.split_once(':').filter(|(project, _)| !project.contains('#'));
+        let Some((project, page)) = named else { return Some(name) };
+        let is_named = |own: &&str| own.eq_ignore_ascii_case(project.trim_start_matches('/'));
+        [&self.project, paths::name(&self.project)].iter().any(is_named).then_some(page)
+    }
+
+    fn address<'a>(&self, text: &'a str) -> Option<Target<'a>> {
+        let own = self.addresses.iter().find(|address| text.starts_with(*address));
+        let (before, rest) = text.split_at(own.map_or(0, String::len));
+        let href = Href::parse(rest)?;
+        let starts_at_top = !before.is_empty() || self.starts_at_top(&href.path);
+        // Where the wiki has no folders, its top is not the site's.
+        let is_link = self.rules.has_folders || !href.is_absolute();
+        is_link.then_some(Target { form: Form::Address, before, href, starts_at_top })
+    }
+
+    /// Whatever follows a dot in the name counts as an extension, as in `Release-1.2`.
+    fn starts_at_top(&self, path: &str) -> bool {
+        let is_bare = !path.starts_with('.') && paths::extension(path).is_empty();
+        !self.rules.has_folders
+            || (is_bare && self.rules.bare_links_start_at_top)
+            || path.starts_with(&format!("{}/", self.rules.attachment_folder))
+    }
+
+    /// The ways to write a destination in Markdown or HTML so that it may lead to `path`.
+    fn as_address(&self, from: Node<'_>, target: &Target<'_>, path: &str) -> Vec<Spelling> {
+        let Target { before, href, .. } = target;
+        let base = target.base(from);
+        let first = match paths::inside(path, base).filter(|_| !href.is_absolute()) {
+            // A parent page has to be named: `./` is only the folder of its subpages.
+            Some(_) => {
+                let up = paths::relative(base, paths::folder(path));
+                href.with_path(&paths::join(&up, paths::name(path)))
+            }
+            None => href.leading_to(base, path),
+        };
+        let ways = [first, href.with_path(&format!("/{path}"))];
+        // Azure's names are percent-encoded already, and its links have them as they are.
+        let is_encoded = self.rules.spellings.iter().any(|(_, own)| own.starts_with('%'));
+        let as_linked = |way: String| if is_encoded { way.replace("%25", "%") } else { way };
+        ways.map(|way| Spelling::Target(format!("{before}{}", as_linked(way)))).into()
+    }
+
+    /// Markdown links in place of one in brackets, which cannot hold `path`.
+    fn as_whole_link(&self, target: &Target<'_>, path: &str) -> Vec<Spelling> {
+        let label = match target.before.trim_end_matches(['|', '\\']) {
+            label if target.form == Form::Name && !label.is_empty() => label.to_owned(),
+            _ => Syntax::Markdown.escape(&self.title_of(path)),
+        };
+        let ways = [path.to_owned(), format!("/{path}")].map(|way| target.href.with_path(&way));
+        ways.map(|way| Spelling::WholeLink(format!("[{label}]({way})"))).into()
     }
 
     /// The form in which two spellings of one page are equal.
@@ -83,10 +157,21 @@ impl LinkRules for HostWiki {
 
     fn parse_link(&self, from: Node<'_>, link: &Link) -> Option<LinkTarget> {
         let target = self.target(link).filter(|_| link.role != LinkRole::Property)?;
-        let (href, is_labelled) = (&target.href, target.before.ends_with('|'));
+        let href = &target.href;
+        let path = href.from(target.base(from));
+        let is_outside = |start| target.before.is_empty() && href.path.starts_with(start);
+        if target.form == Form::Picture {
+            // Gollum, on which GitHub's wikis are built, also looks beside the page.
+            let files = vec![path, href.from(paths::folder(from.path))];
+            let (kind, written) = (TargetKind::File, Some(href.path.clone()));
+            return Some(LinkTarget { kind, files, written, ..LinkTarget::default() });
+        } else if target.form == Form::Address && self.rules.outside_files.is_some_and(is_outside) {
+            let (kind, if_missing) = (TargetKind::File, IfMissing::Unchecked(Doubt::Elsewhere));
+            return Some(LinkTarget { kind, if_missing, ..LinkTarget::default() });
+        }
+        let is_labelled = target.before.ends_with('|');
         let written = is_labelled.then(|| link.target[target.before.len()..].to_owned());
         let parsed = LinkTarget { fragment: href.fragment(), written, ..LinkTarget::default() };
-        let path = href.from(target.base(from));
         if href.path.is_empty() {
             let is_own = is_labelled || target.before.is_empty();
             return is_own.then_some(LinkTarget { kind: TargetKind::OwnPage, ..parsed });
@@ -120,36 +205,30 @@ impl LinkRules for HostWiki {
             }
             Destination::Page(page) => paths::name(paths::without_extension(page.path)),
         };
-        if link.style != LinkStyle::Wiki {
-            let ways =
-                [href.leading_to(target.base(from), path), href.with_path(&format!("/{path}"))];
-            // Azure's names are percent-encoded already, and its links have them as they are.
-            let as_linked = |way: String| match self
-                .rules
-                .spellings
-                .iter()
-                .any(|(_, own)| own.starts_with('%'))
-            {
-                true => way.replace("%25", "%"),
-                false => way,
-            };
-            return ways.map(|way| Spelling::Target(format!("{before}{}", as_linked(way)))).into();
-        }
-        if !path.contains(['[', ']', '|', '#']) {
-            let name =
-                if href.path.contains('-') { path.to_owned() } else { path.replace('-', " ") };
-            return vec![Spelling::Target(format!("{before}{name}{}", href.rest))];
-        }
-        let label = match before.trim_end_matches(['|', '\\']) {
-            "" => Syntax::Markdown.escape(&self.title_of(path)),
-            label => label.to_owned(),
+        let shows_spaces = matches!(to, Destination::Page(_)) && !href.path.contains('-');
+        let name = match target.form {
+            Form::Address => return self.as_address(from, &target, path),
+            Form::Picture if path.contains(['|', '#', '?']) => return Vec::new(),
+            Form::Reference if path.contains(':') => return self.as_whole_link(&target, path),
+            Form::Name | Form::Reference if path.contains(['[', ']', '|', '#']) => {
+                return self.as_whole_link(&target, path);
+            }
+            Form::Name if shows_spaces => path.replace('-', " "),
+            Form::Name | Form::Picture | Form::Reference => path.to_owned(),
         };
-        vec![Spelling::WholeLink(format!("[{label}]({})", href.with_path(path)))]
+        vec![Spelling::Target(format!("{before}{name}{}", href.rest))]
     }
 
     fn rebase(&self, from: Node<'_>, to: Node<'_>, link: &Link) -> Option<String> {
         let target = self.target(link).filter(|target| !target.starts_at_top)?;
-        target.href.rebased(target.base(from), target.base(to))
+        let way = target.href.rebased(target.base(from), target.base(to))?;
+        let needs_dot = !target.base(to).is_empty() && self.starts_at_top(&Href::parse(&way)?.path);
+        Some(if needs_dot { format!("./{way}") } else { way })
+    }
+
+    /// Only Azure's headings have a second name.
+    fn anchor_names(&self, anchor: &Anchor) -> Vec<String> {
+        [anchor.id.clone()].into_iter().chain(anchor.name.clone()).collect()
     }
 
     fn anchor_key(&self, fragment: &str) -> String {
@@ -157,6 +236,6 @@ impl LinkRules for HostWiki {
     }
 
     fn fingerprint(&self) -> u64 {
-        xxhash_rust::xxh3::xxh3_64(format!("{:?}", self.redirects).as_bytes())
+        xxhash_rust::xxh3::xxh3_64(format!("{:?}", (&self.addresses, &self.redirects)).as_bytes())
     }
 }

@@ -4,13 +4,15 @@
 use std::collections::BTreeMap;
 
 use wikismith_markup::lines::line_ending;
+use wikismith_markup::markdown::{HostSyntax, Markdown};
 use wikismith_markup::{Syntax, front_matter};
 use wikismith_wiki::{
-    Attachments, Authoring, Error, Layout, PageId, PageRef, Placement, Result, Space, WriteContext,
-    paths,
+    Attachments, Authoring, Error, Layout, PageId, PageRef, Placement, Result, Space, Surroundings,
+    WriteContext, paths,
 };
 
 use crate::names::{ListingEdit, Naming, PageMove, ReadListing};
+use crate::url::GitUrl;
 
 const MARKDOWN: [&str; 5] = ["md", "markdown", "mdown", "mkd", "mkdn"];
 /// Hosts show these as pages too. We edit them as one section.
@@ -30,6 +32,7 @@ pub(super) const OTHER_MARKUPS: [&str; 11] = [
 
 /// Where the hosts differ.
 pub(super) struct Rules {
+    pub markdown: HostSyntax,
     /// Without folders, a file's own name is the page's id wherever it lies.
     pub has_folders: bool,
     pub ignores_case: bool,
@@ -40,23 +43,36 @@ pub(super) struct Rules {
     pub spellings: &'static [(char, &'static str)],
     pub takes_title_from_front_matter: bool,
     pub has_wiki_links: bool,
+    /// Whether a picture's path comes before the bar, as in `[[p.png|alt=x]]`.
+    pub has_picture_options: bool,
     /// Whether a link with neither a dot in front nor an extension starts at the wiki's top.
     pub bare_links_start_at_top: bool,
     pub attachment_folder: &'static str,
+    /// How the links start that lead to files which the host keeps outside the repository.
+    pub outside_files: Option<&'static str>,
+    /// The paths under which the server shows the wiki, each as what stands around the project's.
+    pub routes: &'static [[&'static str; 2]],
+    /// The name of the file in which each folder lists its pages.
+    pub folder_listing: Option<&'static str>,
     pub update_listings: fn(&[PageMove<'_>], &dyn ReadListing) -> Result<Vec<ListingEdit>>,
 }
 
 pub(super) struct HostWiki {
     pub rules: &'static Rules,
-    /// The wiki's own address, with a final slash.
-    pub address: String,
+    /// The project's path on its server, such as `group/project`.
+    pub project: String,
+    /// The wiki's own addresses, with the server and without. Each has a final slash.
+    pub addresses: Vec<String>,
     /// The old ids of moved pages and folders, with their new ones.
     pub redirects: BTreeMap<String, String>,
 }
 
 impl HostWiki {
-    pub fn new(rules: &'static Rules, address: String) -> Self {
-        Self { rules, address, redirects: BTreeMap::new() }
+    pub fn new(rules: &'static Rules, url: &GitUrl) -> Self {
+        let (server, project) = (url.server_address(), url.project());
+        let routes = rules.routes.iter().map(|[before, after]| format!("{before}{project}{after}"));
+        let addresses = routes.flat_map(|path| [format!("{server}{path}"), path]).collect();
+        Self { rules, project: project.to_owned(), addresses, redirects: BTreeMap::new() }
     }
 
     fn extensions(&self) -> impl Iterator<Item = &'static str> {
@@ -117,7 +133,11 @@ impl Layout for HostWiki {
     }
 
     fn syntax(&self, path: &str) -> Syntax {
-        if MARKDOWN.contains(&paths::extension(path)) { Syntax::Markdown } else { Syntax::Other }
+        match self.rules.markdown {
+            _ if !MARKDOWN.contains(&paths::extension(path)) => Syntax::Other,
+            HostSyntax::None => Syntax::Markdown,
+            host => Syntax::MarkdownWith(Markdown { host, ..Markdown::WIKI }),
+        }
     }
 
     fn title(&self, id: &PageId, _path: &str, text: &str) -> String {
@@ -167,12 +187,22 @@ impl Naming for HostWiki {
         Ok(if self.is_page_file(id.as_str()) { PageId::new(format!("{id}.md"))? } else { id })
     }
 
+    fn lists_its_folder(&self, path: &str) -> bool {
+        self.rules.folder_listing == Some(paths::name(path))
+    }
+
     fn update_listings(
         &self,
         moves: &[PageMove<'_>],
         files: &dyn ReadListing,
     ) -> Result<Vec<ListingEdit>> {
         (self.rules.update_listings)(moves, files)
+    }
+}
+
+impl Surroundings for HostWiki {
+    fn has_subpages(&self) -> bool {
+        self.rules.has_folders
     }
 }
 
