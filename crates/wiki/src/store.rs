@@ -215,6 +215,12 @@ pub trait History {
         Err(Error::unsupported("list its changes"))
     }
 
+    /// Whether no change is listed before one with a later date. If not, a reader cannot stop at
+    /// the first that is too old.
+    fn is_ordered_by_date(&self) -> bool {
+        true
+    }
+
     /// `None` if there is no such change. The record has the id in full, however it was given.
     fn change(&self, _id: &ChangeId) -> Result<Option<ChangeRecord>> {
         Err(Error::unsupported("look up a change"))
@@ -249,6 +255,17 @@ pub trait Writer {
     /// Refuses a new file that this wiki does not take.
     fn check_file(&self, _path: &FilePath) -> Result<()> {
         Ok(())
+    }
+
+    /// Refuses changes for what they do together, or for where they would be written. It is called
+    /// once for each preview and each write.
+    fn check_changes(&self, _changes: &ChangeSet) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether people read this wiki's messages without a list of their pages, as in `git log`.
+    fn shows_messages_alone(&self) -> bool {
+        false
     }
 
     /// The text as this wiki would save it, where it changes texts as it saves them. That is then

@@ -11,6 +11,7 @@ mod companions;
 pub(crate) mod done;
 pub(crate) mod draft;
 mod finish;
+mod message;
 mod navigation;
 pub(crate) mod privacy;
 pub(crate) mod proposed;

@@ -68,7 +68,7 @@ impl VisibleHistory<'_> {
         // Only where a change can span pages does one message stand for several.
         if self.0.capabilities().atomic_batch {
             self.0.store().changes(&mut |record| {
-                let is_older = record.date < oldest;
+                let is_older = record.date < oldest && self.is_ordered_by_date();
                 partly_hidden.extend((!self.sees_all_of(&record)).then_some(record));
                 if is_older { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             })?;
@@ -125,6 +125,11 @@ impl VisibleHistory<'_> {
         mut visit: impl FnMut(ChangeRecord) -> ControlFlow<()>,
     ) -> Result<()> {
         self.0.store().changes(&mut |record| visit(self.visible_part(record)))
+    }
+
+    /// Whether no change is listed before one with a later date.
+    pub(crate) fn is_ordered_by_date(self) -> bool {
+        self.0.store().is_ordered_by_date()
     }
 
     /// What the caller may see of a change.

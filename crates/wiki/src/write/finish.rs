@@ -7,8 +7,8 @@ use crate::write::checks::{check_and_prepare, check_file, check_plan, check_scop
 use crate::write::draft::Terms;
 use crate::write::unrepaired::Known;
 use crate::write::{
-    built, companions, navigation, redirects, references, served_companions, served_references,
-    unrepaired,
+    built, companions, message, navigation, redirects, references, served_companions,
+    served_references, unrepaired,
 };
 use crate::{
     Change, ChangeSet, Done, Draft, Error, ErrorKind, Hint, Note, Page, PageId, PageOrFile, Result,
@@ -64,13 +64,14 @@ pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     }
     drop_unchanged(&mut changes.pages, description.page.as_ref(), &mut unchanged);
     draft.expected_plan.map_or(Ok(()), |expected| check_plan(&expected, &changes))?;
+    wiki.store().check_changes(&changes)?;
 
     if matches!(draft.repairs, Repairs::All) {
         notice.extend(built::check(wiki, &changes, description.page.as_ref())?);
     }
 
-    let note =
-        Note::new(description.action, description.message.as_deref(), &description.default_message);
+    let default_message = message::default_for(wiki, &description, &changes);
+    let note = Note::new(description.action, description.message.as_deref(), &default_message);
     let link_warnings = link_warnings(wiki, &changes, &draft.moved, &links_repaired)?;
     let known = Known { warnings: &link_warnings, redirects: &redirects };
     let unrepaired = match draft.repairs {

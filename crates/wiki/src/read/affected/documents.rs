@@ -137,10 +137,11 @@ fn add_kept_texts<'a>(
     let (start, mut written) = (start_of(code)?, HashSet::default());
     if wiki.folder().is_none() {
         wiki.history().changes(|record| {
-            if record.date <= start {
+            if record.date > start {
+                written.extend(record.touched.iter().flat_map(Touched::names));
+            } else if wiki.history().is_ordered_by_date() {
                 return ControlFlow::Break(());
             }
-            written.extend(record.touched.iter().flat_map(Touched::names));
             ControlFlow::Continue(())
         })?;
     }

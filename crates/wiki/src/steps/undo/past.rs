@@ -37,7 +37,8 @@ fn records_since(
     // Only a change of several pages can put one in the place of another.
     let follows_undos = wiki.capabilities().atomic_batch;
     wiki.history().changes(|record| {
-        let is_too_old = oldest.duration_since(record.date) > CLOCK_SKEW;
+        let is_too_old =
+            oldest.duration_since(record.date) > CLOCK_SKEW && wiki.history().is_ordered_by_date();
         if (undone.remove(&record.id) || !missing.is_empty()) && follows_undos {
             undone.extend(record.undoes.iter().cloned());
         }
