@@ -65,7 +65,8 @@ pub fn changes(
 
     let (mut found, mut waits_for) = (Vec::new(), after);
     wiki.history().changes(|record| {
-        if filter.since.is_some_and(|since| record.date < since) {
+        let is_too_old = filter.since.is_some_and(|since| record.date < since);
+        if is_too_old && wiki.history().is_ordered_by_date() {
             return ControlFlow::Break(());
         } else if let Some(last_seen) = waits_for {
             waits_for = waits_for.filter(|_| *last_seen != record.id);
