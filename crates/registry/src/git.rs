@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wikismith_git::hosts::{self, Location, Reach};
+use wikismith_git::hosts::{self, HostKind, Location, Opened, Reach};
 use wikismith_settings::{RemoteEntry, Settings, cache_folder};
 use wikismith_wiki::{Result, WikiName, digest};
 
@@ -26,11 +26,11 @@ impl Git {
 impl Server for Git {
     fn describe(&self, name: &WikiName) -> Described {
         let Location { url, host, flavour, .. } = &self.location;
-        let flavour = flavour.map_or(host.name(), |flavour| flavour.name());
+        let flavour = flavour.map(|flavour| flavour.name()).or(host.map(HostKind::name));
         Described {
             name: name.to_string(),
             kind: "git",
-            flavour: Some(flavour.to_owned()),
+            flavour: flavour.map(str::to_owned),
             location: url.to_string(),
         }
     }
@@ -38,10 +38,13 @@ impl Server for Git {
     fn connect(&self, settings: &Settings) -> Result<Connected> {
         let token = self.token.clone()?.map(|(token, variable)| (token.into(), variable));
         let reach = Reach { token, ca_file: settings.read_ca_file()?, cache: cache_folder()? };
-        let backend = Arc::new(hosts::open(&self.location, reach, wikismith_forgejo::git_rules)?);
-        let server =
-            format!("{}, by the rules for {}", self.location.url, self.location.host.name());
-        Ok(Connected { backend, version: Arc::new(move || Ok(server.clone())) })
+        let Opened { backend, host } =
+            hosts::open(&self.location, reach, wikismith_forgejo::git_rules)?;
+        let server = match host {
+            Some(host) => format!("{}, by the rules for {}", self.location.url, host.name()),
+            None => format!("{}, only for reading until `host` is set", self.location.url),
+        };
+        Ok(Connected { backend: Arc::new(backend), version: Arc::new(move || Ok(server.clone())) })
     }
 
     /// The repository stands for a folder that no disk has.

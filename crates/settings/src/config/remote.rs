@@ -20,6 +20,7 @@ struct GitKeys {
     git: Text,
     host: Option<Text>,
     branch: Option<Text>,
+    base: Option<Text>,
     path: Option<Text>,
     flavour: Option<Text>,
     token_env: Option<Text>,
@@ -65,6 +66,7 @@ impl RemoteEntry {
             host: HostKind::of(&url),
             url,
             branch: None,
+            base: None,
             path: String::new(),
             flavour: None,
         };
@@ -129,19 +131,31 @@ fn variable_name(name: &str) -> Result<String> {
 fn location(file: &SettingsFile, keys: &GitKeys) -> Result<Location> {
     let url = file
         .parsed(&keys.git, |url| GitUrl::parse(url, file.path.parent().unwrap_or(Path::new(""))))?;
-    let host = file.optional(keys.host.as_ref(), str::parse)?.unwrap_or_else(|| HostKind::of(&url));
+    let host = file.optional(keys.host.as_ref(), str::parse)?.or_else(|| HostKind::of(&url));
     let flavour = file.optional(keys.flavour.as_ref(), |name| match host {
-        HostKind::Plain => flavour(name),
+        Some(HostKind::Plain) | None => flavour(name),
         _ => Err(Error::invalid("only a plain host has a flavour", "Leave the key out.")),
     })?;
-    let (branch, path) =
-        (file.optional(keys.branch.as_ref(), branch)?, file.optional(keys.path.as_ref(), path)?);
-    Ok(Location { url, host, branch, path: path.unwrap_or_default(), flavour })
+    let host = host.or(flavour.map(|_| HostKind::Plain));
+    let own = file.optional(keys.branch.as_ref(), branch)?;
+    let base = file.optional(keys.base.as_ref(), |name| match (branch(name)?, &own) {
+        (base, Some(own)) if base != *own => Ok(base),
+        _ => Err(Error::invalid(
+            "`base` needs a `branch` of another name",
+            "Set `branch` to the one that is to be made from it, or leave `base` out.",
+        )),
+    })?;
+    let path = file.optional(keys.path.as_ref(), path)?;
+    Ok(Location { url, host, branch: own, base, path: path.unwrap_or_default(), flavour })
 }
 
 fn branch(name: &str) -> Result<String> {
     let is_odd = |c: char| c.is_control() || " ~^:?*[\\".contains(c);
-    if name.is_empty()
+    let is_odd_part =
+        |part: &str| part.is_empty() || part.starts_with('.') || part.ends_with(".lock");
+    if name.split('/').any(is_odd_part)
+        || name.ends_with('.')
+        || name.contains("@{")
         || name.starts_with(['-', '+'])
         || name.contains(is_odd)
         || name.contains("..")

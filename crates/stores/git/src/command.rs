@@ -50,7 +50,18 @@ impl Git {
 
     /// The output of a command that stays on this machine.
     pub fn local(&self, args: &[&str], input: Vec<u8>) -> MirrorResult<Vec<u8>> {
-        let output = finish(self.spawn(self.command(args))?, input, LONGEST_RUN)?;
+        self.run(self.command(args), input)
+    }
+
+    /// The same for a command that needs an index, which a bare repository lacks.
+    pub fn with_index(&self, index: &Path, args: &[&str], input: Vec<u8>) -> MirrorResult<Vec<u8>> {
+        let mut command = self.command(args);
+        command.env("GIT_INDEX_FILE", index);
+        self.run(command, input)
+    }
+
+    fn run(&self, command: Command, input: Vec<u8>) -> MirrorResult<Vec<u8>> {
+        let output = finish(self.spawn(command)?, input, LONGEST_RUN)?;
         if output.succeeded { Ok(output.stdout) } else { Err(Fault::Mirror(output.stderr)) }
     }
 
@@ -133,6 +144,7 @@ fn isolate(command: &mut Command, home: &Path) {
     // Another home hides `.netrc` as well as `.gitconfig`.
     command.env("HOME", home).envs([
         ("GIT_CONFIG_NOSYSTEM", "1"),
+        ("GIT_ATTR_NOSYSTEM", "1"),
         // Only a transfer may reach a server, so a missing file is never fetched unasked.
         ("GIT_ALLOW_PROTOCOL", "none"),
         ("GIT_NO_LAZY_FETCH", "1"),

@@ -1,10 +1,12 @@
-//! What a commit is to do, checked against a tree and written into a draft.
+//! What a commit is to do, checked against a tree and turned into edits of its files.
+
+use std::borrow::Cow;
 
 use wikismith_wiki::{Change, Error, FileChange, PageFile, PageId, Result, decode, limits};
 
+use crate::edits::Edit;
 use crate::mirror::{Lock, Mirror};
 use crate::names::{PageMove, ReadListing};
-use crate::push::CommitBuilder;
 use crate::tree::{File, Tree};
 
 /// Git knows of a file's mode only whether it can be run.
@@ -50,17 +52,16 @@ pub(crate) struct Contents<'a> {
 /// The tree that a commit is made on.
 pub(crate) struct Base<'a> {
     pub mirror: &'a Mirror,
-    pub lock: &'a Lock,
+    pub lock: Option<&'a Lock>,
     pub tree: &'a Tree,
 }
 
-impl Contents<'_> {
+impl<'a> Contents<'a> {
     pub fn are_as_expected(&self, base: &Base<'_>) -> Result<bool> {
         let Base { mirror, lock, tree } = *base;
         for write in self.writes {
-            let read = |file: &File| {
-                mirror.blob(Some(lock), write.id.as_str(), &file.blob, limits::check_page)
-            };
+            let read =
+                |file: &File| mirror.blob(lock, write.id.as_str(), &file.blob, limits::check_page);
             let current = tree.get(write.id).map(read).transpose()?;
             if current.as_deref() != write.expected.map(str::as_bytes) {
                 return Ok(false);
@@ -69,7 +70,7 @@ impl Contents<'_> {
         for change in self.files {
             let holds = match change {
                 FileChange::Write { path, old, .. } => {
-                    mirror.file(Some(lock), tree, path.as_str())? == *old
+                    mirror.file(lock, tree, path.as_str())? == *old
                 }
                 FileChange::Move { from, .. } => tree.file(from.as_str()).is_some(),
                 FileChange::Symlink { .. } => return Err(no_symlinks()),
@@ -81,7 +82,8 @@ impl Contents<'_> {
         Ok(true)
     }
 
-    pub fn write_into(&self, builder: &mut CommitBuilder<'_>, base: &Base<'_>) -> Result<()> {
+    pub fn edits(&self, base: &Base<'a>) -> Result<Vec<Edit<'a>>> {
+        let mut edits = Vec::new();
         let (tree, mut moves) = (base.tree, Vec::<(Option<&str>, Option<String>)>::new());
         for write in self.writes {
             let (own, restored) =
@@ -89,10 +91,11 @@ impl Contents<'_> {
             if let (Some(file), Some(text)) = (own, write.text)
                 && restored.as_ref().is_none_or(|path| *path == file.path)
             {
-                builder.put(&file.path, &file.mode, text.as_bytes());
+                let (path, bytes) = (file.path.clone(), text.as_bytes().into());
+                edits.push(Edit::Put { path, mode: &file.mode, bytes });
                 continue;
             } else if let Some(file) = own {
-                builder.remove(&file.path);
+                edits.push(Edit::Remove { path: &file.path });
                 moves.push((Some(&file.path), None));
             }
             let Some(text) = write.text else { continue };
@@ -106,17 +109,21 @@ impl Contents<'_> {
             })?;
             let mode =
                 old.map_or(git_mode(write.file.and_then(|file| file.mode)), |file| &file.mode);
-            builder.put(base.free(&path)?, mode, text.as_bytes());
+            edits.push(Edit::Put {
+                path: base.free(&path)?.to_owned(),
+                mode,
+                bytes: text.as_bytes().into(),
+            });
             moves.retain(|(from, _)| old.is_none() || *from != old_path);
             moves.push((old_path, Some(path)));
         }
         for change in self.files {
             match change {
                 FileChange::Write { path, new, mode, .. } => {
-                    base.write(builder, path.as_str(), new.as_deref(), *mode)?
+                    edits.extend(base.write(path.as_str(), new.as_deref().map(Cow::from), *mode)?)
                 }
                 FileChange::Move { from, to } => {
-                    builder.rename(from.as_str(), base.free(to.as_str())?)
+                    edits.push(Edit::Rename { from: from.as_str(), to: base.free(to.as_str())? })
                 }
                 FileChange::Symlink { .. } => return Err(no_symlinks()),
             }
@@ -129,28 +136,32 @@ impl Contents<'_> {
             let is_settled = changed.any(|path| path.as_str() == edit.path)
                 || self.is_undo && tree.file(&edit.path).is_none();
             if !is_settled {
-                base.write(builder, &edit.path, edit.text.as_deref().map(str::as_bytes), None)?;
+                let bytes = edit.text.map(|text| text.into_bytes().into());
+                edits.extend(base.write(&edit.path, bytes, None)?);
             }
         }
-        Ok(())
+        Ok(edits)
     }
 }
 
-impl Base<'_> {
+impl<'a> Base<'a> {
+    /// What gives the file at `path` these bytes, or removes it.
     fn write(
         &self,
-        builder: &mut CommitBuilder<'_>,
         path: &str,
-        bytes: Option<&[u8]>,
+        bytes: Option<Cow<'a, [u8]>>,
         mode: Option<u32>,
-    ) -> Result<()> {
-        match (self.tree.other_file(path), bytes) {
-            (Some(file), Some(bytes)) => builder.put(path, &file.mode, bytes),
-            (Some(_), None) => builder.remove(path),
-            (None, Some(bytes)) => builder.put(self.free(path)?, git_mode(mode), bytes),
-            (None, None) => {}
-        }
-        Ok(())
+    ) -> Result<Option<Edit<'a>>> {
+        Ok(match (self.tree.other_file(path), bytes) {
+            (Some(file), Some(bytes)) => {
+                Some(Edit::Put { path: path.to_owned(), mode: &file.mode, bytes })
+            }
+            (Some(file), None) => Some(Edit::Remove { path: &file.path }),
+            (None, Some(bytes)) => {
+                Some(Edit::Put { path: self.free(path)?.to_owned(), mode: git_mode(mode), bytes })
+            }
+            (None, None) => None,
+        })
     }
 
     fn free<'p>(&self, path: &'p str) -> Result<&'p str> {
@@ -166,7 +177,7 @@ impl Base<'_> {
 
 impl ReadListing for Base<'_> {
     fn read(&self, path: &str) -> Result<Option<String>> {
-        let bytes = self.mirror.file(Some(self.lock), self.tree, path)?;
+        let bytes = self.mirror.file(self.lock, self.tree, path)?;
         bytes.map(|bytes| decode(path, bytes)).transpose()
     }
 

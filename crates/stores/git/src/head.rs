@@ -7,6 +7,13 @@ pub struct Head {
     pub commit: String,
 }
 
+impl Head {
+    /// Such as `main`.
+    pub(crate) fn name(&self) -> &str {
+        self.branch.strip_prefix("refs/heads/").unwrap_or(&self.branch)
+    }
+}
+
 /// A repository's branches, as its server lists them over HTTP.
 ///
 /// A host can fetch this list on a connection that it keeps open. Unlike `git ls-remote` that
@@ -57,7 +64,7 @@ impl Branches {
 
     /// `name` is such as `main`.
     pub fn named(&self, name: &str) -> Option<&Head> {
-        self.heads.iter().find(|head| head.branch.strip_prefix("refs/heads/") == Some(name))
+        self.heads.iter().find(|head| head.name() == name)
     }
 
     /// The branch that a clone would check out.

@@ -27,6 +27,11 @@ pub trait Host: Send + Sync {
 
     fn first_page(&self) -> FirstPage<'_>;
 
+    /// The name of the branch that a write is to make, if `head` is only the one that it starts from.
+    fn branch_to_make(&self, _head: &Head) -> Option<&str> {
+        None
+    }
+
     /// Makes the first page of a wiki whose repository does not exist before that.
     fn start_wiki(&self, _id: &PageId, _text: &str, _message: &str) -> Result<Pushed> {
         Err(Error::unsupported("make its first page"))

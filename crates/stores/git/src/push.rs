@@ -1,14 +1,15 @@
 //! Making one commit, and offering it to the server.
 
-use wikismith_wiki::{Deadline, ErrorKind, Result};
+use wikismith_wiki::{Deadline, ErrorKind, Notice, Result};
 
 use crate::command::LONGEST_SILENCE;
+use crate::edits::Edit;
 use crate::fault::Fault;
 use crate::head::Head;
 use crate::host::{Committer, Pushed};
 use crate::mirror::{Lock, Mirror};
-use crate::refusal;
 use crate::remote::Remote;
+use crate::{pull_request, refusal};
 
 /// Git's reasons for a refusal when the branch was not where the lease expected it.
 const LOST_RACE: [&str; 7] = [
@@ -21,16 +22,30 @@ const LOST_RACE: [&str; 7] = [
     "reference already exists",
 ];
 
+/// Where a commit goes.
+pub(crate) struct Destination {
+    /// Such as `refs/heads/main`.
+    pub branch: String,
+    /// `None` for the first commit of a repository.
+    pub parent: Option<String>,
+    /// Whether the branch is yet to be made. If not, it has to stand at `parent`.
+    pub is_new: bool,
+}
+
 /// A commit in the making, as a script for `git fast-import`, which needs no work tree.
 pub(crate) struct CommitBuilder<'a> {
     remote: &'a Remote,
-    /// Its commit is empty for a branch that is yet to be made.
-    base: Head,
+    to: &'a Destination,
     script: Vec<u8>,
 }
 
 impl<'a> CommitBuilder<'a> {
-    pub fn new(remote: &'a Remote, base: Head, committer: &Committer, message: &str) -> Self {
+    pub fn new(
+        remote: &'a Remote,
+        to: &'a Destination,
+        committer: &Committer,
+        message: &str,
+    ) -> Self {
         let plain = |text: &str| text.replace(|c: char| c == '<' || c == '>' || c.is_control(), "");
         let mut script = format!(
             "commit refs/drafts/next\nmark :1\ncommitter {} <{}> {} +0000\ndata {}\n{message}\n",
@@ -39,23 +54,22 @@ impl<'a> CommitBuilder<'a> {
             jiff::Timestamp::now().as_second(),
             message.len(),
         );
-        if !base.commit.is_empty() {
-            script.push_str(&format!("from {}\n", base.commit));
-        }
-        Self { remote, base, script: script.into_bytes() }
+        script.extend(to.parent.as_ref().map(|parent| format!("from {parent}\n")));
+        Self { remote, to, script: script.into_bytes() }
     }
 
-    pub fn put(&mut self, path: &str, mode: &str, bytes: &[u8]) {
-        let line = format!("M {mode} inline {}\ndata {}\n", self.quoted(path), bytes.len());
-        self.script.extend([line.as_bytes(), bytes, b"\n"].concat());
-    }
-
-    pub fn remove(&mut self, path: &str) {
-        self.script.extend(format!("D {}\n", self.quoted(path)).bytes());
-    }
-
-    pub fn rename(&mut self, from: &str, to: &str) {
-        self.script.extend(format!("R {} {}\n", self.quoted(from), self.quoted(to)).bytes());
+    pub fn add(&mut self, edit: &Edit<'_>) {
+        let command = match edit {
+            Edit::Put { path, mode, bytes } => {
+                let line = format!("M {mode} inline {}\ndata {}\n", self.quoted(path), bytes.len());
+                [line.as_bytes(), bytes, b"\n"].concat()
+            }
+            Edit::Remove { path } => format!("D {}\n", self.quoted(path)).into(),
+            Edit::Rename { from, to } => {
+                format!("R {} {}\n", self.quoted(from), self.quoted(to)).into()
+            }
+        };
+        self.script.extend(command);
     }
 
     fn quoted(&self, path: &str) -> String {
@@ -66,11 +80,14 @@ impl<'a> CommitBuilder<'a> {
 
 /// The lease makes this a compare-and-swap on the draft's base. A plain push is none: after
 /// someone has rewound the branch, it would bring back the commits that they dropped.
+///
+/// `notice` gets what the caller should know of a push that has landed.
 pub(crate) fn push(
     mirror: &Mirror,
     lock: &Lock,
     builder: &CommitBuilder<'_>,
     deadline: &Deadline,
+    notice: &mut Notice,
 ) -> Result<Pushed> {
     let git = &mirror.git;
     let script = [&builder.script[..], b"\nget-mark :1\ndone\n"].concat();
@@ -78,8 +95,9 @@ pub(crate) fn push(
     let commit = String::from_utf8_lossy(&mirror.or_rebuild(Some(lock), import)?).trim().to_owned();
 
     deadline.check_not_cancelled()?;
-    let Head { branch, commit: base } = &builder.base;
-    let lease = format!("--force-with-lease={branch}:{base}");
+    let Destination { branch, parent, is_new } = builder.to;
+    let expected = parent.as_deref().filter(|_| !is_new).unwrap_or_default();
+    let lease = format!("--force-with-lease={branch}:{expected}");
     let refspec = format!("{commit}:{branch}");
     let timeout = deadline.remaining().max(LONGEST_SILENCE / 2);
     let mut args = vec!["push", "--porcelain", &lease];
@@ -92,13 +110,16 @@ pub(crate) fn push(
         if let Err(fault) = mirror.advance(lock, head) {
             tracing::warn!("the push landed, but the mirror lags: {}", mirror.to_error(fault));
         }
+        notice.extend(pull_request::notice(&git.remote, &output.stderr));
         return Ok(Pushed::Landed(commit));
     }
 
     let porcelain = String::from_utf8_lossy(&output.stdout);
     let verdict = verdict(&porcelain).unwrap_or_default();
     let said = format!("{verdict} {}", output.stderr);
-    if LOST_RACE.iter().any(|reason| verdict.contains(reason)) {
+    if *is_new && let Some(refusal) = refusal::of_new_branch(&git.remote, verdict, &output) {
+        return Err(refusal);
+    } else if LOST_RACE.iter().any(|reason| verdict.contains(reason)) {
         return Ok(Pushed::LostRace);
     } else if let Some(refusal) = refusal::of_push(&git.remote, verdict, &output) {
         return Err(refusal);

@@ -79,3 +79,16 @@ pub(crate) fn of_push(remote: &Remote, verdict: &str, output: &Output) -> Option
     let message = format!("The server {fault}: {}", remote.quote(&said));
     Some(Error::new(ErrorKind::Forbidden, message, hint))
 }
+
+/// Git can have no branch `a/b` beside a branch `a`. Its verdict on that is the one on a lost race.
+pub(crate) fn of_new_branch(remote: &Remote, verdict: &str, output: &Output) -> Option<Error> {
+    let said = format!("{verdict} {}", output.stderr);
+    ["exists; cannot create", "refname conflict"].iter().any(|sign| said.contains(sign)).then(
+        || {
+            let message =
+                format!("Another branch is in the way of the new one: {}", remote.quote(&said));
+            let hint = "Nothing was written. Set `branch` to another name.";
+            Error::new(ErrorKind::AlreadyExists, message, hint)
+        },
+    )
+}

@@ -7,15 +7,16 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 use wikismith_wiki::{
-    Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, Commit, Deadline, Error,
-    ErrorKind, FileChange, FilePath, FolderMove, History, LinkRules, Notice, Outcome, Page,
+    Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, ChangeSet, Commit, Deadline,
+    Error, ErrorKind, FileChange, FilePath, FolderMove, History, LinkRules, Notice, Outcome, Page,
     PageFile, PageId, PageOrFile, PageRef, PageState, Provider, Queries, Reader, Result, Revision,
     RevisionId, Saved, SavedPage, Space, Store, Version, WRITE_TIMEOUT, Writer, digest, limits,
     paths,
 };
 
-use crate::contents::{Contents, Write};
+use crate::contents::{Base, Contents, Write};
 use crate::feed::MirrorFeed;
+use crate::filters::Filters;
 use crate::finder::Finder;
 use crate::host::{Committer, FirstPage, Host};
 use crate::log::Log;
@@ -29,6 +30,8 @@ use crate::{changes, history};
 pub struct GitStore {
     mirror: Arc<Mirror>,
     committer: OnceLock<Committer>,
+    /// Why nothing may be written, if that is so.
+    read_only: OnceLock<Error>,
     /// When the last fetch began that has ended. All that was pushed before then is here.
     fetched_up_to: Mutex<Option<Instant>>,
 }
@@ -42,7 +45,12 @@ impl GitStore {
         folder: PathBuf,
     ) -> Self {
         let mirror = Arc::new(Mirror::new(remote, host, naming, folder));
-        Self { mirror, committer: OnceLock::new(), fetched_up_to: Mutex::default() }
+        Self {
+            mirror,
+            committer: OnceLock::new(),
+            read_only: OnceLock::new(),
+            fetched_up_to: Mutex::default(),
+        }
     }
 
     /// This store as a whole wiki, with a catalog by these rules for links.
@@ -63,6 +71,15 @@ impl GitStore {
     /// Takes the rules that the files of the first fetch call for.
     pub(crate) fn adopt(&self, naming: Arc<dyn Naming>) -> Result<()> {
         self.mirror.adopt(naming)
+    }
+
+    /// From now on every write fails with `cause`, and every call is told of that.
+    pub(crate) fn refuse_writes(&self, cause: Error) {
+        self.read_only.get_or_init(|| cause);
+    }
+
+    fn check_not_read_only(&self) -> Result<()> {
+        self.read_only.get().cloned().map_or(Ok(()), Err)
     }
 
     /// Whether any commit up to `tree` has touched this path from the repository's root.
@@ -128,6 +145,7 @@ impl GitStore {
         message: &str,
         deadline: &Deadline,
     ) -> Result<Option<Landed>> {
+        self.check_not_read_only()?;
         self.mirror.git.host.check_push()?;
         write::commit(&self.mirror, contents, self.committer()?, message, deadline)
     }
@@ -190,7 +208,9 @@ impl Reader for GitStore {
         if !is_fresh {
             self.fetch()?;
         }
-        Ok(Notice::default())
+        let mut notice = Notice::default();
+        notice.extend(self.read_only.get().map(|cause| format!("{}.", cause.message)));
+        Ok(notice)
     }
 
     fn read(&self, id: &PageId) -> Result<Option<Page>> {
@@ -253,6 +273,11 @@ impl History for GitStore {
         Ok(())
     }
 
+    /// A commit that is rebased, picked or merged keeps its author's date.
+    fn is_ordered_by_date(&self) -> bool {
+        false
+    }
+
     fn change(&self, id: &ChangeId) -> Result<Option<ChangeRecord>> {
         let tree = self.mirror.tree();
         let log = self.mirror.log(&tree)?;
@@ -281,6 +306,21 @@ impl History for GitStore {
 impl Writer for GitStore {
     fn check_file(&self, path: &FilePath) -> Result<()> {
         self.mirror.tree().check_free(path.as_str())
+    }
+
+    /// The push checks all of this again, but a preview and a proposal make none.
+    fn check_changes(&self, changes: &ChangeSet) -> Result<()> {
+        let (mirror, tree) = (&*self.mirror, &*self.mirror.tree());
+        self.check_not_read_only()?;
+        let Some(filters) = Filters::of(mirror, None, tree)? else { return Ok(()) };
+        let writes: Vec<Write<'_>> =
+            changes.pages().iter().flat_map(|change| Write::all_for(tree, change)).collect();
+        let contents = Contents { writes: &writes, files: changes.files(), is_undo: false };
+        filters.check(&contents.edits(&Base { mirror, lock: None, tree })?)
+    }
+
+    fn shows_messages_alone(&self) -> bool {
+        true
     }
 
     fn commit(&self, commit: &Commit<'_>) -> Result<Outcome> {
@@ -313,11 +353,12 @@ impl Writer for GitStore {
             previous_revision: previous.take(),
             merged_text: None,
         });
-        let notice = changes.iter().find_map(|change| notice(&before, change));
+        let mut all = landed.notice;
+        all.extend(changes.iter().find_map(|change| notice(&before, change)));
         Ok(Outcome::Saved(Saved {
             pages: pages.collect(),
             change: ChangeId::joined(&commits),
-            notice,
+            notice: all.text(),
         }))
     }
 }

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use wikismith_wiki::{Attempt, Deadline, Error, ErrorKind, Pause, Result};
+use wikismith_wiki::{Attempt, Deadline, Error, ErrorKind, Notice, Pause, Result};
 
 use crate::contents::{Base, Contents, Write};
-use crate::head::Head;
+use crate::filters::Filters;
 use crate::host::{Committer, FirstPage, Pushed};
 use crate::mirror::{Lock, Mirror};
-use crate::push::{CommitBuilder, push};
+use crate::push::{CommitBuilder, Destination, push};
 use crate::trailer::{new_trailer, with_trailer};
 use crate::tree::Tree;
 
@@ -22,6 +22,8 @@ pub struct Landed {
     pub commit: String,
     /// The last commit before ours that touched the first page written.
     pub previous: Option<String>,
+    /// What the caller should know of the branch.
+    pub notice: Notice,
 }
 
 /// One commit, through all its attempts.
@@ -35,6 +37,7 @@ struct PendingCommit<'a> {
     committer: &'a Committer,
     deadline: &'a Deadline,
     previous: Option<String>,
+    notice: Notice,
     offered: Option<Offered>,
     /// The failures of pushes whose outcome is unknown.
     unanswered: Vec<Error>,
@@ -64,10 +67,15 @@ pub(crate) fn commit(
         committer,
         deadline,
         previous: None,
+        notice: Notice::default(),
         offered: None,
         unanswered: Vec::new(),
     };
-    Ok(pending.land()?.map(|commit| Landed { commit, previous: pending.previous }))
+    Ok(pending.land()?.map(|commit| Landed {
+        commit,
+        previous: pending.previous,
+        notice: pending.notice,
+    }))
 }
 
 impl PendingCommit<'_> {
@@ -106,7 +114,7 @@ impl PendingCommit<'_> {
         }
         if !self.contents.are_as_expected(&Base {
             mirror: self.mirror,
-            lock: &lock,
+            lock: Some(&lock),
             tree: &tree,
         })? {
             return Ok(Attempt::Done(None));
@@ -137,23 +145,38 @@ impl PendingCommit<'_> {
 
     fn send(&mut self, lock: &Lock, tree: &Tree) -> Result<Pushed> {
         let (mirror, remote) = (self.mirror, &self.mirror.git.remote);
-        let new_branch =
-            |branch| mirror.start_empty(lock).map(|()| Head { branch, commit: String::new() });
-        let head = match (&tree.head, mirror.git.host.first_page()) {
-            (Some(head), _) => head.clone(),
+        let first_of = |branch| {
+            mirror.start_empty(lock).map(|()| Destination { branch, parent: None, is_new: true })
+        };
+        let base = tree.head.as_ref();
+        let to_make = base.and_then(|head| mirror.git.host.branch_to_make(head));
+        let to = match (base, mirror.git.host.first_page()) {
+            (Some(head), _) => Destination {
+                branch: to_make.map_or(head.branch.clone(), |name| format!("refs/heads/{name}")),
+                parent: Some(head.commit.clone()),
+                is_new: to_make.is_some(),
+            },
             (None, FirstPage::ByHost) => return self.start_wiki(lock),
-            (None, FirstPage::PushTo(name)) => new_branch(format!("refs/heads/{name}"))?,
+            (None, FirstPage::PushTo(name)) => first_of(format!("refs/heads/{name}"))?,
             (None, FirstPage::PushToDefault { otherwise }) => {
-                new_branch(mirror.unborn_branch(lock, otherwise)?)?
+                first_of(mirror.unborn_branch(lock, otherwise)?)?
             }
         };
         if let Some(file) = self.contents.writes.first().and_then(|write| tree.get(write.id)) {
             self.previous =
                 mirror.newest(Some(lock), tree, &["--", &remote.in_repository(&file.path)])?;
         }
-        let mut builder = CommitBuilder::new(remote, head, self.committer, &self.message);
-        self.contents.write_into(&mut builder, &Base { mirror, lock, tree })?;
-        push(mirror, lock, &builder, self.deadline)
+        let edits = self.contents.edits(&Base { mirror, lock: Some(lock), tree })?;
+        Filters::of(mirror, Some(lock), tree)?.map_or(Ok(()), |filters| filters.check(&edits))?;
+        let mut builder = CommitBuilder::new(remote, &to, self.committer, &self.message);
+        edits.iter().for_each(|edit| builder.add(edit));
+        self.notice = Notice::default();
+        self.notice.extend(
+            to_make.zip(base).map(|(name, base)| {
+                format!("The branch {name:?} was made from {:?}.", base.name())
+            }),
+        );
+        push(mirror, lock, &builder, self.deadline, &mut self.notice)
     }
 
     fn start_wiki(&self, lock: &Lock) -> Result<Pushed> {

@@ -1,10 +1,14 @@
 //! Any git remote: on bare repositories, and on the real Gitea.
 
 mod azure;
+mod branches;
+mod filters;
+mod history;
 mod hosts;
 mod links;
 #[cfg(unix)]
 mod logins;
+mod self_hosted;
 mod subpages;
 
 use std::process::Command;
@@ -88,7 +92,8 @@ fn the_flag_names_a_wiki_and_its_first_page_goes_to_the_branch_that_head_names()
     assert!(trial.code == 0 && trial.stdout.contains("Wiki team"), "{trial:?}");
     assert_eq!(bare.git(&["for-each-ref", "--format=%(refname)"]), "refs/heads/trunk\n");
     let listed = project.run(&["--git", &format!("x={url}"), "wikis", "--json"]);
-    assert!(listed.stdout.contains(r#""name":"x","kind":"git","flavour":"plain""#), "{listed:?}");
+    assert!(listed.stdout.contains(r#""name":"x","kind":"git""#), "{listed:?}");
+    assert!(trial.stdout.contains("by the rules for plain"), "{trial:?}");
 }
 
 #[test]

@@ -16,9 +16,10 @@ pub fn subject(host: HostKind, link_ending: Option<&'static str>) -> Option<Subj
     let (bare, cache) = (Bare::empty(), tempfile::tempdir().unwrap());
     let url = GitUrl::parse(bare.path().to_str().unwrap(), cache.path()).unwrap();
     let path = if host == HostKind::Plain { "docs" } else { "" }.to_owned();
-    let location = Location { url, host, branch: None, path, flavour: None };
+    let location =
+        Location { url, host: Some(host), branch: None, base: None, path, flavour: None };
     let reach = Reach { token: None, ca_file: None, cache: cache.path().to_owned() };
-    let backend = hosts::open(&location, reach, wikismith_forgejo::git_rules).unwrap();
+    let backend = hosts::open(&location, reach, wikismith_forgejo::git_rules).unwrap().backend;
     let mut subject = Subject::new(Arc::new(backend), Syntax::Markdown, (bare, cache));
     (subject.link_extension, subject.lacks_wiki_links) =
         (link_ending.unwrap_or_default(), link_ending.is_some());
@@ -44,12 +45,13 @@ suites! {
 #[test]
 fn the_host_is_taken_from_an_address_only_where_that_is_certain() {
     for (url, host) in [
-        ("git@github.com:o/r.wiki.git", HostKind::GitHub),
-        ("https://gitlab.com/group/sub/r.wiki.git", HostKind::GitLab),
-        ("https://o@dev.azure.com/o/p/_git/p.wiki", HostKind::Azure),
-        ("https://codeberg.org/o/r.wiki.git", HostKind::Gitea),
-        ("https://github.com/o/r.git", HostKind::Plain),
-        ("https://github.com.example.com/o/r.wiki.git", HostKind::Plain),
+        ("git@github.com:o/r.wiki.git", Some(HostKind::GitHub)),
+        ("https://gitlab.com/group/sub/r.wiki.git", Some(HostKind::GitLab)),
+        ("https://o@dev.azure.com/o/p/_git/p.wiki", Some(HostKind::Azure)),
+        ("https://tfs.example.com/collection/p/_git/p.wiki", Some(HostKind::Azure)),
+        ("https://codeberg.org/o/r.wiki.git", Some(HostKind::Gitea)),
+        ("https://github.com/o/r.git", Some(HostKind::Plain)),
+        ("https://github.com.example.com/o/r.wiki.git", None),
     ] {
         assert_eq!(HostKind::of(&GitUrl::parse(url, "".as_ref()).unwrap()), host, "{url}");
     }

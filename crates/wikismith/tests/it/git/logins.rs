@@ -12,7 +12,7 @@ use super::{HOME, User};
 use crate::forgejo::{append, assert_says};
 use crate::support::{files_in, run};
 
-fn script(path: &Path, body: &str) -> String {
+pub(super) fn script(path: &Path, body: &str) -> String {
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(path, format!("#!/bin/sh\n{body}\n")).unwrap();
     std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o755)).unwrap();
