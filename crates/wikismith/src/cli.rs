@@ -12,6 +12,7 @@ mod review;
 mod serve;
 mod session;
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::{Arc, LazyLock};
 
@@ -28,6 +29,7 @@ use self::session::{Format, Session};
 use crate::hooks::event::Hook;
 use crate::hooks::{self};
 use crate::setup::clients::Client;
+use crate::setup::given_files::{GivenFile, with_root};
 use crate::setup::{Setup, doctor, trial};
 
 /// Read, search and edit wikis one section at a time, as an MCP server or from here.
@@ -159,15 +161,32 @@ fn parse() -> Result<clap::error::Result<(Cli, ArgMatches)>> {
     };
     let first = read(arguments());
     let named = match &first {
-        Ok((cli, _)) => cli.global.flags.env_file.clone(),
+        Ok((cli, _)) => {
+            let Flags { env_file, root, .. } = &cli.global.flags;
+            env_file.clone().map(|path| (path, root.clone()))
+        }
         Err(_) => {
             let given = Cli::command().ignore_errors(true).try_get_matches().ok();
-            given.and_then(|mut given| given.remove_one("env_file"))
+            given.and_then(|mut given| {
+                Some((given.remove_one("env_file")?, given.remove_one("root")))
+            })
         }
     };
-    // A command line takes in the environment when it is made, so this needs a new one.
-    let again = |()| read(Cli::command().try_get_matches());
-    named.map_or(Ok(first), |path| env_file::load(&path).map(again))
+    let mut parsed = match named {
+        None => first,
+        Some((path, root)) => {
+            env_file::load(&with_root(path, root.as_deref())?)?;
+            // A command line takes in the environment when it is made, so this needs a new one.
+            read(Cli::command().try_get_matches())
+        }
+    };
+    if let Ok((cli, _)) = &mut parsed {
+        let Flags { env_file, ca_file, root, .. } = &mut cli.global.flags;
+        for file in [env_file, ca_file] {
+            *file = file.take().map(|path| with_root(path, root.as_deref())).transpose()?;
+        }
+    }
+    Ok(parsed)
 }
 
 /// The parsed flags do not tell which of two came first.
@@ -204,6 +223,22 @@ fn launch_flags(given: &ArgMatches) -> Vec<String> {
     [Limits::as_words(given), words_for(given, &["config", "folder", "git"])].concat()
 }
 
+/// The files that `setup` is to pass on.
+fn launch_files(flags: &Flags, given: &ArgMatches) -> Result<Vec<GivenFile>> {
+    let file = |id, flag, path: &Path, variables| GivenFile {
+        flag,
+        path: path.to_owned(),
+        is_on_command_line: given.value_source(id) == Some(ValueSource::CommandLine),
+        variables,
+    };
+    let mut files = Vec::new();
+    if let Some(path) = &flags.env_file {
+        files.push(file("env_file", "--env-file", path, env_file::names(path)?));
+    }
+    files.extend(flags.ca_file.as_ref().map(|path| file("ca_file", "--ca-file", path, Vec::new())));
+    Ok(files)
+}
+
 /// The words by which these flags were given on the command line.
 fn words_for(given: &ArgMatches, ids: &[&str]) -> Vec<String> {
     let flags = SETTINGS
@@ -236,7 +271,10 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
     };
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     match cli.command {
-        Command::Setup(setup) => whole.print(&setup.run(&settings()?, launch_flags(given))?),
+        Command::Setup(setup) => {
+            let files = launch_files(&cli.global.flags, given)?;
+            whole.print(&setup.run(&settings()?, launch_flags(given), files)?)
+        }
         Command::Doctor { try_writing: true, space } => {
             whole.print(&trial::run(settings()?, space)?)
         }

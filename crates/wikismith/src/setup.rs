@@ -4,7 +4,9 @@ pub mod clients;
 mod docs;
 pub mod doctor;
 mod file;
+mod gemini;
 mod git;
+pub mod given_files;
 mod hooks;
 mod json;
 mod parts;
@@ -21,6 +23,7 @@ use wikismith_wiki::{Error, Result};
 
 use self::clients::{Client, Launcher, Places, Scope, is_on_path};
 use self::file::Effect;
+use self::given_files::GivenFile;
 use self::json::Parsed;
 use self::parts::REMOTE_SERVER;
 use self::report::Report;
@@ -67,12 +70,25 @@ struct Offer<'a> {
 }
 
 impl Setup {
-    /// `limits` are the flags that the server and the hooks are to be started with.
-    pub fn run(&self, settings: &Settings, limits: Vec<String>) -> Result<Report> {
+    /// The server and the hooks are to be started with these `flags` and `files`.
+    pub fn run(
+        &self,
+        settings: &Settings,
+        flags: Vec<String>,
+        files: Vec<GivenFile>,
+    ) -> Result<Report> {
         let root = &settings.root;
         let wikis = Wikis::new(&Settings { default_wiki: None, ..settings.clone() })?;
         let places = Places::new(root)?;
-        let launcher = Launcher { command: self.command()?, flags: limits, scope: self.scope };
+        let mut report = Report::default();
+        let (command, variables_in_file) = (self.command()?, Vec::new());
+        let mut launcher = Launcher { command, flags, scope: self.scope, variables_in_file };
+        for file in files.into_iter().filter(|_| !self.remove) {
+            if let Some(path) = file.spelled(root, self.scope, &mut report)? {
+                launcher.flags.extend([file.flag.to_owned(), path]);
+                launcher.variables_in_file.extend(file.variables);
+            }
+        }
         let mut words = launcher.words(&[]).into_iter();
         if self.scope == Scope::Project && words.any(|word| Path::new(word).is_absolute()) {
             let message =
@@ -93,7 +109,6 @@ impl Setup {
             let hint = "Name one: --client codex, claude, vscode, cursor or gemini.";
             return Err(Error::invalid("No coding agent was found", hint));
         }
-        let mut report = Report::default();
         let found = docs::Found::in_project(settings, self.remove);
         found.name_them(settings, &wikis, self.dry_run, &mut report);
         let has_docs = !self.remove
@@ -101,6 +116,12 @@ impl Setup {
         let offer = Offer { wikis: &wikis, has_docs };
         for client in clients {
             self.configure(client, &places, &launcher, offer, &mut report);
+            if client == Client::Gemini && !self.remove {
+                gemini::check_variables(
+                    &launcher.not_in_file(&self.variables(&wikis)),
+                    &mut report,
+                );
+            }
         }
         if !self.remove && !self.no_local {
             git::merge_attributes(root, self.merge_attributes, self.dry_run, &mut report);
@@ -167,19 +188,24 @@ impl Setup {
         if client == Client::Gemini && !self.no_local {
             text = parts::without_rcs_server(&text)?;
         }
-        let is_wanted =
-            |names: &&[&str]| self.remote || names.first().and_then(|url| variable(url)).is_some();
-        let mut variables =
-            Wikis::VARIABLES.into_iter().filter(is_wanted).collect::<Vec<_>>().concat();
-        variables.extend(wikis.variables_of_entries());
+        let variables = self.variables(wikis);
         let has_docs = has_docs || wikis.has_remote_entries();
         let has_forge = wikis.forgejo.is_configured();
         let toolsets = if has_forge { "pages,forgejo" } else { "pages" };
         if variables.is_empty() && !has_docs {
             return Ok(text);
         }
-        let entry = client.entry(launcher, toolsets, &variables);
-        parts::with_server(client, &text, REMOTE_SERVER, &entry)
+        let entry = client.entry(launcher, toolsets, &launcher.not_in_file(&variables));
+        let text = parts::with_server(client, &text, REMOTE_SERVER, &entry)?;
+        parts::without_variables(client, &text, REMOTE_SERVER, &launcher.variables_in_file)
+    }
+
+    /// Those that the server `wikismith` needs.
+    fn variables<'a>(&self, wikis: &'a Wikis) -> Vec<&'a str> {
+        let is_wanted =
+            |names: &&[&str]| self.remote || names.first().and_then(|url| variable(url)).is_some();
+        let of_kinds = Wikis::VARIABLES.into_iter().filter(is_wanted).flatten().copied();
+        of_kinds.chain(wikis.variables_of_entries()).collect()
     }
 
     fn hooks(&self, client: Client, launcher: &Launcher, text: &str) -> Parsed<String> {

@@ -1,23 +1,48 @@
 //! `--env-file`.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::path::Path;
 
+use wikismith_settings::variable;
 use wikismith_wiki::{Error, Result};
 
-/// Adds the file's settings to the environment, where that lacks them.
+/// Adds the file's settings to the environment, where that lacks them. A blank one counts as
+/// lacking, since that is how clients pass on a variable which they do not have.
 pub fn load(path: &Path) -> Result<()> {
-    let refuse = |cause: &dyn std::fmt::Display| {
-        let hint = "Correct --env-file or the file. A value that has a quote goes in the other kind of quotes.";
-        Error::invalid(format!("Cannot load {}: {cause}", path.display()), hint)
-    };
-    let text = std::fs::read_to_string(path).map_err(|cause| refuse(&cause))?;
+    let (mut lines, mut seen) = (String::new(), HashSet::new());
+    for (name, value) in read(path)? {
+        if variable(&name).is_none() && seen.insert(name.clone()) {
+            let value = value.replace('\\', "\\\\").replace('"', "\\\"").replace('$', "\\$");
+            lines.push_str(&format!("{name}=\"{}\"\n", value.replace('\n', "\\n")));
+        }
+    }
+    // The library sets variables only from a text, and either keeps a blank one or overrides all.
+    dotenvy::from_read_override(lines.as_bytes())
+        .map_err(|_| refusal(path, &"a value cannot be set"))
+}
+
+/// The variables to which the file gives a value.
+pub fn names(path: &Path) -> Result<Vec<String>> {
+    let given = read(path)?.into_iter().filter(|(_, value)| !value.trim().is_empty());
+    Ok(given.map(|(name, _)| name).collect())
+}
+
+fn read(path: &Path) -> Result<Vec<(String, String)>> {
+    let text = std::fs::read_to_string(path).map_err(|cause| refusal(path, &cause))?;
     // With old Mac line ends, a comment would swallow all the settings below it.
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let lines: Vec<_> = text.lines().map(with_literal_value).collect();
+    let pairs: dotenvy::Result<_> = dotenvy::from_read_iter(lines.join("\n").as_bytes()).collect();
     // The library's message quotes the line, which may hold a secret.
-    dotenvy::from_read(lines.join("\n").as_bytes())
-        .map_err(|_| refuse(&format_args!("line {} is not NAME=value", sound_lines(&lines) + 1)))
+    pairs.map_err(|_| {
+        refusal(path, &format_args!("line {} is not NAME=value", sound_lines(&lines) + 1))
+    })
+}
+
+fn refusal(path: &Path, cause: &dyn std::fmt::Display) -> Error {
+    let hint = "Correct --env-file or the file. A value that has a quote goes in the other kind of quotes.";
+    Error::invalid(format!("Cannot load {}: {cause}", path.display()), hint)
 }
 
 /// How many of the first lines can be read.

@@ -51,9 +51,17 @@ pub struct Launcher {
     pub command: Vec<String>,
     pub flags: Vec<String>,
     pub scope: Scope,
+    /// The variables that its `--env-file` sets. One that the client passed on would win over that.
+    pub variables_in_file: Vec<String>,
 }
 
 impl Launcher {
+    /// Those of `variables` that the client has to pass on.
+    pub fn not_in_file<'a>(&self, variables: &[&'a str]) -> Vec<&'a str> {
+        let is_in_file = |name: &str| self.variables_in_file.iter().any(|own| own == name);
+        variables.iter().copied().filter(|name| !is_in_file(name)).collect()
+    }
+
     pub fn words<'a>(&'a self, arguments: &[&'a str]) -> Vec<&'a str> {
         let command = self.command.iter().map(String::as_str);
         let flags = self.flags.iter().map(String::as_str);
@@ -167,6 +175,15 @@ impl Client {
         if self == Self::Gemini { "rcs-wiki" } else { "rcs_wiki" }
     }
 
+    /// What stands for a variable's value in an entry's `env`.
+    pub fn reference(self, name: &str) -> String {
+        match self {
+            Self::Claude => format!("${{{name}:-}}"),
+            Self::Gemini => format!("${name}"),
+            _ => format!("${{env:{name}}}"),
+        }
+    }
+
     /// A server's entry. `variables` are passed on by name, never by value.
     pub fn entry(
         self,
@@ -180,18 +197,13 @@ impl Client {
             // own in the home folder.
             words.extend(["--root", "${workspaceFolder}"]);
         }
-        let reference = |name: &&str| match self {
-            Self::Claude => format!("${{{name}:-}}"),
-            Self::Gemini => format!("${name}"),
-            _ => format!("${{env:{name}}}"),
-        };
         let mut variables = variables.to_vec();
         if self == Self::Codex && toolsets != "local" {
             variables.extend(DROPPED_BY_CODEX);
         }
         let passed = match self {
             Self::Codex => ("env_vars", Value::from(&*variables)),
-            _ => ("env", variables.iter().map(|name| (*name, reference(name))).collect()),
+            _ => ("env", variables.iter().map(|name| (*name, self.reference(name))).collect()),
         };
         let keys = [
             matches!(self, Self::Claude | Self::Vscode).then(|| ("type", Value::from("stdio"))),

@@ -62,6 +62,25 @@ pub fn with_server(client: Client, text: &str, name: &str, entry: &ServerEntry) 
     Ok(json.text)
 }
 
+/// Without our references to these variables. A value that the user has written stays.
+pub fn without_variables(
+    client: Client,
+    text: &str,
+    name: &str,
+    variables: &[String],
+) -> Parsed<String> {
+    // Codex passes variables on by name alone, and a missing one not at all.
+    if client == Client::Codex {
+        return Ok(text.to_owned());
+    }
+    let entry = server(client, text, name)?;
+    let mut ours =
+        variables.iter().filter(|variable| entry["env"][variable] == client.reference(variable));
+    let mut json = Json::parse(text)?;
+    ours.try_for_each(|variable| json.remove(&[client.servers_key(), name, "env", variable]))?;
+    Ok(json.text)
+}
+
 pub fn without_server(client: Client, text: &str, name: &str) -> Parsed<String> {
     if !is_ours(&server(client, text, name)?) {
         Ok(text.to_owned())

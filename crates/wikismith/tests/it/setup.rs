@@ -1,5 +1,7 @@
 //! `setup` and `doctor`, in a scratch project with a scratch home.
 
+mod given_files;
+
 use std::path::Path;
 
 use serde_json::json;
