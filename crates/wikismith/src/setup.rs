@@ -119,6 +119,7 @@ impl Setup {
             if client == Client::Gemini && !self.remove {
                 gemini::check_variables(
                     &launcher.not_in_file(&self.variables(&wikis)),
+                    &wikis,
                     &mut report,
                 );
             }

@@ -93,7 +93,7 @@ fn a_password_that_gemini_would_cut_is_reported_and_then_goes_by_the_file() {
     project.put(".env", format!("{SECRET}=pa$word1\n"));
     let whole =
         wikismith(&project, &["setup", "--client", "gemini", "--env-file", ".env"], &variables);
-    assert_eq!(whole.code, 0, "{whole:?}");
+    assert!(whole.code == 0 && !whole.stdout.contains("`$`"), "{whole:?}");
     let entry = entry(&project.root().join(GEMINI));
     assert!(strings(&entry["args"], "").ends_with(&["--env-file", "{root}/.env"]), "{entry}");
     assert_eq!(
