@@ -215,7 +215,9 @@ impl Names for MemoryStore {
     }
 
     fn find(&self, name: &str) -> Result<Lookup> {
-        Ok(self.read(&self.parse_id(name)?)?.map_or(Lookup::Ids(Vec::new()), Lookup::Page))
+        Ok(self
+            .read(&self.parse_id(name)?)?
+            .map_or(Lookup::Ids(Vec::new()), |page| Lookup::Page(page.into())))
     }
 
     fn id_for_title(&self, title: &str, space: &Space) -> Result<PageId> {

@@ -8,7 +8,7 @@ use crate::{FilePath, Page, PageId, Result, Space};
 pub enum Lookup {
     Ids(Vec<PageId>),
     /// One page, which had to be read in order to be found. That spares the next request.
-    Page(Page),
+    Page(Box<Page>),
 }
 
 pub trait Names: Send + Sync {

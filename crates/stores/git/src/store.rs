@@ -129,6 +129,19 @@ impl GitStore {
         self.mirror.newest(None, tree, &["--", &self.mirror.git.remote.in_repository(&file.path)])
     }
 
+    /// Refuses what would reach a path of `tree` that has a `filter` attribute.
+    pub fn check_filters(
+        &self,
+        tree: &Tree,
+        writes: &[Write<'_>],
+        files: &[FileChange],
+    ) -> Result<()> {
+        let mirror = &*self.mirror;
+        let Some(filters) = Filters::of(mirror, None, tree)? else { return Ok(()) };
+        let contents = Contents { writes, files, is_undo: false };
+        filters.check(&contents.edits(&Base { mirror, lock: None, tree })?)
+    }
+
     /// Makes one commit of all the writes. `None` if a page was not as expected.
     pub fn write(
         &self,
@@ -310,13 +323,11 @@ impl Writer for GitStore {
 
     /// The push checks all of this again, but a preview and a proposal make none.
     fn check_changes(&self, changes: &ChangeSet) -> Result<()> {
-        let (mirror, tree) = (&*self.mirror, &*self.mirror.tree());
         self.check_not_read_only()?;
-        let Some(filters) = Filters::of(mirror, None, tree)? else { return Ok(()) };
+        let tree = self.mirror.tree();
         let writes: Vec<Write<'_>> =
-            changes.pages().iter().flat_map(|change| Write::all_for(tree, change)).collect();
-        let contents = Contents { writes: &writes, files: changes.files(), is_undo: false };
-        filters.check(&contents.edits(&Base { mirror, lock: None, tree })?)
+            changes.pages().iter().flat_map(|change| Write::all_for(&tree, change)).collect();
+        self.check_filters(&tree, &writes, changes.files())
     }
 
     fn shows_messages_alone(&self) -> bool {

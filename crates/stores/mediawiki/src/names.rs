@@ -10,7 +10,10 @@ impl Names for MediaWikiStore {
     }
 
     fn find(&self, name: &str) -> Result<Lookup> {
-        Ok(self.client.page(name)?.map_or(Lookup::Ids(Vec::new()), Lookup::Page))
+        Ok(self
+            .client
+            .page(name)?
+            .map_or(Lookup::Ids(Vec::new()), |page| Lookup::Page(page.into())))
     }
 
     /// A namespace in the title wins over `space`.

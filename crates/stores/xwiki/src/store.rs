@@ -119,11 +119,11 @@ impl Names for XWikiStore {
         if local_part(name, wiki).is_some() && meanings.len() > 1 {
             let exact = self.existing(vec![meanings.remove(0)])?;
             if let Some(page) = exact.into_iter().next() {
-                return Ok(Lookup::Page(page));
+                return Ok(Lookup::Page(page.into()));
             }
         }
         match self.existing(meanings) {
-            Ok(mut pages) if pages.len() == 1 => return Ok(Lookup::Page(pages.remove(0))),
+            Ok(mut pages) if pages.len() == 1 => return Ok(Lookup::Page(pages.remove(0).into())),
             Ok(pages) if !pages.is_empty() => {
                 return Ok(Lookup::Ids(pages.into_iter().map(|page| page.id).collect()));
             }

@@ -23,7 +23,7 @@ impl Wiki {
         }
         let (mut ids, page) = match self.names().find(name)? {
             Lookup::Ids(ids) => (ids, None),
-            Lookup::Page(page) => (vec![page.id.clone()], Some(page)),
+            Lookup::Page(page) => (vec![page.id.clone()], Some(*page)),
         };
         ids.retain(|id| self.permissions.sees(id));
         if ids.is_empty() && self.capabilities().backlinks == Provider::Catalog {

@@ -290,10 +290,18 @@ impl RestWiki {
         self.permissions.to_write(&names::new_sub_url(title)?)
     }
 
+    /// Refuses a new page's place if it is taken, or if git would filter its file.
     fn check_free(&self, page: &Readable) -> Result<()> {
-        let is_taken = self.client.page(page)?.is_some()
-            || self.tree_if_possible().is_some_and(|tree| tree.get(page.id()).is_some());
-        if is_taken { Err(already_exists(page.id())) } else { Ok(()) }
+        if self.client.page(page)?.is_some() {
+            return Err(already_exists(page.id()));
+        }
+        match self.tree_if_possible() {
+            Some(tree) if tree.get(page.id()).is_some() => Err(already_exists(page.id())),
+            Some(tree) => {
+                self.store.check_filters(&tree, &[Write::new(page.id(), None, Some(""))], &[])
+            }
+            None => Ok(()),
+        }
     }
 }
 

@@ -160,13 +160,15 @@ fn a_rest_read_is_sent_again_and_a_write_is_not() {
     let Some(site) = Site::quick() else { return };
     let (mut client, _proxy) = behind(&site, "GET ", 2, || Fault::Answer(502, String::new()));
     client.ok("get_wiki_page", site.page("Home"));
-    let (mut client, _proxy) = behind(&site, "PATCH ", 1, || Fault::LoseAnswer);
-    let failure = client.fails(
-        "unavailable",
-        "update_wiki_page",
-        site.at(json!({"page_name": "Home", "content": "x"})),
-    );
+    let update = |fault: fn() -> Fault, content: &str| {
+        let arguments = site.at(json!({"page_name": "Home", "content": content}));
+        behind(&site, "PATCH ", 1, fault).0.call("update_wiki_page", arguments)
+    };
+    // One whose answer is lost is looked up in the history.
+    assert_eq!(update(|| Fault::LoseAnswer, "x").unwrap()["commit_sha"], site.repo.head());
+    let failure = update(|| Fault::Answer(504, String::new()), "y").unwrap_err();
     assert_says(&failure["hint"], "may have been saved");
+    assert_eq!(site.repo.git(&["rev-list", "--count", "HEAD"]), "2");
     let (mut client, _proxy) = behind(&site, "DELETE ", 1, || Fault::Answer(200, "{}".to_owned()));
     assert_eq!(client.ok("delete_wiki_page", site.page("Home"))["deleted"], true);
 }

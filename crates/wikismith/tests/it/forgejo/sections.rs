@@ -3,7 +3,7 @@
 use serde_json::json;
 use wikismith_testkit::gitea::Gitea;
 
-use super::site::{HOME, Site, append};
+use super::site::{HOME, Site, append, assert_says};
 use crate::support::{run, strings};
 
 #[test]
@@ -98,4 +98,23 @@ fn a_link_to_a_file_or_to_the_list_of_pages_is_not_broken() {
     let report = site.serve().ok("lint_pages", json!({}));
     assert_eq!(report["stats"]["brokenRefCount"], 1, "{report}");
     super::site::assert_says(&report["issues"][0]["message"], "gone.sh");
+}
+
+/// Gitea drops a heading's punctuation from its id, and Forgejo makes a dash of it.
+#[test]
+fn a_repaired_link_has_the_id_that_the_server_gives_the_heading() {
+    let Some(site) = Site::quick() else { return };
+    site.repo.commit_files(&[("Linking.md", "[a](Home#two)\n")]);
+    let mut client = site.serve();
+    let version = client.ok("get_page", json!({"page_id": "Home"}))["version"].take();
+    let rename = json!({"page_id": "Home", "section_anchor": "two", "operation": "rename", "new_text": "What's new in v1.2", "expected_version": version});
+    client.ok("apply_edit", rename);
+    let link = site.text("Linking.md");
+    let id = link.trim().strip_prefix("[a](Home#").unwrap().trim_end_matches(')');
+    let html = site.repo.gitea().api(
+        "POST",
+        "markdown",
+        &json!({"Text": site.text("Home.md"), "Wiki": true}),
+    );
+    assert_says(&html, &format!("id=\"user-content-{id}\""));
 }

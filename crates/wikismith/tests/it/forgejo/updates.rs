@@ -179,3 +179,15 @@ fn a_text_never_comes_with_the_sha_of_a_later_one() {
     let read = client.ok("get_wiki_page", site.page("Home"));
     assert_eq!([&read["content"], &read["commit_sha"]], [&site.text("Home.md"), &site.repo.head()]);
 }
+
+#[test]
+fn no_page_is_made_where_git_would_filter_it() {
+    let Some(site) = Site::quick() else { return };
+    site.repo.commit_files(&[(".gitattributes", "Secret*.md filter=git-crypt\n")]);
+    let (mut client, start) = (site.serve(), site.repo.head());
+    let new = json!({"page_name": "Home", "title": "Secret plan", "content": HOME});
+    assert_says(&client.call("update_wiki_page", site.at(new)).unwrap_err()["error"], "git-crypt");
+    let new = json!({"title": "Secret plan", "content": HOME});
+    assert_says(&client.call("create_wiki_page", site.at(new)).unwrap_err()["error"], "git-crypt");
+    assert_eq!(site.repo.head(), start);
+}
