@@ -13,6 +13,27 @@ pub fn line_number(text: &str, offset: usize) -> usize {
     total_lines(&text[..offset])
 }
 
+/// Gives the line numbers of many offsets. Where they ascend, it reads the text once.
+pub struct LineCounter<'a> {
+    text: &'a str,
+    offset: usize,
+    line: usize,
+}
+
+impl<'a> LineCounter<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, offset: 0, line: 1 }
+    }
+
+    pub fn line_at(&mut self, offset: usize) -> usize {
+        let between = &self.text[offset.min(self.offset)..offset.max(self.offset)];
+        let ends = line_number(between, between.len()) - 1;
+        self.line = if offset < self.offset { self.line - ends } else { self.line + ends };
+        self.offset = offset;
+        self.line
+    }
+}
+
 /// The lines that a caller asks for: 1-based, inclusive and clamped.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct LineRange {

@@ -70,12 +70,15 @@ pub(crate) fn cut(node: &mut Node, room: usize) {
             }
         }
         Node::Object(members) => cut_members(members, room),
-        Node::Absent | Node::Fixed(_) | Node::Text(_) => {}
+        Node::Absent | Node::Fixed(_) | Node::LongId(_) | Node::Text(_) => {}
     }
 }
 
 /// Halves the largest member again and again, so that no one of them takes all the loss.
 fn cut_members(members: &mut Members, room: usize) {
+    if counted(|out| as_map(members, out)) > room {
+        leave_out_long_ids(members, room);
+    }
     let mut cannot_shrink = Vec::new();
     loop {
         let excess = counted(|out| as_map(members, out)).saturating_sub(room);
@@ -94,6 +97,15 @@ fn cut_members(members: &mut Members, room: usize) {
         } else if matches!(node, Node::Text(_) | Node::List(_)) {
             flag_as_cut(members, at);
         }
+    }
+}
+
+/// Such an id stays whole while it leaves a quarter of the room for the rest.
+fn leave_out_long_ids(members: &mut Members, room: usize) {
+    let is_too_long = |(_, node): &(String, Node)| matches!(node, Node::LongId(id) if size(id) > SHORT.max(room - room / 4));
+    while let Some(at) = members.iter().position(is_too_long) {
+        flag_as_cut(members, at);
+        members.remove(at);
     }
 }
 

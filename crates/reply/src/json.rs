@@ -105,7 +105,7 @@ fn within(reply: serde_json::Result<Node>, budget: Budget) -> Value {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
-    use wikismith_wiki::PageId;
+    use wikismith_wiki::{ChangeId, PageId};
 
     use super::*;
     use crate::{Rows, Whole};
@@ -117,6 +117,19 @@ mod tests {
         rows: Rows<String>,
         other: String,
         missing: Option<u8>,
+    }
+
+    #[test]
+    fn a_changes_id_is_whole_or_absent() {
+        #[derive(Serialize)]
+        struct Written {
+            change: ChangeId,
+            diff: String,
+        }
+        let reply = Written { change: ChangeId::new("c".repeat(700)), diff: "d".repeat(700) };
+        let within = |bytes| success(None, &reply, &Notice::default(), Budget::of(bytes));
+        assert_eq!(within(1_000)["change"], "c".repeat(700));
+        assert_eq!(within(800), json!({"diff": "d".repeat(700), "change_truncated": true}));
     }
 
     #[test]

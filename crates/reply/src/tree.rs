@@ -4,7 +4,7 @@
 use serde::ser::{Error as _, Impossible, SerializeMap, SerializeSeq, SerializeStruct};
 use serde::{Serialize, Serializer};
 use serde_json::{Error, Value};
-use wikismith_wiki::NEVER_CUT;
+use wikismith_wiki::{NEVER_CUT, WHOLE_OR_ABSENT};
 
 use crate::budget::ROWS;
 
@@ -16,6 +16,8 @@ pub(crate) enum Node {
     /// A number, a flag, an id, or anything marked as [`Whole`](crate::Whole).
     Fixed(Value),
     Text(String),
+    /// An id that may be very long, and is of no use when cut.
+    LongId(String),
     List(Vec<Node>),
     /// See [`Rows`](crate::Rows).
     Rows(Vec<Node>),
@@ -38,7 +40,7 @@ impl Node {
         match self {
             Self::Absent => Value::Null,
             Self::Fixed(value) => value,
-            Self::Text(text) => text.into(),
+            Self::Text(text) | Self::LongId(text) => text.into(),
             Self::List(items) | Self::Rows(items) => {
                 items.into_iter().map(Self::into_value).collect()
             }
@@ -123,6 +125,7 @@ impl Serializer for Builder {
     ) -> Result<Node, Error> {
         Ok(match (mark, Node::of(value)?) {
             (NEVER_CUT, node) => Node::Fixed(node.into_value()),
+            (WHOLE_OR_ABSENT, Node::Text(id)) => Node::LongId(id),
             (ROWS, Node::List(rows)) => Node::Rows(rows),
             (_, node) => node,
         })

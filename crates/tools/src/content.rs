@@ -79,9 +79,10 @@ impl Call<'_> {
 impl Content {
     /// How much of its text it holds, given the `offset` that was asked for.
     pub(crate) fn portion(&self, offset: Option<usize>) -> Portion {
-        Portion {
-            has_start: self.start_line <= 1 && offset.is_none_or(|offset| offset == 0),
-            has_end: self.more.is_none() && self.end_line == self.total_lines,
-        }
+        let rest = match &self.more {
+            Some(more) => Some((more.next_start_line, more.next_offset.unwrap_or(0))),
+            None => (self.end_line < self.total_lines).then_some((self.end_line + 1, 0)),
+        };
+        Portion { start: (self.start_line, offset.unwrap_or(0)), rest }
     }
 }

@@ -168,7 +168,7 @@ impl View {
         if let Some(seen) = call.client.seen.as_ref().filter(|_| self.revision.is_none()) {
             let portion = match &part {
                 Part::Page { content, .. } => content.portion(self.offset),
-                _ => Portion::default(),
+                _ => Portion::NOTHING,
             };
             seen.note(call.wiki_name, &page.id, &page.text, portion);
         }

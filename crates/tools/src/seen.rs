@@ -10,22 +10,28 @@ use wikismith_wiki::{Done, PageId, digest};
 #[derive(Default)]
 pub struct Seen(Mutex<HashMap<(String, PageId), Texts>>);
 
-/// Each is a digest.
 struct Texts {
+    /// The digest of the text that the caller knows.
     known: String,
-    /// A newer text, which the caller has begun to read in parts.
-    begun: Option<String>,
+    /// That of a newer one, and how far the caller has read that from its start.
+    begun: Option<(String, Position)>,
 }
 
-/// How much of a page a reply holds.
-#[derive(Debug, Clone, Copy, Default)]
+/// A line's number, and a byte's offset in that line.
+pub type Position = (usize, usize);
+const START: Position = (1, 0);
+
+/// The part of a page that a reply holds.
+#[derive(Debug, Clone, Copy)]
 pub struct Portion {
-    pub has_start: bool,
-    pub has_end: bool,
+    pub start: Position,
+    /// Where the rest starts, if there is any.
+    pub rest: Option<Position>,
 }
 
 impl Portion {
-    pub const WHOLE: Self = Self { has_start: true, has_end: true };
+    pub const WHOLE: Self = Self { start: START, rest: None };
+    pub const NOTHING: Self = Self { start: START, rest: Some(START) };
 }
 
 /// A forge takes the names of owners and repositories in any letter case.
@@ -35,7 +41,7 @@ fn key(wiki: &str, page: &PageId) -> (String, PageId) {
 
 impl Seen {
     /// A look at a part says nothing of what has changed in the rest, so it replaces no earlier
-    /// reading until the caller has come from the start to the end.
+    /// reading until the caller has read all of it, from its start.
     pub fn note(&self, wiki: &str, page: &PageId, text: &str, portion: Portion) {
         if !wiki.contains('/') {
             return;
@@ -43,11 +49,12 @@ impl Seen {
         let (now, mut all) = (digest(text), self.0.lock());
         let texts =
             all.entry(key(wiki, page)).or_insert_with(|| Texts { known: now.clone(), begun: None });
-        if portion.has_start {
-            texts.begun = Some(now.clone());
-        }
-        if portion.has_end && texts.begun.as_ref() == Some(&now) {
-            texts.known = now;
+        let begun = texts.begun.take().filter(|(digest, _)| *digest == now);
+        let reached = begun.map_or(START, |(_, reached)| reached);
+        match portion.rest {
+            _ if portion.start > reached => texts.begun = Some((now, reached)),
+            Some(rest) => texts.begun = Some((now, rest.max(reached))),
+            None => texts.known = now,
         }
     }
 

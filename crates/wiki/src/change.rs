@@ -8,9 +8,7 @@ use wikismith_markup::lines::one_line;
 use wikismith_markup::without_moved_lines;
 
 use crate::text::digest;
-use crate::{
-    ChangeId, Comparison, FilePath, Page, PageFile, PageId, PageOrFile, RevisionId, Version,
-};
+use crate::{ChangeId, Comparison, FilePath, InBin, Page, PageFile, PageId, PageOrFile, Version};
 
 const MESSAGE_CHARS: usize = 300;
 
@@ -176,7 +174,7 @@ pub struct ChangeSet {
     pub(crate) pages: Vec<Change>,
     pub(crate) files: Vec<FileChange>,
     pub(crate) moved_folder: Option<(FilePath, FilePath)>,
-    pub(crate) restored: HashMap<PageId, RevisionId>,
+    pub(crate) restored: HashMap<PageId, InBin>,
     pub(crate) wants_redirects: bool,
 }
 
@@ -201,8 +199,8 @@ impl ChangeSet {
         self.moved_folder.as_ref()
     }
 
-    /// For a new page that is one from the wiki's recycle bin, the revision that stands for it there.
-    pub fn restored(&self, id: &PageId) -> Option<&RevisionId> {
+    /// For a new page that is one from the wiki's recycle bin, its entry there.
+    pub fn restored(&self, id: &PageId) -> Option<&InBin> {
         self.restored.get(id)
     }
 
@@ -214,7 +212,7 @@ impl ChangeSet {
     /// One of its changes, to be saved by itself.
     pub(crate) fn part(&self, change: &Change) -> Self {
         let restored = self.restored.get_key_value(change.id());
-        let restored = restored.map(|(id, revision)| (id.clone(), revision.clone()));
+        let restored = restored.map(|(id, entry)| (id.clone(), entry.clone()));
         let (restored, wants_redirects) = (restored.into_iter().collect(), self.wants_redirects);
         Self { restored, wants_redirects, ..change.clone().into() }
     }

@@ -108,6 +108,14 @@ impl Error {
             .with(Detail::PageId(PageOrFile::Page(id.clone())))
     }
 
+    /// The refusal of a change that would fail at its delete, after it has saved other pages.
+    pub fn may_not_delete(id: &PageId) -> Self {
+        let message = format!("This account may not delete {id}");
+        let hint =
+            "Nothing was written. Ask the user to give it that right, or to make the change.";
+        Self::new(ErrorKind::Forbidden, message, hint)
+    }
+
     /// The refusal to move or delete a page whose text lies in a file outside the wiki.
     pub fn only_a_symlink(id: &str) -> Self {
         let message = format!("The page {id:?} is a symbolic link to a file outside the wiki");

@@ -74,11 +74,11 @@ pub use links::target::{Doubt, IfMissing, LinkKey, LinkTarget, Part, TargetKind,
 pub use links::warnings::LinkWarning;
 pub use names::{
     Author, BadName, ChangeId, FilePath, NEVER_CUT, PageId, PageOrFile, RevisionId, Space, Version,
-    WikiName,
+    WHOLE_OR_ABSENT, WikiName,
 };
 pub use naming::{Lookup, Names};
 pub use notice::Notice;
-pub use page::{Page, PageFacts, PageFile, PageRef, Revision, sections_changed};
+pub use page::{InBin, Page, PageFacts, PageFile, PageRef, Revision, sections_changed};
 pub use pattern::{Pattern, PatternOptions};
 pub use permissions::{Permissions, Readable, Writable};
 pub use record::{ChangeRecord, PageState, Touched, comment_for, split_comment};

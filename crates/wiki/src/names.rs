@@ -12,6 +12,9 @@ const AUTHOR_CHARS: usize = 100;
 /// A value that is serialised as a newtype with this mark is never cut to fit a reply.
 pub const NEVER_CUT: &str = "$wikismith::never_cut";
 
+/// One with this mark is not cut either, but left out where it would take most of a reply.
+pub const WHOLE_OR_ABSENT: &str = "$wikismith::whole_or_absent";
+
 /// Why a text cannot be a name.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("The {what} {fault}")]
@@ -180,8 +183,14 @@ impl RevisionId {
 }
 
 /// Stands for all that one write did. Only the store that gave it can judge it.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
 pub struct ChangeId(String);
+
+impl Serialize for ChangeId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct(WHOLE_OR_ABSENT, &self.0)
+    }
+}
 
 impl ChangeId {
     const BETWEEN_PARTS: &str = "++";

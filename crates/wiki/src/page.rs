@@ -58,8 +58,23 @@ pub struct PageFacts {
     pub redirects_to: Option<String>,
     /// A script that it has outside its text, as in "a title that is Velocity code".
     pub script: Option<String>,
-    /// For a deleted page that the wiki itself can bring back, the revision that stands for it.
-    pub in_bin: Option<RevisionId>,
+    pub is_translation: bool,
+    pub in_bin: Option<InBin>,
+}
+
+/// A deleted page that the wiki itself can bring back.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct InBin {
+    pub revision: RevisionId,
+    /// `None` if the wiki does not tell its text, which is then taken to be empty.
+    pub text_digest: Option<String>,
+}
+
+impl InBin {
+    /// Whether `text` differs from the one that was read from the bin.
+    pub fn is_edited(&self, text: &str) -> bool {
+        self.text_digest.as_ref().map_or(!text.is_empty(), |read| *read != crate::digest(text))
+    }
 }
 
 impl Page {
@@ -68,6 +83,17 @@ impl Page {
         let (syntax, version) = (Syntax::Other, Version::new(""));
         let (syntax_name, facts) = Default::default();
         Self { id, title, syntax, syntax_name, text, version, file: None, facts }
+    }
+
+    /// Fails for a deleted page whose text the wiki does not tell.
+    pub fn check_has_text(&self) -> crate::Result<()> {
+        match &self.facts.in_bin {
+            Some(InBin { text_digest: None, .. }) => {
+                Err(crate::Error::unsupported("show the text of a deleted translation")
+                    .with_hint("Restore it by itself, and then read or edit it."))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn outline(&self) -> Outline<'_> {

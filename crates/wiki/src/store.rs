@@ -252,6 +252,17 @@ pub trait Writer {
         Ok(())
     }
 
+    /// Refuses the place that a caller has chosen for a page. It is not asked about the pages that
+    /// go along, nor about an undo.
+    fn check_new_place(&self, _page: &Page, _to: &PageId) -> Result<()> {
+        Ok(())
+    }
+
+    /// Refuses to give text of one page to another, if the wiki would show it to more people there.
+    fn check_text_transfer(&self, _from: &PageId, _into: &PageId) -> Result<()> {
+        Ok(())
+    }
+
     /// Refuses a new file that this wiki does not take.
     fn check_file(&self, _path: &FilePath) -> Result<()> {
         Ok(())

@@ -17,8 +17,7 @@ pub(crate) mod privacy;
 pub(crate) mod proposed;
 mod redirects;
 mod references;
-mod served_companions;
-mod served_references;
+mod served;
 mod unrepaired;
 mod versions;
 

@@ -29,7 +29,7 @@ use self::session::{Format, Session};
 use crate::hooks::event::Hook;
 use crate::hooks::{self};
 use crate::setup::clients::Client;
-use crate::setup::given_files::{GivenFile, with_root};
+use crate::setup::given_files::{CA_FILE, GivenFile, with_root};
 use crate::setup::{Setup, doctor, trial};
 
 /// Read, search and edit wikis one section at a time, as an MCP server or from here.
@@ -235,7 +235,7 @@ fn launch_files(flags: &Flags, given: &ArgMatches) -> Result<Vec<GivenFile>> {
     if let Some(path) = &flags.env_file {
         files.push(file("env_file", "--env-file", path, env_file::names(path)?));
     }
-    files.extend(flags.ca_file.as_ref().map(|path| file("ca_file", "--ca-file", path, Vec::new())));
+    files.extend(flags.ca_file.as_ref().map(|path| file("ca_file", CA_FILE, path, Vec::new())));
     Ok(files)
 }
 

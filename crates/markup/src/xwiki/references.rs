@@ -9,13 +9,12 @@ use super::tokens::{Kind, MOST_NESTING, Tokens};
 use crate::{Link, LinkRole, LinkStyle, Splice};
 
 const IMAGE: &str = "image:";
-/// The standard macros whose body is wiki text.
-pub const WIKI_TEXT_MACROS: [&str; 15] = [
+/// The standard macros whose body is wiki text. That of `context` is read as in another page.
+pub const WIKI_TEXT_MACROS: [&str; 14] = [
     "async",
     "box",
     "cache",
     "container",
-    "context",
     "error",
     "figure",
     "figurecaption",
@@ -234,6 +233,9 @@ impl Found {
         let (name, all) =
             (text[call.name.clone()].to_lowercase(), parameters(text, call.parameters.clone()));
         let is_wiki_html = named(&all, "wiki").is_some_and(|wiki| wiki.value == "true");
+        if !["include", "display"].contains(&&*name) {
+            self.references.extend(all.iter().filter_map(|one| possible_reference(one, &span)));
+        }
         match &*name {
             "id" => self.ids.extend(named(&all, "name").map(|id| id.value.clone())),
             "toc" => {}
@@ -284,6 +286,30 @@ fn include(text: &str, all: &[Parameter<'_>], span: Range<usize>) -> Option<Refe
         anchor_place: place_among_others(text, section, all.last()?.span.end),
         escapes: 0,
     })
+}
+
+/// Other macros take a page or an image by parameters of these names, each in a way of its own.
+fn possible_reference(parameter: &Parameter<'_>, call: &Range<usize>) -> Option<Reference> {
+    let (kind, target) = match (&*parameter.name.to_lowercase(), &*parameter.value) {
+        (_, "") => return None,
+        ("reference" | "document", target) => (ReferenceKind::Include { is_page: false }, target),
+        ("page", target) => (ReferenceKind::Include { is_page: true }, target),
+        ("root", target) => {
+            (ReferenceKind::Include { is_page: false }, target.strip_prefix("document:")?)
+        }
+        ("image", target) => (ReferenceKind::Image, target),
+        _ => return None,
+    };
+    let link = Link {
+        style: LinkStyle::Ref,
+        role: LinkRole::Embed,
+        target: target.to_owned(),
+        target_span: parameter.value_span.clone(),
+        span: parameter.span.clone(),
+    };
+    let anchor_place = AnchorPlace { span: call.end..call.end, separator: "" };
+    let (anchor, form) = (None, Form::Parameter);
+    Some(Reference { link, kind, anchor, is_certain: false, form, anchor_place, escapes: 0 })
 }
 
 /// `end` is that of the last parameter.

@@ -32,7 +32,7 @@ impl Client {
             return Ok(site);
         }
         let wanted = "general|namespaces|namespacealiases|extensiontags|magicwords|fileextensions|interwikimap";
-        let parameters = [("meta", "siteinfo|userinfo"), ("siprop", wanted)];
+        let parameters = [("meta", "siteinfo|userinfo"), ("siprop", wanted), ("uiprop", "rights")];
         let site = self.query(&parameters, "reach the wiki")?.query;
         Ok(self.site.get_or_init(|| site))
     }

@@ -22,6 +22,7 @@ pub(crate) struct Site {
     pub general: General,
     /// The account's name, as history shows it.
     pub user: String,
+    pub may_delete: bool,
     pub syntax: Syntax,
     /// Those that an upload may have.
     pub file_extensions: Vec<String>,
@@ -165,6 +166,7 @@ struct FileExtension {
 #[derive(Deserialize)]
 struct UserInfo {
     name: String,
+    rights: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -221,6 +223,7 @@ impl From<SiteInfo> for Site {
         let redirect = info.magicwords.iter().filter(|word| word.name == "redirect");
         Self {
             general: info.general,
+            may_delete: info.userinfo.rights.iter().any(|right| right == "delete"),
             user: info.userinfo.name,
             syntax: Syntax::Wikitext(Wikitext { extension_tags }),
             file_extensions: info.fileextensions.into_iter().map(|file| file.ext).collect(),

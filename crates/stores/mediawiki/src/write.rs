@@ -3,8 +3,8 @@
 use serde::de::IgnoredAny;
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
-    Change, ChangeId, Commit, Detail, Error, ErrorKind, FileChange, FilePath, Outcome, Page,
-    PageId, Prepared, Result, Saved, SavedPage, Writer, Written, comment_for,
+    Change, ChangeId, ChangeSet, Commit, Detail, Error, ErrorKind, FileChange, FilePath, Outcome,
+    Page, PageId, Prepared, Result, Saved, SavedPage, Writer, Written, comment_for,
 };
 
 use crate::client::Client;
@@ -18,12 +18,23 @@ use crate::{files, save, transform};
 impl Writer for MediaWikiStore {
     fn check_text(&self, old: Option<&Page>, new: &str) -> Result<Option<String>> {
         let site = self.client.site()?;
-        let was_redirect = old.is_some_and(|old| site.redirect_target(&old.text).is_some());
-        Ok(site.redirect_target(new).filter(|_| was_redirect).map(|target| {
+        // A change of its target is one that readers do notice.
+        let was = old.and_then(|old| site.redirect_target(&old.text));
+        Ok(site.redirect_target(new).filter(|target| was == Some(target)).map(|target| {
             format!(
                 "This page is a redirect: readers are sent to {target:?}, and do not see its text."
             )
         }))
+    }
+
+    /// A delete that comes after other saves must not be the first to find that it is not allowed.
+    fn check_changes(&self, changes: &ChangeSet) -> Result<()> {
+        match changes.pages().iter().skip(1).find(|change| change.new_text().is_none()) {
+            Some(change) if !self.client.site()?.may_delete => {
+                Err(Error::may_not_delete(change.id()))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn check_file(&self, path: &FilePath) -> Result<()> {

@@ -1,16 +1,17 @@
 //! The recycle bin. REST has no route for it, so this goes by the web interface.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use serde::Deserialize;
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
-    Error, ErrorKind, Outcome, Page, PageFacts, Result, RevisionId, Saved, SavedPage, Version,
-    Written, decode, limits, paths,
+    Error, ErrorKind, InBin, Outcome, Page, PageFacts, Result, RevisionId, Saved, SavedPage,
+    Version, Written, decode, digest, limits, paths,
 };
 
 use crate::client::{Client, no_revision};
-use crate::connection::{WebRequest, parse};
+use crate::connection::WebRequest;
 use crate::model::Document;
 use crate::names::{Reference, SpacePath};
 use crate::page::page_ref;
@@ -18,7 +19,6 @@ use crate::unlisted::Unlisted;
 
 /// XWiki's own name for a revision in the bin starts so.
 const DELETED: &str = "deleted:";
-const BATCH: usize = 100;
 /// The bin cannot be asked for one name, so only this many of its newest entries are looked through.
 const MOST_ENTRIES: usize = 2_000;
 
@@ -43,12 +43,6 @@ pub(crate) struct BinEntry {
     pub deleter: String,
     /// As the wiki shows dates.
     pub date: String,
-}
-
-#[derive(Deserialize)]
-struct Table {
-    totalrows: usize,
-    rows: Vec<Row>,
 }
 
 /// It is empty if the account may not restore the page.
@@ -77,38 +71,18 @@ impl Row {
 }
 
 impl Client {
-    /// Newest first. The list is asked for at the page `near`, since the account may view that.
+    /// Newest first. The list is asked for `near` a page, since the account may view that.
     fn visit_bin(
         &self,
-        near: Option<&Reference>,
+        near: &SpacePath,
         mut visit: impl FnMut(BinEntry) -> ControlFlow<()>,
     ) -> Result<()> {
-        let path = &format!("/get{}", near.map_or("/Main/WebHome".to_owned(), Reference::web_path));
-        let action = "read the recycle bin";
-        for start in (0..MOST_ENTRIES).step_by(BATCH) {
-            let query = &[
-                ("xpage", "getdeleteddocuments"),
-                ("outputSyntax", "plain"),
-                ("sort", "ddoc.id"),
-                ("dir", "desc"),
-                ("offset", &(start + 1).to_string()),
-                ("limit", &BATCH.to_string()),
-            ];
-            let answer =
-                self.connection.send_to_web(&WebRequest { path, query, form: &[], action })?;
-            if !answer.status.is_success() || !answer.is_json() {
-                return Err(self.connection.web_refusal(action, &answer));
-            }
-            let Table { totalrows, rows } = parse(&answer, action)?;
-            let mut entries = rows.into_iter().filter_map(Row::into_entry);
-            if entries.try_for_each(&mut visit).is_break() || start + BATCH >= totalrows {
-                break;
-            }
-        }
-        Ok(())
+        let query = [("xpage", "getdeleteddocuments"), ("sort", "ddoc.id"), ("dir", "desc")];
+        let visit = |row: Row| row.into_entry().map_or(ControlFlow::Continue(()), &mut visit);
+        self.visit_table(near, &query, "read the recycle bin", MOST_ENTRIES, visit).map(drop)
     }
 
-    pub fn all_in_bin(&self, near: Option<&Reference>) -> Result<Vec<BinEntry>> {
+    pub fn all_in_bin(&self, near: &SpacePath) -> Result<Vec<BinEntry>> {
         let mut all = Vec::new();
         self.visit_bin(near, |entry| {
             all.push(entry);
@@ -123,7 +97,7 @@ impl Client {
         is_wanted: impl Fn(&BinEntry) -> bool,
     ) -> Result<Option<BinEntry>> {
         let mut found = None;
-        self.visit_bin(Some(near), |entry| {
+        self.visit_bin(near.space(), |entry| {
             found = Some(entry).filter(&is_wanted);
             if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
@@ -139,12 +113,28 @@ impl Client {
     pub fn read_from_bin(&self, page: &Reference, id: BinId) -> Result<Page> {
         let revision = id.revision();
         let entry = self.entry_of(page, id)?.ok_or_else(|| no_revision(page, &revision))?;
+        // For a translation, XWiki would answer with the text of the page's default language.
+        let text =
+            page.language().is_none().then(|| self.text_in_bin(page, &revision)).transpose()?;
+        let version = Version::new(revision.as_str());
+        let in_bin = Some(InBin { revision, text_digest: text.as_ref().map(digest) });
+        let (facts, text) =
+            (PageFacts { in_bin, ..PageFacts::default() }, text.unwrap_or_default());
+        let (syntax, syntax_name) = (Syntax::XWiki, "xwiki/2.1".to_owned());
+        Ok(Page {
+            syntax,
+            syntax_name,
+            version,
+            facts,
+            ..Page::unsaved(page_ref(&entry.page, &entry.title)?, text)
+        })
+    }
+
+    fn text_in_bin(&self, page: &Reference, revision: &RevisionId) -> Result<String> {
         let (path, action) =
             (&format!("/get{}", page.web_path()), &format!("read the deleted page {page}"));
-        let mut query = vec![("rev", revision.as_str()), ("xpage", "plain"), ("raw", "2")];
-        query.extend(page.language().map(|language| ("language", language)));
-        let answer =
-            self.connection.send_to_web(&WebRequest { path, query: &query, form: &[], action })?;
+        let query = &[("rev", revision.as_str()), ("xpage", "plain"), ("raw", "2")];
+        let answer = self.connection.send_to_web(&WebRequest { path, query, form: &[], action })?;
         let is_text =
             answer.header("content-type").is_some_and(|media| media.starts_with("text/plain"));
         if !answer.status.is_success() || !is_text {
@@ -154,16 +144,18 @@ impl Client {
         let mut text = decode(&page.to_string(), answer.body)?;
         // The template adds a line end of its own.
         text.truncate(text.strip_suffix('\n').map_or(text.len(), str::len));
-        let version = Version::new(revision.as_str());
-        let facts = PageFacts { in_bin: Some(revision), ..PageFacts::default() };
-        let (syntax, syntax_name) = (Syntax::XWiki, "xwiki/2.1".to_owned());
-        Ok(Page {
-            syntax,
-            syntax_name,
-            version,
-            facts,
-            ..Page::unsaved(page_ref(&entry.page, &entry.title)?, text)
-        })
+        Ok(text)
+    }
+
+    /// Says which translations of a page that is back are still in the bin.
+    pub fn translations_in_bin(&self, page: &Reference, back: &Document) -> Result<Option<String>> {
+        let is_missing = |language: &str| back.languages().all(|known| known != language);
+        let all = self.all_in_bin(page.space())?.into_iter().map(|entry| entry.page);
+        let own = all
+            .filter(|one| one.in_language(None) == *page && one.language().is_some_and(is_missing));
+        let names = Vec::from_iter(own.map(|one| one.to_string()).collect::<BTreeSet<_>>());
+        Ok((!names.is_empty())
+            .then(|| format!("Its translations are still deleted: {}.", names.join(", "))))
     }
 
     /// Deletes a page that was read just now.
@@ -188,7 +180,7 @@ impl Client {
             .map(|why| format!("Only an administrator may be able to bring {page} back. {why}."));
         let change = revision
             .clone()
-            .map(|revision| Unlisted::now(Some((revision, page.clone())), None).id());
+            .map(|revision| Unlisted::now(Some((revision, page.clone())), None, 0).id());
         let pages = vec![SavedPage { previous_revision: revision, ..SavedPage::default() }];
         Ok(Outcome::Saved(Saved { pages, change, notice }))
     }

@@ -40,15 +40,6 @@ pub(crate) struct WebRequest<'a> {
     pub action: &'a str,
 }
 
-/// What XWiki's answers say of the account.
-#[derive(Clone, Default)]
-struct Account {
-    /// Such as `xwiki:XWiki.Service`.
-    reference: String,
-    /// Every form must carry this.
-    form_token: String,
-}
-
 pub(crate) struct Request<'a> {
     pub method: Method,
     /// Below the wiki's own resource.
@@ -75,7 +66,8 @@ pub(crate) struct Connection {
     /// The way from the address to the web application, below which the REST API lies.
     context_path: OnceLock<&'static str>,
     login: Mutex<Login>,
-    account: Mutex<Account>,
+    /// Every form must carry this. It comes with each answer of the REST API.
+    form_token: Mutex<String>,
 }
 
 impl Connection {
@@ -94,7 +86,7 @@ impl Connection {
             timeout,
             context_path,
             login: Mutex::new(Login::Untried),
-            account: Mutex::default(),
+            form_token: Mutex::default(),
         })
     }
 
@@ -121,7 +113,7 @@ impl Connection {
     /// Sends the request once, and returns any answer. No redirect is followed.
     pub fn send_to_web(&self, request: &WebRequest<'_>) -> Result<Answer> {
         let (token, WebRequest { path, query, form, action }) =
-            (self.account(request.action)?.form_token, request);
+            (self.form_token(request.action)?, request);
         let wiki = match self.wiki.as_str() {
             MAIN_WIKI => "/bin".to_owned(),
             other => format!("/wiki/{}", segment(other)),
@@ -141,14 +133,8 @@ impl Connection {
         })
     }
 
-    /// Whether a history names our own account so.
-    pub fn is_own_account(&self, reference: &str) -> bool {
-        let own = &self.account.lock().reference;
-        own == reference || own.split_once(':').is_some_and(|(_, local)| local == reference)
-    }
-
     /// Only the REST API shows whether a login has worked, so that is asked first.
-    fn account(&self, action: &str) -> Result<Account> {
+    fn form_token(&self, action: &str) -> Result<String> {
         if *self.login.lock() != Login::Accepted {
             let body = Body::None;
             self.send_logged_in(&Request {
@@ -159,7 +145,7 @@ impl Connection {
                 action,
             })?;
         }
-        Ok(self.account.lock().clone())
+        Ok(self.form_token.lock().clone())
     }
 
     pub fn web_refusal(&self, action: &str, answer: &Answer) -> Error {
@@ -211,9 +197,8 @@ impl Connection {
             let is_wrong = may_be_wrong && !self.has_rest_root(context_path)?;
             return if is_wrong { Err(self.no_api()) } else { Ok(answer) };
         };
-        if let Some(reference) = answer.header("xwiki-user").map(str::to_owned) {
-            let form_token = answer.header("xwiki-form-token").unwrap_or_default().to_owned();
-            *self.account.lock() = Account { reference, form_token };
+        if let Some(token) = answer.header("xwiki-form-token") {
+            token.clone_into(&mut self.form_token.lock());
         }
         let mut login = first_login.unwrap_or_else(|| self.login.lock());
         if *login != Login::Refused {

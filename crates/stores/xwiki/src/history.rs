@@ -23,7 +23,10 @@ impl History for XWikiStore {
 
     fn change(&self, id: &ChangeId) -> Result<Option<ChangeRecord>> {
         match Unlisted::parse(id, &self.client.config.wiki) {
-            Some(change) => change.record(&self.client.config.user).map(Some),
+            Some(change) => {
+                change.check_same_page(&self.client)?;
+                change.record(&self.client.config.user).map(Some)
+            }
             None => self.client.change(id),
         }
     }
@@ -82,7 +85,7 @@ impl History for XWikiStore {
         let entries = self.client.history(&page, skip, limit.min(DEPTH))?;
         if entries.is_empty() && self.client.page(&page)?.is_none() {
             let deleted =
-                self.client.all_in_bin(Some(&page))?.into_iter().filter(|one| one.page == page);
+                self.client.all_in_bin(page.space())?.into_iter().filter(|one| one.page == page);
             return Ok(deleted.skip(skip).take(limit).map(as_deleted).collect());
         }
         let revisions = entries.iter().map(|entry| Revision {
@@ -101,7 +104,7 @@ impl History for XWikiStore {
     fn list_deleted(&self, space: &Space) -> Result<Vec<PageRef>> {
         let space = self.space(space.as_str())?;
         let mut pages: Vec<PageRef> = Vec::new();
-        for entry in self.client.all_in_bin(space.home().as_ref())? {
+        for entry in self.client.all_in_bin(&space)? {
             let page = page_ref(&entry.page, &entry.title)?;
             let is_new = pages.iter().all(|known| known.id != page.id);
             pages.extend((is_new && space.holds(&entry.page)).then_some(page));

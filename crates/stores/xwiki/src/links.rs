@@ -3,7 +3,7 @@
 use wikismith_markup::xwiki::{self, ReferenceKind};
 use wikismith_markup::{Splice, Syntax};
 use wikismith_wiki::{
-    Doubt, Error, NewTarget, Page, PageId, Result, ServedLink, ServedLinks, Sources,
+    Doubt, Error, ErrorKind, NewTarget, Page, PageId, Result, ServedLink, ServedLinks, Sources,
 };
 
 use crate::names::{Reference, SpacePath};
@@ -107,7 +107,7 @@ impl ServedLinks for XWikiStore {
 
     fn children_moved(&self, page: &Page, to: &PageId) -> Result<Vec<(PageId, PageId)>> {
         let Some((from, to)) = self.moved_spaces(&page.id, to)? else { return Ok(Vec::new()) };
-        let children = self.client.descendants(&self.reference(page.id.as_str())?)?;
+        let children = self.client.movable_below(&from)?;
         let pairs = children.iter().filter_map(|child| Some((child, child.moved(&from, &to)?)));
         pairs.map(|(old, new)| Ok((old.id()?, new.id()?))).collect()
     }
@@ -120,10 +120,14 @@ impl ServedLinks for XWikiStore {
         page.facts.translations.iter().map(pair).collect()
     }
 
-    /// Hidden pages go along too, such as the one that holds the rights of a space.
-    fn moved_unlisted(&self, from: &PageId, to: &PageId) -> Result<Vec<PageId>> {
-        let spaces = self.moved_spaces(from, to)?.into_iter().flat_map(|(from, to)| [from, to]);
-        spaces.map(|space| Ok(PageId::new(format!("{space}.WebPreferences"))?)).collect()
+    fn pages_below(&self, from: &PageId, to: &PageId) -> Result<Vec<PageId>> {
+        let Some((_, to)) = self.moved_spaces(from, to)? else { return Ok(Vec::new()) };
+        let all = self.client.pages_below(&to)?;
+        if all.has_others {
+            let message = format!("{to} has pages that this account may not view");
+            return Err(Error::new(ErrorKind::Forbidden, message, "Choose another place."));
+        }
+        all.viewable.iter().map(|one| one.page.id()).collect()
     }
 
     /// Syntax 2.0 would take `doc` for the name of a wiki.

@@ -116,6 +116,13 @@ struct Object {
     properties: Vec<Property>,
 }
 
+impl Object {
+    fn value(&self, name: &str) -> &str {
+        let property = self.properties.iter().find(|property| property.name == name);
+        property.and_then(|property| property.value.as_deref()).unwrap_or_default()
+    }
+}
+
 #[derive(Debug, Clone, Deserialize)]
 struct Property {
     name: String,
@@ -134,12 +141,21 @@ impl Document {
         self.objects.object_summaries.iter().map(|object| object.class_name.as_str())
     }
 
+    /// Its objects of this class that allow or deny viewing, each as one text.
+    pub fn view_rules(&self, class: &str) -> Vec<String> {
+        let objects = self.objects.object_summaries.iter().filter(|one| one.class_name == class);
+        let about_viewing = objects.filter(|object| object.value("levels").contains("view"));
+        let as_text = |object: &Object| {
+            ["allow", "users", "groups"].map(|name| object.value(name)).join("\n")
+        };
+        about_viewing.map(as_text).collect()
+    }
+
     /// Where XWiki sends the page's readers. It ignores a redirect without a location.
     pub fn redirect(&self) -> Option<&str> {
         let mut objects = self.objects.object_summaries.iter();
         let object = objects.find(|object| object.class_name == "XWiki.RedirectClass")?;
-        let location = object.properties.iter().find(|property| property.name == "location")?;
-        Some(location.value.as_deref()?.trim()).filter(|location| !location.is_empty())
+        Some(object.value("location").trim()).filter(|location| !location.is_empty())
     }
 
     /// Takes the objects of the same page in its default language, which are those of all.

@@ -1,5 +1,6 @@
 //! Moving a page by XWiki's rename form, since the REST route needs the programming right.
 
+use wikismith_markup::Syntax;
 use wikismith_remote::StatusCode;
 use wikismith_wiki::{
     Attempt, Commit, Deadline, Error, ErrorKind, Outcome, Page, Place, Result, Saved, SavedPage,
@@ -9,21 +10,22 @@ use wikismith_wiki::{
 use crate::client::Client;
 use crate::config::Scripts;
 use crate::connection::WebRequest;
-use crate::model::{Batch, Document, Fields, HistoryEntry, Number, Summary};
+use crate::model::{Document, Fields, HistoryEntry, Number};
 use crate::names::{Reference, SpacePath};
 use crate::save::history_pause;
 use crate::unlisted::Unlisted;
 use crate::{scripts, write};
 
-const CHILDREN_BATCH: usize = 500;
-/// More children than any move takes.
-const MOST_CHILDREN: usize = 1_000;
 const HISTORY_DEPTH: usize = 30;
 /// How often a move whose answer was lost is looked for.
 const LOOKS: usize = 3;
-/// The comments of the saves that XWiki's own job makes in a page that it moves.
-const JOB_COMMENTS: [&str; 2] =
-    ["Updated the relative links.", "Update document after refactoring."];
+/// How the comments start of the saves that XWiki's own job makes in a page that it moves.
+const JOB_COMMENTS: [&str; 4] = [
+    "Renamed from ",
+    "Update document after refactoring.",
+    "Updated parent field.",
+    "Updated the relative links.",
+];
 
 /// One page's part of a move.
 pub(crate) struct Move<'a> {
@@ -35,30 +37,6 @@ pub(crate) struct Move<'a> {
 }
 
 impl Client {
-    /// The pages below a nested one that are not hidden. The search index lags, and the tree knows
-    /// nested pages only from XWiki 16.4 on, so both are asked.
-    pub fn descendants(&self, page: &Reference) -> Result<Vec<Reference>> {
-        let listed = self.list(page.space(), None)?.into_iter().map(|(child, _)| child);
-        let mut all: Vec<Reference> =
-            [page.clone()].into_iter().chain(listed.filter(|child| child != page)).collect();
-        let mut at = 0;
-        while let Some(parent) = all.get(at).filter(|_| all.len() <= MOST_CHILDREN).cloned() {
-            at += 1;
-            if !parent.is_nested() {
-                continue;
-            }
-            let query = [("hierarchy", "nestedpages"), ("number", &CHILDREN_BATCH.to_string())];
-            let (path, action) =
-                (format!("{}/children", parent.path()), format!("list the children of {parent}"));
-            let batch: Option<Batch<Summary>> = self.get(&path, &query, &action)?;
-            for child in batch.into_iter().flat_map(|batch| batch.items) {
-                let child = self.reference(&child.id).filter(|child| page.space().holds(child));
-                all.extend(child.filter(|child| !all.contains(child)));
-            }
-        }
-        Ok(all.split_off(1))
-    }
-
     /// `base` is the page at its old place, as it was read just now. Without one, it has been
     /// taken along by an earlier part of the same change.
     pub fn move_page(
@@ -76,6 +54,7 @@ impl Client {
             },
         };
         let read: Number = one.page.version.as_str().parse().unwrap_or(moved.version);
+        let created = moved.created;
         let (mut page, notice) = self.put_text(one, read, moved, commit).map_err(|cause| {
             let message = format!(
                 "{} has moved to {}, but its own links or title could not be saved. {cause}",
@@ -87,9 +66,10 @@ impl Client {
         let version =
             page.version.as_ref().and_then(|version| version.as_str().parse().ok()).unwrap_or(read);
         // The undo of the first page's move takes the others back, and needs only their texts.
-        let change = (!is_taken_along || version != read).then(|| {
-            Unlisted::now(Some((read.id(), one.from.clone())), Some((version.id(), one.to.clone())))
-                .id()
+        let has_new_text = page.merged_text.is_none() && one.text != one.page.text;
+        let change = (!is_taken_along || has_new_text).then(|| {
+            let (before, after) = ((read.id(), one.from.clone()), (version.id(), one.to.clone()));
+            Unlisted::now(Some(before), Some(after), created).id()
         });
         Ok(Outcome::Saved(Saved { pages: vec![page], change, notice }))
     }
@@ -108,16 +88,6 @@ impl Client {
     /// Has XWiki move the page with all that lies below it, and change no other page.
     fn rename(&self, one: &Move<'_>, base: &Document, commit: &Commit<'_>) -> Result<Document> {
         let Move { from, to, .. } = one;
-        if from.language().is_some() || base.redirect().is_some() {
-            let message = format!(
-                "{from} is a translation or a redirect, which XWiki moves only with its page"
-            );
-            return Err(Error::new(
-                ErrorKind::Unsupported,
-                message,
-                "Move the page that it belongs to.",
-            ));
-        }
         let mut names = to.page_names();
         let (name, space) = (names.pop().unwrap_or_default(), SpacePath::new(names));
         let space = space.map(|space| space.to_string()).unwrap_or_default();
@@ -198,15 +168,17 @@ impl Client {
         if moved.content == one.text && has_title {
             return Ok(as_it_is(moved, None));
         }
+        // A save by our own account may be that of another Wikismith.
         let is_foreign = |entry: &HistoryEntry| {
             entry.version > read
-                && !self.connection.is_own_account(&entry.modifier)
-                && !JOB_COMMENTS.contains(&&*entry.comment)
+                && !JOB_COMMENTS.iter().any(|start| entry.comment.starts_with(start))
         };
         let has_script = one.page.facts.script.is_some()
             || scripts::in_text(&moved.content, one.page.syntax).is_some();
         let why_not = if has_script && self.config.scripts == Scripts::Refused {
             Some("it has a script")
+        } else if one.page.syntax != Syntax::XWiki && one.text == one.page.text && has_title {
+            Some("its links are in a syntax that only XWiki can repair")
         } else if moved.version > read
             && self.history(&one.to, 0, HISTORY_DEPTH)?.iter().any(is_foreign)
         {

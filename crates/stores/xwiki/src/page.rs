@@ -27,6 +27,7 @@ impl Client {
                 .collect::<Result<_>>()?,
             redirects_to: document.redirect().map(|location| self.redirect_target(location)),
             script: document.raw_title.as_deref().and_then(scripts::in_title).or_else(in_objects),
+            is_translation: !is_original,
             in_bin: None,
         };
         Ok(Page {

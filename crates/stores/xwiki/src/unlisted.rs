@@ -1,8 +1,11 @@
 //! The changes of which XWiki keeps no list: a move, a delete and a restore. The id of such a change
 //! holds all that its undo needs.
 
-use wikismith_wiki::{ChangeId, ChangeRecord, PageState, Result, RevisionId, Touched, paths};
+use wikismith_wiki::{
+    ChangeId, ChangeRecord, Error, ErrorKind, Hint, PageState, Result, RevisionId, Touched, paths,
+};
 
+use crate::client::Client;
 use crate::names::{Reference, segment};
 
 /// A page in one of its revisions.
@@ -12,6 +15,8 @@ pub(crate) struct Unlisted {
     date: jiff::Timestamp,
     before: Option<State>,
     after: Option<State>,
+    /// When the page in `after` was created, which tells it from a later one of that name.
+    created: i64,
 }
 
 fn written((revision, page): &State) -> String {
@@ -28,27 +33,43 @@ pub(crate) fn held_by(revision: &RevisionId, wiki: &str) -> Option<State> {
 }
 
 impl Unlisted {
-    pub fn now(before: Option<State>, after: Option<State>) -> Self {
-        Self { date: jiff::Timestamp::now(), before, after }
+    pub fn now(before: Option<State>, after: Option<State>, created: i64) -> Self {
+        Self { date: jiff::Timestamp::now(), before, after, created }
     }
 
     pub fn parse(id: &ChangeId, wiki: &str) -> Option<Self> {
-        let [_, seconds, before, after] = id.as_str().split(':').collect::<Vec<_>>()[..] else {
+        let [_, seconds, before, after, created] = id.as_str().split(':').collect::<Vec<_>>()[..]
+        else {
             return None;
         };
         let [before, after] = [before, after].map(|state| held_by(&RevisionId::new(state), wiki));
         let date = jiff::Timestamp::from_second(seconds.parse().ok()?).ok()?;
-        let change = Self { date, before, after };
+        let change = Self { date, before, after, created: created.parse().ok()? };
         // Only an id that we could have made is one.
         (change.describe().is_some() && change.id() == *id).then_some(change)
     }
 
-    /// Such as `move:1798000000:4.1@A.WebHome:4.1@B.WebHome`.
+    /// Such as `move:1798000000:4.1@A.WebHome:5.1@B.WebHome:1790000000000`.
     pub fn id(&self) -> ChangeId {
         let [before, after] = [&self.before, &self.after]
             .map(|state| state.as_ref().map(written).unwrap_or_default());
         let word = self.describe().map_or("", |(word, _)| word);
-        ChangeId::new(format!("{word}:{}:{before}:{after}", self.date.as_second()))
+        ChangeId::new(format!("{word}:{}:{before}:{after}:{}", self.date.as_second(), self.created))
+    }
+
+    /// Fails if another page has since taken the place of the one that the change has left.
+    pub fn check_same_page(&self, client: &Client) -> Result<()> {
+        let Some((_, page)) = &self.after else { return Ok(()) };
+        match client.page(page)? {
+            Some(now) if now.created != self.created && now.redirect().is_none() => {
+                let message = "The page of that change is gone, and another has its name";
+                let hint = Hint::Naming(
+                    "Nothing was written. Look for it with {list_pages} and {deleted}.",
+                );
+                Err(Error::new(ErrorKind::NotFound, message, hint))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// One word, and a message.

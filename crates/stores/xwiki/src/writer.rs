@@ -2,8 +2,8 @@
 
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
-    Change, Commit, Error, ErrorKind, FileChange, FilePath, Outcome, Page, Place, Result, Saved,
-    SavedPage, Writer,
+    Change, ChangeSet, Commit, Error, ErrorKind, FileChange, FilePath, Outcome, Page, PageId,
+    Place, Result, Saved, SavedPage, Writer,
 };
 
 use crate::bin::BinId;
@@ -11,7 +11,7 @@ use crate::config::Scripts;
 use crate::lock::lock_page;
 use crate::model::{Document, Fields};
 use crate::moves::Move;
-use crate::names::Reference;
+use crate::names::{Reference, SpacePath};
 use crate::store::XWikiStore;
 use crate::unlisted::Unlisted;
 use crate::{scripts, write};
@@ -24,13 +24,9 @@ impl Writer for XWikiStore {
         // A page that only moves is not saved by us.
         if old.is_some_and(|old| old.text == new) {
             return Ok(None);
-        } else if let Some((page, target)) =
-            old.and_then(|old| Some((&old.id, old.facts.redirects_to.as_ref()?)))
-        {
-            let message = format!(
-                "{page} is a redirect: its readers are sent to {target}, and do not see its text"
-            );
-            let hint = format!("Nothing was written. Edit {target} in its place.");
+        } else if let Some(page) = old.filter(|old| old.facts.redirects_to.is_some()) {
+            let message = format!("{} is a redirect: its readers do not see its text", page.id);
+            let hint = "Nothing was written. Edit the page that it leads to in its place.";
             return Err(Error::new(ErrorKind::UnsafeEdit, message, hint));
         }
         let (text, syntax) = old.map_or(("", Syntax::XWiki), |page| (&page.text, page.syntax));
@@ -58,6 +54,45 @@ impl Writer for XWikiStore {
             }
             None => Ok(()),
         }
+    }
+
+    fn check_new_place(&self, page: &Page, to: &PageId) -> Result<()> {
+        let (from, to) = (self.reference(page.id.as_str())?, self.reference(to.as_str())?);
+        if from.language().is_some() || page.facts.redirects_to.is_some() {
+            let message = format!(
+                "{from} is a translation or a redirect, which XWiki moves only with its page"
+            );
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                message,
+                "Move the page that it belongs to.",
+            ));
+        }
+        // A link such as `[[A.B]]` finds the terminal page first, and else the nested one.
+        let namesakes = SpacePath::new(to.page_names()).map(|name| name.meanings());
+        for other in namesakes.iter().flatten().filter(|other| ![&from, &to].contains(other)) {
+            if self.client.page(other)?.is_some_and(|found| found.redirect().is_none()) {
+                let message = format!("Links could not tell {to} from a page that has its name");
+                return Err(Error::new(ErrorKind::AlreadyExists, message, "Choose another name."));
+            }
+        }
+        self.client.check_page_stays_hidden(&from, &to)
+    }
+
+    fn check_text_transfer(&self, from: &PageId, into: &PageId) -> Result<()> {
+        let (from, into) = (self.reference(from.as_str())?, self.reference(into.as_str())?);
+        self.client.check_text_stays_hidden(&from, &into)
+    }
+
+    /// A delete that comes after other saves must not be the first to find that it is not allowed.
+    fn check_changes(&self, changes: &ChangeSet) -> Result<()> {
+        let is_delete = |change: &&Change| matches!(change, Change::Delete { .. });
+        for change in changes.pages().iter().skip_while(is_delete).filter(is_delete) {
+            if self.client.bars_deleting(&self.reference(change.id().as_str())?)? {
+                return Err(Error::may_not_delete(change.id()));
+            }
+        }
+        Ok(())
     }
 
     /// An upload makes our account the author of the page's objects.
@@ -104,8 +139,11 @@ impl Writer for XWikiStore {
             }
             Change::Update { text, .. } => self.update(&reference, base, text, commit),
             Change::Create { page, text } => {
-                match commit.changes.restored(&page.id).and_then(BinId::parse) {
-                    Some(entry) => self.restore(&reference, entry, text, commit),
+                let restored = commit.changes.restored(&page.id);
+                match restored.and_then(|one| Some((BinId::parse(&one.revision)?, one))) {
+                    Some((entry, was)) => {
+                        self.restore(&reference, entry, text, was.is_edited(text), commit)
+                    }
                     None => {
                         let (title, syntax) = (Some(page.title.as_str()), Some(NEW_PAGE_SYNTAX));
                         write::write(
@@ -146,9 +184,9 @@ impl XWikiStore {
         page: &Reference,
         entry: BinId,
         text: &str,
+        is_edited: bool,
         commit: &Commit<'_>,
     ) -> Result<Outcome> {
-        let is_edited = self.client.read_from_bin(page, entry)?.text != text;
         let Some(document) = self.client.undelete(page, entry)? else { return Ok(Outcome::Stale) };
         let mut saved =
             SavedPage { version: Some(document.version.version()), ..SavedPage::default() };
@@ -163,11 +201,20 @@ impl XWikiStore {
                 }
                 Outcome::Stale => saved.merged_text = Some(document.content.clone()),
             }
+        } else if document.content != text {
+            saved.merged_text = Some(document.content.clone());
         }
         let version = saved.version.as_ref().and_then(|version| version.as_str().parse().ok());
-        let change =
-            Unlisted::now(None, Some((version.unwrap_or(document.version).id(), page.clone())));
-        Ok(Outcome::Saved(Saved { pages: vec![saved], change: Some(change.id()), notice: None }))
+        let after = (version.unwrap_or(document.version).id(), page.clone());
+        let change = Some(Unlisted::now(None, Some(after), document.created).id());
+        // An undo brings back each language by itself.
+        let notice = match page.language().is_none() && commit.note.undoes().is_empty() {
+            true => {
+                self.client.translations_in_bin(page, &document).map_err(Error::after_writing)?
+            }
+            false => None,
+        };
+        Ok(Outcome::Saved(Saved { pages: vec![saved], change, notice }))
     }
 }
 

@@ -114,7 +114,9 @@ pub fn a_move_repairs_links(subject: &Subject) {
     );
     let (text, linking_text) = (subject.text(&id), subject.text(&linking));
     let (new, moved) = subject.wiki().move_page(&id, "New", None, &version).unwrap();
-    assert_eq!(read::revisions(&subject.wiki(), new.as_str(), 0, 9).unwrap().1.len(), 2);
+    // XWiki saves the move and the new title one after the other.
+    let count = if subject.wiki().capabilities().moves == Provider::PageByPage { 3 } else { 2 };
+    assert_eq!(read::revisions(&subject.wiki(), new.as_str(), 0, 9).unwrap().1.len(), count);
     if subject.wiki().capabilities().moves == Provider::Store {
         // Such a wiki leaves a redirect, which links to the new name.
         assert_eq!((subject.text(new.as_str()), subject.text(&linking)), (text, linking_text));

@@ -108,13 +108,14 @@ impl Server {
         self.maintain(TEMPLATE, "nukePage", &["--delete", "Main Page"]);
     }
 
-    /// Runs one of MediaWiki's maintenance scripts on a wiki.
-    pub fn maintain(&self, wiki: &str, script: &str, arguments: &[&str]) {
+    /// Runs one of MediaWiki's maintenance scripts on a wiki, and returns what it prints.
+    pub fn maintain(&self, wiki: &str, script: &str, arguments: &[&str]) -> String {
         let mut command = self.command(&self.installation.join("php"));
         command.arg(self.installation.join(format!("code/maintenance/{script}.php")));
         let output = command.args(arguments).env("WIKI", wiki).output().unwrap();
-        let said = [output.stdout, output.stderr].concat();
-        assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&said));
+        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        assert!(output.status.success(), "{script}: {said}");
+        said
     }
 
     fn command(&self, program: &Path) -> Command {

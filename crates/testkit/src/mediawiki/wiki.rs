@@ -65,8 +65,8 @@ impl MediaWiki {
     }
 
     /// Runs one of MediaWiki's maintenance scripts.
-    pub fn maintain(&self, script: &str, arguments: &[&str]) {
-        self.server.maintain(&self.name, script, arguments);
+    pub fn maintain(&self, script: &str, arguments: &[&str]) -> String {
+        self.server.maintain(&self.name, script, arguments)
     }
 
     /// Calls the API as the administrator, and panics if it refuses.

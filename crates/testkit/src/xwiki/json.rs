@@ -71,8 +71,12 @@ pub fn current_page(wiki: &Wiki, key: &str, with_objects: bool) -> Option<Value>
         let redirect = document.redirect.iter().map(|location| {
             json!({"className": "XWiki.RedirectClass", "properties": [{"name": "location", "value": location}]})
         });
-        reply["objects"] =
-            json!({"links": [], "objectSummaries": others.chain(redirect).collect::<Value>()});
+        let rights = document.viewers.iter().map(|group| {
+            let class = if id.ends_with(".WebPreferences") { "XWiki.XWikiGlobalRights" } else { "XWiki.XWikiRights" };
+            let values = [("allow", "1"), ("groups", group), ("levels", "view"), ("users", "")];
+            json!({"className": class, "properties": values.map(|(name, value)| json!({"name": name, "value": value}))})
+        });
+        reply["objects"] = json!({"links": [], "objectSummaries": others.chain(redirect).chain(rights).collect::<Value>()});
     }
     Some(reply)
 }

@@ -51,23 +51,6 @@ pub fn modifications(wiki: &Wiki, request: &Request<'_>) -> Answer {
     Ok((StatusCode::OK, json!({"links": [], "historySummaries": entries})))
 }
 
-/// `PageChildrenResourceImpl`: the pages just below a nested one, without those that are hidden.
-pub fn children(wiki: &Wiki, id: &str, request: &Request<'_>) -> Answer {
-    let is_tree = request.parameter("hierarchy").as_deref() == Some("nestedpages");
-    let is_child = |other: &str| {
-        let name = id.strip_suffix("WebHome").and_then(|space| other.strip_prefix(space));
-        name.is_some_and(|name| {
-            other != id && reply::names(name.trim_end_matches(".WebHome")).len() == 1
-        })
-    };
-    let found = pages(wiki).filter(|(other, page)| {
-        is_tree && !page.hidden && split_language(other).1.is_empty() && is_child(other)
-    });
-    let summaries: Value =
-        request.batch(found)?.map(|(id, page)| reply::summary(id, page)).collect();
-    Ok((StatusCode::OK, json!({"links": [], "pageSummaries": summaries})))
-}
-
 /// `TagsResourceImpl`.
 pub fn tags(wiki: &Wiki) -> Answer {
     let names: BTreeSet<&String> = pages(wiki).flat_map(|(_, page)| &page.tags).collect();

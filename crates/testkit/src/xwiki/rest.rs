@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::json as reply;
-use super::queries::{children, decode, list, modifications, search, tags};
+use super::queries::{decode, list, modifications, search, tags};
 use super::request::{Answer, Request};
 use super::web;
 use super::wiki::{ACCOUNT, Document, FORM_TOKEN, PASSWORD, USER, Wiki};
@@ -129,7 +129,7 @@ fn page(wiki: &mut Wiki, id: &str, rest: &[&str], request: &Request<'_>) -> Answ
             let with_objects = request.parameter("objects").as_deref() == Some("true");
             reply::current_page(wiki, id, with_objects).ok_or(StatusCode::NOT_FOUND)?
         }
-        ("GET", ["children"]) if wiki.page(id).is_some() => return children(wiki, id, request),
+
         ("GET", ["history"]) => {
             let mut batch: Vec<&Document> = request.batch(versions.iter().rev())?.collect();
             // The order is by date, so within one second it is anyone's guess.
@@ -143,6 +143,7 @@ fn page(wiki: &mut Wiki, id: &str, rest: &[&str], request: &Request<'_>) -> Answ
         }
         (_, ["attachments", rest @ ..]) => return attachments(wiki, id, rest, request),
         ("PUT", []) => return put(wiki, id, request),
+        ("DELETE", []) if wiki.no_delete.contains(id) => return Err(StatusCode::UNAUTHORIZED),
         ("DELETE", []) if wiki.page(id).is_some() => {
             wiki.delete_as(ACCOUNT, id);
             return Ok((StatusCode::NO_CONTENT, Value::Null));

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::json as reply;
 use super::queries::decode;
 use super::request::Request;
-use super::wiki::{ACCOUNT, FORM_TOKEN, Wiki, split_language};
+use super::wiki::{ACCOUNT, FORM_TOKEN, RENAMED, Wiki, split_language};
 
 type Form = HashMap<String, String>;
 
@@ -43,8 +43,13 @@ pub fn serve(wiki: &mut Wiki, path: &str, request: &Request<'_>, is_user: bool) 
         && request.header("content-type") == "application/x-www-form-urlencoded";
     match (action, field("xpage")) {
         _ if !wiki.may_view(&id) => web_page(StatusCode::FORBIDDEN),
+        // `RedirectClassRedirectionFilter`.
+        ("get" | "view", _) if wiki.page(&id).is_some_and(|page| page.redirect.is_some()) => {
+            redirect("/xwiki/bin/view/Main/")
+        }
+        ("get", "getdocuments") => list_pages(wiki, &form),
         ("get", "getdeleteddocuments") => list_bin(wiki, &form),
-        ("get", "plain") if field("raw") == "2" => deleted_text(wiki, field("rev")),
+        ("get", "plain") if field("raw") == "2" => deleted_text(wiki, &id, field("rev")),
         _ if is_post && field("form_token") != FORM_TOKEN => {
             redirect("/xwiki/bin/view/A?xpage=resubmit")
         }
@@ -54,15 +59,39 @@ pub fn serve(wiki: &mut Wiki, path: &str, request: &Request<'_>, is_user: bool) 
     }
 }
 
-/// `getdeleteddocuments.vm`. A row that the account may not restore is there, and empty.
-fn list_bin(wiki: &Wiki, form: &Form) -> Response {
+fn batch<T>(all: impl IntoIterator<Item = T>, form: &Form) -> impl Iterator<Item = T> {
     let number =
         |name: &str, default| form.get(name).map_or(default, |n| n.parse().expect("a number"));
+    all.into_iter().skip(number("offset", 1) - 1).take(number("limit", 15))
+}
+
+/// `getdocuments.vm`, which has hidden pages unless its filter `hidden` is asked for.
+fn list_pages(wiki: &Wiki, form: &Form) -> Response {
+    let fits = |id: &&String| match (form.get("childrenOf"), form.get("space")) {
+        (Some(space), _) => {
+            id.strip_prefix(&format!("{space}.")).is_some_and(|rest| rest != "WebHome")
+        }
+        (None, space) => space.is_none_or(|space| reply::split(id).0 == space),
+    };
+    let all: Vec<_> =
+        wiki.pages.keys().filter(|id| split_language(id).1.is_empty()).filter(fits).collect();
+    let rows = batch(&all, form).map(|id| match wiki.may_view(id) {
+        false => json!({"doc_viewable": false, "doc_fullName": "obfuscated"}),
+        true => json!({
+            "doc_viewable": true, "doc_fullName": format!("xwiki:{id}"),
+            "doc_hasdelete": !wiki.no_delete.contains(*id) && !id.ends_with(".WebPreferences"),
+        }),
+    });
+    Json(json!({"totalrows": all.len(), "rows": rows.collect::<Value>()})).into_response()
+}
+
+/// `getdeleteddocuments.vm`. A row that the account may not restore is there, and empty.
+fn list_bin(wiki: &Wiki, form: &Form) -> Response {
     let mut all: Vec<_> = wiki.bin.iter().collect();
     if form.get("dir").is_some_and(|direction| direction == "desc") {
         all.reverse();
     }
-    let rows = all.into_iter().skip(number("offset", 1) - 1).take(number("limit", 15)).map(|(number, entry)| {
+    let rows = batch(all, form).map(|(number, entry)| {
         let (id, language) = split_language(&entry.id);
         let names = reply::names(id).into_iter().map(|name| utf8_percent_encode(&name, NON_ALPHANUMERIC).to_string());
         let path = names.collect::<Vec<_>>().join("/");
@@ -80,14 +109,15 @@ fn list_bin(wiki: &Wiki, form: &Form) -> Response {
     Json(json!({"totalrows": wiki.bin.len(), "rows": rows.collect::<Value>()})).into_response()
 }
 
-/// `plain.vm` with `DeletedDocumentRevisionProvider`, which goes by the entry's number alone.
-fn deleted_text(wiki: &Wiki, revision: &str) -> Response {
+/// `plain.vm` with `XWikiAction.handleRevision`. For a translation, it shows the page as it is now.
+fn deleted_text(wiki: &Wiki, id: &str, revision: &str) -> Response {
     let entry =
         revision.strip_prefix("deleted:").and_then(|number| wiki.bin.get(&number.parse().ok()?));
-    match entry.filter(|entry| entry.deleter == ACCOUNT).and_then(|entry| entry.versions.last()) {
-        Some(page) => format!("{}\n", page.content).into_response(),
-        None => web_page(StatusCode::NOT_FOUND),
-    }
+    let Some(entry) = entry.filter(|entry| entry.deleter == ACCOUNT) else {
+        return web_page(StatusCode::NOT_FOUND);
+    };
+    let page = if entry.id == id { entry.versions.last() } else { wiki.page(id) };
+    format!("{}\n", page.map_or("", |page| &page.content)).into_response()
 }
 
 /// `UndeleteAction`, which answers alike whether or not it has restored anything.
@@ -143,14 +173,16 @@ fn rename(wiki: &mut Wiki, id: &str, form: &Form) -> Response {
     redirect("/xwiki/bin/view/A?xpage=rename&renameId=1")
 }
 
-/// `MoveJob`, which passes over a page that it may not move. `DefaultReferenceUpdater` then writes
-/// a page with a relative link anew from its parsed form, which changes other bytes too.
+/// `MoveJob`, which passes over a page that it may not move, and overwrites any at the new place.
+/// `XWikiHibernateStore.renameXWikiDoc` saves it there. `DefaultReferenceUpdater` then writes a page
+/// with a relative link anew from its parsed form, which changes other bytes too.
 fn run_job(wiki: &mut Wiki, old: &str, new: &str, leaves_redirect: bool) {
-    if wiki.no_edit.contains(old) || wiki.page(new).is_some_and(|page| page.redirect.is_none()) {
+    if wiki.no_edit.contains(old) || wiki.no_delete.contains(old) {
         return;
     }
     let versions = wiki.pages.remove(old).expect("the page exists");
     wiki.pages.insert(new.to_owned(), versions);
+    wiki.edit_as("XWiki.Other", &format!("{RENAMED}xwiki:{old}"), new, false, |_| ());
     let is_relative =
         |link: &str| link.split("]]").next().is_some_and(|inner| !inner.contains(['.', ':', '|']));
     if wiki.text(new).split("[[").skip(1).any(is_relative) {

@@ -6,6 +6,8 @@ use std::time::{Duration, SystemTime};
 pub const USER: &str = "Service";
 pub const PASSWORD: &str = "stand-in pa$s:wörd";
 pub(super) const ACCOUNT: &str = "XWiki.Service";
+/// How the comment starts of the save that a move makes, although nothing else changes.
+pub(super) const RENAMED: &str = "Renamed from ";
 pub(super) const FORM_TOKEN: &str = "stand-in-token";
 
 /// The key of a page without its language, and that language or nothing.
@@ -33,6 +35,8 @@ pub struct Document {
     pub tags: Vec<String>,
     /// The classes of its other objects.
     pub objects: Vec<String>,
+    /// The group that alone may view it, or for a `WebPreferences` page its space.
+    pub viewers: Option<String>,
     /// The location of its redirect object.
     pub redirect: Option<String>,
     pub attachments: BTreeMap<String, Vec<u8>>,
@@ -64,6 +68,7 @@ pub struct Wiki {
     /// The service account may not view pages whose reference starts with one of these.
     pub no_view: BTreeSet<String>,
     pub no_edit: BTreeSet<String>,
+    pub no_delete: BTreeSet<String>,
     /// A wrong password is then served with 200, and not with 401.
     pub guests_may_view: bool,
     /// From the third on, the right password is a guest too.
@@ -106,7 +111,7 @@ impl Wiki {
         self.edit_as("XWiki.Other", "", id, is_minor, change);
     }
 
-    pub(super) fn edit_as(
+    pub fn edit_as(
         &mut self,
         author: &str,
         comment: &str,
@@ -120,7 +125,7 @@ impl Wiki {
         let new = || Document { syntax: "xwiki/2.1".into(), created: now, ..Document::default() };
         let mut page = versions.last().cloned().unwrap_or_else(new);
         change(&mut page);
-        if versions.last() == Some(&page) {
+        if versions.last() == Some(&page) && !comment.starts_with(RENAMED) {
             return;
         }
         let (major, minor) = page.version;

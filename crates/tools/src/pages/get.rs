@@ -51,7 +51,7 @@ impl Operation for GetPage {
             page_id: page.id.clone(),
             title: page.title.clone(),
             syntax: page.syntax_name.clone(),
-            redirects_to: page.facts.redirects_to.clone(),
+            redirects_to: wiki.pages().redirect_target(&page),
             translations: wiki.pages().only(page.facts.translations.clone(), |id| id),
             backlinks,
         };

@@ -107,6 +107,7 @@ fn export(wiki: &Wiki, id: &PageId, top: &Path) -> Result<usize> {
         let page = match wiki.history().revision(id, &revision) {
             // A deletion has no text.
             Err(error) if error.kind == wikismith_wiki::ErrorKind::NotFound => continue,
+            Ok((page, _)) if page.check_has_text().is_err() => continue,
             page => page?.0,
         };
         let path = folder.join(format!("{}.txt", plain(revision.as_str())));

@@ -7,9 +7,10 @@ use std::collections::{HashMap, HashSet};
 
 use aho_corasick::AhoCorasick;
 use serde::Serialize;
+use wikismith_markup::lines::one_line;
 
 use super::paths;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, PageId, Result, Wiki};
 
 /// These end a path in prose, markup and code.
 const AROUND_PATHS: &str = "\"'`<>()[]{},;|=*\\";
@@ -28,6 +29,23 @@ pub struct Mentions {
     /// The first of those that the caller may see.
     pub lines: Vec<Mention>,
     pub count: usize,
+}
+
+impl Mentions {
+    pub(crate) const MOST_NAMED: usize = 50;
+    pub(crate) const TEXT_CHARS: usize = 160;
+
+    /// Counts a line of a page, and names it if there is room and the caller may see it.
+    pub(crate) fn add(&mut self, wiki: &Wiki, page: &PageId, line: usize, text: Option<&str>) {
+        if self.lines.iter().any(|known| known.file == page.as_str() && known.line == line) {
+            return;
+        }
+        self.count += 1;
+        if wiki.permissions().sees(page) && self.lines.len() < Self::MOST_NAMED {
+            let text = text.map(|text| one_line(text, Self::TEXT_CHARS));
+            self.lines.push(Mention { file: page.to_string(), line, text });
+        }
+    }
 }
 
 /// A page, file or folder that is gone from its place, or a page that has lost anchors.

@@ -29,7 +29,9 @@ pub fn revisions_and_commits(
 
 /// A page as it was, even if it has been deleted since.
 pub fn revision(wiki: &Wiki, name: &str, revision: &str) -> Result<Page> {
-    Ok(wiki.history().revision(&wiki.history().locate(name)?, &RevisionId::new(revision))?.0)
+    let (page, _) =
+        wiki.history().revision(&wiki.history().locate(name)?, &RevisionId::new(revision))?;
+    page.check_has_text().map(|()| page)
 }
 
 /// The diff between two revisions of a page. Without `to`, up to the page as it is.

@@ -16,6 +16,9 @@ pub fn delete(
     draft.check_page(&page, expected)?;
     draft.delete(&page.id);
     draft.describe("delete", Some(&page.id), format!("Delete {}", page.id));
+    if page.facts.is_translation {
+        return Ok(Vec::new());
+    }
     let mut sources = draft.wiki.links().sources(&page.id)?;
     if let Ok(catalog) = draft.wiki.catalog() {
         // Its entry in a listing goes with it.

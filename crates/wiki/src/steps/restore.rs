@@ -31,6 +31,9 @@ pub fn restore(
     draft.rely_on(|| {
         before.as_ref().filter(|_| restore.section.is_none()).map_or("", |page| &page.text)
     });
+    if before.is_some() {
+        old.check_has_text()?;
+    }
     match (&before, restore.section) {
         (None, None) => bring_back(draft, old)?,
         (None, Some(_)) => {

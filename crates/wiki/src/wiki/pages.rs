@@ -9,8 +9,8 @@ use wikismith_search::{Query, Ranking};
 use super::Wiki;
 use crate::links::served::fetched::PAGES_FROM_A_SERVER;
 use crate::{
-    Error, ErrorKind, FileState, FolderMove, IndexedPage, Issue, Loaded, PageId, PageRef, Provider,
-    Result, ScoredPage, Space,
+    Error, ErrorKind, FileState, FolderMove, IndexedPage, Issue, Loaded, Page, PageId, PageRef,
+    Provider, Result, ScoredPage, Space,
 };
 
 /// How many hits of a wiki's own engine are looked through for some that are in scope.
@@ -176,7 +176,19 @@ impl VisiblePages<'_> {
 
     /// What the wiki itself finds wrong with its pages.
     pub(crate) fn lint_store(self, space: &Space) -> Result<Vec<Issue>> {
-        Ok(self.only(self.0.store().lint(space)?, |issue| &issue.page))
+        let mut issues = self.only(self.0.store().lint(space)?, |issue| &issue.page);
+        // Such a finding would tell that there is no page of that name.
+        let is_hidden =
+            |name: &String| PageId::new(name).is_ok_and(|id| !self.0.permissions.sees(&id));
+        issues.retain(|issue| !issue.target.as_ref().is_some_and(is_hidden));
+        Ok(issues)
+    }
+
+    /// Where the page sends its readers, without the name of a page that is out of scope.
+    pub fn redirect_target(self, page: &Page) -> Option<String> {
+        let target = page.facts.redirects_to.as_ref()?;
+        let is_hidden = PageId::new(target).is_ok_and(|id| !self.0.permissions.sees(&id));
+        Some(if is_hidden { "(a page out of scope)" } else { target }.to_owned())
     }
 
     /// The pages in `space` that have a tag which `is_wanted` accepts, as the wiki itself finds them.

@@ -39,7 +39,15 @@ pub(super) fn check_change(wiki: &Wiki, change: &Change) -> Result<Option<String
     }
     let Some(text) = change.new_text() else { return Ok(None) };
     limits::check_page(change.id().as_str(), text.len() as u64)?;
-    wiki.store().check_text(change.old(), text)
+    // Only here is it known whether the caller may learn where a redirect leads.
+    wiki.store().check_text(change.old(), text).map_err(|error| {
+        match change.old().and_then(|old| wiki.pages().redirect_target(old)) {
+            Some(target) => {
+                Error { message: format!("{}. It leads to {target}", error.cause()), ..error }
+            }
+            None => error,
+        }
+    })
 }
 
 /// Checks a change, and gives it the text that the store would save.

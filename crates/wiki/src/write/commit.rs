@@ -2,10 +2,10 @@
 
 use crate::links::paths;
 use crate::write::draft::Terms;
-use crate::write::served_references::lines_left;
+use crate::write::served::left::add_unsaved;
 use crate::{
-    ChangeId, ChangeSet, Commit, Deadline, Detail, Done, Error, ErrorKind, FileChange, Outcome,
-    PageOrFile, Result, SavedName, SavedPage, WRITE_TIMEOUT, Wiki, Written,
+    Change, ChangeId, ChangeSet, Commit, Deadline, Detail, Done, Error, ErrorKind, FileChange,
+    Outcome, PageOrFile, Result, SavedName, SavedPage, WRITE_TIMEOUT, Wiki, Written,
 };
 
 /// Saves the changes of `done`, and notes there what came of them. Returns false if another writer
@@ -29,6 +29,15 @@ pub(super) fn save(wiki: &Wiki, done: &mut Done, terms: &Terms) -> Result<bool> 
         let deadline = if saved_parts.is_empty() { whole.deadline } else { &later };
         let error = match wiki.store().commit(&Commit { changes, deadline, ..whole }) {
             Ok(Outcome::Saved(saved)) => {
+                // The wiki has moved the page, and it has kept another text than the repaired one.
+                if let (
+                    [change @ Change::Rename { .. }],
+                    [SavedPage { merged_text: Some(_), .. }],
+                    Some(left),
+                ) = (changes.pages(), &saved.pages[..], &mut done.unrepaired)
+                {
+                    add_unsaved(wiki, change, left);
+                }
                 let pages =
                     saved.pages.into_iter().chain(std::iter::repeat_with(SavedPage::default));
                 done.saved.extend(changes.names().zip(pages).map(|(name, page)| SavedName {
@@ -48,14 +57,13 @@ pub(super) fn save(wiki: &Wiki, done: &mut Done, terms: &Terms) -> Result<bool> 
             Ok(Outcome::Stale) => changed_meanwhile(changes),
             Err(error) => error,
         };
-        if let Some(repair) = changes.pages().first().filter(|_| !is_atomic && is_lasting(&error))
+        if let Some(repair) =
+            changes.pages().first().filter(|_| !is_atomic && spares_other_pages(&error))
             && done.links_repaired.contains(repair.id())
         {
             // What was asked for is saved, and one page that is protected must not stop the others.
             done.links_repaired.retain(|id| id != repair.id());
-            let (left, lines) = (done.unrepaired.get_or_insert_default(), lines_left(repair));
-            left.count += lines.len();
-            left.lines.extend(lines);
+            add_unsaved(wiki, repair, done.unrepaired.get_or_insert_default());
             done.notice.add(format!("Links were not repaired: {}.", error.cause()));
             unrepaired.push(repair.id().clone());
         } else if terms.allows_failures && !is_atomic && error.concerns_one_page() {
@@ -76,7 +84,7 @@ pub(super) fn save(wiki: &Wiki, done: &mut Done, terms: &Terms) -> Result<bool> 
 }
 
 /// Whether the wiki has refused one page, and may well take the next.
-fn is_lasting(error: &Error) -> bool {
+fn spares_other_pages(error: &Error) -> bool {
     use ErrorKind::{Forbidden, Locked, VersionConflict};
     error.concerns_one_page()
         || error.written.is_nothing() && matches!(error.kind, Forbidden | Locked | VersionConflict)

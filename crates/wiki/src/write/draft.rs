@@ -177,7 +177,8 @@ impl<'a> Draft<'a> {
     /// The page with this id or title.
     pub fn open(&mut self, name: &str) -> Result<Arc<Page>> {
         let id = self.find(name)?.ok_or_else(|| self.wiki.not_found(name))?;
-        self.read(&id)
+        let page = self.read(&id)?;
+        page.check_has_text().map(|()| page)
     }
 
     /// Like [`Draft::open`], for a step that takes the page away. That must not hit another page

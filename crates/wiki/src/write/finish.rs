@@ -7,8 +7,7 @@ use crate::write::checks::{check_and_prepare, check_file, check_plan, check_scop
 use crate::write::draft::Terms;
 use crate::write::unrepaired::Known;
 use crate::write::{
-    built, companions, message, navigation, redirects, references, served_companions,
-    served_references, unrepaired,
+    built, companions, message, navigation, redirects, references, served, unrepaired,
 };
 use crate::{
     Change, ChangeSet, Done, Draft, Error, ErrorKind, Hint, Note, Page, PageId, PageOrFile, Result,
@@ -22,7 +21,7 @@ pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     let wiki = draft.wiki;
     let served = wiki.conventions().served_links.as_deref();
     companions::take_along(&mut draft)?;
-    served.map_or(Ok(()), |rules| served_companions::take_along(&mut draft, rules))?;
+    served.map_or(Ok(()), |rules| served::companions::take_along(&mut draft, rules))?;
     navigation::update(&mut draft)?;
     draft.moved.pages.extend(draft.pages.moves());
     let restored = draft.pages.restored();
@@ -36,7 +35,7 @@ pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
     };
     let (links_repaired, left) = match served {
         _ if matches!(draft.repairs, Repairs::None) => (Vec::new(), None),
-        Some(rules) => served_references::repair(&mut draft, rules, &mut pages)?,
+        Some(rules) => served::references::repair(&mut draft, rules, &mut pages)?,
         None => (references::repair(&mut draft, &mut pages).map_err(with_hint)?, None),
     };
     let redirects = redirects::record(&mut draft, &mut pages)?;

@@ -105,6 +105,7 @@ fn model_file(page: &Page) -> Option<&FilePath> {
 
 /// Refuses to give text of `from` to the page `into`, if more people would then see it.
 pub(crate) fn check_stays_hidden(draft: &Draft<'_>, from: &Page, into: &Page) -> Result<()> {
+    draft.wiki.store().check_text_transfer(&from.id, &into.id)?;
     // In a vault, only the notes that ask for it are published.
     let asks = |page: &Page| {
         let metadata: Metadata = page.syntax.metadata(&page.text);
@@ -139,6 +140,7 @@ pub(crate) fn create_as_hidden_as(draft: &mut Draft<'_>, from: &Page, mut new: P
         new.text = marked.unwrap_or(new.text);
     }
     let store = draft.wiki.store();
+    store.check_text_transfer(&from.id, &new.id)?;
     if let Some(like) = model_file(from).filter(|file| store.is_more_private(file, None)) {
         let path = match &new.file {
             Some(file) => file.path.clone(),

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use parking_lot::Mutex;
+use wikismith_markup::Syntax;
 use wikismith_markup::lines::one_line;
 
 use crate::links::mentions::{Finder, Gone};
@@ -10,12 +11,9 @@ use crate::links::overlay::ChangedPage;
 use crate::links::paths;
 use crate::links::relocations::Relocations;
 use crate::{
-    ChangeSet, FileChange, FilePath, FoundLine, IndexedPage, LinkWarning, Mention, Mentions,
-    Notice, Result, Wiki,
+    Change, ChangeSet, FileChange, FilePath, FoundLine, IndexedPage, LinkWarning, Mention,
+    Mentions, Notice, PageId, Result, Wiki,
 };
-
-const MOST_NAMED: usize = 50;
-const TEXT_CHARS: usize = 160;
 
 /// What the reply names in another way, or what is meant to have the old address.
 pub(super) struct Known<'a> {
@@ -24,7 +22,7 @@ pub(super) struct Known<'a> {
     pub redirects: &'a HashSet<String>,
 }
 
-/// `None` unless the write moves or deletes something in a project.
+/// `None` unless the write moves or deletes something that was looked for.
 pub(super) fn find(
     wiki: &Wiki,
     (changes, moved): (&ChangeSet, &Relocations),
@@ -35,7 +33,9 @@ pub(super) fn find(
     let has_moves =
         !moved.pages.is_empty() || !moved.files.is_empty() || !moved.anchors().is_empty();
     let deletes = changes.pages().iter().any(|change| change.new_text().is_none());
-    if !around.is_project() || !has_moves && !deletes {
+    if !around.is_project() {
+        return in_unread_pages(wiki, changes, moved);
+    } else if !has_moves && !deletes {
         return Ok(None);
     }
     let changed = ChangedPage::all(wiki.catalog()?, changes.pages());
@@ -63,20 +63,58 @@ pub(super) fn find(
     lines
         .retain(|line| wiki.permissions().sees(name_of(&line.path).as_ref().unwrap_or(&line.path)));
     lines.sort_by_cached_key(|line| (around.project_path(&line.path), line.number));
-    if lines.len() > MOST_NAMED {
+    if lines.len() > Mentions::MOST_NAMED {
         notice.add("`unrepaired` has only the first lines. Search the project for the old path to see all.");
     }
     let as_mention = |FoundLine { path, number, text }| {
         let file = around.project_path(&path);
         let is_shown = !wiki.caller.is_remote || wiki.permissions().is_in_a_wiki(&path);
         let at = finder.find(&file, &text).unwrap_or(0);
-        let start = text.floor_char_boundary(at.saturating_sub(TEXT_CHARS / 2));
-        Mention { file, line: number, text: is_shown.then(|| one_line(&text[start..], TEXT_CHARS)) }
+        let start = text.floor_char_boundary(at.saturating_sub(Mentions::TEXT_CHARS / 2));
+        Mention {
+            file,
+            line: number,
+            text: is_shown.then(|| one_line(&text[start..], Mentions::TEXT_CHARS)),
+        }
     };
     Ok(Some(Mentions {
-        lines: lines.into_iter().take(MOST_NAMED).map(as_mention).collect(),
+        lines: lines.into_iter().take(Mentions::MOST_NAMED).map(as_mention).collect(),
         count,
     }))
+}
+
+/// The lines that name a moved page in a page whose links we cannot read, such as one in AsciiDoc.
+fn in_unread_pages(
+    wiki: &Wiki,
+    changes: &ChangeSet,
+    moved: &Relocations,
+) -> Result<Option<Mentions>> {
+    let Some(catalog) = wiki.catalog().ok().filter(|_| !moved.pages.is_empty()) else {
+        return Ok(None);
+    };
+    // A wiki's links may have a space, a hyphen or `%20` for one another.
+    let folded = |text: &str| paths::decode(text).to_lowercase().replace('-', " ");
+    let names: Vec<String> =
+        moved.pages.keys().map(|id| folded(paths::without_extension(id.as_str()))).collect();
+    let names_one = |line: &str| {
+        let line = folded(line);
+        let ends_there = |at: usize| !line[at..].starts_with(char::is_alphanumeric);
+        names.iter().any(|name| line.match_indices(name).any(|(at, _)| ends_there(at + name.len())))
+    };
+    let (feed, found) = (catalog.feed(), Mutex::new(Vec::new()));
+    let is_unread = |id: &PageId| wiki.syntax_for(id).is_ok_and(|syntax| syntax == Syntax::Other);
+    feed.scan(&is_unread, &|id, text| {
+        let id = moved.pages.get(&id).unwrap_or(&id);
+        let text = changes.of(id).and_then(Change::new_text).or(text).unwrap_or_default();
+        let lines = text.lines().zip(1..).filter(|(line, _)| names_one(line));
+        found.lock().extend(lines.map(|(line, number)| (id.clone(), number, line.to_owned())));
+    })?;
+    let (mut found, mut mentions) = (found.into_inner(), Mentions::default());
+    found.sort_unstable();
+    for (id, number, line) in &found {
+        mentions.add(wiki, id, *number, Some(line));
+    }
+    Ok(Some(mentions).filter(|mentions| mentions.count > 0))
 }
 
 fn gone(wiki: &Wiki, changed: &[ChangedPage], changes: &ChangeSet) -> Vec<Gone> {

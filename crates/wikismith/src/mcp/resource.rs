@@ -44,9 +44,8 @@ pub fn read(app: &App, client: &Client, uri: &str) -> Result<Vec<ResourceContent
     let revisions =
         revisions.inspect_err(|cause| tracing::warn!("no revisions for a resource: {cause}")).ok();
     let is_whole = revisions.as_ref().is_some_and(|revisions| !revisions.has_next);
-    let (text, is_cut) = within_cap(&page.text);
+    let (text, portion) = within_cap(&page.text);
     if let Some(seen) = &client.seen {
-        let portion = Portion { has_start: true, has_end: !is_cut };
         seen.note(&repo.to_string(), &page.page_name, &page.text, portion);
     }
     let facts = json!({
@@ -56,7 +55,7 @@ pub fn read(app: &App, client: &Client, uri: &str) -> Result<Vec<ResourceContent
         "title": page.title,
         "commit_sha": page.commit_sha,
         "total_lines": total_lines(&page.text),
-        "truncated": is_cut,
+        "truncated": portion.rest.is_some(),
         "recent_revisions": revisions.map(|revisions| revisions.rows).unwrap_or_default(),
         "recent_revisions_truncated": !is_whole,
         "notice": "get_wiki_revisions lists all revisions.",
@@ -107,14 +106,18 @@ fn parse(uri: &str) -> Result<(RepoName, &str)> {
 }
 
 /// The text, or its start and a marker, and whether it was cut.
-fn within_cap(text: &str) -> (String, bool) {
+fn within_cap(text: &str) -> (String, Portion) {
     if text.len() <= TEXT_BYTES {
-        return (text.to_owned(), false);
+        return (text.to_owned(), Portion::WHOLE);
     }
     let start = &text[..text.floor_char_boundary(TEXT_BYTES - MARKER_BYTES)];
-    let (shown, way_on) = match start.rfind('\n') {
-        Some(end) => (&start[..end], format!("start_line={}", total_lines(start))),
-        None => (start, format!("start_line=1 and offset={}", start.len())),
+    let (shown, (line, offset)) = match start.rfind('\n') {
+        Some(end) => (&start[..end], (total_lines(start), 0)),
+        None => (start, (1, start.len())),
     };
-    (format!("{shown}\n\n[Cut at 1 MiB. For the rest, call get_wiki_page with {way_on}.]"), true)
+    let and_offset = if offset > 0 { format!(" and offset={offset}") } else { String::new() };
+    let marker = format!(
+        "[Cut at 1 MiB. For the rest, call get_wiki_page with start_line={line}{and_offset}.]"
+    );
+    (format!("{shown}\n\n{marker}"), Portion { rest: Some((line, offset)), ..Portion::WHOLE })
 }

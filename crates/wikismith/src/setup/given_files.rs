@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+use wikismith_remote::CaFile;
 use wikismith_settings::find_root;
 use wikismith_wiki::{Error, Result, paths};
 
@@ -11,6 +12,7 @@ use super::report::Report;
 
 /// At the start of a path, it stands for the project's folder.
 const ROOT: &str = "{root}";
+pub const CA_FILE: &str = "--ca-file";
 
 pub struct GivenFile {
     /// Such as `--env-file`.
@@ -58,6 +60,9 @@ impl GivenFile {
         if spelled.contains('$') {
             let message = format!("Clients would take the `$` in {flag} {spelled} for a variable");
             return Err(Error::invalid(message, "Give the file a path without one."));
+        }
+        if flag == CA_FILE {
+            CaFile::read(&path)?;
         }
         Ok(Some(spelled))
     }

@@ -2,6 +2,7 @@
 
 mod defaults;
 mod moves;
+mod places;
 mod site;
 
 use std::process::Command;

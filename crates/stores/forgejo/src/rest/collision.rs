@@ -15,6 +15,8 @@ use crate::model::WikiCommit;
 
 const PAUSE: Pause = Pause::Random { shortest: Duration::from_millis(20) };
 const MERGED: &str = "Someone else saved the page at the same time. Their changes were merged in, so read it before the next update.";
+const UNCHECKED_RENAME: &str =
+    "Without git, a rename cannot be checked for a change that came in the instant before it.";
 
 pub(super) struct Updated {
     pub commit: String,
@@ -62,7 +64,11 @@ impl RestWiki {
         }
         let commit = history.own_commit().to_owned();
         if history.start().is_none() {
-            return Ok(Some(Updated { commit, notice: None }));
+            let is_unchecked = page != to && self.tree_if_possible().is_none();
+            return Ok(Some(Updated {
+                commit,
+                notice: is_unchecked.then(|| UNCHECKED_RENAME.to_owned()),
+            }));
         }
         let (id, displaced) = (to.id(), history.displaced().map(RevisionId::new).collect());
         let (problem, hint) = match self.repair(id, &mark) {

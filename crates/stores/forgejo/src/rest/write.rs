@@ -178,6 +178,7 @@ impl RestWiki {
         let new_title = update.title.map(str::trim).filter(is_new);
         let target =
             new_title.map_or_else(|| Ok(permit.clone()), |title| self.permit_for_title(title))?;
+        self.check_not_filtered(permit.id())?;
         if target != permit {
             self.check_free(target.readable())?;
         }
@@ -191,6 +192,7 @@ impl RestWiki {
         if let Source::Rest(found) = page.source {
             // A text that we cannot read, we could not bring back.
             self.text_by_rest(&found)?;
+            self.check_not_filtered(permit.id())?;
             self.deadline().check_not_cancelled()?;
             self.client.delete(&permit)?;
             return Ok(Removed {
@@ -288,6 +290,12 @@ impl RestWiki {
     fn permit_for_title(&self, title: &str) -> Result<Writable> {
         limits::check_title(title)?;
         self.permissions.to_write(&names::new_sub_url(title)?)
+    }
+
+    /// The server would store the page as it is, where git would encrypt it or the like.
+    fn check_not_filtered(&self, id: &PageId) -> Result<()> {
+        let Some(tree) = self.tree_if_possible() else { return Ok(()) };
+        self.store.check_filters(&tree, &[Write::new(id, None, Some(""))], &[])
     }
 
     /// Refuses a new page's place if it is taken, or if git would filter its file.

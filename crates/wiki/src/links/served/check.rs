@@ -1,5 +1,6 @@
 //! Whether a link in a wiki on a server is good, broken or unchecked.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -50,8 +51,6 @@ impl<'a> Judge<'a> {
         };
         match (&link.file, &link.anchor) {
             (None, None) => Ok(Judged::Good),
-            // The answer would tell what a hidden page holds.
-            _ if !self.wiki.permissions().sees(&page.id) => Ok(Judged::Unchecked(Doubt::Withheld)),
             (Some(name), _) => self.file(&page.id, name),
             (None, Some(anchor)) => self.anchor(page, anchor),
         }
@@ -62,7 +61,11 @@ impl<'a> Judge<'a> {
         let mut verdict =
             if ids.is_empty() { Judged::Unchecked(Doubt::Elsewhere) } else { Judged::NoPage };
         for id in ids {
-            if !self.fetched.knows(id) && self.fetched.count() >= self.most_pages {
+            // Any other answer would tell whether a hidden page exists, or what it holds.
+            if !self.wiki.permissions().sees(id) {
+                verdict = Judged::Unchecked(Doubt::Withheld);
+                continue;
+            } else if !self.fetched.knows(id) && self.fetched.count() >= self.most_pages {
                 return Ok(Err(Judged::Unchecked(Doubt::TooMany)));
             }
             match self.fetched.get(id)? {
@@ -87,18 +90,24 @@ impl<'a> Judge<'a> {
     fn anchor(&mut self, mut page: Arc<Page>, key: &str) -> Result<Judged> {
         if let Some(target) = &page.facts.redirects_to {
             match self.find(PageId::new(target).ok().as_slice())? {
-                Ok(target) if self.wiki.permissions().sees(&target.id) => page = target,
-                _ => return Ok(Judged::Unchecked(Doubt::Withheld)),
+                Ok(target) => page = target,
+                Err(_) => return Ok(Judged::Unchecked(Doubt::Withheld)),
             }
         }
-        let is_read = self.rules.links(&page, &page.id)?.is_some();
         let rules = self.rules;
-        let anchors = self.anchors.entry(page.id.clone()).or_insert_with(|| {
-            let survey = page.syntax.survey(&page.text);
-            let keys =
-                survey.anchors.iter().filter(|_| is_read).map(|one| rules.anchor_key(&one.id));
-            Anchors { keys: keys.collect(), is_open: survey.has_generated_text || !is_read }
-        });
+        let anchors = match self.anchors.entry(page.id.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let (is_read, survey) =
+                    (rules.links(&page, &page.id)?.is_some(), page.syntax.survey(&page.text));
+                let keys =
+                    survey.anchors.iter().filter(|_| is_read).map(|one| rules.anchor_key(&one.id));
+                place.insert(Anchors {
+                    keys: keys.collect(),
+                    is_open: survey.has_generated_text || !is_read,
+                })
+            }
+        };
         Ok(if anchors.keys.contains(key) {
             Judged::Good
         } else if anchors.is_open || rules.may_generate_anchor(key) {

@@ -16,7 +16,7 @@ pub(crate) enum Fetch {
     Withheld,
 }
 
-/// It knows every page, since a link to a hidden one is not broken.
+/// It reads pages out of scope too, since a repair has to know which page a link finds.
 pub(crate) struct Fetched<'a> {
     wiki: &'a Wiki,
     pages: HashMap<PageId, Fetch>,

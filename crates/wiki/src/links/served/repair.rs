@@ -1,6 +1,7 @@
 //! Making the links of one page on a server follow what a change moves.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use wikismith_markup::{Splice, splice};
 
@@ -33,6 +34,24 @@ pub(crate) struct Repaired {
     pub left: Vec<usize>,
     /// Whether it has any link to a page that is concerned.
     pub has_concerned: bool,
+    /// Where the links are that were understood, in the old text.
+    links: Vec<Range<usize>>,
+}
+
+impl Repaired {
+    /// The old text without the links that were understood. Its lines keep their numbers.
+    pub fn without_links(&self, old: &str) -> String {
+        let (mut kept, mut end) = (String::new(), 0);
+        for span in &self.links {
+            // One may lie in the label of another.
+            let (start, next) = (span.start.max(end), span.end.max(end));
+            kept.push_str(&old[end..start]);
+            kept.push(' ');
+            kept.extend(old[start..next].matches('\n'));
+            end = next;
+        }
+        kept + &old[end..]
+    }
 }
 
 /// Where a link has to lead once the change is saved.
@@ -103,7 +122,11 @@ impl<'a> Repairer<'a> {
             splices.extend(new.into_iter().flatten());
         }
         splices.sort_by_key(|one| one.span.start);
-        Ok(Some(Repaired { text: splice(&page.text, &splices), respelled, left, has_concerned }))
+        let understood = links.iter().filter(|one| one.doubt.is_none());
+        let mut links: Vec<_> = understood.map(|one| one.link.span.clone()).collect();
+        links.sort_by_key(|span| span.start);
+        let text = splice(&page.text, &splices);
+        Ok(Some(Repaired { text, respelled, left, has_concerned, links }))
     }
 
     /// `was` is the link as it read where it was written. `None` where it can stay.

@@ -75,8 +75,8 @@ pub trait ServedLinks: Send + Sync {
         Ok(Vec::new())
     }
 
-    /// The ids that stand for what such a move takes along without listing it.
-    fn moved_unlisted(&self, _from: &PageId, _to: &PageId) -> Result<Vec<PageId>> {
+    /// The pages that lie below `to` already, where the children of `from` would go.
+    fn pages_below(&self, _from: &PageId, _to: &PageId) -> Result<Vec<PageId>> {
         Ok(Vec::new())
     }
 

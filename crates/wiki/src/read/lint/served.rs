@@ -1,8 +1,10 @@
 //! Lint for a wiki on a server, whose pages are read one by one.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
-use wikismith_markup::lines::line_number;
+use wikismith_markup::Outline;
+use wikismith_markup::lines::LineCounter;
 
 use super::report::LintReport;
 use super::tally::Tally;
@@ -33,17 +35,20 @@ pub(super) fn lint(wiki: &Wiki, rules: &dyn ServedLinks, space: &Space) -> Resul
             tally.add_unchecked(Doubt::Syntax, || example(page, 1, page.id.as_str()));
             continue;
         };
+        let (mut lines, outline) = (LineCounter::new(&page.text), LazyCell::new(|| page.outline()));
         for link in &links {
-            let is_reported = has_reports && link.anchor.is_none() && link.doubt.is_none();
+            let is_visible = link.pages.iter().all(|id| wiki.permissions().sees(id));
+            let is_reported =
+                has_reports && is_visible && link.anchor.is_none() && link.doubt.is_none();
             let verdict = match is_reported {
                 true if are_reports_whole => Judged::Good,
                 true => Judged::Unchecked(Doubt::Report),
                 false => judge.judge(link)?,
             };
-            let line = || line_number(&page.text, link.link.span.start);
+            let line = lines.line_at(link.link.span.start);
             let fault = match verdict {
                 Judged::Unchecked(doubt) => {
-                    tally.add_unchecked(doubt, || example(page, line(), &link.link.target));
+                    tally.add_unchecked(doubt, || example(page, line, &link.link.target));
                     continue;
                 }
                 Judged::Good => None,
@@ -58,7 +63,9 @@ pub(super) fn lint(wiki: &Wiki, rules: &dyn ServedLinks, space: &Space) -> Resul
                 }
             };
             tally.add_checked();
-            issues.extend(fault.map(|(kind, cause)| finding(page, link, kind, &cause)));
+            issues.extend(
+                fault.map(|(kind, cause)| finding(page, (&outline, line), link, kind, &cause)),
+            );
         }
     }
     issues.sort_by(|a, b| a.page.cmp(&b.page));
@@ -105,11 +112,17 @@ fn example(page: &Page, line: usize, target: &str) -> Issue {
     Issue { line: Some(line), ..issue }
 }
 
-fn finding(page: &Page, link: &ServedLink, kind: IssueKind, cause: &str) -> Issue {
-    let (at, target, outline) = (link.link.span.start, &link.link.target, page.outline());
+fn finding(
+    page: &Page,
+    (outline, line): (&Outline<'_>, usize),
+    link: &ServedLink,
+    kind: IssueKind,
+    cause: &str,
+) -> Issue {
+    let (at, target) = (link.link.span.start, &link.link.target);
     let what = if link.is_include { "include of" } else { "link to" };
     Issue {
-        line: Some(line_number(&page.text, at)),
+        line: Some(line),
         section: Some(outline.anchor(outline.section_at(at)).to_owned()),
         target: Some(target.clone()),
         ..Issue::new(

@@ -32,7 +32,7 @@ impl Undoing<'_, '_> {
         }
         for (step, taken) in arrivals {
             if let Some(before) = &step.before
-                && !self.put_back(step.page, before, taken)?
+                && !self.put_back(step, before, taken)?
             {
                 return Err(self.conflict(at, record, &step.to_touched()));
             }
@@ -204,20 +204,29 @@ impl Undoing<'_, '_> {
         Ok(result)
     }
 
+    /// The title that a page gets as its move is undone. One that was given later stays.
+    fn title_before(&self, step: &PageStep, now: &str) -> Result<String> {
+        let (wiki, states) = (self.draft.wiki, step.before.as_ref().zip(step.after.as_ref()));
+        // In a file, the title is a part of the text.
+        let Some((before, after)) =
+            states.filter(|_| wiki.capabilities().moves == Provider::PageByPage)
+        else {
+            return Ok(now.to_owned());
+        };
+        let is_as_left = wiki.history().page(after)?.title == now;
+        Ok(if is_as_left { wiki.history().page(before)?.title } else { now.to_owned() })
+    }
+
     /// Returns false if another page is in the way.
-    fn put_back(&mut self, page: Identity, before: &PageState, taken: Taken) -> Result<bool> {
-        let id = self.id_of(before)?;
+    fn put_back(&mut self, step: &PageStep, before: &PageState, taken: Taken) -> Result<bool> {
+        let (page, id) = (step.page, self.id_of(before)?);
         let there = match &taken {
             Taken::Moved { page, .. } => self.draft.occupant(&id, page.id())?,
             _ => self.draft.get(&id)?,
         };
         let was_written = match (taken, there) {
             (Taken::Moved { page, was_written }, None) => {
-                // Only in a file is the title a part of the text.
-                let title = match self.draft.wiki.capabilities().moves {
-                    Provider::PageByPage => self.draft.wiki.history().page(before)?.title,
-                    _ => page.title().to_owned(),
-                };
+                let title = self.title_before(step, page.title())?;
                 self.draft
                     .put_down(page, Place { id: id.clone(), title, file: before.file.clone() });
                 was_written

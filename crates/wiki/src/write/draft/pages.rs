@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::{Change, Page, PageId, Place, RevisionId};
+use crate::{Change, InBin, Page, PageId, Place};
 
 #[derive(Default)]
 pub(crate) struct DraftPages {
@@ -106,8 +106,8 @@ impl DraftPages {
         self.order.iter().filter(is_gone).cloned().collect()
     }
 
-    /// The pages that come back from the wiki's recycle bin, each with its revision there.
-    pub fn restored(&self) -> HashMap<PageId, RevisionId> {
+    /// The pages that come back from the wiki's recycle bin.
+    pub fn restored(&self) -> HashMap<PageId, InBin> {
         let new = self.slots.iter().filter(|(_, slot)| slot.stored.is_none());
         new.filter_map(|(id, slot)| Some((id.clone(), slot.now.as_ref()?.facts.in_bin.clone()?)))
             .collect()

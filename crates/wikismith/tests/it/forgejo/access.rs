@@ -68,12 +68,15 @@ fn archived_repositories_and_pull_mirrors_refuse_writes() {
     site.repo.api("POST", "/contents/x", &code);
     let name = format!("{}-mirror", site.repo.name);
     let source = format!("{}/{}.git", gitea.url(), site.repo.wiki());
-    gitea.api(
-        "POST",
-        "repos/migrate",
-        &json!({"clone_addr": source, "repo_name": name, "mirror": true, "wiki": true}),
-    );
-    assert_only_reads(&Site::of(Repo::new(gitea, &name)), &[], "forbidden");
+    // Forgejo 11.0.1 crashes where a migration asks for the wiki, so that is copied on its disk.
+    let request = json!({"clone_addr": source, "repo_name": name, "mirror": true, "wiki": !gitea.is_forgejo()});
+    gitea.api("POST", "repos/migrate", &request);
+    let mirror = Repo::new(gitea, &name);
+    if gitea.is_forgejo() {
+        let [from, to] = [&site.repo, &mirror].map(|repo| repo.git_dir().display().to_string());
+        site.repo.git(&["clone", "--bare", &from, &to]);
+    }
+    assert_only_reads(&Site::of(mirror), &[], "forbidden");
 
     site.repo.api("PATCH", "", &json!({"archived": true}));
     assert_only_reads(&site, &[], "locked");

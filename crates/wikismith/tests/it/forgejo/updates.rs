@@ -25,7 +25,7 @@ fn an_edit_since_the_read_is_still_there() {
     someone_edits(&site, "second", "theirs");
     let theirs = site.text("Home.md");
     // Neither the refusal nor a look at a part counts as having read the new text.
-    for look in [json!({"start_line": 2}), json!({"end_line": 1})] {
+    for look in [json!({"start_line": 2}), json!({"end_line": 1}), json!({"start_line": 3})] {
         let failure = update(&site, &mut client, "Home", &ours).unwrap_err();
         assert_eq!(
             (&failure["kind"], &failure["current_text"]),
@@ -38,7 +38,8 @@ fn an_edit_since_the_read_is_still_there() {
     update(&site, &mut client, "Home", &ours).unwrap_err();
     assert_eq!(site.text("Home.md"), theirs);
 
-    client.ok("get_wiki_page", site.page("Home"));
+    // Its first line has been read, and this is all the rest.
+    client.ok("get_wiki_page", site.at(json!({"page_name": "Home", "start_line": 2})));
     let saved = update(&site, &mut client, "Home", &theirs.replace("first", "ours")).unwrap();
     assert_eq!((&saved["replaced"], &saved["notice"]), (&Value::Null, &Value::Null));
     // What it has written itself, by either toolset, it knows.
@@ -181,13 +182,19 @@ fn a_text_never_comes_with_the_sha_of_a_later_one() {
 }
 
 #[test]
-fn no_page_is_made_where_git_would_filter_it() {
+fn no_page_is_written_where_git_would_filter_it() {
     let Some(site) = Site::quick() else { return };
-    site.repo.commit_files(&[(".gitattributes", "Secret*.md filter=git-crypt\n")]);
+    site.repo
+        .commit_files(&[(".gitattributes", "Secret*.md filter=git-crypt\n"), ("Secrets.md", "x")]);
     let (mut client, start) = (site.serve(), site.repo.head());
     let new = json!({"page_name": "Home", "title": "Secret plan", "content": HOME});
     assert_says(&client.call("update_wiki_page", site.at(new)).unwrap_err()["error"], "git-crypt");
     let new = json!({"title": "Secret plan", "content": HOME});
     assert_says(&client.call("create_wiki_page", site.at(new)).unwrap_err()["error"], "git-crypt");
+    assert_says(&update(&site, &mut client, "Secrets", HOME).unwrap_err()["error"], "git-crypt");
+    assert_says(
+        &client.call("delete_wiki_page", site.page("Secrets")).unwrap_err()["error"],
+        "git-crypt",
+    );
     assert_eq!(site.repo.head(), start);
 }

@@ -75,7 +75,8 @@ fn the_reply_has_the_address_that_gitea_prints() {
         User::of(format!("{project}.git"), "branch = 'drafts'\nbase = 'main'\ntoken_env = 'TOKEN'");
     let mut client = Client::start(user.command().env("TOKEN", gitea.token()).arg("serve"));
     let first = append(&mut client, "README", "(top)", "added").unwrap();
-    assert_says(&first["notice"], &format!("<{project}/pulls/new/drafts>"));
+    let path = if gitea.is_forgejo() { "compare/main...drafts" } else { "pulls/new/drafts" };
+    assert_says(&first["notice"], &format!("<{project}/{path}>"));
 
     repo.api("POST", "/pulls", &json!({"title": "Drafts", "head": "drafts", "base": "main"}));
     let second = append(&mut client, "README", "(top)", "more").unwrap();

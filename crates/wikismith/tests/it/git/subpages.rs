@@ -84,3 +84,15 @@ fn one_whose_place_is_taken_or_that_is_hidden_stops_the_move() {
     assert!(!refusal.to_string().contains("Zed"), "{refusal}");
     assert_eq!(bare.git(&["rev-list", "--count", "HEAD"]), "1\n");
 }
+
+#[test]
+fn a_page_in_another_markup_that_names_the_moved_one_is_listed() {
+    let text = "= Notes\n\nlink:Data%20Store/Sub[sub]\n\nData Stores\n";
+    let bare = Bare::with(&[("Data-Store.md", "x\n"), ("Notes.adoc", text)]);
+    let user = User::on(&bare, "host = 'gitlab'");
+    let moved = move_page(&mut user.serve(), "Data-Store", json!({"new_id": "Store"}));
+    assert_eq!(
+        (&moved["unrepaired_count"], &moved["unrepaired"][0]["line"]),
+        (&json!(1), &json!(3))
+    );
+}

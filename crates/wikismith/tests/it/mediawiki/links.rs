@@ -31,8 +31,13 @@ fn links_follow_a_rename_an_extract_and_a_merge() {
     assert_eq!(strings(&renamed["links_repaired"], ""), ["Linking"]);
     assert_eq!(strings(&renamed["unrepaired"], "/file"), ["Linking", "Templated"]);
     let extracted = edit(&mut client, "One", "extract", "First");
+    assert_eq!(extracted["unrepaired"], json!([]));
     let merge = json!({"page_id": "Part", "merge_into": "Home", "expected_version": version(&mut client, "Part")});
+    let refusal =
+        super::refusals::as_editor(&site).fails("forbidden", "delete_page", merge.clone());
+    assert!(refusal["written"].is_null(), "{refusal}");
     let merged = client.ok("delete_page", merge);
+    assert!(!merged["notice"].to_string().contains("is a redirect"), "{merged}");
     assert_eq!(
         [site.wiki.text("Linking"), site.wiki.text("Piece")],
         [
@@ -65,6 +70,14 @@ fn lint_checks_anchors_or_says_that_it_has_not() {
         client.ok("lint_pages", json!({"space": "Help", "type": "broken-anchor,unchecked"}));
     assert_eq!(strings(&report["issues"], "/type"), ["broken-anchor", "unchecked"]);
     assert_eq!(report["stats"]["references"], json!({"checked": 3, "unchecked": 1}));
+
+    site.wiki.save("Help:Links", "[[Made]] [[None]]");
+    let mut confined = Client::start(site.command().args(["--only-pages", "*:Help:*", "serve"]));
+    let report = confined.ok("lint_pages", json!({"space": "Help", "type": "broken-ref"}));
+    assert_eq!(
+        (&report["issues"], &report["stats"]["references"]["unchecked"]),
+        (&json!([]), &json!(2))
+    );
 
     let folder = tempfile::tempdir().unwrap();
     let write = |number: usize| {

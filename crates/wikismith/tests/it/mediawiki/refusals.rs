@@ -18,7 +18,7 @@ fn assert_refused(site: &Site, client: &mut Client, kind: &str, cause: &str) {
     assert_eq!(site.wiki.revisions("Home"), before);
 }
 
-fn as_editor(site: &Site) -> Client {
+pub(super) fn as_editor(site: &Site) -> Client {
     site.serve_with(&[("MEDIAWIKI_USER", EDITOR)])
 }
 
@@ -90,11 +90,20 @@ fn an_abuse_filters_warning_is_passed_on_and_not_overridden() {
     let Some(site) = Site::new() else { return };
     site.wiki.configure("wfLoadExtension('AbuseFilter');");
     site.wiki.maintain("update", &["--quick", "--skip-external-dependencies"]);
-    let filter = "INSERT INTO abuse_filter (af_id, af_pattern, af_user, af_user_text, af_timestamp, \
-        af_enabled, af_public_comments, af_actions) VALUES (1, 'added_lines contains \"added\"', 1, \
-        'Admin', '20200101000000', 1, 'No additions', 'warn')";
+    // Newer versions name a filter's author by an actor.
+    let has_actors = site
+        .wiki
+        .maintain("sql", &["--query", "SELECT sql FROM sqlite_master WHERE name = 'abuse_filter'"])
+        .contains("af_actor");
+    let (columns, author) =
+        if has_actors { ("af_actor", "1") } else { ("af_user, af_user_text", "1, 'Admin'") };
+    let filter = &format!(
+        "INSERT INTO abuse_filter (af_id, af_pattern, {columns}, af_timestamp, af_enabled, \
+         af_public_comments, af_actions) VALUES (1, 'added_lines contains \"added\"', {author}, \
+         '20200101000000', 1, 'No additions', 'warn')"
+    );
     let action = "INSERT INTO abuse_filter_action VALUES (1, 'warn', 'abusefilter-warning')";
-    for statement in [filter, action] {
+    for statement in [filter.as_str(), action] {
         site.wiki.maintain("sql", &["--query", statement]);
     }
     assert_refused(&site, &mut as_editor(&site), "forbidden", "No additions");
@@ -111,13 +120,16 @@ fn a_wiki_that_asks_to_wait_is_waited_for_and_a_rate_limit_is_reported() {
     site.wiki.configure(
         "$wgHooks['ApiMaxLagInfo'][] = function (&$info) use ($folder) {
             if (!is_file(\"$folder/asked\")) { touch(\"$folder/asked\"); $info['lag'] = 9; }
-            else { file_put_contents(\"$folder/extra.php\",
-                '$wgMainCacheType = CACHE_DB; $wgRateLimits[\"edit\"][\"user\"] = [1, 3600];'); }
         };",
     );
     let mut client = as_editor(&site);
     append(&mut client, "Home", "Two", "after the lag").unwrap();
+    site.wiki.configure("$wgMainCacheType = CACHE_DB; $wgRateLimits['edit']['user'] = [2, 3600];");
     append(&mut client, "Home", "Two", "within the limit").unwrap();
+    // Newer versions count each edit twice.
+    if let Err(refusal) = append(&mut client, "Home", "Two", "at the limit") {
+        assert_eq!(refusal["kind"], "rate_limited");
+    }
     assert_refused(&site, &mut client, "rate_limited", "ratelimited");
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use wikismith_testkit::mcp::Client;
+use wikismith_testkit::tunnel::SelfSigned;
 use wikismith_testkit::xwiki::{PASSWORD, XWiki};
 
 use super::wikismith;
@@ -53,26 +54,32 @@ fn the_server_finds_both_files_from_any_folder() {
         };
         assert_eq!(Client::start(&mut setup(&[])).ok("list_pages", json!({}))["total_count"], 1);
 
+        project.put("company.pem", SelfSigned::new("localhost", true, 2099).pem);
+        let mut server = setup(&["--ca-file", "src/../company.pem"]);
         project.put("company.pem", "");
-        let output = run(&mut setup(&["--ca-file", "src/../company.pem"]), b"");
+        let output = run(&mut server, b"");
         assert!(output.stderr.contains("company.pem has no usable certificate"), "{output:?}");
     }
 }
 
 #[test]
-fn a_file_that_a_client_could_not_find_is_refused() {
+fn a_file_that_a_client_could_not_find_or_use_is_refused() {
     let project = Project::new();
     let outside = project.home().join("company.pem");
     std::fs::write(&outside, "").unwrap();
     project.put("$HOME.pem", "");
+    project.put("empty.pem", "");
     let outside = outside.to_str().unwrap();
-    for (path, cause) in
-        [(outside, "--scope user"), ("none.pem", "Cannot find"), ("$HOME.pem", "`$`")]
-    {
+    for (path, cause) in [
+        (outside, "--scope user"),
+        ("none.pem", "Cannot find"),
+        ("$HOME.pem", "`$`"),
+        ("empty.pem", "no usable certificate"),
+    ] {
         let output = wikismith(&project, &["setup", "--client", "claude", "--ca-file", path], &[]);
         assert!(output.code == 1 && output.stderr.contains(cause), "{output:?}");
     }
-    assert_eq!(project.files().len(), 1);
+    assert_eq!(project.files().len(), 2);
     // A variable may be meant for all of the user's commands, so it stops nothing.
     let output =
         wikismith(&project, &["setup", "--client", "claude"], &[("WIKISMITH_CA_FILE", outside)]);

@@ -160,7 +160,12 @@ fn the_id_of_a_move_shows_no_hidden_page() {
         &[("A.Open", "x"), ("B.Secret", "secret")],
         &["--only-pages", "xwiki:A.*"],
     );
-    site.client.fails("not_found", "get_diff", json!({"change": "move:1:1.1@A.Open:1.1@B.Secret"}));
+    let created = site.xwiki.wiki().page("B.Secret").unwrap().created;
+    site.client.fails(
+        "not_found",
+        "get_diff",
+        json!({"change": format!("move:1:1.1@A.Open:1.1@B.Secret:{created}")}),
+    );
     site.client.fails(
         "not_found",
         "get_page",

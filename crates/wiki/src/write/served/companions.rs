@@ -7,7 +7,7 @@ use crate::links::repair::out_of_scope;
 use crate::links::served::fetched::PAGES_FROM_A_SERVER;
 use crate::{Draft, Error, ErrorKind, FilePath, Page, PageId, Place, Result, ServedLinks};
 
-pub(super) fn take_along(draft: &mut Draft<'_>, rules: &dyn ServedLinks) -> Result<()> {
+pub(in crate::write) fn take_along(draft: &mut Draft<'_>, rules: &dyn ServedLinks) -> Result<()> {
     let mut moves: Vec<_> = draft.pages.moves().collect();
     moves.sort_unstable();
     let mut followers = HashSet::new();
@@ -38,6 +38,9 @@ fn move_along(
     to: &PageId,
 ) -> Result<Vec<PageId>> {
     let permissions = draft.wiki.permissions();
+    if draft.undoes.is_empty() {
+        draft.wiki.store().check_new_place(page, to)?;
+    }
     let others = rules.children_moved(page, to)?;
     if others.len() > PAGES_FROM_A_SERVER {
         let (count, id) = (others.len(), &page.id);
@@ -45,15 +48,10 @@ fn move_along(
             format!("{count} pages would move with {id}, and {PAGES_FROM_A_SERVER} is the most");
         return Err(Error::new(ErrorKind::TooLarge, message, "Move some of its children first."));
     }
-    let unlisted = rules.moved_unlisted(&page.id, to)?;
-    if !others
-        .iter()
-        .flat_map(|(old, new)| [old, new])
-        .chain(&unlisted)
-        .all(|id| permissions.sees(id))
-    {
+    if !others.iter().flat_map(|(old, new)| [old, new]).all(|id| permissions.sees(id)) {
         return Err(out_of_scope());
     }
+    check_nothing_below(draft, rules, page, to, &others)?;
     let mut moved = move_translations(draft, rules, page, to)?;
     for (old, new) in others {
         // An undo may have moved it already.
@@ -67,6 +65,32 @@ fn move_along(
         moved.push(new);
     }
     Ok(moved)
+}
+
+/// A page that lies below the new place would come under the rights of the one that arrives, be
+/// overwritten by one of its children, or go along when the move is undone. A redirect may.
+fn check_nothing_below(
+    draft: &mut Draft<'_>,
+    rules: &dyn ServedLinks,
+    page: &Page,
+    to: &PageId,
+    children: &[(PageId, PageId)],
+) -> Result<()> {
+    let goes_too = |id: &PageId| *id == page.id || children.iter().any(|(old, _)| old == id);
+    for id in rules.pages_below(&page.id, to)?.iter().filter(|id| !goes_too(id)) {
+        if !draft.wiki.permissions().sees(id) {
+            return Err(out_of_scope());
+        }
+        // An undo may have taken it away, or put another there.
+        draft.get(id)?;
+        let stays = draft.stored(id).filter(|_| draft.pages.now(id).is_some());
+        if stays.is_some_and(|other| other.facts.redirects_to.is_none()) {
+            let message = format!("The page {id} lies below {to} already");
+            let hint = "Nothing was written. Choose another place, or move that page first.";
+            return Err(Error::new(ErrorKind::AlreadyExists, message, hint));
+        }
+    }
+    Ok(())
 }
 
 fn move_translations(
@@ -92,6 +116,7 @@ fn delete_along(draft: &mut Draft<'_>, page: &Page) -> Result<()> {
             continue;
         } else if !draft.undoes.is_empty() {
             return Err(would_take_translations(
+                draft,
                 page,
                 "Delete the page, or its translations first.",
             ));
@@ -110,7 +135,11 @@ fn delete_along(draft: &mut Draft<'_>, page: &Page) -> Result<()> {
 fn merge_along(draft: &mut Draft<'_>, page: &Page, into: &PageId) -> Result<()> {
     for id in &page.facts.translations {
         if draft.get_unchecked(id)?.is_some() {
-            return Err(would_take_translations(page, "Merge or delete each translation first."));
+            return Err(would_take_translations(
+                draft,
+                page,
+                "Merge or delete each translation first.",
+            ));
         }
     }
     let attachments = &draft.wiki.conventions().attachments;
@@ -133,8 +162,12 @@ fn merge_along(draft: &mut Draft<'_>, page: &Page, into: &PageId) -> Result<()> 
     Ok(())
 }
 
-fn would_take_translations(page: &Page, advice: &str) -> Error {
-    let names: Vec<&str> = page.facts.translations.iter().map(PageId::as_str).collect();
+fn would_take_translations(draft: &Draft<'_>, page: &Page, advice: &str) -> Error {
+    let visible = draft.wiki.pages().only(page.facts.translations.clone(), |id| id);
+    if visible.len() < page.facts.translations.len() {
+        return out_of_scope();
+    }
+    let names: Vec<&str> = visible.iter().map(PageId::as_str).collect();
     let message = format!("{} would go, and it has translations: {}", page.id, names.join(", "));
     Error::new(ErrorKind::UnsafeEdit, message, format!("Nothing was written. {advice}"))
 }
