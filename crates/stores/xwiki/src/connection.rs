@@ -40,6 +40,15 @@ pub(crate) struct WebRequest<'a> {
     pub action: &'a str,
 }
 
+/// What XWiki's answers say of the account.
+#[derive(Clone, Default)]
+struct Account {
+    /// Such as `xwiki:XWiki.Service`.
+    reference: String,
+    /// Every form must carry this.
+    form_token: String,
+}
+
 pub(crate) struct Request<'a> {
     pub method: Method,
     /// Below the wiki's own resource.
@@ -66,8 +75,7 @@ pub(crate) struct Connection {
     /// The way from the address to the web application, below which the REST API lies.
     context_path: OnceLock<&'static str>,
     login: Mutex<Login>,
-    /// Every form must carry this. It comes with each answer of the REST API.
-    form_token: Mutex<String>,
+    account: Mutex<Account>,
 }
 
 impl Connection {
@@ -86,7 +94,7 @@ impl Connection {
             timeout,
             context_path,
             login: Mutex::new(Login::Untried),
-            form_token: Mutex::default(),
+            account: Mutex::default(),
         })
     }
 
@@ -113,7 +121,7 @@ impl Connection {
     /// Sends the request once, and returns any answer. No redirect is followed.
     pub fn send_to_web(&self, request: &WebRequest<'_>) -> Result<Answer> {
         let (token, WebRequest { path, query, form, action }) =
-            (self.form_token(request.action)?, request);
+            (self.account(request.action)?.form_token, request);
         let wiki = match self.wiki.as_str() {
             MAIN_WIKI => "/bin".to_owned(),
             other => format!("/wiki/{}", segment(other)),
@@ -133,8 +141,14 @@ impl Connection {
         })
     }
 
+    /// Whether a history names our own account so.
+    pub fn is_own_account(&self, reference: &str) -> bool {
+        let own = &self.account.lock().reference;
+        own == reference || own.split_once(':').is_some_and(|(_, local)| local == reference)
+    }
+
     /// Only the REST API shows whether a login has worked, so that is asked first.
-    fn form_token(&self, action: &str) -> Result<String> {
+    fn account(&self, action: &str) -> Result<Account> {
         if *self.login.lock() != Login::Accepted {
             let body = Body::None;
             self.send_logged_in(&Request {
@@ -145,7 +159,7 @@ impl Connection {
                 action,
             })?;
         }
-        Ok(self.form_token.lock().clone())
+        Ok(self.account.lock().clone())
     }
 
     pub fn web_refusal(&self, action: &str, answer: &Answer) -> Error {
@@ -197,8 +211,9 @@ impl Connection {
             let is_wrong = may_be_wrong && !self.has_rest_root(context_path)?;
             return if is_wrong { Err(self.no_api()) } else { Ok(answer) };
         };
-        if let Some(token) = answer.header("xwiki-form-token") {
-            token.clone_into(&mut self.form_token.lock());
+        if let Some(reference) = answer.header("xwiki-user").map(str::to_owned) {
+            let form_token = answer.header("xwiki-form-token").unwrap_or_default().to_owned();
+            *self.account.lock() = Account { reference, form_token };
         }
         let mut login = first_login.unwrap_or_else(|| self.login.lock());
         if *login != Login::Refused {

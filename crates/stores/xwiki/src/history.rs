@@ -23,10 +23,8 @@ impl History for XWikiStore {
 
     fn change(&self, id: &ChangeId) -> Result<Option<ChangeRecord>> {
         match Unlisted::parse(id, &self.client.config.wiki) {
-            Some(change) => {
-                change.check_same_page(&self.client)?;
-                change.record(&self.client.config.user).map(Some)
-            }
+            Some(change) if change.is_of_another_page(&self.client)? => Ok(None),
+            Some(change) => change.record(&self.client.config.user).map(Some),
             None => self.client.change(id),
         }
     }

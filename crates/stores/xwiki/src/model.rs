@@ -116,6 +116,12 @@ struct Object {
     properties: Vec<Property>,
 }
 
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ViewRule {
+    pub allows: bool,
+    pub whom: String,
+}
+
 impl Object {
     fn value(&self, name: &str) -> &str {
         let property = self.properties.iter().find(|property| property.name == name);
@@ -141,14 +147,14 @@ impl Document {
         self.objects.object_summaries.iter().map(|object| object.class_name.as_str())
     }
 
-    /// Its objects of this class that allow or deny viewing, each as one text.
-    pub fn view_rules(&self, class: &str) -> Vec<String> {
+    /// Its objects of this class that allow or deny viewing.
+    pub fn view_rules(&self, class: &str) -> Vec<ViewRule> {
         let objects = self.objects.object_summaries.iter().filter(|one| one.class_name == class);
-        let about_viewing = objects.filter(|object| object.value("levels").contains("view"));
-        let as_text = |object: &Object| {
-            ["allow", "users", "groups"].map(|name| object.value(name)).join("\n")
+        let rule = |object: &Object| ViewRule {
+            allows: object.value("allow") != "0",
+            whom: ["users", "groups"].map(|name| object.value(name)).join("\n"),
         };
-        about_viewing.map(as_text).collect()
+        objects.filter(|object| object.value("levels").contains("view")).map(rule).collect()
     }
 
     /// Where XWiki sends the page's readers. It ignores a redirect without a location.

@@ -13,6 +13,7 @@ use crate::connection::WebRequest;
 use crate::model::{Document, Fields, HistoryEntry, Number};
 use crate::names::{Reference, SpacePath};
 use crate::save::history_pause;
+use crate::stamp::Stamp;
 use crate::unlisted::Unlisted;
 use crate::{scripts, write};
 
@@ -168,10 +169,12 @@ impl Client {
         if moved.content == one.text && has_title {
             return Ok(as_it_is(moved, None));
         }
-        // A save by our own account may be that of another Wikismith.
+        // The job's comments may be in the wiki's language, but it saves under our account. So does
+        // another Wikismith, which stamps its saves.
         let is_foreign = |entry: &HistoryEntry| {
-            entry.version > read
-                && !JOB_COMMENTS.iter().any(|start| entry.comment.starts_with(start))
+            let is_of_job = JOB_COMMENTS.iter().any(|start| entry.comment.starts_with(start))
+                || self.connection.is_own_account(&entry.modifier);
+            entry.version > read && (!is_of_job || Stamp::split(&entry.comment).1.is_some())
         };
         let has_script = one.page.facts.script.is_some()
             || scripts::in_text(&moved.content, one.page.syntax).is_some();

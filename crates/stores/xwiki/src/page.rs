@@ -43,7 +43,7 @@ impl Client {
     }
 
     /// A location is a page of this wiki, with or without its prefix, or else anything.
-    fn redirect_target(&self, location: &str) -> String {
+    pub fn redirect_target(&self, location: &str) -> String {
         let is_local = !location.contains(':');
         let page = is_local.then(|| Reference::of_server(location, &self.config.wiki).ok());
         let page = page.flatten().or_else(|| self.reference(location));

@@ -1,19 +1,22 @@
 //! Whether text would be shown to more people in another place. XWiki's rights cannot be worked
-//! out from here, so this asks only whether a rule about viewing would be left behind.
+//! out from here, so this asks only whether the rules about viewing are the same there, or stricter.
 
 use std::collections::BTreeSet;
 
 use wikismith_wiki::{Error, ErrorKind, Result};
 
 use crate::client::Client;
+use crate::model::ViewRule;
 use crate::names::{Reference, SpacePath};
-use crate::tree::PREFERENCES;
 
 /// The classes of the objects that hold the rights of one page, and of a space with all below it.
 const PAGE_RIGHTS: &str = "XWiki.XWikiRights";
 const SPACE_RIGHTS: &str = "XWiki.XWikiGlobalRights";
 
-type Rules = BTreeSet<String>;
+/// The page that holds the rights and settings of its space.
+const PREFERENCES: &str = "WebPreferences";
+
+type Rules = BTreeSet<ViewRule>;
 
 impl Client {
     /// Refuses to give text of the page `from` to the page `into`, which need not exist.
@@ -24,41 +27,33 @@ impl Client {
             Ok::<(Rules, bool), Error>((rules, found.is_some_and(|page| page.hidden)))
         };
         let ((mut left, was_hidden), (mut kept, is_hidden)) = (own(from)?, own(into)?);
-        left.extend(self.rules_apart(from.space(), into.space())?);
-        kept.extend(self.rules_apart(into.space(), from.space())?);
+        left.extend(self.rules_in(from.space())?);
+        kept.extend(self.rules_in(into.space())?);
         if was_hidden && !is_hidden {
-            Err(would_show(format!("{from} is a hidden page, unlike {into}")))
-        } else if !left.is_subset(&kept) {
-            Err(leaves_rules(from, into))
-        } else {
-            Ok(())
+            return Err(would_show(format!("{from} is a hidden page, unlike {into}")));
         }
+        check_rules((from, &left), (into, &kept))
     }
 
     /// Refuses a move from under a parent with rules about viewing. The page's own go with it.
     pub fn check_page_stays_hidden(&self, from: &Reference, to: &Reference) -> Result<()> {
-        let left = self.rules_apart(&from.parent(), &to.parent())?;
-        if left.is_empty() || left.is_subset(&self.rules_apart(&to.parent(), &from.parent())?) {
-            return Ok(());
-        }
-        Err(leaves_rules(from, to))
+        check_rules((from, &self.rules_in(&from.parent())?), (to, &self.rules_in(&to.parent())?))
     }
 
-    /// The rules of `space` and of those around it, as far as `other` does not lie in them too.
-    fn rules_apart(&self, space: &SpacePath, other: &SpacePath) -> Result<Rules> {
+    /// The rules of `space` and of those around it.
+    fn rules_in(&self, space: &SpacePath) -> Result<Rules> {
         let mut rules = Rules::new();
         for depth in 1..=space.names().len() {
-            let names = &space.names()[..depth];
-            let path = SpacePath::new([names, &[PREFERENCES.to_owned()]].concat());
-            let page = path.and_then(|path| path.terminal());
-            let Some(page) = page.filter(|_| !other.names().starts_with(names)) else { continue };
+            let path =
+                SpacePath::new([&space.names()[..depth], &[PREFERENCES.to_owned()]].concat());
+            let Some(page) = path.and_then(|path| path.terminal()) else { continue };
             match self.page(&page) {
                 Ok(found) => {
                     rules.extend(found.iter().flat_map(|one| one.view_rules(SPACE_RIGHTS)))
                 }
                 // What cannot be read may be any rule.
                 Err(error) if error.kind == ErrorKind::Forbidden => {
-                    rules.extend([page.to_string()])
+                    rules.insert(ViewRule { allows: true, whom: page.to_string() });
                 }
                 Err(error) => return Err(error),
             }
@@ -67,8 +62,12 @@ impl Client {
     }
 }
 
-fn leaves_rules(from: &Reference, to: &Reference) -> Error {
-    would_show(format!("{from} is under rules about who may view it that {to} lacks"))
+/// Where there are rules, the new place must have them all, and let nobody else in.
+fn check_rules((from, old): (&Reference, &Rules), (to, new): (&Reference, &Rules)) -> Result<()> {
+    if old.is_empty() || old.is_subset(new) && new.difference(old).all(|rule| !rule.allows) {
+        return Ok(());
+    }
+    Err(would_show(format!("{from} is under other rules about who may view it than {to}")))
 }
 
 fn would_show(cause: String) -> Error {

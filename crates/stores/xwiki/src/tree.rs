@@ -9,8 +9,6 @@ use crate::names::{Reference, SpacePath};
 
 /// More pages than any move takes.
 const MOST_PAGES: usize = 1_000;
-/// It holds the rights and settings of its space, and moves with that whatever its own rights.
-pub(crate) const PREFERENCES: &str = "WebPreferences";
 
 /// It has no name if the account may not view the page.
 #[derive(Default, Deserialize)]
@@ -42,8 +40,7 @@ impl Client {
     /// leave one behind.
     pub fn movable_below(&self, space: &SpacePath) -> Result<Vec<Reference>> {
         let Pages { viewable, has_others } = self.pages_below(space)?;
-        let stays = |one: &Listed| !one.may_delete && one.page.default_title() != PREFERENCES;
-        if has_others || viewable.iter().any(stays) {
+        if has_others || viewable.iter().any(|one| !one.may_delete) {
             let message = format!("{space} has pages that this account may not view or delete");
             let hint = "Nothing was written, since they would stay behind. Ask the user to move it in XWiki.";
             return Err(Error::new(ErrorKind::Forbidden, message, hint));

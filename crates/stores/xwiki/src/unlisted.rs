@@ -1,9 +1,7 @@
 //! The changes of which XWiki keeps no list: a move, a delete and a restore. The id of such a change
 //! holds all that its undo needs.
 
-use wikismith_wiki::{
-    ChangeId, ChangeRecord, Error, ErrorKind, Hint, PageState, Result, RevisionId, Touched, paths,
-};
+use wikismith_wiki::{ChangeId, ChangeRecord, PageState, Result, RevisionId, Touched, paths};
 
 use crate::client::Client;
 use crate::names::{Reference, segment};
@@ -57,19 +55,12 @@ impl Unlisted {
         ChangeId::new(format!("{word}:{}:{before}:{after}:{}", self.date.as_second(), self.created))
     }
 
-    /// Fails if another page has since taken the place of the one that the change has left.
-    pub fn check_same_page(&self, client: &Client) -> Result<()> {
-        let Some((_, page)) = &self.after else { return Ok(()) };
-        match client.page(page)? {
-            Some(now) if now.created != self.created && now.redirect().is_none() => {
-                let message = "The page of that change is gone, and another has its name";
-                let hint = Hint::Naming(
-                    "Nothing was written. Look for it with {list_pages} and {deleted}.",
-                );
-                Err(Error::new(ErrorKind::NotFound, message, hint))
-            }
-            _ => Ok(()),
-        }
+    /// Whether another page has since taken the place of the one that the change has left.
+    pub fn is_of_another_page(&self, client: &Client) -> Result<bool> {
+        let Some((_, page)) = &self.after else { return Ok(false) };
+        Ok(client
+            .page(page)?
+            .is_some_and(|now| now.created != self.created && now.redirect().is_none()))
     }
 
     /// One word, and a message.

@@ -7,6 +7,7 @@ use wikismith_wiki::{
 };
 
 use crate::bin::BinId;
+use crate::client::Client;
 use crate::config::Scripts;
 use crate::lock::lock_page;
 use crate::model::{Document, Fields};
@@ -68,6 +69,10 @@ impl Writer for XWikiStore {
                 "Move the page that it belongs to.",
             ));
         }
+        if to.is_nested() && to.space().holds(&from) {
+            let message = format!("{from} could not be moved back from {to}, which lies above it");
+            return Err(Error::invalid(message, "Move it to another place first, and from there."));
+        }
         // A link such as `[[A.B]]` finds the terminal page first, and else the nested one.
         let namesakes = SpacePath::new(to.page_names()).map(|name| name.meanings());
         for other in namesakes.iter().flatten().filter(|other| ![&from, &to].contains(other)) {
@@ -121,7 +126,7 @@ impl Writer for XWikiStore {
         };
         let mut base = client.page(&reference)?;
         let is_move = matches!(change, Change::Rename { .. });
-        if !is_as_read(base.as_ref(), change.old()) {
+        if !is_as_read(client, base.as_ref(), change.old()) {
             // A page that was taken along has left nothing, or a redirect.
             if !is_move || base.take().is_some_and(|other| other.redirect().is_none()) {
                 return Ok(Outcome::Stale);
@@ -218,11 +223,14 @@ impl XWikiStore {
     }
 }
 
-/// The text is compared too, since numbers start again when a page is deleted and made anew.
-fn is_as_read(now: Option<&Document>, read: Option<&Page>) -> bool {
+/// More than the version is compared, since numbers start again when a page is made anew.
+fn is_as_read(client: &Client, now: Option<&Document>, read: Option<&Page>) -> bool {
     match (now, read) {
         (Some(now), Some(read)) => {
-            now.version.to_string() == read.version.as_str() && now.content == read.text
+            let target = now.redirect().map(|location| client.redirect_target(location));
+            now.version.to_string() == read.version.as_str()
+                && now.content == read.text
+                && target == read.facts.redirects_to
         }
         (now, read) => now.is_none() && read.is_none(),
     }

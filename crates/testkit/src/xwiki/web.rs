@@ -79,7 +79,7 @@ fn list_pages(wiki: &Wiki, form: &Form) -> Response {
         false => json!({"doc_viewable": false, "doc_fullName": "obfuscated"}),
         true => json!({
             "doc_viewable": true, "doc_fullName": format!("xwiki:{id}"),
-            "doc_hasdelete": !wiki.no_delete.contains(*id) && !id.ends_with(".WebPreferences"),
+            "doc_hasdelete": !wiki.no_delete.contains(*id),
         }),
     });
     Json(json!({"totalrows": all.len(), "rows": rows.collect::<Value>()})).into_response()

@@ -40,6 +40,11 @@ impl<'a> Judge<'a> {
         Self { wiki, rules, fetched, most_pages, anchors: HashMap::new(), files: HashMap::new() }
     }
 
+    /// Whether the caller may see each page that the link can mean.
+    pub fn is_in_scope(&self, link: &ServedLink) -> bool {
+        link.pages.iter().all(|id| self.wiki.permissions().sees(id))
+    }
+
     pub fn judge(&mut self, link: &ServedLink) -> Result<Judged> {
         if let Some(doubt) = link.doubt {
             return Ok(Judged::Unchecked(doubt));

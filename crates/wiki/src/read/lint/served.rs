@@ -37,7 +37,7 @@ pub(super) fn lint(wiki: &Wiki, rules: &dyn ServedLinks, space: &Space) -> Resul
         };
         let (mut lines, outline) = (LineCounter::new(&page.text), LazyCell::new(|| page.outline()));
         for link in &links {
-            let is_visible = link.pages.iter().all(|id| wiki.permissions().sees(id));
+            let is_visible = judge.is_in_scope(link);
             let is_reported =
                 has_reports && is_visible && link.anchor.is_none() && link.doubt.is_none();
             let verdict = match is_reported {

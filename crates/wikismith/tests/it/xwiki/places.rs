@@ -41,6 +41,7 @@ fn a_move_that_would_overwrite_capture_or_leave_a_page_is_refused() {
     assert_refused(move_to(&mut site, "A", "B"), "already_exists", "B.Theirs");
     assert_refused(move_to(&mut site, "A", "C"), "already_exists", "C.WebPreferences");
     assert_refused(move_to(&mut site, "N.One", "N.Two"), "already_exists", "N.Two");
+    assert_refused(move_to(&mut site, "N.One", "N.WebHome"), "invalid_argument", "above");
     let preview = json!({"new_id": "N.New.WebHome;fr", "dry_run": true});
     assert_refused(
         site.change("move_page", "N.Two.WebHome;fr", preview),
@@ -73,6 +74,10 @@ fn text_does_not_leave_a_hidden_page_or_the_rules_that_guard_it() {
     let merge = site.change("delete_page", "Hr.Kid", json!({"merge_into": "Z.Hidden"}));
     assert_refused(merge, "unsafe_edit", "hidden text");
     assert_refused(move_to(&mut site, "Hr.Kid", "Z.Kid"), "unsafe_edit", "hidden text");
+    site.xwiki
+        .wiki()
+        .edit("Hr.Open.WebPreferences", false, |page| page.viewers = Some("XWiki.All".into()));
+    assert_refused(move_to(&mut site, "Hr.Kid", "Hr.Open.Kid"), "unsafe_edit", "hidden text");
     assert!(!site.has_written());
 
     // A page's own rules go with it, and the same rules in another place are as good.
@@ -89,7 +94,13 @@ fn another_wikismiths_edit_of_a_child_outlasts_the_move() {
     site.xwiki.trap(
         Call::Form,
         Trap::after(|wiki| {
-            wiki.edit_as("XWiki.Service", "Edit", "B.Kid", true, |page| page.content += " more");
+            wiki.edit_as(
+                "XWiki.Service",
+                "Edit [wikismith 5f0c2a9e on 2.2]",
+                "B.Kid",
+                true,
+                |page| page.content += " more",
+            );
         }),
     );
     let moved = move_to(&mut site, "A", "B").unwrap();
@@ -170,4 +181,13 @@ fn nothing_tells_of_a_page_out_of_scope() {
     for reply in replies.map(|reply| reply.to_string()) {
         assert!(reply.contains("redirect") && !reply.contains("Secret"), "{reply}");
     }
+}
+
+#[test]
+fn a_redirect_among_the_children_moves_too() {
+    let mut site = Site::new(&[("A.WebHome", ""), ("A.X", "x"), ("C.Link", "[[A.X]]")]);
+    for (from, to) in [("A.X", "A.Y"), ("A", "B")] {
+        site.change("move_page", from, json!({"new_id": to, "redirect": true})).unwrap();
+    }
+    assert_eq!(site.text("C.Link"), "[[B.Y]]");
 }
