@@ -17,7 +17,8 @@ use wikismith_folder::ProjectState;
 use wikismith_folder::files::if_found;
 use wikismith_markup::lines::one_line;
 use wikismith_wiki::{
-    ChangeId, Deadline, Error, ErrorKind, Pause, Proposed, Result, WRITE_TIMEOUT, digest,
+    Author, ChangeId, Deadline, Error, ErrorKind, Pause, Person, Proposed, Result, WRITE_TIMEOUT,
+    digest,
 };
 
 const FORMAT: u32 = 2;
@@ -40,6 +41,8 @@ pub struct Proposal {
     pub id: String,
     pub date: Timestamp,
     pub author: String,
+    /// Only where a shared server knows the proposer by name.
+    pub person: Option<Person>,
     pub message: String,
     undoes: Vec<ChangeId>,
     pub wiki: String,
@@ -50,7 +53,9 @@ pub struct Proposal {
     /// The pages and files that it touches.
     pub pages: Vec<String>,
     pub state: State,
+    /// Who has decided it, and when.
     pub reviewer: Option<String>,
+    pub decided: Option<Timestamp>,
     pub reason: Option<String>,
     /// The change that its approval has made.
     pub change: Option<String>,
@@ -67,6 +72,8 @@ pub struct ProposerSettings {
     /// The wiki's path or address. A name alone could come to mean another wiki.
     pub location: String,
     pub only_pages: Vec<String>,
+    /// Those of the proposer's token, which narrow them.
+    pub token_pages: Vec<String>,
     /// Where the wikis lie that `only_pages` tells apart.
     pub tops: Vec<(String, String)>,
     /// This and `ignore` are for a folder.
@@ -162,7 +169,7 @@ impl Proposals {
     /// Returns the new proposal's id.
     pub fn add(
         &self,
-        author: String,
+        author: &Author,
         wiki: String,
         settings: ProposerSettings,
         message: &str,
@@ -173,7 +180,8 @@ impl Proposals {
             format: FORMAT,
             id: format!("p-{}", &digest(format!("{date} {} {author}", std::process::id()))[..10]),
             date,
-            author,
+            author: author.to_string(),
+            person: author.person().cloned(),
             message: message.to_owned(),
             undoes: contents.proposed.undoes.clone(),
             wiki,
@@ -182,6 +190,7 @@ impl Proposals {
             pages: contents.proposed.names().iter().map(ToString::to_string).collect(),
             state: State::Open,
             reviewer: None,
+            decided: None,
             reason: None,
             change: None,
             may_be_saved: false,

@@ -43,6 +43,12 @@ impl Address {
         self.0.scheme() == "https"
     }
 
+    /// Whether nobody on a network can read or change what is sent there.
+    pub fn is_secure(&self) -> bool {
+        let ip = self.host().trim_matches(['[', ']']).parse::<std::net::IpAddr>();
+        self.is_https() || self.host() == "localhost" || ip.is_ok_and(|ip| ip.is_loopback())
+    }
+
     pub fn host(&self) -> &str {
         self.0.host_str().unwrap_or_default()
     }

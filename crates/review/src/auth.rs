@@ -1,6 +1,7 @@
 //! What a request must pass before it reaches a view, and what every answer says to the browser.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::to_bytes;
@@ -9,16 +10,15 @@ use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::any;
-use sha2::{Digest, Sha256};
-use subtle::ConstantTimeEq;
+use wikismith_auth::{Identity, Keyring, Pass, Role};
 use wikismith_tools::{App, Client};
-use wikismith_wiki::{Error, ErrorKind, Result};
+use wikismith_wiki::Result;
 
 use crate::request::{Arguments, Visit};
+use crate::sign_in::{self, Cookie, SIGN_IN, SIGN_OUT, TOKEN};
 use crate::url::PATH;
 use crate::{frame, routes};
 
-const SECRET: &str = "token";
 const FORM_BYTES: usize = 64 << 10;
 const HEADERS: [(HeaderName, &str); 5] = [
     (
@@ -36,46 +36,18 @@ const HEADERS: [(HeaderName, &str); 5] = [
 type HostCheck = Box<dyn Fn(&HeaderMap) -> bool + Send + Sync>;
 
 pub struct Auth {
-    app: Arc<App>,
-    client: Client,
-    /// What the cookie holds. It is made from the secret, which therefore is stored nowhere.
-    pass: String,
-    is_addressed_to_us: HostCheck,
-}
-
-pub fn new_secret() -> Result<String> {
-    let mut bytes = [0; 24];
-    getrandom::fill(&mut bytes).map_err(|cause| {
-        Error::new(ErrorKind::Unavailable, format!("Cannot make a secret: {cause}"), "Retry.")
-    })?;
-    Ok(hex(&bytes))
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn pass_for(secret: &str) -> String {
-    hex(&Sha256::digest(format!("wikismith review {secret}")))
+    pub app: Arc<App>,
+    /// It is asked at each request, so a token that is revoked ends its visit at once.
+    pub keyring: Arc<Keyring>,
+    pub sees_commits: bool,
+    /// Whether browsers reach the page by TLS.
+    pub is_https: bool,
+    /// How long a form may take to arrive.
+    pub patience: Duration,
+    pub is_addressed_to_us: HostCheck,
 }
 
 impl Auth {
-    pub fn new(
-        app: Arc<App>,
-        secret: &str,
-        sees_commits: bool,
-        is_addressed_to_us: HostCheck,
-    ) -> Self {
-        // The person in charge needs nobody's approval.
-        let client = Client {
-            needs_approval: false,
-            is_confined: true,
-            sees_commits,
-            ..app.local_client("review")
-        };
-        Self { app, client, pass: pass_for(secret), is_addressed_to_us }
-    }
-
     pub fn routes(self) -> Router {
         let paths = [PATH.to_owned(), format!("{PATH}/"), format!("{PATH}/{{view}}")];
         paths
@@ -84,94 +56,94 @@ impl Auth {
             .with_state(Arc::new(self))
     }
 
-    fn accepts(&self, pass: &str) -> bool {
-        pass.as_bytes().ct_eq(self.pass.as_bytes()).into()
+    /// The first of these that is a reviewer's, with its holder.
+    fn reviewer(
+        &self,
+        passes: impl IntoIterator<Item = Pass>,
+    ) -> Result<Option<(Pass, Arc<Identity>)>> {
+        for pass in passes {
+            if let Some(holder) =
+                self.keyring.holder_of_pass(&pass)?.filter(|one| one.role == Role::Review)
+            {
+                return Ok(Some((pass, holder)));
+            }
+        }
+        Ok(None)
     }
 
-    /// Cookies are shared among the ports of a host, so each server's has a name of its own.
-    fn cookie_name(headers: &HeaderMap) -> String {
-        let host = headers.get(header::HOST).map_or(&[][..], HeaderValue::as_bytes);
-        format!("wikismith-{}", hex(&Sha256::digest(host)[..4]))
-    }
-
-    fn has_cookie(&self, headers: &HeaderMap) -> bool {
-        let name = Self::cookie_name(headers);
-        let lines = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
-        let mut cookies = lines
-            .flat_map(|line| line.split(';'))
-            .filter_map(|cookie| cookie.trim().split_once('='));
-        cookies.any(|(own, value)| own == name && self.accepts(value))
-    }
-
-    /// Trades the secret in the address for a cookie.
-    fn admit(&self, headers: &HeaderMap, view: &str, arguments: &Arguments) -> Response {
-        let is_secure = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
-        let cookie = format!(
-            "{}={}; Path={PATH}; HttpOnly; SameSite=Lax{}",
-            Self::cookie_name(headers),
-            self.pass,
-            if is_secure { "; Secure" } else { "" }
-        );
-        let address = format!("{PATH}/{view}{}", arguments.query_without(SECRET));
-        ([(header::SET_COOKIE, cookie)], Redirect::to(&address)).into_response()
-    }
-
-    async fn answer(self: Arc<Self>, request: Request) -> Response {
+    async fn answer(self: Arc<Self>, request: Request) -> Result<Response> {
         let (head, body) = request.into_parts();
-        let view = head
-            .uri
-            .path()
-            .strip_prefix(PATH)
-            .unwrap_or_default()
-            .trim_start_matches('/')
-            .to_owned();
+        let view = head.uri.path().strip_prefix(PATH).unwrap_or_default().trim_start_matches('/');
+        let view = if view.is_empty() { routes::FIRST } else { view }.to_owned();
         let mut arguments = Arguments::parse(head.uri.query().unwrap_or_default().as_bytes());
         let is_post = head.method == Method::POST;
         if !(self.is_addressed_to_us)(&head.headers) {
             let hint = "Start the server with --allowed-host NAME for each name that people use.";
-            return frame::refusal(
+            return Ok(frame::refusal(
                 StatusCode::FORBIDDEN,
                 "The Host or Origin is not this server's",
                 hint,
-            );
+            ));
         } else if let Some(asset) = routes::asset(&view) {
-            return asset;
-        } else if arguments
-            .get(SECRET)
-            .is_some_and(|secret| !is_post && self.accepts(&pass_for(secret)))
-        {
-            return self.admit(
-                &head.headers,
-                if view.is_empty() { routes::FIRST } else { &view },
-                &arguments,
-            );
-        } else if !self.has_cookie(&head.headers) {
-            let hint = "Open the whole address that `wikismith review` printed. On a shared server, add ?token= and its MCP_REVIEW_TOKEN.";
-            return frame::refusal(StatusCode::UNAUTHORIZED, "This page needs its secret", hint);
+            return Ok(asset);
         } else if is_post && !is_from_our_page(&head.headers) {
-            return frame::refusal(
+            let hint = "Use the buttons of the review page itself.";
+            return Ok(frame::refusal(
                 StatusCode::FORBIDDEN,
                 "This form was sent from another site",
-                "Use the buttons of the review page itself.",
-            );
-        } else if view.is_empty() {
-            return Redirect::to(&format!("{PATH}/{}", routes::FIRST)).into_response();
+                hint,
+            ));
+        } else if is_post {
+            match tokio::time::timeout(self.patience, to_bytes(body, FORM_BYTES)).await {
+                Ok(Ok(form)) => arguments.extend(Arguments::parse(&form)),
+                Ok(Err(_)) => return Ok(StatusCode::PAYLOAD_TOO_LARGE.into_response()),
+                Err(_) => return Ok(StatusCode::REQUEST_TIMEOUT.into_response()),
+            }
         }
-        if is_post {
-            let Ok(form) = to_bytes(body, FORM_BYTES).await else {
-                return StatusCode::PAYLOAD_TOO_LARGE.into_response();
-            };
-            arguments.extend(Arguments::parse(&form));
+
+        let cookie = Cookie::of(&head.headers, self.is_https);
+        let next = sign_in::next_view(&view, &arguments, is_post);
+        let token = arguments.get(TOKEN).filter(|_| !is_post || view == SIGN_IN);
+        // In an address, a `+` that nobody has escaped reads as a space.
+        let spellings =
+            token.into_iter().flat_map(|token| [token.trim().to_owned(), token.replace(' ', "+")]);
+        if let Some((pass, _)) = self.reviewer(spellings.map(|token| Pass::of(&token)))? {
+            return Ok((cookie.set(&pass), Redirect::to(&format!("{PATH}/{next}"))).into_response());
+        } else if is_post && view == SIGN_OUT {
+            return Ok((cookie.clear(), Redirect::to(&format!("{PATH}/{next}"))).into_response());
         }
+        // A link with a wrong token must not pass for a sign-in where someone else is signed in.
+        let signed_in = if token.is_none() { self.reviewer(cookie.passes())? } else { None };
+        let Some((_, identity)) = signed_in else {
+            let has_tried = token.is_some() || cookie.passes().next().is_some();
+            if has_tried || self.keyring.has(|holder| holder.role == Role::Review)? {
+                return sign_in::form(&next, has_tried);
+            }
+            let hint =
+                "Give someone a token for it, with `wikismith token add NAME --role review`.";
+            return Ok(frame::refusal(
+                StatusCode::NOT_FOUND,
+                "This server has no review page",
+                hint,
+            ));
+        };
+        if view == SIGN_IN || head.uri.path() != format!("{PATH}/{view}") {
+            return Ok(Redirect::to(&format!("{PATH}/{next}")).into_response());
+        }
+
+        let client = Client {
+            sees_commits: self.sees_commits,
+            ..self.app.remote_client(&identity, "review")
+        };
         let run =
-            move || routes::answer(&Visit::new(&self.app, &self.client, arguments), &view, is_post);
-        tokio::task::spawn_blocking(run).await.unwrap_or_else(|_| {
+            move || routes::answer(&Visit::new(&self.app, &client, arguments), &view, is_post);
+        Ok(tokio::task::spawn_blocking(run).await.unwrap_or_else(|_| {
             frame::refusal(
                 StatusCode::INTERNAL_SERVER_ERROR,
                 "This view failed unexpectedly",
                 "This is a fault in Wikismith; please report it.",
             )
-        })
+        }))
     }
 }
 
@@ -185,7 +157,14 @@ fn is_from_our_page(headers: &HeaderMap) -> bool {
 }
 
 async fn handle(State(auth): State<Arc<Auth>>, request: Request) -> Response {
-    let mut response = auth.answer(request).await;
+    let mut response = auth.answer(request).await.unwrap_or_else(|error| {
+        tracing::error!("{error}");
+        frame::refusal(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "Nobody can be signed in just now",
+            "The server's log says why.",
+        )
+    });
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }

@@ -66,15 +66,12 @@ fn respond(status: StatusCode, frame: &Frame<'_>) -> Response {
 }
 
 /// For a request that has not been let in, so it says nothing of the wikis.
+pub fn bare(status: StatusCode, title: &str, body: &str) -> Response {
+    respond(status, &Frame { title, body, header: None })
+}
+
 pub fn refusal(status: StatusCode, message: &str, hint: &str) -> Response {
-    respond(
-        status,
-        &Frame {
-            title: message,
-            body: &html(&Failure { message, hint }).unwrap_or_default(),
-            header: None,
-        },
-    )
+    bare(status, message, &html(&Failure { message, hint }).unwrap_or_default())
 }
 
 /// The error as a sentence.

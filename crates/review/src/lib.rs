@@ -9,9 +9,11 @@ mod frame;
 mod render;
 mod request;
 mod routes;
+mod sign_in;
 mod url;
 mod views;
 mod when;
 
-pub use auth::{Auth, new_secret};
+pub use auth::Auth;
+pub use routes::views;
 pub use url::PATH;

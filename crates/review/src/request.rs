@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use wikismith_reply::Budget;
 use wikismith_tools::{Address, App, Call, Client, Operation};
-use wikismith_wiki::{ChangeId, Error, Result, Wiki};
+use wikismith_wiki::{ChangeId, Error, Person, Result, Wiki};
 
 use crate::url::Url;
 
@@ -73,6 +73,10 @@ impl<'a> Visit<'a> {
 
     pub fn may_write(&self) -> bool {
         !self.client.access.read_only
+    }
+
+    pub fn person(&self) -> Option<&Person> {
+        self.client.author.person()
     }
 
     /// The address of a view of this wiki.

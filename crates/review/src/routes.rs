@@ -23,32 +23,43 @@ pub fn asset(name: &str) -> Option<Response> {
     Some(([(CONTENT_TYPE, kind)], text).into_response())
 }
 
-/// Only a POST writes.
+/// Each view's name, whether it takes a POST, and its tab. Only a POST writes.
+const VIEWS: [(&str, bool, &str, View); 19] = [
+    ("changes", false, "changes", changes::list),
+    ("change", false, "changes", changes::one),
+    ("undo", false, "changes", undo::preview),
+    ("undo", true, "changes", undo::confirm),
+    ("proposals", false, "proposals", proposals::list),
+    ("proposal", false, "proposals", proposals::one),
+    ("approve", true, "proposals", proposals::approve),
+    ("reject", true, "proposals", proposals::reject),
+    ("waiting", false, "proposals", proposals::count),
+    ("pages", false, "pages", tree::folder),
+    ("search", false, "pages", tree::search),
+    ("page", false, "pages", page::rendered),
+    ("source", false, "pages", page::source),
+    ("history", false, "pages", history::list),
+    ("compare", false, "pages", history::compare),
+    ("graph", false, "pages", graph::around),
+    ("file", false, "pages", file::bytes),
+    ("health", false, "health", health::findings),
+    ("fix", true, "health", health::fix),
+];
+
+/// The name of each view, with whether it takes a POST.
+pub fn views() -> impl Iterator<Item = (&'static str, bool)> {
+    VIEWS.into_iter().map(|(name, is_post, ..)| (name, is_post))
+}
+
 pub fn answer(visit: &Visit<'_>, name: &str, is_post: bool) -> Response {
-    let (tab, view): (&str, View) = match (name, is_post) {
-        ("changes", false) => ("changes", changes::list),
-        ("change", false) => ("changes", changes::one),
-        ("undo", false) => ("changes", undo::preview),
-        ("undo", true) => ("changes", undo::confirm),
-        ("proposals", false) => ("proposals", proposals::list),
-        ("proposal", false) => ("proposals", proposals::one),
-        ("approve", true) => ("proposals", proposals::approve),
-        ("reject", true) => ("proposals", proposals::reject),
-        ("waiting", false) => ("proposals", proposals::count),
-        ("pages", false) => ("pages", tree::folder),
-        ("search", false) => ("pages", tree::search),
-        ("page", false) => ("pages", page::rendered),
-        ("source", false) => ("pages", page::source),
-        ("history", false) => ("pages", history::list),
-        ("compare", false) => ("pages", history::compare),
-        ("graph", false) => ("pages", graph::around),
-        ("file", false) => ("pages", file::bytes),
-        ("health", false) => ("health", health::findings),
-        ("fix", true) => ("health", health::fix),
-        _ => ("", |_| {
-            let hint = "Choose one of the four above.";
-            Err(Error::new(ErrorKind::NotFound, "There is no such view", hint))
-        }),
+    let Some((.., tab, view)) = VIEWS.iter().find(|view| (view.0, view.1) == (name, is_post))
+    else {
+        let error = Error::new(
+            ErrorKind::NotFound,
+            "There is no such view",
+            "Choose one of the four above.",
+        );
+        return frame::around(visit, "", Err(error));
     };
     frame::around(visit, tab, view(visit))
 }

@@ -43,6 +43,10 @@ pub struct Flags {
     #[arg(long, global = true, env = "WIKISMITH_CA_FILE", value_name = "PATH")]
     pub ca_file: Option<PathBuf>,
 
+    /// The file of a shared server's named tokens [default: this project's, in your state folder]
+    #[arg(long, global = true, env = "WIKISMITH_TOKENS", value_name = "FILE")]
+    pub tokens: Option<PathBuf>,
+
     #[command(flatten)]
     pub xwiki: XWikiFlags,
 }

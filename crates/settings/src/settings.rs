@@ -27,6 +27,7 @@ pub struct Settings {
     /// Whether this process is a client's hook, which alone may write the hooks' own pages.
     pub is_hook: bool,
     pub ca_file: Option<PathBuf>,
+    pub tokens: Option<PathBuf>,
     pub xwiki: XWikiFlags,
 }
 
@@ -50,6 +51,7 @@ impl Settings {
             lock_wait: wikismith_folder::Options::default().lock_wait,
             is_hook: false,
             ca_file: flags.ca_file.clone(),
+            tokens: flags.tokens.clone(),
             xwiki: flags.xwiki.clone(),
         })
     }

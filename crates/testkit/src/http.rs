@@ -5,6 +5,7 @@ use std::process::{Child, ChildStderr, Command, Stdio};
 
 use axum::body::Bytes;
 use axum::http::{HeaderMap, Method};
+pub use reqwest::blocking::Response;
 use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
@@ -27,15 +28,28 @@ impl Served {
         Self::spawn(command.env("MCP_BEARER_TOKEN", TOKEN).env("MCP_READ_TOKEN", READ_TOKEN))
     }
 
+    /// The same with no token in its environment.
+    pub fn without_tokens(command: &mut Command) -> Self {
+        Self::spawn(command.arg("--http").env("MCP_BIND_PORT", "0"))
+    }
+
     /// Runs `command` as it is.
     pub fn spawn(command: &mut Command) -> Self {
         let mut child = command.stdin(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let (mut log, mut line) = (BufReader::new(child.stderr.take().unwrap()), String::new());
-        log.read_line(&mut line).unwrap();
+        let mut said = String::new();
+        while !line.starts_with("Listening on ") && log.read_line(&mut said).unwrap() > 0 {
+            line = said.lines().last().unwrap_or_default().to_owned();
+        }
         let url = line.trim().strip_prefix("Listening on ").map(str::to_owned);
         let served = Self { url: url.unwrap_or_default(), http: http_client(), child, log };
-        assert!(!served.url.is_empty(), "the server did not start: {line}");
+        assert!(!served.url.is_empty(), "the server did not start: {said}");
         served
+    }
+
+    /// Its address without `/mcp`.
+    pub fn origin(&self) -> &str {
+        self.url.trim_end_matches("/mcp")
     }
 
     pub fn pid(&self) -> u32 {
@@ -111,6 +125,16 @@ impl Drop for Served {
 pub fn http_client() -> Client {
     let builder = wikismith_remote::client_builder().no_proxy();
     builder.timeout(std::time::Duration::from_secs(120)).build().expect("an HTTP client")
+}
+
+/// The same, for a server with this certificate.
+pub fn client_trusting(pem: &str) -> Client {
+    let certificate = reqwest::Certificate::from_pem(pem.as_bytes()).expect("a certificate");
+    wikismith_remote::client_builder()
+        .no_proxy()
+        .tls_certs_only([certificate])
+        .build()
+        .expect("an HTTP client")
 }
 
 /// Serves `app` at the URL returned, until the runtime is dropped.

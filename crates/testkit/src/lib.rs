@@ -6,6 +6,7 @@ pub mod behaviour;
 pub mod generated;
 pub mod gitea;
 pub mod http;
+pub mod issuer;
 pub mod mcp;
 pub mod mediawiki;
 pub mod memory;

@@ -20,6 +20,7 @@ pub struct Tunnel {
 /// A certificate that is signed with its own key.
 pub struct SelfSigned {
     pub pem: String,
+    pub key_pem: String,
     acceptor: TlsAcceptor,
 }
 
@@ -33,12 +34,17 @@ impl SelfSigned {
         }
         let key = KeyPair::generate().expect("a key");
         let certificate = params.self_signed(&key).expect("a certificate");
+        let key_pem = key.serialize_pem();
         let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
         let config = ServerConfig::builder_with_provider(wikismith_remote::cryptography());
         let config =
             config.with_safe_default_protocol_versions().expect("TLS").with_no_client_auth();
         let config = config.with_single_cert(vec![certificate.der().clone()], key);
-        Self { pem: certificate.pem(), acceptor: Arc::new(config.expect("the key fits")).into() }
+        Self {
+            pem: certificate.pem(),
+            key_pem,
+            acceptor: Arc::new(config.expect("the key fits")).into(),
+        }
     }
 }
 

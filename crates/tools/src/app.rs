@@ -6,14 +6,20 @@ use std::time::Instant;
 
 use parking_lot::RwLock;
 use wikismith_audit::{AuditEntry, AuditLog};
+use wikismith_auth::{Identity, Role};
 use wikismith_registry::Wikis;
 use wikismith_reply::{Budget, size};
 use wikismith_settings::{Settings, user};
-use wikismith_wiki::{Cancel, Detail, Error, ErrorKind, Notice, OnProgress, Result, Written};
+use wikismith_wiki::{
+    Author, Cancel, Detail, Error, ErrorKind, Notice, OnProgress, Result, Written,
+};
 
 use crate::call::{Address, Call, Client};
 use crate::operation::Operation;
 use crate::toolset::Toolset;
+
+/// What history calls the holders of a token that has no name.
+const SHARED_TOKEN: &str = "shared token";
 
 pub struct App {
     pub settings: Settings,
@@ -47,6 +53,36 @@ impl App {
             seen: None,
             cancel: Cancel::default(),
             on_progress: None,
+        }
+    }
+
+    /// A caller of a shared server, coming in by the program `client`. It has no right that the
+    /// process lacks.
+    pub fn remote_client(&self, identity: &Identity, client: &str) -> Client {
+        let own = self.local_client(client);
+        let mut access = own.access.with_token_pages(identity.scope.clone());
+        access.read_only |= identity.role == Role::Read;
+        let author = match (&identity.person, identity.role) {
+            (Some(person), _) => {
+                Author::via(person.name(), client).with_person(Some(person.clone()))
+            }
+            (None, Role::Review) => own.author,
+            (None, _) => {
+                self.settings.author.clone().unwrap_or_else(|| Author::via(SHARED_TOKEN, client))
+            }
+        };
+        let needs_approval = match identity.role {
+            Role::Propose => true,
+            Role::Review => false,
+            Role::Read | Role::Write => own.needs_approval,
+        };
+        Client {
+            who: identity.who.clone(),
+            author,
+            access,
+            needs_approval,
+            is_confined: true,
+            ..own
         }
     }
 

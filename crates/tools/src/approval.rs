@@ -6,7 +6,7 @@ use wikismith_markup::lines::one_line;
 use wikismith_proposals::{Contents, Proposal, State};
 use wikismith_wiki::{
     Access, Author, ChangeId, Done, Draft, Error, ErrorKind, LinkWarning, Mode, Permissions,
-    Proposed, Result, Wiki, WikiName,
+    Person, Proposed, Result, Scope, Wiki, WikiName,
 };
 
 use crate::call::{Call, Client};
@@ -63,8 +63,10 @@ impl Call<'_> {
     fn wiki_of(&self, proposal: &Proposal) -> Result<Wiki> {
         let then = &proposal.settings;
         let client = Client {
-            access: Access::new(false, &then.only_pages)?.with_tops(then.tops.clone()),
-            author: Author::new(&proposal.author)?,
+            access: Access::new(false, &then.only_pages)?
+                .with_token_pages(Scope::new(&then.token_pages)?)
+                .with_tops(then.tops.clone()),
+            author: Author::new(&proposal.author)?.with_person(proposal.person.clone()),
             // A proposal to restore a commit was made by one who could read it.
             sees_commits: true,
             ..self.client.clone()
@@ -74,13 +76,24 @@ impl Call<'_> {
         self.open(name, backend, &client)
     }
 
+    fn reviewer(&self) -> &str {
+        let author = &self.client.author;
+        author.person().map_or(author.as_str(), Person::name)
+    }
+
+    /// Whether the caller is the named person who has made the proposal.
+    pub fn is_own(&self, proposal: &Proposal) -> bool {
+        let both = self.client.author.person().zip(proposal.person.as_ref());
+        both.is_some_and(|(caller, proposer)| caller.key() == proposer.key())
+    }
+
     fn run_again(&self, proposal: &Proposal, mode: Mode) -> Result<Done> {
         let Contents { proposed, request } = self.proposals()?.contents(proposal)?;
         let steps = request.and_then(|request| Some((rerun_of(&request.tool)?, request.arguments)));
         let steps = steps
             .as_ref()
             .map(|(rerun, arguments)| move |draft: &mut Draft<'_>| rerun(arguments, draft));
-        let message = format!("{} (approved by {})", proposal.message, self.client.author);
+        let message = format!("{} (approved by {})", proposal.message, self.reviewer());
         wikismith_wiki::approve(&self.wiki_of(proposal)?, mode, &proposed, &message, steps)
     }
 
@@ -109,14 +122,17 @@ impl Call<'_> {
         self.audit.borrow_mut().wiki = Some(proposal.wiki.clone());
         if proposal.state != State::Open {
             let state = wikismith_reply::word(&proposal.state);
-            let message = format!("the proposal {} is already {state}", proposal.id);
+            let by = proposal.reviewer.filter(|_| proposal.state != State::Stale);
+            let by = by.map(|name| format!(", by {name}")).unwrap_or_default();
+            let message = format!("the proposal {} is already {state}{by}", proposal.id);
             let hint = "Nothing was written. There is nothing left to decide.";
             return Err(Error::new(ErrorKind::VersionConflict, message, hint));
         }
-        proposal.reviewer = Some(self.client.author.to_string());
         let decided = decide(&mut proposal);
 
         if proposal.state != State::Open {
+            proposal.reviewer = Some(self.reviewer().to_owned());
+            proposal.decided = Some(jiff::Timestamp::now());
             proposals.update(&proposal).map_err(|error| {
                 if proposal.change.is_some() { error.after_writing() } else { error }
             })?;
@@ -161,6 +177,14 @@ impl Operation for Approve {
 
     fn run(self, call: &Call<'_>) -> Result<Decided> {
         call.decide(&self.proposal, |proposal| {
+            if call.is_own(proposal) {
+                let hint = "Nothing was written. Ask another reviewer to approve it.";
+                return Err(Error::new(
+                    ErrorKind::Forbidden,
+                    "Nobody approves their own proposal",
+                    hint,
+                ));
+            }
             let proposals = call.proposals()?;
             proposals.begin_approval(proposal)?;
             match call.run_again(proposal, Mode::Save) {

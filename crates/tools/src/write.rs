@@ -156,7 +156,8 @@ fn propose<W: Write>(call: &Call<'_>, request: &W, done: &mut Done) -> Result<Op
     let access = call.access(call.client);
     let settings = ProposerSettings {
         location,
-        only_pages: access.patterns().to_vec(),
+        only_pages: access.only_pages.patterns().to_vec(),
+        token_pages: access.token_pages.patterns().to_vec(),
         tops: access.tops().to_vec(),
         flavour: folder.as_ref().and_then(|folder| Some(folder.flavour?.to_string())),
         ignore: folder.map(|folder| folder.ignore).unwrap_or_default(),
@@ -166,7 +167,7 @@ fn propose<W: Write>(call: &Call<'_>, request: &W, done: &mut Done) -> Result<Op
         arguments: serde_json::to_value(request).map_err(cannot_be_kept)?,
     };
     let contents = Contents { proposed, request: Some(request) };
-    let (author, wiki) = (call.client.author.to_string(), wiki.name().to_string());
+    let (author, wiki) = (&call.client.author, wiki.name().to_string());
     let id = call.proposals()?.add(author, wiki, settings, done.note.message(), &contents)?;
     call.audit.borrow_mut().proposal = Some(id.clone());
     done.notice.add(PENDING);

@@ -7,19 +7,16 @@ use globset::{Glob, GlobSet};
 use crate::links::paths;
 use crate::{Error, ErrorKind, Result};
 
-/// By default, everything.
+/// Some of the pages of all wikis. By default, all of them.
 #[derive(Debug, Clone, Default)]
-pub struct Access {
-    pub read_only: bool,
-    only_pages: Option<Arc<GlobSet>>,
+pub struct Scope {
+    globs: Option<Arc<GlobSet>>,
     patterns: Arc<[String]>,
-    /// The top of each wiki that is a folder, on a disk or in a repository.
-    tops: Arc<[(String, String)]>,
 }
 
-impl Access {
+impl Scope {
     /// `patterns` are globs over `WIKI:PAGE_ID`. With none, every page is in scope.
-    pub fn new(read_only: bool, patterns: &[String]) -> Result<Self> {
+    pub fn new(patterns: &[String]) -> Result<Self> {
         let invalid = |cause: String| {
             let hint =
                 "Write each pattern as WIKI:PAGES, such as `local:guides/*` or `xwiki:Projects.*`.";
@@ -33,12 +30,38 @@ impl Access {
         });
         let set = GlobSet::new(globs.collect::<Result<Vec<_>>>()?)
             .map_err(|cause| invalid(cause.to_string()))?;
-        Ok(Self {
-            read_only,
-            only_pages: (!patterns.is_empty()).then(|| Arc::new(set)),
-            patterns: patterns.into(),
-            tops: Arc::default(),
-        })
+        Ok(Self { globs: (!patterns.is_empty()).then(|| Arc::new(set)), patterns: patterns.into() })
+    }
+
+    pub fn patterns(&self) -> &[String] {
+        &self.patterns
+    }
+
+    fn holds(&self, subject: &str) -> bool {
+        self.globs.as_ref().is_none_or(|globs| globs.is_match(subject))
+    }
+}
+
+/// By default, everything.
+#[derive(Debug, Clone, Default)]
+pub struct Access {
+    pub read_only: bool,
+    /// That of the process. A page has to be in both scopes.
+    pub only_pages: Scope,
+    /// That of the caller's token.
+    pub token_pages: Scope,
+    /// The top of each wiki that is a folder, on a disk or in a repository.
+    tops: Arc<[(String, String)]>,
+}
+
+impl Access {
+    pub fn new(read_only: bool, only_pages: &[String]) -> Result<Self> {
+        Ok(Self { read_only, only_pages: Scope::new(only_pages)?, ..Self::default() })
+    }
+
+    #[must_use]
+    pub fn with_token_pages(self, token_pages: Scope) -> Self {
+        Self { token_pages, ..self }
     }
 
     /// Says where the wikis lie, so that a path which leaves one can be told to end in another.
@@ -53,20 +76,18 @@ impl Access {
         &self.tops
     }
 
-    /// What it was made from.
-    pub fn patterns(&self) -> &[String] {
-        &self.patterns
-    }
-
     pub fn sees_all(&self) -> bool {
-        self.only_pages.is_none()
+        self.only_pages.globs.is_none() && self.token_pages.globs.is_none()
     }
 
     /// `name` is a page's id, or a file's path from the top of `wiki`. A file beside that wiki is
     /// judged as a part of the wiki that it lies in, if there is one.
     pub(crate) fn sees(&self, wiki: &str, name: &str) -> bool {
-        let Some(patterns) = &self.only_pages else { return true };
-        self.sees_beside(wiki, name).unwrap_or_else(|| patterns.is_match(subject(wiki, name)))
+        let is_in_both = || {
+            let subject = subject(wiki, name);
+            self.only_pages.holds(&subject) && self.token_pages.holds(&subject)
+        };
+        self.sees_all() || self.sees_beside(wiki, name).unwrap_or_else(is_in_both)
     }
 
     /// The same for a file beside `wiki`. `None` unless that lies in another wiki.

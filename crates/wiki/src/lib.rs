@@ -5,10 +5,12 @@
 
 mod access;
 mod attachment;
+mod author;
 mod backend;
 mod caller;
 mod catalog;
 mod change;
+mod comment;
 mod comparison;
 mod conventions;
 mod deadline;
@@ -47,14 +49,16 @@ mod wiki;
 mod workers;
 mod write;
 
-pub use access::Access;
+pub use access::{Access, Scope};
 pub use attachment::{Attachment, Placement, is_picture};
+pub use author::{Author, Person};
 pub use backend::Backend;
 pub use caller::{Caller, OnProgress};
 pub use catalog::Catalog;
 pub use catalog::cache::IndexFolder;
 pub use catalog::pages::Pages;
 pub use change::{Change, ChangeSet, FileChange, Note, OlderLink, Place};
+pub use comment::Comment;
 pub use comparison::Comparison;
 pub use conventions::{Attachments, Authoring, Conventions, LintRules, Upkeep, WriteContext};
 pub use deadline::{Attempt, Cancel, Deadline, Pause, WRITE_TIMEOUT};
@@ -73,7 +77,7 @@ pub use links::served::rules::{NewTarget, ServedLink, ServedLinks, Sources};
 pub use links::target::{Doubt, IfMissing, LinkKey, LinkTarget, Part, TargetKind, label_key};
 pub use links::warnings::LinkWarning;
 pub use names::{
-    Author, BadName, ChangeId, FilePath, NEVER_CUT, PageId, PageOrFile, RevisionId, Space, Version,
+    BadName, ChangeId, FilePath, NEVER_CUT, PageId, PageOrFile, RevisionId, Space, Version,
     WHOLE_OR_ABSENT, WikiName,
 };
 pub use naming::{Lookup, Names};
@@ -81,7 +85,7 @@ pub use notice::Notice;
 pub use page::{InBin, Page, PageFacts, PageFile, PageRef, Revision, sections_changed};
 pub use pattern::{Pattern, PatternOptions};
 pub use permissions::{Permissions, Readable, Writable};
-pub use record::{ChangeRecord, PageState, Touched, comment_for, split_comment};
+pub use record::{ChangeRecord, PageState, Touched};
 pub use refusal::check_shrink;
 pub use section::find_section;
 pub use selection::{Condition, Order, Selection};

@@ -3,11 +3,8 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
-use wikismith_markup::lines::one_line;
 
 use crate::links::paths;
-
-const AUTHOR_CHARS: usize = 100;
 
 /// A value that is serialised as a newtype with this mark is never cut to fit a reply.
 pub const NEVER_CUT: &str = "$wikismith::never_cut";
@@ -23,7 +20,7 @@ pub struct BadName {
     fault: &'static str,
 }
 
-fn check_filled(what: &'static str, text: &str) -> Result<(), BadName> {
+pub(crate) fn check_filled(what: &'static str, text: &str) -> Result<(), BadName> {
     if text.is_empty() { Err(BadName { what, fault: "is empty" }) } else { Ok(()) }
 }
 
@@ -54,7 +51,7 @@ macro_rules! shown_as_text {
     )*};
 }
 
-shown_as_text!(PageId, FilePath, WikiName, Space, Author, Version, RevisionId, ChangeId);
+shown_as_text!(PageId, FilePath, WikiName, Space, Version, RevisionId, ChangeId);
 
 /// A page's name in its wiki's own spelling. A caller's text becomes one only through
 /// [`Names`](crate::Names), which adds the rules of that wiki.
@@ -140,24 +137,6 @@ impl Space {
     /// The path of `name` inside this folder.
     pub fn join(&self, name: &str) -> String {
         if self.is_top() { name.to_owned() } else { format!("{}/{name}", self.0) }
-    }
-}
-
-/// Who makes a change. It is one short line, so that it cannot forge an entry in any history.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Author(String);
-
-impl Author {
-    pub fn new(text: &str) -> Result<Self, BadName> {
-        let line = one_line(text, AUTHOR_CHARS);
-        check_filled("author's name", &line)?;
-        Ok(Self(line))
-    }
-}
-
-impl Default for Author {
-    fn default() -> Self {
-        Self("wikismith".to_owned())
     }
 }
 
@@ -272,7 +251,6 @@ mod tests {
     fn a_name_that_could_mislead_is_refused() {
         assert!(PageId::new("").is_err() && PageId::new("a\0b").is_err());
         assert!(WikiName::new("a:b").is_err() && WikiName::new(" ").is_err());
-        assert_eq!(Author::new("a\nb").unwrap().as_str(), "a b");
     }
 
     #[test]

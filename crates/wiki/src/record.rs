@@ -1,6 +1,6 @@
 //! A change that was saved, as the wiki remembers it.
 
-use crate::{ChangeId, FilePath, Note, OlderLink, PageFile, PageId, PageOrFile, RevisionId};
+use crate::{ChangeId, FilePath, OlderLink, PageFile, PageId, PageOrFile, RevisionId};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ChangeRecord {
@@ -51,32 +51,6 @@ pub struct PageState {
     pub id: PageId,
     pub revision: RevisionId,
     pub file: Option<PageFile>,
-}
-
-/// A server's history has only a comment for each save, so that has to say what an undo took back.
-const UNDOES: &str = " [undoes ";
-/// With the longest message, this many still fit into any server's comment.
-const UNDOES_BYTES: usize = 160;
-
-/// The message and the undone changes in a comment that [`comment_for`] has made.
-pub fn split_comment(comment: &str) -> (String, Vec<ChangeId>) {
-    let parts = comment.strip_suffix(']').and_then(|rest| rest.rsplit_once(UNDOES));
-    let (message, ids) = parts.unwrap_or((comment, ""));
-    (message.to_owned(), ids.split_whitespace().map(ChangeId::new).collect())
-}
-
-/// The note's message, with as many of the changes that it undoes as fit.
-pub fn comment_for(note: &Note) -> String {
-    let mut bytes = 0;
-    let fitting = note.undoes().iter().map(ChangeId::as_str).take_while(|id| {
-        bytes += id.len() + 1;
-        bytes <= UNDOES_BYTES
-    });
-    match Vec::from_iter(fitting).join(" ") {
-        // A message that reads like such a list gets an empty one after it, and so stays text.
-        ids if ids.is_empty() && !note.message().contains(UNDOES) => note.message().to_owned(),
-        ids => format!("{}{UNDOES}{ids}]", note.message()),
-    }
 }
 
 impl Touched {

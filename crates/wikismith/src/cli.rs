@@ -11,6 +11,7 @@ pub mod render;
 mod review;
 mod serve;
 mod session;
+mod token;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -30,7 +31,7 @@ use crate::hooks::event::Hook;
 use crate::hooks::{self};
 use crate::setup::clients::Client;
 use crate::setup::given_files::{CA_FILE, GivenFile, with_root};
-use crate::setup::{Setup, doctor, trial};
+use crate::setup::{Setup, doctor, sharing, trial};
 
 /// Read, search and edit wikis one section at a time, as an MCP server or from here.
 #[derive(Debug, Parser)]
@@ -66,7 +67,7 @@ struct Global {
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Serve MCP on standard input and output, or over HTTP
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
     /// Serve a web page for seeing, approving and undoing changes, and print its address
     Review(review::Review),
     #[command(flatten)]
@@ -77,6 +78,9 @@ enum Command {
     Jobs(jobs::Command),
     /// Register the server, the hooks and the skill with your coding agents
     Setup(Setup),
+    /// Add, list or revoke the named tokens of a shared server
+    #[command(subcommand)]
+    Token(token::Command),
     /// List the wikis that are configured
     Wikis,
     /// Say what is configured, reachable and permitted, and how to fix what is not
@@ -87,6 +91,8 @@ enum Command {
         /// The folder or XWiki space for that page
         #[arg(long, requires = "try_writing")]
         space: Option<String>,
+        #[command(flatten)]
+        server: sharing::Flags,
     },
     /// Run a client's lifecycle hook, with the event's JSON on standard input
     Hook {
@@ -275,10 +281,19 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
             let files = launch_files(&cli.global.flags, given)?;
             whole.print(&setup.run(&settings()?, launch_flags(given), files)?)
         }
-        Command::Doctor { try_writing: true, space } => {
+        Command::Doctor { try_writing: true, space, .. } => {
             whole.print(&trial::run(settings()?, space)?)
         }
-        Command::Doctor { .. } => whole.print(&doctor::run(settings()?)?),
+        Command::Doctor { server, .. } => whole.print(&doctor::run(settings()?, &server)?),
+        Command::Token(command) => {
+            let settings = settings()?;
+            let is_given = given.value_source("only_pages") == Some(ValueSource::CommandLine);
+            command.run(
+                &settings,
+                if is_given { settings.access.only_pages.patterns() } else { &[] },
+                whole,
+            )
+        }
         Command::Wikis => {
             let app = App::new(settings()?)?;
             let default = app.wikis.default_name().to_owned();

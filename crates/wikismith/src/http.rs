@@ -1,15 +1,17 @@
 //! Listening for HTTP, which the MCP server and the review page share.
 
+mod connections;
 pub mod hosts;
+pub mod tls;
 
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use axum::Router;
-use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 use wikismith_wiki::{Error, ErrorKind, Result};
 
+pub use self::connections::{Terms, USUAL_PATIENCE};
 use crate::mcp::signal::stop_signal;
 
 /// How long a stop waits for answers to reach their clients. Writes are finished in any case.
@@ -21,6 +23,7 @@ const QUIET: Duration = Duration::from_secs(3);
 pub fn listen(
     (host, port): (&str, u16),
     routes: Router,
+    terms: Terms,
     hint: &str,
     announce: impl FnOnce(SocketAddr),
 ) -> Result<()> {
@@ -32,21 +35,13 @@ pub fn listen(
     let served = runtime.block_on(async {
         let listener = TcpListener::bind((host.trim_matches(['[', ']']), port)).await?;
         let address = listener.local_addr()?;
-        let listener = listener.tap_io(|stream| {
-            if let Err(cause) = stream.set_nodelay(true) {
-                tracing::debug!("cannot set TCP_NODELAY: {cause}");
-            }
-        });
-        let (stop, stopping) = tokio::sync::oneshot::channel::<()>();
-        let serving = axum::serve(listener, routes).with_graceful_shutdown(async {
-            stopping.await.ok();
-        });
-        let serving = tokio::spawn(serving.into_future());
+        let (stop, stopping) = tokio::sync::oneshot::channel();
+        let serving = tokio::spawn(connections::serve(listener, routes, terms, stopping));
         // Polled first, the handlers are in place before anyone learns that we are up.
         tokio::join!(biased; stop_signal(), async { announce(address) }).0?;
         drop(stop);
         tokio::select! {
-            ended = serving => return ended?,
+            ended = serving => return Ok(ended?),
             () = grace() => {}
             again = stop_signal() => again?,
         }

@@ -11,6 +11,7 @@ mod hooks;
 mod json;
 mod parts;
 pub mod report;
+pub mod sharing;
 mod toml;
 pub mod trial;
 

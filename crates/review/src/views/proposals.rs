@@ -60,6 +60,7 @@ struct One<'a> {
     proposal: Proposal,
     /// Why its approval would fail.
     obstacle: Option<String>,
+    is_own: bool,
     warnings: Vec<LinkWarning>,
     diffs: String,
 }
@@ -75,7 +76,11 @@ pub fn one(visit: &Visit<'_>) -> Result<Shown> {
             Ok(warnings) => (warnings.unwrap_or_default(), None),
             Err(error) => (Vec::new(), Some(sentence(&error))),
         };
-        Shown::page(proposal.message.clone(), &One { visit, proposal, obstacle, warnings, diffs })
+        let is_own = call.is_own(&proposal);
+        Shown::page(
+            proposal.message.clone(),
+            &One { visit, proposal, obstacle, is_own, warnings, diffs },
+        )
     })
 }
 

@@ -44,6 +44,22 @@ pub fn sync_parent(path: &Path) -> io::Result<()> {
     path.parent().filter(|_| cfg!(unix)).map_or(Ok(()), |folder| File::open(folder)?.sync_all())
 }
 
+/// Replaces a file whole, keeping its owner and mode. A new one is for its folder's owner alone.
+pub fn replace_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    let access = if path.exists() {
+        crate::FileAccess::LikeFile(path)
+    } else {
+        crate::FileAccess::Private(folder)
+    };
+    crate::ownership::adjust(file.as_file(), access)?;
+    io::Write::write_all(&mut file, bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    sync_parent(path)
+}
+
 /// Opens one of our own files, or creates it after `like`.
 pub fn open_or_create(
     path: &Path,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use wikismith_wiki::{Change, Error, FileChange, PageFile, PageId, Result, decode, limits};
+use wikismith_wiki::{Change, Error, FileChange, PageFile, PageId, Person, Result, decode, limits};
 
 use crate::edits::Edit;
 use crate::mirror::{Lock, Mirror};
@@ -47,6 +47,8 @@ pub(crate) struct Contents<'a> {
     pub writes: &'a [Write<'a>],
     pub files: &'a [FileChange],
     pub is_undo: bool,
+    /// The commit's author, where that is not the account.
+    pub person: Option<&'a Person>,
 }
 
 /// The tree that a commit is made on.

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 use wikismith_wiki::{PageId, paths};
 
-use crate::trailer::{Facts, has_trailer};
+use crate::trailer::{Facts, has_trailer, person_in};
 use crate::tree::{Tree, permission_bits};
 
 pub(crate) const ARGS: [&str; 8] = [
@@ -170,7 +170,7 @@ impl LoggedCommit {
         let date = seconds.parse().ok().and_then(|seconds| Timestamp::from_second(seconds).ok());
         Some(Self {
             id: id.to_owned(),
-            author: author.to_owned(),
+            author: person_in(message).unwrap_or(author).to_owned(),
             date: date.unwrap_or_default(),
             message: message.to_owned(),
             changes: Vec::new(),

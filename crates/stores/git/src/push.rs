@@ -1,6 +1,6 @@
 //! Making one commit, and offering it to the server.
 
-use wikismith_wiki::{Deadline, ErrorKind, Notice, Result};
+use wikismith_wiki::{Deadline, ErrorKind, Notice, Person, Result};
 
 use crate::command::LONGEST_SILENCE;
 use crate::edits::Edit;
@@ -21,6 +21,9 @@ const LOST_RACE: [&str; 7] = [
     "incorrect old value",
     "reference already exists",
 ];
+
+/// A host links a commit to the account that has its address, and none has this one.
+const NO_EMAIL: &str = "person@noreply.invalid";
 
 /// Where a commit goes.
 pub(crate) struct Destination {
@@ -43,15 +46,19 @@ impl<'a> CommitBuilder<'a> {
     pub fn new(
         remote: &'a Remote,
         to: &'a Destination,
+        author: Option<&Person>,
         committer: &Committer,
         message: &str,
     ) -> Self {
         let plain = |text: &str| text.replace(|c: char| c == '<' || c == '>' || c.is_control(), "");
+        let now = jiff::Timestamp::now().as_second();
+        let line =
+            |role, name, email| format!("{role} {} <{}> {now} +0000\n", plain(name), plain(email));
+        let author = author.map(|one| line("author", one.name(), one.email().unwrap_or(NO_EMAIL)));
         let mut script = format!(
-            "commit refs/drafts/next\nmark :1\ncommitter {} <{}> {} +0000\ndata {}\n{message}\n",
-            plain(&committer.name),
-            plain(&committer.email),
-            jiff::Timestamp::now().as_second(),
+            "commit refs/drafts/next\nmark :1\n{}{}data {}\n{message}\n",
+            author.unwrap_or_default(),
+            line("committer", &committer.name, &committer.email),
             message.len(),
         );
         script.extend(to.parent.as_ref().map(|parent| format!("from {parent}\n")));

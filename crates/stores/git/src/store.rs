@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 use wikismith_wiki::{
     Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, ChangeSet, Commit, Deadline,
     Error, ErrorKind, FileChange, FilePath, FolderMove, History, LinkRules, Notice, Outcome, Page,
-    PageFile, PageId, PageOrFile, PageRef, PageState, Provider, Queries, Reader, Result, Revision,
-    RevisionId, Saved, SavedPage, Space, Store, Version, WRITE_TIMEOUT, Writer, digest, limits,
-    paths,
+    PageFile, PageId, PageOrFile, PageRef, PageState, Person, Provider, Queries, Reader, Result,
+    Revision, RevisionId, Saved, SavedPage, Space, Store, Version, WRITE_TIMEOUT, Writer, digest,
+    limits, paths,
 };
 
 use crate::contents::{Base, Contents, Write};
@@ -138,7 +138,7 @@ impl GitStore {
     ) -> Result<()> {
         let mirror = &*self.mirror;
         let Some(filters) = Filters::of(mirror, None, tree)? else { return Ok(()) };
-        let contents = Contents { writes, files, is_undo: false };
+        let contents = Contents { writes, files, is_undo: false, person: None };
         filters.check(&contents.edits(&Base { mirror, lock: None, tree })?)
     }
 
@@ -147,9 +147,10 @@ impl GitStore {
         &self,
         writes: &[Write<'_>],
         message: &str,
+        person: Option<&Person>,
         deadline: &Deadline,
     ) -> Result<Option<Landed>> {
-        self.push(Contents { writes, files: &[], is_undo: false }, message, deadline)
+        self.push(Contents { writes, files: &[], is_undo: false, person }, message, deadline)
     }
 
     fn push(
@@ -164,9 +165,14 @@ impl GitStore {
     }
 
     /// The second commit of a change whose page is saved already.
-    fn add_files(&self, files: &[FileChange], message: &str) -> Result<ChangeId> {
+    fn add_files(
+        &self,
+        files: &[FileChange],
+        message: &str,
+        person: Option<&Person>,
+    ) -> Result<ChangeId> {
         let pushed = self.push(
-            Contents { writes: &[], files, is_undo: false },
+            Contents { writes: &[], files, is_undo: false, person },
             message,
             &Deadline::after(WRITE_TIMEOUT),
         );
@@ -348,15 +354,18 @@ impl Writer for GitStore {
         let is_by_host = matches!(self.mirror.git.host.first_page(), FirstPage::ByHost);
         let (files, later) =
             files.split_at(if is_by_host && before.head.is_none() { 0 } else { files.len() });
-        let is_undo = !commit.note.undoes().is_empty();
-        let Some(landed) =
-            self.push(Contents { writes: &writes, files, is_undo }, &message, commit.deadline)?
+        let (is_undo, person) = (!commit.note.undoes().is_empty(), commit.author.person());
+        let Some(landed) = self.push(
+            Contents { writes: &writes, files, is_undo, person },
+            &message,
+            commit.deadline,
+        )?
         else {
             return Ok(Outcome::Stale);
         };
         let mut commits = vec![ChangeId::new(landed.commit)];
         if !later.is_empty() {
-            commits.push(self.add_files(later, &message)?);
+            commits.push(self.add_files(later, &message, person)?);
         }
         let mut previous = landed.previous.map(RevisionId::new);
         let pages = changes.iter().map(|change| SavedPage {

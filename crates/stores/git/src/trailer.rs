@@ -1,11 +1,13 @@
 //! The last lines of each of our commit messages: what git itself does not record of a change, and
 //! an id by which we know the commit again.
 
-use wikismith_wiki::OlderLink;
+use wikismith_wiki::{Author, OlderLink};
 
 const START: &str = "\nWikismith-";
 const ID: &str = "Wikismith-Id: ";
 const AUTHOR: &str = "Wikismith-Author: ";
+/// The same, in a commit that a server has made for us, which has none of the other facts.
+const BY: &str = "Wikismith-By: ";
 const UNDOES: &str = "Wikismith-Undoes: ";
 const MOVED: &str = "Wikismith-Moved: ";
 const OLDER_LINK: &str = "Wikismith-Older-Link: ";
@@ -13,6 +15,16 @@ const OLDER_LINK: &str = "Wikismith-Older-Link: ";
 /// A trailer that no other commit has.
 pub fn new_trailer() -> String {
     format!("{ID}{:016x}{:08x}", fastrand::u64(..), std::process::id())
+}
+
+/// The trailer that names a person in a commit which a server makes under its own account.
+pub fn person_trailer(author: &Author) -> Option<String> {
+    author.person().map(|_| format!("{BY}{author}"))
+}
+
+/// The author in such a trailer.
+pub(crate) fn person_in(message: &str) -> Option<&str> {
+    trailers(message).find_map(|line| line.strip_prefix(BY))
 }
 
 /// `message` with `trailer` as its last line.

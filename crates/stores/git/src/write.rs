@@ -168,7 +168,8 @@ impl PendingCommit<'_> {
         }
         let edits = self.contents.edits(&Base { mirror, lock: Some(lock), tree })?;
         Filters::of(mirror, Some(lock), tree)?.map_or(Ok(()), |filters| filters.check(&edits))?;
-        let mut builder = CommitBuilder::new(remote, &to, self.committer, &self.message);
+        let mut builder =
+            CommitBuilder::new(remote, &to, self.contents.person, self.committer, &self.message);
         edits.iter().for_each(|edit| builder.add(edit));
         self.notice = Notice::default();
         self.notice.extend(

@@ -7,12 +7,13 @@ use jiff::Timestamp;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use wikismith_wiki::{
-    ChangeId, ChangeRecord, FilePath, PageId, PageState, Result, RevisionId, Touched, paths,
-    split_comment,
+    ChangeId, ChangeRecord, Comment, FilePath, PageId, PageState, Result, RevisionId, Touched,
+    paths,
 };
 
 use crate::client::Client;
 use crate::model::{Pages, Reply, RevisionInfo, RevisionNumber};
+use crate::site::Site;
 
 /// Stands before a revision that is known only as a page's last one at some time.
 const AT: &str = "at ";
@@ -42,7 +43,7 @@ struct ListedChange {
 
 impl ListedChange {
     /// `None` for what changes no page's text or name, such as a protection.
-    fn into_record(self) -> Option<ChangeRecord> {
+    fn into_record(self, site: &Site) -> Option<ChangeRecord> {
         let id = PageId::new(&self.title).ok()?;
         let state =
             |id: &PageId, revision| Some(PageState { id: id.clone(), revision, file: None });
@@ -66,11 +67,11 @@ impl ListedChange {
             },
             _ => return None,
         };
-        let (message, undoes) = split_comment(&self.comment);
+        let Comment { author, message, undoes } = site.comment(&self.user, &self.comment);
         Some(ChangeRecord {
             id: if self.logid == 0 { ChangeId::new(self.revid.to_string()) } else { self.log_id() },
             date: self.timestamp,
-            author: self.user,
+            author,
             message,
             touched: vec![touched],
             undoes,
@@ -97,9 +98,10 @@ impl Client {
             ("rcprop", "title|ids|user|timestamp|comment|loginfo"),
             ("rclimit", "100"),
         ];
+        let site = self.site()?;
         // A batch yields one item once the visitor has had enough, and that ends the list.
         let stop = |batch: Entries| {
-            let mut records = batch.items.into_iter().filter_map(ListedChange::into_record);
+            let mut records = batch.items.into_iter().filter_map(|one| one.into_record(site));
             Vec::from_iter(records.try_for_each(&mut *visit).break_value())
         };
         self.collect(&parameters, "list the recent changes", 1, stop)?;
@@ -107,6 +109,7 @@ impl Client {
     }
 
     pub fn change(&self, id: &ChangeId) -> Result<Option<ChangeRecord>> {
+        let site = self.site()?;
         if let Some((_, title)) =
             id.as_str().strip_prefix("log").and_then(|rest| rest.split_once(':'))
         {
@@ -114,7 +117,7 @@ impl Client {
             return Ok(entries
                 .into_iter()
                 .find(|entry| entry.log_id() == *id)
-                .and_then(ListedChange::into_record));
+                .and_then(|entry| entry.into_record(site)));
         } else if id.as_str().parse::<u32>().is_err() {
             return Ok(None);
         }
@@ -136,7 +139,8 @@ impl Client {
             let found = page.revisions.into_iter().chain(page.deletedrevisions).next()?;
             let RevisionInfo { user, timestamp, comment, revid, parentid: old_revid, .. } = found;
             let (title, rest) = (page.title, ListedChange::default());
-            ListedChange { title, user, timestamp, comment, revid, old_revid, ..rest }.into_record()
+            ListedChange { title, user, timestamp, comment, revid, old_revid, ..rest }
+                .into_record(site)
         }))
     }
 

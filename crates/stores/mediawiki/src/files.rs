@@ -7,8 +7,8 @@ use serde::de::IgnoredAny;
 use wikismith_markup::Syntax;
 use wikismith_remote::Upload;
 use wikismith_wiki::{
-    Attachment, Attachments, Authoring, Commit, Error, ErrorKind, FilePath, Outcome, PageId,
-    Placement, Result, Saved, Written, comment_for, is_picture, limits, paths,
+    Attachment, Attachments, Authoring, Comment, Commit, Error, ErrorKind, FilePath, Outcome,
+    PageId, Placement, Result, Saved, Written, is_picture, limits, paths,
 };
 
 use crate::client::Client;
@@ -139,7 +139,7 @@ pub(crate) fn upload(
     commit: &Commit<'_>,
 ) -> Result<Outcome> {
     let name = path.as_str().split_once(':').map_or(path.as_str(), |(_, name)| name);
-    let (page, comment) = (page_of(path)?, comment_for(commit.note));
+    let (page, comment) = (page_of(path)?, Comment::text_for(commit));
     let send = |more: &Parameters<'_>, upload| -> Result<Verdict> {
         let common = [
             ("action", "upload"),

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use wikismith_wiki::{
-    ChangeId, ChangeRecord, Error, ErrorKind, Hint, History, Page, PageId, PageOrFile, PageRef,
-    PageState, Result, Revision, RevisionId, Space, split_comment,
+    ChangeId, ChangeRecord, Comment, Error, ErrorKind, Hint, History, Page, PageId, PageOrFile,
+    PageRef, PageState, Result, Revision, RevisionId, Space,
 };
 
 use crate::client::{Client, WITH_TEXT};
@@ -81,14 +81,18 @@ impl History for MediaWikiStore {
         if found.len() < wanted {
             found.extend(self.client.deleted_revisions(id.as_str(), wanted - found.len())?);
         }
-        let revision = |found: RevisionInfo| Revision {
-            revision: found.revid.id(),
-            author: found.user,
-            date: found.timestamp,
-            message: split_comment(&found.comment).0,
-            bytes: found.size,
-            sections_changed: None,
-            moved_from: None,
+        let site = self.client.site()?;
+        let revision = |found: RevisionInfo| {
+            let Comment { author, message, .. } = site.comment(&found.user, &found.comment);
+            Revision {
+                revision: found.revid.id(),
+                author,
+                date: found.timestamp,
+                message,
+                bytes: found.size,
+                sections_changed: None,
+                moved_from: None,
+            }
         };
         Ok(found.into_iter().skip(skip).take(limit).map(revision).collect())
     }

@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use wikismith_wiki::{
-    Change, ChangeId, Commit, Deadline, Error, ErrorKind, Hint, Outcome, Page, Pause, Result,
-    Saved, SavedPage, Written, comment_for, sections_changed,
+    Change, ChangeId, Comment, Commit, Deadline, Error, ErrorKind, Hint, Outcome, Page, Pause,
+    Result, Saved, SavedPage, Written, sections_changed,
 };
 
 use crate::client::Client;
@@ -64,7 +64,7 @@ pub(crate) fn save(
         client,
         title,
         text,
-        summary: &comment_for(commit.note),
+        summary: &Comment::text_for(commit),
         base: base.unwrap_or_default(),
     };
     let landed = match save.send(commit.deadline) {

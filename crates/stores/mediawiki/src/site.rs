@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Deserialize;
 use wikismith_markup::Syntax;
 use wikismith_markup::wikitext::Wikitext;
-use wikismith_wiki::{Error, ErrorKind, PageId, Result, Space, paths};
+use wikismith_wiki::{Comment, Error, ErrorKind, PageId, Result, Space, paths};
 
 pub(crate) const MAIN_NAMESPACE: i32 = 0;
 /// Without a colon in front, a link into one of these shows a file or puts its page on a list.
@@ -88,6 +88,10 @@ impl Site {
             Error::new(ErrorKind::NotFound, message, format!("Use one of: {}.", names.join(", ")))
         })?;
         Ok(vec![found])
+    }
+
+    pub fn comment(&self, account: &str, text: &str) -> Comment {
+        Comment::parse(text, account.to_owned(), account == self.user)
     }
 
     /// The title that a page with this text sends its readers to.

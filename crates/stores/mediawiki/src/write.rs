@@ -3,8 +3,8 @@
 use serde::de::IgnoredAny;
 use wikismith_markup::Syntax;
 use wikismith_wiki::{
-    Change, ChangeId, ChangeSet, Commit, Detail, Error, ErrorKind, FileChange, FilePath, Outcome,
-    Page, PageId, Prepared, Result, Saved, SavedPage, Writer, Written, comment_for,
+    Change, ChangeId, ChangeSet, Comment, Commit, Detail, Error, ErrorKind, FileChange, FilePath,
+    Outcome, Page, PageId, Prepared, Result, Saved, SavedPage, Writer, Written,
 };
 
 use crate::client::Client;
@@ -107,7 +107,7 @@ fn act(
     action: &str,
     commit: &Commit<'_>,
 ) -> ApiResult<Option<Error>> {
-    let reason = comment_for(commit.note);
+    let reason = Comment::text_for(commit);
     let common = [("reason", &*reason), ("watchlist", "nochange")];
     let (parameters, deadline) = (&[parameters, &common].concat(), commit.deadline);
     let request = Request { effect: Effect::Write, parameters, upload: None, action, deadline };

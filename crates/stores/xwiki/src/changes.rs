@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use serde::Deserialize;
 use wikismith_wiki::{
-    ChangeId, ChangeRecord, FilePath, PageId, PageState, Result, RevisionId, Touched, paths,
-    split_comment,
+    ChangeId, ChangeRecord, Comment, FilePath, PageId, PageState, Result, RevisionId, Touched,
+    paths,
 };
 
 use crate::client::{Client, no_revision};
@@ -128,11 +128,11 @@ impl Client {
         };
         let before = (version != Number::FIRST).then(|| state(format!("{BEFORE}{version}")));
         let touched = Touched::Page { before, after: Some(state(version.to_string())) };
-        let (message, undoes) = split_comment(Stamp::split(&entry.comment).0);
+        let Comment { author, message, undoes } = self.comment_of(entry);
         Ok(ChangeRecord {
             id: change_id(page, version),
             date: jiff::Timestamp::from_millisecond(entry.modified).unwrap_or_default(),
-            author: self.user_name(&entry.modifier),
+            author,
             message,
             touched: vec![touched],
             undoes,
@@ -145,5 +145,10 @@ impl Client {
     /// A user of this wiki goes without its prefix.
     pub fn user_name(&self, reference: &str) -> String {
         local_part(reference, &self.config.wiki).unwrap_or(reference).to_owned()
+    }
+
+    pub fn comment_of(&self, entry: &HistoryEntry) -> Comment {
+        let is_own = self.connection.is_own_account(&entry.modifier);
+        Comment::parse(Stamp::split(&entry.comment).0, self.user_name(&entry.modifier), is_own)
     }
 }

@@ -3,14 +3,13 @@
 use std::ops::ControlFlow;
 
 use wikismith_wiki::{
-    ChangeId, ChangeRecord, Error, ErrorKind, History, Page, PageId, PageOrFile, PageRef,
-    PageState, Reader, Result, Revision, RevisionId, Space, digest, split_comment,
+    ChangeId, ChangeRecord, Comment, Error, ErrorKind, History, Page, PageId, PageOrFile, PageRef,
+    PageState, Reader, Result, Revision, RevisionId, Space, digest,
 };
 
 use crate::bin::{BinEntry, BinId};
 use crate::client::no_revision;
 use crate::page::page_ref;
-use crate::stamp::Stamp;
 use crate::store::XWikiStore;
 use crate::unlisted::{self, Unlisted};
 
@@ -86,14 +85,17 @@ impl History for XWikiStore {
                 self.client.all_in_bin(page.space())?.into_iter().filter(|one| one.page == page);
             return Ok(deleted.skip(skip).take(limit).map(as_deleted).collect());
         }
-        let revisions = entries.iter().map(|entry| Revision {
-            revision: entry.version.id(),
-            author: self.client.user_name(&entry.modifier),
-            date: jiff::Timestamp::from_millisecond(entry.modified).unwrap_or_default(),
-            message: split_comment(Stamp::split(&entry.comment).0).0,
-            bytes: None,
-            sections_changed: None,
-            moved_from: None,
+        let revisions = entries.iter().map(|entry| {
+            let Comment { author, message, .. } = self.client.comment_of(entry);
+            Revision {
+                revision: entry.version.id(),
+                author,
+                date: jiff::Timestamp::from_millisecond(entry.modified).unwrap_or_default(),
+                message,
+                bytes: None,
+                sections_changed: None,
+                moved_from: None,
+            }
         });
         Ok(revisions.collect())
     }

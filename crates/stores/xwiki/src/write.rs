@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use wikismith_wiki::{
-    Attempt, ChangeId, Commit, Deadline, Error, ErrorKind, Outcome, Result, Saved, SavedPage,
-    WRITE_TIMEOUT, comment_for,
+    Attempt, ChangeId, Comment, Commit, Deadline, Error, ErrorKind, Outcome, Result, Saved,
+    SavedPage, WRITE_TIMEOUT,
 };
 
 use crate::changes::change_id;
@@ -59,7 +59,7 @@ pub(crate) fn write(
 ) -> Result<Outcome> {
     let previous = base.as_ref().map(|base| base.version);
     let stamp = Stamp::new(previous.map_or(Origin::Nothing, Origin::Edit));
-    let saved = match save(client, page, fields, &comment_for(commit.note), stamp)? {
+    let saved = match save(client, page, fields, &Comment::text_for(commit), stamp)? {
         Put::Overlapped => return Ok(Outcome::Stale),
         Put::Created(_) if base.is_some() => return Err(delete_again(client, page)),
         Put::Created(saved) => {

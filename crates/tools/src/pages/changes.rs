@@ -52,6 +52,8 @@ pub struct ChangeRow {
 pub struct ProposalRow {
     pub proposal: String,
     pub state: State,
+    pub reviewer: Option<String>,
+    pub decided: Option<Timestamp>,
     pub reason: Option<String>,
     pub change: Option<String>,
     pub wiki: String,
@@ -63,10 +65,35 @@ pub struct ProposalRow {
 
 impl From<Proposal> for ProposalRow {
     fn from(
-        Proposal { id, state, reason, change, wiki, date, author, message, mut pages, .. }: Proposal,
+        Proposal {
+            id,
+            state,
+            reviewer,
+            decided,
+            reason,
+            change,
+            wiki,
+            date,
+            author,
+            message,
+            mut pages,
+            ..
+        }: Proposal,
     ) -> Self {
         pages.truncate(PAGES_NAMED);
-        Self { proposal: id, state, reason, change, wiki, date, author, message, pages }
+        Self {
+            proposal: id,
+            state,
+            reviewer,
+            decided,
+            reason,
+            change,
+            wiki,
+            date,
+            author,
+            message,
+            pages,
+        }
     }
 }
 

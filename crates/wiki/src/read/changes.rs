@@ -6,13 +6,14 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::{
-    ChangeId, ChangeRecord, Comparison, Error, Names, PageOrFile, Result, Space, Touched, Wiki,
+    Author, ChangeId, ChangeRecord, Comparison, Error, Names, PageOrFile, Result, Space, Touched,
+    Wiki,
 };
 
 #[derive(Debug, Clone, Default)]
 pub struct ChangeFilter {
     pub since: Option<Timestamp>,
-    /// A whole author, or its program or its user alone: `cli (ann)`, `cli` or `ann`.
+    /// A whole author, or a part of one, such as its user.
     pub author: Option<String>,
     pub space: Space,
 }
@@ -44,14 +45,8 @@ impl ChangeFilter {
     /// Whether a change of this time and author passes.
     pub fn takes(&self, date: Timestamp, author: &str) -> bool {
         self.since.is_none_or(|since| date >= since)
-            && self.author.as_ref().is_none_or(|wanted| is_by(author, wanted))
+            && self.author.as_ref().is_none_or(|wanted| Author::is_named(author, wanted))
     }
-}
-
-fn is_by(author: &str, wanted: &str) -> bool {
-    let parts = author.strip_suffix(')').and_then(|author| author.split_once(" ("));
-    let mut names = std::iter::once(author).chain(parts.into_iter().flat_map(<[&str; 2]>::from));
-    names.any(|name| name.to_lowercase() == wanted.trim().to_lowercase())
 }
 
 /// Up to `limit` changes, newest first, from the one after `after`.

@@ -11,5 +11,6 @@ mod lists;
 pub mod readable;
 pub mod reading;
 pub mod report;
+pub mod tokens;
 pub mod wikis;
 pub mod writes;

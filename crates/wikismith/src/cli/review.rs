@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use axum::response::Redirect;
 use axum::routing::get;
-use wikismith_review::{Auth, PATH, new_secret};
+use wikismith_auth::{Identity, Keyring, Role, new_token};
+use wikismith_review::{Auth, PATH};
 use wikismith_tools::App;
 use wikismith_wiki::Result;
 
 use super::output::print;
 use crate::http::hosts::Hosts;
-use crate::http::listen;
+use crate::http::{Terms, USUAL_PATIENCE, listen};
 
 #[derive(Debug, clap::Args)]
 pub struct Review {
@@ -27,17 +28,21 @@ pub struct Review {
 
 impl Review {
     pub fn run(&self, app: &Arc<App>) -> Result<()> {
-        let secret = new_secret()?;
-        let auth = Auth::new(
-            Arc::clone(app),
-            &secret,
-            true,
-            Box::new(|headers| Hosts::default().accept(headers)),
-        );
+        let secret = new_token()?;
+        let user = Identity::unnamed(app.local_client("review").who, Role::Review);
+        let auth = Auth {
+            app: Arc::clone(app),
+            keyring: Arc::new(Keyring::of_one(&secret, user)),
+            sees_commits: true,
+            is_https: false,
+            patience: USUAL_PATIENCE,
+            is_addressed_to_us: Box::new(|headers| Hosts::default().accept(headers)),
+        };
         let routes = auth.routes().route("/", get(async || Redirect::to(PATH)));
         listen(
             ("127.0.0.1", self.port),
             routes,
+            Terms { tls: None, patience: USUAL_PATIENCE },
             "Choose a free port with --port, or leave it out.",
             |address| {
                 if let Err(error) = print(&format!("http://{address}{PATH}/?token={secret}\n")) {

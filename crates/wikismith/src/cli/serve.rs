@@ -45,6 +45,7 @@ impl Serve {
         let server = Server {
             app: Arc::clone(app),
             toolsets: toolsets.into(),
+            caller: None,
             // Over HTTP, what one caller has read says nothing of the next.
             client: Client {
                 seen: (!self.http.http).then(Arc::default),

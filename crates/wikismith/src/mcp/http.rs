@@ -1,27 +1,33 @@
 //! MCP over streamable HTTP. It keeps no session, so any replica can take any request.
 
+mod challenge;
 mod gate;
 
 use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::routing::{any, get};
 use axum::{Json, Router};
-use gate::Gate;
+use governor::{Quota, RateLimiter};
 use serde_json::json;
+use wikismith_auth::oauth::{self, Verifier};
+use wikismith_auth::{Keyring, Role, TokenFile};
 use wikismith_review::Auth;
-use wikismith_settings::variable;
+use wikismith_settings::{Settings, variable};
 use wikismith_wiki::{Error, Result};
 
+use self::challenge::Challenges;
+use self::gate::Gate;
 use super::server::Server;
 use crate::http::hosts::Hosts;
-use crate::http::listen;
+use crate::http::{Terms, USUAL_PATIENCE, listen, tls};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "http_flags")]
 pub struct Flags {
-    /// Serve at http://MCP_BIND_HOST:MCP_BIND_PORT/mcp, to holders of MCP_BEARER_TOKEN or MCP_READ_TOKEN
+    /// Serve at http://MCP_BIND_HOST:MCP_BIND_PORT/mcp, to holders of a token
     #[arg(long, env = "WIKISMITH_HTTP", value_parser = clap::builder::FalseyValueParser::new())]
     pub http: bool,
 
@@ -29,13 +35,23 @@ pub struct Flags {
     #[arg(long, env = "WIKISMITH_ALLOWED_HOST", value_delimiter = ',', value_name = "NAME")]
     allowed_host: Vec<String>,
 
-    /// With --http, the most requests a minute for each token [default: no limit]
+    /// With --http, the most requests a minute for each person [default: no limit]
     #[arg(long, env = "WIKISMITH_RATE_LIMIT", value_name = "N")]
     rate_limit: Option<NonZeroU32>,
 
     /// With --http, let callers read the git commits of a folder wiki's pages
     #[arg(long, env = "WIKISMITH_GIT_HISTORY", value_parser = clap::builder::FalseyValueParser::new())]
     git_history: bool,
+
+    /// With --http, drop a connection that is idle, or takes this long to send a request
+    #[arg(long, env = "WIKISMITH_IDLE_TIMEOUT", value_name = "SECONDS", default_value_t = USUAL_PATIENCE.as_secs(), value_parser = clap::value_parser!(u64).range(1..=3600))]
+    idle_timeout: u64,
+
+    #[command(flatten)]
+    oauth: oauth::Flags,
+
+    #[command(flatten)]
+    tls: tls::Flags,
 }
 
 /// Serves until the process is asked to stop, then finishes the calls under way.
@@ -49,51 +65,85 @@ pub fn serve(server: &Server, flags: &Flags) -> Result<()> {
     // The address that was asked for is one of the server's names, unless it stands for all.
     let is_every_address =
         host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_unspecified());
-    let names = flags.allowed_host.iter().chain((!is_every_address).then_some(&host));
-    let hosts = Hosts::new(names)?;
+    let public_url = flags.oauth.public_url()?;
+    let public_host = public_url.as_ref().map(|url| url.address().host().to_owned());
+    let own_names = (!is_every_address).then_some(&host).into_iter().chain(&public_host);
+    let hosts = Hosts::new(flags.allowed_host.iter().chain(own_names))?;
+    let terms =
+        Terms { tls: flags.tls.acceptor()?, patience: Duration::from_secs(flags.idle_timeout) };
+
+    let settings = &server.app.settings;
+    let issuer = flags.oauth.issuer(|| settings.read_ca_file())?;
+    let keyring = Arc::new(keyring(settings, issuer.is_some())?);
+    let verifier = issuer.map(|(issuer, public_url)| Verifier::start(issuer, public_url));
+    let challenges = Challenges::new(verifier.clone(), settings);
     // Commits may hold what was taken out of a page on purpose.
     let mut server = server.clone();
     server.client.sees_commits = flags.git_history;
-    let gate = Arc::new(Gate::new(&server, hosts.clone(), flags.rate_limit)?);
+    let review_page = Auth {
+        app: Arc::clone(&server.app),
+        keyring: Arc::clone(&keyring),
+        sees_commits: flags.git_history,
+        is_https: terms.tls.is_some(),
+        patience: terms.patience,
+        is_addressed_to_us: Box::new({
+            let hosts = hosts.clone();
+            move |headers| hosts.accept(headers)
+        }),
+    };
+    let other_routes = review_page.routes().merge(challenges.metadata_routes());
+    let gate = Gate {
+        server,
+        hosts,
+        keyring,
+        verifier,
+        fetch_turn: tokio::sync::Mutex::default(),
+        challenges,
+        limiter: flags.rate_limit.map(|rate| RateLimiter::hashmap(Quota::per_minute(rate))),
+        patience: terms.patience,
+    };
     let routes = Router::new()
         .route("/mcp", any(gate::handle))
         .route("/mcp/", any(gate::handle))
         .route("/health", get(async || Json(json!({"status": "ok"}))))
-        .with_state(gate)
-        .merge(review_page(&server, hosts)?);
+        .with_state(Arc::new(gate))
+        .merge(other_routes);
 
     let hint =
         "Choose a free port with MCP_BIND_PORT, and an address of this machine with MCP_BIND_HOST.";
-    listen((&host, port), routes, hint, announce)
+    let has_tls = terms.tls.is_some();
+    listen((&host, port), routes, terms, hint, |address| announce(address, has_tls))
 }
 
-/// The review page, if it has a token. That is for people, so no agent's may be the same.
-fn review_page(server: &Server, hosts: Hosts) -> Result<Router> {
-    let Some(token) = variable("MCP_REVIEW_TOKEN") else { return Ok(Router::new()) };
-    if let Some(name) = ["MCP_BEARER_TOKEN", "MCP_READ_TOKEN"]
-        .into_iter()
-        .find(|name| variable(name).as_ref() == Some(&token))
-    {
-        let message =
-            format!("MCP_REVIEW_TOKEN equals {name}, so an agent could approve its own proposals");
-        return Err(Error::invalid(message, "Make another with `openssl rand -hex 32`."));
+/// It fails if nobody could call the server.
+fn keyring(settings: &Settings, has_issuer: bool) -> Result<Keyring> {
+    // A user without a state folder has no named tokens.
+    let file = if settings.tokens.is_some() {
+        Some(TokenFile::of(settings)?)
+    } else {
+        TokenFile::of(settings).ok()
+    };
+    let place =
+        file.as_ref().map(|file| format!(" None that is valid is in {}.", file.path().display()));
+    let keyring = Keyring::shared(file)?;
+    if has_issuer || keyring.has(|holder| holder.person.is_some() || holder.role != Role::Review)? {
+        return Ok(keyring);
     }
-    Ok(Auth::new(
-        Arc::clone(&server.app),
-        &token,
-        server.client.sees_commits,
-        Box::new(move |headers| hosts.accept(headers)),
-    )
-    .routes())
+    let message =
+        "serve --http needs MCP_BEARER_TOKEN, MCP_READ_TOKEN, a named token or --oauth-issuer";
+    Err(Error::invalid(
+        message,
+        format!("Make a token with `wikismith token add NAME`.{}", place.unwrap_or_default()),
+    ))
 }
 
-fn announce(address: SocketAddr) {
-    if !address.ip().is_loopback() {
+fn announce(address: SocketAddr, has_tls: bool) {
+    if !has_tls && !address.ip().is_loopback() {
         tracing::warn!(
             "{} is not a loopback address, and this server has no TLS: tokens and pages travel in \
-             the clear. Keep it on a private network, behind a proxy that adds TLS.",
+             the clear. Pass --tls-cert and --tls-key, or put it behind a proxy that adds TLS.",
             address.ip()
         );
     }
-    eprintln!("Listening on http://{address}/mcp");
+    eprintln!("Listening on {}://{address}/mcp", if has_tls { "https" } else { "http" });
 }

@@ -11,6 +11,7 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use wikismith_auth::Identity;
 use wikismith_markup::lines::one_line;
 use wikismith_tools::json::{self, Tool};
 use wikismith_tools::{App, Client, Effect, Toolset};
@@ -19,6 +20,7 @@ use wikismith_wiki::Cancel;
 use super::{progress, resource};
 
 const PROGRAM_CHARS: usize = 40;
+const UNNAMED_PROGRAM: &str = "mcp";
 
 /// Half of the runtime's 512 threads for blocking work, so that a remote wiki which has stopped
 /// answering leaves the rest to the local one.
@@ -29,6 +31,8 @@ pub struct Server {
     pub app: Arc<App>,
     pub toolsets: Arc<[Toolset]>,
     pub client: Client,
+    /// Over HTTP, who has sent the request.
+    pub caller: Option<Arc<Identity>>,
 }
 
 /// Stops a write that has not yet reached its commit.
@@ -41,6 +45,25 @@ impl Drop for CancelOnDrop {
 }
 
 impl Server {
+    /// The server as one caller over HTTP meets it.
+    pub fn for_caller(&self, caller: Arc<Identity>, program: Option<&str>) -> Self {
+        let client = self.app.remote_client(&caller, program.unwrap_or(UNNAMED_PROGRAM));
+        let client = Client { sees_commits: self.client.sees_commits, ..client };
+        Self {
+            app: Arc::clone(&self.app),
+            toolsets: Arc::clone(&self.toolsets),
+            client,
+            caller: Some(caller),
+        }
+    }
+
+    /// Whether this tool writes while the caller only reads. The attempt then goes to the audit log.
+    pub fn refuses_write(&self, name: &str) -> bool {
+        let is_barred = |tool: &&Tool| tool.effect.writes() && self.client.access.read_only;
+        let tool = self.tools().find(|tool| tool.name == name).filter(is_barred);
+        tool.is_some_and(|tool| tool.call(&self.app, &self.client, Default::default()).is_err())
+    }
+
     /// Write tools are among these even in read-only mode, where a call to one is refused by name.
     fn tools(&self) -> impl Iterator<Item = &'static Tool> {
         json::ALL.iter().filter(|tool| self.toolsets.contains(&tool.toolset))
@@ -52,10 +75,18 @@ impl Server {
 
     /// The terms of one call, which has its own author, cancellation and progress.
     fn client_of(&self, context: &RequestContext<RoleServer>) -> Client {
-        let program = context.client_info().map(|info| one_line(&info.name, PROGRAM_CHARS));
-        let program = program.filter(|name| !name.is_empty());
+        // Without a session, the library would give its own name for the client's.
+        let info =
+            if self.caller.is_some() { context.meta.client_info() } else { context.client_info() };
+        let program =
+            info.map(|info| one_line(&info.name, PROGRAM_CHARS)).filter(|name| !name.is_empty());
+        let author = match (&self.caller, program.as_deref()) {
+            (Some(caller), Some(program)) => self.app.remote_client(caller, program).author,
+            (Some(_), None) => self.client.author.clone(),
+            (None, program) => self.app.settings.author_through(program.unwrap_or(UNNAMED_PROGRAM)),
+        };
         Client {
-            author: self.app.settings.author_through(program.as_deref().unwrap_or("mcp")),
+            author,
             cancel: Cancel::default(),
             on_progress: progress::reporter(context),
             ..self.client.clone()

@@ -13,11 +13,11 @@ use super::clients::{Client, Places, Scope, is_on_path};
 use super::parts::{self, REMOTE_SERVER};
 use super::report::{OFF, OK, Report};
 use super::toml::Toml;
-use super::{file, git};
+use super::{file, git, sharing};
 use crate::cli::output::counted;
 
 /// Where the default wiki is given as OWNER/REPO, the rights to that one are checked too.
-pub fn run(mut settings: Settings) -> Result<Report> {
+pub fn run(mut settings: Settings, server: &sharing::Flags) -> Result<Report> {
     let named = settings.default_wiki.take();
     let app = App::new(Settings { audit_log: None, ..settings })?;
     let mut report = Report::default();
@@ -30,6 +30,7 @@ pub fn run(mut settings: Settings) -> Result<Report> {
     );
     check_xwiki(&app, &mut report);
     check_other_servers(&app, &mut report);
+    sharing::check(&app.settings, server, &mut report);
     let places = Places::new(&app.settings.root)?;
     for &client in Client::value_variants() {
         check_client(client, &places, &mut report);

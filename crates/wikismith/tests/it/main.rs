@@ -37,6 +37,7 @@ mod mediawiki;
 mod named_wikis;
 #[cfg(unix)]
 mod ownership;
+mod people;
 mod protocol;
 mod random_calls;
 mod rcs;

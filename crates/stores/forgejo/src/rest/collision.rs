@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use wikismith_git::{Write, new_trailer};
+use wikismith_git::{Write, new_trailer, person_trailer};
 use wikismith_wiki::{
     Attempt, Deadline, Detail, Error, ErrorKind, Hint, History as _, PageId, Pause, Result,
     RevisionId, WRITE_TIMEOUT, Writable,
@@ -35,7 +35,10 @@ impl RestWiki {
     ) -> Result<Option<Updated>> {
         // By its id we know the commit again, and history follows a rename that keeps no text.
         let mark = new_trailer();
-        let message = format!("{message}\n\n{}\n{mark}", base_line(&old.commit_sha));
+        let lines = person_trailer(&self.author)
+            .into_iter()
+            .chain([base_line(&old.commit_sha), mark.clone()]);
+        let message = format!("{message}\n\n{}", Vec::from_iter(lines).join("\n"));
         let answer = self.client.update(page, to, text, &message)?;
         let saves = match (self.saves(to, page != to), &answer) {
             (Ok(saves), _) => saves,
@@ -146,8 +149,8 @@ impl RestWiki {
             let now = text_at(newest)?;
             let message = format!("Merge updates made at the same time\n\n{}", repair_line(newest));
             let writes = [Write::new(id, Some(&now), Some(&replayed.text))];
-            let is_done =
-                now == replayed.text || self.store.write(&writes, &message, &deadline)?.is_some();
+            let is_done = now == replayed.text
+                || self.store.write(&writes, &message, None, &deadline)?.is_some();
             Ok(if is_done { Attempt::Done(replayed) } else { Attempt::Again })
         })?;
         repaired.ok_or_else(|| failure("Other writes kept coming between"))

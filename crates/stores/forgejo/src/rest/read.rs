@@ -7,7 +7,7 @@ use serde::Serialize;
 use wikismith_git::{File, GitStore, Tree};
 use wikismith_markup::lines::one_line;
 use wikismith_wiki::{
-    Caller, Cancel, Error, ErrorKind, PageId, Permissions, Readable, Result, decode, limits,
+    Author, Caller, Cancel, Error, ErrorKind, PageId, Permissions, Readable, Result, decode, limits,
 };
 
 use crate::client::Client;
@@ -23,6 +23,7 @@ pub struct RestWiki {
     pub(super) permissions: Permissions,
     /// The caller's reply budget. It cannot have read a larger text in one piece.
     pub(super) reply_bytes: usize,
+    pub(super) author: Author,
     pub(super) cancel: Cancel,
 }
 
@@ -57,9 +58,9 @@ pub(super) enum Source {
 
 impl RestWiki {
     pub(crate) fn new(client: Client, store: Arc<GitStore>, caller: Caller) -> Self {
-        let Caller { access, reply_bytes, cancel, .. } = caller;
+        let Caller { access, author, reply_bytes, cancel, .. } = caller;
         let permissions = Permissions::new(client.repo.wiki().clone(), access);
-        Self { client, store, permissions, reply_bytes, cancel }
+        Self { client, store, permissions, reply_bytes, author, cancel }
     }
 
     pub fn get(&self, name: PageName<'_>) -> Result<PageContent> {

@@ -1,7 +1,7 @@
 //! Creating, replacing and deleting whole pages.
 
 use serde::Serialize;
-use wikismith_git::{Write, long_name_notice, names_commit};
+use wikismith_git::{Write, long_name_notice, names_commit, person_trailer};
 use wikismith_markup::lines::one_line;
 use wikismith_wiki::{
     Deadline, Detail, Error, ErrorKind, Hint, Note, PageId, Readable, Result, WRITE_TIMEOUT,
@@ -15,6 +15,8 @@ use crate::names;
 const AUTHOR_CHARS: usize = 100;
 const BY_GIT: &str =
     "REST cannot write this page safely, so it was pushed with git, which fires no webhook.";
+const SIGNED: &str =
+    "So that its commit names you, the delete was pushed with git, which fires no webhook.";
 
 #[derive(Debug, Clone, Copy)]
 pub struct Update<'a> {
@@ -85,7 +87,7 @@ impl RestWiki {
         self.check_free(target.readable())?;
         let note = Note::new("create", message, &format!("Create \"{title}\""));
         self.deadline().check_not_cancelled()?;
-        let page = self.client.create(&target, content, note.message())?;
+        let page = self.client.create(&target, content, &self.message_for(&note))?;
         let page = page.ok_or_else(|| already_exists(target.id()))?;
         let notice = long_name_notice(&names::file(page.sub_url.as_str()));
         let (title, page_name, commit_sha) = (page.title, page.sub_url, page.last_commit.sha);
@@ -189,22 +191,30 @@ impl RestWiki {
         self.permissions.check_writable()?;
         let (permit, page) = self.locate_to_write(name)?;
         let page_name = permit.id().clone();
-        if let Source::Rest(found) = page.source {
+        // A delete by REST takes no message, so only a push can name a person.
+        let is_signed = self.author.person().is_some() && self.tree_if_possible().is_some();
+        if let Source::Rest(found) = &page.source
+            && !is_signed
+        {
             // A text that we cannot read, we could not bring back.
-            self.text_by_rest(&found)?;
+            self.text_by_rest(found)?;
             self.check_not_filtered(permit.id())?;
             self.deadline().check_not_cancelled()?;
             self.client.delete(&permit)?;
             return Ok(Removed {
                 page_name,
-                previous_revision: found.last_commit.sha,
+                previous_revision: found.last_commit.sha.clone(),
                 notice: None,
             });
         }
         let old = self.content(&page)?;
         let note = Note::new("delete", None, &format!("Delete \"{}\"", old.title));
         self.push(&permit, &old.text, None, &note)?;
-        Ok(Removed { page_name, previous_revision: old.commit_sha, notice: Some(BY_GIT) })
+        Ok(Removed {
+            page_name,
+            previous_revision: old.commit_sha,
+            notice: Some(if is_signed { SIGNED } else { BY_GIT }),
+        })
     }
 
     fn locate_to_write(&self, name: &str) -> Result<(Writable, Located)> {
@@ -277,10 +287,20 @@ impl RestWiki {
             Some((to, text)) => writes.push(Write::new(to.id(), None, Some(text))),
             None => {}
         }
-        match self.store.write(&writes, note.message(), &self.deadline())? {
+        match self.store.write(
+            &writes,
+            &self.message_for(note),
+            self.author.person(),
+            &self.deadline(),
+        )? {
             Some(landed) => Ok(landed.commit),
             None => Err(conflict(&self.content_by_git(page.readable())?)),
         }
+    }
+
+    fn message_for(&self, note: &Note) -> String {
+        let trailer = person_trailer(&self.author).map(|line| format!("\n\n{line}"));
+        format!("{}{}", note.message(), trailer.unwrap_or_default())
     }
 
     fn deadline(&self) -> Deadline {

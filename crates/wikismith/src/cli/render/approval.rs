@@ -26,8 +26,9 @@ impl Readable for ProposalList {
         let lines = |one: &ProposalRow| {
             let (state, date) = (wikismith_reply::word(&one.state), one.date.strftime("%F %T"));
             let pages = listed(&plain(&one.wiki), &one.pages);
-            let reason = one.reason.as_ref().map(|reason| format!("    {}\n", plain(reason)));
-            let reason = reason.unwrap_or_default();
+            let reviewer = one.reviewer.as_ref().map(|name| format!("Decided by {name}"));
+            let outcome = reviewer.iter().chain(&one.reason);
+            let reason: String = outcome.map(|line| format!("    {}\n", plain(line))).collect();
             format!(
                 "{YELLOW}{}{YELLOW:#}  {state}  {date}  {}  {}\n    {DIM}{pages}{DIM:#}{reason}",
                 one.proposal,

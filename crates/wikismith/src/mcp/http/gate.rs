@@ -1,125 +1,182 @@
 //! What a request must pass before it reaches a tool: its names, its token and its rate.
 
-use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Duration;
 
-use axum::Json;
-use axum::body::Body;
+use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
-use axum::http::header::{AUTHORIZATION, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::header::{AUTHORIZATION, RETRY_AFTER, USER_AGENT};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use governor::clock::Clock;
-use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use governor::RateLimiter;
+use governor::clock::{Clock, DefaultClock};
+use governor::state::keyed::HashMapStateStore;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use sha2::{Digest, Sha256};
-use subtle::ConstantTimeEq;
-use wikismith_reply::Budget;
-use wikismith_settings::variable;
-use wikismith_wiki::{Error, ErrorKind, Result};
+use serde::Deserialize;
+use wikismith_auth::oauth::{Refusal, Verifier};
+use wikismith_auth::{Identity, Keyring, Role};
+use wikismith_wiki::ErrorKind;
 
+use super::challenge::{Challenges, failure};
 use crate::http::hosts::Hosts;
 use crate::mcp::server::Server;
 
 /// Twice the largest text argument, which leaves room for JSON's escapes.
 const BODY_BYTES: usize = 2 * wikismith_wiki::limits::TEXT_BYTES;
-const SHORT_TOKEN: usize = 16;
-const MAKE_A_TOKEN: &str = "Make a token with `openssl rand -hex 32`.";
+const RETRY_SECONDS: u64 = 10;
 
 pub struct Gate {
-    hosts: Hosts,
-    keys: Vec<Token>,
+    pub server: Server,
+    pub hosts: Hosts,
+    pub keyring: Arc<Keyring>,
+    pub verifier: Option<Arc<Verifier>>,
+    /// Requests that wait for the issuer do so here, and not each on a thread.
+    pub fetch_turn: tokio::sync::Mutex<()>,
+    pub challenges: Challenges,
+    pub limiter: Option<RateLimiter<String, HashMapStateStore<String>, DefaultClock>>,
+    /// How long a body may take to arrive.
+    pub patience: Duration,
 }
 
-/// A token, and what it opens.
-struct Token {
-    /// Digests are all of one length, so comparing them does not even tell the token's.
-    digest: [u8; 32],
-    limiter: Option<DefaultDirectRateLimiter>,
-    service: StreamableHttpService<Server, NeverSessionManager>,
+/// Who has sent a request.
+struct Admitted {
+    identity: Arc<Identity>,
+    /// Whether they could come back with a wider OAuth scope.
+    is_oauth: bool,
 }
 
-impl Token {
-    fn from_environment(
-        name: &str,
-        read_only: bool,
-        server: &Server,
-        rate: Option<NonZeroU32>,
-    ) -> Option<Self> {
-        let token = variable(name)?;
-        if token.len() < SHORT_TOKEN {
-            tracing::warn!("{name} is short enough to guess. {MAKE_A_TOKEN}");
+/// The response that ends a request before any tool runs.
+type Stop = Box<Response>;
+
+pub async fn handle(State(gate): State<Arc<Gate>>, request: Request) -> Response {
+    gate.pass(request).await.unwrap_or_else(|stop| *stop)
+}
+
+impl Gate {
+    async fn pass(&self, request: Request) -> Result<Response, Stop> {
+        let (head, body) = request.into_parts();
+        if !self.hosts.accept(&head.headers) {
+            let hint = "Start the server with --allowed-host NAME for each name that clients use.";
+            let body =
+                failure(ErrorKind::Forbidden, "The Host or Origin is not this server's", hint);
+            return Err((StatusCode::FORBIDDEN, body).into_response().into());
         }
-        let mut server = server.clone();
-        server.client.who = format!("http:{name}");
-        server.client.access.read_only |= read_only;
-        server.client.is_confined = true;
+        let Admitted { identity, is_oauth } = self.admit(&head.headers).await?;
+        self.check_rate(&identity)?;
+        let body = match tokio::time::timeout(self.patience, to_bytes(body, BODY_BYTES)).await {
+            Ok(Ok(body)) => body,
+            Ok(Err(_)) => {
+                let body = failure(
+                    ErrorKind::TooLarge,
+                    "The request is over 4 MiB, or was cut off",
+                    "Send less at once.",
+                );
+                return Err((StatusCode::PAYLOAD_TOO_LARGE, body).into_response().into());
+            }
+            Err(_) => return Err(StatusCode::REQUEST_TIMEOUT.into_response().into()),
+        };
+
+        let could_write =
+            is_oauth && identity.role == Role::Read && !self.server.client.access.read_only;
+        let server = self.server.for_caller(identity, program_in(&head.headers));
+        if could_write && tool_in(&body).is_some_and(|tool| server.refuses_write(&tool)) {
+            return Err(self.challenges.insufficient_scope("This token may only read").into());
+        }
         // The gate checks the names itself, so that a foreign page cannot even try a token.
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
             .with_legacy_session_mode(false)
             .with_json_response(true)
             .with_max_request_body_bytes(BODY_BYTES);
-        Some(Self {
-            digest: Sha256::digest(token).into(),
-            limiter: rate.map(|rate| RateLimiter::direct(Quota::per_minute(rate))),
-            service: StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config),
+        let service = StreamableHttpService::new(
+            move || Ok(server.clone()),
+            Arc::<NeverSessionManager>::default(),
+            config,
+        );
+        Ok(service.handle(Request::from_parts(head, Body::from(body))).await.map(Body::new))
+    }
+
+    async fn admit(&self, headers: &HeaderMap) -> Result<Admitted, Stop> {
+        let refuse = |reason| Box::new(self.challenges.unauthorized(reason));
+        let token = bearer_token(headers).ok_or_else(|| refuse(None))?;
+        let known = self.keyring.holder_of_token(token).map_err(|error| {
+            tracing::error!("{error}");
+            unavailable("The server cannot read its tokens")
+        })?;
+        let verifier = match (known, &self.verifier) {
+            (Some(holder), _) if holder.role == Role::Review => {
+                return Err(refuse(Some("A review token opens only the review page")));
+            }
+            (Some(identity), _) => return Ok(Admitted { identity, is_oauth: false }),
+            (None, None) => return Err(refuse(Some("The token is wrong, revoked or expired"))),
+            (None, Some(verifier)) => verifier,
+        };
+        let mut outcome = verifier.verify(token);
+        if matches!(outcome, Err(Refusal::UnknownKey)) {
+            let (_turn, verifier, token) =
+                (self.fetch_turn.lock().await, Arc::clone(verifier), token.to_owned());
+            let fetched =
+                tokio::task::spawn_blocking(move || verifier.verify_with_new_keys(&token)).await;
+            outcome = fetched.unwrap_or(Err(Refusal::IssuerDown));
+        }
+        outcome.map(|identity| Admitted { identity, is_oauth: true }).map_err(|refusal| {
+            match refusal {
+                Refusal::Invalid(reason) => refuse(Some(reason)),
+                Refusal::UnknownKey => refuse(Some("No key of the issuer has signed the token")),
+                Refusal::NoScope => {
+                    self.challenges.insufficient_scope("The token has no scope for wikis").into()
+                }
+                Refusal::IssuerDown => {
+                    unavailable("The token cannot be checked, since its issuer does not answer")
+                }
+            }
+        })
+    }
+
+    fn check_rate(&self, identity: &Identity) -> Result<(), Stop> {
+        let Some(limiter) = &self.limiter else { return Ok(()) };
+        limiter.check_key(&identity.rate_key()).map_err(|refusal| {
+            let seconds = refusal.wait_time_from(limiter.clock().now()).as_secs() + 1;
+            let hint = format!("Wait {seconds} s, then retry.");
+            let body = failure(ErrorKind::RateLimited, "You have made too many requests", &hint);
+            (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, seconds)], body).into_response().into()
         })
     }
 }
 
-impl Gate {
-    pub fn new(server: &Server, hosts: Hosts, rate: Option<NonZeroU32>) -> Result<Self> {
-        let tokens = [("MCP_BEARER_TOKEN", false), ("MCP_READ_TOKEN", true)].into_iter();
-        let keys: Vec<Token> = tokens
-            .filter_map(|(name, read_only)| Token::from_environment(name, read_only, server, rate))
-            .collect();
-        match &keys[..] {
-            [] => {
-                let message =
-                    "serve --http needs MCP_BEARER_TOKEN, or MCP_READ_TOKEN for reading only";
-                return Err(Error::invalid(message, MAKE_A_TOKEN));
-            }
-            [full, read] if full.digest == read.digest => {
-                let message = "MCP_READ_TOKEN equals MCP_BEARER_TOKEN, so it could write";
-                return Err(Error::invalid(message, MAKE_A_TOKEN));
-            }
-            _ => {}
-        }
-        Ok(Self { hosts, keys })
-    }
-
-    fn key(&self, headers: &HeaderMap) -> Option<&Token> {
-        let (scheme, token) =
-            headers.get(AUTHORIZATION)?.as_bytes().split_at_checked("Bearer ".len())?;
-        let digest = Sha256::digest(token.trim_ascii());
-        let key = self.keys.iter().find(|key| key.digest.ct_eq(&digest[..]).into());
-        key.filter(|_| scheme.eq_ignore_ascii_case(b"Bearer "))
-    }
+/// A 401 would make the client throw away a token that may be good.
+fn unavailable(message: &str) -> Stop {
+    let body = failure(
+        ErrorKind::Unavailable,
+        message,
+        "Keep the token, and retry later. The server's log says more.",
+    );
+    (StatusCode::SERVICE_UNAVAILABLE, [(RETRY_AFTER, RETRY_SECONDS)], body).into_response().into()
 }
 
-pub async fn handle(State(gate): State<Arc<Gate>>, request: Request) -> Response {
-    let body = |kind, message: &str, hint: &str| {
-        Json(wikismith_reply::failure(&Error::new(kind, message, hint), Budget::UNBOUNDED))
-    };
-    if !gate.hosts.accept(request.headers()) {
-        let hint = "Start the server with --allowed-host NAME for each name that clients use.";
-        let body = body(ErrorKind::Forbidden, "The Host or Origin is not this server's", hint);
-        return (StatusCode::FORBIDDEN, body).into_response();
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) =
+        str::from_utf8(headers.get(AUTHORIZATION)?.as_bytes()).ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("Bearer").then(|| token.trim())
+}
+
+/// Before MCP 2026-07-28, a request without a session names its client only so.
+fn program_in(headers: &HeaderMap) -> Option<&str> {
+    headers.get(USER_AGENT)?.to_str().ok()?.split(['/', ' ']).next().filter(|name| !name.is_empty())
+}
+
+/// The tool that a message calls.
+fn tool_in(body: &[u8]) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Message {
+        method: String,
+        params: Parameters,
     }
-    let Some(key) = gate.key(request.headers()) else {
-        let hint = "Send the header `Authorization: Bearer TOKEN`.";
-        let body = body(ErrorKind::Unauthorized, "The token is missing or wrong", hint);
-        return (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, "Bearer")], body).into_response();
-    };
-    if let Some(limiter) = &key.limiter
-        && let Err(refusal) = limiter.check()
-    {
-        let seconds = refusal.wait_time_from(limiter.clock().now()).as_secs() + 1;
-        let hint = format!("Wait {seconds} s, then retry.");
-        let body = body(ErrorKind::RateLimited, "This token has made too many requests", &hint);
-        return (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, seconds)], body).into_response();
+    #[derive(Deserialize)]
+    struct Parameters {
+        name: String,
     }
-    key.service.handle(request).await.map(Body::new)
+    let Message { method, params } = serde_json::from_slice(body).ok()?;
+    (method == "tools/call").then_some(params.name)
 }
