@@ -6,6 +6,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 const binary = resolve(process.env.WIKISMITH_BINARY);
@@ -68,13 +69,26 @@ export class Stage {
     return readFileSync(join(this.scratch, "project/docs", path), "utf8");
   }
 
-  start(words) {
-    const env = { PATH: process.env.PATH, HOME: this.scratch, USER: "me" };
+  start(words, variables = {}) {
+    const env = { PATH: process.env.PATH, HOME: this.scratch, USER: "me", ...variables };
     const options = { cwd: join(this.scratch, "project"), env, stdio: ["pipe", "pipe", "ignore"] };
     const child = spawn(binary, [...words, "--folder", "docs"], options);
     this.children.push(child);
     const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
     return { child, nextLine: async () => (await lines.next()).value };
+  }
+
+  // Starts a shared server at this address, and waits until it answers.
+  async share(origin, flags) {
+    const { child } = this.start(["serve", "--http", ...flags], {
+      MCP_BIND_PORT: new URL(origin).port,
+    });
+    while (!(await fetch(`${origin}/health`).catch(() => null))) {
+      if (child.exitCode !== null) {
+        throw new Error("The server did not start");
+      }
+      await setTimeout(20);
+    }
   }
 
   // An MCP client. Its `edit` reads the page's version first, as an agent does.
