@@ -1,10 +1,11 @@
 //! The tokens that a server knows itself: those of its environment, and the named ones.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use wikismith_settings::variable;
-use wikismith_wiki::{Error, Result};
+use wikismith_wiki::{Error, Result, Stamp};
 
 use crate::identity::{Identity, Role};
 use crate::secret::{Fingerprint, PREFIX, Pass};
@@ -19,7 +20,6 @@ const SHORT_TOKEN: usize = 16;
 const MAKE_A_TOKEN: &str = "Make a token with `openssl rand -hex 32`.";
 
 struct Key {
-    hash: Fingerprint,
     identity: Arc<Identity>,
     /// `None` for one of the environment.
     named: Option<NamedToken>,
@@ -31,15 +31,17 @@ impl Key {
     }
 }
 
+type Keys = HashMap<Fingerprint, Key>;
+
 /// What the file held when it was last read.
 #[derive(Default)]
 struct Parsed {
-    bytes: Vec<u8>,
-    keys: Vec<Key>,
+    stamp: Option<Stamp>,
+    keys: Keys,
 }
 
 pub struct Keyring {
-    fixed: Vec<Key>,
+    fixed: Keys,
     file: Option<TokenFile>,
     parsed: Mutex<Arc<Parsed>>,
 }
@@ -48,7 +50,7 @@ impl Keyring {
     /// That of a shared server. It fails if the file is damaged.
     pub fn shared(file: Option<TokenFile>) -> Result<Self> {
         let mut given: Vec<(&str, String)> = Vec::new();
-        let mut fixed = Vec::new();
+        let mut fixed = Keys::new();
         for (name, role) in VARIABLES {
             let Some(token) = variable(name) else { continue };
             if let Some((other, _)) = given.iter().find(|(_, other)| *other == token) {
@@ -64,7 +66,7 @@ impl Keyring {
             } else if token.len() < SHORT_TOKEN {
                 tracing::warn!("{name} is short enough to guess. {MAKE_A_TOKEN}");
             }
-            fixed.push(fixed_key(&token, Identity::unnamed(format!("http:{name}"), role)));
+            fixed.extend([fixed_key(&token, Identity::unnamed(format!("http:{name}"), role))]);
             given.push((name, token));
         }
         let keyring = Self { fixed, file, parsed: Mutex::default() };
@@ -73,7 +75,7 @@ impl Keyring {
 
     /// One that knows a single token.
     pub fn of_one(token: &str, identity: Identity) -> Self {
-        Self { fixed: vec![fixed_key(token, identity)], file: None, parsed: Mutex::default() }
+        Self { fixed: [fixed_key(token, identity)].into(), file: None, parsed: Mutex::default() }
     }
 
     /// `None` for a token that is unknown, revoked or expired.
@@ -96,33 +98,33 @@ impl Keyring {
     /// Whether a token that is valid now passes the test.
     pub fn has(&self, is_wanted: impl Fn(&Identity) -> bool) -> Result<bool> {
         let any_in =
-            |keys: &[Key]| keys.iter().any(|key| key.is_valid() && is_wanted(&key.identity));
+            |keys: &Keys| keys.values().any(|key| key.is_valid() && is_wanted(&key.identity));
         Ok(any_in(&self.fixed) || any_in(&self.named()?.keys))
     }
 
-    /// The file is read each time, since its dates may not show a change on a shared disk.
+    /// The named tokens as they are now.
     fn named(&self) -> Result<Arc<Parsed>> {
         let known = Arc::clone(&self.parsed.lock());
         let Some(file) = &self.file else { return Ok(known) };
-        let bytes = file.bytes()?;
-        if bytes == known.bytes {
+        let stamp = file.stamp()?;
+        if stamp.is_some() && stamp == known.stamp {
             return Ok(known);
         }
-        let mut keys = Vec::new();
-        for stored in file.parse(&bytes)? {
+        let mut keys = Keys::new();
+        for stored in file.read()? {
             let identity = Arc::new(stored.token.identity()?);
-            keys.push(Key { hash: stored.hash, identity, named: Some(stored.token) });
+            keys.insert(stored.hash, Key { identity, named: Some(stored.token) });
         }
-        let parsed = Arc::new(Parsed { bytes, keys });
+        let parsed = Arc::new(Parsed { stamp, keys });
         *self.parsed.lock() = Arc::clone(&parsed);
         Ok(parsed)
     }
 }
 
-fn fixed_key(token: &str, identity: Identity) -> Key {
-    Key { hash: Pass::of(token).fingerprint(), identity: Arc::new(identity), named: None }
+fn fixed_key(token: &str, identity: Identity) -> (Fingerprint, Key) {
+    (Pass::of(token).fingerprint(), Key { identity: Arc::new(identity), named: None })
 }
 
-fn find(keys: &[Key], hash: &Fingerprint) -> Option<Arc<Identity>> {
-    keys.iter().find(|key| key.hash.is(hash) && key.is_valid()).map(|key| Arc::clone(&key.identity))
+fn find(keys: &Keys, hash: &Fingerprint) -> Option<Arc<Identity>> {
+    keys.get(hash).filter(|key| key.is_valid()).map(|key| Arc::clone(&key.identity))
 }

@@ -6,7 +6,6 @@
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use subtle::ConstantTimeEq;
 use wikismith_wiki::{Error, ErrorKind, Result};
 
 /// By it, we and any scanner for leaked secrets know our tokens.
@@ -45,11 +44,6 @@ impl Pass {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// How long it takes to compare two says nothing of any token.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Fingerprint(String);
-
-impl Fingerprint {
-    pub fn is(&self, other: &Self) -> bool {
-        self.0.as_bytes().ct_eq(other.0.as_bytes()).into()
-    }
-}

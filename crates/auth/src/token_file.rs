@@ -2,15 +2,15 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use wikismith_folder::ProjectState;
 use wikismith_folder::files::{if_found, replace_private};
+use wikismith_folder::{ProjectState, settled_stamp};
 use wikismith_settings::{Settings, state_folder};
 use wikismith_wiki::{
-    Deadline, Error, ErrorKind, Pause, Person, Result, Scope, WRITE_TIMEOUT, digest,
+    Deadline, Error, ErrorKind, Pause, Person, Result, Scope, Stamp, WRITE_TIMEOUT, digest,
 };
 
 use crate::identity::{Identity, Role};
@@ -86,7 +86,7 @@ impl TokenFile {
     }
 
     pub fn list(&self) -> Result<Vec<NamedToken>> {
-        Ok(self.parse(&self.bytes()?)?.into_iter().map(|stored| stored.token).collect())
+        Ok(self.read()?.into_iter().map(|stored| stored.token).collect())
     }
 
     /// Returns the token itself, which is kept nowhere. A person has one for each role.
@@ -126,12 +126,17 @@ impl TokenFile {
         })
     }
 
-    /// Empty if there is no file.
-    pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
-        Ok(if_found(fs::read(&self.path)).map_err(self.failed("read"))?.unwrap_or_default())
+    /// It differs after any change. `None` where that cannot be told, as just after one.
+    pub(crate) fn stamp(&self) -> Result<Option<Stamp>> {
+        let now = SystemTime::now();
+        // A network file system asks its server for a file's times only when that is opened.
+        let found = if_found(File::open(&self.path).and_then(|file| file.metadata()));
+        let stamp = found.map_err(self.failed("read"))?.map(|file| settled_stamp(&file, now));
+        Ok(stamp.filter(|stamp| *stamp != Stamp::UNKNOWN))
     }
 
-    pub(crate) fn parse(&self, bytes: &[u8]) -> Result<Vec<Stored>> {
+    /// Empty if there is no file.
+    pub(crate) fn read(&self) -> Result<Vec<Stored>> {
         #[derive(Deserialize)]
         struct Head {
             format: u32,
@@ -144,7 +149,9 @@ impl TokenFile {
                 "Mend it, upgrade Wikismith, or move it away and add the tokens again.",
             )
         };
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii();
+        let bytes =
+            if_found(fs::read(&self.path)).map_err(self.failed("read"))?.unwrap_or_default();
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
         if bytes.is_empty() {
             return Ok(Vec::new());
         }
@@ -181,7 +188,7 @@ impl TokenFile {
                 "Retry in a moment.",
             )
         })?;
-        let mut tokens = self.parse(&self.bytes()?)?;
+        let mut tokens = self.read()?;
         let outcome = change(&mut tokens)?;
         let write = || {
             let text = serde_json::to_string_pretty(&Contents { format: FORMAT, tokens })? + "\n";

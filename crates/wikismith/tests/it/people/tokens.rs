@@ -76,6 +76,8 @@ fn two_replicas_refuse_a_revoked_token_at_the_next_request() {
     let statuses =
         |token: &str| replicas.each_ref().map(|served| list_tools(served, token).status());
     let (reading, bob) = (add(&["ann", "--role", "read"]), add(&["bob"]));
+    // A server keeps what it has read only of a file that has not just changed.
+    std::thread::sleep(std::time::Duration::from_millis(100));
     assert_eq!([&ann, &reading, &bob].map(|token| statuses(token)), [[200; 2]; 3]);
 
     assert_eq!(admin.run(&[&["token", "revoke", "Ann"][..], &file].concat()).code, 0);

@@ -1,8 +1,11 @@
 //! 64 clients mix reads, searches and edits on a local wiki over loopback: first alone, and then
 //! while 64 more wait on an XWiki that takes two seconds to answer.
 //!
-//! `cargo bench --bench http`. `WIKISMITH_BASELINE` may name another build, which is measured next.
+//! `cargo bench --bench http`, and with `-- tokens` only the cost of checking a token.
+//! `WIKISMITH_BASELINE` may name another build, which is measured next.
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
+
+mod tokens;
 
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -20,6 +23,10 @@ const SECTIONS: usize = 8;
 static EDITS: AtomicUsize = AtomicUsize::new(0);
 
 fn main() {
+    tokens::run(env!("CARGO_BIN_EXE_wikismith"), new_project().path());
+    if std::env::args().any(|word| word == "tokens") {
+        return;
+    }
     run(env!("CARGO_BIN_EXE_wikismith"));
     if let Ok(program) = std::env::var("WIKISMITH_BASELINE") {
         println!("\nthe baseline:");
@@ -27,8 +34,7 @@ fn main() {
     }
 }
 
-fn run(program: &str) {
-    EDITS.store(0, Ordering::Relaxed);
+fn new_project() -> tempfile::TempDir {
     let project = tempfile::tempdir().unwrap();
     let folder = project.path().join(".rcs/wiki");
     std::fs::create_dir_all(&folder).unwrap();
@@ -40,6 +46,13 @@ fn run(program: &str) {
             (0..SECTIONS).map(|section| format!("## S{section}\n\n{}\n\n", words())).collect();
         std::fs::write(folder.join(format!("p{page}.md")), text).unwrap();
     }
+    project
+}
+
+fn run(program: &str) {
+    EDITS.store(0, Ordering::Relaxed);
+    let project = new_project();
+    let folder = project.path().join(".rcs/wiki");
     let xwiki = XWiki::start();
     xwiki.wiki().save("Main.WebHome", "text");
     let mut command = Command::new(program);
