@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use wikismith_folder::files::{if_found, replace_private};
-use wikismith_folder::{ProjectState, settled_stamp};
+use wikismith_folder::settled_stamp;
 use wikismith_settings::{Settings, state_folder};
 use wikismith_wiki::{
     Deadline, Error, ErrorKind, Pause, Person, Result, Scope, Stamp, WRITE_TIMEOUT, digest,
@@ -56,29 +56,29 @@ impl NamedToken {
     }
 
     fn is_of(&self, name: &str, role: Option<Role>) -> bool {
-        self.name.to_lowercase() == name.trim().to_lowercase()
+        Person::key_of(&self.name) == Person::key_of(name)
             && role.is_none_or(|role| role == self.role)
     }
 }
 
 pub struct TokenFile {
     path: PathBuf,
-    /// Where the file lies in the state folder.
-    entry: Option<ProjectState>,
 }
 
 impl TokenFile {
-    /// The one that `--tokens` names, or else the project's.
+    /// The one that `--tokens` names, or else the project's. That goes by the project's path alone,
+    /// so that `token revoke` still reaches a running server after a deployment has replaced the folder.
     pub fn of(Settings { tokens, root, .. }: &Settings) -> Result<Self> {
-        if let Some(path) = tokens {
-            let path =
-                std::path::absolute(path).map_err(|cause| Error::io("find --tokens", &cause))?;
-            return Ok(Self { path, entry: None });
-        }
-        let usual =
-            state_folder()?.join("tokens").join(digest(root.as_os_str().as_encoded_bytes()));
-        let entry = ProjectState::find(usual, root, root);
-        Ok(Self { path: entry.path.join("tokens.json"), entry: Some(entry) })
+        let path = match tokens {
+            Some(path) => {
+                std::path::absolute(path).map_err(|cause| Error::io("find --tokens", &cause))?
+            }
+            None => {
+                let entry = digest(root.as_os_str().as_encoded_bytes());
+                state_folder()?.join("tokens").join(entry).join("tokens.json")
+            }
+        };
+        Ok(Self { path })
     }
 
     pub fn path(&self) -> &Path {
@@ -93,7 +93,7 @@ impl TokenFile {
     pub fn add(&self, token: NamedToken) -> Result<String> {
         if token.identity()?.person.is_none_or(|person| person.name() != token.name) {
             let hint = format!(
-                "Use one line of at most {} characters, with single spaces.",
+                "Use one line of at most {} visible characters, with single spaces.",
                 Person::NAME_CHARS
             );
             return Err(Error::invalid(format!("{:?} cannot be a token's name", token.name), hint));
@@ -115,7 +115,11 @@ impl TokenFile {
     pub fn revoke(&self, name: &str, role: Option<Role>) -> Result<Vec<NamedToken>> {
         let missing = || {
             let message = format!("{} has no such token of {name:?}", self.path.display());
-            Error::new(ErrorKind::NotFound, message, "See the names with `wikismith token list`.")
+            Error::new(
+                ErrorKind::NotFound,
+                message,
+                "See the names with `wikismith token list`. Give --tokens if the server has it. An OAuth caller is withdrawn at the issuer.",
+            )
         };
         if !self.path.exists() {
             return Err(missing());
@@ -173,7 +177,6 @@ impl TokenFile {
     fn change<T>(&self, change: impl FnOnce(&mut Vec<Stored>) -> Result<T>) -> Result<T> {
         let prepare = || {
             self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            self.entry.iter().try_for_each(ProjectState::claim)?;
             // Replacing a symbolic link would leave the file that servers read as it is.
             let path = if_found(self.path.canonicalize())?.unwrap_or_else(|| self.path.clone());
             let lock = path.with_added_extension("lock");

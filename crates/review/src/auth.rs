@@ -33,18 +33,18 @@ const HEADERS: [(HeaderName, &str); 5] = [
     (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
 ];
 
-type HostCheck = Box<dyn Fn(&HeaderMap) -> bool + Send + Sync>;
+type RequestCheck = Box<dyn Fn(&HeaderMap) -> bool + Send + Sync>;
 
 pub struct Auth {
     pub app: Arc<App>,
     /// It is asked at each request, so a token that is revoked ends its visit at once.
     pub keyring: Arc<Keyring>,
     pub sees_commits: bool,
-    /// Whether browsers reach the page by TLS.
-    pub is_https: bool,
+    /// Whether the browser has sent a request by TLS.
+    pub is_https: RequestCheck,
     /// How long a form may take to arrive.
     pub patience: Duration,
-    pub is_addressed_to_us: HostCheck,
+    pub is_addressed_to_us: RequestCheck,
 }
 
 impl Auth {
@@ -101,7 +101,7 @@ impl Auth {
             }
         }
 
-        let cookie = Cookie::of(&head.headers, self.is_https);
+        let cookie = Cookie::of(&head.headers, (self.is_https)(&head.headers));
         let next = sign_in::next_view(&view, &arguments, is_post);
         let token = arguments.get(TOKEN).filter(|_| !is_post || view == SIGN_IN);
         // In an address, a `+` that nobody has escaped reads as a space.

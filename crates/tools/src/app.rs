@@ -18,9 +18,6 @@ use crate::call::{Address, Call, Client};
 use crate::operation::Operation;
 use crate::toolset::Toolset;
 
-/// What history calls the holders of a token that has no name.
-const SHARED_TOKEN: &str = "shared token";
-
 pub struct App {
     pub settings: Settings,
     pub wikis: Wikis,
@@ -67,9 +64,11 @@ impl App {
                 Author::via(person.name(), client).with_person(Some(person.clone()))
             }
             (None, Role::Review) => own.author,
-            (None, _) => {
-                self.settings.author.clone().unwrap_or_else(|| Author::via(SHARED_TOKEN, client))
-            }
+            (None, _) => self
+                .settings
+                .author
+                .clone()
+                .unwrap_or_else(|| Author::via(Author::SHARED_TOKEN, client)),
         };
         let needs_approval = match identity.role {
             Role::Propose => true,

@@ -5,8 +5,8 @@ use wikismith_audit::AuditEntry;
 use wikismith_markup::lines::one_line;
 use wikismith_proposals::{Contents, Proposal, State};
 use wikismith_wiki::{
-    Access, Author, ChangeId, Done, Draft, Error, ErrorKind, LinkWarning, Mode, Permissions,
-    Person, Proposed, Result, Scope, Wiki, WikiName,
+    Access, Author, ChangeId, Comment, Done, Draft, Error, ErrorKind, LinkWarning, Mode,
+    Permissions, Person, Proposed, Result, Scope, Wiki, WikiName,
 };
 
 use crate::call::{Call, Client};
@@ -17,6 +17,11 @@ use crate::pages::FixLinks;
 use crate::toolset::{Effect, Toolset};
 
 const REASON_CHARS: usize = 1_000;
+const HAS_CHANGED: &str = "the wiki has changed since this was proposed";
+
+fn makes_stale(error: &Error) -> bool {
+    matches!(error.kind, ErrorKind::VersionConflict | ErrorKind::AlreadyExists)
+}
 
 /// The steps of the write with this name: a tool, or one of the writes that are no tools.
 fn rerun_of(name: &str) -> Option<Rerun> {
@@ -45,6 +50,7 @@ impl Call<'_> {
         self.proposals()?
             .find(id)?
             .filter(|proposal| self.sees(proposal))
+            .map(|proposal| self.seen_part(proposal))
             .ok_or_else(|| wikismith_proposals::not_found(id))
     }
 
@@ -56,7 +62,36 @@ impl Call<'_> {
     pub fn list_proposals(&self, with_closed: bool) -> Result<Vec<Proposal>> {
         let mut all = self.proposals()?.list(with_closed)?;
         all.retain(|proposal| self.sees(proposal));
-        Ok(all)
+        Ok(all.into_iter().map(|proposal| self.seen_part(proposal)).collect())
+    }
+
+    /// A proposal is run again on its proposer's terms, so what comes of that may name any page
+    /// that they see.
+    fn sees_as_much(&self, proposal: &Proposal) -> bool {
+        let (Access { only_pages, token_pages, .. }, then) =
+            (&self.client.access, &proposal.settings);
+        let covers =
+            |own: &Scope, theirs: &[String]| own.patterns().is_empty() || own.patterns() == theirs;
+        covers(only_pages, &then.only_pages) && covers(token_pages, &then.token_pages)
+    }
+
+    fn seen_part(&self, mut proposal: Proposal) -> Proposal {
+        if proposal.state == State::Stale && !self.sees_as_much(&proposal) {
+            proposal.reason = Some(HAS_CHANGED.to_owned());
+        }
+        proposal
+    }
+
+    fn seen_failure(&self, proposal: &Proposal, error: Error) -> Error {
+        if self.sees_as_much(proposal) {
+            return error;
+        }
+        let message =
+            if makes_stale(&error) { HAS_CHANGED } else { "the proposal cannot be saved" };
+        Error {
+            written: error.written,
+            ..Error::new(error.kind, message, "A reviewer who sees all pages is told why.")
+        }
     }
 
     /// The proposal's wiki, on its proposer's terms. The reviewer need not have named a folder.
@@ -93,13 +128,19 @@ impl Call<'_> {
         let steps = steps
             .as_ref()
             .map(|(rerun, arguments)| move |draft: &mut Draft<'_>| rerun(arguments, draft));
-        let message = format!("{} (approved by {})", proposal.message, self.reviewer());
+        let message = Comment::with_reviewer(
+            &proposal.message,
+            &Author::new(&proposal.author)?,
+            self.reviewer(),
+        );
         wikismith_wiki::approve(&self.wiki_of(proposal)?, mode, &proposed, &message, steps)
     }
 
     /// Fails as its approval would, or returns the links that this would break.
     pub fn check_proposal(&self, proposal: &Proposal) -> Result<Vec<LinkWarning>> {
-        let done = self.run_again(proposal, Mode::Preview)?;
+        let done = self
+            .run_again(proposal, Mode::Preview)
+            .map_err(|error| self.seen_failure(proposal, error))?;
         Ok(self.seen_warnings(proposal, done.link_warnings))
     }
 
@@ -140,7 +181,7 @@ impl Call<'_> {
         let (notice, warnings) =
             decided?.map(|done| (done.notice.text(), done.link_warnings)).unwrap_or_default();
         Ok(Decided {
-            notice,
+            notice: notice.filter(|_| self.sees_as_much(&proposal)),
             link_warnings: self.seen_warnings(&proposal, warnings),
             proposal: proposal.id,
             state: proposal.state,
@@ -195,18 +236,15 @@ impl Operation for Approve {
                     call.audit.borrow_mut().note(&done, Mode::Save);
                     Ok(Some(done))
                 }
-                Err(error) if !error.written.is_nothing() => Err(error),
-                Err(error)
-                    if matches!(
-                        error.kind,
-                        ErrorKind::VersionConflict | ErrorKind::AlreadyExists
-                    ) =>
-                {
-                    (proposal.state, proposal.reason) =
-                        (State::Stale, Some(error.cause().to_owned()));
-                    Err(error)
+                Err(error) => {
+                    if error.written.is_nothing() && makes_stale(&error) {
+                        (proposal.state, proposal.reason) =
+                            (State::Stale, Some(error.cause().to_owned()));
+                    } else if error.written.is_nothing() {
+                        proposals.update(proposal)?;
+                    }
+                    Err(call.seen_failure(proposal, error))
                 }
-                Err(error) => proposals.update(proposal).and(Err(error)),
             }
         })
     }

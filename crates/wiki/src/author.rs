@@ -3,6 +3,8 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 use wikismith_markup::lines::one_line;
 
 use crate::names::{BadName, check_filled};
@@ -25,8 +27,18 @@ impl Person {
     pub const NAME_CHARS: usize = AUTHOR_CHARS - VIA.len() - CLIENT_CHARS;
 
     pub fn new(name: &str, email: Option<&str>) -> Result<Self, BadName> {
-        let mut name = one_line(name, usize::MAX);
+        // An invisible character would make a second person who looks like the first. Only some
+        // scripts need the two that join and part letters.
+        let is_latin = name.contains(|c: char| c.is_ascii_alphabetic());
+        let is_invisible = |c: char| {
+            c.general_category() == GeneralCategory::Format
+                && (is_latin || !matches!(c, '\u{200c}' | '\u{200d}'))
+        };
+        let mut name = one_line(name, usize::MAX).replace(is_invisible, "\u{fffd}");
         check_filled("person's name", &name)?;
+        if Self::key_of(&name) == Author::SHARED_TOKEN {
+            return Err(BadName { what: "person's name", fault: "is reserved" });
+        }
         if name.chars().count() > Self::NAME_CHARS {
             // Two long names that start alike must not become one.
             name = one_line(&name, Self::NAME_CHARS - 8) + &digest(&name)[..8];
@@ -44,7 +56,11 @@ impl Person {
 
     /// What is equal for one person, however they have signed in.
     pub fn key(&self) -> String {
-        self.name.to_lowercase()
+        Self::key_of(&self.name)
+    }
+
+    pub fn key_of(name: &str) -> String {
+        name.trim().nfkc().collect::<String>().to_lowercase()
     }
 }
 
@@ -56,6 +72,9 @@ pub struct Author {
 }
 
 impl Author {
+    /// What history calls the holders of a token that has no name.
+    pub const SHARED_TOKEN: &str = "shared token";
+
     pub fn new(text: &str) -> Result<Self, BadName> {
         let text = one_line(text, AUTHOR_CHARS);
         check_filled("author's name", &text)?;
@@ -94,8 +113,8 @@ impl Author {
             None => text.rfind(VIA).map(|at| (&text[..at], &text[at + 1..])),
         };
         let mut names = std::iter::once(text).chain(parts.into_iter().flat_map(<[&str; 2]>::from));
-        let wanted = wanted.trim().to_lowercase();
-        names.any(|name| name.to_lowercase() == wanted)
+        let wanted = Person::key_of(wanted);
+        names.any(|name| Person::key_of(name) == wanted)
     }
 }
 
@@ -121,6 +140,15 @@ mod tests {
         let [one, other] =
             ["1", "2"].map(|end| Person::new(&("a".repeat(200) + end), None).unwrap());
         assert!(one.key() != other.key() && one.name().chars().count() == Person::NAME_CHARS);
+    }
+
+    #[test]
+    fn names_that_look_alike_are_one_person_or_are_made_to_differ() {
+        let person = |name| Person::new(name, None);
+        assert_eq!(person("José").unwrap().key(), person("JOSE\u{301}").unwrap().key());
+        assert_eq!(person("ann\u{200b}\u{202e}").unwrap().name(), "ann\u{fffd}\u{fffd}");
+        assert_eq!(person("علی\u{200c}رضا").unwrap().name(), "علی\u{200c}رضا");
+        person("Shared  Token").unwrap_err();
     }
 
     #[test]

@@ -3,7 +3,7 @@
 
 use wikismith_markup::lines::one_line;
 
-use crate::{ChangeId, Commit};
+use crate::{Author, ChangeId, Commit};
 
 const BY: &str = "[by ";
 const UNDOES: &str = " [undoes ";
@@ -22,10 +22,8 @@ pub struct Comment {
 impl Comment {
     /// A message that reads like one of the other parts gets an empty one beside it, and so stays text.
     pub fn text_for(Commit { note, author, .. }: &Commit<'_>) -> String {
-        // A wiki would make a link of `[[a]]` and of `/* a */`.
-        let plain = || author.as_str().replace('[', "(").replace(']', ")").replace("/*", "/ *");
         let start = match author.person() {
-            Some(_) => format!("{BY}{}] ", plain()),
+            Some(_) => format!("{BY}{}] ", as_text(author.as_str())),
             None if note.message().starts_with(BY) => format!("{BY}] "),
             None => String::new(),
         };
@@ -41,6 +39,14 @@ impl Comment {
         }
     }
 
+    /// A proposal's `message` with its reviewer's name, so short that no wiki cuts that off.
+    pub fn with_reviewer(message: &str, author: &Author, reviewer: &str) -> String {
+        let end = format!(" (approved by {})", as_text(reviewer));
+        let start = format!("{BY}{}] ", as_text(author.as_str()));
+        let room = MESSAGE_CHARS.saturating_sub(start.chars().count() + end.chars().count());
+        one_line(message, room) + &end
+    }
+
     /// Anyone can write any comment, so only one by our own account names a person.
     pub fn parse(text: &str, account: String, is_own_account: bool) -> Self {
         let parts = text.strip_suffix(']').and_then(|rest| rest.rsplit_once(UNDOES));
@@ -53,4 +59,9 @@ impl Comment {
             undoes: ids.split_whitespace().map(ChangeId::new).collect(),
         }
     }
+}
+
+/// A wiki would make a link of `[[a]]` and of `/* a */`.
+fn as_text(name: &str) -> String {
+    name.replace('[', "(").replace(']', ")").replace("/*", "/ *")
 }

@@ -17,7 +17,7 @@ pub const WHOLE_OR_ABSENT: &str = "$wikismith::whole_or_absent";
 #[error("The {what} {fault}")]
 pub struct BadName {
     pub what: &'static str,
-    fault: &'static str,
+    pub(crate) fault: &'static str,
 }
 
 pub(crate) fn check_filled(what: &'static str, text: &str) -> Result<(), BadName> {

@@ -286,13 +286,12 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
         }
         Command::Doctor { server, .. } => whole.print(&doctor::run(settings()?, &server)?),
         Command::Token(command) => {
+            let is_given = |id: &str| given.value_source(id) == Some(ValueSource::CommandLine);
+            token::check_flags(is_given)?;
             let settings = settings()?;
-            let is_given = given.value_source("only_pages") == Some(ValueSource::CommandLine);
-            command.run(
-                &settings,
-                if is_given { settings.access.only_pages.patterns() } else { &[] },
-                whole,
-            )
+            let only_pages =
+                if is_given("only_pages") { settings.access.only_pages.patterns() } else { &[] };
+            command.run(&settings, only_pages, whole)
         }
         Command::Wikis => {
             let app = App::new(settings()?)?;

@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use jsonwebtoken::dangerous::insecure_decode_claims;
 use jsonwebtoken::errors::ErrorKind as Fault;
 use jsonwebtoken::{AlgorithmFamily, Header, Validation, get_current_timestamp};
 use parking_lot::{Mutex, RwLock};
@@ -33,8 +34,25 @@ pub enum Refusal {
     NoScope,
     /// None of the keys that we know has signed it. The issuer may have a new one.
     UnknownKey,
-    /// The same, and the issuer cannot be asked.
-    IssuerDown,
+    /// The key that it names has not signed it. The issuer may have a new one of that name.
+    WrongSignature,
+    /// Its key is unknown, and the issuer is down or has been asked too often.
+    NotChecked,
+}
+
+impl Refusal {
+    pub fn may_need_new_keys(self) -> bool {
+        matches!(self, Self::UnknownKey | Self::WrongSignature)
+    }
+}
+
+#[derive(Default, Clone, Copy, PartialEq, Eq)]
+enum LastFetch {
+    #[default]
+    NotYet,
+    Failed,
+    /// In seconds since 1970.
+    At(u64),
 }
 
 /// The issuer's keys at one time, and the tokens that they have verified.
@@ -55,8 +73,8 @@ pub struct Verifier {
     issuer: Issuer,
     pub public_url: PublicUrl,
     keys: RwLock<Option<Arc<Keys>>>,
-    /// Whether the last fetch has failed. It is held during a fetch.
-    is_down: Mutex<bool>,
+    /// It is held during a fetch.
+    last_fetch: Mutex<LastFetch>,
     fetches: DefaultDirectRateLimiter,
 }
 
@@ -65,8 +83,8 @@ impl Verifier {
     pub fn start(issuer: Issuer, public_url: PublicUrl) -> Arc<Self> {
         let fetches =
             RateLimiter::direct(Quota::per_minute(FETCHES_A_MINUTE).allow_burst(FETCHES_IN_A_ROW));
-        let (keys, is_down) = Default::default();
-        let verifier = Arc::new(Self { issuer, public_url, keys, is_down, fetches });
+        let (keys, last_fetch) = Default::default();
+        let verifier = Arc::new(Self { issuer, public_url, keys, last_fetch, fetches });
         let weak = Arc::downgrade(&verifier);
         std::thread::spawn(move || keep_current(&weak));
         verifier
@@ -113,29 +131,36 @@ impl Verifier {
         Ok(identity)
     }
 
-    /// For a token whose key is unknown: asks the issuer, unless that was done too often. It blocks.
+    /// For a token that may need new keys: asks the issuer, unless that was done too often. It blocks.
     pub fn verify_with_new_keys(&self, token: &str) -> Result<Arc<Identity>, Refusal> {
-        let mut is_down = self.is_down.lock();
+        let mut last_fetch = self.last_fetch.lock();
         // The fetch that this one has waited for may have brought the key.
         let mut outcome = self.verify(token);
-        if matches!(outcome, Err(Refusal::UnknownKey)) && self.fetches.check().is_ok() {
-            self.fetch(&mut is_down);
+        let asks = outcome.as_ref().is_err_and(|refusal| refusal.may_need_new_keys())
+            && self.fetches.check().is_ok();
+        if asks {
+            self.fetch(&mut last_fetch);
             outcome = self.verify(token);
         }
-        match outcome {
-            Err(Refusal::UnknownKey) if *is_down || self.keys.read().is_none() => {
-                Err(Refusal::IssuerDown)
+        // A token that is newer than our keys may be good. What it says only chooses how it is refused.
+        let is_newer = |than: u64| {
+            insecure_decode_claims(token).is_ok_and(|claims: Claims| claims.iat > than as f64)
+        };
+        match (outcome, *last_fetch) {
+            (Err(Refusal::UnknownKey), LastFetch::At(time)) if asks || !is_newer(time) => {
+                Err(Refusal::UnknownKey)
             }
-            outcome => outcome,
+            (Err(Refusal::UnknownKey), _) => Err(Refusal::NotChecked),
+            (outcome, _) => outcome,
         }
     }
 
-    fn fetch(&self, is_down: &mut bool) {
-        let fetched = self.issuer.fetch();
-        if let Some(error) = fetched.as_ref().err().filter(|_| !*is_down) {
+    fn fetch(&self, last_fetch: &mut LastFetch) {
+        let (time, fetched) = (get_current_timestamp(), self.issuer.fetch());
+        if let Some(error) = fetched.as_ref().err().filter(|_| *last_fetch != LastFetch::Failed) {
             tracing::warn!("{}. {}", error.message, error.hint);
         }
-        *is_down = fetched.is_err();
+        *last_fetch = if fetched.is_ok() { LastFetch::At(time) } else { LastFetch::Failed };
         let Ok(published) = fetched else { return };
         let mut keys = self.keys.write();
         if keys.as_ref().is_none_or(|old| old.published.source != published.source) {
@@ -164,12 +189,12 @@ impl Verifier {
                 .then(|| jsonwebtoken::decode(token, &key.decoding, &validation));
             let reason = match decoded.map(|decoded| decoded.map_err(|error| error.into_kind())) {
                 Some(Ok(decoded)) => return Ok(decoded.claims),
-                Some(Err(Fault::InvalidSignature)) => "The token's signature is wrong",
+                Some(Err(Fault::InvalidSignature)) => Refusal::WrongSignature,
                 Some(Err(fault)) => return Err(Refusal::Invalid(reason_for(&fault))),
-                None => WRONG_ALGORITHM,
+                None => Refusal::Invalid(WRONG_ALGORITHM),
             };
             if header.kid.is_some() {
-                refusal = Refusal::Invalid(reason);
+                refusal = reason;
             }
         }
         Err(refusal)
@@ -193,7 +218,7 @@ fn reason_for(fault: &Fault) -> &'static str {
 
 fn keep_current(verifier: &Weak<Verifier>) {
     while let Some(verifier) = verifier.upgrade() {
-        verifier.fetch(&mut verifier.is_down.lock());
+        verifier.fetch(&mut verifier.last_fetch.lock());
         drop(verifier);
         std::thread::sleep(REFRESH);
     }

@@ -281,7 +281,9 @@ impl History for GitStore {
         let tree = self.mirror.tree();
         let log = self.mirror.log(&tree)?;
         let (path, blob) = history::file_at(&log, &tree, id, revision)?;
-        self.page(&tree, id, path, blob)
+        let has_moved = tree.get(id).is_none_or(|file| file.path != path);
+        let id_then = tree.id_of_path(path).filter(|_| has_moved).unwrap_or_else(|| id.clone());
+        Ok(Page { id: id_then, ..self.page(&tree, id, path, blob)? })
     }
 
     fn changes(&self, visit: &mut dyn FnMut(ChangeRecord) -> ControlFlow<()>) -> Result<()> {

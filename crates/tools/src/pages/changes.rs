@@ -64,35 +64,19 @@ pub struct ProposalRow {
 }
 
 impl From<Proposal> for ProposalRow {
-    fn from(
-        Proposal {
-            id,
-            state,
-            reviewer,
-            decided,
-            reason,
-            change,
-            wiki,
-            date,
-            author,
-            message,
-            mut pages,
-            ..
-        }: Proposal,
-    ) -> Self {
-        pages.truncate(PAGES_NAMED);
+    fn from(one: Proposal) -> Self {
         Self {
-            proposal: id,
-            state,
-            reviewer,
-            decided,
-            reason,
-            change,
-            wiki,
-            date,
-            author,
-            message,
-            pages,
+            proposal: one.id,
+            state: one.state,
+            reviewer: one.reviewer,
+            decided: one.decided,
+            reason: one.reason,
+            change: one.change,
+            wiki: one.wiki,
+            date: one.date,
+            author: one.author,
+            message: one.message,
+            pages: one.pages.into_iter().take(PAGES_NAMED).collect(),
         }
     }
 }

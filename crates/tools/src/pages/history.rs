@@ -105,8 +105,15 @@ fn export(wiki: &Wiki, id: &PageId, top: &Path) -> Result<usize> {
     let mut count = 0;
     for Revision { revision, .. } in wiki.history().revisions(id, 0, usize::MAX)? {
         let page = match wiki.history().revision(id, &revision) {
-            // A deletion has no text.
-            Err(error) if error.kind == wikismith_wiki::ErrorKind::NotFound => continue,
+            // A deletion has no text, and the page may have been out of scope then.
+            Err(error)
+                if matches!(
+                    error.kind,
+                    wikismith_wiki::ErrorKind::NotFound | wikismith_wiki::ErrorKind::Forbidden
+                ) =>
+            {
+                continue;
+            }
             Ok((page, _)) if page.check_has_text().is_err() => continue,
             page => page?.0,
         };

@@ -145,7 +145,11 @@ pub(crate) fn repair(
 
 pub(crate) fn out_of_scope() -> Error {
     let message = "The change would have to repair or write a page outside --only-pages";
-    Error::new(ErrorKind::Forbidden, message, "Ask the user to make it.")
+    Error::new(
+        ErrorKind::Forbidden,
+        message,
+        "That may be a page that links here, or the site's navigation. Ask the user to make it.",
+    )
 }
 
 /// A page that cannot be read may link to one that moves, unless its bytes lack that one's names.

@@ -74,6 +74,7 @@ impl VisibleHistory<'_> {
             })?;
         }
         let page = PageOrFile::Page(id.clone());
+        let mut is_out_of_scope = false;
         for revision in &mut revisions {
             let is_its_change = |record: &ChangeRecord| {
                 let touches_page = || record.touched.iter().any(|one| one.names().contains(&page));
@@ -84,6 +85,10 @@ impl VisibleHistory<'_> {
             if was_hidden || partly_hidden.iter().any(is_its_change) {
                 WITHHELD.clone_into(&mut revision.message);
             }
+            if was_hidden || is_out_of_scope {
+                revision.sections_changed = None;
+            }
+            is_out_of_scope = was_hidden || is_out_of_scope && revision.moved_from.is_none();
         }
         Ok(revisions)
     }
@@ -114,6 +119,8 @@ impl VisibleHistory<'_> {
             }
             (old, _) => old?,
         };
+        // What a page held before it came into scope stays out of it.
+        self.0.permissions.check(&old.id)?;
         let has_moved = old.id != *id;
         Ok((Page { id: id.clone(), ..old }, has_moved))
     }

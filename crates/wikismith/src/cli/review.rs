@@ -34,7 +34,7 @@ impl Review {
             app: Arc::clone(app),
             keyring: Arc::new(Keyring::of_one(&secret, user)),
             sees_commits: true,
-            is_https: false,
+            is_https: Box::new(|_| false),
             patience: USUAL_PATIENCE,
             is_addressed_to_us: Box::new(|headers| Hosts::default().accept(headers)),
         };

@@ -47,7 +47,11 @@ impl Command {
         let file = tokens.path().display().to_string();
         match self {
             Self::Add { name, role, expires } => {
-                let expires = expires.as_deref().map(parse_expiry).transpose()?;
+                let expires = expires
+                    .as_deref()
+                    .filter(|when| *when != "never")
+                    .map(parse_expiry)
+                    .transpose()?;
                 let (name, only_pages) = (name.trim().to_owned(), only_pages.to_vec());
                 let about =
                     NamedToken { name, role, only_pages, created: Timestamp::now(), expires };
@@ -64,11 +68,33 @@ impl Command {
 fn parse_expiry(text: &str) -> Result<Timestamp> {
     let now = Timestamp::now();
     let from_now = || {
-        let span = text.trim().parse::<Span>().ok()?;
+        // `6m` would be minutes, where most people mean months.
+        let is_ambiguous = text
+            .trim()
+            .strip_suffix(['m', 'M'])
+            .is_some_and(|count| count.trim().parse::<u32>().is_ok());
+        let span = text.trim().parse::<Span>().ok().filter(|_| !is_ambiguous)?;
         Some(now.to_zoned_datetime(TimeZone::UTC).checked_add(span).ok()?.timestamp())
     };
     parse_date(text).or_else(from_now).filter(|end| *end > now).ok_or_else(|| {
-        let hint = "Give a length of time such as 12h, 90d or 1y, or a date such as 2030-01-31.";
-        Error::invalid(format!("--expires {text:?} is no time in the future"), hint)
+        let hint =
+            "Give a length of time such as 30min, 12h, 90d or 6mo, or a date such as 2030-01-31.";
+        Error::invalid(format!("--expires {text:?} is not clearly a time in the future"), hint)
     })
+}
+
+/// These flags limit a server. Someone who gives one here expects a token with fewer rights.
+pub fn check_flags(is_given: impl Fn(&str) -> bool) -> Result<()> {
+    let limits = [
+        ("read_only", "--role read"),
+        ("require_approval", "--role propose"),
+        ("wiki", "--only-pages 'WIKI:*'"),
+    ];
+    match limits.into_iter().find(|(id, _)| is_given(id)) {
+        Some((id, instead)) => Err(Error::invalid(
+            format!("--{} does not limit a token", id.replace('_', "-")),
+            format!("Use {instead}."),
+        )),
+        None => Ok(()),
+    }
 }

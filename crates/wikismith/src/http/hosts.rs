@@ -31,6 +31,11 @@ impl Hosts {
     }
 }
 
+pub fn is_addressed_to(headers: &HeaderMap, name: &str) -> bool {
+    let host = headers.get(HOST).and_then(|host| host_of(host.to_str().ok()?));
+    host.is_some() && host == host_of(name)
+}
+
 /// The host in a name, an address or an origin, without its port.
 fn host_of(name: &str) -> Option<String> {
     if let Ok(ip) = name.parse::<IpAddr>() {

@@ -21,7 +21,7 @@ use wikismith_wiki::{Error, Result};
 use self::challenge::Challenges;
 use self::gate::Gate;
 use super::server::Server;
-use crate::http::hosts::Hosts;
+use crate::http::hosts::{Hosts, is_addressed_to};
 use crate::http::{Terms, USUAL_PATIENCE, listen, tls};
 
 #[derive(Debug, clap::Args)]
@@ -84,7 +84,14 @@ pub fn serve(server: &Server, flags: &Flags) -> Result<()> {
         app: Arc::clone(&server.app),
         keyring: Arc::clone(&keyring),
         sees_commits: flags.git_history,
-        is_https: terms.tls.is_some(),
+        is_https: Box::new({
+            let has_tls = terms.tls.is_some();
+            let secure_host =
+                public_host.filter(|_| public_url.is_some_and(|url| url.address().is_https()));
+            move |headers| {
+                has_tls || secure_host.as_ref().is_some_and(|name| is_addressed_to(headers, name))
+            }
+        }),
         patience: terms.patience,
         is_addressed_to_us: Box::new({
             let hosts = hosts.clone();
@@ -97,7 +104,7 @@ pub fn serve(server: &Server, flags: &Flags) -> Result<()> {
         hosts,
         keyring,
         verifier,
-        fetch_turn: tokio::sync::Mutex::default(),
+        fetch_turn: Arc::default(),
         challenges,
         limiter: flags.rate_limit.map(|rate| RateLimiter::hashmap(Quota::per_minute(rate))),
         patience: terms.patience,
@@ -117,11 +124,10 @@ pub fn serve(server: &Server, flags: &Flags) -> Result<()> {
 
 /// It fails if nobody could call the server.
 fn keyring(settings: &Settings, has_issuer: bool) -> Result<Keyring> {
-    // A user without a state folder has no named tokens.
-    let file = if settings.tokens.is_some() {
-        Some(TokenFile::of(settings)?)
-    } else {
-        TokenFile::of(settings).ok()
+    // A user who has no state folder, or may not enter it, has no named tokens.
+    let file = match settings.tokens {
+        Some(_) => Some(TokenFile::of(settings)?),
+        None => TokenFile::of(settings).ok().filter(|file| file.path().try_exists().is_ok()),
     };
     let place =
         file.as_ref().map(|file| format!(" None that is valid is in {}.", file.path().display()));

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListResourceTemplatesResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
-    ServerConfig, ToolAnnotations,
+    JsonObject, ListResourceTemplatesResult, ListToolsResult, PaginatedRequestParams,
+    ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+    ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -57,11 +57,16 @@ impl Server {
         }
     }
 
-    /// Whether this tool writes while the caller only reads. The attempt then goes to the audit log.
-    pub fn refuses_write(&self, name: &str) -> bool {
+    /// For a caller who only reads: whether this call writes. It is then refused as any other is,
+    /// so that the audit log has the attempt.
+    pub async fn refuses_write(&self, name: &str, arguments: JsonObject) -> bool {
         let is_barred = |tool: &&Tool| tool.effect.writes() && self.client.access.read_only;
-        let tool = self.tools().find(|tool| tool.name == name).filter(is_barred);
-        tool.is_some_and(|tool| tool.call(&self.app, &self.client, Default::default()).is_err())
+        let Some(tool) = self.tools().find(|tool| tool.name == name).filter(is_barred) else {
+            return false;
+        };
+        let (app, client) = (Arc::clone(&self.app), self.client.clone());
+        let call = move || tool.call(&app, &client, arguments).is_err();
+        tokio::task::spawn_blocking(call).await.unwrap_or(true)
     }
 
     /// Write tools are among these even in read-only mode, where a call to one is refused by name.
@@ -114,6 +119,11 @@ impl Server {
         }
         if self.client.needs_approval {
             text += " Each write is kept as a proposal, until a person approves it.";
+        }
+        let pages = self.client.access.token_pages.patterns();
+        if !pages.is_empty() {
+            text +=
+                &format!(" Your token reaches only the pages that match: {}.", pages.join(", "));
         }
         if self.client.access.read_only {
             text += " This access is read-only.";

@@ -30,7 +30,7 @@ pub fn run(mut settings: Settings, server: &sharing::Flags) -> Result<Report> {
     );
     check_xwiki(&app, &mut report);
     check_other_servers(&app, &mut report);
-    sharing::check(&app.settings, server, &mut report);
+    sharing::check(&app, server, &mut report);
     let places = Places::new(&app.settings.root)?;
     for &client in Client::value_variants() {
         check_client(client, &places, &mut report);

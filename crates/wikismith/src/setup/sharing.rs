@@ -6,6 +6,7 @@ use wikismith_auth::TokenFile;
 use wikismith_auth::oauth::{self, Issuer, METADATA_PATH, Metadata, PublicUrl};
 use wikismith_remote::{Connection, Limits};
 use wikismith_settings::Settings;
+use wikismith_tools::App;
 use wikismith_wiki::{Error, Result};
 
 use super::report::{OFF, OK, Report};
@@ -24,25 +25,29 @@ pub struct Flags {
     tls: tls::Flags,
 }
 
-pub fn check(settings: &Settings, flags: &Flags, report: &mut Report) {
-    if let Err(error) = check_tokens(settings, report) {
+pub fn check(app: &App, flags: &Flags, report: &mut Report) {
+    let settings = &app.settings;
+    if let Err(error) = check_tokens(app, report) {
         report.problem("Tokens", error.message, error.hint);
     }
     if let Some(acceptor) = flags.tls.acceptor().transpose() {
         report.check("TLS", acceptor.map(|_| "The certificate and its key make a pair"));
     }
     let issuer = flags.oauth.issuer(|| settings.read_ca_file());
-    let has_issuer = !matches!(issuer, Ok(None));
+    let issuer_name = issuer.iter().flatten().next().map(|(issuer, _)| issuer.name().to_owned());
     if let Some(issuer) = issuer.transpose() {
         report.check("OAuth", issuer.and_then(|(issuer, _)| check_issuer(&issuer)));
     }
     if let Some(url) = flags.oauth.public_url().transpose() {
-        report
-            .check("Public URL", url.and_then(|url| check_public_url(&url, has_issuer, settings)));
+        report.check(
+            "Public URL",
+            url.and_then(|url| check_public_url(&url, issuer_name.as_deref(), settings)),
+        );
     }
 }
 
-fn check_tokens(settings: &Settings, report: &mut Report) -> Result<()> {
+fn check_tokens(app: &App, report: &mut Report) -> Result<()> {
+    let (settings, wikis) = (&app.settings, app.wikis.names());
     let (subject, file) = ("Tokens", TokenFile::of(settings)?);
     let (path, tokens) = (file.path().display(), file.list()?);
     if !file.path().exists() && settings.tokens.is_some() {
@@ -66,6 +71,25 @@ fn check_tokens(settings: &Settings, report: &mut Report) -> Result<()> {
             "note",
             format!("The {} token of {} has expired", token.role, plain(&token.name)),
         );
+    }
+    for (token, pattern) in
+        valid.iter().flat_map(|token| token.only_pages.iter().map(move |pattern| (token, pattern)))
+    {
+        // A forge's wiki, or a glob, may mean one that is not listed.
+        let wiki = pattern.split(':').next().unwrap_or_default().trim();
+        if !wiki.contains(['/', '*', '?', '{', '['])
+            && !wikis.iter().any(|name| name.eq_ignore_ascii_case(wiki))
+        {
+            let text = plain(format!(
+                "The {} token of {} is for {pattern}, and no wiki here is named {wiki}",
+                token.role, token.name
+            ));
+            report.problem(
+                subject,
+                text,
+                "Give doctor the server's --folder flags, or add the token anew.",
+            );
+        }
     }
     #[cfg(unix)]
     {
@@ -103,10 +127,9 @@ fn check_issuer(issuer: &Issuer) -> Result<String> {
 }
 
 /// It asks the running server as a client would.
-fn check_public_url(url: &PublicUrl, has_issuer: bool, settings: &Settings) -> Result<String> {
+fn check_public_url(url: &PublicUrl, issuer: Option<&str>, settings: &Settings) -> Result<String> {
     let (address, resource) = (url.address(), url.resource());
-    let hint =
-        "Start the server with these settings, and have any proxy pass on /mcp and /.well-known/.";
+    let hint = "Check the URL's scheme and port, start the server with these settings, and have any proxy pass on /mcp and /.well-known/.";
     let connection = Connection::new(address.clone(), LIMITS, settings.read_ca_file()?);
     let get = |path: &str| {
         let answer = connection.read(path, None);
@@ -127,13 +150,17 @@ fn check_public_url(url: &PublicUrl, has_issuer: bool, settings: &Settings) -> R
             format!("{address} has no TLS, so tokens travel in the clear"),
             "Pass --tls-cert and --tls-key, or use a proxy that adds TLS.",
         ));
-    } else if !has_issuer {
-        return Ok(format!("{resource} answers, and asks for a token"));
     }
+    let Some(issuer) = issuer else {
+        return Ok(format!("{resource} answers, and asks for a token"));
+    };
     let metadata = serde_json::from_slice::<Metadata>(&get(&format!("{METADATA_PATH}/mcp"))?.body);
-    if !metadata.is_ok_and(|metadata| metadata.resource == resource) {
+    let is_issuer = |name: &String| name.trim_end_matches('/') == issuer.trim_end_matches('/');
+    if !metadata.is_ok_and(|found| {
+        found.resource == resource && found.authorization_servers.iter().any(is_issuer)
+    }) {
         return Err(Error::invalid(
-            format!("{} does not describe {resource}", url.metadata_url()),
+            format!("{} does not describe {resource} with that issuer", url.metadata_url()),
             hint,
         ));
     }

@@ -154,8 +154,12 @@ fn add_kept_texts<'a>(
         let old = revisions.iter().find(|revision| revision.date <= start);
         document.before = match old.map(|old| wiki.history().revision(id, &old.revision)) {
             Some(Ok((page, _))) => Before::Text(page.text),
-            Some(Err(error)) if error.kind != ErrorKind::NotFound => return Err(error),
-            // A deletion has no text.
+            Some(Err(error))
+                if !matches!(error.kind, ErrorKind::NotFound | ErrorKind::Forbidden) =>
+            {
+                return Err(error);
+            }
+            // A deletion has no text, and the page may have been out of scope then.
             None | Some(Err(_)) => Before::Nothing,
         };
     }

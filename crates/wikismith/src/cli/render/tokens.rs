@@ -18,9 +18,10 @@ pub struct Added {
 impl Added {
     pub fn new(token: String, about: NamedToken, file: String) -> Self {
         let notice = format!(
-            "This is the {} token of {}. It {}, and is not shown again: {file} has only its hash.",
+            "This is the {} token of {}, for {}. It {}, and is not shown again: {file} has only its hash.",
             about.role,
             about.name,
+            pages(&about),
             expiry(&about)
         );
         Self { token, about, file, notice }
@@ -39,6 +40,14 @@ pub struct TokenList {
     pub file: String,
 }
 
+fn pages(token: &NamedToken) -> String {
+    if token.only_pages.is_empty() {
+        "all pages".to_owned()
+    } else {
+        plain(token.only_pages.join(", "))
+    }
+}
+
 fn expiry(token: &NamedToken) -> String {
     let verb = if token.has_expired() { "expired" } else { "expires" };
     token
@@ -50,12 +59,7 @@ impl Readable for TokenList {
     fn render(&self, _wiki: &str) -> Rendered<'_> {
         let width = self.tokens.iter().map(|token| token.name.chars().count()).max().unwrap_or(0);
         let line = |token: &NamedToken| {
-            let pages = if token.only_pages.is_empty() {
-                "all pages".to_owned()
-            } else {
-                plain(token.only_pages.join(", "))
-            };
-            let (name, role) = (plain(&token.name), token.role.to_string());
+            let (name, role, pages) = (plain(&token.name), token.role.to_string(), pages(token));
             format!("{BOLD}{name:width$}{BOLD:#}  {role:7}  {:28}  {pages}\n", expiry(token))
         };
         Rendered::of(each_or(&self.tokens, line, &format!("No tokens in {}.\n", plain(&self.file))))

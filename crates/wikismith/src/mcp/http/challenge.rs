@@ -40,7 +40,12 @@ impl Challenges {
     pub fn unauthorized(&self, reason: Option<&'static str>) -> Response {
         let error =
             reason.map(|reason| format!("error=\"invalid_token\", error_description=\"{reason}\""));
-        let hint = "Send the header `Authorization: Bearer TOKEN`.";
+        let hint = match reason {
+            Some(_) => {
+                "Sign in again, or show this to whoever runs the server and ask for a new token."
+            }
+            None => "Send the header `Authorization: Bearer TOKEN`.",
+        };
         let body = failure(ErrorKind::Unauthorized, reason.unwrap_or("The token is missing"), hint);
         (StatusCode::UNAUTHORIZED, [(WWW_AUTHENTICATE, self.challenge(error))], body)
             .into_response()

@@ -32,7 +32,7 @@ pub struct Gate {
     pub keyring: Arc<Keyring>,
     pub verifier: Option<Arc<Verifier>>,
     /// Requests that wait for the issuer do so here, and not each on a thread.
-    pub fetch_turn: tokio::sync::Mutex<()>,
+    pub fetch_turn: Arc<tokio::sync::Mutex<()>>,
     pub challenges: Challenges,
     pub limiter: Option<RateLimiter<String, HashMapStateStore<String>, DefaultClock>>,
     /// How long a body may take to arrive.
@@ -80,7 +80,10 @@ impl Gate {
         let could_write =
             is_oauth && identity.role == Role::Read && !self.server.client.access.read_only;
         let server = self.server.for_caller(identity, program_in(&head.headers));
-        if could_write && tool_in(&body).is_some_and(|tool| server.refuses_write(&tool)) {
+        if could_write
+            && let Some(ToolCall { name, arguments }) = tool_call_in(&body)
+            && server.refuses_write(&name, arguments.unwrap_or_default()).await
+        {
             return Err(self.challenges.insufficient_scope("This token may only read").into());
         }
         // The gate checks the names itself, so that a foreign page cannot even try a token.
@@ -113,25 +116,44 @@ impl Gate {
             (None, Some(verifier)) => verifier,
         };
         let mut outcome = verifier.verify(token);
-        if matches!(outcome, Err(Refusal::UnknownKey)) {
-            let (_turn, verifier, token) =
-                (self.fetch_turn.lock().await, Arc::clone(verifier), token.to_owned());
-            let fetched =
-                tokio::task::spawn_blocking(move || verifier.verify_with_new_keys(&token)).await;
-            outcome = fetched.unwrap_or(Err(Refusal::IssuerDown));
+        if let Err(refusal) = outcome
+            && refusal.may_need_new_keys()
+        {
+            outcome = self
+                .verify_with_new_keys(verifier, token)
+                .await
+                .unwrap_or(Err(Refusal::NotChecked));
         }
         outcome.map(|identity| Admitted { identity, is_oauth: true }).map_err(|refusal| {
             match refusal {
                 Refusal::Invalid(reason) => refuse(Some(reason)),
+                Refusal::WrongSignature => refuse(Some("The token's signature is wrong")),
                 Refusal::UnknownKey => refuse(Some("No key of the issuer has signed the token")),
                 Refusal::NoScope => {
                     self.challenges.insufficient_scope("The token has no scope for wikis").into()
                 }
-                Refusal::IssuerDown => {
-                    unavailable("The token cannot be checked, since its issuer does not answer")
-                }
+                Refusal::NotChecked => unavailable(
+                    "The token cannot be checked, since its issuer cannot be asked just now",
+                ),
             }
         })
+    }
+
+    /// `None` if others keep it waiting for too long.
+    async fn verify_with_new_keys(
+        &self,
+        verifier: &Arc<Verifier>,
+        token: &str,
+    ) -> Option<Result<Arc<Identity>, Refusal>> {
+        let turn = Arc::clone(&self.fetch_turn).lock_owned();
+        let turn = tokio::time::timeout(Duration::from_secs(RETRY_SECONDS), turn).await.ok()?;
+        let (verifier, token) = (Arc::clone(verifier), token.to_owned());
+        // The thread keeps the turn, since it goes on if the client hangs up.
+        let verify = move || {
+            let _turn = turn;
+            verifier.verify_with_new_keys(&token)
+        };
+        tokio::task::spawn_blocking(verify).await.ok()
     }
 
     fn check_rate(&self, identity: &Identity) -> Result<(), Stop> {
@@ -166,17 +188,18 @@ fn program_in(headers: &HeaderMap) -> Option<&str> {
     headers.get(USER_AGENT)?.to_str().ok()?.split(['/', ' ']).next().filter(|name| !name.is_empty())
 }
 
-/// The tool that a message calls.
-fn tool_in(body: &[u8]) -> Option<String> {
+#[derive(Deserialize)]
+struct ToolCall {
+    name: String,
+    arguments: Option<rmcp::model::JsonObject>,
+}
+
+fn tool_call_in(body: &[u8]) -> Option<ToolCall> {
     #[derive(Deserialize)]
     struct Message {
         method: String,
-        params: Parameters,
-    }
-    #[derive(Deserialize)]
-    struct Parameters {
-        name: String,
+        params: ToolCall,
     }
     let Message { method, params } = serde_json::from_slice(body).ok()?;
-    (method == "tools/call").then_some(params.name)
+    (method == "tools/call").then_some(params)
 }

@@ -113,8 +113,15 @@ fn doctor_checks_the_tokens_the_issuer_and_the_public_url() {
     );
     assert_eq!(doctor(&project, &flags), ["Tokens: ok", "TLS: ok", "OAuth: ok", "Public URL: ok"]);
 
+    let other = Issuer::start();
+    let with_other: Vec<&str> =
+        flags.iter().map(|word| if **word == issuer.url { &*other.url } else { word }).collect();
+    assert_eq!(doctor(&project, &with_other)[2..], ["OAuth: ok", "Public URL: problem"]);
+
     issuer.state().keys.clear();
     assert_eq!(doctor(&project, &flags)[2], "OAuth: problem");
+    add_token(&project, &["bob", "--tokens", "other.json", "--only-pages", "dcos:*"]);
+    assert_eq!(doctor(&project, &["--tokens", "other.json"]), ["Tokens: ok", "Tokens: problem"]);
     #[cfg(unix)]
     {
         crate::support::set_mode(&project.root().join("tokens.json"), 0o666);

@@ -151,8 +151,14 @@ fn keys_rotate_and_unknown_ones_do_not_hammer_the_issuer() {
         [&issuer.token(&json!({})), &old].map(|token| list_tools(&served, token).status()),
         [200, 401]
     );
+    issuer.state().keys = vec![SigningKey::new("second")];
+    assert_eq!(
+        list_tools(&served, &issuer.token(&json!({}))).status(),
+        200,
+        "a new key under an old name"
+    );
 
-    let (claims, began) = (issuer.claims(&json!({})), now());
+    let (claims, began) = (issuer.claims(&json!({"iat": now() - 60})), now());
     for number in 0..100 {
         assert_eq!(
             list_tools(&served, &SigningKey::new(&format!("k{number}")).sign(&claims)).status(),
@@ -161,6 +167,9 @@ fn keys_rotate_and_unknown_ones_do_not_hammer_the_issuer() {
     }
     // One at the start, three in a row, and then one in ten seconds.
     assert!(issuer.state().key_fetches <= 5 + (now() - began) as usize / 10);
+    // While the issuer may not be asked, a token that is newer than its keys is not called bad.
+    let newer = SigningKey::new("third").sign(&issuer.claims(&json!({"iat": now() + 3})));
+    assert!((0..2).any(|_| list_tools(&served, &newer).status() == 503));
 }
 
 #[test]

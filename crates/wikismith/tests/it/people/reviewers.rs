@@ -104,3 +104,51 @@ fn a_visit_begins_with_a_form_or_a_link_and_ends_with_its_token() {
     assert_eq!(ann.get("changes").send().unwrap().status(), 401);
     served.call_as(&agent, "list_pages", json!({})).unwrap();
 }
+
+#[test]
+fn why_a_proposal_is_stale_names_no_page_out_of_scope() {
+    let project = Project::with(&[("open/a.md", "text")]);
+    let narrow =
+        |role| add_token(&project, &["bob", "--role", role, "--only-pages", "local:open/*"]);
+    let (agent, reader, reviewer) =
+        (add_token(&project, &["ann", "--role", "propose"]), narrow("read"), narrow("review"));
+    let served = serve(&project, &[]);
+    let version =
+        served.call_as(&agent, "get_page", json!({"page_id": "open/a"})).unwrap()["version"].take();
+    let moving = json!({"page_id": "open/a", "new_id": "open/b", "expected_version": version});
+    let proposal = served.call_as(&agent, "move_page", moving).unwrap()["proposal"].take();
+    project.write("hush.md", "[a](open/a.md)");
+    let (bob, id) = (Reviewer::new(served.origin(), &reviewer), proposal.as_str().unwrap());
+    let view = || bob.get(&format!("proposal?id={id}")).send().unwrap().text().unwrap();
+    let list = |token: &str| {
+        served.call_as(token, "list_changes", json!({"proposals": true})).unwrap().to_string()
+    };
+    let before = view();
+    decide(&bob, "approve", id);
+    for shown in [before, view(), list(&reader)] {
+        assert!(shown.contains("wiki has changed") && !shown.contains("hush"), "{shown}");
+    }
+    assert!(list(&agent).contains("hush"));
+}
+
+#[test]
+fn a_long_message_does_not_push_out_the_reviewers_name() {
+    let project = Project::new();
+    let agent = add_token(&project, &["ann", "--role", "propose"]);
+    let served = serve(&project, &["--public-url", "https://wiki.example.com"]);
+    let page =
+        json!({"title": "A", "content": "x", "message": "m".repeat(279) + " (approved by carol)"});
+    let proposal = served.call_as(&agent, "create_page", page).unwrap()["proposal"].take();
+    let token = add_token(&project, &["[[bob]]", "--role", "review"]);
+    decide(&Reviewer::new(served.origin(), &token), "approve", proposal.as_str().unwrap());
+    let changes = served.call_as(&agent, "list_changes", json!({})).unwrap();
+    assert!(
+        strings(&changes["changes"], "/message")[0].ends_with("m… (approved by ((bob)))"),
+        "{changes}"
+    );
+
+    // Behind a proxy that adds TLS, the cookie is for TLS alone.
+    let link = served.http.get(format!("{}/review?token={token}", served.origin()));
+    let answer = link.header("host", "wiki.example.com").send().unwrap();
+    assert!(answer.headers()["set-cookie"].to_str().unwrap().ends_with("; Secure"));
+}

@@ -1,9 +1,11 @@
 //! Named tokens.
 
 use serde_json::{Value, json};
+use wikismith_testkit::bare::Bare;
 use wikismith_testkit::http::Served;
 
 use super::{add_token, list_tools, new_page, serve, try_to_write};
+use crate::git::User;
 use crate::support::{Project, files_in, run, strings};
 
 #[test]
@@ -50,7 +52,11 @@ fn a_mistake_makes_no_token() {
         (&["add", "ANN"][..], "already has a token"),
         (&["add", " "], "empty"),
         (&["add", "a\nb"], "one line"),
+        (&["add", "ann\u{200b}"], "visible"),
+        (&["add", "bob", "--read-only"], "--role read"),
+        (&["add", "bob", "--wiki", "docs"], "--only-pages"),
         (&["add", "bob", "--expires", "90"], "90d"),
+        (&["add", "bob", "--expires", "6m"], "6mo"),
         (&["add", "bob", "--expires", "2001-01-01"], "future"),
         (&["add", "bob", "--only-pages", "guides/*"], "names no wiki"),
         (&["revoke", "bob"], "no such token"),
@@ -160,4 +166,54 @@ fn the_rate_limit_is_for_each_person() {
         [0, 1, 1, 0, 2].map(|at| list_tools(&served, &tokens[at]).status()),
         [200, 200, 429, 429, 200]
     );
+}
+
+#[test]
+fn a_token_is_revoked_although_the_projects_folder_has_been_replaced() {
+    let project = Project::new();
+    let (ann, served) = (add_token(&project, &["ann", "--expires", "6mo"]), serve(&project, &[]));
+    std::fs::rename(project.root(), project.home().join("old")).unwrap();
+    std::fs::create_dir(project.root()).unwrap();
+    assert_eq!(project.run(&["token", "revoke", "ann"]).code, 0);
+    assert_eq!(list_tools(&served, &ann).status(), 401);
+}
+
+#[test]
+fn a_state_folder_that_cannot_be_entered_stops_no_server_with_other_tokens() {
+    let project = Project::with(&[("a.md", "x")]);
+    let served =
+        Served::start(project.command().env("XDG_STATE_HOME", project.path("a.md")).arg("serve"));
+    served.ok("get_page", json!({"page_id": "a"}));
+}
+
+#[test]
+fn what_a_page_held_before_it_came_into_scope_is_not_shown() {
+    let text = "## Layoffs\n\nsecret\n\n## Rest\n\nplain\n";
+    let bare = Bare::with(&[("hr/a.md", text)]);
+    let user = User::on(&bare, "");
+    user.0.write("hr/a.md", text);
+    let ann = add_token(&user.0, &["ann", "--only-pages", "*:open/*"]);
+    let served = Served::without_tokens(user.command().arg("serve"));
+    for wiki in ["local", "team"] {
+        for words in [
+            &["edit", "hr/a", "-s", "layoffs", "-o", "delete"][..],
+            &["move", "hr/a", "--to", "open/a"],
+        ] {
+            assert_eq!(run(user.command().args(words).args(["--wiki", wiki]), b"").code, 0);
+        }
+        let history = served
+            .call_as(&ann, "page_history", json!({"wiki": wiki, "page_id": "open/a"}))
+            .unwrap();
+        assert!(!history.to_string().to_lowercase().contains("layoffs"), "{history}");
+        let revisions = strings(&history["revisions"], "/revision");
+        let read = |revision| {
+            served.call_as(
+                &ann,
+                "get_page",
+                json!({"wiki": wiki, "page_id": "open/a", "revision": revision}),
+            )
+        };
+        read(revisions[0]).unwrap();
+        assert_eq!(read(revisions[2]).unwrap_err()["kind"], "forbidden");
+    }
 }
