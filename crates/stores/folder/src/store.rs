@@ -17,7 +17,6 @@ use wikismith_wiki::{
     Queries, Reader, Result, Revision, RevisionId, Space, Stamp, Store, Writer, decode,
 };
 
-use crate::files::if_found;
 use crate::identity::ProjectFolder;
 use crate::ignored::{BadPattern, Ignored};
 use crate::logged_change::LoggedChange;
@@ -178,7 +177,7 @@ impl FolderStore {
             let access =
                 rustix::fs::access(&path, rustix::fs::Access::WRITE_OK).map_err(Into::into);
             let denied = |cause| Error::io(format_args!("write {}", path.display()), &cause);
-            if_found(access).map_err(denied)?;
+            crate::files::if_found(access).map_err(denied)?;
         }
         match self.state.lock_pages(Reach::Wiki, &Deadline::after(Duration::ZERO)) {
             // A writer that is at work shows that the lock can be had.
