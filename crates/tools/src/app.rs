@@ -59,17 +59,6 @@ impl App {
         let own = self.local_client(client);
         let mut access = own.access.with_token_pages(identity.scope.clone());
         access.read_only |= identity.role == Role::Read;
-        let author = match (&identity.person, identity.role) {
-            (Some(person), _) => {
-                Author::via(person.name(), client).with_person(Some(person.clone()))
-            }
-            (None, Role::Review) => own.author,
-            (None, _) => self
-                .settings
-                .author
-                .clone()
-                .unwrap_or_else(|| Author::via(Author::SHARED_TOKEN, client)),
-        };
         let needs_approval = match identity.role {
             Role::Propose => true,
             Role::Review => false,
@@ -77,11 +66,26 @@ impl App {
         };
         Client {
             who: identity.who.clone(),
-            author,
+            author: self.remote_author(identity, client),
             access,
             needs_approval,
             is_confined: true,
             ..own
+        }
+    }
+
+    /// Whose name stands on what this caller writes through the program `client`.
+    pub fn remote_author(&self, identity: &Identity, client: &str) -> Author {
+        match (&identity.person, identity.role) {
+            (Some(person), _) => {
+                Author::via(person.name(), client).with_person(Some(person.clone()))
+            }
+            (None, Role::Review) => self.settings.author_through(client),
+            (None, _) => self
+                .settings
+                .author
+                .clone()
+                .unwrap_or_else(|| Author::via(Author::SHARED_TOKEN, client)),
         }
     }
 

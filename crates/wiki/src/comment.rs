@@ -23,7 +23,7 @@ impl Comment {
     /// A message that reads like one of the other parts gets an empty one beside it, and so stays text.
     pub fn text_for(Commit { note, author, .. }: &Commit<'_>) -> String {
         let start = match author.person() {
-            Some(_) => format!("{BY}{}] ", as_text(author.as_str())),
+            Some(_) => byline(author),
             None if note.message().starts_with(BY) => format!("{BY}] "),
             None => String::new(),
         };
@@ -42,7 +42,7 @@ impl Comment {
     /// A proposal's `message` with its reviewer's name, so short that no wiki cuts that off.
     pub fn with_reviewer(message: &str, author: &Author, reviewer: &str) -> String {
         let end = format!(" (approved by {})", as_text(reviewer));
-        let start = format!("{BY}{}] ", as_text(author.as_str()));
+        let start = byline(author);
         let room = MESSAGE_CHARS.saturating_sub(start.chars().count() + end.chars().count());
         one_line(message, room) + &end
     }
@@ -59,6 +59,10 @@ impl Comment {
             undoes: ids.split_whitespace().map(ChangeId::new).collect(),
         }
     }
+}
+
+fn byline(author: &Author) -> String {
+    format!("{BY}{}] ", as_text(author.as_str()))
 }
 
 /// A wiki would make a link of `[[a]]` and of `/* a */`.

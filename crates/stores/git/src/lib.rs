@@ -43,7 +43,7 @@ pub use log::{Log, LoggedCommit, PageCommit};
 pub use names::{Naming, long_name_notice};
 pub use remote::Remote;
 pub use store::GitStore;
-pub use trailer::{new_trailer, person_trailer, without_trailer};
+pub use trailer::{new_trailer, person_trailer, trailer_value, without_trailer};
 pub use tree::{File, Tree};
 pub use url::GitUrl;
 pub use write::Landed;

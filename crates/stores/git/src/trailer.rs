@@ -24,7 +24,7 @@ pub fn person_trailer(author: &Author) -> Option<String> {
 
 /// The author in such a trailer.
 pub(crate) fn person_in(message: &str) -> Option<&str> {
-    trailers(message).find_map(|line| line.strip_prefix(BY))
+    trailer_value(message, BY)
 }
 
 /// `message` with `trailer` as its last line.
@@ -42,8 +42,13 @@ fn trailers(message: &str) -> std::str::Lines<'_> {
     message.trim().rsplit_once("\n\n").unwrap_or_default().1.lines()
 }
 
+/// The rest of the first trailer that starts with `key`, which includes its `: `.
+pub fn trailer_value<'m>(message: &'m str, key: &str) -> Option<&'m str> {
+    trailers(message).find_map(|line| line.strip_prefix(key))
+}
+
 pub(crate) fn has_trailer(message: &str) -> bool {
-    trailers(message).any(|line| line.starts_with(ID))
+    trailer_value(message, ID).is_some()
 }
 
 #[derive(Debug, Default)]

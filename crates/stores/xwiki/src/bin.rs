@@ -12,7 +12,7 @@ use wikismith_wiki::{
 
 use crate::client::{Client, no_revision};
 use crate::connection::WebRequest;
-use crate::model::Document;
+use crate::model::{DEFAULT_SYNTAX, Document};
 use crate::names::{Reference, SpacePath};
 use crate::page::page_ref;
 use crate::unlisted::Unlisted;
@@ -120,7 +120,7 @@ impl Client {
         let in_bin = Some(InBin { revision, text_digest: text.as_ref().map(digest) });
         let (facts, text) =
             (PageFacts { in_bin, ..PageFacts::default() }, text.unwrap_or_default());
-        let (syntax, syntax_name) = (Syntax::XWiki, "xwiki/2.1".to_owned());
+        let (syntax, syntax_name) = (Syntax::XWiki, DEFAULT_SYNTAX.to_owned());
         Ok(Page {
             syntax,
             syntax_name,

@@ -178,6 +178,9 @@ impl Document {
     }
 }
 
+/// That of a new page, and of one whose own is not known.
+pub(crate) const DEFAULT_SYNTAX: &str = "xwiki/2.1";
+
 /// `name` is such as `xwiki/2.1`.
 pub(crate) fn syntax_of(name: &str) -> Syntax {
     match name {

@@ -35,11 +35,15 @@ fn is_language(text: &str) -> bool {
         && region.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
+/// Whether `text` ends in a backslash that escapes the character after it.
+pub(crate) fn escapes_next(text: &str) -> bool {
+    (text.len() - text.trim_end_matches('\\').len()) % 2 == 1
+}
+
 /// An id without its language, and that language.
 pub(crate) fn split_language(id: &str) -> (&str, Option<&str>) {
-    let is_escaped = |page: &str| (page.len() - page.trim_end_matches('\\').len()) % 2 == 1;
     match id.rsplit_once(';') {
-        Some((page, language)) if is_language(language) && !is_escaped(page) => {
+        Some((page, language)) if is_language(language) && !escapes_next(page) => {
             (page, Some(language))
         }
         _ => (id, None),

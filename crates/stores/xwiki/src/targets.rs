@@ -2,7 +2,7 @@
 
 use wikismith_markup::xwiki::ReferenceKind;
 
-use crate::names::{HOME, Reference, SpacePath, split_names};
+use crate::names::{HOME, Reference, SpacePath, escapes_next, split_names};
 
 /// The types of reference that lead to no page of a wiki.
 const OTHER_TYPES: [&str; 8] =
@@ -36,8 +36,7 @@ pub(crate) struct Target<'a> {
 
 /// The place of the last `separator` that no backslash escapes.
 fn last_unescaped(text: &str, separator: char) -> Option<usize> {
-    let is_escaped = |at: usize| (at - text[..at].trim_end_matches('\\').len()) % 2 == 1;
-    text.rmatch_indices(separator).map(|(at, _)| at).find(|at| !is_escaped(*at))
+    text.rmatch_indices(separator).map(|(at, _)| at).find(|at| !escapes_next(&text[..*at]))
 }
 
 fn split_last(text: &str, separator: char) -> Option<(&str, &str)> {

@@ -10,14 +10,12 @@ use crate::bin::BinId;
 use crate::client::Client;
 use crate::config::Scripts;
 use crate::lock::lock_page;
-use crate::model::{Document, Fields};
+use crate::model::{DEFAULT_SYNTAX, Document, Fields};
 use crate::moves::Move;
 use crate::names::{Reference, SpacePath};
 use crate::store::XWikiStore;
 use crate::unlisted::Unlisted;
 use crate::{scripts, write};
-
-const NEW_PAGE_SYNTAX: &str = "xwiki/2.1";
 
 impl Writer for XWikiStore {
     fn check_text(&self, old: Option<&Page>, new: &str) -> Result<Option<String>> {
@@ -150,7 +148,7 @@ impl Writer for XWikiStore {
                         self.restore(&reference, entry, text, was.is_edited(text), commit)
                     }
                     None => {
-                        let (title, syntax) = (Some(page.title.as_str()), Some(NEW_PAGE_SYNTAX));
+                        let (title, syntax) = (Some(page.title.as_str()), Some(DEFAULT_SYNTAX));
                         write::write(
                             client,
                             &reference,

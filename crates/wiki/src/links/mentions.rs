@@ -48,6 +48,12 @@ impl Mentions {
     }
 }
 
+/// Whether `name` stands in `line`, and not only as the start of a longer word.
+pub(crate) fn has_name(line: &str, name: &str) -> bool {
+    line.match_indices(name)
+        .any(|(at, _)| !line[at + name.len()..].starts_with(char::is_alphanumeric))
+}
+
 /// A page, file or folder that is gone from its place, or a page that has lost anchors.
 #[derive(Debug)]
 pub(crate) struct Gone {

@@ -178,17 +178,19 @@ impl VisiblePages<'_> {
     pub(crate) fn lint_store(self, space: &Space) -> Result<Vec<Issue>> {
         let mut issues = self.only(self.0.store().lint(space)?, |issue| &issue.page);
         // Such a finding would tell that there is no page of that name.
-        let is_hidden =
-            |name: &String| PageId::new(name).is_ok_and(|id| !self.0.permissions.sees(&id));
-        issues.retain(|issue| !issue.target.as_ref().is_some_and(is_hidden));
+        issues.retain(|issue| !issue.target.as_deref().is_some_and(|name| self.is_hidden(name)));
         Ok(issues)
     }
 
     /// Where the page sends its readers, without the name of a page that is out of scope.
     pub fn redirect_target(self, page: &Page) -> Option<String> {
         let target = page.facts.redirects_to.as_ref()?;
-        let is_hidden = PageId::new(target).is_ok_and(|id| !self.0.permissions.sees(&id));
-        Some(if is_hidden { "(a page out of scope)" } else { target }.to_owned())
+        Some(if self.is_hidden(target) { "(a page out of scope)" } else { target }.to_owned())
+    }
+
+    /// Whether `name` is the id of a page that is out of scope.
+    fn is_hidden(self, name: &str) -> bool {
+        PageId::new(name).is_ok_and(|id| !self.0.permissions.sees(&id))
     }
 
     /// The pages in `space` that have a tag which `is_wanted` accepts, as the wiki itself finds them.

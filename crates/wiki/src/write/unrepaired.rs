@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use wikismith_markup::Syntax;
 use wikismith_markup::lines::one_line;
 
-use crate::links::mentions::{Finder, Gone};
+use crate::links::mentions::{Finder, Gone, has_name};
 use crate::links::overlay::ChangedPage;
 use crate::links::paths;
 use crate::links::relocations::Relocations;
@@ -98,8 +98,7 @@ fn in_unread_pages(
         moved.pages.keys().map(|id| folded(paths::without_extension(id.as_str()))).collect();
     let names_one = |line: &str| {
         let line = folded(line);
-        let ends_there = |at: usize| !line[at..].starts_with(char::is_alphanumeric);
-        names.iter().any(|name| line.match_indices(name).any(|(at, _)| ends_there(at + name.len())))
+        names.iter().any(|name| has_name(&line, name))
     };
     let (feed, found) = (catalog.feed(), Mutex::new(Vec::new()));
     let is_unread = |id: &PageId| wiki.syntax_for(id).is_ok_and(|syntax| syntax == Syntax::Other);

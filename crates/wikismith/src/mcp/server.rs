@@ -86,7 +86,7 @@ impl Server {
         let program =
             info.map(|info| one_line(&info.name, PROGRAM_CHARS)).filter(|name| !name.is_empty());
         let author = match (&self.caller, program.as_deref()) {
-            (Some(caller), Some(program)) => self.app.remote_client(caller, program).author,
+            (Some(caller), Some(program)) => self.app.remote_author(caller, program),
             (Some(_), None) => self.client.author.clone(),
             (None, program) => self.app.settings.author_through(program.unwrap_or(UNNAMED_PROGRAM)),
         };

@@ -5,6 +5,7 @@
 //! decides, so all writers reach the same text. Nothing here sends a request.
 
 use jiff::{SignedDuration, Timestamp};
+use wikismith_git::trailer_value;
 use wikismith_markup::{OnOverlap, merge};
 use wikismith_wiki::Result;
 
@@ -31,10 +32,8 @@ pub(super) struct Save {
 }
 
 impl Save {
-    /// A caller's own message is the first paragraph, and only text.
     fn trailer(&self, key: &str) -> Option<&str> {
-        let (_, last) = self.message.trim().rsplit_once("\n\n")?;
-        last.lines().find_map(|line| line.strip_prefix(key))
+        trailer_value(&self.message, key)
     }
 }
 

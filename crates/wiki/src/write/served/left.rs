@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use wikismith_markup::lines::LineCounter;
 
+use crate::links::mentions::has_name;
 use crate::links::served::repair::Repaired;
 use crate::{Change, Draft, Mentions, Notice, Page, PageId, ServedLinks, Wiki};
 
@@ -76,11 +77,7 @@ impl<'a> Left<'a> {
         let mut has_any = false;
         for ((searched, line), number) in lines.zip(1..) {
             let folded = folded(searched);
-            let ends_there = |at: usize| !folded[at..].starts_with(|c: char| c.is_alphanumeric());
-            let is_in_it = |name: &&String| {
-                folded.match_indices(*name).any(|(at, _)| ends_there(at + name.len()))
-            };
-            if names.iter().any(is_in_it) {
+            if names.iter().any(|name| has_name(&folded, name)) {
                 has_any = true;
                 self.mentions.add(self.wiki, &page.id, number, Some(line));
             }
