@@ -1,21 +1,9 @@
 // The review page in a real browser.
 
 import assert from "node:assert/strict";
-import { test } from "node:test";
-import axe from "axe-core";
-import { HANDBOOK, populate, Stage } from "./stage.js";
-
-function staged(name, files, run) {
-  test(name, async () => {
-    const stage = await Stage.open(files);
-    await run(stage).finally(() => stage.close());
-  });
-}
-
-const follow = (page, name) => page.getByRole("link", { name }).first().click();
-const press = (page, name) => page.getByRole("button", { name }).first().click();
-const sees = (page, text) => page.getByText(text).first().waitFor();
-const open = (page, view) => page.goto(new URL(view, page.url()).href);
+import { once } from "node:events";
+import { HANDBOOK, populate } from "./stage.js";
+import { assertAccessible, follow, open, press, sees, staged } from "./support.js";
 
 staged("a change appears by itself, is read, undone, and brought back", HANDBOOK, async (stage) => {
   const page = await stage.visit();
@@ -28,7 +16,7 @@ staged("a change appears by itself, is read, undone, and brought back", HANDBOOK
   assert.equal(await page.evaluate("window.notReloaded"), true);
 
   await follow(page, "Serve over TLS");
-  assert.deepEqual(await page.locator(".diff h3, del, ins").allTextContents(), [
+  assert.deepEqual(await page.locator(".diff > h3, del, ins").allTextContents(), [
     "Ports",
     "80",
     "443",
@@ -43,53 +31,6 @@ staged("a change appears by itself, is read, undone, and brought back", HANDBOOK
   await press(page, "Confirm the undo");
   await sees(page, "Saved.");
   assert.match(stage.read("ops/deploy.md"), /port 443/);
-});
-
-staged("an undo names the later edit that is in its way", HANDBOOK, async (stage) => {
-  const agent = await stage.agent("claude-code");
-  await agent.edit("ops/deploy", "ports", "port 80", "port 81", "First");
-  await agent.edit("ops/deploy", "ports", "port 81", "port 82", "Second");
-  const page = await stage.visit();
-  await page.getByLabel("Select: First").press("Space");
-  await press(page, "Undo the selected");
-  await sees(page, /the later change 2-\w+ by claude-code/);
-  await follow(page, "undo it as well");
-  await press(page, "Confirm the undo");
-  await sees(page, "Saved.");
-  assert.equal(stage.read("ops/deploy.md"), HANDBOOK["ops/deploy.md"]);
-});
-
-staged("proposals are approved, rejected, or have gone stale", HANDBOOK, async (stage) => {
-  const [agent, other] = [
-    await stage.agent("agent", ["--require-approval"]),
-    await stage.agent("other"),
-  ];
-  const page = await stage.visit();
-  await agent.edit("ops/deploy", "ports", "port 80", "port 443", "Good");
-  await agent.edit("glossary", "glossary", "one process", "a thread", "Wrong");
-  await agent.edit("ops/on-call", "escalation", "15", "5", "Late");
-  await page.locator("#waiting", { hasText: "3" }).waitFor();
-  await other.edit("ops/deploy", "rollback", "the channel", "everyone");
-  await other.edit("ops/on-call", "escalation", "owner", "team");
-  for (const [message, button, outcome] of [
-    ["Good", "Approve", "Approved by review (me)"],
-    ["Wrong", "Reject", "Rejected by review (me): It is a process"],
-    ["Late", "Approve", "Nothing was written"],
-  ]) {
-    await follow(page, /^Proposals/);
-    await follow(page, message);
-    await page.getByLabel("Reason").fill("It is a process");
-    await press(page, button);
-    await sees(page, outcome);
-  }
-  assert.match(stage.read("ops/deploy.md"), /port 443.*tell everyone/s);
-  assert.match(stage.read("ops/on-call.md"), /15 minutes/);
-  const { changes } = await agent.call("list_changes", { proposals: true });
-  assert.deepEqual(
-    changes.map(({ state }) => state),
-    ["stale", "rejected", "approved"],
-  );
-  assert.equal(changes[1].reason, "It is a process");
 });
 
 staged(
@@ -122,15 +63,60 @@ staged(
   },
 );
 
-staged("a finding leads to its line, and its evident fix is one click", HANDBOOK, async (stage) => {
-  const page = await stage.visit();
-  await follow(page, "Health");
-  await follow(page, /Glossary\.md/);
-  assert.match(await page.locator(":target").textContent(), /night shift/);
-  await page.goBack();
-  await press(page, /^Repair$/);
-  await sees(page, "Saved.");
-  assert.match(stage.read("ops/on-call.md"), /\(\.\.\/glossary\.md\)/);
+staged(
+  "the page says when it is signed out, or its server has stopped",
+  HANDBOOK,
+  async (stage) => {
+    const page = await stage.visit();
+    await follow(page, "Proposals");
+    const nothing = page.getByText("Nothing is waiting");
+    const cookies = await page.context().cookies();
+    await page.context().clearCookies();
+    await sees(page, "You are no longer signed in");
+    assert.equal(await nothing.isVisible(), false);
+    await page.context().addCookies(cookies);
+    await nothing.waitFor();
+
+    const server = stage.children.pop();
+    server.kill();
+    await once(server, "exit");
+    await sees(page, "The server does not answer");
+    assert.equal(await nothing.isVisible(), false);
+    await assertAccessible(page, "cut off");
+  },
+);
+
+staged("a token with a plus signs in, by a link or pasted", HANDBOOK, async (stage) => {
+  const token = "ab+cd/ef+gh0123456789=";
+  const origin = await stage.shareWith({
+    MCP_REVIEW_TOKEN: token,
+    MCP_BEARER_TOKEN: "x".repeat(32),
+  });
+  const [linked, pasted] = [await stage.browser.newPage(), await stage.browser.newPage()];
+  await linked.goto(`${origin}/review?token=${token}`);
+  await pasted.goto(`${origin}/review/changes`);
+  await pasted.getByLabel("Review token").fill(token);
+  await pasted.keyboard.press("Enter");
+  for (const page of [linked, pasted]) {
+    await sees(page, "Nothing has been changed yet");
+  }
+});
+
+staged("the focus is never under the bar", HANDBOOK, async (stage) => {
+  const agent = await stage.agent("agent", ["--require-approval"]);
+  for (let n = 0; n < 12; n++) {
+    await agent.call("create_page", { title: `Page ${n}`, content: "text" });
+  }
+  const page = await stage.visit({ viewport: { width: 320, height: 480 } });
+  await open(page, "proposals");
+  await page.getByRole("checkbox").first().press("Space");
+  let steps = 0;
+  for (; !(await page.evaluate("document.activeElement.closest('.bar')")); steps++) {
+    const bottom = await page.evaluate("document.activeElement.getBoundingClientRect().bottom");
+    assert.ok(bottom <= (await page.locator(".bar").boundingBox()).y, `step ${steps}`);
+    await page.keyboard.press("Tab");
+  }
+  assert.equal(steps, 24);
 });
 
 const HOSTILE = `<script>alert(1)</script><img src=x onerror=alert(2)>"'><svg onload=alert(3)>`;
@@ -161,6 +147,8 @@ staged("what a page, a title, a message or an author holds stays inert", EVIL, a
     `undo?change=${change}`,
     "proposals",
     `proposal?id=${proposal}`,
+    `proposal?id=${proposal}&rendered=0`,
+    `selection?id=${proposal}`,
     "pages",
     "search?q=alert",
     "health",
@@ -179,7 +167,7 @@ staged("what a page, a title, a message or an author holds stays inert", EVIL, a
     for (const view of views) {
       await open(page, view);
       const live =
-        "main script, iframe, [onerror], [onload], [onmouseover], [href*='script:' i], article :is(form, [style], #live)";
+        "main script, iframe, [onerror], [onload], [onmouseover], [href*='script:' i], .prose :is(form, [style], #live)";
       assert.equal(await page.locator(live).count(), 0, view);
     }
     if (!bypassCSP) {
@@ -192,40 +180,37 @@ staged("what a page, a title, a message or an author holds stays inert", EVIL, a
 });
 
 staged(
-  "no view has a serious fault of accessibility, or is wider than a phone",
+  "no view has a fault of accessibility, or is wider than a phone",
   HANDBOOK,
   async (stage) => {
     const views = await populate(stage);
     for (const [colorScheme, width] of [
       ["light", 1200],
+      ["dark", 1200],
       ["dark", 375],
     ]) {
       const page = await stage.visit({ colorScheme, viewport: { width, height: 800 } });
       for (const view of Object.values(views)) {
         await open(page, view);
-        await page.evaluate(axe.source);
-        const { violations } = await page.evaluate("axe.run()");
-        const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-        assert.deepEqual(
-          serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-          [],
-          `${view}, ${colorScheme}`,
-        );
-        assert.ok((await page.evaluate("document.documentElement.scrollWidth")) <= width, view);
+        await assertAccessible(page, `${view}, ${colorScheme}, ${width}`);
       }
     }
   },
 );
 
-staged("a page that only reads has no buttons", HANDBOOK, async (stage) => {
+staged("a page that only reads has no buttons, and says why", HANDBOOK, async (stage) => {
   const views = await populate(stage);
   const page = await stage.visit({}, ["--read-only"]);
   for (const view of Object.values(views)) {
     await open(page, view);
     assert.equal(
-      await page.locator("button, .button, [method=post], [type=checkbox]").count(),
+      await page.locator("button:not([role=tab]), .button, [method=post], [type=checkbox]").count(),
       0,
       view,
     );
+  }
+  for (const view of [views.changes, views.proposal, views.health]) {
+    await open(page, view);
+    await sees(page, "This page is read-only");
   }
 });

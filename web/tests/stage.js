@@ -3,6 +3,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -46,10 +47,65 @@ After 15 minutes, call the service's owner. Know how to [roll back](deploy.md#ro
   "ops/flow.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="320" height="40"><g fill="#7cc9b7"><rect width="90" height="40" rx="8"/><rect x="115" width="90" height="40" rx="8"/><rect x="230" width="90" height="40" rx="8"/></g></svg>`,
 };
 
+export const VAULT = {
+  ".obsidian/app.json": "{}",
+  "Home.md": `# Home
+
+%%
+## Draft
+%%
+
+> [!tip] Mind this
+> It is ==important==: see [[Note#^one|a block]].
+
+![[My flow & more.svg|200]]
+
+![[Note#Two]]
+
+\`\`\`python
+def main(): pass
+\`\`\`
+
+## Last
+`,
+  "deep/Note.md": "## One\n\nfirst ^one\n\n## Two\n\nsecond\n",
+  "files/My flow & more.svg": HANDBOOK["ops/flow.svg"],
+};
+
+// A PNG of one pixel.
+export const PICTURE = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
+  "base64",
+);
+
+const SHOWCASE = `# Showcase
+
+> [!NOTE]
+> A ==marked== word, a [broken link](gone.md), and a footnote.[^1]
+
+:::warning Careful
+Read on.
+:::
+
+:::tab One
+\`\`\`python
+def main(count=1):  # comment
+    return "text"
+\`\`\`
+:::
+
+:::tab Two
+More.
+:::
+
+[^1]: The footnote.
+`;
+
 export class Stage {
   static async open(files) {
     const stage = new Stage();
     stage.scratch = mkdtempSync(join(tmpdir(), "review-"));
+    stage.project = join(stage.scratch, "project");
     stage.children = [];
     for (const [path, text] of Object.entries(files)) {
       stage.write(path, text);
@@ -60,28 +116,29 @@ export class Stage {
   }
 
   write(path, text) {
-    const file = join(this.scratch, "project/docs", path);
+    const file = join(this.project, "docs", path);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text);
   }
 
   read(path) {
-    return readFileSync(join(this.scratch, "project/docs", path), "utf8");
+    return readFileSync(join(this.project, "docs", path), "utf8");
   }
 
-  start(words, variables = {}) {
+  start(words, variables = {}, wiki = ["--folder", "docs"]) {
     const env = { PATH: process.env.PATH, HOME: this.scratch, USER: "me", ...variables };
-    const options = { cwd: join(this.scratch, "project"), env, stdio: ["pipe", "pipe", "ignore"] };
-    const child = spawn(binary, [...words, "--folder", "docs"], options);
+    const options = { cwd: this.project, env, stdio: ["pipe", "pipe", "ignore"] };
+    const child = spawn(binary, [...words, ...wiki], options);
     this.children.push(child);
     const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
     return { child, nextLine: async () => (await lines.next()).value };
   }
 
   // Starts a shared server at this address, and waits until it answers.
-  async share(origin, flags) {
+  async share(origin, flags, variables = {}) {
     const { child } = this.start(["serve", "--http", ...flags], {
       MCP_BIND_PORT: new URL(origin).port,
+      ...variables,
     });
     while (!(await fetch(`${origin}/health`).catch(() => null))) {
       if (child.exitCode !== null) {
@@ -89,6 +146,16 @@ export class Stage {
       }
       await setTimeout(20);
     }
+  }
+
+  // The same on any free port, with these tokens. Returns its address.
+  async shareWith(tokens) {
+    const probe = createServer().listen(0, "127.0.0.1");
+    await once(probe, "listening");
+    const origin = `http://127.0.0.1:${probe.address().port}`;
+    await once(probe.close(), "close");
+    await this.share(origin, [], tokens);
+    return origin;
   }
 
   // An MCP client. Its `edit` reads the page's version first, as an agent does.
@@ -142,6 +209,7 @@ export class Stage {
 
 // Gives the wiki a past and a proposal. Returns the address of each view, by name.
 export async function populate(stage) {
+  stage.write("showcase.md", SHOWCASE);
   const agent = await stage.agent("claude-code");
   await (await stage.agent("codex")).edit(
     "ops/on-call",
@@ -162,15 +230,26 @@ export async function populate(stage) {
     "the last tag that passed its checks",
     "Roll back to a tag that is known to work",
   );
+  const rival = await careful.edit(
+    "ops/deploy",
+    "rollback",
+    "the previous tag",
+    "any tag",
+    "Say less",
+  );
   return {
     changes: "changes",
     change: `change?id=${change}`,
+    rendered: `change?id=${change}&rendered=0`,
     undo: `undo?change=${change}`,
     proposals: "proposals",
     proposal: `proposal?id=${proposal}`,
+    selection: `selection?id=${proposal}&id=${rival.proposal}`,
+    decided: "proposals?decided=1",
     pages: "pages",
-    search: "search?q=port",
+    search: "search?q=proxi",
     page: "page?id=ops/deploy",
+    showcase: "page?id=showcase",
     source: "source?id=ops/deploy#L9",
     history: "history?id=ops/deploy",
     compare: "compare?id=ops/deploy&from=1&to=3",

@@ -23,6 +23,7 @@ mod options;
 mod parser;
 mod properties;
 mod protected;
+mod render;
 mod source;
 mod survey;
 mod tags;
@@ -35,6 +36,7 @@ pub use links::GITLAB_PAGE_PREFIX;
 pub use liquid::template_links;
 pub use mdx::as_mdx;
 pub use options::{Extension, HeadingIds, HostSyntax, Markdown};
+pub(crate) use render::render;
 
 use crate::front_matter::{self, Metadata};
 use crate::lines::one_line;
@@ -43,11 +45,6 @@ use crate::{Dialect, Heading, Meaning, Protected, Splice, Survey};
 /// The links, anchors, title and summary of a wiki's Markdown page.
 pub fn survey(page: &str) -> Survey {
     Markdown::WIKI.survey(page)
-}
-
-/// A page's body without the indentation that only its own builder reads past.
-pub fn as_commonmark(body: &str, markdown: Markdown) -> String {
-    crate::splice(body, &indentation::splices(body, markdown.extension))
 }
 
 impl Dialect for Markdown {

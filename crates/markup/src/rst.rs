@@ -8,6 +8,7 @@ mod labels;
 mod layout;
 mod lines;
 mod meaning;
+mod render;
 mod survey;
 mod table;
 
@@ -18,6 +19,7 @@ use self::adornments::{Style, width};
 use self::blocks::Block;
 use self::document::Document;
 pub use self::labels::{LocalReference, with_site_references};
+pub(crate) use self::render::render;
 use crate::front_matter::Metadata;
 use crate::lines::{bom_len, line_end, line_start, next_line};
 use crate::{Dialect, Heading, Meaning, Protected, Splice, Survey};

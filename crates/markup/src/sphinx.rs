@@ -177,8 +177,26 @@ impl Call {
         Self { name, argument, options, content: start..rest.end }
     }
 
+    /// The same call, with each of its offsets as `place` gives it.
+    pub fn placed(self, place: impl Fn(usize) -> usize) -> Self {
+        let span = |span: Range<usize>| place(span.start)..place(span.end);
+        let options = self.options.into_iter().map(|(name, value)| (name, span(value))).collect();
+        Self {
+            name: self.name,
+            argument: span(self.argument),
+            options,
+            content: span(self.content),
+        }
+    }
+
     pub fn option(&self, name: &str) -> Option<Range<usize>> {
         self.options.iter().find(|(own, _)| *own == name).map(|(_, value)| value.clone())
+    }
+
+    /// Each option that has a value, with the place of that.
+    pub fn options(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
+        let filled = self.options.iter().filter(|(_, value)| !value.is_empty());
+        filled.map(|(name, value)| (&**name, value.clone()))
     }
 
     pub fn holds(&self) -> Content {
@@ -267,6 +285,12 @@ pub(crate) fn split_title(
         Some(at) => (Some(trim(page, inside.start..at)), at + 1..inside.end - 1),
         None => (None, inside),
     }
+}
+
+/// Sphinx shows only the last part of `~package.Class`, and no `!`.
+pub(crate) fn shown_of_target(target: &str) -> &str {
+    let name = target.strip_prefix('~').filter(|name| !name.contains('/'));
+    name.and_then(|name| name.rsplit('.').next()).or(target.strip_prefix('!')).unwrap_or(target)
 }
 
 /// The link that a role is, if it names a document, a label or a file. `span` is all of the role.

@@ -44,6 +44,8 @@ pub struct Anchor {
     pub level: u8,
     /// Where its section starts, if it starts one.
     pub section_start: Option<usize>,
+    /// Where it stands. It is 0 in a syntax that is not rendered, unless the place is a heading.
+    pub offset: usize,
 }
 
 impl Anchor {
@@ -52,13 +54,17 @@ impl Anchor {
             heading: Some(page[heading.title.clone()].to_owned()),
             level: heading.level,
             section_start: (!heading.nested).then_some(heading.start),
-            ..Self::other(heading.anchor.clone())
+            ..Self::at(heading.title.start, heading.anchor.clone())
         }
     }
 
     /// That of a place which is no heading.
     pub fn other(id: String) -> Self {
-        Self { id, name: None, heading: None, level: 0, section_start: None }
+        Self::at(0, id)
+    }
+
+    pub(crate) fn at(offset: usize, id: String) -> Self {
+        Self { id, name: None, heading: None, level: 0, section_start: None, offset }
     }
 }
 

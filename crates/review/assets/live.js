@@ -1,6 +1,10 @@
-// Keeps the lists and the count of proposals up to date. All else works without a script.
+// Keeps the lists and the count of proposals up to date, and says so when it cannot.
 
+import { restoreTicks } from "./ticks.js";
+
+const PATIENCE_MILLISECONDS = 30_000;
 const seconds = Number(document.querySelector("header")?.dataset.seconds);
+// The list as the server has sent it, before any tick.
 let shown = document.getElementById("live")?.innerHTML;
 
 /**
@@ -11,14 +15,12 @@ let shown = document.getElementById("live")?.innerHTML;
  */
 function replace(list, newer) {
   /** @type {(element: Element | null) => string | null | undefined} */
-  const key = (element) => element?.getAttribute("href") ?? element?.getAttribute("value");
-  const ticked = [...list.querySelectorAll(":checked")].map(key);
+  const key = (element) =>
+    element?.id || (element?.getAttribute("href") ?? element?.getAttribute("value"));
   const hadFocus = list.contains(document.activeElement);
   const focused = key(document.activeElement);
   list.replaceChildren(...newer.childNodes);
-  for (const box of list.querySelectorAll("input")) {
-    box.checked = ticked.includes(box.value);
-  }
+  restoreTicks();
   if (hadFocus) {
     /** @type {NodeListOf<HTMLElement>} */
     const controls = list.querySelectorAll("a, input[type=checkbox], button");
@@ -26,28 +28,73 @@ function replace(list, newer) {
   }
 }
 
+/**
+ * Fails with a sentence for the reader.
+ * @param {string} address
+ * @returns {Promise<string>}
+ */
+async function read(address) {
+  const signal = AbortSignal.timeout(PATIENCE_MILLISECONDS);
+  const [answer, text] = await fetch(address, { signal })
+    .then(async (answer) => /** @type {const} */ ([answer, await answer.text()]))
+    .catch(() => Promise.reject(new Error("The server does not answer. It may have been stopped")));
+  if (answer.status === 401) {
+    throw new Error("You are no longer signed in");
+  }
+  if (!answer.ok) {
+    const cause = parse(text).querySelector("h1")?.textContent;
+    throw new Error(cause ?? `The server answers with the status ${answer.status}`);
+  }
+  return text;
+}
+
+/**
+ * @param {string} html
+ * @returns {Document}
+ */
+function parse(html) {
+  return new DOMParser().parseFromString(html, "text/html");
+}
+
 /** @returns {Promise<void>} */
 async function refresh() {
+  const count = Number(await read("waiting"));
+  document.getElementById("waiting")?.replaceChildren(String(count || ""));
   const list = document.getElementById("live");
-  const [badge, waiting] = [document.getElementById("waiting"), await fetch("waiting")];
-  if (badge && waiting.ok) {
-    badge.textContent = String(Number(await waiting.text()) || "");
+  const newer = list && parse(await read(location.href)).getElementById("live");
+  if (list && newer && newer.innerHTML !== shown) {
+    shown = newer.innerHTML;
+    replace(list, newer);
   }
-  if (list) {
-    const page = await (await fetch(location.href)).text();
-    const newer = new DOMParser().parseFromString(page, "text/html").getElementById("live");
-    if (newer && newer.innerHTML !== shown) {
-      shown = newer.innerHTML;
-      replace(list, newer);
-    }
+}
+
+/**
+ * @param {string} cause It is empty once all is well again.
+ * @returns {void}
+ */
+function showOutage(cause) {
+  const outage = document.getElementById("outage");
+  if (!outage || (outage.dataset.cause ?? "") === cause) {
+    return;
   }
+  outage.dataset.cause = cause;
+  document.body.classList.toggle("cut-off", cause !== "");
+  const link = { href: location.href.split("#")[0], textContent: "Open it again" };
+  const banner = Object.assign(document.createElement("p"), { className: "banner error" });
+  banner.append(
+    `${cause}, so this page may be out of date. `,
+    Object.assign(document.createElement("a"), link),
+  );
+  outage.replaceChildren(...(cause ? [banner] : []));
 }
 
 /** @returns {Promise<void>} */
 async function keepFresh() {
   if (!document.hidden) {
-    // A server that has stopped may be started again, so a failure only waits for the next turn.
-    await refresh().catch(console.debug);
+    await refresh().then(
+      () => showOutage(""),
+      (error) => showOutage(error.message),
+    );
   }
   setTimeout(keepFresh, seconds * 1000);
 }

@@ -1,110 +1,119 @@
-//! Diffs as the page shows them: a few pages at a time, by section, with the changed words marked.
+//! A diff as the page shows it: what to beware of, a list of its pages, and a few of those at a time.
+
+mod fate;
+mod page;
+mod pictures;
+
+use std::ops::Range;
 
 use askama::Template;
-use wikismith_markup::word_diff::{self, Kind, Line};
-use wikismith_markup::{Outline, Syntax};
-use wikismith_wiki::{Comparison, PageOrFile, Result};
+use wikismith_markup::word_diff::Kind;
+use wikismith_wiki::{Cautions, Comparison, PageOrFile, Result, Touched, Wiki, read};
 
+use self::fate::Fate;
+use self::page::{PageDiff, Reader};
 use crate::frame::html;
-use crate::request::Visit;
 use crate::url::Url;
+use crate::visit::Visit;
+use crate::words::counted;
 
 const PAGES_AT_ONCE: usize = 25;
-const LINES_OF_A_PAGE: usize = 2_000;
+const LINES_AT_ONCE: usize = 2_000;
+/// How many pages the list names, around those that are shown.
+const PAGES_LISTED: usize = 500;
+const WARNINGS_SHOWN: usize = 50;
 
-#[derive(Template)]
-#[template(path = "diffs.html")]
-struct Diffs {
-    pages: Vec<PageDiff>,
-    /// The address of the next pages, and how many are left.
-    more: Option<(Url, usize)>,
+/// The pages and files of one diff.
+pub enum Sides<'a> {
+    /// Those of a saved change, whose texts are read only as far as they are shown.
+    Saved(&'a Wiki, &'a [Touched]),
+    /// The wiki may be out of reach, and then the texts are shown without it.
+    Given(Option<&'a Wiki>, Vec<Comparison<'a>>),
 }
 
-struct PageDiff {
-    name: String,
-    url: Option<Url>,
-    fate: String,
-    hunks: Vec<Hunk>,
-    is_cut: bool,
-}
-
-struct Hunk {
-    section: String,
-    lines: Vec<Line>,
-}
-
-/// The diffs of `count` pages, from the one that the argument `skip` names. `view` shows the next.
-pub fn show<'a>(
-    visit: &Visit<'_>,
-    view: &str,
-    count: usize,
-    compare: impl Fn(usize) -> Result<Comparison<'a>>,
-) -> Result<String> {
-    let start = visit.arguments.number("skip").min(count);
-    let end = count.min(start + PAGES_AT_ONCE);
-    let pages =
-        (start..end).map(|at| Ok(page_diff(visit, &compare(at)?))).collect::<Result<_>>()?;
-    html(&Diffs {
-        pages,
-        more: (end < count).then(|| (visit.url_with(view, "skip", end), count - end)),
-    })
-}
-
-fn page_diff(
-    visit: &Visit<'_>,
-    Comparison { name, moved_from, old, new }: &Comparison<'_>,
-) -> PageDiff {
-    let mut fate = match (moved_from, old, new) {
-        (Some(from), ..) => format!("moved from {from}"),
-        (_, None, _) => "new".to_owned(),
-        (_, _, None) => "deleted".to_owned(),
-        _ => String::new(),
-    };
-    // A page that is gone, or that cannot be read now, is only not linked to.
-    let page = match name {
-        PageOrFile::Page(id) => visit.look(|wiki| wiki.read_if_there(id)).ok().flatten(),
-        PageOrFile::File(_) => None,
-    };
-    let (old, new) = (old.as_deref(), new.as_deref());
-    let mut hunks = match [old, new].map(|bytes| str::from_utf8(bytes.unwrap_or_default())) {
-        [Ok(old), Ok(new)] => {
-            hunks(old, new, page.as_ref().map_or(Syntax::Markdown, |page| page.syntax))
+impl<'a> Sides<'a> {
+    fn count(&self) -> usize {
+        match self {
+            Self::Saved(_, touched) => touched.len(),
+            Self::Given(_, all) => all.len(),
         }
-        _ => {
-            fate += &format!(" file of {} bytes", new.or(old).map_or(0, <[u8]>::len));
-            Vec::new()
+    }
+
+    fn listed(&self, at: usize) -> Option<(PageOrFile, Fate)> {
+        match self {
+            Self::Saved(_, touched) => {
+                Some((touched[at].names().into_iter().next()?, Fate::of_touched(&touched[at])))
+            }
+            Self::Given(_, all) => Some((all[at].name.clone(), Fate::of(&all[at]))),
         }
-    };
-    let mut room = LINES_OF_A_PAGE;
-    hunks.retain_mut(|hunk| {
-        hunk.lines.truncate(room);
-        room -= hunk.lines.len();
-        !hunk.lines.is_empty()
-    });
-    PageDiff {
-        name: name.to_string(),
-        url: page.map(|_| visit.url("page").with("id", name)),
-        fate,
-        hunks,
-        is_cut: room == 0,
+    }
+
+    fn comparison(&self, at: usize) -> Result<Comparison<'a>> {
+        match self {
+            Self::Saved(wiki, touched) => read::compare(wiki, &touched[at]),
+            Self::Given(_, all) => Ok(all[at].clone()),
+        }
     }
 }
 
-fn hunks(old: &str, new: &str, syntax: Syntax) -> Vec<Hunk> {
-    let [old_sections, new_sections] = [old, new].map(|text| {
-        let outline = Outline::parse(text, syntax);
-        outline.entries().map(|entry| (entry.line, entry.heading.to_owned())).collect::<Vec<_>>()
-    });
-    let named = |lines: Vec<Line>| {
-        let has_words = |line: &&Line| line.parts.iter().any(|(_, text)| !text.trim().is_empty());
-        let changed = || lines.iter().filter(|line| line.kind != Kind::Same);
-        let section = changed().find(has_words).or(changed().next()).and_then(|first| {
-            let sections = if first.kind == Kind::Removed { &old_sections } else { &new_sections };
-            sections[..sections.partition_point(|(line, _)| *line <= first.number)].last()
-        });
-        let heading =
-            section.map(|(_, heading)| heading.clone()).filter(|heading| !heading.is_empty());
-        Hunk { section: heading.unwrap_or_else(|| "Top of the page".to_owned()), lines }
+#[derive(Template)]
+#[template(path = "diffs.html")]
+struct Diffs<'a> {
+    own: &'a Url,
+    cautions: &'a Cautions,
+    count: usize,
+    listed: Vec<Listed>,
+    shown: Range<usize>,
+    pages: Vec<PageDiff>,
+    previous: Option<Url>,
+    next: Option<Url>,
+}
+
+struct Listed {
+    name: PageOrFile,
+    fate: Fate,
+    url: String,
+}
+
+/// `own` is the address of the view, without its paging.
+pub fn show(visit: &Visit, own: &Url, sides: &Sides<'_>, cautions: &Cautions) -> Result<String> {
+    let wiki = match sides {
+        Sides::Saved(wiki, _) => Some(*wiki),
+        Sides::Given(wiki, _) => *wiki,
     };
-    word_diff::hunks(old, new).into_iter().map(named).collect()
+    let (count, paging, mut reader) = (sides.count(), visit.paging, Reader::new(visit, wiki));
+    let start = paging.skip.min(count.saturating_sub(1));
+    let here = own.with("skip", start).with("line", paging.line);
+    let (mut pages, mut room, mut next) = (Vec::new(), LINES_AT_ONCE, None);
+    for at in start..count {
+        if room == 0 || pages.len() == PAGES_AT_ONCE {
+            next = Some(own.with("skip", at));
+            break;
+        }
+        let skip = if at == start { paging.line } else { 0 };
+        let page = pages.push_mut(reader.page_diff(
+            &here,
+            at,
+            &sides.comparison(at)?,
+            skip..skip.saturating_add(room),
+        )?);
+        room -= page.line_count();
+        if page.is_cut {
+            next = Some(own.with("skip", at).with("line", skip + page.line_count()));
+            break;
+        }
+    }
+    let shown = start..start + pages.len();
+    let first_listed = start.saturating_sub(PAGES_LISTED / 2);
+    let listed = (first_listed..count.min(first_listed + PAGES_LISTED)).filter_map(|at| {
+        let (name, fate) = sides.listed(at)?;
+        let address =
+            if shown.contains(&at) { String::new() } else { own.with("skip", at).to_string() };
+        Some(Listed { name, fate, url: format!("{address}#diff-{at}") })
+    });
+    let previous = match paging.line {
+        0 => (start > 0).then(|| own.with("skip", start.saturating_sub(PAGES_AT_ONCE))),
+        line => Some(own.with("skip", start).with("line", line.saturating_sub(LINES_AT_ONCE))),
+    };
+    html(&Diffs { own, cautions, count, listed: listed.collect(), shown, pages, previous, next })
 }

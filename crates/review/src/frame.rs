@@ -5,18 +5,32 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
-use crate::request::Visit;
 use crate::url::{PATH, Url};
+use crate::visit::Visit;
 
 /// How often a view asks for news, where that costs a request to a server and where it does not.
 const REMOTE_SECONDS: u32 = 20;
 const LOCAL_SECONDS: u32 = 2;
-const TABS: [(&str, &str); 4] =
-    [("changes", "Changes"), ("proposals", "Proposals"), ("pages", "Pages"), ("health", "Health")];
+/// Each with the view that starts it, and its name.
+const TABS: [(Tab, &str, &str); 4] = [
+    (Tab::Changes, "changes", "Changes"),
+    (Tab::Proposals, "proposals", "Proposals"),
+    (Tab::Pages, "pages", "Pages"),
+    (Tab::Health, "health", "Health"),
+];
+
+/// The part of the page that a view belongs to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tab {
+    Changes,
+    Proposals,
+    Pages,
+    Health,
+}
 
 /// What a view answers with.
 pub enum Shown {
-    Page { title: String, body: String },
+    Page { status: StatusCode, title: String, body: String },
     GoTo(Url),
     Other(Response),
 }
@@ -30,7 +44,16 @@ pub fn html(template: &impl Template) -> Result<String> {
 
 impl Shown {
     pub fn page(title: impl ToString, template: &impl Template) -> Result<Self> {
-        Ok(Self::Page { title: title.to_string(), body: html(template)? })
+        Ok(Self::Page { status: StatusCode::OK, title: title.to_string(), body: html(template)? })
+    }
+
+    /// The same page, as the answer to a request that has failed so.
+    #[must_use]
+    pub fn failing(self, kind: ErrorKind) -> Self {
+        match self {
+            Self::Page { title, body, .. } => Self::Page { status: status_of(kind), title, body },
+            other => other,
+        }
     }
 }
 
@@ -43,9 +66,8 @@ struct Frame<'a> {
 }
 
 struct Header<'a> {
-    visit: &'a Visit<'a>,
-    /// The view that starts the part of the page which this one belongs to.
-    tab: &'a str,
+    visit: &'a Visit,
+    tab: Tab,
     wikis: Vec<String>,
     open_proposals: usize,
     seconds: u32,
@@ -74,17 +96,17 @@ pub fn refusal(status: StatusCode, message: &str, hint: &str) -> Response {
     bare(status, message, &html(&Failure { message, hint }).unwrap_or_default())
 }
 
-/// The error as a sentence.
+/// The error as a sentence, without its full stop.
 pub fn sentence(error: &Error) -> String {
-    let mut letters = error.cause().chars();
+    let mut letters = error.cause().trim_end_matches('.').chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-pub fn around(visit: &Visit<'_>, tab: &str, shown: Result<Shown>) -> Response {
+pub fn around(visit: &Visit, tab: Tab, shown: Result<Shown>) -> Response {
     let (status, title, body) = match shown {
         Ok(Shown::GoTo(url)) => return Redirect::to(&url.to_string()).into_response(),
         Ok(Shown::Other(response)) => return response,
-        Ok(Shown::Page { title, body }) => (StatusCode::OK, title, body),
+        Ok(Shown::Page { status, title, body }) => (status, title, body),
         Err(error) => {
             let body = html(&Failure { message: &sentence(&error), hint: &error.hint.to_string() });
             (status_of(error.kind), "That did not work".to_owned(), body.unwrap_or_default())
@@ -97,17 +119,16 @@ pub fn around(visit: &Visit<'_>, tab: &str, shown: Result<Shown>) -> Response {
         wikis.push(visit.wiki.clone());
     }
     // The list of proposals shows its own failure, so here that only costs the count.
-    let open_proposals = visit.call(|call| call.list_proposals(false)).map_or(0, |open| open.len());
-    let seconds =
-        if visit.app.wikis.is_remote(&visit.wiki) { REMOTE_SECONDS } else { LOCAL_SECONDS };
-    respond(
-        status,
-        &Frame {
-            title: &title,
-            body: &body,
-            header: Some(Header { visit, tab, wikis, open_proposals, seconds }),
-        },
-    )
+    let open = visit.call(|call| call.list_proposals(false)).unwrap_or_default();
+    let is_remote = |wiki: &str| visit.app.wikis.is_remote(wiki);
+    let asks_server = match tab {
+        Tab::Proposals => open.iter().any(|proposal| is_remote(&proposal.wiki)),
+        Tab::Changes => is_remote(&visit.wiki),
+        Tab::Pages | Tab::Health => false,
+    };
+    let seconds = if asks_server { REMOTE_SECONDS } else { LOCAL_SECONDS };
+    let header = Some(Header { visit, tab, wikis, open_proposals: open.len(), seconds });
+    respond(status, &Frame { title: &title, body: &body, header })
 }
 
 fn status_of(kind: ErrorKind) -> StatusCode {

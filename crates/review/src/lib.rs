@@ -6,14 +6,15 @@
 mod auth;
 mod diffs;
 mod frame;
+mod guard;
 mod render;
-mod request;
 mod routes;
 mod sign_in;
 mod url;
 mod views;
-mod when;
+mod visit;
+mod words;
 
-pub use auth::Auth;
-pub use routes::views;
+pub use auth::{Audience, Auth};
+pub use routes::{router, views};
 pub use url::PATH;

@@ -1,117 +1,153 @@
-//! A Markdown page as HTML. Its text is someone else's input, so all of the result is sanitised.
+//! A page as its readers see it, with its links and pictures as the wiki's own graph follows them.
 
-use std::borrow::Cow;
+mod highlight;
+mod sanitise;
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
-use wikismith_markup::markdown::{as_commonmark, escape};
-use wikismith_markup::{LinkRole, LinkStyle, Splice, Syntax, splice};
-use wikismith_wiki::{FollowedLink, LinkEnd, Page, paths};
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::ops::Range;
 
-use crate::request::Visit;
+use wikismith_markup::render::{Extent, Followed, Resolver, Target, fragment};
+use wikismith_markup::{Link, Outline, Reach, Survey, Syntax};
+use wikismith_wiki::{LandedLink, Landing, PageId, Result, Wiki, is_picture};
 
-/// Before each id of the text, so that none can be taken for one of the page's own.
-pub const ID_PREFIX: &str = "s-";
-/// The only source that a picture may have.
-const PICTURES: &str = "file?";
+use self::highlight::Highlighter;
+use crate::visit::Visit;
 
-pub fn is_markdown(syntax: Syntax) -> bool {
-    matches!(syntax, Syntax::Markdown | Syntax::MarkdownWith(_))
+/// These limits also end a circle of embeds.
+const DEEPEST_EMBED: usize = 3;
+const MOST_EMBEDS: usize = 50;
+
+/// Renders the texts of one view, which share its limits.
+pub struct Renderer<'a> {
+    visit: &'a Visit,
+    wiki: &'a Wiki,
+    highlighter: Highlighter,
+    embeds_left: Cell<usize>,
 }
 
-pub fn markdown(visit: &Visit<'_>, page: &Page, links: &[FollowedLink]) -> String {
-    let mut splices: Vec<Splice> = links.iter().filter_map(|link| relinked(visit, link)).collect();
-    splices.sort_by_key(|splice| splice.span.start);
-    splices.dedup_by(|later, earlier| later.span.start < earlier.span.end);
-    let text = splice(&page.text, &splices);
-    let body = &text[page.syntax.body_start(&text)..];
-    let body = if let Syntax::MarkdownWith(markdown) = page.syntax {
-        as_commonmark(body, markdown)
-    } else {
-        body.to_owned()
-    };
-    let options = Options::ENABLE_TABLES
-        | Options::ENABLE_STRIKETHROUGH
-        | Options::ENABLE_TASKLISTS
-        | Options::ENABLE_FOOTNOTES
-        | Options::ENABLE_GFM;
-    let mut anchors =
-        page.syntax.headings(&page.text).into_iter().map(|heading| anchor_id(&heading.anchor));
-    let events = Parser::new_ext(&body, options).map(|event| match event {
-        Event::Start(Tag::Heading { level, .. }) => Event::Start(Tag::Heading {
-            level,
-            id: anchors.next().map(Into::into),
-            classes: Vec::new(),
-            attrs: Vec::new(),
-        }),
-        Event::TaskListMarker(is_done) => Event::Text(if is_done { "☑ " } else { "☐ " }.into()),
-        event => event,
-    });
-    let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events);
-    sanitised(&html)
+/// Whether a text is the one that its page has now.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Age {
+    Current,
+    /// It was, or it is proposed, together with pages that may differ from those in the wiki.
+    Other,
 }
 
-/// One form for an anchor and for any way in which a link names it.
-pub fn anchor_id(name: &str) -> String {
-    name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+/// One text of a page, with where its links lead.
+pub struct Document<'a> {
+    renderer: &'a Renderer<'a>,
+    syntax: Syntax,
+    text: &'a str,
+    age: Age,
+    survey: Survey,
+    /// By the start of each link's target.
+    links: HashMap<usize, LandedLink>,
+    depth: usize,
 }
 
-fn relinked(
-    visit: &Visit<'_>,
-    FollowedLink { link, written, end }: &FollowedLink,
-) -> Option<Splice> {
-    let url = match end {
-        LinkEnd::Page { id, fragment } => {
-            let last = fragment.as_ref().and_then(|fragment| fragment.rsplit('#').next());
-            format!(
-                "{}{}",
-                visit.url("page").with("id", id),
-                last.map(|name| format!("#{ID_PREFIX}{}", anchor_id(name))).unwrap_or_default()
-            )
+impl<'a> Renderer<'a> {
+    pub fn new(visit: &'a Visit, wiki: &'a Wiki) -> Self {
+        Self {
+            visit,
+            wiki,
+            highlighter: Highlighter::default(),
+            embeds_left: Cell::new(MOST_EMBEDS),
         }
-        LinkEnd::File(path) => visit.url("file").with("path", path).to_string(),
-        LinkEnd::Missing => visit.url("page").with("id", written).with("missing", 1).to_string(),
-    };
-    Some(match link.style {
-        LinkStyle::Markdown | LinkStyle::Html | LinkStyle::Liquid => {
-            Splice { span: link.target_span.clone(), text: url }
-        }
-        LinkStyle::Ref => Splice { span: link.span.clone(), text: url },
-        LinkStyle::Wiki => {
-            let is_picture = link.role == LinkRole::Embed && matches!(end, LinkEnd::File(_));
-            let label = link
-                .target
-                .split('|')
-                .map(|part| part.trim().trim_end_matches('\\'))
-                .find(|part| part != written && !is_picture);
-            let label =
-                escape(label.unwrap_or(if is_picture { paths::name(written) } else { written }));
-            Splice {
-                span: link.span.clone(),
-                text: format!("{}[{label}]({url})", if is_picture { "!" } else { "" }),
-            }
-        }
-        LinkStyle::Include(_)
-        | LinkStyle::Path
-        | LinkStyle::Doc
-        | LinkStyle::Glob
-        | LinkStyle::Label
-        | LinkStyle::Name => return None,
-    })
-}
-
-fn sanitised(html: &str) -> String {
-    let mut rules = ammonia::Builder::default();
-    rules.add_generic_attributes(["id"]).id_prefix(Some(ID_PREFIX));
-    rules.add_allowed_classes("div", ["footnote-definition"]);
-    // Wide code and tables scroll, which a keyboard can do only where it can go.
-    for tag in ["pre", "table"] {
-        rules.set_tag_attribute_value(tag, "tabindex", "0");
     }
-    rules.attribute_filter(|_, name, value| match (name, value.strip_prefix('#')) {
-        ("src", _) if !value.starts_with(PICTURES) => None,
-        ("href", Some(id)) => Some(Cow::Owned(format!("#{ID_PREFIX}{id}"))),
-        _ => Some(Cow::Borrowed(value)),
-    });
-    rules.clean(html).to_string()
+
+    pub fn document(
+        &'a self,
+        id: &PageId,
+        syntax: Syntax,
+        text: &'a str,
+        age: Age,
+    ) -> Result<Document<'a>> {
+        let survey = syntax.survey(text);
+        let links = self.wiki.landings(id, text, &survey.links)?.into_iter();
+        let links = links.map(|one| (one.link.target_span.start, one)).collect();
+        Ok(Document { renderer: self, syntax, text, age, survey, links, depth: 0 })
+    }
+}
+
+impl Document<'_> {
+    /// The text is someone else's input, so all of the result is sanitised.
+    pub fn html(&self, extent: Extent) -> String {
+        sanitise::clean(&self.syntax.render(self.text, &self.survey, extent, self))
+    }
+
+    fn target(&self, LandedLink { written, landing, .. }: &LandedLink) -> Target {
+        let visit = self.renderer.visit;
+        match landing {
+            Landing::Page { page, anchor } => {
+                let place = anchor.as_ref().map(|anchor| fragment(&anchor.id)).unwrap_or_default();
+                let heading = anchor
+                    .as_ref()
+                    .map(|anchor| anchor.heading.as_ref().unwrap_or(written).clone());
+                let url = format!("{}{place}", visit.url("page").with("id", &page.id));
+                Target::Page { url, title: heading.unwrap_or_else(|| page.title.clone()) }
+            }
+            Landing::File(path) => Target::File {
+                url: visit.url("file").with("path", path).to_string(),
+                is_picture: is_picture(path),
+            },
+            Landing::Broken { .. } if self.age == Age::Other => {
+                Target::Unknown { cause: format!("the wiki has no {written} just now") }
+            }
+            Landing::Broken { cause, page } => {
+                let url = match page {
+                    Some(id) => visit.url("page").with("id", id),
+                    None => visit.url("page").with("id", written).with("missing", 1),
+                };
+                Target::Broken { url: url.to_string(), cause: cause.clone() }
+            }
+            Landing::Elsewhere(cause) => Target::Unknown { cause: (*cause).to_owned() },
+        }
+    }
+}
+
+/// What an embed shows of `text`: all of it, the section of a heading, or the block of another anchor.
+fn embedded_span(
+    text: &str,
+    syntax: Syntax,
+    anchor: Option<&wikismith_markup::Anchor>,
+) -> Range<usize> {
+    match anchor {
+        None => 0..text.len(),
+        Some(anchor) if anchor.section_start.is_some() => {
+            let outline = Outline::parse(text, syntax);
+            outline.span(outline.section_at(anchor.offset), Reach::Subsections)
+        }
+        Some(anchor) => anchor.offset..anchor.offset + 1,
+    }
+}
+
+impl Resolver for Document<'_> {
+    fn follow(&self, link: &Link) -> Option<Followed> {
+        let landed = self.links.get(&link.target_span.start)?;
+        Some(Followed { written: landed.written.clone(), target: self.target(landed) })
+    }
+
+    /// A page that cannot be read is only linked to, and its own view says why.
+    fn embed(&self, link: &Link) -> Option<String> {
+        let (renderer, landed) = (self.renderer, self.links.get(&link.target_span.start)?);
+        let Landing::Page { page, anchor } = &landed.landing else { return None };
+        if landed.names_other_part || self.depth == DEEPEST_EMBED {
+            return None;
+        }
+        renderer.embeds_left.set(renderer.embeds_left.get().checked_sub(1)?);
+        let page = renderer.wiki.read(&page.id).ok()?;
+        let inner = renderer.document(&page.id, page.syntax, &page.text, self.age).ok()?;
+        let inner = Document { depth: self.depth + 1, ..inner };
+        // It is cleaned by itself, so that a tag which it leaves open ends with it.
+        Some(inner.html(match anchor {
+            // A link to this page may name a place in what it includes.
+            None if link.style.is_include() && self.age == Age::Current => Extent::Whole,
+            _ => Extent::Part(embedded_span(&page.text, page.syntax, anchor.as_ref())),
+        }))
+    }
+
+    fn highlight(&self, language: &str, code: &str) -> Option<String> {
+        self.renderer.highlighter.html(language, code)
+    }
 }

@@ -1,84 +1,156 @@
-//! Trading a token for a cookie, from a link or from the form that asks for one.
+//! Trading a token for a cookie, from a link or from the form that asks for one. The server keeps
+//! no session, so the cookie is good at every replica.
+
+use std::sync::Arc;
 
 use askama::Template;
-use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
-use axum::response::Response;
-use wikismith_auth::Pass;
-use wikismith_wiki::{Result, digest};
+use axum::extract::{Query, Request, State};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum_extra::extract::Form;
+use axum_extra::extract::cookie::{Cookie, CookieJar, SameSite};
+use serde::Deserialize;
+use wikismith_auth::{Pass, Role};
+use wikismith_wiki::{Error, digest};
 
-use crate::request::Arguments;
-use crate::url::PATH;
-use crate::{frame, routes};
+use crate::auth::Auth;
+use crate::frame;
+use crate::url::{FIRST_VIEW, PATH, Url};
 
-pub const TOKEN: &str = "token";
-pub const SIGN_IN: &str = "sign-in";
-pub const SIGN_OUT: &str = "sign-out";
+const TOKEN: &str = "token";
 
-/// The cookie of one request. The server keeps no session, so it is good at every replica.
-pub struct Cookie<'a> {
-    headers: &'a HeaderMap,
-    name: String,
-    is_secure: bool,
-}
+/// The tokens cannot be read. Only the log is told why, since the visitor is nobody yet.
+pub struct Unavailable(Error);
 
-impl<'a> Cookie<'a> {
-    pub fn of(headers: &'a HeaderMap, is_https: bool) -> Self {
-        // Cookies are shared among the ports of a host, so each server's has a name of its own.
-        let host = headers.get(header::HOST).map_or(&[][..], HeaderValue::as_bytes);
-        let is_proxied = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
-        Self {
-            headers,
-            name: format!("wikismith-{}", &digest(host)[..8]),
-            is_secure: is_https || is_proxied,
-        }
-    }
-
-    pub fn passes(&self) -> impl Iterator<Item = Pass> {
-        let lines =
-            self.headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
-        let all =
-            lines.flat_map(|line| line.split(';')).filter_map(|one| one.trim().split_once('='));
-        all.filter(|(name, _)| *name == self.name).map(|(_, value)| Pass::from_cookie(value))
-    }
-
-    pub fn set(&self, pass: &Pass) -> [(HeaderName, String); 1] {
-        self.header(pass.as_cookie())
-    }
-
-    pub fn clear(&self) -> [(HeaderName, String); 1] {
-        self.header("; Max-Age=0")
-    }
-
-    fn header(&self, value: &str) -> [(HeaderName, String); 1] {
-        let secure = if self.is_secure { "; Secure" } else { "" };
-        [(
-            header::SET_COOKIE,
-            format!("{}={value}; Path={PATH}; HttpOnly; SameSite=Lax{secure}", self.name),
-        )]
+impl From<Error> for Unavailable {
+    fn from(error: Error) -> Self {
+        Self(error)
     }
 }
 
-/// The view to show once the visitor is signed in, with its query and without the token.
-pub fn next_view(view: &str, arguments: &Arguments, is_post: bool) -> String {
-    let (view, query) = match arguments.get("next").filter(|_| view == SIGN_IN) {
-        Some(next) => {
-            let (view, query) = next.split_once('?').unwrap_or((next, ""));
-            (view, Arguments::parse(query.as_bytes()).query_without(TOKEN))
-        }
-        None if is_post => (routes::FIRST, String::new()),
-        None => (view, arguments.query_without(TOKEN)),
+impl IntoResponse for Unavailable {
+    fn into_response(self) -> Response {
+        tracing::error!("{}", self.0);
+        let message = "Nobody can be signed in just now";
+        frame::refusal(StatusCode::SERVICE_UNAVAILABLE, message, "The server's log says why.")
+    }
+}
+
+type Answer = Result<Response, Unavailable>;
+
+#[derive(Deserialize)]
+pub struct Credentials {
+    #[serde(default)]
+    token: String,
+    /// The view to go on to, with its query.
+    #[serde(default)]
+    next: String,
+}
+
+/// Lets only a reviewer through, whose [`Client`](wikismith_tools::Client) it adds to the request.
+pub async fn require(
+    State(auth): State<Arc<Auth>>,
+    jar: CookieJar,
+    mut request: Request,
+    next: Next,
+) -> Answer {
+    let wanted = || match *request.method() {
+        Method::POST => Url::of(FIRST_VIEW),
+        _ => next_view(request.uri().path_and_query().map_or("", |address| address.as_str())),
     };
-    let is_view = view.bytes().all(|letter| letter.is_ascii_lowercase());
-    if is_view { format!("{view}{query}") } else { routes::FIRST.to_owned() }
+    let in_link = Query::<Credentials>::try_from_uri(request.uri()).ok();
+    // A link with a wrong token must not pass for a sign-in where someone else is signed in.
+    if let Some(link) =
+        in_link.filter(|link| !link.token.is_empty() && request.method() != Method::POST)
+    {
+        return trade(&auth, request.headers(), &link.token, &wanted());
+    }
+    let pass =
+        jar.get(&cookie_name(request.headers())).map(|cookie| Pass::from_cookie(cookie.value()));
+    match pass.as_ref().map(|pass| auth.reviewer(pass)).transpose()?.flatten() {
+        Some(reviewer) => {
+            request.extensions_mut().insert(auth.client(&reviewer));
+            Ok(next.run(request).await)
+        }
+        None if pass.is_some() || auth.keyring.has(|holder| holder.role == Role::Review)? => {
+            ask_for_token(&wanted(), pass.is_some())
+        }
+        None => {
+            let hint =
+                "Give someone a token for it, with `wikismith token add NAME --role review`.";
+            Ok(frame::refusal(StatusCode::NOT_FOUND, "This server has no review page", hint))
+        }
+    }
+}
+
+pub async fn sign_in(
+    State(auth): State<Arc<Auth>>,
+    headers: HeaderMap,
+    Form(form): Form<Credentials>,
+) -> Answer {
+    trade(&auth, &headers, &form.token, &next_view(&form.next))
+}
+
+pub async fn sign_out(
+    State(auth): State<Arc<Auth>>,
+    headers: HeaderMap,
+    jar: CookieJar,
+) -> impl IntoResponse {
+    (jar.remove(cookie(&auth, &headers, "")), Redirect::to(&format!("{PATH}/{FIRST_VIEW}")))
+}
+
+fn trade(auth: &Auth, headers: &HeaderMap, token: &str, next: &Url) -> Answer {
+    // In an address, a `+` that nobody has escaped reads as a space.
+    for pass in [token.trim(), &token.replace(' ', "+")].map(Pass::of) {
+        if auth.reviewer(&pass)?.is_some() {
+            let jar = CookieJar::new().add(cookie(auth, headers, pass.as_cookie()));
+            return Ok((jar, Redirect::to(&format!("{PATH}/{next}"))).into_response());
+        }
+    }
+    ask_for_token(next, true)
+}
+
+/// Cookies are shared among the ports of a host, so each server's has a name of its own.
+fn cookie_name(headers: &HeaderMap) -> String {
+    let host = headers.get(header::HOST).map_or(&[][..], HeaderValue::as_bytes);
+    format!("wikismith-{}", &digest(host)[..8])
+}
+
+fn cookie(auth: &Auth, headers: &HeaderMap, value: &str) -> Cookie<'static> {
+    let is_proxied = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
+    Cookie::build((cookie_name(headers), value.to_owned()))
+        .path(PATH)
+        .http_only(true)
+        .same_site(SameSite::Lax)
+        .secure(is_proxied || (auth.is_https)(headers))
+        .build()
+}
+
+/// The view that `address` names, without any token. It never leads out of the review page.
+fn next_view(address: &str) -> Url {
+    let address = address.strip_prefix(PATH).unwrap_or(address).trim_start_matches('/');
+    let (view, query) = address.split_once('?').unwrap_or((address, ""));
+    if !view.bytes().all(|letter| letter.is_ascii_lowercase()) {
+        return Url::of(FIRST_VIEW);
+    }
+    let pairs = form_urlencoded::parse(query.as_bytes()).filter(|(name, _)| name != TOKEN);
+    pairs.fold(Url::of(if view.is_empty() { FIRST_VIEW } else { view }), |url, (name, value)| {
+        url.with(&name, value)
+    })
 }
 
 #[derive(Template)]
 #[template(path = "sign_in.html")]
-struct Form<'a> {
-    next: &'a str,
+struct SignIn<'a> {
+    next: &'a Url,
     is_refused: bool,
 }
 
-pub fn form(next: &str, is_refused: bool) -> Result<Response> {
-    Ok(frame::bare(StatusCode::UNAUTHORIZED, "Sign in", &frame::html(&Form { next, is_refused })?))
+fn ask_for_token(next: &Url, is_refused: bool) -> Answer {
+    Ok(frame::bare(
+        StatusCode::UNAUTHORIZED,
+        "Sign in",
+        &frame::html(&SignIn { next, is_refused })?,
+    ))
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 /// The folder of all views.
 pub const PATH: &str = "/review";
+pub const FIRST_VIEW: &str = "changes";
 
 #[derive(Debug, Clone)]
 pub struct Url(String);
@@ -16,11 +17,25 @@ impl Url {
     /// An empty value is left out.
     #[must_use]
     pub fn with(&self, name: &str, value: impl fmt::Display) -> Self {
-        let value: String = form_urlencoded::byte_serialize(value.to_string().as_bytes()).collect();
-        if value.is_empty() {
-            return self.clone();
+        self.with_each(name, [value])
+    }
+
+    /// The same name once for each value.
+    #[must_use]
+    pub fn with_each(
+        &self,
+        name: &str,
+        values: impl IntoIterator<Item = impl fmt::Display>,
+    ) -> Self {
+        let values =
+            values.into_iter().map(|value| value.to_string()).filter(|value| !value.is_empty());
+        let pairs = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(values.map(|value| (name, value)))
+            .finish();
+        match &*pairs {
+            "" => self.clone(),
+            _ => Self(format!("{}{}{pairs}", self.0, if self.0.contains('?') { '&' } else { '?' })),
         }
-        Self(format!("{}{}{name}={value}", self.0, if self.0.contains('?') { '&' } else { '?' }))
     }
 }
 

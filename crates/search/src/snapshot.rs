@@ -18,7 +18,7 @@ use crate::postings::Postings;
 use crate::vocabulary::Vocabulary;
 
 /// Raise the number whenever the layout, the terms or what users keep of a page changes.
-const HEADER: &[u8] = b"wikismith index 10\n";
+const HEADER: &[u8] = b"wikismith index 11\n";
 const PARTS: usize = 7;
 const FILE: &str = "snapshot";
 const TEMPORARY: &str = "saving-";

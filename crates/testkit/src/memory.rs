@@ -188,6 +188,7 @@ fn apply(pages: &mut Pages, change: &Change, commit: &Commit<'_>) -> SavedPage {
         bytes: None,
         sections_changed: None,
         moved_from,
+        is_deletion: false,
     };
     past.push((revision, page));
     saved

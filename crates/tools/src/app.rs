@@ -167,7 +167,7 @@ impl App {
         wiki: &str,
         look: impl FnOnce(&Call<'_>) -> Result<T>,
     ) -> Result<T> {
-        let address = Address { wiki: Some(wiki.to_owned()), working_directory: None };
+        let address = Address { wiki: Some(wiki.to_owned()), ..Address::default() };
         self.look(&self.local_client(way), &address, Instant::now(), look)
     }
 
@@ -186,6 +186,7 @@ impl App {
             tool: "",
             wiki_name: self.wiki_name(Toolset::Pages, address),
             working_directory: address.working_directory.as_deref(),
+            via_proposal: address.via_proposal.as_deref(),
             bytes: client.budget.bytes,
             notice,
             started,

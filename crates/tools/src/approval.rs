@@ -1,15 +1,20 @@
 //! Looking at a proposal, and deciding it. Deciding is for people, so it is no tool.
 
+mod forecast;
+mod place;
+
 use serde::Serialize;
 use wikismith_audit::AuditEntry;
 use wikismith_markup::lines::one_line;
 use wikismith_proposals::{Contents, Proposal, State};
 use wikismith_wiki::{
     Access, Author, ChangeId, Comment, Done, Draft, Error, ErrorKind, LinkWarning, Mode,
-    Permissions, Person, Proposed, Result, Scope, Wiki, WikiName,
+    Permissions, Person, Proposed, Result, Scope, WikiName,
 };
 
-use crate::call::{Call, Client};
+pub use self::forecast::Forecast;
+use self::forecast::makes_stale;
+use crate::call::Call;
 use crate::forgejo::ReplacePage;
 use crate::json;
 use crate::operation::{Operation, Rerun};
@@ -19,9 +24,7 @@ use crate::toolset::{Effect, Toolset};
 const REASON_CHARS: usize = 1_000;
 const HAS_CHANGED: &str = "the wiki has changed since this was proposed";
 
-fn makes_stale(error: &Error) -> bool {
-    matches!(error.kind, ErrorKind::VersionConflict | ErrorKind::AlreadyExists)
-}
+type Steps = Box<dyn Fn(&mut Draft<'_>) -> Result<()>>;
 
 /// The steps of the write with this name: a tool, or one of the writes that are no tools.
 fn rerun_of(name: &str) -> Option<Rerun> {
@@ -94,23 +97,6 @@ impl Call<'_> {
         }
     }
 
-    /// The proposal's wiki, on its proposer's terms. The reviewer need not have named a folder.
-    fn wiki_of(&self, proposal: &Proposal) -> Result<Wiki> {
-        let then = &proposal.settings;
-        let client = Client {
-            access: Access::new(false, &then.only_pages)?
-                .with_token_pages(Scope::new(&then.token_pages)?)
-                .with_tops(then.tops.clone()),
-            author: Author::new(&proposal.author)?.with_person(proposal.person.clone()),
-            // A proposal to restore a commit was made by one who could read it.
-            sees_commits: true,
-            ..self.client.clone()
-        };
-        let name = WikiName::new(&proposal.wiki)?;
-        let backend = self.wikis.open_at(&name, then, self.settings)?;
-        self.open(name, backend, &client)
-    }
-
     fn reviewer(&self) -> &str {
         let author = &self.client.author;
         author.person().map_or(author.as_str(), Person::name)
@@ -122,26 +108,30 @@ impl Call<'_> {
         both.is_some_and(|(caller, proposer)| caller.key() == proposer.key())
     }
 
-    fn run_again(&self, proposal: &Proposal, mode: Mode) -> Result<Done> {
+    /// What the proposal has shown, and the steps of its request if it has kept one.
+    fn steps_of(&self, proposal: &Proposal) -> Result<(Proposed, Option<Steps>)> {
         let Contents { proposed, request } = self.proposals()?.contents(proposal)?;
         let steps = request.and_then(|request| Some((rerun_of(&request.tool)?, request.arguments)));
-        let steps = steps
-            .as_ref()
-            .map(|(rerun, arguments)| move |draft: &mut Draft<'_>| rerun(arguments, draft));
+        let boxed = |(rerun, arguments): (Rerun, _)| -> Steps {
+            Box::new(move |draft| rerun(&arguments, draft))
+        };
+        Ok((proposed, steps.map(boxed)))
+    }
+
+    fn run_again(&self, proposal: &Proposal, mode: Mode) -> Result<Done> {
+        let (proposed, steps) = self.steps_of(proposal)?;
         let message = Comment::with_reviewer(
             &proposal.message,
             &Author::new(&proposal.author)?,
             self.reviewer(),
         );
-        wikismith_wiki::approve(&self.wiki_of(proposal)?, mode, &proposed, &message, steps)
-    }
-
-    /// Fails as its approval would, or returns the links that this would break.
-    pub fn check_proposal(&self, proposal: &Proposal) -> Result<Vec<LinkWarning>> {
-        let done = self
-            .run_again(proposal, Mode::Preview)
-            .map_err(|error| self.seen_failure(proposal, error))?;
-        Ok(self.seen_warnings(proposal, done.link_warnings))
+        let wiki = self.wiki_of(proposal)?;
+        wikismith_wiki::approve(&wiki, mode, &proposed, &message, steps).or_else(|error| {
+            if error.written.is_nothing() && makes_stale(&error) {
+                place::check_is_there(proposal, &wiki)?;
+            }
+            Err(error)
+        })
     }
 
     /// The warnings were found on the proposer's terms, and the reviewer may see less.

@@ -50,6 +50,8 @@ pub struct Client {
 pub struct Address {
     pub wiki: Option<String>,
     pub working_directory: Option<String>,
+    /// A proposal whose wiki is meant, wherever that lies. Only a reviewer can name one.
+    pub via_proposal: Option<String>,
 }
 
 pub struct Call<'a> {
@@ -59,6 +61,7 @@ pub struct Call<'a> {
     pub(crate) tool: &'static str,
     pub(crate) wiki_name: &'a str,
     pub(crate) working_directory: Option<&'a str>,
+    pub(crate) via_proposal: Option<&'a str>,
     /// The bytes that the reply's own keys and the notice may take.
     pub(crate) bytes: usize,
     /// What the caller should know of the wikis as they were found, whatever the reply is.
@@ -73,15 +76,19 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     /// The wiki that the call names, as its caller may see it. It is opened once.
     pub fn wiki(&self) -> Result<&Wiki> {
-        match self.wiki.get() {
-            Some(wiki) => Ok(wiki),
-            None => self.wiki_named(self.wiki_name).map(|wiki| self.wiki.get_or_init(|| wiki)),
+        if let Some(wiki) = self.wiki.get() {
+            return Ok(wiki);
         }
+        let wiki = match self.via_proposal {
+            Some(proposal) => self.wiki_via(proposal)?,
+            None => self.wiki_named(self.wiki_name)?,
+        };
+        Ok(self.wiki.get_or_init(|| wiki))
     }
 
     /// The same call, aimed at another wiki.
     pub(crate) fn at(&self, wiki_name: &'a str) -> Self {
-        Self { wiki_name, wiki: OnceCell::new(), ..*self }
+        Self { wiki_name, via_proposal: None, wiki: OnceCell::new(), ..*self }
     }
 
     pub(crate) fn wiki_named(&self, name: &str) -> Result<Wiki> {

@@ -26,5 +26,6 @@ pub use app::App;
 pub use call::{Address, Call, Client};
 pub use operation::Operation;
 pub use paging::Paging;
+pub use since::parse_since;
 pub use toolset::{Effect, Toolset};
 pub use write::{PENDING, Shared, WriteReply};

@@ -7,7 +7,7 @@ use wikismith_markup::lines::one_line;
 use wikismith_wiki::{Error, Result};
 
 /// A date, a time, or how long ago it was, such as `2h`.
-pub(crate) fn parse_since(text: &str) -> Result<Timestamp> {
+pub fn parse_since(text: &str) -> Result<Timestamp> {
     let ago = || {
         let span = text.trim().trim_end_matches("ago").trim().parse::<Span>().ok()?.abs();
         Some(Timestamp::now().to_zoned_datetime(TimeZone::UTC).checked_sub(span).ok()?.timestamp())

@@ -33,6 +33,13 @@ impl Scope {
         Ok(Self { globs: (!patterns.is_empty()).then(|| Arc::new(set)), patterns: patterns.into() })
     }
 
+    /// Just these pages and files of one wiki.
+    pub fn of_names(wiki: &str, names: &[String]) -> Result<Self> {
+        let pattern =
+            |name: &String| format!("{wiki}:{}", globset::escape(name).replace('\\', "\\\\"));
+        Self::new(&names.iter().map(pattern).collect::<Vec<_>>())
+    }
+
     pub fn patterns(&self) -> &[String] {
         &self.patterns
     }

@@ -274,6 +274,7 @@ pub struct Note {
     action: &'static str,
     message: String,
     undoes: Vec<ChangeId>,
+    undoes_by_name: HashMap<PageOrFile, Vec<ChangeId>>,
     older_links: Vec<OlderLink>,
 }
 
@@ -284,12 +285,35 @@ impl Note {
             .map(|message| one_line(message, MESSAGE_CHARS))
             .filter(|message| !message.is_empty());
         let message = given.unwrap_or_else(|| one_line(default, MESSAGE_CHARS));
-        Self { action, message, undoes: Vec::new(), older_links: Vec::new() }
+        let (undoes, undoes_by_name, older_links) = Default::default();
+        Self { action, message, undoes, undoes_by_name, older_links }
     }
 
     #[must_use]
-    pub fn undoing(self, undoes: Vec<ChangeId>) -> Self {
-        Self { undoes, ..self }
+    pub(crate) fn undoing(
+        self,
+        undoes: Vec<ChangeId>,
+        undoes_by_name: HashMap<PageOrFile, Vec<ChangeId>>,
+    ) -> Self {
+        Self { undoes, undoes_by_name, ..self }
+    }
+
+    /// The note for one of the saves that a write takes. Of an undo, it names only the changes to
+    /// its own page, since a server's comment is short.
+    pub(crate) fn for_part(&self, part: &ChangeSet) -> Cow<'_, Self> {
+        let names = part.ids().cloned().map(PageOrFile::Page).chain(part.names());
+        let mut undoes: Vec<ChangeId> = Vec::new();
+        for id in names.filter_map(|name| self.undoes_by_name.get(&name)).flatten() {
+            undoes.extend((!undoes.contains(id)).then(|| id.clone()));
+        }
+        if undoes.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        Cow::Owned(
+            Self::new(self.action, None, &self.message)
+                .undoing(undoes, HashMap::new())
+                .with_older_links(self.older_links.clone()),
+        )
     }
 
     #[must_use]

@@ -173,6 +173,7 @@ impl Serialize for ChangeId {
 
 impl ChangeId {
     const BETWEEN_PARTS: &str = "++";
+    const WITHIN_RUN: &str = "+to+";
 
     pub fn new(text: impl AsRef<str>) -> Self {
         Self(text.as_ref().trim().to_owned())
@@ -182,6 +183,19 @@ impl ChangeId {
     pub fn joined(parts: &[Self]) -> Option<Self> {
         let parts: Vec<&str> = parts.iter().map(Self::as_str).collect();
         (!parts.is_empty()).then(|| Self(parts.join(Self::BETWEEN_PARTS)))
+    }
+
+    /// What an undo writes for all changes to its page from one to another, where a server's
+    /// comment has no room for each.
+    pub(crate) fn run(newest: &Self, oldest: &Self) -> Self {
+        Self(format!("{newest}{}{oldest}", Self::WITHIN_RUN))
+    }
+
+    /// The two ends of a [run](Self::run).
+    pub(crate) fn as_run(&self) -> Option<(Self, Self)> {
+        self.0
+            .split_once(Self::WITHIN_RUN)
+            .map(|(newest, oldest)| (Self::new(newest), Self::new(oldest)))
     }
 
     /// The ids that the store knows.

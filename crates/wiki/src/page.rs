@@ -137,6 +137,8 @@ pub struct Revision {
     /// The id that the page had before, if this revision moved it.
     #[serde(skip)]
     pub moved_from: Option<PageId>,
+    #[serde(skip)]
+    pub is_deletion: bool,
 }
 
 impl Revision {

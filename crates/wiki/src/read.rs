@@ -16,12 +16,16 @@ mod search;
 pub use affected::{Affected, AffectedSection, Holder, Question, affected};
 pub use attachments::{attachment, attachments};
 pub use browse::{Folder, folder_contents};
-pub use changes::{ChangeFilter, ChangeSummary, change, changes, compare};
+pub use changes::{
+    ChangeFilter, ChangeSummary, change, changes, compare, selected_changes, sitting,
+};
 pub use export::export;
 pub(crate) use grep::scan;
 pub use grep::{Grep, GrepLine, grep};
-pub use links::{Backlink, Neighbours, backlinks, links_of, neighbours};
+pub use links::{Backlink, Neighbours, backlinks, neighbours};
 pub use lint::{LintReport, ReferenceCounts, lint, why_no_pages};
 pub use list::{Listing, list};
-pub use revisions::{diff_revisions, revision, revisions, revisions_and_commits};
-pub use search::{Hit, Search, SearchResults, search};
+pub use revisions::{
+    compare_revisions, diff_revisions, revision, revisions, revisions_and_commits,
+};
+pub use search::{Hit, Search, SearchResults, excerpt, search};

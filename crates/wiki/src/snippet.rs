@@ -31,13 +31,38 @@ pub(crate) fn best_passage(outline: &Outline<'_>, matcher: &Matcher) -> (Section
     let section = section.unwrap_or(SectionId::TOP);
     let body = outline.body_span(section, Reach::Body);
     let in_body = &best[best.partition_point(|found| found.span.start < body.start)..];
-    let windows = (0..in_body.len()).map(|at| {
-        let reach = in_body[at].span.start + SNIPPET_BYTES - SNIPPET_LEAD;
-        &in_body[at..in_body.partition_point(|found| found.span.start <= reach)]
-    });
-    let focus = best_of(windows).map_or(body.start..body.start, |window| window[0].span.clone());
+    let focus = focus(in_body).unwrap_or(body.start..body.start);
     let in_text = |at: usize| at.min(body.end) - body.start;
     (section, snippet(&text[body.clone()], in_text(focus.start)..in_text(focus.end)))
+}
+
+/// The stretch of a plain text that matches the most of the query.
+pub(crate) fn best_line(text: &str, matcher: &Matcher) -> String {
+    let mut matches = matcher.matches(text);
+    weigh_by_rarity(&mut matches);
+    snippet(text, focus(&matches).unwrap_or_default())
+}
+
+/// The pieces of `text`, each with whether it matches.
+pub(crate) fn marked(text: &str, matcher: &Matcher) -> Vec<(bool, String)> {
+    let (mut pieces, mut done) = (Vec::new(), 0);
+    for Match { span, .. } in matcher.matches(text) {
+        let (start, end) = (span.start.max(done), span.end.max(done));
+        pieces.extend([(false, &text[done..start]), (true, &text[start..end])]);
+        done = end;
+    }
+    pieces.push((false, &text[done..]));
+    let filled = pieces.into_iter().filter(|(_, piece)| !piece.is_empty());
+    filled.map(|(is_match, piece)| (is_match, piece.to_owned())).collect()
+}
+
+/// The first match of those that are best shown together.
+fn focus(matches: &[Match]) -> Option<Range<usize>> {
+    let windows = (0..matches.len()).map(|at| {
+        let reach = matches[at].span.start + SNIPPET_BYTES - SNIPPET_LEAD;
+        &matches[at..matches.partition_point(|found| found.span.start <= reach)]
+    });
+    best_of(windows).map(|window| window[0].span.clone())
 }
 
 /// A word that is all over the page says little about where to look.

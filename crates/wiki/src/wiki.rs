@@ -8,6 +8,7 @@ pub(crate) mod code_change;
 mod commits;
 pub(crate) mod dates;
 pub(crate) mod history;
+pub(crate) mod landings;
 pub(crate) mod links;
 mod lookup;
 pub(crate) mod pages;

@@ -3,6 +3,7 @@
 //! Steps fill a [`Draft`], `finish` makes a checked set of changes of it, and the [`Mode`] says
 //! what becomes of those. If another writer came first, all of that is done again.
 
+pub(crate) mod aftermath;
 pub(crate) mod approval;
 mod built;
 mod checks;
@@ -17,6 +18,7 @@ pub(crate) mod privacy;
 pub(crate) mod proposed;
 mod redirects;
 mod references;
+pub(crate) mod rivals;
 mod served;
 mod unrepaired;
 mod versions;

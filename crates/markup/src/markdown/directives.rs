@@ -19,6 +19,8 @@ pub(super) struct Shortcode<'a> {
     /// With a `/` in front where it ends a pair.
     pub name: &'a str,
     pub arguments: Range<usize>,
+    /// All of it, with its braces.
+    pub span: Range<usize>,
 }
 
 impl Shortcode<'_> {
@@ -48,7 +50,11 @@ pub(super) fn shortcodes(text: &str) -> impl Iterator<Item = Shortcode<'_>> {
         let start = run(within, at + 3, char::is_whitespace);
         let end = run(within, start, |c| c.is_alphanumeric() || "/-_".contains(c));
         let is_escaped = inside.starts_with("/*");
-        (!is_escaped).then(|| Shortcode { name: &text[start..end], arguments: end..within.len() })
+        (!is_escaped).then(|| Shortcode {
+            name: &text[start..end],
+            arguments: end..within.len(),
+            span: at..within.len() + 3,
+        })
     })
 }
 
@@ -57,7 +63,7 @@ pub(super) fn shortcodes(text: &str) -> impl Iterator<Item = Shortcode<'_>> {
 pub(super) fn separate_bodies(text: &str) -> Vec<Range<usize>> {
     let (mut openers, mut bodies) =
         (HashMap::<&str, Vec<usize>>::new(), Vec::<Range<usize>>::new());
-    for Shortcode { name, arguments } in
+    for Shortcode { name, arguments, .. } in
         shortcodes(text).filter(|found| text[found.arguments.end..].starts_with('>'))
     {
         match name.strip_prefix('/') {
@@ -148,20 +154,20 @@ fn has_plugin_line(text: &str, code: &Spans) -> bool {
 /// Whether only indentation stands before `at` on its line.
 pub(super) fn starts_line(text: &str, at: usize) -> bool {
     let before = text[..at].trim_end_matches([' ', '\t']);
-    before.is_empty() || before.ends_with('\n')
+    matches!(before, "" | "\u{feff}") || before.ends_with('\n')
 }
 
-/// The ids that a builder gives to other things than headings, terms and HTML tags.
-pub(super) fn ids(body: &str, markdown: Markdown) -> Vec<String> {
+/// The ids that a builder gives to other things than headings, terms and HTML tags, with their offsets.
+pub(super) fn ids(body: &str, markdown: Markdown) -> Vec<(usize, &str)> {
     let attribute_ids = || {
         memchr::memchr_iter(b'{', body.as_bytes()).filter_map(|at| {
             body[at + 1..].strip_prefix(|next| !matches!(next, '{' | '<' | '%'))?;
             let list = up_to(body, at, "}").filter(|list| list.contains('#'))?;
-            Some(split_attributes(&body[at..=at + list.len()])?.1.to_owned())
+            Some((at, split_attributes(&body[at..=at + list.len()])?.1))
         })
     };
     match markdown.extension {
-        Extension::Obsidian => block_ids(body).map(str::to_owned).collect(),
+        Extension::Obsidian => block_ids(body).collect(),
         Extension::PythonMarkdown
         | Extension::Shortcodes
         | Extension::Myst
@@ -181,12 +187,13 @@ pub(super) fn terms(page: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// Each `^id` that ends a line.
-fn block_ids(body: &str) -> impl Iterator<Item = &str> {
+/// Each `^id` that ends a line, with its offset.
+pub(super) fn block_ids(body: &str) -> impl Iterator<Item = (usize, &str)> {
     memchr::memchr_iter(b'^', body.as_bytes()).filter_map(|at| {
         let end = run(body, at + 1, |c| c.is_ascii_alphanumeric() || c == '-');
         let after = &body[run(body, end, |c| c.is_whitespace() && c != '\n')..];
-        (end > at + 1 && (after.is_empty() || after.starts_with('\n'))).then(|| &body[at..end])
+        (end > at + 1 && (after.is_empty() || after.starts_with('\n')))
+            .then(|| (at, &body[at..end]))
     })
 }
 

@@ -144,8 +144,8 @@ impl<'a> Collector<'a> {
         });
     }
 
-    /// The headings, and the ids of terms. A builder numbers the repeated ids of both together.
-    pub fn finish(mut self) -> (Vec<Heading>, Vec<String>) {
+    /// The headings, and the ids of terms with their offsets. A builder numbers the repeated ids of both together.
+    pub fn finish(mut self) -> (Vec<Heading>, Vec<(usize, String)>) {
         let mut ids = Ids::new(self.markdown);
         ids.make_room(self.found.len());
         let (page, markdown) = (self.page, self.markdown);
@@ -177,8 +177,8 @@ impl<'a> Collector<'a> {
         let mut terms = terms.map(|(at, term)| (self.source.offset(at), term)).peekable();
         let mut term_ids = Vec::new();
         for heading in &mut self.found {
-            while let Some((_, term)) = terms.next_if(|(at, _)| *at < heading.start) {
-                term_ids.push(ids.next(term));
+            while let Some((at, term)) = terms.next_if(|(at, _)| *at < heading.start) {
+                term_ids.push((at, ids.next(term)));
             }
             while let Some(body) = later.next_if(|body| body.start <= heading.start) {
                 around.push((body.end, Ids::new(markdown)));
@@ -213,7 +213,7 @@ impl<'a> Collector<'a> {
                 ids.reserve(&heading.anchor);
             }
         }
-        term_ids.extend(terms.map(|(_, term)| ids.next(term)));
+        term_ids.extend(terms.map(|(at, term)| (at, ids.next(term))));
         // No link can name a heading whose id an earlier one has, and so no edit can either.
         let mut taken = HashSet::new();
         for heading in self.found.iter_mut().filter(|heading| !bodies.is_empty() && !heading.nested)

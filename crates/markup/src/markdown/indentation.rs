@@ -43,7 +43,6 @@ fn end_html_block(start: usize, line: &str) -> Splice {
 /// An admonition, tab or definition becomes a list item, whose body is indented in the same way.
 /// Lines in code are rewritten too, which does no harm: they stay code.
 fn python_markdown(text: &str) -> Vec<Splice> {
-    const OPENERS: [&str; 8] = ["!!! ", "??? ", "???+ ", "=== \"", "===! ", "===+ ", ":   ", ": "];
     let mut splices = Vec::new();
     for (start, line) in lines(text) {
         let content = line.trim_start_matches(BLANKS);
@@ -53,8 +52,12 @@ fn python_markdown(text: &str) -> Vec<Splice> {
         let at = start + line.len() - content.len();
         let after_hashes = line.trim_start_matches('#');
         let level = line.len() - after_hashes.len();
-        if let Some(opener) = OPENERS.iter().find(|opener| content.starts_with(**opener)) {
-            splices.push(Splice { span: at..at + opener.len(), text: "-   ".to_owned() });
+        if let Some(length) = opener_length(content) {
+            let as_item = |span| Splice { span, text: "-   ".to_owned() };
+            // A definition may start with an admonition.
+            let inner = opener_length(&content[length..]).filter(|_| content.starts_with(':'));
+            splices.push(as_item(at..at + length));
+            splices.extend(inner.map(|more| as_item(at + length..at + length + more)));
         } else if (1..=6).contains(&level) && after_hashes.starts_with(|c| !BLANKS.contains(&c)) {
             splices.push(insertion(start + level, " "));
         } else if is_tags(content) && (content.contains(" markdown") || content.starts_with("</")) {
@@ -64,15 +67,27 @@ fn python_markdown(text: &str) -> Vec<Splice> {
     splices
 }
 
+/// The length of what starts an admonition, a tab or a definition, with its blanks.
+fn opener_length(content: &str) -> Option<usize> {
+    let (marker, rest) = content.split_once(' ')?;
+    let rest = match (marker, rest.trim_start_matches(' ')) {
+        ("===", rest) => rest.strip_prefix('"')?,
+        ("!!!" | "???" | "???+" | "===!" | "===+" | ":", rest) => rest,
+        _ => return None,
+    };
+    Some(content.len() - rest.len())
+}
+
 fn is_tags(content: &str) -> bool {
     content.starts_with('<') && content.trim_end().ends_with('>')
 }
 
-/// Removes all indentation but that which nests text in a list.
+/// Removes all indentation but that which nests text in a list. Code loses only that of its fence.
 fn mdx(text: &str) -> Vec<Splice> {
     let mut splices = Vec::new();
     // The indentation of the outermost list that is open, and the run that opened a fence.
     let (mut list, mut fence): (Option<usize>, Option<&str>) = (None, None);
+    let mut fence_margin = 0;
     for (start, line) in lines(text) {
         let content = line.trim_start_matches(BLANKS);
         if content.is_empty() {
@@ -83,7 +98,10 @@ fn mdx(text: &str) -> Vec<Splice> {
         if fence.is_none() && list.is_none_or(|margin| indent <= margin) {
             list = item.map(|_| indent);
         }
-        let removed = list.map_or(indent, |margin| margin.min(indent));
+        let removed = match fence {
+            Some(run) if !closes_fence(content, run) => fence_margin.min(indent),
+            _ => list.map_or(indent, |margin| margin.min(indent)),
+        };
         if removed > 0 {
             splices.push(Splice { span: start..start + removed, text: String::new() });
         }
@@ -91,7 +109,7 @@ fn mdx(text: &str) -> Vec<Splice> {
             Some(run) if closes_fence(content, run) => fence = None,
             Some(_) => {}
             None if is_tags(content) => splices.push(end_html_block(start, line)),
-            None => fence = fence_run(item.unwrap_or(content)),
+            None => (fence, fence_margin) = (fence_run(item.unwrap_or(content)), removed),
         }
     }
     splices

@@ -12,10 +12,10 @@ const LONGEST_START: usize = 300;
 /// The tags that hold a part of the page, up to their `end…`.
 const PAIRED: [&str; 8] = ["raw", "comment", "highlight", "capture", "if", "unless", "for", "case"];
 
-struct Tag<'a> {
-    span: Range<usize>,
+pub(super) struct Tag<'a> {
+    pub span: Range<usize>,
     /// It is empty for a `{{ variable }}`.
-    name: &'a str,
+    pub name: &'a str,
     /// Where what follows the name starts.
     rest: usize,
 }
@@ -34,7 +34,7 @@ fn tag_at(text: &str, at: usize) -> Option<Tag<'_>> {
 }
 
 /// Those that Jekyll acts on, which it does in code too.
-fn tags(text: &str) -> Vec<Tag<'_>> {
+pub(super) fn tags(text: &str) -> Vec<Tag<'_>> {
     let (mut found, mut awaited, mut done) = (Vec::new(), None, 0);
     for at in memchr::memchr_iter(b'{', text.as_bytes()) {
         let Some(tag) = (at >= done).then(|| tag_at(text, at)).flatten() else { continue };

@@ -4,6 +4,8 @@ mod from_markdown;
 mod statement;
 mod tokens;
 
+use std::ops::Range;
+
 use super::html::run;
 use super::indentation::fence_run;
 use super::parser::Spans;
@@ -17,18 +19,29 @@ use tokens::{Token, Tokens, is_name_char};
 pub(super) const LIVE_FENCE: &str = "mdx-code-block";
 
 /// Adds the statements from `body_start` on, and the uses of names outside `code`.
-pub(super) fn add(meaning: &mut Meaning, page: &str, body_start: usize, code: &Spans) {
+/// Returns the places of the blocks of statements.
+pub(super) fn add(
+    meaning: &mut Meaning,
+    page: &str,
+    body_start: usize,
+    code: &Spans,
+) -> Vec<Range<usize>> {
     let mut scanner = Scanner { meaning, page, limit: 0 };
-    let (mut at, mut starts_block) = (body_start, true);
+    let (mut at, mut starts_block, mut blocks) = (body_start, true, Vec::new());
     while at < page.len() {
         if starts_block && starts_statement(&page[at..]) && !code.contains(at) {
-            at = scanner.statements(at);
+            at = blocks.push_mut(at..scanner.statements(at)).end;
         }
         let end = scanner.prose(at, code);
         let last = &page[line_start(page, end)..end];
         (at, starts_block) =
             (next_line(page, end), last.trim().is_empty() || is_heading_or_fence(last));
     }
+    blocks
+}
+
+pub(super) fn statement_blocks(text: &str, code: &Spans) -> Vec<Range<usize>> {
+    add(&mut Meaning::default(), text, 0, code)
 }
 
 /// A statement cannot interrupt a paragraph, and takes in every line up to a blank one.

@@ -79,7 +79,7 @@ pub(super) fn meaning(page: &str, markdown: Markdown) -> Meaning {
         meaning.definitions.insert(label(name), definition);
     }
     match markdown.extension {
-        Extension::Mdx => mdx::add(&mut meaning, page, body_start, &verbatim),
+        Extension::Mdx => drop(mdx::add(&mut meaning, page, body_start, &verbatim)),
         Extension::PythonMarkdown if page.contains("*[") => {
             abbreviations::add(&mut meaning, page, body_start, &verbatim);
         }

@@ -7,7 +7,7 @@ use super::indentation::lines;
 use super::parser::Spans;
 use crate::lines::line_start;
 use crate::sphinx::{Call, Content, fold_name, role_link};
-use crate::{Link, LinkStyle, Survey, Syntax};
+use crate::{Anchor, Link, LinkStyle, Survey, Syntax};
 
 /// The name in a line such as `(name)=`.
 pub(super) fn label(line: &str) -> Option<&str> {
@@ -22,17 +22,18 @@ pub(super) fn labels(text: &str) -> impl Iterator<Item = (usize, &str)> {
     lines(text).filter_map(|(start, line)| Some((start + line.find('(')?, label(line)?)))
 }
 
-/// Adds the links and labels of `text`. The parser takes a directive in backticks for code, so
+/// Adds the links of `text`, and its labels as anchors. The parser takes a directive in backticks for code, so
 /// `survey` is asked about the Markdown in it.
 pub(super) fn add(found: &mut Survey, text: &str, code: &Spans, survey: &dyn Fn(&str) -> Survey) {
     let own = labels(text).filter(|(at, _)| !code.contains(*at));
-    found.labels.extend(own.map(|(_, name)| fold_name(name)));
+    found.anchors.extend(own.map(|(at, name)| Anchor::at(at, fold_name(name))));
     found.links.extend(code.0.iter().filter_map(|span| role(text, span.clone())));
     for (call, is_code) in
         lines(text).filter_map(|(start, line)| call(text, start..start + line.len(), code))
     {
         found.links.extend(call.links(text));
-        found.labels.extend(call.defined_names(text));
+        let names = call.defined_names(text).into_iter();
+        found.anchors.extend(names.map(|name| Anchor::at(call.argument.start, name)));
         found.has_generated_text |= call.generates_text();
         let start =
             if call.holds() == Content::Prose { call.argument.start } else { call.content.start };
@@ -50,7 +51,14 @@ pub(super) fn add(found: &mut Survey, text: &str, code: &Spans, survey: &dyn Fn(
             target_span: shifted(link.target_span.clone()),
             ..link
         }));
-        found.labels.extend(inner.labels);
+        let offset_of = |label: &String| {
+            inner.anchors.iter().find(|anchor| anchor.id == *label).map(|anchor| anchor.offset)
+        };
+        let labels = inner
+            .labels
+            .iter()
+            .map(|label| Anchor::at(start + offset_of(label).unwrap_or(0), label.clone()));
+        found.anchors.extend(labels);
         found.has_generated_text |= inner.has_generated_text;
     }
 }
@@ -78,16 +86,21 @@ pub(super) fn strip_schemes(links: &mut Vec<Link>, text: &str, code: &Spans) {
 
 /// The link that the code at `span` is, if a role's name in braces stands before it.
 fn role(text: &str, span: Range<usize>) -> Option<Link> {
-    let before = text[..span.start].strip_suffix('}')?;
-    let opener = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == ':');
+    let (start, name) = role_before(text, span.start)?;
     let ticks = run(&text[..span.end], span.start, |c| c == '`') - span.start;
     let inside = span.start + ticks..span.end.checked_sub(ticks)?;
-    let start = opener.strip_suffix('{').filter(|_| ticks > 0 && !inside.is_empty())?.len();
-    role_link(text, &before[opener.len()..], inside, start..span.end)
+    (ticks > 0 && !inside.is_empty()).then(|| role_link(text, name, inside, start..span.end))?
+}
+
+/// The start and the name of a `{role}` that ends at `at`.
+pub(super) fn role_before(text: &str, at: usize) -> Option<(usize, &str)> {
+    let before = text[..at].strip_suffix('}')?;
+    let opener = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == ':');
+    Some((opener.strip_suffix('{')?.len(), &before[opener.len()..]))
 }
 
 /// The directive that a line opens, and whether the parser has taken it for code.
-fn call(text: &str, line: Range<usize>, code: &Spans) -> Option<(Call, bool)> {
+pub(super) fn call(text: &str, line: Range<usize>, code: &Spans) -> Option<(Call, bool)> {
     let start = run(&text[..line.end], line.start, |c| c.is_whitespace() || "->*".contains(c));
     let after_fence = run(&text[..line.end], start, |c| "`~:".contains(c));
     let (name, _) = text[after_fence..line.end]

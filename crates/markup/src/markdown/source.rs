@@ -13,6 +13,8 @@ pub(super) struct Source<'a> {
     pub text: Cow<'a, str>,
     /// The math blocks and comments that are never closed, with their offsets in the page.
     pub unclosed: Vec<Marker>,
+    /// The places in the page of the math blocks and comments that were taken out.
+    hidden: Vec<Range<usize>>,
     body_start: usize,
     /// The replacements of each round of rewriting.
     rounds: Vec<Vec<Replacement>>,
@@ -28,16 +30,27 @@ impl<'a> Source<'a> {
         Self::with_hidden_text(page, body_start, markdown).without_hidden_text(markdown)
     }
 
+    /// It keeps the plain rows and paragraphs of a huge page, which only a reader needs.
+    pub fn with_all_prose(page: &'a str, body_start: usize, markdown: Markdown) -> Self {
+        Self::as_commonmark(page, body_start, markdown).without_hidden_text(markdown)
+    }
+
     /// It still has its math blocks and comments. Finding those takes a pass of the parser.
     pub fn with_hidden_text(page: &'a str, body_start: usize, markdown: Markdown) -> Self {
+        let mut source = Self::as_commonmark(page, body_start, markdown);
+        source.rewrite(&long_tables::plain_rows(&source.text));
+        source.rewrite(&long_prose::plain_paragraphs(&source.text));
+        source
+    }
+
+    fn as_commonmark(page: &'a str, body_start: usize, markdown: Markdown) -> Self {
         let text = lone_cr_as_lf(&page[body_start..]);
-        let mut source = Self { text, unclosed: Vec::new(), body_start, rounds: Vec::new() };
+        let (unclosed, hidden, rounds) = Default::default();
+        let mut source = Self { text, unclosed, hidden, body_start, rounds };
         source.rewrite(&indentation::splices(&source.text, markdown.extension));
         if markdown.host == HostSyntax::Azure {
             source.rewrite(&azure::splices(&source.text));
         }
-        source.rewrite(&long_tables::plain_rows(&source.text));
-        source.rewrite(&long_prose::plain_paragraphs(&source.text));
         if markdown.extension == Extension::Liquid {
             source.rewrite(&liquid::as_words(&source.text));
         }
@@ -49,6 +62,7 @@ impl<'a> Source<'a> {
         for (name, at) in hidden.unclosed {
             self.unclosed.push(Marker::new(name, true, self.offset(at)));
         }
+        self.hidden = hidden.splices.iter().map(|splice| self.span(splice.span.clone())).collect();
         self.rewrite(&hidden.splices);
         self
     }
@@ -78,6 +92,24 @@ impl<'a> Source<'a> {
             };
         }
         self.body_start + at
+    }
+
+    /// The offset in `text` of an offset in the page.
+    pub fn position(&self, offset: usize) -> usize {
+        let mut at = offset.saturating_sub(self.body_start);
+        for round in &self.rounds {
+            at = match round[..round.partition_point(|next| next.old.start < at)].last() {
+                None => at,
+                Some(last) if at < last.old.end => last.new.start,
+                Some(last) => last.new.end + (at - last.old.end),
+            };
+        }
+        at.min(self.text.len())
+    }
+
+    /// For each text that was taken out, its offset in `text` and its place in the page.
+    pub fn hidden(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        self.hidden.iter().map(|span| (self.position(span.start), span.clone()))
     }
 
     pub fn span(&self, span: Range<usize>) -> Range<usize> {

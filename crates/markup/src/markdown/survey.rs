@@ -64,7 +64,7 @@ fn pass(
         }
     }
 
-    let LinksAndIds { mut links, mut ids, code, uses } = found;
+    let LinksAndIds { mut links, ids, code, uses } = found;
     let last_wins = markdown.extension == Extension::PythonMarkdown;
     links.extend(definitions::links(text, events.reference_definitions(), &uses, &code, last_wins));
     let filled_in = links.extract_if(.., |link| is_template(&link.target)).collect();
@@ -98,8 +98,10 @@ fn pass(
     links.sort_by_key(|link| link.target_span.start);
 
     let (headings, term_ids) = headings.finish();
-    ids.extend(term_ids);
-    ids.extend(directives::ids(&page[body_start..], markdown));
+    let in_page = |(at, id): (usize, String)| (source.offset(at), id);
+    let mut ids: Vec<(usize, String)> = ids.into_iter().map(in_page).chain(term_ids).collect();
+    let of_directives = directives::ids(&page[body_start..], markdown).into_iter();
+    ids.extend(of_directives.map(|(at, id)| (body_start + at, id.to_owned())));
     ids.extend(further_ids(page, &headings, markdown));
     let (mut slugs, mut punctuated) = (Ids::new(Markdown::GITHUB), PunctuatedIds::default());
     let of_headings = headings.iter().map(|heading| Anchor {
@@ -109,8 +111,8 @@ fn pass(
         },
         ..Anchor::of_heading(page, heading)
     });
-    ids.extend(of_builder.labels.iter().cloned());
-    let others = ids.into_iter().map(Anchor::other);
+    ids.extend(of_builder.anchors.iter().map(|label| in_page((label.offset, label.id.clone()))));
+    let others = ids.into_iter().map(|(at, id)| Anchor::at(at, id));
     // A heading that is only a comment waits for a plugin to fill it in.
     let is_placeholder = |heading: &Heading| {
         heading.text.is_empty() && page[heading.title.clone()].starts_with("<!--")
@@ -118,7 +120,7 @@ fn pass(
     let survey = Survey {
         links,
         templated,
-        labels: of_builder.labels,
+        labels: of_builder.anchors.into_iter().map(|label| label.id).collect(),
         tags: tags.found,
         anchors: of_headings.chain(others).collect(),
         has_generated_text: directives.generate_text
@@ -133,17 +135,20 @@ fn pass(
 }
 
 /// The ids of tabs, which may start with their heading's, and a wiki's explicit heading ids.
-fn further_ids(page: &str, headings: &[Heading], markdown: Markdown) -> Vec<String> {
+/// Each has its offset.
+fn further_ids(page: &str, headings: &[Heading], markdown: Markdown) -> Vec<(usize, String)> {
     let mut ids = Vec::new();
     if (Markdown { host: HostSyntax::None, ..markdown }) == Markdown::WIKI {
-        let titles = headings.iter().map(|heading| &page[heading.title.clone()]);
-        ids.extend(titles.filter_map(split_attributes).map(|(_, id)| id.to_owned()));
+        let id = |Heading { title, .. }: &Heading| {
+            Some((title.start, split_attributes(&page[title.clone()])?.1.to_owned()))
+        };
+        ids.extend(headings.iter().filter_map(id));
     } else if markdown.extension == Extension::PythonMarkdown {
         for (at, title) in directives::tabs(page) {
             let own = slug(title, HeadingIds::PyMdown { lower_case: true });
             let above = headings[..headings.partition_point(|heading| heading.start < at)].last();
-            ids.extend(above.map(|heading| format!("{}-{own}", heading.anchor)));
-            ids.push(own);
+            ids.extend(above.map(|heading| (at, format!("{}-{own}", heading.anchor))));
+            ids.push((at, own));
         }
     }
     ids
@@ -153,7 +158,7 @@ fn further_ids(page: &str, headings: &[Heading], markdown: Markdown) -> Vec<Stri
 #[derive(Default)]
 struct LinksAndIds {
     links: Vec<Link>,
-    ids: Vec<String>,
+    ids: Vec<(usize, String)>,
     code: Spans,
     uses: Uses,
 }
@@ -178,7 +183,9 @@ impl LinksAndIds {
             }
             Event::Start(Tag::FootnoteDefinition(label)) => {
                 let forms = ["fn:", "fn-", "footnote-", "user-content-fn-"];
-                return self.ids.extend(forms.map(|prefix| format!("{prefix}{label}")));
+                return self
+                    .ids
+                    .extend(forms.map(|prefix| (span.start, format!("{prefix}{label}"))));
             }
             _ => return,
         };
@@ -209,7 +216,7 @@ impl LinksAndIds {
                     "data" if tag.name == "object" => (LinkRole::Embed, vec![value]),
                     "srcset" => (LinkRole::Embed, srcset(text, value)),
                     "id" | "name" => {
-                        self.ids.push(text[value].to_owned());
+                        self.ids.push((tag.offset, text[value].to_owned()));
                         continue;
                     }
                     _ => continue,

@@ -7,7 +7,7 @@ use super::lines::{
     Line, enumerator, is_grid_border, is_simple_border, list_marker, other_marker, with_text,
 };
 use super::table::Table;
-use crate::lines::line_start;
+use crate::lines::{bom_len, line_start};
 use crate::sphinx::{Call, Content, trim};
 
 /// Docutils takes a shorter line for text unless it covers its title.
@@ -242,7 +242,7 @@ impl<'a> Scanner<'a> {
         let (first, is_grid) = (self.next + 1, self.text(top).starts_with('+'));
         let end =
             if is_grid { self.end_of_run(first, is_row) } else { self.end_of_simple_table(top) };
-        let span = self.take(line_start(self.page, top.start), end);
+        let span = self.take(line_start(self.page, top.start).max(bom_len(self.page)), end);
         self.found.push(Block::Table(span.clone()));
         let in_page = |line: Range<usize>| span.start + line.start..span.start + line.end;
         for lines in Table::new(&self.page[span.clone()]).paragraphs() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use crate::lines::one_line;
-use crate::sphinx::split_title;
+use crate::sphinx::{shown_of_target, split_title};
 
 #[derive(Debug)]
 pub(super) struct Inline<'a> {
@@ -283,7 +283,7 @@ pub(super) fn plain_text(page: &str, span: Range<usize>, markup: &[Inline<'_>]) 
             Kind::Role("pep" | "PEP") => title.unwrap_or_else(|| format!("PEP {source}")),
             Kind::Role("rfc" | "RFC") => title.unwrap_or_else(|| format!("RFC {source}")),
             Kind::Role(name) if !name.is_empty() => {
-                title.unwrap_or_else(|| shown_of_target(source))
+                title.unwrap_or_else(|| unescape(shown_of_target(source)))
             }
             Kind::Reference { .. } => title.unwrap_or_else(|| unescape(&page[target])),
             _ => unescape(source),
@@ -291,13 +291,4 @@ pub(super) fn plain_text(page: &str, span: Range<usize>, markup: &[Inline<'_>]) 
         done = span.end;
     }
     one_line(&(text + &unescape(&page[done..span.end])), usize::MAX)
-}
-
-/// Sphinx shows only the last part of `~package.Class`, and no `!`.
-fn shown_of_target(target: &str) -> String {
-    let last = target
-        .strip_prefix('~')
-        .filter(|name| !name.contains('/'))
-        .and_then(|name| name.rsplit('.').next());
-    unescape(last.or(target.strip_prefix('!')).unwrap_or(target))
 }

@@ -88,23 +88,27 @@ impl Document<'_> {
             .collect()
     }
 
-    /// The other names that its own references can ask for, but for those of headings.
-    fn other_names(&self) -> Vec<String> {
+    /// The other names that its own references can ask for, but for those of headings. Each has
+    /// its offset.
+    fn other_names(&self) -> Vec<(String, usize)> {
         let of_blocks = self.blocks.iter().filter_map(|(block, _)| match block {
-            Block::Target { name, link, .. } if !link.is_empty() => name.map(name_of),
-            Block::Footnote { label, .. } => Some(fold_name(label.trim_start_matches('#'))),
-            Block::Directive { call, .. } if call.name == "contents" => Some(
-                Some(fold_name(&self.page[call.argument.clone()]))
-                    .filter(|name| !name.is_empty())
-                    .unwrap_or("contents".to_owned()),
-            ),
+            Block::Target { name, link, span } if !link.is_empty() => {
+                Some((name_of((*name)?), span.start))
+            }
+            Block::Footnote { label, span } => {
+                Some((fold_name(label.trim_start_matches('#')), span.start))
+            }
+            Block::Directive { call, span } if call.name == "contents" => {
+                let title = fold_name(&self.page[call.argument.clone()]);
+                Some((if title.is_empty() { "contents".to_owned() } else { title }, span.start))
+            }
             _ => None,
         });
-        of_blocks
-            .chain(self.markup().filter_map(|(markup, _)| {
-                Some(self.defined_by(markup).filter(|(_, address)| address.is_some())?.0)
-            }))
-            .collect()
+        let inline = self.markup().filter_map(|(markup, _)| {
+            let (name, address) = self.defined_by(markup)?;
+            address.map(|_| (name, markup.span.start))
+        });
+        of_blocks.chain(inline).collect()
     }
 
     /// The positions of the headings that a name finds: it is no target's, and no other heading's.
@@ -130,13 +134,14 @@ impl Document<'_> {
             name: named.contains(&position).then(|| name_anchor(&heading.text)),
             ..Anchor::of_heading(self.page, heading)
         });
-        let labels: Vec<String> = self.labels().into_iter().map(|(name, _)| name).collect();
-        let of_labels = labels.iter().flat_map(|label| {
+        let labels = self.labels();
+        let of_labels = labels.iter().flat_map(|(label, at)| {
             let in_html = Some(docutils_id(label)).filter(|id| id != label && !id.is_empty());
-            let own = Anchor { name: Some(name_anchor(label)), ..Anchor::other(label.clone()) };
-            std::iter::once(own).chain(in_html.map(Anchor::other))
+            let own = Anchor { name: Some(name_anchor(label)), ..Anchor::at(*at, label.clone()) };
+            std::iter::once(own).chain(in_html.map(|id| Anchor::at(*at, id)))
         });
-        let others = self.other_names().into_iter().map(|name| Anchor::other(name_anchor(&name)));
+        let others =
+            self.other_names().into_iter().map(|(name, at)| Anchor::at(at, name_anchor(&name)));
         let is_verbatim = |at: usize| {
             self.blocks
                 .iter()
@@ -154,7 +159,7 @@ impl Document<'_> {
             title: self.headings.first().map(|first| first.text.clone()),
             headings: self.headings.iter().map(|heading| heading.text.clone() + "\n").collect(),
             summary: self.summary(),
-            labels,
+            labels: labels.iter().map(|(name, _)| name.clone()).collect(),
             ..Survey::default()
         }
     }

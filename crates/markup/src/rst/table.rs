@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::adornments::width;
 use super::lines::column_after;
-use crate::lines::{line_end, line_spans, next_line};
+use crate::lines::{line_end, line_spans, line_start, next_line};
 use crate::sphinx::trim;
 use crate::{Splice, splice};
 
@@ -80,6 +80,36 @@ impl<'a> Table<'a> {
         }
         pieces.push(Piece { span: start.0..line.end, columns: start.1..end_column, is_last: true });
         pieces
+    }
+
+    /// The offsets of the lines at which its rows start.
+    pub fn row_starts(&self) -> Vec<usize> {
+        let starts_row = |line: &Range<usize>| match self.pieces(line.clone()).first() {
+            _ if self.is_grid => self.text[line.clone()].trim_start().starts_with('+'),
+            first => first.is_some_and(|first| !self.text[first.span.clone()].trim().is_empty()),
+        };
+        line_spans(self.text, 0..self.text.len())
+            .filter(starts_row)
+            .map(|line| line.start)
+            .collect()
+    }
+
+    /// The offset of the border below its heading, or 0 if it has none.
+    pub fn heading_end(&self) -> usize {
+        let is_border = |line: &Range<usize>| {
+            is_rule(&self.text[line.clone()]) && self.text[line.clone()].contains('=')
+        };
+        let borders: Vec<_> = line_spans(self.text, 0..self.text.len()).filter(is_border).collect();
+        match (self.is_grid, &borders[..]) {
+            (true, [border, ..]) | (false, [_, border, _]) => border.start,
+            _ => 0,
+        }
+    }
+
+    /// The position, from 0, of the column that the text at `offset` starts in.
+    pub fn column_at(&self, offset: usize) -> usize {
+        let column = self.text[line_start(self.text, offset)..offset].chars().fold(0, column_after);
+        self.edges_in(0..column).len().saturating_sub(self.is_grid.into())
     }
 
     /// Whether it is a grid table whose right border is not straight, which docutils rejects.

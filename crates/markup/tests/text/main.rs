@@ -9,6 +9,7 @@ mod mdx;
 mod meaning;
 mod properties;
 mod protected;
+mod render;
 mod rst;
 mod support;
 mod survey;

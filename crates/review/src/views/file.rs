@@ -1,42 +1,61 @@
-//! A picture or an attachment. Whatever it holds, it cannot run as this page.
+//! What a link finds that is no page: a picture, an attachment, a folder or a file of the project.
+//! Whatever it holds, it cannot run as this page.
 
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::IntoResponse;
-use wikismith_wiki::{Error, ErrorKind, FilePath, Result, paths};
+use serde::Deserialize;
+use wikismith_wiki::{Error, ErrorKind, FilePath, Result, Space, Wiki, is_picture, paths, read};
 
+use super::page::Source;
 use crate::frame::Shown;
-use crate::request::Visit;
+use crate::visit::Visit;
 
 /// An SVG that is opened by itself gets an origin of its own, and no scripts.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; sandbox";
+const LONGEST_TEXT: usize = 1 << 20;
 
-fn picture_type(extension: &str) -> Option<&'static str> {
-    Some(match extension {
-        "png" => "image/png",
-        "jpg" | "jpeg" => "image/jpeg",
-        "gif" => "image/gif",
-        "webp" => "image/webp",
-        "avif" => "image/avif",
-        "svg" => "image/svg+xml",
-        _ => return None,
+#[derive(Deserialize)]
+pub struct Named {
+    /// From the wiki's top, which itself has an empty one.
+    #[serde(default)]
+    path: String,
+}
+
+pub fn show(visit: &Visit, Named { path }: Named) -> Result<Shown> {
+    visit.look(|wiki| {
+        // A site keeps its pictures beside its pages. No page's file is for this view.
+        let is_beside = paths::is_above_top(&path);
+        let may_be_shown = is_picture(&path) || if is_beside { visit.sees_project() } else { !paths::is_markdown(&path) };
+        let file = FilePath::new(&*path).ok().filter(|_| may_be_shown);
+        let bytes = match file.map(|file| wiki.links().read_file(None, &file)).transpose() {
+            Ok(Some(Some(bytes))) => bytes,
+            _ if holds_pages(wiki, &path) => return Ok(Shown::GoTo(visit.url("pages").with("space", &path))),
+            Err(error) if error.kind != ErrorKind::InvalidArgument => return Err(error),
+            _ => {
+                let message = format!("{path} is not shown here");
+                let hint = "It is a folder, or is hidden, ignored, gone or outside the wiki. Open it in the project itself.";
+                return Err(Error::new(ErrorKind::NotFound, message, hint));
+            }
+        };
+        match str::from_utf8(&bytes) {
+            Ok(text) if is_beside && !is_picture(&path) && text.len() <= LONGEST_TEXT => {
+                let (head, kind) = (String::new(), "beside the wiki");
+                Shown::page(&path, &Source { head, title: &path, kind, text, address: None })
+            }
+            _ => Ok(download(&path, bytes)),
+        }
     })
 }
 
-pub fn bytes(visit: &Visit<'_>) -> Result<Shown> {
-    let path = FilePath::new(visit.arguments.require("path")?)?;
-    let extension = paths::extension(path.as_str()).to_ascii_lowercase();
-    let picture = picture_type(&extension);
-    // A site keeps its pictures beside its pages. Nothing else there, and no page's file, is for this view.
-    let is_attachment = picture.is_some()
-        || !paths::is_above_top(path.as_str()) && !paths::is_markdown(path.as_str());
-    let bytes =
-        if is_attachment { visit.look(|wiki| wiki.links().read_file(None, &path))? } else { None };
-    let missing = || {
-        let message = format!("The wiki has no attachment {path}");
-        Error::new(ErrorKind::NotFound, message, "Open that file in the project itself.")
-    };
-    let name: String =
-        form_urlencoded::byte_serialize(paths::name(path.as_str()).as_bytes()).collect();
+fn holds_pages(wiki: &Wiki, path: &str) -> bool {
+    let first =
+        Space::new(path).ok().and_then(|space| read::folder_contents(wiki, &space, "", 1).ok());
+    first.is_some_and(|folder| !folder.folders.is_empty() || !folder.pages.is_empty())
+}
+
+fn download(path: &str, bytes: Vec<u8>) -> Shown {
+    let picture = mime_guess::from_path(path).first_raw().filter(|_| is_picture(path));
+    let name: String = form_urlencoded::byte_serialize(paths::name(path).as_bytes()).collect();
     let disposition = format!(
         "{}; filename*=UTF-8''{}",
         if picture.is_some() { "inline" } else { "attachment" },
@@ -47,5 +66,5 @@ pub fn bytes(visit: &Visit<'_>) -> Result<Shown> {
         (CONTENT_SECURITY_POLICY, POLICY),
         (CONTENT_DISPOSITION, &disposition),
     ];
-    Ok(Shown::Other((headers, bytes.ok_or_else(missing)?).into_response()))
+    Shown::Other((headers, bytes).into_response())
 }

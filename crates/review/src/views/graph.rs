@@ -1,65 +1,70 @@
 //! The links around one page. It shows a dozen on each side at a time, so it stays readable.
 
 use askama::Template;
-use wikismith_markup::lines::one_line;
+use serde::Deserialize;
 use wikismith_wiki::{PageRef, Result, read};
 
 use super::page::head;
 use crate::frame::Shown;
-use crate::request::Visit;
 use crate::url::Url;
+use crate::visit::Visit;
 
 const NODES_OF_A_SIDE: usize = 12;
-const ROW_HEIGHT: usize = 40;
-const LABEL_CHARS: usize = 26;
+
+#[derive(Deserialize)]
+pub struct Around {
+    id: String,
+    /// How many pages of each side come before those that are shown.
+    #[serde(rename = "in", default)]
+    skip_in: usize,
+    #[serde(rename = "out", default)]
+    skip_out: usize,
+}
 
 #[derive(Template)]
 #[template(path = "graph.html")]
-struct Graph {
+struct Graph<'a> {
+    visit: &'a Visit,
     head: String,
-    label: String,
-    height: usize,
-    incoming: Side,
-    outgoing: Side,
+    page: PageRef,
+    incoming: Side<'a>,
+    outgoing: Side<'a>,
 }
 
-struct Side {
+struct Side<'a> {
     count: usize,
-    nodes: Vec<Node>,
+    pages: &'a [PageRef],
     more: Option<Url>,
 }
 
-struct Node {
-    label: String,
-    url: Url,
-    /// Of its middle.
-    y: usize,
+impl<'a> Side<'a> {
+    fn new(all: &'a [PageRef], skip: usize, from: impl Fn(usize) -> Url) -> Self {
+        let (start, end) =
+            (skip.min(all.len()), skip.saturating_add(NODES_OF_A_SIDE).min(all.len()));
+        Self {
+            count: all.len(),
+            pages: &all[start..end],
+            more: (end < all.len()).then(|| from(end)),
+        }
+    }
 }
 
-pub fn around(visit: &Visit<'_>) -> Result<Shown> {
+pub fn around(visit: &Visit, Around { id, skip_in, skip_out }: Around) -> Result<Shown> {
     let (page, near) = visit.look(|wiki| {
-        let page = wiki.get(visit.arguments.require("id")?)?;
-        read::neighbours(wiki, &page).map(|near| (page, near))
+        let page = wiki.get(&id)?;
+        Ok((page.to_ref(), read::neighbours(wiki, &page)?))
     })?;
-    let rows = near.incoming.len().max(near.outgoing.len()).clamp(2, NODES_OF_A_SIDE);
-    let side = |pages: &[PageRef], name: &str| {
-        let skip = visit.arguments.number(name).min(pages.len());
-        let shown = &pages[skip..pages.len().min(skip + NODES_OF_A_SIDE)];
-        let node = |(row, page): (usize, &PageRef)| Node {
-            label: one_line(&page.title, LABEL_CHARS),
-            url: visit.url("graph").with("id", &page.id),
-            y: (rows - shown.len() + 2 * row + 1) * ROW_HEIGHT / 2,
-        };
-        let more = (skip + shown.len() < pages.len())
-            .then(|| visit.url_with("graph", name, skip + shown.len()));
-        Side { count: pages.len(), nodes: shown.iter().enumerate().map(node).collect(), more }
-    };
+    let own = visit.url("graph").with("id", &page.id);
     let graph = Graph {
+        visit,
         head: head(visit, &page.id, "graph")?,
-        label: one_line(&page.title, LABEL_CHARS),
-        height: rows * ROW_HEIGHT,
-        incoming: side(&near.incoming, "in"),
-        outgoing: side(&near.outgoing, "out"),
+        incoming: Side::new(&near.incoming, skip_in, |skip| {
+            own.with("in", skip).with("out", skip_out)
+        }),
+        outgoing: Side::new(&near.outgoing, skip_out, |skip| {
+            own.with("in", skip_in).with("out", skip)
+        }),
+        page,
     };
-    Shown::page(format!("Links of {}", page.title), &graph)
+    Shown::page(format!("Links of {}", graph.page.title), &graph)
 }

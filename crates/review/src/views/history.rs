@@ -1,21 +1,22 @@
 //! A page's revisions, and any two of them compared.
 
 use askama::Template;
-use wikismith_wiki::{Comparison, PageId, Result, Revision, read};
+use serde::Deserialize;
+use wikismith_wiki::{Cautions, PageId, Result, Revision, read};
 
-use super::page::head;
-use crate::diffs;
+use super::page::{Named, head};
+use crate::diffs::{self, Sides};
 use crate::frame::Shown;
-use crate::request::Visit;
 use crate::url::Url;
-use crate::when::ago;
+use crate::visit::Visit;
+use crate::words::ago;
 
 const AT_ONCE: usize = 50;
 
 #[derive(Template)]
 #[template(path = "history.html")]
 struct List<'a> {
-    visit: &'a Visit<'a>,
+    visit: &'a Visit,
     head: String,
     id: PageId,
     /// Each with the address of what it changed, unless it is the first.
@@ -23,45 +24,56 @@ struct List<'a> {
     older: Option<Url>,
 }
 
-pub fn list(visit: &Visit<'_>) -> Result<Shown> {
-    let skip = visit.arguments.number("skip");
-    let (id, found) = visit
-        .look(|wiki| read::revisions(wiki, visit.arguments.require("id")?, skip, AT_ONCE + 1))?;
-    let compare = |old: &Revision, new: &Revision| {
-        visit.url("compare").with("id", &id).with("from", &old.revision).with("to", &new.revision)
+fn compare_url(visit: &Visit, id: impl std::fmt::Display, [from, to]: [&str; 2]) -> Url {
+    visit.url("compare").with("id", id).with("from", from).with("to", to)
+}
+
+pub fn list(visit: &Visit, named: Named) -> Result<Shown> {
+    let skip = visit.paging.skip;
+    let (id, found) = visit.look(|wiki| read::revisions(wiki, &named.id, skip, AT_ONCE + 1))?;
+    let changed = |at: usize, new: &Revision| {
+        Some(compare_url(visit, &id, [found.get(at + 1)?.revision.as_str(), new.revision.as_str()]))
     };
-    let revisions = found
-        .iter()
-        .enumerate()
-        .take(AT_ONCE)
-        .map(|(at, new)| (new, found.get(at + 1).map(|old| compare(old, new))))
-        .collect();
-    let older = (found.len() > AT_ONCE).then(|| visit.url_with("history", "skip", skip + AT_ONCE));
+    let revisions =
+        found.iter().enumerate().take(AT_ONCE).map(|(at, new)| (new, changed(at, new))).collect();
+    let older = (found.len() > AT_ONCE)
+        .then(|| visit.url("history").with("id", &id).with("skip", skip + AT_ONCE));
     Shown::page(
         format!("History of {id}"),
         &List { visit, head: head(visit, &id, "history")?, id, revisions, older },
     )
 }
 
+#[derive(Deserialize)]
+pub struct Pair {
+    id: String,
+    from: String,
+    to: String,
+}
+
 #[derive(Template)]
 #[template(path = "compare.html")]
 struct Compared<'a> {
     head: String,
-    from: &'a str,
-    to: &'a str,
+    /// From and To: the word, the id that was given, and the revision if the history lists it.
+    ends: Vec<(&'static str, &'a str, Option<Revision>)>,
     diffs: String,
 }
 
-pub fn compare(visit: &Visit<'_>) -> Result<Shown> {
-    let arguments = &visit.arguments;
-    let (name, from, to) =
-        (arguments.require("id")?, arguments.require("from")?, arguments.require("to")?);
-    let (old, new) = visit
-        .look(|wiki| Ok((read::revision(wiki, name, from)?, read::revision(wiki, name, to)?)))?;
-    let both = Comparison::of_page(&new.id, Some((&new.id, &old.text)), Some(&new.text));
-    let diffs = diffs::show(visit, "compare", 1, |_| Ok(both.clone()))?;
-    Shown::page(
-        format!("Revisions of {}", both.name),
-        &Compared { head: head(visit, &new.id, "history")?, from, to, diffs },
-    )
+pub fn compare(visit: &Visit, Pair { id, from, to }: Pair) -> Result<Shown> {
+    visit.look(|wiki| {
+        let ([old, new], comparison) = read::compare_revisions(wiki, &id, [&from, &to])?;
+        let (own, id) = (compare_url(visit, &id, [&from, &to]), wiki.history().locate(&id)?);
+        let view = Compared {
+            head: head(visit, &id, "history")?,
+            ends: vec![("From", &from, old), ("To", &to, new)],
+            diffs: diffs::show(
+                visit,
+                &own,
+                &Sides::Given(Some(wiki), vec![comparison]),
+                &Cautions::default(),
+            )?,
+        };
+        Shown::page(format!("Revisions of {id}"), &view)
+    })
 }

@@ -1,37 +1,46 @@
 //! One page: as its readers see it, and as its source.
 
 use askama::Template;
+use serde::Deserialize;
+use wikismith_markup::render::{Extent, fragment};
 use wikismith_wiki::{Error, ErrorKind, Page, PageId, PageRef, Result, Section, Space, read};
 
-use super::tree::trail;
+use super::folder::trail;
 use crate::frame::{Shown, html};
-use crate::render::{self, ID_PREFIX, anchor_id};
-use crate::request::Visit;
+use crate::render::{Age, Renderer};
 use crate::url::Url;
+use crate::visit::Visit;
 
 const BACKLINKS_SHOWN: usize = 30;
 const SECTIONS_SHOWN: usize = 200;
 const VIEWS: [(&str, &str); 4] =
     [("page", "Page"), ("source", "Source"), ("history", "History"), ("graph", "Links")];
 
+#[derive(Deserialize)]
+pub struct Named {
+    pub id: String,
+    /// It is there in the address of a broken link, whose target is then the `id`.
+    missing: Option<String>,
+}
+
 /// The top of each view of one page.
 #[derive(Template)]
 #[template(path = "page_head.html")]
 struct Head<'a> {
-    visit: &'a Visit<'a>,
+    visit: &'a Visit,
     id: &'a PageId,
     view: &'a str,
     trail: Vec<(String, Url)>,
 }
 
-pub fn head(visit: &Visit<'_>, id: &PageId, view: &str) -> Result<String> {
+pub fn head(visit: &Visit, id: &PageId, view: &str) -> Result<String> {
     html(&Head { visit, id, view, trail: trail(visit, Space::of(id).as_str()) })
 }
 
 #[derive(Template)]
 #[template(path = "page.html")]
 struct Rendered<'a> {
-    visit: &'a Visit<'a>,
+    visit: &'a Visit,
     head: String,
     /// Unless the text starts with a title of its own.
     title: Option<&'a str>,
@@ -41,61 +50,64 @@ struct Rendered<'a> {
     more_backlinks: usize,
 }
 
-pub fn rendered(visit: &Visit<'_>) -> Result<Shown> {
-    let name = visit.arguments.require("id")?;
-    if visit.arguments.get("missing").is_some() {
-        let message = format!("The link to {name:?} leads nowhere");
+pub fn rendered(visit: &Visit, Named { id, missing }: Named) -> Result<Shown> {
+    if missing.is_some() {
+        let message = format!("The link to {id:?} leads nowhere");
         let hint = "Health lists all broken links, and repairs the evident ones.";
         return Err(Error::new(ErrorKind::NotFound, message, hint));
     }
     visit.look(|wiki| {
-        let page = wiki.get(name)?;
-        if !render::is_markdown(page.syntax) {
+        let page = wiki.get(&id)?;
+        if !page.syntax.can_be_rendered() {
             return as_source(visit, &page, "page");
         }
-        let mut sections: Vec<Section> = page
-            .outline()
+        let outline = page.outline();
+        let headings = outline
             .entries()
-            .filter(|entry| (1..=3).contains(&entry.level))
-            .take(SECTIONS_SHOWN)
-            .map(Section::from)
-            .collect();
+            .filter(|entry| (1..=3).contains(&entry.level) && !entry.heading.is_empty());
+        let mut sections: Vec<Section> = headings.take(SECTIONS_SHOWN).map(Section::from).collect();
         let has_title = sections.first().is_some_and(|first| first.level == 1);
         sections.drain(..usize::from(has_title));
         let mut backlinks = read::neighbours(wiki, &page)?.incoming;
         let more_backlinks = backlinks.len().saturating_sub(BACKLINKS_SHOWN);
         backlinks.truncate(BACKLINKS_SHOWN);
-        let head = head(visit, &page.id, "page")?;
-        let body = render::markdown(visit, &page, &read::links_of(wiki, &page)?);
-        Shown::page(
-            &page.title,
-            &Rendered {
-                visit,
-                head,
-                title: (!has_title).then_some(&page.title),
-                body,
-                sections,
-                backlinks,
-                more_backlinks,
-            },
-        )
+        let renderer = Renderer::new(visit, wiki);
+        let view = Rendered {
+            visit,
+            head: head(visit, &page.id, "page")?,
+            title: (!has_title).then_some(&page.title),
+            body: renderer
+                .document(&page.id, page.syntax, &page.text, Age::Current)?
+                .html(Extent::Whole),
+            sections,
+            backlinks,
+            more_backlinks,
+        };
+        Shown::page(&page.title, &view)
     })
 }
 
+/// A text with its lines numbered.
 #[derive(Template)]
 #[template(path = "source.html")]
-struct Source<'a> {
-    head: String,
-    page: &'a Page,
+pub struct Source<'a> {
+    pub head: String,
+    pub title: &'a str,
+    pub kind: &'a str,
+    pub text: &'a str,
     /// The page on the wiki's own site.
-    address: Option<String>,
+    pub address: Option<String>,
 }
 
-pub fn source(visit: &Visit<'_>) -> Result<Shown> {
-    as_source(visit, &visit.look(|wiki| wiki.get(visit.arguments.require("id")?))?, "source")
+pub fn source(visit: &Visit, Named { id, .. }: Named) -> Result<Shown> {
+    as_source(visit, &visit.look(|wiki| wiki.get(&id))?, "source")
 }
 
-fn as_source(visit: &Visit<'_>, page: &Page, view: &str) -> Result<Shown> {
+fn as_source(visit: &Visit, page: &Page, view: &str) -> Result<Shown> {
     let address = visit.app.wikis.page_address(&visit.wiki, page.id.as_str(), &visit.app.settings);
-    Shown::page(&page.title, &Source { head: head(visit, &page.id, view)?, page, address })
+    let head = head(visit, &page.id, view)?;
+    Shown::page(
+        &page.title,
+        &Source { head, title: &page.title, kind: &page.syntax_name, text: &page.text, address },
+    )
 }

@@ -1,71 +1,182 @@
-//! Undoing changes: first a preview, and then the write.
+//! Undoing changes: first a preview, and then the write of just what that has shown.
 
 use askama::Template;
+use serde::Deserialize;
 use wikismith_tools::pages::UndoChanges;
 use wikismith_wiki::read::ChangeSummary;
 use wikismith_wiki::{
-    ChangeId, Detail, Error, ErrorKind, LinkWarning, Mode, Result, read, steps, write,
+    Cautions, ChangeId, Detail, Error, ErrorKind, Mode, Result, Version, Wiki, read, steps, write,
 };
 
-use crate::diffs;
+use super::changes::Filters;
+use crate::diffs::{self, Sides};
 use crate::frame::{Shown, sentence};
-use crate::request::Visit;
 use crate::url::Url;
-use crate::when::{ago, counted};
+use crate::visit::Visit;
+use crate::words::{ago, counted};
+
+const CHANGES_LISTED: usize = 50;
+
+/// What is to be undone.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Selection {
+    change: Vec<String>,
+    /// One change that stands for all of its sitting, as far as the list's filters let them pass.
+    sitting: Option<String>,
+    author: String,
+    space: String,
+    since: String,
+    /// Only in the form: the version of the changes that the preview has shown.
+    shown: Option<String>,
+}
+
+impl Selection {
+    fn filters(&self) -> Filters {
+        Filters {
+            author: self.author.clone(),
+            space: self.space.clone(),
+            since: self.since.clone(),
+        }
+    }
+
+    fn url(&self, visit: &Visit) -> Url {
+        self.filters()
+            .added_to(&visit.url("undo"))
+            .with_each("sitting", &self.sitting)
+            .with_each("change", &self.change)
+    }
+
+    /// The changes that are in force, and those that have been undone already.
+    fn changes(&self, wiki: &Wiki) -> Result<(Vec<ChangeSummary>, Vec<ChangeSummary>)> {
+        let mut ids: Vec<ChangeId> = self.change.iter().map(ChangeId::new).collect();
+        if let Some(member) = &self.sitting {
+            ids.extend(read::sitting(wiki, &self.filters().to_filter()?, &ChangeId::new(member))?);
+        }
+        if ids.is_empty() {
+            return Err(Error::invalid(
+                "No change is selected",
+                "Go back, and tick the changes to undo.",
+            ));
+        }
+        Ok(read::selected_changes(wiki, &ids)?
+            .into_iter()
+            .partition(|change| change.undone_by.is_none()))
+    }
+}
 
 #[derive(Template)]
 #[template(path = "undo.html")]
 struct Preview<'a> {
-    visit: &'a Visit<'a>,
+    visit: &'a Visit,
+    selection: &'a Selection,
     changes: Vec<ChangeSummary>,
-    diffs: String,
-    warnings: Vec<LinkWarning>,
+    already_undone: Vec<ChangeSummary>,
+    /// Whether the reader has confirmed an earlier preview, which no longer held.
+    is_renewed: bool,
+    /// `None` if nothing would be written.
+    plan: Option<Version>,
     conflict: Option<Conflict>,
+    diffs: String,
+}
+
+impl Preview<'_> {
+    /// How many of its changes are undos of others that are not selected, which so come back.
+    fn undos(&self) -> usize {
+        let is_selected = |id: &ChangeId| self.changes.iter().any(|change| change.change == *id);
+        self.changes.iter().filter(|change| !change.undoes.iter().all(is_selected)).count()
+    }
 }
 
 struct Conflict {
     message: String,
     /// The later change, and the preview of undoing it as well.
-    later: Option<(Url, Url)>,
+    later: Option<(ChangeSummary, Url)>,
 }
 
-fn conflict(visit: &Visit<'_>, error: &Error) -> Conflict {
-    let later = error.details.iter().find_map(|detail| {
-        let Detail::ConflictsWith(later) = detail else { return None };
-        let with_it =
-            visit.arguments.all("change").fold(visit.url("undo"), |url, id| url.with("change", id));
-        Some((visit.url("change").with("id", later), with_it.with("change", later)))
-    });
-    Conflict { message: sentence(error), later }
+pub fn preview(visit: &Visit, selection: Selection) -> Result<Shown> {
+    show(visit, &selection, false)
 }
 
-pub fn preview(visit: &Visit<'_>) -> Result<Shown> {
-    let ids: Vec<ChangeId> = visit.arguments.all("change").map(ChangeId::new).collect();
-    if ids.is_empty() {
-        let hint = "Go back, and tick the changes to undo.";
-        return Err(Error::invalid("No change is selected", hint));
-    }
+fn show(visit: &Visit, selection: &Selection, is_renewed: bool) -> Result<Shown> {
     visit.look(|wiki| {
-        let changes = ids.iter().map(|id| Ok(read::change(wiki, id)?.0)).collect::<Result<_>>()?;
-        let mut preview =
-            Preview { visit, changes, diffs: String::new(), warnings: Vec::new(), conflict: None };
-        match write(wiki, Mode::Preview, |draft| steps::undo(draft, &ids)) {
-            Err(error) if error.kind == ErrorKind::VersionConflict => {
-                preview.conflict = Some(conflict(visit, &error))
+        let (changes, already_undone) = selection.changes(wiki)?;
+        let ids: Vec<ChangeId> = changes.iter().map(|change| change.change.clone()).collect();
+        let (plan, conflict, diffs) = Default::default();
+        let mut preview = Preview {
+            visit,
+            selection,
+            changes,
+            already_undone,
+            is_renewed,
+            plan,
+            conflict,
+            diffs,
+        };
+        match (!ids.is_empty())
+            .then(|| write(wiki, Mode::Preview, |draft| steps::undo(draft, &ids)))
+        {
+            None => {}
+            Some(Err(error)) if error.kind == ErrorKind::VersionConflict => {
+                let later = error.details.iter().find_map(|detail| match detail {
+                    Detail::ConflictsWith(id) => read::change(wiki, id).ok(),
+                    _ => None,
+                });
+                let later = later
+                    .map(|(later, _)| (selection.url(visit).with("change", &later.change), later));
+                preview.conflict = Some(Conflict {
+                    message: sentence(&error),
+                    later: later.map(|(url, later)| (later, url)),
+                });
             }
-            planned => {
-                let ((), planned) = planned?;
-                let all: Vec<_> = planned.changes.comparisons().collect();
-                preview.diffs = diffs::show(visit, "undo", all.len(), |at| Ok(all[at].clone()))?;
-                preview.warnings = planned.link_warnings;
+            Some(planned) => {
+                let ((), done) = planned?;
+                preview.plan = (!done.changes.is_empty()).then(|| done.changes.version());
+                let cautions = Cautions {
+                    link_warnings: done.link_warnings,
+                    unrepaired: done.unrepaired,
+                    notice: done.notice,
+                };
+                let sides = Sides::Given(Some(wiki), done.changes.comparisons().collect());
+                preview.diffs = diffs::show(visit, &selection.url(visit), &sides, &cautions)?;
             }
         }
         Shown::page("Undo", &preview)
     })
 }
 
-pub fn confirm(visit: &Visit<'_>) -> Result<Shown> {
-    let changes = visit.arguments.all("change").map(str::to_owned).collect();
-    let done = visit.run(UndoChanges { changes, dry_run: false, cursor: None, message: None })?;
-    Ok(Shown::GoTo(visit.url_after(done.shared.change, "changes")))
+pub fn confirm(visit: &Visit, selection: Selection) -> Result<Shown> {
+    let (changes, already_undone) = visit.look(|wiki| selection.changes(wiki))?;
+    if changes.is_empty() {
+        return after_someone_else(visit, already_undone);
+    }
+    let request = UndoChanges {
+        changes: changes.iter().map(|change| change.change.to_string()).collect(),
+        dry_run: false,
+        cursor: None,
+        message: None,
+        // No changes have an empty version, so a form without one gets a preview.
+        shown: Some(Version::new(selection.shown.clone().unwrap_or_default())),
+    };
+    match visit.run(request) {
+        Ok(done) => Ok(Shown::GoTo(match done.shared.change {
+            Some(id) => visit.url("change").with("id", id).with("new", "undo"),
+            None => visit.url("changes"),
+        })),
+        Err(error) if error.kind == ErrorKind::VersionConflict && error.written.is_nothing() => {
+            Ok(show(visit, &selection, true)?.failing(error.kind))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Leads to the undo that has come first. After a double click, that is the reader's own.
+fn after_someone_else(visit: &Visit, undone: Vec<ChangeSummary>) -> Result<Shown> {
+    let mut undos: Vec<ChangeId> = Vec::new();
+    for id in undone.into_iter().filter_map(|change| change.undone_by) {
+        undos.extend((!undos.contains(&id)).then_some(id));
+    }
+    Ok(Shown::GoTo(
+        visit.url("change").with_each("id", ChangeId::joined(&undos)).with("new", "late"),
+    ))
 }

@@ -46,6 +46,7 @@ pub(crate) fn revisions(
             bytes: new.as_ref().map(|text| text.len() as u64),
             sections_changed: old.zip(new).map(|(old, new)| sections_changed(syntax, &old, &new)),
             moved_from: entry.moved_from.and_then(|path| tree.id_of_path(path)),
+            is_deletion: entry.blob.is_none(),
         }
     };
     Ok(commits.iter().enumerate().skip(skip).take(limit).map(revision).collect())

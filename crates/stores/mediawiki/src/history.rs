@@ -92,6 +92,7 @@ impl History for MediaWikiStore {
                 bytes: found.size,
                 sections_changed: None,
                 moved_from: None,
+                is_deletion: false,
             }
         };
         Ok(found.into_iter().skip(skip).take(limit).map(revision).collect())

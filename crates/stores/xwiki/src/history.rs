@@ -95,6 +95,7 @@ impl History for XWikiStore {
                 bytes: None,
                 sections_changed: None,
                 moved_from: None,
+                is_deletion: false,
             }
         });
         Ok(revisions.collect())
@@ -125,5 +126,6 @@ fn as_deleted(entry: BinEntry) -> Revision {
         bytes: None,
         sections_changed: None,
         moved_from: None,
+        is_deletion: false,
     }
 }

@@ -115,7 +115,7 @@ fn address_in(arguments: &Arguments) -> Address {
         let text = arguments.get(name)?.as_str()?.trim();
         (!text.is_empty()).then(|| text.to_owned())
     };
-    Address { wiki: text("wiki"), working_directory: text("workingDirectory") }
+    Address { wiki: text("wiki"), working_directory: text("workingDirectory"), via_proposal: None }
 }
 
 fn run<O: Operation + DeserializeOwned>(

@@ -108,6 +108,10 @@ pub struct UndoChanges {
     pub cursor: Option<String>,
     #[arg(short, long, help = "For the history")]
     pub message: Option<String>,
+    /// The version of the changes that a person has been shown. Nothing else is written.
+    #[serde(skip)]
+    #[arg(skip)]
+    pub shown: Option<Version>,
 }
 
 impl Write for UndoChanges {
@@ -121,6 +125,7 @@ impl Write for UndoChanges {
             return Err(Error::invalid("There is no change to undo", hint));
         }
         draft.set_message(self.message.as_deref());
+        draft.expected_plan.clone_from(&self.shown);
         steps::undo(draft, &self.changes.iter().map(ChangeId::new).collect::<Vec<_>>())
     }
 

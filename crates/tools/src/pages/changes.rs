@@ -9,6 +9,7 @@ use wikismith_wiki::read::{ChangeFilter, ChangeSummary};
 use wikismith_wiki::{ChangeId, Error, LinkWarning, PageId, Result, read};
 
 use super::space::Within;
+use crate::approval::Forecast;
 use crate::call::Call;
 use crate::diff::DiffPart;
 use crate::operation::Operation;
@@ -150,6 +151,7 @@ impl Operation for ListChanges {
             since: given(self.since).as_deref().map(parse_since).transpose()?,
             author: given(self.author),
             space: self.within.space()?,
+            ..ChangeFilter::default()
         };
         if self.proposals {
             let mut all = call.list_proposals(true)?;
@@ -228,9 +230,9 @@ impl Operation for GetDiff {
             let all: Vec<_> = proposed.comparisons().collect();
             let mut reply = Diff { page_count: Some(all.len()), ..Diff::default() };
             if proposal.state == State::Open && cursor.is_none() {
-                match call.check_proposal(&proposal) {
-                    Ok(warnings) => reply.link_warnings = warnings,
-                    Err(error) => {
+                match call.forecast(&proposal, &[]) {
+                    Forecast::Fits { cautions, .. } => reply.link_warnings = cautions.link_warnings,
+                    Forecast::Stale(error) | Forecast::Unknown(error) => {
                         reply.notice =
                             Some(format!("This cannot be saved now: {}.", error.cause()));
                     }

@@ -9,7 +9,8 @@ use wikismith_registry::find_docs;
 use wikismith_reply::Rows;
 use wikismith_wiki::read::LintReport;
 use wikismith_wiki::{
-    Done, Draft, Error, Issue, IssueKind, PageId, Provider, Result, Severity, Wiki, read, steps,
+    Done, Draft, Error, Issue, IssueKind, PageId, Provider, Result, Severity, Space, Wiki, read,
+    steps,
 };
 
 use super::space::or_top;
@@ -110,16 +111,24 @@ impl Operation for LintPages {
     fn run(self, call: &Call<'_>) -> Result<Findings> {
         let (skip, limit) = (self.paging.skip()?, call.limit(self.paging.limit, LIST_LIMIT)?);
         let (wiki, is_wanted) = (call.wiki()?, self.filter.matcher()?);
-        let mut report = read::lint(wiki, &or_top(self.space.as_deref())?)?;
-        report.issues.retain(is_wanted);
-        if report.total_pages == Some(0) {
-            report.issues.insert(0, no_pages(call, wiki)?);
-        }
+        let mut report = call.lint(&or_top(self.space.as_deref())?)?;
+        report.issues.retain(|issue| issue.kind == IssueKind::NO_PAGES || is_wanted(issue));
         Ok(Findings { folder: wiki.folder(), ..Findings::new(call, report, skip, limit) })
     }
 }
 
-/// A lint that has checked nothing must not pass for a clean one.
+impl Call<'_> {
+    /// A lint that has checked nothing must not pass for a clean one, so that is its first finding.
+    pub fn lint(&self, space: &Space) -> Result<LintReport> {
+        let wiki = self.wiki()?;
+        let mut report = read::lint(wiki, space)?;
+        if report.total_pages == Some(0) {
+            report.issues.insert(0, no_pages(self, wiki)?);
+        }
+        Ok(report)
+    }
+}
+
 fn no_pages(call: &Call<'_>, wiki: &Wiki) -> Result<Issue> {
     let others =
         call.settings.config.folders().map(|(name, _)| name).filter(|name| *name != wiki.name());

@@ -10,7 +10,7 @@ use crate::indexed_page::{LinkRef, Problem};
 use crate::{IndexedPage, IssueKind, Permissions};
 
 /// Includes are followed this deep, which also ends a circle of them.
-const INCLUDE_DEPTH: usize = 3;
+pub(crate) const INCLUDE_DEPTH: usize = 3;
 /// What the repository's host puts before a heading's id. Its links leave that out.
 pub(crate) const ON_HOST: &str = "user-content-";
 

@@ -161,7 +161,11 @@ impl LinkTarget {
         self.clone().into_hashed()
     }
 
-    pub(crate) fn into_hashed(self) -> LinkTarget<LinkKey> {
+    pub(crate) fn into_hashed(mut self) -> LinkTarget<LinkKey> {
+        // An empty path is also that of the page's folder, whose index page it must not link to.
+        if self.kind == TargetKind::OwnPage {
+            (self.keys, self.guesses.0) = (Vec::new(), 0);
+        }
         LinkTarget {
             kind: self.kind,
             if_missing: self.if_missing,

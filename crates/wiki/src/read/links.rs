@@ -5,6 +5,7 @@ use wikismith_markup::LinkRole;
 
 use crate::links::namesakes::Namesakes;
 use crate::links::referrers::Referrer;
+use crate::links::served::fetched::{Fetched, PAGES_FROM_A_SERVER};
 use crate::{FollowedLink, LinkEnd, Page, PageId, PageRef, Provider, Result, Wiki};
 
 /// One link to a page. Where the wiki itself finds them, it does not tell their places.
@@ -65,24 +66,30 @@ fn in_other_files(wiki: &Wiki, id: &PageId) -> Result<Vec<Backlink>> {
     Ok(places)
 }
 
-/// The links in a page's text that stay in the wiki, in page order.
-pub fn links_of(wiki: &Wiki, page: &Page) -> Result<Vec<FollowedLink>> {
-    if wiki.catalog().is_err() {
-        return Ok(Vec::new());
+/// The pages that the links in a page's text find.
+fn linked_pages(wiki: &Wiki, page: &Page) -> Result<Vec<PageId>> {
+    if let Some(rules) = &wiki.conventions().served_links {
+        let (mut fetched, mut found) = (Fetched::new(wiki), Vec::new());
+        for link in rules.links(page, &page.id)?.unwrap_or_default() {
+            if link.file.is_none() && fetched.count() < PAGES_FROM_A_SERVER {
+                found.extend(fetched.first(&link.pages)?.map(|target| target.id.clone()));
+            }
+        }
+        return Ok(wiki.pages().only(found, |id| id));
     }
     let mut links = page.syntax.survey(&page.text).links;
     links.retain(|link| link.role != LinkRole::Property);
-    wiki.links().follow(&page.id, &page.text, links)
+    let page_of = |link: FollowedLink| match link.end {
+        LinkEnd::Page { id, .. } => Some(id),
+        LinkEnd::File(_) | LinkEnd::Missing => None,
+    };
+    Ok(wiki.links().follow(&page.id, &page.text, links)?.into_iter().filter_map(page_of).collect())
 }
 
 /// The other pages that link to this one, and those that it links to.
 pub fn neighbours(wiki: &Wiki, page: &Page) -> Result<Neighbours> {
-    let other_page = |link: FollowedLink| match link.end {
-        LinkEnd::Page { id, .. } if id != page.id => Some(id),
-        _ => None,
-    };
-    let mut outgoing: Vec<PageId> =
-        links_of(wiki, page)?.into_iter().filter_map(other_page).collect();
+    let mut outgoing = linked_pages(wiki, page)?;
+    outgoing.retain(|id| *id != page.id);
     outgoing.sort_unstable();
     outgoing.dedup();
     let incoming = wiki.links().sources(&page.id)?;

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use wikismith_markup::SectionId;
 use wikismith_markup::lines::one_line;
+use wikismith_markup::{Reach, SectionId};
 use wikismith_search::{Matcher, Query, Ranking, Substitution};
 
 use crate::selection::cannot_select;
-use crate::snippet::best_passage;
+use crate::snippet::{best_line, best_passage, marked};
 use crate::{
     IndexedPage, LinkRules, Notice, PageId, PageRef, Provider, Result, ScoredPage, Selection,
     Space, StaleSource, Wiki, limits,
@@ -66,6 +66,8 @@ pub struct SearchResults {
     /// What was matched in place of the words that no searched page has.
     pub substitutions: Vec<Substitution>,
     pub notice: Option<String>,
+    /// What finds the words of the query in any text, with those substitutions.
+    pub matcher: Matcher,
 }
 
 /// The hits up to the last that is asked for, before their pages are read.
@@ -104,7 +106,23 @@ pub fn search(wiki: &Wiki, search: &Search<'_>) -> Result<SearchResults> {
         .into_iter()
         .zip(stale.of_pages)
         .map(|((hit, _), stale_sources)| Hit { stale_sources, ..hit });
-    Ok(SearchResults { hits: hits.collect(), has_more, notice: notice.text(), ..results })
+    Ok(SearchResults { hits: hits.collect(), has_more, notice: notice.text(), matcher, ..results })
+}
+
+/// A hit's snippet as its readers see it, without markup. Each piece comes with whether it matches.
+pub fn excerpt(wiki: &Wiki, hit: &Hit, matcher: &Matcher) -> Vec<(bool, String)> {
+    let page = wiki
+        .read_if_there(&hit.page.id)
+        .ok()
+        .flatten()
+        .filter(|page| page.syntax.can_be_rendered());
+    let words = page.and_then(|page| {
+        let outline = page.outline();
+        let body = outline.body_span(outline.with_anchor(&hit.section)?, Reach::Body);
+        Some(best_line(&page.syntax.plain_text(&page.text, body), matcher))
+    });
+    // The hit's own snippet also says why a page cannot be read.
+    marked(&words.unwrap_or_else(|| hit.snippet.clone()), matcher)
 }
 
 fn unreadable_notice(pages: &[PageId]) -> Option<String> {

@@ -48,5 +48,15 @@ pub fn fix_links(
         count += fixes.len();
         draft.set_text(id, respelled(page.syntax, &page.text, fixes));
     }
+    let message = match (count, targets.first_key_value()) {
+        (1, Some((page, targets))) => {
+            format!(
+                "Repair the link to \"{}\" in {page}",
+                targets.iter().next().map_or("", String::as_str)
+            )
+        }
+        _ => format!("Repair {count} broken links"),
+    };
+    draft.describe("fix", None, message);
     Ok(count)
 }

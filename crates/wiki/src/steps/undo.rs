@@ -1,5 +1,6 @@
 //! Taking changes back, newest first, as one new change.
 
+mod conflict;
 mod identity;
 mod pages;
 mod past;
@@ -9,14 +10,14 @@ use std::collections::{HashMap, HashSet};
 
 use self::identity::Identity;
 use self::past::Past;
-use self::revert::{reverted, reverted_file};
+use self::revert::reverted_file;
 use crate::links::paths;
 use crate::links::relocations::Repairs;
 use crate::text::decode;
 use crate::write::draft::Lifted;
 use crate::{
-    ChangeId, ChangeRecord, Detail, Draft, Error, ErrorKind, FilePath, PageId, PageOrFile,
-    PageState, Result, RevisionId, Touched,
+    ChangeId, ChangeRecord, Draft, Error, ErrorKind, FilePath, PageId, PageOrFile, PageState,
+    Result, RevisionId, Touched,
 };
 
 pub fn undo(draft: &mut Draft<'_>, ids: &[ChangeId]) -> Result<()> {
@@ -35,6 +36,9 @@ pub fn undo(draft: &mut Draft<'_>, ids: &[ChangeId]) -> Result<()> {
 
     let past = Past::read(draft.wiki, &records)?;
     let wiki = draft.wiki;
+    if !wiki.capabilities().atomic_batch {
+        draft.undoes_by_name = past.chosen_by_name();
+    }
     let changes_file = |touched: &Touched| match touched {
         Touched::Page { after: Some(after), .. } => linked_file(after)
             .is_some_and(|file| wiki.linked_file(&after.id).as_ref() != Some(file)),
@@ -131,7 +135,7 @@ impl Undoing<'_, '_> {
                 is_as_left
             }
         };
-        if is_done { Ok(()) } else { Err(self.conflict(at, record, touched)) }
+        if is_done { Ok(()) } else { Err(self.file_conflict(at, record, touched)) }
     }
 
     fn recorded(&self, name: &PageOrFile, revision: &RevisionId) -> Result<Vec<u8>> {
@@ -176,46 +180,5 @@ impl Undoing<'_, '_> {
         *self.written_since.entry(path.to_string()).or_default() |= now != after;
         self.draft.files.write(path, bytes, mode.filter(|_| now.is_none()));
         Ok(true)
-    }
-
-    /// Names the first later change that is in the way.
-    fn conflict(&self, at: usize, record: &ChangeRecord, touched: &Touched) -> Error {
-        let overlaps = |later: &Touched| -> Option<bool> {
-            let (
-                Touched::Page { before: Some(before), after: Some(after) },
-                Touched::Page { after: Some(later), .. },
-            ) = (touched, later)
-            else {
-                return None;
-            };
-            let syntax = self.draft.wiki.syntax_for(&after.id).ok()?;
-            let [before, after, later] = [before, after, later].map(|state| self.text(state).ok());
-            Some(reverted(syntax, [&before?, &after?, &later?]).is_none())
-        };
-        let in_the_way = |later: &Touched| {
-            later.as_move().is_some() && touched.as_move().is_some()
-                || overlaps(later) != Some(false)
-        };
-        let mut since = self.past.later_on(at, touched).into_iter();
-        let later = since.find(|(_, later)| in_the_way(later)).map(|(later, _)| later);
-        let name = touched.names().into_iter().next();
-        let culprit = later.map_or_else(
-            || "an edit that was made outside Wikismith".to_owned(),
-            |later| format!("the later change {} by {}", later.id, later.author),
-        );
-        let message = format!(
-            "the change {} cannot be undone in {}, since {culprit} is in the way",
-            record.id,
-            name.as_ref().map_or("", PageOrFile::as_ref)
-        );
-        let hint = if later.is_some() {
-            "Nothing was written. Undo that later change together with it, or edit the page by hand."
-        } else {
-            "Nothing was written. Edit the page by hand, or restore a revision from its history."
-        };
-        let mut error = Error::new(ErrorKind::VersionConflict, message, hint);
-        error.details.extend(name.map(Detail::PageId));
-        error.details.extend(later.map(|later| Detail::ConflictsWith(later.id.clone())));
-        error
     }
 }

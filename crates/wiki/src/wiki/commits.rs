@@ -124,6 +124,7 @@ impl<'a> Commits<'a> {
             bytes: None,
             sections_changed: None,
             moved_from: None,
+            is_deletion: false,
         };
         Ok(found.into_iter().map(revision).collect())
     }

@@ -139,6 +139,13 @@ impl VisibleHistory<'_> {
         self.0.store().is_ordered_by_date()
     }
 
+    /// Whether no change from `time` on can be listed after this one.
+    pub(crate) fn is_far_before(self, record: &ChangeRecord, time: jiff::Timestamp) -> bool {
+        // Clocks differ, so a change may be listed after one with an earlier date.
+        const CLOCK_SKEW: jiff::SignedDuration = jiff::SignedDuration::from_hours(24);
+        time.duration_since(record.date) > CLOCK_SKEW && self.is_ordered_by_date()
+    }
+
     /// What the caller may see of a change.
     pub(crate) fn change(self, id: &ChangeId) -> Result<ChangeRecord> {
         Ok(self.visible_part(self.stored_change(id)?))

@@ -27,7 +27,8 @@ pub(super) fn save(wiki: &Wiki, done: &mut Done, terms: &Terms) -> Result<bool> 
         // Once a page is saved, stopping would be worse than being late.
         let later = Deadline::after(WRITE_TIMEOUT);
         let deadline = if saved_parts.is_empty() { whole.deadline } else { &later };
-        let error = match wiki.store().commit(&Commit { changes, deadline, ..whole }) {
+        let note = &whole.note.for_part(changes);
+        let error = match wiki.store().commit(&Commit { changes, note, deadline, ..whole }) {
             Ok(Outcome::Saved(saved)) => {
                 // The wiki has moved the page, and it has kept another text than the repaired one.
                 if let (

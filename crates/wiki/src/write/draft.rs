@@ -16,8 +16,9 @@ use crate::text::digest_of_parts;
 use crate::turns::Turn;
 use crate::write::checks::{check_change, check_new_file};
 use crate::{
-    Change, ChangeId, Deadline, Error, ErrorKind, ExpectedVersion, FilePath, Notice, OlderLink,
-    Page, PageId, PageOrFile, Place, Provider, Result, Version, WRITE_TIMEOUT, Wiki, WriteContext,
+    Change, ChangeId, ChangeSet, Deadline, Error, ErrorKind, ExpectedVersion, FileChange, FilePath,
+    Notice, OlderLink, Page, PageId, PageOrFile, PageRef, Place, Provider, Result, Version,
+    WRITE_TIMEOUT, Wiki, WriteContext,
 };
 
 /// What becomes of a write. Every mode runs the same steps and the same checks.
@@ -37,12 +38,14 @@ pub struct Draft<'a> {
     pub(crate) repairs: Repairs,
     /// The changes that this one takes back.
     pub(crate) undoes: Vec<ChangeId>,
+    /// The same for each page and file, where a wiki saves page by page.
+    pub(crate) undoes_by_name: HashMap<PageOrFile, Vec<ChangeId>>,
     /// The links that an undo leaves as they are. The repairs add those that they come across.
     pub(crate) older_links: BTreeSet<OlderLink>,
     /// The old and the new path of a folder that moves as a whole.
     pub(crate) moved_folder: Option<(FilePath, FilePath)>,
     /// The [version](crate::ChangeSet::version) that the finished changes must have.
-    pub(crate) expected_plan: Option<Version>,
+    pub expected_plan: Option<Version>,
     pub(super) mode: Mode,
     is_approval: bool,
     pub(super) pages: DraftPages,
@@ -98,6 +101,7 @@ impl<'a> Draft<'a> {
             moved: Relocations::default(),
             repairs: Repairs::All,
             undoes: Vec::new(),
+            undoes_by_name: HashMap::new(),
             older_links: BTreeSet::new(),
             moved_folder: None,
             expected_plan: None,
@@ -225,6 +229,33 @@ impl<'a> Draft<'a> {
     /// Takes in a page that a step has read by itself.
     pub(crate) fn note_stored(&mut self, page: Page) {
         self.pages.note_stored(&page.id.clone(), Some(page));
+    }
+
+    /// Makes the steps of a preview find the pages and files as `changes` would leave them.
+    pub(super) fn assume(&mut self, changes: &ChangeSet) -> Result<()> {
+        for change in changes.pages() {
+            let syntax = self.wiki.syntax_for(change.id())?;
+            let page = change.new_text().map(|text| match change.old() {
+                Some(old) => Page { id: change.id().clone(), ..old.with_text(text.to_owned()) },
+                None => {
+                    let name =
+                        PageRef { id: change.id().clone(), title: change.title().to_owned() };
+                    Page { syntax, ..Page::unsaved(name, text.to_owned()) }
+                }
+            });
+            self.pages.note_stored(change.id(), page);
+        }
+        changes
+            .pages()
+            .iter()
+            .filter_map(Change::moved_from)
+            .for_each(|id| self.pages.note_stored(id, None));
+        for file in changes.files() {
+            if let FileChange::Write { path, old: Some(_), new: Some(bytes), .. } = file {
+                self.files.note_stored(path, bytes.clone());
+            }
+        }
+        Ok(())
     }
 
     /// Writers that start with the same page take turns.

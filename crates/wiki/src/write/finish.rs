@@ -82,7 +82,9 @@ pub(super) fn finish(mut draft: Draft<'_>) -> Result<(Done, Terms)> {
         link_warnings,
         unrepaired,
         changes,
-        note: note.undoing(draft.undoes).with_older_links(draft.older_links.into_iter().collect()),
+        note: note
+            .undoing(draft.undoes, draft.undoes_by_name)
+            .with_older_links(draft.older_links.into_iter().collect()),
         page: description.page,
         change: None,
         proposed: None,

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use parking_lot::Mutex;
-use wikismith_markup::Syntax;
 use wikismith_markup::lines::one_line;
+use wikismith_markup::{LinkRole, Syntax};
 
 use crate::links::mentions::{Finder, Gone, has_name};
 use crate::links::overlay::ChangedPage;
 use crate::links::paths;
+use crate::links::referrers::Referrer;
 use crate::links::relocations::Relocations;
 use crate::{
     Change, ChangeSet, FileChange, FilePath, FoundLine, IndexedPage, LinkWarning, Mention,
@@ -39,25 +40,77 @@ pub(super) fn find(
         return Ok(None);
     }
     let changed = ChangedPage::all(wiki.catalog()?, changes.pages());
-    let gone = gone(wiki, &changed, changes);
+    let files = changes.files().iter().filter(|file| file.leaves_its_place());
+    let files = files.filter_map(|file| file.paths().into_iter().next());
+    let left_files: Vec<&FilePath> =
+        files.chain(changes.moved_folder().map(|(old, _)| old)).collect();
+    let is_redirect = |line: &str| known.redirects.contains(line.trim());
+    let gone = gone(wiki, &changed, &left_files);
+    mentions(wiki, (&gone, &texts_after(changes, &changed)), known.warnings, &is_redirect, notice)
+}
+
+/// The same for a change that is saved already. `left_files` are those that it has moved or deleted.
+pub(super) fn still_there(
+    wiki: &Wiki,
+    (changed, left_files): (&[ChangedPage], &[&FilePath]),
+    warnings: &[LinkWarning],
+    notice: &mut Notice,
+) -> Result<Option<Mentions>> {
+    if !wiki.conventions().surroundings.is_project() {
+        return Ok(None);
+    }
+    // A redirect is meant to have the old address. In a builder's file, it is a reference of its own kind.
+    let mut redirects = HashSet::new();
+    for Referrer { file, entry, .. } in Referrer::all(wiki)? {
+        let links = entry.links.iter().filter(|link| link.role == LinkRole::Redirected);
+        redirects.extend(
+            links.filter_map(|link| Some(file.text.lines().nth(link.line - 1)?.to_owned())),
+        );
+    }
+    let moved = changed.iter().filter_map(|page| page.new.as_ref());
+    let aliases: Vec<&str> = moved
+        .flat_map(|page| page.properties.iter())
+        .filter(|(key, _)| ["aliases", "redirect_from"].contains(key))
+        .map(|(_, address)| address)
+        .collect();
+    let is_redirect = |line: &str| {
+        let has_alias = |alias: &&str| line.to_lowercase().contains(*alias) && !line.contains("](");
+        redirects.contains(line) || aliases.iter().any(has_alias)
+    };
+    mentions(
+        wiki,
+        (&gone(wiki, changed, left_files), &Texts::new()),
+        warnings,
+        &is_redirect,
+        notice,
+    )
+}
+
+/// The lines that name what is `gone`, but for those that `warnings` name and those that redirect.
+fn mentions(
+    wiki: &Wiki,
+    (gone, texts): (&[Gone], &Texts<'_>),
+    warnings: &[LinkWarning],
+    is_redirect: &dyn Fn(&str) -> bool,
+    notice: &mut Notice,
+) -> Result<Option<Mentions>> {
     if gone.is_empty() {
         return Ok(None);
     }
-    let texts = texts_after(changes, &changed);
+    let around = &*wiki.conventions().surroundings;
     let top = around.project_path("");
     let is_file = |whole: &str| {
         let path = paths::relative(&top, whole);
         texts.get(&*path).map_or_else(|| wiki.store().has_file(&path), Option::is_some)
     };
-    let finder = Finder::new(&gone, around.host(), &is_file)?;
-    let mut lines = search(wiki, &finder, &texts, notice)?;
+    let finder = Finder::new(gone, around.host(), &is_file)?;
+    let mut lines = search(wiki, &finder, texts, notice)?;
 
-    let warned: HashSet<_> =
-        known.warnings.iter().map(|one| (one.page.as_str(), one.line)).collect();
+    let warned: HashSet<_> = warnings.iter().map(|one| (one.page.as_str(), one.line)).collect();
     let name_of = |path: &str| around.page_at(path).map(|id| id.to_string());
     lines.retain(|FoundLine { path, number, text }| {
         let name = name_of(path).unwrap_or_else(|| around.project_path(path));
-        !warned.contains(&(&*name, *number)) && !known.redirects.contains(text.trim())
+        !warned.contains(&(&*name, *number)) && !is_redirect(text)
     });
     let count = lines.len();
     lines
@@ -116,7 +169,7 @@ fn in_unread_pages(
     Ok(Some(mentions).filter(|mentions| mentions.count > 0))
 }
 
-fn gone(wiki: &Wiki, changed: &[ChangedPage], changes: &ChangeSet) -> Vec<Gone> {
+fn gone(wiki: &Wiki, changed: &[ChangedPage], left_files: &[&FilePath]) -> Vec<Gone> {
     let around = &*wiki.conventions().surroundings;
     let both_paths = |path: &str| Some((around.project_path(path), path.to_owned()));
     let address = |page: &IndexedPage| around.addresses(page.node());
@@ -141,9 +194,7 @@ fn gone(wiki: &Wiki, changed: &[ChangedPage], changes: &ChangeSet) -> Vec<Gone> 
             gone.push(Gone { paths: both_paths(&old.path), addresses: address(old), anchors });
         }
     }
-    let files = changes.files().iter().filter(|file| file.leaves_its_place());
-    let folder = changes.moved_folder().map(|(old, _)| old);
-    for path in files.filter_map(|file| file.paths().into_iter().next()).chain(folder) {
+    for path in left_files {
         gone.push(Gone {
             paths: both_paths(path.as_str()),
             addresses: Vec::new(),

@@ -8,7 +8,7 @@ use wikismith_tools::json;
 use wikismith_tools::pages::{
     EditPages, GetDiff, GrepPages, ListChanges, ListProposals, ReplaceInPages, UndoChanges,
 };
-use wikismith_wiki::{ExpectedVersion, Result};
+use wikismith_wiki::{ChangeId, ExpectedVersion, Result, read};
 
 use super::input::Text;
 use super::session::Session;
@@ -102,19 +102,8 @@ fn still_in_force(
     since: Option<String>,
     author: Option<String>,
 ) -> Result<Vec<String>> {
-    let list = |author| {
-        session.ask(ListChanges { since: since.clone(), author, ..ListChanges::default() })
-    };
-    let (own, all) = (list(author)?.saved(), list(None)?.saved());
-    let (mut changes, mut undone) = (Vec::new(), Vec::new());
-    for change in all.iter().map(|row| &row.summary) {
-        if undone.contains(&&change.change) {
-            continue;
-        } else if own.iter().any(|row| row.summary.change == change.change) {
-            changes.push(change.change.to_string());
-        } else {
-            undone.extend(&change.undoes);
-        }
-    }
-    Ok(changes)
+    let own = session.ask(ListChanges { since, author, ..ListChanges::default() })?.saved();
+    let ids: Vec<ChangeId> = own.into_iter().map(|row| row.summary.change).collect();
+    let changes = session.look(|wiki| read::selected_changes(wiki, &ids))?.into_iter();
+    Ok(changes.filter(|one| one.undone_by.is_none()).map(|one| one.change.to_string()).collect())
 }

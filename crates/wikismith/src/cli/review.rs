@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::response::Redirect;
 use axum::routing::get;
 use wikismith_auth::{Identity, Keyring, Role, new_token};
-use wikismith_review::{Auth, PATH};
+use wikismith_review::{Audience, Auth, PATH, router};
 use wikismith_tools::App;
 use wikismith_wiki::Result;
 
@@ -33,12 +33,12 @@ impl Review {
         let auth = Auth {
             app: Arc::clone(app),
             keyring: Arc::new(Keyring::of_one(&secret, user)),
-            sees_commits: true,
+            audience: Audience::Owner,
             is_https: Box::new(|_| false),
             patience: USUAL_PATIENCE,
             is_addressed_to_us: Box::new(|headers| Hosts::default().accept(headers)),
         };
-        let routes = auth.routes().route("/", get(async || Redirect::to(PATH)));
+        let routes = router(auth).route("/", get(async || Redirect::to(PATH)));
         listen(
             ("127.0.0.1", self.port),
             routes,

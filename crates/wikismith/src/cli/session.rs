@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use wikismith_reply::Budget;
 use wikismith_tools::{Address, App, Client, Operation};
-use wikismith_wiki::{Error, ErrorKind, Notice, OnProgress, Result};
+use wikismith_wiki::{Error, ErrorKind, Notice, OnProgress, Result, Wiki};
 
 use super::output::print;
 use super::render::readable::{Readable, Rendered};
@@ -94,6 +94,11 @@ impl<'a> Session<'a> {
     pub fn ask<O: Operation>(&self, request: O) -> Result<O::Reply> {
         let client = Client { budget: Budget::UNBOUNDED, ..self.client.clone() };
         self.app.run(&client, &Address::default(), request)
+    }
+
+    /// Reads the wiki for the command's own use.
+    pub fn look<T>(&self, look: impl FnOnce(&Wiki) -> Result<T>) -> Result<T> {
+        self.app.look_at("cli", self.app.wikis.default_name(), |call| look(call.wiki()?))
     }
 
     pub fn prints_json(&self) -> bool {

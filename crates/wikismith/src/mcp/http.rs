@@ -14,7 +14,7 @@ use governor::{Quota, RateLimiter};
 use serde_json::json;
 use wikismith_auth::oauth::{self, Verifier};
 use wikismith_auth::{Keyring, Role, TokenFile};
-use wikismith_review::Auth;
+use wikismith_review::{Audience, Auth};
 use wikismith_settings::{Settings, variable};
 use wikismith_wiki::{Error, Result};
 
@@ -83,7 +83,7 @@ pub fn serve(server: &Server, flags: &Flags) -> Result<()> {
     let review_page = Auth {
         app: Arc::clone(&server.app),
         keyring: Arc::clone(&keyring),
-        sees_commits: flags.git_history,
+        audience: Audience::Shared { sees_commits: flags.git_history },
         is_https: Box::new({
             let has_tls = terms.tls.is_some();
             let secure_host =
@@ -98,7 +98,7 @@ pub fn serve(server: &Server, flags: &Flags) -> Result<()> {
             move |headers| hosts.accept(headers)
         }),
     };
-    let other_routes = review_page.routes().merge(challenges.metadata_routes());
+    let other_routes = wikismith_review::router(review_page).merge(challenges.metadata_routes());
     let gate = Gate {
         server,
         hosts,

@@ -1,4 +1,7 @@
-//! Who is let into the review page. What it shows is tested in a browser, by `scripts/test-review`.
+//! Who is let into the review page. How it behaves in a browser is tested by `scripts/test-review`.
+
+mod kinds;
+mod views;
 
 use wikismith_testkit::http::{READ_TOKEN, Served, TOKEN};
 use wikismith_testkit::review::Reviewer;
@@ -46,12 +49,11 @@ fn only_the_secret_our_origin_and_our_host_pass() {
             .fold(person.post("undo?change=1"), |request, origin| request.header("origin", origin));
         assert_eq!(request.send().unwrap().status(), 403);
     }
-    assert_eq!(person.get("undo?change=1").send().unwrap().status(), 200);
+    let preview = person.page("undo?change=1");
+    // A form that has shown nothing gets the preview.
+    assert_eq!(person.send("undo", &[("change", "1")]).status(), 409);
     assert_eq!(project.read("a.md"), "new");
-    assert_eq!(
-        person.post("undo?change=1").header("origin", &person.origin).send().unwrap().status(),
-        303
-    );
+    assert!(person.submit(&preview, "Confirm the undo").contains("Saved."));
     assert_eq!(project.read("a.md"), "old");
 
     let same = run(
@@ -98,5 +100,5 @@ fn a_page_out_of_scope_shows_in_no_view() {
     ] {
         assert!(person.get(view).send().unwrap().status().is_client_error(), "{view}");
     }
-    assert_eq!(person.post("fix").header("origin", &person.origin).send().unwrap().status(), 403);
+    assert_eq!(person.send("fix", &[]).status(), 403);
 }

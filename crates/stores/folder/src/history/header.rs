@@ -80,6 +80,7 @@ impl Header {
             bytes: Some(self.bytes),
             sections_changed: self.sections_changed.clone(),
             moved_from: moved_from.and_then(|before| PageId::new(&before.page).ok()),
+            is_deletion: self.deleted,
         }
     }
 }

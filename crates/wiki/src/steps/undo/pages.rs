@@ -26,7 +26,7 @@ impl Undoing<'_, '_> {
             };
             match taken {
                 Taken::Done => {}
-                Taken::Blocked => return Err(self.conflict(at, record, &step.to_touched())),
+                Taken::Blocked => return Err(self.page_conflict(at, record, step)),
                 taken => arrivals.push((step, taken)),
             }
         }
@@ -34,7 +34,7 @@ impl Undoing<'_, '_> {
             if let Some(before) = &step.before
                 && !self.put_back(step, before, taken)?
             {
-                return Err(self.conflict(at, record, &step.to_touched()));
+                return Err(self.page_conflict(at, record, step));
             }
         }
         Ok(())

@@ -5,17 +5,25 @@ use std::ops::ControlFlow;
 
 use jiff::Timestamp;
 
-use super::identity::{Identity, PageStep, Pages};
+use super::identity::{Identity, PageStep, Pages, place_of};
+use crate::undone::Undone;
 use crate::{
     ChangeId, ChangeRecord, Detail, Error, ErrorKind, PageOrFile, PageState, Result, Touched, Wiki,
 };
 
-/// Clocks differ, so a change may be listed after one with an earlier date.
-const CLOCK_SKEW: jiff::SignedDuration = jiff::SignedDuration::from_hours(24);
+/// What a later change did to a page or a file.
+pub(super) struct Later<'a> {
+    pub record: &'a ChangeRecord,
+    pub touched: Touched,
+    /// Whether it is neither undone nor about to be.
+    pub stays: bool,
+}
 
 pub(super) struct Past {
     /// Newest first, each with whether it is to be undone.
     records: Vec<(ChangeRecord, bool)>,
+    /// Those among the others that are undone already.
+    undone: HashSet<ChangeId>,
     pub oldest: Timestamp,
     /// The pages and files that the other changes have written.
     written: HashSet<PageOrFile>,
@@ -37,8 +45,7 @@ fn records_since(
     // Only a change of several pages can put one in the place of another.
     let follows_undos = wiki.capabilities().atomic_batch;
     wiki.history().changes(|record| {
-        let is_too_old =
-            oldest.duration_since(record.date) > CLOCK_SKEW && wiki.history().is_ordered_by_date();
+        let is_too_old = wiki.history().is_far_before(&record, oldest);
         if (undone.remove(&record.id) || !missing.is_empty()) && follows_undos {
             undone.extend(record.undoes.iter().cloned());
         }
@@ -76,7 +83,7 @@ impl Past {
         records.iter().rev().for_each(|(record, _)| pages.follow(record));
         records
             .truncate(records.iter().rposition(|(_, is_chosen)| *is_chosen).map_or(0, |at| at + 1));
-        check_not_undone(&records)?;
+        let undone = undone_among(&records)?;
         let others = records
             .iter()
             .filter(|(_, is_chosen)| !is_chosen)
@@ -89,7 +96,7 @@ impl Past {
                 chosen_steps.entry(step.page).or_default().push((at, place));
             }
         }
-        Ok(Self { records, oldest, written, pages, chosen_steps })
+        Ok(Self { records, undone, oldest, written, pages, chosen_steps })
     }
 
     /// Newest first, each with its place.
@@ -143,42 +150,77 @@ impl Past {
         (end != at).then_some((end, first))
     }
 
-    /// What the changes that stay have since done to the same page or file, oldest first.
-    pub fn later_on<'a>(
-        &'a self,
-        at: usize,
-        touched: &'a Touched,
-    ) -> Vec<(&'a ChangeRecord, &'a Touched)> {
-        let (mut names, mut found) = (touched.names(), Vec::new());
-        for (record, _) in self.records[..at].iter().rev().filter(|(_, is_chosen)| !is_chosen) {
-            if let Some(later) = record
-                .touched
-                .iter()
-                .find(|later| later.names().iter().any(|name| names.contains(name)))
-            {
-                names.extend(later.names());
-                found.push((record, later));
+    /// The changes after the one at `at`, newest first, each with whether it stays.
+    fn later(&self, at: usize) -> impl Iterator<Item = (&ChangeRecord, bool)> {
+        let later = self.records[..at].iter();
+        later.map(|(record, is_chosen)| (record, !is_chosen && !self.undone.contains(&record.id)))
+    }
+
+    /// What those changes have done to a page.
+    pub fn later_steps(&self, at: usize, page: Identity) -> Vec<Later<'_>> {
+        let on_page = self.later(at).filter_map(|(record, stays)| {
+            let step = self.pages.steps(&record.id).iter().find(|step| step.page == page)?;
+            Some(Later { record, touched: step.to_touched(), stays })
+        });
+        on_page.collect()
+    }
+
+    /// What they have done to any file that `own` names.
+    pub fn later_on_file(&self, at: usize, own: &Touched) -> Vec<Later<'_>> {
+        let names = own.names();
+        let is_on_it = |other: &&Touched| other.names().iter().any(|name| names.contains(name));
+        let on_file = self.later(at).filter_map(|(record, stays)| {
+            Some(Later { record, touched: record.touched.iter().find(is_on_it)?.clone(), stays })
+        });
+        on_file.collect()
+    }
+
+    /// The last of them that stays, and has brought a page to this place.
+    pub fn last_arrival(&self, at: usize, place: &str) -> Option<&ChangeRecord> {
+        let arrives =
+            |step: &PageStep| !step.stays() && step.after.as_ref().map(place_of) == Some(place);
+        let mut staying = self.later(at).filter(|(_, stays)| *stays).map(|(record, _)| record);
+        staying.find(|record| self.pages.steps(&record.id).iter().any(arrives))
+    }
+
+    /// For each page and file, the changes to it that are to be undone. Three or more in a row
+    /// have one id for [all of them](ChangeId::run).
+    pub fn chosen_by_name(&self) -> HashMap<PageOrFile, Vec<ChangeId>> {
+        let mut all: HashMap<PageOrFile, Vec<(&ChangeId, bool)>> = HashMap::new();
+        for (record, is_chosen) in &self.records {
+            // A server may not list a move or a deletion, and a run cannot end at such a change.
+            let is_edit = matches!(&record.touched[..], [one @ Touched::Page { before: Some(_), after: Some(_) }] if one.as_move().is_none());
+            for name in record.touched.iter().flat_map(Touched::names) {
+                let changes = all.entry(name).or_default();
+                let gap = (!is_edit).then_some((&record.id, false));
+                changes.extend(gap.into_iter().chain([(&record.id, *is_chosen)]).chain(gap));
             }
         }
-        found
+        let ids = |changes: &[(&ChangeId, bool)]| {
+            let runs = changes.split(|(_, is_chosen)| !is_chosen).flat_map(|run| match run {
+                [(newest, _), _, .., (oldest, _)] => vec![ChangeId::run(newest, oldest)],
+                few => few.iter().map(|(id, _)| (*id).clone()).collect(),
+            });
+            runs.collect()
+        };
+        all.into_iter().map(|(name, changes)| (name, ids(&changes))).collect()
     }
 }
 
-/// An undo counts unless it has been undone itself, or is about to be.
-fn check_not_undone(records: &[(ChangeRecord, bool)]) -> Result<()> {
-    let mut undone: HashMap<&ChangeId, &ChangeId> = HashMap::new();
+/// The changes that are undone, and will stay so. It fails if one of the chosen is among them.
+fn undone_among(records: &[(ChangeRecord, bool)]) -> Result<HashSet<ChangeId>> {
+    let (mut undone, mut found) = (Undone::default(), HashSet::new());
     for (record, is_chosen) in records {
-        match (undone.get_key_value(&record.id), is_chosen) {
-            (None, false) => undone.extend(record.undoes.iter().map(|id| (id, &record.id))),
-            (Some((id, by)), true) => {
-                let message =
-                    format!("the change {id} has already been undone, by the change {by}");
-                let hint = "Nothing was written. Leave it out, or undo that later change to bring it back.";
-                return Err(Error::new(ErrorKind::VersionConflict, message, hint)
-                    .with(Detail::ConflictsWith((*by).clone())));
-            }
-            _ => {}
+        if !is_chosen {
+            found.extend(undone.follow(record).map(|_| record.id.clone()));
+        } else if let Some(by) = undone.pass(record) {
+            let message =
+                format!("the change {} has already been undone, by the change {by}", record.id);
+            let hint =
+                "Nothing was written. Leave it out, or undo that later change to bring it back.";
+            return Err(Error::new(ErrorKind::VersionConflict, message, hint)
+                .with(Detail::ConflictsWith(by)));
         }
     }
-    Ok(())
+    Ok(found)
 }

@@ -50,7 +50,7 @@ impl<'a> DraftFiles<'a> {
     }
 
     /// Takes in a file that has been read in another way. The first reading stays.
-    fn note_stored(&mut self, path: &FilePath, bytes: Vec<u8>) {
+    pub fn note_stored(&mut self, path: &FilePath, bytes: Vec<u8>) {
         self.stored.entry(path.clone()).or_insert(Some(bytes));
     }
 

@@ -67,8 +67,9 @@ impl Readable for ChangeList {
             }
             let (id, date) = (plain(&change.change), change.date.strftime("%F %T"));
             let partial = if change.partial { " (partial)" } else { "" };
+            let undone = if change.undone_by.is_some() { " (undone)" } else { "" };
             format!(
-                "{YELLOW}{id}{YELLOW:#}  {date}  {}  {}{partial}\n    {DIM}{}{DIM:#}\n",
+                "{YELLOW}{id}{YELLOW:#}  {date}  {}  {}{partial}{undone}\n    {DIM}{}{DIM:#}\n",
                 plain(&change.author),
                 plain(&change.message),
                 pages.join(", ")

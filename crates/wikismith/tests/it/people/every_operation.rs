@@ -277,7 +277,7 @@ fn run_views(
         let query = match view {
             "change" => format!("id={change}"),
             "undo" => format!("change={change}"),
-            "proposal" | "approve" | "reject" => format!("id={proposal}"),
+            "proposal" | "selection" | "approve" | "reject" => format!("id={proposal}"),
             "page" | "source" | "history" | "graph" => format!("id={id}"),
             "compare" => format!("id={id}&from={revision}&to={revision}"),
             "file" => format!("path={}.png", &id[..4]),
@@ -288,7 +288,13 @@ fn run_views(
             (format!("{view}?{query}"), stage.served.origin(), stage.state());
         let url = format!("{origin}/review/{address}&token={token}");
         let request = match (&reviewer, is_post) {
-            (Some(reviewer), true) => reviewer.post(&address),
+            (Some(reviewer), true) if view == "undo" && !is_hidden => {
+                reviewer.post(view).form(&Reviewer::form(&reviewer.page(&address), "Confirm").1)
+            }
+            (Some(reviewer), true) => reviewer
+                .post(view)
+                .header("content-type", "application/x-www-form-urlencoded")
+                .body(query.clone()),
             (Some(reviewer), false) => reviewer.get(&address),
             (None, true) => stage.served.http.post(url).bearer_auth(token),
             (None, false) => stage.served.http.get(url).bearer_auth(token),

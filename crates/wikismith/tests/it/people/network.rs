@@ -41,7 +41,7 @@ fn it_serves_tls_with_a_pair_that_fits() {
     assert!(served.url.starts_with("https://") && list_tools(&served, &token).status() == 200);
     let signed_in =
         served.http.get(format!("{}/review?token={reviewer}", served.origin())).send().unwrap();
-    assert!(signed_in.headers()["set-cookie"].to_str().unwrap().ends_with("; Secure"));
+    assert!(signed_in.headers()["set-cookie"].to_str().unwrap().contains("; Secure"));
     assert_eq!(answer_to(&serve(&project, &[&TLS[..], &["--idle-timeout", "1"]].concat()), ""), "");
 
     for (key, cause) in

@@ -9,11 +9,7 @@ use super::{add_token, audit_lines, new_page, serve};
 use crate::support::{Project, strings};
 
 fn decide(reviewer: &Reviewer, view: &str, proposal: &str) -> Response {
-    reviewer
-        .post(&format!("{view}?id={proposal}"))
-        .header("origin", &reviewer.origin)
-        .send()
-        .unwrap()
+    reviewer.send(view, &[("id", proposal)])
 }
 
 #[test]
@@ -35,9 +31,7 @@ fn nobody_approves_their_own_and_a_proposal_records_who_decided() {
     for proposal in [&first, &second] {
         assert_eq!(decide(&ann, "approve", proposal).status(), 403);
         let page = ann.get(&format!("proposal?id={proposal}")).send().unwrap().text().unwrap();
-        assert!(
-            page.contains("someone else has to approve") && !page.contains("action=\"approve\"")
-        );
+        assert!(page.contains("someone else has to approve") && !page.contains("action=\"approve"));
     }
     assert_eq!(project.files().len(), 1, "only the audit log");
     assert_eq!(
@@ -150,5 +144,5 @@ fn a_long_message_does_not_push_out_the_reviewers_name() {
     // Behind a proxy that adds TLS, the cookie is for TLS alone.
     let link = served.http.get(format!("{}/review?token={token}", served.origin()));
     let answer = link.header("host", "wiki.example.com").send().unwrap();
-    assert!(answer.headers()["set-cookie"].to_str().unwrap().ends_with("; Secure"));
+    assert!(answer.headers()["set-cookie"].to_str().unwrap().contains("; Secure"));
 }

@@ -1,4 +1,4 @@
-//! Times and counts in the words of the page.
+//! Times, counts and lists in the words of the page.
 
 use jiff::Timestamp;
 
@@ -16,5 +16,15 @@ pub fn ago(time: &Timestamp) -> String {
         60..2_880 => counted(minutes / 60, "hour") + " ago",
         2_880..20_160 => counted(minutes / 1_440, "day") + " ago",
         _ => time.strftime("%F").to_string(),
+    }
+}
+
+/// The first few of some names, and how many more there are.
+pub fn first_few<T: std::fmt::Display>(names: &[T]) -> String {
+    const NAMED: usize = 3;
+    let named: Vec<String> = names.iter().take(NAMED).map(ToString::to_string).collect();
+    match names.len().saturating_sub(NAMED) {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
     }
 }

@@ -1,0 +1,181 @@
+//! What the views hold, where that needs no browser.
+
+use serde_json::json;
+use wikismith_testkit::review::Reviewer;
+
+use super::start;
+use crate::support::Project;
+
+fn edit(project: &Project, page: &str, old: &str, new: &str, flags: &[&str]) -> serde_json::Value {
+    let words = ["--json", "edit", page, "-s", "(top)", "--old-text", old, new, "-m", new];
+    let output = project.run(&[&words, flags].concat());
+    assert_eq!(output.code, 0, "{output:?}");
+    output.stdout.parse().unwrap()
+}
+
+#[test]
+fn an_undo_blames_the_change_that_overlaps_and_no_other() {
+    let blamed = |project: &Project, changes: &[&str]| {
+        let output = project.run(&[&["--json", "undo"], changes].concat());
+        let failure: serde_json::Value =
+            format!("{}{}", output.stdout, output.stderr).parse().unwrap();
+        failure
+            .to_string()
+            .split("conflicts_with\":\"")
+            .nth(1)
+            .map(|rest| rest.split('-').next().unwrap().to_owned())
+    };
+    let new = || Project::with_docs(&[("docs/a.md", "one\n\nx\n\ntwo\n\ny\n\nthree\n")]);
+    let change = |project: &Project, old, new| drop(edit(project, "a", old, new, &[]));
+
+    // A person's edit is in the way, and a later change only has it in its text.
+    let project = new();
+    change(&project, "one", "1");
+    project.put("docs/a.md", project.text("docs/a.md").replace('1', "by hand"));
+    change(&project, "three", "3");
+    assert_eq!(blamed(&project, &["1"]), None);
+
+    // The first change to overlap has been undone since.
+    let project = new();
+    change(&project, "one", "1");
+    change(&project, "1", "first");
+    assert_eq!(project.run(&["undo", "2"]).code, 0);
+    change(&project, "three", "3");
+    change(&project, "1", "second");
+    assert_eq!(blamed(&project, &["1"]).as_deref(), Some("5"));
+
+    // One that overlaps is undone along with it.
+    let project = new();
+    change(&project, "one\n\nx\n\ntwo", "1\n\nx\n\n2");
+    change(&project, "1", "first");
+    change(&project, "three", "3");
+    change(&project, "2", "second");
+    assert_eq!(blamed(&project, &["1", "2"]).as_deref(), Some("4"));
+}
+
+#[test]
+fn a_proposal_is_warned_of_just_those_that_it_would_make_stale() {
+    let project = Project::with_docs(&[
+        ("docs/a.md", "one\n\nx\n\ntwo\n"),
+        ("docs/b.md", "text\n"),
+        ("docs/c.md", "text\n"),
+    ]);
+    let careful = ["--require-approval"];
+    let id = |reply: serde_json::Value| reply["proposal"].as_str().unwrap().to_owned();
+    let first = id(edit(&project, "a", "one", "see [b](b.md)", &careful));
+    for (page, old, new) in
+        [("a", "one", "same line"), ("a", "two", "other line"), ("c", "text", "other page")]
+    {
+        edit(&project, page, old, new, &careful);
+    }
+    let moved = project.run(&["move", "b", "--to", "d", "--require-approval"]);
+    assert_eq!(moved.code, 0, "{moved:?}");
+    let (served, person) = start(&project, &[]);
+    let shown = person.page(&format!("proposal?id={first}"));
+    let warned = ["same line", "other line", "other page", "Move b to d"]
+        .map(|name| shown.contains(&format!(">{name}</a>")));
+    assert_eq!(warned, [true, false, false, true]);
+
+    // The warning comes true.
+    person.submit(&shown, "Approve");
+    let open = served.ok("list_changes", json!({"proposals": true}));
+    let mut open = crate::support::strings(&open["changes"], "/proposal");
+    open.reverse();
+    let is_stale = |id: &&str| person.page(&format!("proposal?id={id}")).contains("has gone stale");
+    assert_eq!(open[1..].iter().map(is_stale).collect::<Vec<_>>(), warned);
+}
+
+#[test]
+fn a_saved_move_shows_what_it_has_left_and_its_page_is_found_in_both_folders() {
+    let project = Project::with_docs(&[
+        ("docs/old/a.md", "text\n"),
+        ("docs/b.md", "[a](old/a.md)\n"),
+        ("docs/c.md", "[b](b.md)\n"),
+    ]);
+    project.put("build.sh", "cat docs/old/a.md\n");
+    project.git("init -q");
+    edit(&project, "old/a", "text", "before the move", &["--author", "Ann Lee"]);
+    project.run(&["move", "old/a", "--to", "new/a"]);
+    project.run(&["delete", "b"]);
+    let (_served, person) = start(&project, &[]);
+    let moved = person.page("change?id=2");
+    assert!(
+        moved.contains("moved from old/a")
+            && moved.contains("Only its place")
+            && moved.contains("<li>build.sh, line 1"),
+        "{moved}"
+    );
+    let deleted = person.page("change?id=3");
+    assert!(
+        deleted.contains(">deleted<") && deleted.contains("c, line 1, links to <code>b.md"),
+        "{deleted}"
+    );
+    for filter in ["space=old", "space=new", "space=new/a"] {
+        let list = person.page(&format!("changes?{filter}"));
+        assert!(list.contains("before the move") && list.contains("Move "), "{filter}: {list}");
+    }
+    let list = person.page("changes?author=n+le");
+    assert!(list.contains("before the move") && !list.contains("Move "));
+
+    for (page, newest, tag) in
+        [("new/a", "Move", ">moved from old/a<"), ("b", "Delete", ">deleted<")]
+    {
+        let history = person.page(&format!("history?id={page}"));
+        let at = history.find(&format!("\">{newest}")).unwrap();
+        let compared =
+            person.page(&Reviewer::link(&history, history[at + 2..].split('<').next().unwrap()));
+        assert!(compared.contains(tag) && !compared.contains("same"), "{compared}");
+    }
+}
+
+#[test]
+fn a_large_diff_can_be_read_to_its_end() {
+    let pages: Vec<(String, String)> = (0..30)
+        .map(|n| (format!("docs/p{n:02}.md"), "Acme\n".repeat(if n == 0 { 1_500 } else { 1 })))
+        .collect();
+    let project = Project::with_docs(
+        &pages.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>(),
+    );
+    let (served, person) = start(&project, &[]);
+    let mut rename = json!({"old_text": "Acme", "new_text": "Zenith"});
+    rename["expected_version"] = served.ok("replace_in_pages", rename.clone())["version"].take();
+    served.ok("replace_in_pages", rename);
+    let mut parts = vec![person.page("change?id=1")];
+    while let Some(last) = parts.last().filter(|last| last.contains("Next part")) {
+        parts.push(person.page(&Reviewer::link(last, "Next part")));
+    }
+    assert!(parts.len() == 3 && parts.iter().all(|part| part.contains(">p29</a>")));
+    let count = |mark| parts.iter().map(|part| part.matches(mark).count()).sum::<usize>();
+    assert_eq!([count("<del>Acme</del>"), count("<ins>Zenith</ins>")], [1_529; 2]);
+}
+
+#[test]
+fn a_shared_server_shows_no_more_of_another_folder_than_a_proposal_changes() {
+    let project = Project::with_docs(&[("docs/a.md", "[code](../secret.rs)\n")]);
+    project.put("notes/b.md", "one\n");
+    project.put("notes/hush.md", "hush\n");
+    project.put("secret.rs", "hush\n");
+    let proposal = edit(&project, "b", "one", "two", &["--folder", "notes", "--require-approval"])
+        ["proposal"]
+        .take();
+    let (_served, person) = start(&project, &[]);
+    let id = proposal.as_str().unwrap();
+    let done = person.submit(&person.page(&format!("proposal?id={id}")), "Approve");
+    assert!(
+        person.page(&Reviewer::link(&done, "See or undo the change")).contains("<ins>two</ins>")
+    );
+    assert!(!person.page(&format!("pages?wiki=notes&via={id}")).contains("hush"));
+    for view in [&format!("page?wiki=notes&via={id}&id=hush"), "file?path=../secret.rs"] {
+        assert!(person.get(view).send().unwrap().status().is_client_error(), "{view}");
+    }
+}
+
+#[test]
+fn a_link_within_a_page_is_none_to_the_index_of_its_folder() {
+    let project = Project::with_docs(&[
+        ("docs/README.md", "# Home\n"),
+        ("docs/a.md", "# Apart\n\n[top](#apart)\n"),
+    ]);
+    let (_served, person) = start(&project, &[]);
+    assert!(!person.page("page?id=README").contains("Apart"));
+}
