@@ -276,7 +276,7 @@ impl LinkCheck<'_> {
         page: &IndexedPage,
         link: &LinkRef,
     ) -> Option<String> {
-        if link.role == LinkRole::Redirected {
+        if matches!(link.role, LinkRole::Redirected | LinkRole::Unused) {
             return None;
         }
         let now = self.after.follow(page, &link.parsed);

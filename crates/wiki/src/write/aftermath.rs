@@ -25,9 +25,18 @@ pub struct Cautions {
 /// `touched` is what [`read::change`](crate::read::change) gives. A wiki on a server has nothing to tell.
 pub fn aftermath(wiki: &Wiki, touched: &[Touched]) -> Result<Cautions> {
     let (mut changed, mut left_files) = (Vec::new(), Vec::<&FilePath>::new());
+    let mut added = Vec::new();
     for one in touched.iter().filter(|_| wiki.catalog().is_ok()) {
         match one {
-            Touched::Page { before, after } => changed.extend(then_and_now(wiki, before, after)?),
+            Touched::Page { before, after } => {
+                if let Some(page) = then_and_now(wiki, before, after)? {
+                    added.push(added_links(
+                        page.old.as_ref(),
+                        after.as_ref().map(|state| entry_then(wiki, state)).transpose()?,
+                    ));
+                    changed.push(page);
+                }
+            }
             Touched::File { path, after: None, .. } | Touched::MovedFile { from: path, .. } => {
                 left_files.extend(Some(path).filter(|path| !wiki.store().has_file(path.as_str())));
             }
@@ -36,12 +45,40 @@ pub fn aftermath(wiki: &Wiki, touched: &[Touched]) -> Result<Cautions> {
     }
     let mut cautions = Cautions::default();
     if !changed.is_empty() || !left_files.is_empty() {
-        cautions.link_warnings = broken_links(wiki, &changed)?;
+        cautions.link_warnings = broken_links(wiki, &changed, &added)?;
         let warnings = &cautions.link_warnings;
         cautions.unrepaired =
             unrepaired::still_there(wiki, (&changed, &left_files), warnings, &mut cautions.notice)?;
     }
     Ok(cautions)
+}
+
+fn entry_then(wiki: &Wiki, state: &PageState) -> Result<IndexedPage> {
+    let catalog = wiki.catalog()?;
+    let bytes = wiki.history().bytes(&PageOrFile::Page(state.id.clone()), &state.revision)?;
+    let path = state
+        .file
+        .as_ref()
+        .map_or_else(|| catalog.feed().path_of(&state.id, None), |file| file.path.to_string());
+    Ok(catalog.entry_at(&state.id, &path, &decode(state.id.as_str(), bytes)?))
+}
+
+/// The targets of the links that a change has added. One with an old link's anchor was only spelled anew.
+fn added_links(before: Option<&IndexedPage>, after: Option<IndexedPage>) -> HashSet<String> {
+    let old = || before.iter().flat_map(|page| page.links.iter());
+    let targets: HashSet<&String> = old().map(|link| &link.target).collect();
+    let anchors: HashSet<&String> =
+        old().filter_map(|link| link.parsed.fragment.as_ref()).collect();
+    let is_new = |link: &&LinkRef| {
+        !targets.contains(&link.target)
+            && link.parsed.fragment.as_ref().is_none_or(|name| !anchors.contains(name))
+    };
+    after
+        .iter()
+        .flat_map(|page| page.links.iter())
+        .filter(is_new)
+        .map(|link| link.target.clone())
+        .collect()
 }
 
 /// The page before the change, and as it is now. `None` if it has gone elsewhere since, or another
@@ -52,15 +89,7 @@ fn then_and_now(
     after: &Option<PageState>,
 ) -> Result<Option<ChangedPage>> {
     let catalog = wiki.catalog()?;
-    let then = |state: &PageState| -> Result<IndexedPage> {
-        let bytes = wiki.history().bytes(&PageOrFile::Page(state.id.clone()), &state.revision)?;
-        let path = state
-            .file
-            .as_ref()
-            .map_or_else(|| catalog.feed().path_of(&state.id, None), |file| file.path.to_string());
-        Ok(catalog.entry_at(&state.id, &path, &decode(state.id.as_str(), bytes)?))
-    };
-    let old = before.as_ref().map(then).transpose()?;
+    let old = before.as_ref().map(|state| entry_then(wiki, state)).transpose()?;
     let pages = catalog.pages()?;
     let now = |state: &Option<PageState>| Some(IndexedPage::clone(pages.get(&state.as_ref()?.id)?));
     let new = now(after);
@@ -69,8 +98,12 @@ fn then_and_now(
     Ok((new.is_some() == after.is_some() && !is_replaced).then_some(ChangedPage { old, new }))
 }
 
-/// The broken links that the changed pages did not have before, and those to what they have lost.
-fn broken_links(wiki: &Wiki, changed: &[ChangedPage]) -> Result<Vec<LinkWarning>> {
+/// The broken ones among the links that each page has had `added`, and those to what it has lost.
+fn broken_links(
+    wiki: &Wiki,
+    changed: &[ChangedPage],
+    added: &[HashSet<String>],
+) -> Result<Vec<LinkWarning>> {
     let (catalog, permissions) = (wiki.catalog()?, wiki.permissions());
     let (rules, pages) = (catalog.rules(), catalog.pages()?);
     let graph = CatalogGraph::new(&pages, wiki.files());
@@ -92,13 +125,11 @@ fn broken_links(wiki: &Wiki, changed: &[ChangedPage]) -> Result<Vec<LinkWarning>
             });
         }
     };
-    for page in changed {
-        let known: HashSet<&str> =
-            page.old.iter().flat_map(|old| old.links.iter()).map(|link| &*link.target).collect();
+    for (page, added) in changed.iter().zip(added) {
         if let Some(new) = &page.new {
             new.links
                 .iter()
-                .filter(|link| !known.contains(&*link.target))
+                .filter(|link| added.contains(&link.target))
                 .for_each(|link| check(new, link));
         }
         let Some(old) = page.old.as_ref().filter(|_| page.loses_targets()) else { continue };

@@ -179,3 +179,20 @@ fn a_link_within_a_page_is_none_to_the_index_of_its_folder() {
     let (_served, person) = start(&project, &[]);
     assert!(!person.page("page?id=README").contains("Apart"));
 }
+
+#[test]
+fn a_change_is_warned_only_of_the_links_that_it_has_broken() {
+    let page = "word [a][x] [b](b.md#gone)\n\n[x]: b.md\n\n[x]: b.md\n";
+    let project = Project::with_docs(&[
+        ("mkdocs.yml", "site_name: a"),
+        ("docs/a.md", page),
+        ("docs/b.md", "# B\n"),
+    ]);
+    // Of two definitions with one label, the one that does not count is no link.
+    assert!(edit(&project, "a", "word", "[new](b.md)", &[])["link_warnings"].is_null());
+    project.run(&["move", "b", "--to", "c"]);
+    edit(&project, "a", "[new]", "[lost](lost.md) [new]", &[]);
+    let (_served, person) = start(&project, &[]);
+    let warns = [1, 2, 3].map(|id| person.page(&format!("change?id={id}")).contains("to look at"));
+    assert_eq!(warns, [false, false, true]);
+}
