@@ -84,6 +84,35 @@ staged("the queue goes on by keys, and a selection is decided at once", HANDBOOK
   assert.deepEqual(await states(agent), wanted);
 });
 
+staged("a double click decides one proposal, and not the next", HANDBOOK, async (stage) => {
+  const agent = await stage.agent("agent", CAREFUL);
+  for (const title of ["A", "B"]) {
+    await agent.call("create_page", { title, content: "line\n\n".repeat(80), message: title });
+  }
+  const page = await stage.visit();
+  await open(page, "proposals");
+  await follow(page, "Review one by one");
+  await isAt(page, "A");
+  const { x, y } = await page.getByRole("button", { name: "Approve" }).boundingBox();
+  // However slow this machine is, the next view is caught as it arrives.
+  await page.addInitScript(() =>
+    addEventListener("DOMContentLoaded", () => {
+      for (const animation of document.getAnimations()) {
+        animation.pause();
+        animation.currentTime = 300;
+      }
+    }),
+  );
+  await page.mouse.click(x + 9, y + 9);
+  await isAt(page, "B");
+  await page.waitForLoadState();
+  const isButton = ([x, y]) => document.elementFromPoint(x, y).closest("button") !== null;
+  assert.equal(await page.evaluate(isButton, [x + 9, y + 9]), false);
+  await page.evaluate(() => document.getAnimations().map((animation) => animation.finish()));
+  assert.equal(await page.evaluate(isButton, [x + 9, y + 9]), true);
+  assert.deepEqual(await states(agent), ["open", "approved"]);
+});
+
 staged("the second of two tabs is told who decided, and how", HANDBOOK, async (stage) => {
   const { agent, page } = await proposeOne(stage);
   const second = await stage.visit();

@@ -20,7 +20,7 @@ const CHANGE: usize = 2_000;
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The steps that turn one list of lines or words into another.
-pub(crate) fn diff_ops(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+pub(crate) fn diff_ops<T: Eq + std::hash::Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
     let deadline = Some(Instant::now() + PATIENCE);
     similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline)
 }

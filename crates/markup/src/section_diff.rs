@@ -3,6 +3,7 @@
 //! The headings of both texts are matched first, and lines are compared only between those. So no
 //! run of changes reaches into a section that has not changed.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use similar::DiffTag;
@@ -20,7 +21,7 @@ pub struct Part {
     first_line: usize,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Name {
     FrontMatter,
     Top,
@@ -64,9 +65,8 @@ fn parts(text: &str, syntax: Syntax) -> Vec<Part> {
 
 /// Runs of parts, of which the first ones are the same section. The others were added or deleted.
 fn matched(old: &[Part], new: &[Part]) -> Vec<(Range<usize>, Range<usize>)> {
-    let [old, new] = [old, new]
-        .map(|parts| parts.iter().map(|part| format!("{:?}", part.name)).collect::<Vec<_>>());
-    let [old, new] = [&old, &new].map(|names| names.iter().map(String::as_str).collect::<Vec<_>>());
+    let [old, new] =
+        [old, new].map(|parts| parts.iter().map(|part| &part.name).collect::<Vec<_>>());
     let mut runs: Vec<(Range<usize>, Range<usize>)> = Vec::new();
     for (tag, was, is) in diff_ops(&old, &new).iter().map(similar::DiffOp::as_tag_tuple) {
         match runs.last_mut() {
@@ -99,10 +99,10 @@ fn compare((old, was): (&str, &[Part]), (new, is): (&str, &[Part])) -> Vec<Secti
             at => Owner::Added(at),
         }
     };
-    let mut by_owner = std::collections::BTreeMap::<Owner, Vec<Vec<Line>>>::new();
+    let mut by_owner = BTreeMap::<Owner, Vec<Vec<Line>>>::new();
     for hunk in hunks((&old[span(was)], was[0].first_line), (&new[span(is)], is[0].first_line)) {
         let owners = with_blank_lines_beside_text(&hunk, owner);
-        let mut split = std::collections::BTreeMap::<Owner, Vec<Line>>::new();
+        let mut split = BTreeMap::<Owner, Vec<Line>>::new();
         owners
             .into_iter()
             .zip(hunk)

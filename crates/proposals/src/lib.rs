@@ -79,6 +79,8 @@ pub struct ProposerSettings {
     /// This and `ignore` are for a folder.
     pub flavour: Option<String>,
     pub ignore: Vec<String>,
+    /// Whether that folder held anything. If it is empty later on, it may only be away.
+    pub had_files: bool,
 }
 
 /// All that a proposal would write.

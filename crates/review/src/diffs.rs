@@ -11,7 +11,7 @@ use wikismith_markup::word_diff::Kind;
 use wikismith_wiki::{Cautions, Comparison, PageOrFile, Result, Touched, Wiki, read};
 
 use self::fate::Fate;
-use self::page::{PageDiff, Reader};
+use self::page::{PageDiff, PageDiffer};
 use crate::frame::html;
 use crate::url::Url;
 use crate::visit::Visit;
@@ -19,6 +19,8 @@ use crate::words::counted;
 
 const PAGES_AT_ONCE: usize = 25;
 const LINES_AT_ONCE: usize = 2_000;
+/// No further page is begun beyond this.
+const BYTES_AT_ONCE: usize = 1 << 20;
 /// How many pages the list names, around those that are shown.
 const PAGES_LISTED: usize = 500;
 const WARNINGS_SHOWN: usize = 50;
@@ -81,12 +83,13 @@ pub fn show(visit: &Visit, own: &Url, sides: &Sides<'_>, cautions: &Cautions) ->
         Sides::Saved(wiki, _) => Some(*wiki),
         Sides::Given(wiki, _) => *wiki,
     };
-    let (count, paging, mut reader) = (sides.count(), visit.paging, Reader::new(visit, wiki));
+    let (count, paging, mut reader) = (sides.count(), visit.paging, PageDiffer::new(visit, wiki));
     let start = paging.skip.min(count.saturating_sub(1));
     let here = own.with("skip", start).with("line", paging.line);
     let (mut pages, mut room, mut next) = (Vec::new(), LINES_AT_ONCE, None);
     for at in start..count {
-        if room == 0 || pages.len() == PAGES_AT_ONCE {
+        let bytes: usize = pages.iter().map(PageDiff::bytes).sum();
+        if room == 0 || pages.len() == PAGES_AT_ONCE || bytes > BYTES_AT_ONCE {
             next = Some(own.with("skip", at));
             break;
         }

@@ -17,6 +17,7 @@ use crate::visit::Visit;
 /// These limits also end a circle of embeds.
 const DEEPEST_EMBED: usize = 3;
 const MOST_EMBEDS: usize = 50;
+const EMBEDDED_BYTES: usize = 1 << 20;
 
 /// Renders the texts of one view, which share its limits.
 pub struct Renderer<'a> {
@@ -24,6 +25,7 @@ pub struct Renderer<'a> {
     wiki: &'a Wiki,
     highlighter: Highlighter,
     embeds_left: Cell<usize>,
+    embedded_bytes_left: Cell<usize>,
 }
 
 /// Whether a text is the one that its page has now.
@@ -53,6 +55,7 @@ impl<'a> Renderer<'a> {
             wiki,
             highlighter: Highlighter::default(),
             embeds_left: Cell::new(MOST_EMBEDS),
+            embedded_bytes_left: Cell::new(EMBEDDED_BYTES),
         }
     }
 
@@ -137,6 +140,9 @@ impl Resolver for Document<'_> {
         }
         renderer.embeds_left.set(renderer.embeds_left.get().checked_sub(1)?);
         let page = renderer.wiki.read(&page.id).ok()?;
+        let bytes_left = renderer.embedded_bytes_left.get().checked_sub(page.text.len());
+        let is_itself = page.text == self.text && anchor.is_none();
+        renderer.embedded_bytes_left.set(bytes_left.filter(|_| !is_itself)?);
         let inner = renderer.document(&page.id, page.syntax, &page.text, self.age).ok()?;
         let inner = Document { depth: self.depth + 1, ..inner };
         // It is cleaned by itself, so that a tag which it leaves open ends with it.

@@ -95,7 +95,7 @@ pub fn router(auth: Auth) -> Router {
         .method_not_allowed_fallback(no_such_view)
         .route_layer(await_form())
         .route_layer(from_fn_with_state(Arc::clone(&auth), sign_in::require));
-    let doors = Router::new()
+    let signing = Router::new()
         .route(&path("sign-in"), first().post(sign_in::sign_in))
         .route(&path("sign-out"), first().post(sign_in::sign_out))
         .route_layer(await_form())
@@ -103,7 +103,7 @@ pub fn router(auth: Auth) -> Router {
     let with_asset = |routes: Router<_>, (name, kind, text): (&str, &'static str, &'static str)| {
         routes.route(&path(name), get(async move || ([(CONTENT_TYPE, kind)], text)))
     };
-    let all = ASSETS.into_iter().fold(views.merge(doors), with_asset);
+    let all = ASSETS.into_iter().fold(views.merge(signing), with_asset);
     all.route_layer(from_fn_with_state(Arc::clone(&auth), guard::check_origin)).with_state(auth)
 }
 

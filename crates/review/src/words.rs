@@ -1,6 +1,7 @@
 //! Times, counts and lists in the words of the page.
 
 use jiff::Timestamp;
+use wikismith_wiki::PageOrFile;
 
 pub fn counted(count: impl std::fmt::Display, noun: &str) -> String {
     let count = count.to_string();
@@ -26,5 +27,16 @@ pub fn first_few<T: std::fmt::Display>(names: &[T]) -> String {
     match names.len().saturating_sub(NAMED) {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),
+    }
+}
+
+/// Such as "3 pages and 1 file".
+pub fn extent(names: impl IntoIterator<Item = PageOrFile>) -> String {
+    let (pages, files): (Vec<_>, Vec<_>) =
+        names.into_iter().partition(|name| matches!(name, PageOrFile::Page(_)));
+    match (pages.len(), files.len()) {
+        (pages, 0) => counted(pages, "page"),
+        (0, files) => counted(files, "file"),
+        (pages, files) => format!("{} and {}", counted(pages, "page"), counted(files, "file")),
     }
 }

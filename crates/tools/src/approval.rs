@@ -12,8 +12,7 @@ use wikismith_wiki::{
     Permissions, Person, Proposed, Result, Scope, WikiName,
 };
 
-pub use self::forecast::Forecast;
-use self::forecast::makes_stale;
+pub use self::forecast::{Forecast, Rivals, makes_stale};
 use crate::call::Call;
 use crate::forgejo::ReplacePage;
 use crate::json;
@@ -97,7 +96,8 @@ impl Call<'_> {
         }
     }
 
-    fn reviewer(&self) -> &str {
+    /// The name under which the caller's decisions are kept.
+    pub fn reviewer(&self) -> &str {
         let author = &self.client.author;
         author.person().map_or(author.as_str(), Person::name)
     }
@@ -126,9 +126,11 @@ impl Call<'_> {
             self.reviewer(),
         );
         let wiki = self.wiki_of(proposal)?;
+        place::check_is_there(proposal, &proposed, &wiki)?;
         wikismith_wiki::approve(&wiki, mode, &proposed, &message, steps).or_else(|error| {
+            // The folder may have gone while the steps ran.
             if error.written.is_nothing() && makes_stale(&error) {
-                place::check_is_there(proposal, &wiki)?;
+                place::check_is_there(proposal, &proposed, &wiki)?;
             }
             Err(error)
         })

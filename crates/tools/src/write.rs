@@ -156,6 +156,7 @@ fn propose<W: Write>(call: &Call<'_>, request: &W, done: &mut Done) -> Result<Op
     let access = call.access(call.client);
     let settings = ProposerSettings {
         location,
+        had_files: wiki.folder().is_some_and(|folder| has_files(&folder)),
         only_pages: access.only_pages.patterns().to_vec(),
         token_pages: access.token_pages.patterns().to_vec(),
         tops: access.tops().to_vec(),
@@ -172,6 +173,10 @@ fn propose<W: Write>(call: &Call<'_>, request: &W, done: &mut Done) -> Result<Op
     call.audit.borrow_mut().proposal = Some(id.clone());
     done.notice.add(PENDING);
     Ok(Some(id))
+}
+
+pub(crate) fn has_files(folder: &std::path::Path) -> bool {
+    folder.read_dir().is_ok_and(|mut files| files.next().is_some())
 }
 
 fn cannot_be_kept(cause: serde_json::Error) -> Error {

@@ -37,7 +37,8 @@ impl Scope {
     pub fn of_names(wiki: &str, names: &[String]) -> Result<Self> {
         let pattern =
             |name: &String| format!("{wiki}:{}", globset::escape(name).replace('\\', "\\\\"));
-        Self::new(&names.iter().map(pattern).collect::<Vec<_>>())
+        // No page has an empty id, and without any pattern all would be in scope.
+        Self::new(&names.iter().chain([&String::new()]).map(pattern).collect::<Vec<_>>())
     }
 
     pub fn patterns(&self) -> &[String] {

@@ -21,7 +21,12 @@ pub struct Comment {
 
 impl Comment {
     /// A message that reads like one of the other parts gets an empty one beside it, and so stays text.
-    pub fn text_for(Commit { note, author, .. }: &Commit<'_>) -> String {
+    pub fn text_for(commit: &Commit<'_>) -> String {
+        Self::text_with_ids(commit, commit.note.undoes())
+    }
+
+    /// The same, with the ids of the changes that it undoes spelled as these.
+    pub fn text_with_ids(Commit { note, author, .. }: &Commit<'_>, undoes: &[ChangeId]) -> String {
         let start = match author.person() {
             Some(_) => byline(author),
             None if note.message().starts_with(BY) => format!("{BY}] "),
@@ -29,7 +34,7 @@ impl Comment {
         };
         let text = one_line(&(start + note.message()), MESSAGE_CHARS);
         let mut bytes = 0;
-        let fitting = note.undoes().iter().map(ChangeId::as_str).take_while(|id| {
+        let fitting = undoes.iter().map(ChangeId::as_str).take_while(|id| {
             bytes += id.len() + 1;
             bytes <= UNDOES_BYTES
         });

@@ -198,6 +198,12 @@ impl ChangeId {
             .map(|(newest, oldest)| (Self::new(newest), Self::new(oldest)))
     }
 
+    /// This id, or each end of this [run](Self::run), in another spelling.
+    #[must_use]
+    pub fn respelled(&self, spell: impl Fn(&str) -> String) -> Self {
+        Self(self.0.split(Self::WITHIN_RUN).map(spell).collect::<Vec<_>>().join(Self::WITHIN_RUN))
+    }
+
     /// The ids that the store knows.
     pub fn parts(&self) -> impl Iterator<Item = Self> {
         self.0.split(Self::BETWEEN_PARTS).map(Self::new)

@@ -9,11 +9,11 @@ use crate::{ChangeId, ChangeRecord, PageOrFile, Touched};
 pub(crate) struct Undone {
     /// For each change, the undo that took it back.
     by: HashMap<ChangeId, ChangeId>,
-    runs: Vec<Run>,
+    runs: Vec<UndoneRun>,
 }
 
 /// All changes to some pages from one to another, which an undo has named by [`ChangeId::run`].
-struct Run {
+struct UndoneRun {
     /// `None` once it has come.
     newest: Option<ChangeId>,
     oldest: ChangeId,
@@ -29,11 +29,12 @@ impl Undone {
     /// Takes in the next change, and returns the undo that took it back.
     pub fn follow(&mut self, record: &ChangeRecord) -> Option<ChangeId> {
         let undone_by = self.pass(record);
-        for id in record.undoes.iter().filter(|_| undone_by.is_none()) {
+        // An undo that was interrupted has not taken back all of any change for certain.
+        for id in record.undoes.iter().filter(|_| undone_by.is_none() && !record.is_partial) {
             let by = record.id.clone();
             match id.as_run() {
                 Some((newest, oldest)) => {
-                    self.runs.push(Run {
+                    self.runs.push(UndoneRun {
                         newest: Some(newest),
                         oldest,
                         pages: names(record).collect(),

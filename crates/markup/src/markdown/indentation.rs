@@ -24,11 +24,20 @@ pub(super) fn splices(text: &str, extension: Extension) -> Vec<Splice> {
     }
 }
 
-/// An element with `markdown="1"` holds Markdown.
+/// An element with `markdown="1"` holds Markdown, and so does what follows an end tag. Liquid's
+/// `endraw` is gone before the fence after it is read.
 fn kramdown(text: &str) -> Vec<Splice> {
-    let openers =
-        lines(text).filter(|(_, line)| line.contains(" markdown=") && is_tags(line.trim_start()));
-    openers.map(|(start, line)| end_html_block(start, line)).collect()
+    const END_RAW: &str = "{% endraw %}";
+    let splice = |(start, line): (usize, &str)| {
+        let content = line.trim_start_matches(BLANKS);
+        let at = start + line.len() - content.len();
+        if content.strip_prefix(END_RAW).and_then(fence_run).is_some() {
+            return Some(Splice { span: at..at + END_RAW.len(), text: String::new() });
+        }
+        let ends_block = content.contains(" markdown=") || content.starts_with("</");
+        (ends_block && is_tags(content)).then(|| end_html_block(start, line))
+    };
+    lines(text).filter_map(splice).collect()
 }
 
 fn insertion(at: usize, text: &str) -> Splice {

@@ -46,6 +46,7 @@ fn render_at(
     links::add(&mut overlays, &parsed);
     match markdown.extension {
         Extension::Mdx => components::add(&mut overlays, &parsed, &inner),
+        Extension::VitePress => components::add_tags(&mut overlays, &parsed),
         Extension::Shortcodes => templates::add_shortcodes(&mut overlays, &parsed),
         Extension::Liquid => templates::add_liquid(&mut overlays, &parsed),
         Extension::Myst => sphinx::add(&mut overlays, &parsed, &inner),

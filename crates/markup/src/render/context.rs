@@ -125,11 +125,16 @@ impl<'a> Context<'a> {
 
     /// What an embed or an include shows, below a link to it. Without its text, only that link.
     pub fn embed(&self, link: &Link) -> String {
-        let title = self.link(link, None);
         match self.resolver.embed(link) {
-            Some(body) => format!("{}{body}</div>", html::open_box(html::EMBED, &title)),
-            None => format!("<p class=\"stand-in\">Includes {title}</p>"),
+            Some(body) => {
+                format!("{}{body}</div>", html::open_box(html::EMBED, &self.link(link, None)))
+            }
+            None => self.mention_include(link),
         }
+    }
+
+    pub fn mention_include(&self, link: &Link) -> String {
+        format!("<p class=\"stand-in\">Includes {}</p>", self.link(link, None))
     }
 
     pub fn code(&self, language: &str, code: &str) -> String {

@@ -48,6 +48,13 @@ pub(crate) fn directive(context: &Context<'_>, call: &Call) -> Layout {
         let shown = |link| context.picture(link, option("alt").unwrap_or_default(), None);
         format!("<p>{}</p>", links.first().map(shown).unwrap_or_default())
     };
+    let by_name = || {
+        let option = |(name, value): (&str, Range<usize>)| {
+            format!("<p class=\"stand-in\">{}: {}</p>", text(name), text(&page[value]))
+        };
+        open_box(PLAIN, &format!("{} <code>{title}</code>", text(name)))
+            + &call.options().map(option).collect::<String>()
+    };
     match name {
         _ if UNSEEN.contains(&name) => Layout::Whole(String::new()),
         "toctree" => Layout::Whole(toctree(context, call)),
@@ -66,6 +73,11 @@ pub(crate) fn directive(context: &Context<'_>, call: &Call) -> Layout {
             let code = context.code(argument, &html::dedented(html::or(content, argument)));
             Layout::Whole(caption(option("caption").unwrap_or_default()) + &code)
         }
+        _ if may_be_code(call, content) => Layout::Whole(format!(
+            "{}{}</div>",
+            by_name(),
+            context.code("", &html::dedented(content))
+        )),
         _ if WRAPPERS.contains(&name) => around("<div>".to_owned()),
         _ if name.starts_with("version") || name == "deprecated" => version_note(page, call),
         _ => match (admonition(name), links.first()) {
@@ -86,17 +98,25 @@ pub(crate) fn directive(context: &Context<'_>, call: &Call) -> Layout {
             {
                 around(open_box(PLAIN, &title))
             }
-            (None, _) => {
-                let options = call.options().map(|(name, value)| {
-                    format!("<p class=\"stand-in\">{}: {}</p>", text(name), text(&page[value]))
-                });
-                around(
-                    open_box(PLAIN, &format!("{} <code>{title}</code>", text(name)))
-                        + &options.collect::<String>(),
-                )
-            }
+            (None, _) => around(by_name()),
         },
     }
+}
+
+/// An extension's directive may hold code, which prose would lose its line breaks and backslashes
+/// in. So its content is taken for markup only if it shows some.
+fn may_be_code(call: &Call, content: &str) -> bool {
+    const DOMAINS: [&str; 8] = ["c", "cpp", "http", "js", "math", "py", "rst", "std"];
+    let is_of_extension = match call.name.split_once(':') {
+        Some((domain, _)) => !DOMAINS.contains(&domain),
+        None => call.holds() == Content::Unknown && !WRAPPERS.contains(&&*call.name),
+    };
+    let starts_block = |line: &str| {
+        [".. ", ":::", ":param "].iter().any(|start| line.trim_start().starts_with(start))
+    };
+    let has_markup =
+        content.contains('`') || content.contains("](") || content.lines().any(starts_block);
+    is_of_extension && !content.trim().is_empty() && !has_markup && call.option("link").is_none()
 }
 
 pub(crate) fn caption(title: &str) -> String {

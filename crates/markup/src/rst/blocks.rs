@@ -197,7 +197,8 @@ impl<'a> Scanner<'a> {
     /// One whose later lines may have any indentation beyond that of its `marker`.
     fn hanging_paragraph(&mut self, start: usize, marker: usize) {
         let line = self.lines[self.next];
-        if self.page[start..line.end].trim().is_empty() {
+        // An empty text stands after the blanks at the line's end.
+        if self.page[start.min(line.end)..line.end].trim().is_empty() {
             self.next += 1;
             return;
         }

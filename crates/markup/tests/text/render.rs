@@ -257,11 +257,45 @@ fn restructured_text() {
                 "<div><table><tr><td><p>a</p></td><td><p>b</p></td></tr></table></div>",
             ),
             (
-                ".. confval:: a\n   :default: 1\n\n   b",
-                "<div class='box plain'><p class='box-title'>confval <code>a</code></p><p class='stand-in'>default: 1</p><p>b</p></div>",
+                ".. confval:: a\n   :default: 1\n\n   ``b``",
+                "<div class='box plain'><p class='box-title'>confval <code>a</code></p><p class='stand-in'>default: 1</p><p><code>b</code></p></div>",
             ),
         ],
     );
+}
+
+#[test]
+fn what_only_a_site_knows_loses_nothing() {
+    for (syntax, page, wanted) in [
+        (
+            Syntax::Rst,
+            ".. click:example::\n\n    a = 1\n    b(\"\\n\", *c)\n",
+            "<code>a = 1\nb(\"\\n\", *c)\n</code>",
+        ),
+        (Syntax::Rst, ".. versionadded:: \n   a\n", "Added in version"),
+        (
+            with(Extension::Liquid),
+            "<div markdown=\"1\">\na\n</div>\n```\n</b>\n# c\n```\n",
+            "<code>&lt;/b&gt;\n# c\n</code>",
+        ),
+        (with(Extension::Liquid), "```\n{% raw %}a\n{% endraw %}```\n\n# B\n", "<h1 id=\"s-b\">"),
+        (
+            with(Extension::Mdx),
+            "<LinkCard href=\"a\" title=\"B\" description=\"c\" />",
+            "<a href=\"/a\">B</a></p><p>c</p>",
+        ),
+        (with(Extension::VitePress), "# A <Badge text=\"b\" />", "&lt;Badge text=\"b\" /&gt;"),
+        (
+            with(Extension::VitePress),
+            "::: code-group\n```sh [a]\nb\n```\n:::",
+            "box tab\"><p class=\"box-title\">a",
+        ),
+        (with(Extension::Shortcodes), "{{< highlight go {{< /highlight >}}", "highlight go"),
+    ] {
+        let html = html(syntax, page);
+        assert!(html.contains(wanted), "{page:?}: {html}");
+    }
+    assert_eq!(html(Syntax::Markdown, &">".repeat(5_000)).matches("<blockquote>").count(), 100);
 }
 
 #[test]
@@ -368,6 +402,12 @@ const PIECES: &[&str] = &[
     ":ref:",
     "+---+",
     "== ==",
+    "{{< highlight ",
+    "{{< /highlight >}}",
+    ".. versionadded:: ",
+    ".. a:b::\n\n ",
+    "{% endraw %}",
+    "<<< ",
 ];
 
 proptest! {

@@ -16,6 +16,9 @@ use crate::url::Url;
 use crate::visit::Visit;
 use crate::words::counted;
 
+/// Each takes a parse of the whole page, so further ones are shown as lines.
+const SECTIONS_RENDERED: usize = 20;
+
 pub struct PageDiff {
     /// Its position in the whole diff.
     pub at: usize,
@@ -41,19 +44,24 @@ pub struct Section {
 }
 
 impl PageDiff {
+    pub fn bytes(&self) -> usize {
+        let lines = self.sections.iter().flat_map(|section| &section.hunks).flatten();
+        lines.flat_map(|line| &line.parts).map(|(_, text)| text.len()).sum()
+    }
+
     pub fn line_count(&self) -> usize {
         self.sections.iter().flat_map(|section| &section.hunks).map(Vec::len).sum()
     }
 }
 
 /// Makes the diffs of one view.
-pub struct Reader<'a> {
+pub struct PageDiffer<'a> {
     visit: &'a Visit,
     wiki: Option<&'a Wiki>,
     pictures: Pictures<'a>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> PageDiffer<'a> {
     pub fn new(visit: &'a Visit, wiki: Option<&'a Wiki>) -> Self {
         Self { visit, wiki, pictures: Pictures::new(visit) }
     }
@@ -154,7 +162,7 @@ impl<'a> Reader<'a> {
                 })
             })
         };
-        Ok(sections.iter().map(both).collect())
+        Ok(sections.iter().take(SECTIONS_RENDERED).map(both).collect())
     }
 }
 

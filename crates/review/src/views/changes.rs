@@ -10,7 +10,7 @@ use crate::diffs::{self, Sides};
 use crate::frame::Shown;
 use crate::url::Url;
 use crate::visit::Visit;
-use crate::words::{ago, counted, first_few};
+use crate::words::{ago, counted, extent, first_few};
 
 const CHANGES_AT_ONCE: usize = 40;
 const SPANS: [(&str, &str); 4] =
@@ -46,7 +46,7 @@ impl Filters {
 }
 
 #[derive(Deserialize)]
-pub struct Listing {
+pub struct ChangesArguments {
     #[serde(flatten)]
     filters: Filters,
     /// The last change of the newer page.
@@ -55,7 +55,7 @@ pub struct Listing {
 
 #[derive(Template)]
 #[template(path = "changes.html")]
-struct List<'a> {
+struct ChangesView<'a> {
     visit: &'a Visit,
     filters: &'a Filters,
     sittings: Vec<Sitting<'a>>,
@@ -70,7 +70,7 @@ struct Sitting<'a> {
     undo_all: Option<Url>,
 }
 
-pub fn list(visit: &Visit, Listing { filters, after }: Listing) -> Result<Shown> {
+pub fn list(visit: &Visit, ChangesArguments { filters, after }: ChangesArguments) -> Result<Shown> {
     let after = after.map(ChangeId::new);
     let (rows, newer) = visit.look(|wiki| {
         let newer = after.as_ref().map(|id| read::change(wiki, id)).transpose()?;
@@ -98,7 +98,7 @@ pub fn list(visit: &Visit, Listing { filters, after }: Listing) -> Result<Shown>
         }
     };
     let last = shown.last().filter(|_| !beyond.is_empty());
-    let list = List {
+    let list = ChangesView {
         visit,
         filters: &filters,
         sittings: shown.chunk_by(ChangeSummary::follows_on).map(sitting).collect(),
@@ -120,14 +120,14 @@ pub enum Arrival {
 }
 
 #[derive(Deserialize)]
-pub struct Named {
+pub struct ChangeArguments {
     id: String,
     new: Option<Arrival>,
 }
 
 #[derive(Template)]
 #[template(path = "change.html")]
-struct One<'a> {
+struct ChangeView<'a> {
     visit: &'a Visit,
     change: ChangeSummary,
     undone_by: Option<ChangeId>,
@@ -135,7 +135,7 @@ struct One<'a> {
     diffs: String,
 }
 
-pub fn one(visit: &Visit, Named { id, new }: Named) -> Result<Shown> {
+pub fn one(visit: &Visit, ChangeArguments { id, new }: ChangeArguments) -> Result<Shown> {
     let id = ChangeId::new(id);
     visit.look(|wiki| {
         let (change, touched) = read::change(wiki, &id)?;
@@ -157,6 +157,9 @@ pub fn one(visit: &Visit, Named { id, new }: Named) -> Result<Shown> {
             &Sides::Saved(wiki, &touched),
             &cautions,
         )?;
-        Shown::page(change.message.clone(), &One { visit, change, undone_by, arrival: new, diffs })
+        Shown::page(
+            change.message.clone(),
+            &ChangeView { visit, change, undone_by, arrival: new, diffs },
+        )
     })
 }

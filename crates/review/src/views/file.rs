@@ -12,39 +12,45 @@ use crate::visit::Visit;
 
 /// An SVG that is opened by itself gets an origin of its own, and no scripts.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; sandbox";
+const NOT_SHOWN: &str = "It is a folder, or is hidden, ignored, gone or outside the wiki. \
+                         Open it in the project itself.";
 const LONGEST_TEXT: usize = 1 << 20;
 
 #[derive(Deserialize)]
-pub struct Named {
+pub struct FileArguments {
     /// From the wiki's top, which itself has an empty one.
     #[serde(default)]
     path: String,
 }
 
-pub fn show(visit: &Visit, Named { path }: Named) -> Result<Shown> {
-    visit.look(|wiki| {
-        // A site keeps its pictures beside its pages. No page's file is for this view.
-        let is_beside = paths::is_above_top(&path);
-        let may_be_shown = is_picture(&path) || if is_beside { visit.sees_project() } else { !paths::is_markdown(&path) };
-        let file = FilePath::new(&*path).ok().filter(|_| may_be_shown);
-        let bytes = match file.map(|file| wiki.links().read_file(None, &file)).transpose() {
-            Ok(Some(Some(bytes))) => bytes,
-            _ if holds_pages(wiki, &path) => return Ok(Shown::GoTo(visit.url("pages").with("space", &path))),
-            Err(error) if error.kind != ErrorKind::InvalidArgument => return Err(error),
-            _ => {
-                let message = format!("{path} is not shown here");
-                let hint = "It is a folder, or is hidden, ignored, gone or outside the wiki. Open it in the project itself.";
-                return Err(Error::new(ErrorKind::NotFound, message, hint));
-            }
-        };
-        match str::from_utf8(&bytes) {
-            Ok(text) if is_beside && !is_picture(&path) && text.len() <= LONGEST_TEXT => {
+pub fn show(visit: &Visit, FileArguments { path }: FileArguments) -> Result<Shown> {
+    visit.look(|wiki| match bytes_of(visit, wiki, &path) {
+        Ok(Some(bytes)) => match str::from_utf8(&bytes) {
+            Ok(text)
+                if paths::is_above_top(&path)
+                    && !is_picture(&path)
+                    && text.len() <= LONGEST_TEXT =>
+            {
                 let (head, kind) = (String::new(), "beside the wiki");
                 Shown::page(&path, &Source { head, title: &path, kind, text, address: None })
             }
             _ => Ok(download(&path, bytes)),
-        }
+        },
+        _ if holds_pages(wiki, &path) => Ok(Shown::GoTo(visit.url("pages").with("space", &path))),
+        Err(error) if error.kind != ErrorKind::InvalidArgument => Err(error),
+        _ => Err(Error::new(ErrorKind::NotFound, format!("{path} is not shown here"), NOT_SHOWN)),
     })
+}
+
+/// `None` unless it is a file that the visitor may see. No page's file is for this view.
+fn bytes_of(visit: &Visit, wiki: &Wiki, path: &str) -> Result<Option<Vec<u8>>> {
+    let file = FilePath::new(path)?;
+    let may_be_shown = match paths::is_above_top(path) {
+        false => !paths::is_markdown(path),
+        // A site keeps its pictures beside its pages.
+        true => visit.sees_project() || is_picture(path) && wiki.links().is_linked(&file)?,
+    };
+    if may_be_shown { wiki.links().read_file(None, &file) } else { Ok(None) }
 }
 
 fn holds_pages(wiki: &Wiki, path: &str) -> bool {

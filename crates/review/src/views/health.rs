@@ -93,12 +93,12 @@ fn is_gap(issue: &Issue) -> bool {
 }
 
 #[derive(Deserialize)]
-pub struct Arrival {
+pub struct HealthArguments {
     /// It is 0 after a repair that has found nothing to do.
     repaired: Option<usize>,
 }
 
-pub fn findings(visit: &Visit, Arrival { repaired }: Arrival) -> Result<Shown> {
+pub fn findings(visit: &Visit, HealthArguments { repaired }: HealthArguments) -> Result<Shown> {
     visit.call(|call| {
         let (wiki, report) = (call.wiki()?, call.lint(Space::TOP)?);
         let (gaps, found): (Vec<&Issue>, Vec<&Issue>) =

@@ -4,7 +4,7 @@ use askama::Template;
 use serde::Deserialize;
 use wikismith_wiki::{Cautions, PageId, Result, Revision, read};
 
-use super::page::{Named, head};
+use super::page::{PageArguments, head};
 use crate::diffs::{self, Sides};
 use crate::frame::Shown;
 use crate::url::Url;
@@ -28,7 +28,7 @@ fn compare_url(visit: &Visit, id: impl std::fmt::Display, [from, to]: [&str; 2])
     visit.url("compare").with("id", id).with("from", from).with("to", to)
 }
 
-pub fn list(visit: &Visit, named: Named) -> Result<Shown> {
+pub fn list(visit: &Visit, named: PageArguments) -> Result<Shown> {
     let skip = visit.paging.skip;
     let (id, found) = visit.look(|wiki| read::revisions(wiki, &named.id, skip, AT_ONCE + 1))?;
     let changed = |at: usize, new: &Revision| {

@@ -3,7 +3,8 @@
 use askama::Template;
 use serde::Deserialize;
 use wikismith_markup::render::{Extent, fragment};
-use wikismith_wiki::{Error, ErrorKind, Page, PageId, PageRef, Result, Section, Space, read};
+use wikismith_wiki::read::{ChangeFilter, ChangeSummary};
+use wikismith_wiki::{Error, ErrorKind, Page, PageId, PageRef, Result, Section, Space, Wiki, read};
 
 use super::folder::trail;
 use crate::frame::{Shown, html};
@@ -17,7 +18,7 @@ const VIEWS: [(&str, &str); 4] =
     [("page", "Page"), ("source", "Source"), ("history", "History"), ("graph", "Links")];
 
 #[derive(Deserialize)]
-pub struct Named {
+pub struct PageArguments {
     pub id: String,
     /// It is there in the address of a broken link, whose target is then the `id`.
     missing: Option<String>,
@@ -44,20 +45,24 @@ struct Rendered<'a> {
     head: String,
     /// Unless the text starts with a title of its own.
     title: Option<&'a str>,
+    front_matter: &'a str,
     body: String,
     sections: Vec<Section>,
     backlinks: Vec<PageRef>,
     more_backlinks: usize,
 }
 
-pub fn rendered(visit: &Visit, Named { id, missing }: Named) -> Result<Shown> {
+pub fn rendered(visit: &Visit, PageArguments { id, missing }: PageArguments) -> Result<Shown> {
     if missing.is_some() {
         let message = format!("The link to {id:?} leads nowhere");
         let hint = "Health lists all broken links, and repairs the evident ones.";
         return Err(Error::new(ErrorKind::NotFound, message, hint));
     }
     visit.look(|wiki| {
-        let page = wiki.get(&id)?;
+        let page = match wiki.get(&id) {
+            Err(error) if error.kind == ErrorKind::NotFound => return gone(visit, wiki, &id),
+            page => page?,
+        };
         if !page.syntax.can_be_rendered() {
             return as_source(visit, &page, "page");
         }
@@ -79,12 +84,31 @@ pub fn rendered(visit: &Visit, Named { id, missing }: Named) -> Result<Shown> {
             body: renderer
                 .document(&page.id, page.syntax, &page.text, Age::Current)?
                 .html(Extent::Whole),
+            front_matter: page.text[..page.syntax.body_start(&page.text)]
+                .trim_start_matches('\u{feff}')
+                .trim(),
             sections,
             backlinks,
             more_backlinks,
         };
         Shown::page(&page.title, &view)
     })
+}
+
+#[derive(Template)]
+#[template(path = "gone.html")]
+struct Gone<'a> {
+    visit: &'a Visit,
+    id: &'a str,
+    last_change: Option<ChangeSummary>,
+}
+
+fn gone(visit: &Visit, wiki: &Wiki, id: &str) -> Result<Shown> {
+    // Looking through all changes of a server takes too long for a page that may be misspelt.
+    let space = Space::new(id).ok().filter(|_| wiki.folder().is_some());
+    let filter = space.map(|space| ChangeFilter { space, ..ChangeFilter::default() });
+    let last_change = filter.and_then(|filter| read::changes(wiki, &filter, None, 1).ok()?.pop());
+    Ok(Shown::page("No such page", &Gone { visit, id, last_change })?.failing(ErrorKind::NotFound))
 }
 
 /// A text with its lines numbered.
@@ -99,7 +123,7 @@ pub struct Source<'a> {
     pub address: Option<String>,
 }
 
-pub fn source(visit: &Visit, Named { id, .. }: Named) -> Result<Shown> {
+pub fn source(visit: &Visit, PageArguments { id, .. }: PageArguments) -> Result<Shown> {
     as_source(visit, &visit.look(|wiki| wiki.get(&id))?, "source")
 }
 

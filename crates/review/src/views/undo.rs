@@ -16,6 +16,7 @@ use crate::visit::Visit;
 use crate::words::{ago, counted};
 
 const CHANGES_LISTED: usize = 50;
+const MOST_IN_THE_WAY: usize = 20;
 
 /// What is to be undone.
 #[derive(Default, Deserialize)]
@@ -27,6 +28,8 @@ pub struct Selection {
     author: String,
     space: String,
     since: String,
+    /// Only in the form: the newest change that the sitting had at the preview.
+    newest: Option<String>,
     /// Only in the form: the version of the changes that the preview has shown.
     shown: Option<String>,
 }
@@ -51,7 +54,10 @@ impl Selection {
     fn changes(&self, wiki: &Wiki) -> Result<(Vec<ChangeSummary>, Vec<ChangeSummary>)> {
         let mut ids: Vec<ChangeId> = self.change.iter().map(ChangeId::new).collect();
         if let Some(member) = &self.sitting {
-            ids.extend(read::sitting(wiki, &self.filters().to_filter()?, &ChangeId::new(member))?);
+            let all = read::sitting(wiki, &self.filters().to_filter()?, &ChangeId::new(member))?;
+            let is_later =
+                |id: &ChangeId| self.newest.as_ref().is_some_and(|newest| id.as_str() != newest);
+            ids.extend(all.into_iter().skip_while(is_later));
         }
         if ids.is_empty() {
             return Err(Error::invalid(
@@ -81,6 +87,16 @@ struct Preview<'a> {
 }
 
 impl Preview<'_> {
+    fn url_with(&self, more: &[ChangeSummary]) -> Url {
+        self.selection.url(self.visit).with_each("change", more.iter().map(|one| &one.change))
+    }
+
+    /// The first of its changes that has come with the sitting.
+    fn newest_of_sitting(&self) -> Option<&ChangeId> {
+        let is_ticked = |id: &&ChangeId| self.selection.change.iter().any(|own| own == id.as_str());
+        self.changes.iter().map(|change| &change.change).find(|id| !is_ticked(id))
+    }
+
     /// How many of its changes are undos of others that are not selected, which so come back.
     fn undos(&self) -> usize {
         let is_selected = |id: &ChangeId| self.changes.iter().any(|change| change.change == *id);
@@ -90,8 +106,29 @@ impl Preview<'_> {
 
 struct Conflict {
     message: String,
-    /// The later change, and the preview of undoing it as well.
-    later: Option<(ChangeSummary, Url)>,
+    /// The later changes that would have to be undone as well.
+    later: Vec<ChangeSummary>,
+}
+
+impl Conflict {
+    /// An undo names one change in its way, so it is tried again with each until no other is.
+    fn new(wiki: &Wiki, mut ids: Vec<ChangeId>, error: Error) -> Self {
+        let (mut conflict, mut refusal) =
+            (Self { message: sentence(&error), later: Vec::new() }, Some(error));
+        let in_the_way = |error: Error| {
+            error.details.into_iter().find_map(|detail| match detail {
+                Detail::ConflictsWith(id) => read::change(wiki, &id).ok(),
+                _ => None,
+            })
+        };
+        while let Some((later, _)) =
+            refusal.and_then(in_the_way).filter(|_| conflict.later.len() < MOST_IN_THE_WAY)
+        {
+            ids.push(conflict.later.push_mut(later).change.clone());
+            refusal = write(wiki, Mode::Preview, |draft| steps::undo(draft, &ids)).err();
+        }
+        conflict
+    }
 }
 
 pub fn preview(visit: &Visit, selection: Selection) -> Result<Shown> {
@@ -118,16 +155,7 @@ fn show(visit: &Visit, selection: &Selection, is_renewed: bool) -> Result<Shown>
         {
             None => {}
             Some(Err(error)) if error.kind == ErrorKind::VersionConflict => {
-                let later = error.details.iter().find_map(|detail| match detail {
-                    Detail::ConflictsWith(id) => read::change(wiki, id).ok(),
-                    _ => None,
-                });
-                let later = later
-                    .map(|(later, _)| (selection.url(visit).with("change", &later.change), later));
-                preview.conflict = Some(Conflict {
-                    message: sentence(&error),
-                    later: later.map(|(url, later)| (later, url)),
-                });
+                preview.conflict = Some(Conflict::new(wiki, ids, error));
             }
             Some(planned) => {
                 let ((), done) = planned?;

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use serde::Deserialize;
 use wikismith_wiki::{
-    ChangeId, ChangeRecord, Comment, FilePath, PageId, PageState, Result, RevisionId, Touched,
-    paths,
+    ChangeId, ChangeRecord, Comment, Commit, FilePath, PageId, PageState, Result, RevisionId,
+    Touched, paths,
 };
 
 use crate::client::{Client, no_revision};
@@ -38,6 +38,14 @@ struct Modification {
 
 pub(crate) fn change_id(page: &Reference, version: Number) -> ChangeId {
     ChangeId::new(format!("{version}@{}", segment(&page.to_string())))
+}
+
+/// A save's comment. It names the changes to its own page by their versions alone, since an id
+/// may be longer than the comment.
+pub(crate) fn comment_for(page: &Reference, commit: &Commit<'_>) -> String {
+    let own = format!("@{}", segment(&page.to_string()));
+    let short = |id: &ChangeId| id.respelled(|id| id.strip_suffix(&own).unwrap_or(id).to_owned());
+    Comment::text_with_ids(commit, &commit.note.undoes().iter().map(short).collect::<Vec<_>>())
 }
 
 impl Client {
@@ -129,6 +137,11 @@ impl Client {
         let before = (version != Number::FIRST).then(|| state(format!("{BEFORE}{version}")));
         let touched = Touched::Page { before, after: Some(state(version.to_string())) };
         let Comment { author, message, undoes } = self.comment_of(entry);
+        let whole = |id: &str| {
+            id.parse()
+                .map_or_else(|_| id.to_owned(), |version| change_id(page, version).to_string())
+        };
+        let undoes = undoes.iter().map(|id| id.respelled(whole)).collect();
         Ok(ChangeRecord {
             id: change_id(page, version),
             date: jiff::Timestamp::from_millisecond(entry.modified).unwrap_or_default(),

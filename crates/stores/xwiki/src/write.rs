@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use wikismith_wiki::{
-    Attempt, ChangeId, Comment, Commit, Deadline, Error, ErrorKind, Outcome, Result, Saved,
-    SavedPage, WRITE_TIMEOUT,
+    Attempt, ChangeId, Commit, Deadline, Error, ErrorKind, Outcome, Result, Saved, SavedPage,
+    WRITE_TIMEOUT,
 };
 
-use crate::changes::change_id;
+use crate::changes::{change_id, comment_for};
 use crate::client::{Client, Put};
 use crate::collision::{self, Collision};
 use crate::config::Scripts;
@@ -59,7 +59,7 @@ pub(crate) fn write(
 ) -> Result<Outcome> {
     let previous = base.as_ref().map(|base| base.version);
     let stamp = Stamp::new(previous.map_or(Origin::Nothing, Origin::Edit));
-    let saved = match save(client, page, fields, &Comment::text_for(commit), stamp)? {
+    let saved = match save(client, page, fields, &comment_for(page, commit), stamp)? {
         Put::Overlapped => return Ok(Outcome::Stale),
         Put::Created(_) if base.is_some() => return Err(delete_again(client, page)),
         Put::Created(saved) => {

@@ -1,56 +1,91 @@
 //! What would come of approving a proposal now.
 
+use std::time::Instant;
+
 use wikismith_proposals::Proposal;
 use wikismith_wiki::{Cautions, Error, ErrorKind, Mode, Prospect, Result};
 
 use crate::call::Call;
+use crate::operation::Operation;
+use crate::pages::ReplaceInPages;
 
 pub enum Forecast {
-    /// It would be saved. `rivals` are the positions of the other proposals that this would make stale.
-    Fits {
-        cautions: Cautions,
-        rivals: Vec<usize>,
-    },
+    /// It would be saved.
+    Fits(Cautions),
     Stale(Error),
     /// Its approval would fail too, and leave it open.
     Unknown(Error),
 }
 
-pub(super) fn makes_stale(error: &Error) -> bool {
+/// The other proposals that an approval would make stale.
+#[derive(Default)]
+pub struct Rivals<'a> {
+    pub found: Vec<&'a Proposal>,
+    /// Whether some were not tried out, for lack of time or since they cannot be just now.
+    pub may_be_more: bool,
+}
+
+/// Whether this failure of an approval says that the proposal no longer fits, or is decided already.
+pub fn makes_stale(error: &Error) -> bool {
     matches!(error.kind, ErrorKind::VersionConflict | ErrorKind::AlreadyExists)
 }
 
 impl Call<'_> {
-    /// `others` are open proposals, of any wiki.
-    pub fn forecast(&self, proposal: &Proposal, others: &[Proposal]) -> Forecast {
-        self.try_out(proposal, others).unwrap_or_else(|error| {
-            let error = self.seen_failure(proposal, error);
-            if makes_stale(&error) { Forecast::Stale(error) } else { Forecast::Unknown(error) }
-        })
+    pub fn forecast(&self, proposal: &Proposal) -> Forecast {
+        match self.run_again(proposal, Mode::Preview) {
+            Ok(done) => {
+                let link_warnings = self.seen_warnings(proposal, done.link_warnings);
+                Forecast::Fits(match self.sees_as_much(proposal) {
+                    true => {
+                        Cautions { link_warnings, unrepaired: done.unrepaired, notice: done.notice }
+                    }
+                    false => Cautions { link_warnings, ..Cautions::default() },
+                })
+            }
+            Err(error) if makes_stale(&error) => {
+                Forecast::Stale(self.seen_failure(proposal, error))
+            }
+            Err(error) => Forecast::Unknown(self.seen_failure(proposal, error)),
+        }
     }
 
-    fn try_out(&self, proposal: &Proposal, others: &[Proposal]) -> Result<Forecast> {
-        let done = self.run_again(proposal, Mode::Preview)?;
-        let link_warnings = self.seen_warnings(proposal, done.link_warnings);
-        let cautions = match self.sees_as_much(proposal) {
-            true => Cautions { link_warnings, unrepaired: done.unrepaired, notice: done.notice },
-            false => Cautions { link_warnings, ..Cautions::default() },
-        };
-        let is_beside = |other: &Proposal| {
+    /// `others` are open proposals of any wiki, which are tried out `until` then.
+    pub fn rivals<'a>(
+        &self,
+        proposal: &Proposal,
+        others: &'a [Proposal],
+        until: Instant,
+    ) -> Rivals<'a> {
+        let is_beside = |other: &&Proposal| {
             other.id != proposal.id && other.settings.location == proposal.settings.location
         };
-        let mut rivals: Vec<usize> =
-            (0..others.len()).filter(|at| is_beside(&others[*at])).collect();
-        if !rivals.is_empty() {
-            let prospect = Prospect::new(&self.wiki_of(proposal)?, done.changes)?;
-            // One that cannot be tried out says so on its own page.
-            rivals.retain(|at| self.is_outdated_by(&others[*at], &prospect).unwrap_or(false));
+        let (mut rivals, mut prospect) = (Rivals::default(), None);
+        let new_prospect = || {
+            Prospect::new(
+                &self.wiki_of(proposal)?,
+                self.run_again(proposal, Mode::Preview)?.changes,
+            )
+        };
+        for other in others.iter().filter(is_beside) {
+            let is_outdated = (Instant::now() < until).then(|| {
+                self.is_outdated_by(other, prospect.get_or_insert_with(new_prospect).as_ref().ok()?)
+                    .ok()
+            });
+            match is_outdated.flatten() {
+                Some(true) => rivals.found.push(other),
+                Some(false) => {}
+                None => rivals.may_be_more = true,
+            }
         }
-        Ok(Forecast::Fits { cautions, rivals })
+        rivals
     }
 
     fn is_outdated_by(&self, proposal: &Proposal, first: &Prospect) -> Result<bool> {
-        if !first.concerns(&proposal.pages) {
+        // A replacement looks at every page, also those that it does not change so far.
+        let request = || Ok::<_, Error>(self.proposals()?.contents(proposal)?.request);
+        if !first.concerns(&proposal.pages)
+            && request()?.is_none_or(|request| request.tool != ReplaceInPages::NAME)
+        {
             return Ok(false);
         }
         let (proposed, steps) = self.steps_of(proposal)?;

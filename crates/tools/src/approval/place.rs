@@ -1,11 +1,15 @@
 //! The wiki that a proposal was made for, which the reviewer's own settings need not name.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use wikismith_proposals::Proposal;
-use wikismith_wiki::{Access, Author, Error, ErrorKind, Result, Scope, Space, Wiki, WikiName};
+use wikismith_proposals::{Proposal, State};
+use wikismith_wiki::read::{self, ChangeFilter};
+use wikismith_wiki::{
+    Access, Author, Error, ErrorKind, PageOrFile, Proposed, Result, Scope, Wiki, WikiName,
+};
 
 use crate::call::{Call, Client};
+use crate::write::has_files;
 
 impl Call<'_> {
     /// The proposal's wiki, on its proposer's terms.
@@ -24,11 +28,17 @@ impl Call<'_> {
     }
 
     /// The same wiki on the caller's own terms. A shared server was not set up to show it, so its
-    /// callers see only the pages of that proposal.
+    /// callers see only the pages of a proposal that is open or saved, and write only once it is saved.
     pub(crate) fn wiki_via(&self, proposal: &str) -> Result<Wiki> {
         let (proposal, mut client) = (self.proposal(proposal)?, self.client.clone());
         client.access = client.access.with_tops(proposal.settings.tops.clone());
-        if client.is_confined && !self.has_wiki_of(&proposal) {
+        let is_strange = client.is_confined && !self.has_wiki_of(&proposal);
+        if proposal.wiki != self.wiki_name
+            || is_strange && matches!(proposal.state, State::Rejected | State::Stale)
+        {
+            return Err(wikismith_proposals::not_found(&proposal.id));
+        } else if is_strange {
+            client.access.read_only |= proposal.state == State::Open;
             client.access =
                 client.access.with_token_pages(Scope::of_names(&proposal.wiki, &proposal.pages)?);
         }
@@ -53,19 +63,22 @@ impl Call<'_> {
     }
 }
 
-/// A folder that is away, as one on a disk that is not mounted, says nothing of its pages. One
-/// that we have emptied ourselves does.
-pub(super) fn check_is_there(proposal: &Proposal, wiki: &Wiki) -> Result<()> {
-    let is_empty =
-        |folder: PathBuf| !folder.read_dir().is_ok_and(|mut files| files.next().is_some());
-    if wiki.folder().is_some_and(is_empty)
-        && !wiki.pages().deleted(Space::TOP).is_ok_and(|deleted| {
-            deleted.iter().any(|page| proposal.pages.iter().any(|name| name == page.id.as_str()))
-        })
-    {
-        return Err(is_away(proposal));
+/// A folder that is away, as one on a disk that is not mounted, says nothing of its pages. One that
+/// we have emptied ourselves does.
+pub(super) fn check_is_there(proposal: &Proposal, proposed: &Proposed, wiki: &Wiki) -> Result<()> {
+    let mut old_pages = proposed.comparisons().filter(|one| one.old.is_some()).peekable();
+    let had_files = proposal.settings.had_files || old_pages.peek().is_some();
+    if !had_files || wiki.folder().is_none_or(|folder| has_files(&folder)) {
+        return Ok(());
     }
-    Ok(())
+    let is_deleted = |name: &PageOrFile| {
+        let newest = read::revisions(wiki, name.as_ref(), 0, 1);
+        newest.is_ok_and(|(_, newest)| newest.iter().any(|revision| revision.is_deletion))
+    };
+    let last_change = read::changes(wiki, &ChangeFilter::default(), None, 1)?;
+    let is_emptied = last_change.iter().flat_map(|change| &change.pages).any(is_deleted)
+        && old_pages.all(|one| is_deleted(one.moved_from.as_ref().unwrap_or(&one.name)));
+    if is_emptied { Ok(()) } else { Err(is_away(proposal)) }
 }
 
 fn is_away(Proposal { wiki, settings, .. }: &Proposal) -> Error {

@@ -230,8 +230,8 @@ impl Operation for GetDiff {
             let all: Vec<_> = proposed.comparisons().collect();
             let mut reply = Diff { page_count: Some(all.len()), ..Diff::default() };
             if proposal.state == State::Open && cursor.is_none() {
-                match call.forecast(&proposal, &[]) {
-                    Forecast::Fits { cautions, .. } => reply.link_warnings = cautions.link_warnings,
+                match call.forecast(&proposal) {
+                    Forecast::Fits(cautions) => reply.link_warnings = cautions.link_warnings,
                     Forecast::Stale(error) | Forecast::Unknown(error) => {
                         reply.notice =
                             Some(format!("This cannot be saved now: {}.", error.cause()));

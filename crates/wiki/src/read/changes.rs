@@ -115,7 +115,11 @@ pub fn changes(
     limit: usize,
 ) -> Result<Vec<ChangeSummary>> {
     let (mut found, mut waits_for) = (Vec::new(), after);
-    let is_seen = |id: &ChangeId| waits_for.take_if(|last| *last == id).or(waits_for).is_some();
+    let is_seen = |id: &ChangeId| {
+        let is_seen = waits_for.is_some();
+        waits_for.take_if(|last| *last == id);
+        is_seen
+    };
     visit_changes(wiki, filter, is_seen, |change| {
         found.push(change);
         if found.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

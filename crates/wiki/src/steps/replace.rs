@@ -69,11 +69,18 @@ pub fn replace(
     expected: Option<&Version>,
 ) -> Result<Replaced> {
     let (wiki, template) = (draft.wiki, Template::new(replace.new_text, &replace.pattern)?);
-    let (found, notice) =
+    let (mut found, notice) =
         scan(wiki, &replace.space, |text| replace.pattern.find(text).map(|_| ()))?;
     draft.notice.extend(notice.text());
+    // What the draft holds already counts in place of the wiki's own text.
+    let known = draft.known_pages();
+    found.retain(|(id, ())| !known.contains_key(id));
+    found.extend(
+        known.keys().filter(|id| wiki.names().is_in(&replace.space, id)).map(|id| (id.clone(), ())),
+    );
     let plan = |(id, ()): &(PageId, ())| {
-        wiki.read_if_there(id)?.map(|page| plan_page(wiki, page, replace, &template)).transpose()
+        let page = known.get(id).map_or_else(|| wiki.read_if_there(id), |page| Ok(page.clone()))?;
+        page.map(|page| plan_page(wiki, page, replace, &template)).transpose()
     };
     let (mut pages, mut skipped, mut facts, mut anchors) =
         (Vec::new(), Vec::new(), String::new(), Vec::new());

@@ -1,5 +1,7 @@
 //! Where links lead, as far as a caller may be told.
 
+use std::sync::Arc;
+
 use wikismith_markup::Link;
 
 use super::Wiki;
@@ -8,7 +10,9 @@ use crate::links::graph::{CatalogGraph, Graph, Resolution};
 use crate::links::namesakes::Namesakes;
 use crate::links::paths;
 use crate::links::referrers::Referrer;
-use crate::{Attachment, FilePath, IfMissing, PageId, Placement, Provider, Result};
+use crate::{
+    Attachment, FilePath, IfMissing, IndexedPage, PageId, Placement, Provider, Result, Space,
+};
 
 /// Where a link leads. What is out of scope is missing.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -85,6 +89,17 @@ impl VisibleLinks<'_> {
         };
         pages.sort_unstable();
         Ok(self.0.pages().only(pages, |id| id))
+    }
+
+    /// Whether a page that the caller sees names this file by its path.
+    pub fn is_linked(self, path: &FilePath) -> Result<bool> {
+        let names_it = |page: &Arc<IndexedPage>| {
+            page.links
+                .peek()
+                .iter()
+                .any(|link| link.parsed.files.iter().any(|file| file == path.as_str()))
+        };
+        Ok(self.0.pages().entries(Space::TOP)?.iter().any(names_it))
     }
 
     /// The files that refer to pages without being one, as far as the caller may see them.

@@ -29,11 +29,10 @@ pub fn aftermath(wiki: &Wiki, touched: &[Touched]) -> Result<Cautions> {
     for one in touched.iter().filter(|_| wiki.catalog().is_ok()) {
         match one {
             Touched::Page { before, after } => {
-                if let Some(page) = then_and_now(wiki, before, after)? {
-                    added.push(added_links(
-                        page.old.as_ref(),
-                        after.as_ref().map(|state| entry_then(wiki, state)).transpose()?,
-                    ));
+                if let Some(mut page) = then_and_now(wiki, before, after)? {
+                    let left = after.as_ref().map(|state| entry_then(wiki, state)).transpose()?;
+                    added.push(added_links(page.old.as_ref(), left.as_ref()));
+                    without_later_losses(&mut page, left.as_ref());
                     changed.push(page);
                 }
             }
@@ -64,7 +63,7 @@ fn entry_then(wiki: &Wiki, state: &PageState) -> Result<IndexedPage> {
 }
 
 /// The targets of the links that a change has added. One with an old link's anchor was only spelled anew.
-fn added_links(before: Option<&IndexedPage>, after: Option<IndexedPage>) -> HashSet<String> {
+fn added_links(before: Option<&IndexedPage>, after: Option<&IndexedPage>) -> HashSet<String> {
     let old = || before.iter().flat_map(|page| page.links.iter());
     let targets: HashSet<&String> = old().map(|link| &link.target).collect();
     let anchors: HashSet<&String> =
@@ -79,6 +78,14 @@ fn added_links(before: Option<&IndexedPage>, after: Option<IndexedPage>) -> Hash
         .filter(is_new)
         .map(|link| link.target.clone())
         .collect()
+}
+
+/// The anchors that the change has `left` in a page's old place are not its fault if they are gone now.
+fn without_later_losses(page: &mut ChangedPage, left: Option<&IndexedPage>) {
+    if let Some((old, left)) = page.old.as_mut().zip(left).filter(|(old, left)| old.id == left.id) {
+        let lost = old.anchors.iter().filter(|anchor| !left.has_anchor(anchor));
+        old.anchors = lost.cloned().collect::<Vec<_>>().into();
+    }
 }
 
 /// The page before the change, and as it is now. `None` if it has gone elsewhere since, or another

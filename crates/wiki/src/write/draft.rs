@@ -221,6 +221,14 @@ impl<'a> Draft<'a> {
         Ok(self.pages.now(id).cloned())
     }
 
+    /// A copy of what it has under each id that has been read. `None` stands for no page.
+    pub(crate) fn known_pages(&self) -> HashMap<PageId, Option<Page>> {
+        self.pages
+            .ids()
+            .map(|id| (id.clone(), self.pages.now(id).map(|page| Page::clone(page))))
+            .collect()
+    }
+
     /// A page that has been read, as it was before the first step.
     pub(crate) fn stored(&self, id: &PageId) -> Option<&Arc<Page>> {
         self.pages.stored(id)

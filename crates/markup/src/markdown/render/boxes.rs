@@ -39,8 +39,10 @@ fn is_in_name(c: char) -> bool {
 
 /// `> [!note] Title`, of GitHub and Obsidian.
 fn callout(overlays: &mut Overlays, parsed: &Parsed<'_>, quote: usize) -> Option<()> {
-    let text = &parsed.text[..line_end(parsed.text, quote)];
-    let start = run(text, quote + text[quote..].find('>')? + 1, char::is_whitespace);
+    let start = run(parsed.text, quote + parsed.text[quote..].find('>')? + 1, |c| c == ' ');
+    let text = parsed.text[start..]
+        .starts_with("[!")
+        .then(|| &parsed.text[..line_end(parsed.text, start)])?;
     let (name, _) = text[start..].strip_prefix("[!")?.split_once(']')?;
     let title = trim(text, run(text, start + name.len() + 3, |c| c == '+' || c == '-')..text.len());
     let name = name.split('|').next().filter(|name| name.chars().all(is_in_name))?;
@@ -98,6 +100,9 @@ fn title_of_fence(text: &str, at: usize) -> Range<usize> {
     match (text[start..].chars().next(), text[start..].rfind(']')) {
         (Some('['), Some(length)) => start + 1..start + length,
         (Some('{'), _) => start..start,
+        _ if text.ends_with('}') => {
+            trim(text, start..text.rfind('{').unwrap_or(text.len()).max(start))
+        }
         _ => start..text.len(),
     }
 }

@@ -36,6 +36,11 @@ pub(super) fn add(
             overlays.block(span.clone(), inner(parsed.source.span(start..end)));
         }
     }
+    add_tags(overlays, parsed);
+}
+
+/// VitePress has components too, but no statements outside its scripts.
+pub(super) fn add_tags(overlays: &mut Overlays, parsed: &Parsed<'_>) {
     let (imported, mut done, mut link_end) = (imported(parsed), 0, "");
     for at in memchr::memchr_iter(b'<', parsed.text.as_bytes()) {
         let Some(tag) =
@@ -52,6 +57,14 @@ pub(super) fn add(
                 let (open, close) = parsed.context.link_tags(link);
                 link_end = close;
                 overlays.inline(tag.span, open);
+            }
+            (name, Some(link)) if name.contains("Link") && tag.source.ends_with("/>") => {
+                let value = |name| attribute(tag.source, name).map(text);
+                let head = open_box(PLAIN, &parsed.context.link(link, value("title").as_deref()));
+                overlays.block(
+                    tag.span,
+                    format!("{head}<p>{}</p></div>", value("description").unwrap_or_default()),
+                );
             }
             ("img" | "Image" | "ThemedImage", Some(link)) => {
                 let description = attribute(tag.source, "alt").unwrap_or_default();
@@ -90,11 +103,7 @@ fn component(overlays: &mut Overlays, tag: &Element<'_>) {
     let name = value(&["type"]).unwrap_or(tag.name);
     let open = match (tag.name, admonition(tag.name)) {
         _ if tag.source.ends_with("/>") => {
-            let shown = format!("<{}/>", tag.name);
-            return overlays.inline(
-                tag.span.clone(),
-                html::stand_in(value(&["title", "text"]).unwrap_or(&shown)),
-            );
+            return overlays.inline(tag.span.clone(), html::stand_in(tag.source));
         }
         ("Tabs", _) => "<div>".to_owned(),
         ("TabItem" | "Tab", _) => open_box(TAB, &title.unwrap_or_else(|| "Tab".to_owned())),

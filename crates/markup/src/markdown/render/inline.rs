@@ -16,7 +16,7 @@ pub(super) fn add(overlays: &mut Overlays, parsed: &Parsed<'_>) {
     if wiki_links || extension == Extension::PythonMarkdown {
         marks(overlays, parsed);
     }
-    if explicit_ids || wiki_links {
+    if explicit_ids || wiki_links || extension == Extension::Myst {
         attribute_lists(overlays, parsed);
     }
     if parsed.markdown.emoji {

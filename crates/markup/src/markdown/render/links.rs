@@ -25,6 +25,11 @@ pub(super) fn add(overlays: &mut Overlays, parsed: &Parsed<'_>) {
                 include(overlays, parsed, link, directive);
             }
             _ if parsed.code.contains(place.start) => {}
+            // It shows its file as code.
+            LinkStyle::Include(Directive::VitePress) => {
+                let line = line_start(parsed.text, place.start)..line_end(parsed.text, place.end);
+                overlays.block(trim(parsed.text, line), parsed.context.mention_include(link));
+            }
             LinkStyle::Wiki => wiki_link(overlays, parsed, link),
             LinkStyle::Html => in_html(overlays, parsed, link),
             LinkStyle::Liquid if parsed.text[..place.start].ends_with(['"', '\'']) => {

@@ -23,8 +23,10 @@ pub(super) fn add_shortcodes(overlays: &mut Overlays, parsed: &Parsed<'_>) {
     for shortcode in outside_code.filter(|one| !LINKS.contains(&one.name)) {
         match shortcode.name.strip_prefix('/').map(|name| open.get_mut(name).and_then(Vec::pop)) {
             None => open.entry(shortcode.name).or_default().push(shortcode),
-            Some(Some(opener)) => pair(overlays, parsed, &opener, shortcode.span),
-            Some(None) => alone.push(shortcode),
+            Some(Some(opener)) if opener.span.end <= shortcode.span.start => {
+                pair(overlays, parsed, &opener, shortcode.span)
+            }
+            Some(_) => alone.push(shortcode),
         }
     }
     for Shortcode { name, arguments, span } in alone.into_iter().chain(open.into_values().flatten())

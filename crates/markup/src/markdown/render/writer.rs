@@ -15,6 +15,9 @@ use crate::render::sphinx::caption;
 use crate::sphinx::fold_name;
 use crate::{Link, LinkStyle};
 
+/// What lies deeper is shown as its source, since a browser takes quadratic time over deep HTML.
+const DEEPEST_BLOCK: usize = 100;
+
 type Located<'a> = (Event<'a>, Range<usize>);
 
 /// A paragraph is opened only for text, since an overlay may stand for all of it.
@@ -84,9 +87,8 @@ fn elements<'e, 'a>(events: &'e [Located<'a>]) -> impl Iterator<Item = &'e [Loca
 }
 
 impl<'a> Writer<'a> {
-    /// Nesting is followed with a stack and not by recursion, since a page can nest without limit.
     fn element(&mut self, mut events: &'a [Located<'a>]) {
-        let mut link_ends = Vec::new();
+        let (mut link_ends, mut depth) = (Vec::new(), 0_usize);
         while let Some(((event, span), rest)) = events.split_first() {
             let whole = move || elements(events).next().unwrap_or(events);
             let is_end = matches!(event, Event::End(_));
@@ -98,6 +100,13 @@ impl<'a> Writer<'a> {
                     self.cut(html, span, Event::InlineHtml, rest)
                 }
                 _ if !is_end && self.is_covered(span) => &events[whole().len()..],
+                Event::Start(Tag::BlockQuote(_) | Tag::List(_)) if depth >= DEEPEST_BLOCK => {
+                    let context = self.parsed.context;
+                    self.html(
+                        context.code("", &context.page[self.parsed.source.span(span.clone())]),
+                    );
+                    &events[whole().len()..]
+                }
                 Event::Start(Tag::CodeBlock(kind)) => {
                     self.code_block(kind, whole());
                     &events[whole().len()..]
@@ -116,6 +125,8 @@ impl<'a> Writer<'a> {
                     rest
                 }
                 _ => {
+                    depth = (depth + usize::from(matches!(event, Event::Start(_))))
+                        .saturating_sub(is_end.into());
                     self.event(event, span);
                     rest
                 }
@@ -350,7 +361,12 @@ impl<'a> Writer<'a> {
         let title = attribute(info, "title").or_else(in_brackets).unwrap_or_default();
         self.close_title();
         self.anchors_before(events[0].1.end);
-        self.html(caption(title) + &context.code(language.unwrap_or_default(), &code));
+        let code = context.code(language.unwrap_or_default(), &code);
+        // VitePress names the tabs of a `code-group` so.
+        self.html(match in_brackets().filter(|_| markdown.extension == Extension::VitePress) {
+            Some(name) => format!("{}{code}</div>", html::open_box(html::TAB, &html::text(name))),
+            None => caption(title) + &code,
+        });
     }
 
     /// The page's own record of the link or picture that `tag` starts.

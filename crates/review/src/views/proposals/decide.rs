@@ -2,12 +2,12 @@
 
 use serde::Deserialize;
 use wikismith_proposals::State;
-use wikismith_tools::approval::{Approve, Reject};
+use wikismith_tools::approval::{Approve, Reject, makes_stale};
 use wikismith_wiki::{Error, ErrorKind, Result};
 
-use super::lists::Selection;
+use super::lists::SelectionView;
 use super::one::{Decision, Failed, after_failure};
-use super::row::{Remark, Row, next_after, queue, rows};
+use super::row::{Remark, Row, next_after, queue, rows, selected_rows};
 use crate::frame::{Shown, sentence};
 use crate::visit::Visit;
 
@@ -31,19 +31,31 @@ fn decide(
     Verdict { id: ids, reason }: Verdict,
     decision: Decision,
 ) -> Result<Shown> {
+    let reviewer = visit.call(|call| Ok(call.reviewer().to_owned()))?;
+    let is_done_already = |Row { proposal, .. }: &Row| {
+        let is_same = match decision {
+            Decision::Approval => proposal.state == State::Approved,
+            Decision::Rejection => {
+                proposal.state == State::Rejected
+                    && proposal.reason.as_deref().unwrap_or_default() == reason.trim()
+            }
+        };
+        is_same && proposal.reviewer.as_ref() == Some(&reviewer)
+    };
     let run = |row: &Row| {
         let proposal = row.proposal.id.clone();
         match decision {
+            // A form that is sent twice has succeeded.
+            _ if is_done_already(row) => None,
             Decision::Approval => visit.run(Approve { proposal }).err(),
             Decision::Rejection => {
                 visit.run(Reject { proposal, reason: Some(reason.clone()) }).err()
             }
         }
     };
-    let failures: Vec<Option<Error>> = rows(visit, &ids)?.iter().map(run).collect();
+    let failures: Vec<Option<Error>> = selected_rows(visit, &ids)?.iter().map(run).collect();
     let mut decided = rows(visit, &ids)?;
     match (&decided[..], &failures[..]) {
-        ([], _) => Err(Error::invalid("No proposal is selected", "Go back, and tick some.")),
         ([row], [None]) => {
             let queue = visit.call(queue)?;
             let next = next_after(&queue, &row.proposal)
@@ -52,7 +64,9 @@ fn decide(
                 next.unwrap_or_else(|| visit.url("proposals")).with("done", &row.proposal.id),
             ))
         }
-        ([row], [Some(error)]) if !row.is_open() && is_about_its_state(error) => {
+        ([row], [Some(error)])
+            if !row.is_open() && error.written.is_nothing() && makes_stale(error) =>
+        {
             // A proposal that goes stale says so itself.
             let is_late = row.proposal.state != State::Stale || decision == Decision::Rejection;
             Ok(Shown::GoTo(row.url.with_each("late", is_late.then_some(decision))))
@@ -71,13 +85,7 @@ fn decide(
                     reason: sentence(&error) + ".",
                 });
             }
-            Ok(Selection::outcome(visit, decided)?.failing(ErrorKind::VersionConflict))
+            Ok(SelectionView::outcome(visit, decided)?.failing(ErrorKind::VersionConflict))
         }
     }
-}
-
-/// Whether the proposal was decided before, or has turned out stale.
-fn is_about_its_state(error: &Error) -> bool {
-    error.written.is_nothing()
-        && matches!(error.kind, ErrorKind::VersionConflict | ErrorKind::AlreadyExists)
 }

@@ -1,6 +1,6 @@
 //! The lists of proposals: those that wait, those that are decided, and a selection.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use askama::Template;
 use axum::response::IntoResponse;
@@ -9,20 +9,17 @@ use serde::de::IgnoredAny;
 use wikismith_proposals::{Proposal, State};
 use wikismith_reply::word;
 use wikismith_tools::approval::Forecast;
-use wikismith_wiki::{Error, Result};
+use wikismith_wiki::Result;
 
-use super::row::{AT_ONCE, Remark, Row, queue, rows};
+use super::row::{AT_ONCE, PATIENCE, Remark, Row, queue, rows, selected_rows};
 use crate::frame::{Shown, sentence};
 use crate::url::Url;
 use crate::visit::Visit;
 use crate::words::{ago, counted, first_few};
 
-/// A list tries out its proposals for this long, and says of the others that it has not.
-const PATIENCE: Duration = Duration::from_secs(5);
-
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Listing {
+pub struct ListArguments {
     decided: Option<String>,
     /// The proposals that the reader has just decided.
     done: Vec<String>,
@@ -30,7 +27,7 @@ pub struct Listing {
 
 #[derive(Template)]
 #[template(path = "proposals.html")]
-struct List<'a> {
+struct ListView<'a> {
     visit: &'a Visit,
     done: Vec<Row>,
     rows: Vec<Row>,
@@ -38,7 +35,7 @@ struct List<'a> {
     more: Option<Url>,
 }
 
-pub fn list(visit: &Visit, Listing { decided, done }: Listing) -> Result<Shown> {
+pub fn list(visit: &Visit, ListArguments { decided, done }: ListArguments) -> Result<Shown> {
     let (shows_decided, skip) = (decided.is_some(), visit.paging.skip);
     let mut all =
         visit.call(|call| if shows_decided { call.list_proposals(true) } else { queue(call) })?;
@@ -51,7 +48,7 @@ pub fn list(visit: &Visit, Listing { decided, done }: Listing) -> Result<Shown> 
     try_out(visit, &mut shown, &[])?;
     Shown::page(
         "Proposals",
-        &List { visit, done: rows(visit, &done)?, rows: shown, shows_decided, more },
+        &ListView { visit, done: rows(visit, &done)?, rows: shown, shows_decided, more },
     )
 }
 
@@ -64,56 +61,72 @@ pub fn count(visit: &Visit, _: IgnoredAny) -> Result<Shown> {
 
 /// Remarks on each open proposal that cannot be saved as it is, or that would outdate one of `others`.
 fn try_out(visit: &Visit, rows: &mut [Row], others: &[Proposal]) -> Result<()> {
-    let started = Instant::now();
+    let until = Instant::now() + PATIENCE;
     let remark = |class, tag, reason| Some(Remark { class, tag, reason });
-    for row in rows.iter_mut().filter(|row| row.is_open()) {
-        let forecast = || visit.call(|call| Ok(call.forecast(&row.proposal, others)));
-        row.remark = match (started.elapsed() < PATIENCE).then(forecast).transpose()? {
-            None => remark("", "not tried", "Open it to see whether it still fits.".to_owned()),
-            Some(Forecast::Stale(error)) => remark("stale", "stale", sentence(&error) + "."),
-            Some(Forecast::Unknown(error)) => remark("warning", "blocked", sentence(&error) + "."),
-            Some(Forecast::Fits { rivals, .. }) if !rivals.is_empty() => {
-                let names: Vec<_> =
-                    rivals.iter().map(|at| format!("“{}”", others[*at].message)).collect();
+    visit.call(|call| {
+        let mut fitting = Vec::new();
+        for row in rows.iter_mut().filter(|row| row.is_open()) {
+            match (Instant::now() < until).then(|| call.forecast(&row.proposal)) {
+                None => {
+                    row.remark =
+                        remark("", "not tried", "Open it to see whether it still fits.".to_owned())
+                }
+                Some(Forecast::Stale(error)) => {
+                    row.remark = remark("stale", "stale", sentence(&error) + ".")
+                }
+                Some(Forecast::Unknown(error)) => {
+                    row.remark = remark("warning", "blocked", sentence(&error) + ".")
+                }
+                Some(Forecast::Fits(cautions)) => fitting.push((row, cautions.link_warnings.len())),
+            }
+        }
+        // This takes longer, so it must not use up the time for finding the stale ones.
+        let until = Instant::now() + PATIENCE;
+        for (row, warnings) in fitting {
+            let rivals = call.rivals(&row.proposal, others, until);
+            let names: Vec<_> =
+                rivals.found.iter().map(|one| format!("“{}”", one.message)).collect();
+            row.remark = if !names.is_empty() {
                 remark(
                     "warning",
                     "conflict",
                     format!("Approving it makes {} stale.", first_few(&names)),
                 )
-            }
-            Some(Forecast::Fits { cautions, .. }) if !cautions.link_warnings.is_empty() => remark(
-                "warning",
-                "links",
-                format!(
-                    "It leaves {} broken or changed.",
-                    counted(cautions.link_warnings.len(), "link")
-                ),
-            ),
-            Some(Forecast::Fits { .. }) => None,
-        };
-    }
-    Ok(())
+            } else if warnings > 0 {
+                remark(
+                    "warning",
+                    "links",
+                    format!("It has {} to look at.", counted(warnings, "link")),
+                )
+            } else if rivals.may_be_more {
+                remark("", "fits", "Open it to see whether it makes another stale.".to_owned())
+            } else {
+                None
+            };
+        }
+        Ok(())
+    })
 }
 
 #[derive(Deserialize)]
-pub struct Selected {
+pub struct SelectionArguments {
     #[serde(default)]
     id: Vec<String>,
 }
 
 #[derive(Template)]
 #[template(path = "selection.html")]
-pub struct Selection<'a> {
+pub struct SelectionView<'a> {
     visit: &'a Visit,
     rows: Vec<Row>,
     /// Whether the rows say what has come of a decision.
     is_outcome: bool,
 }
 
-impl Selection<'_> {
+impl SelectionView<'_> {
     /// What has come of deciding several, where some did not go as asked.
     pub fn outcome(visit: &Visit, rows: Vec<Row>) -> Result<Shown> {
-        Shown::page("Proposals", &Selection { visit, rows, is_outcome: true })
+        Shown::page("Proposals", &SelectionView { visit, rows, is_outcome: true })
     }
 
     fn open_ids(&self) -> Vec<&str> {
@@ -121,11 +134,8 @@ impl Selection<'_> {
     }
 }
 
-pub fn selection(visit: &Visit, Selected { id }: Selected) -> Result<Shown> {
-    let mut rows = rows(visit, &id)?;
-    if rows.is_empty() {
-        return Err(Error::invalid("No proposal is selected", "Go back, and tick some."));
-    }
+pub fn selection(visit: &Visit, SelectionArguments { id }: SelectionArguments) -> Result<Shown> {
+    let mut rows = selected_rows(visit, &id)?;
     try_out(visit, &mut rows, &visit.call(queue)?)?;
-    Shown::page("Selected proposals", &Selection { visit, rows, is_outcome: false })
+    Shown::page("Selected proposals", &SelectionView { visit, rows, is_outcome: false })
 }

@@ -1,17 +1,19 @@
 //! One proposal, with what its approval would do.
 
+use std::time::Instant;
+
 use askama::Template;
 use serde::Deserialize;
 use wikismith_reply::word;
-use wikismith_tools::approval::Forecast;
+use wikismith_tools::approval::{Forecast, Rivals};
 use wikismith_wiki::{Cautions, Error, Result};
 
-use super::row::{Row, next_after, queue, rows};
+use super::row::{PATIENCE, Row, next_after, queue, rows};
 use crate::diffs::{self, Sides};
 use crate::frame::{Shown, sentence};
 use crate::url::Url;
 use crate::visit::Visit;
-use crate::words::{ago, counted};
+use crate::words::{ago, counted, extent};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,7 +29,7 @@ impl std::fmt::Display for Decision {
 }
 
 #[derive(Deserialize)]
-pub struct Named {
+pub struct ProposalArguments {
     id: String,
     /// The proposal that the reader has just decided.
     #[serde(default)]
@@ -45,7 +47,7 @@ pub struct Failed {
 
 #[derive(Template)]
 #[template(path = "proposal.html")]
-struct One<'a> {
+struct ProposalView<'a> {
     visit: &'a Visit,
     row: Row,
     done: Vec<Row>,
@@ -58,11 +60,16 @@ struct One<'a> {
     obstacle: Option<String>,
     /// The proposals that its approval would make stale.
     rivals: Vec<Row>,
+    may_have_more_rivals: bool,
+    extent: String,
     is_own: bool,
     diffs: String,
 }
 
-pub fn one(visit: &Visit, Named { id, done, late }: Named) -> Result<Shown> {
+pub fn one(
+    visit: &Visit,
+    ProposalArguments { id, done, late }: ProposalArguments,
+) -> Result<Shown> {
     show(visit, &id, rows(visit, &done)?, late, None)
 }
 
@@ -82,30 +89,29 @@ fn show(
     let there = visit.at(&row.proposal);
     there.call(|call| {
         let (proposal, queue) = (&row.proposal, queue(call)?);
-        let (cautions, rivals, obstacle) = match row
-            .is_open()
-            .then(|| call.forecast(proposal, &queue))
-        {
-            Some(Forecast::Fits { cautions, rivals }) => (cautions, rivals, None),
-            Some(Forecast::Stale(error)) => (
-                Cautions::default(),
-                Vec::new(),
-                Some(format!("This has gone stale, and cannot be saved. {}.", sentence(&error))),
-            ),
-            Some(Forecast::Unknown(error)) => (
-                Cautions::default(),
-                Vec::new(),
-                Some(format!("This cannot be saved just now. {}.", sentence(&error))),
-            ),
-            None => (Cautions::default(), Vec::new(), None),
-        };
+        let (mut cautions, mut rivals, mut obstacle) =
+            (Cautions::default(), Rivals::default(), None);
+        match row.is_open().then(|| call.forecast(proposal)) {
+            Some(Forecast::Fits(found)) => {
+                (cautions, rivals) =
+                    (found, call.rivals(proposal, &queue, Instant::now() + PATIENCE));
+            }
+            Some(Forecast::Stale(error)) => {
+                obstacle =
+                    Some(format!("This has gone stale, and cannot be saved. {}.", sentence(&error)))
+            }
+            Some(Forecast::Unknown(error)) => {
+                obstacle = Some(format!("This cannot be saved just now. {}.", sentence(&error)))
+            }
+            None => {}
+        }
         let proposed = call.proposed(proposal)?;
         let sides = Sides::Given(call.wiki().ok(), proposed.comparisons().collect());
         let place = queue.iter().position(|other| other.id == proposal.id);
         // Skipping the last one leads back to the first.
         let next =
             next_after(&queue, proposal).or(queue.first()).filter(|next| next.id != proposal.id);
-        let view = One {
+        let view = ProposalView {
             visit,
             done,
             late,
@@ -113,7 +119,9 @@ fn show(
             failed,
             position: (place.map(|at| at + 1), queue.len()),
             next: next.map(|next| visit.url("proposal").with("id", &next.id)),
-            rivals: rivals.into_iter().map(|at| Row::new(visit, queue[at].clone())).collect(),
+            rivals: rivals.found.iter().map(|rival| Row::new(visit, (*rival).clone())).collect(),
+            may_have_more_rivals: rivals.may_be_more,
+            extent: extent(proposed.comparisons().map(|one| one.name)),
             is_own: call.is_own(proposal),
             diffs: diffs::show(&there, &row.url, &sides, &cautions)?,
             row: Row::new(visit, proposal.clone()),

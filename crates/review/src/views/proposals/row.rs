@@ -1,14 +1,18 @@
 //! A proposal in a list, and the order of the queue.
 
+use std::time::Duration;
+
 use wikismith_proposals::{Proposal, State};
 use wikismith_tools::Call;
-use wikismith_wiki::Result;
+use wikismith_wiki::{Error, Result};
 
 use crate::url::Url;
 use crate::visit::Visit;
 
 /// How many proposals a view lists or decides.
 pub const AT_ONCE: usize = 100;
+/// A view tries out proposals for this long, and says so if that has not been enough.
+pub const PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Row {
     pub proposal: Proposal,
@@ -74,11 +78,19 @@ pub fn next_after<'a>(queue: &'a [Proposal], proposal: &Proposal) -> Option<&'a 
 pub fn rows(visit: &Visit, ids: &[String]) -> Result<Vec<Row>> {
     if ids.len() > AT_ONCE {
         let message = format!("{} proposals are selected, and {AT_ONCE} is the most", ids.len());
-        return Err(wikismith_wiki::Error::invalid(message, "Go back, and select fewer."));
+        return Err(Error::invalid(message, "Go back, and select fewer."));
     }
     let mut found: Vec<Proposal> =
         visit.call(|call| ids.iter().map(|id| call.proposal(id)).collect())?;
     found.sort_by(|a, b| (a.date, &a.id).cmp(&(b.date, &b.id)));
     found.dedup_by(|a, b| a.id == b.id);
     Ok(found.into_iter().map(|proposal| Row::new(visit, proposal)).collect())
+}
+
+/// The same, for a view that needs some.
+pub fn selected_rows(visit: &Visit, ids: &[String]) -> Result<Vec<Row>> {
+    if ids.is_empty() {
+        return Err(Error::invalid("No proposal is selected", "Go back, and tick some."));
+    }
+    rows(visit, ids)
 }

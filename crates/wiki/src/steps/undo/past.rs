@@ -186,24 +186,29 @@ impl Past {
     /// For each page and file, the changes to it that are to be undone. Three or more in a row
     /// have one id for [all of them](ChangeId::run).
     pub fn chosen_by_name(&self) -> HashMap<PageOrFile, Vec<ChangeId>> {
-        let mut all: HashMap<PageOrFile, Vec<(&ChangeId, bool)>> = HashMap::new();
-        for (record, is_chosen) in &self.records {
-            // A server may not list a move or a deletion, and a run cannot end at such a change.
-            let is_edit = matches!(&record.touched[..], [one @ Touched::Page { before: Some(_), after: Some(_) }] if one.as_move().is_none());
-            for name in record.touched.iter().flat_map(Touched::names) {
-                let changes = all.entry(name).or_default();
-                let gap = (!is_edit).then_some((&record.id, false));
-                changes.extend(gap.into_iter().chain([(&record.id, *is_chosen)]).chain(gap));
+        let mut all: HashMap<PageOrFile, Vec<&(ChangeRecord, bool)>> = HashMap::new();
+        for change in &self.records {
+            for name in change.0.touched.iter().flat_map(Touched::names) {
+                all.entry(name).or_default().push(change);
             }
         }
-        let ids = |changes: &[(&ChangeId, bool)]| {
-            let runs = changes.split(|(_, is_chosen)| !is_chosen).flat_map(|run| match run {
-                [(newest, _), _, .., (oldest, _)] => vec![ChangeId::run(newest, oldest)],
-                few => few.iter().map(|(id, _)| (*id).clone()).collect(),
+        let ids = |changes: Vec<&(ChangeRecord, bool)>| {
+            // A server may not list a move or a deletion, so only edits make a run.
+            let runs = changes.chunk_by(|a, b| a.1 && b.1 && is_edit(&a.0) && is_edit(&b.0));
+            let ids = runs.filter(|run| run[0].1).flat_map(|run| match run {
+                [newest, _, .., oldest] => vec![ChangeId::run(&newest.0.id, &oldest.0.id)],
+                few => few.iter().map(|(record, _)| record.id.clone()).collect(),
             });
-            runs.collect()
+            ids.collect()
         };
-        all.into_iter().map(|(name, changes)| (name, ids(&changes))).collect()
+        all.into_iter().map(|(name, changes)| (name, ids(changes))).collect()
+    }
+}
+
+fn is_edit(record: &ChangeRecord) -> bool {
+    match &record.touched[..] {
+        [Touched::Page { before: Some(before), after: Some(after) }] => before.id == after.id,
+        _ => false,
     }
 }
 

@@ -41,6 +41,10 @@ impl DraftPages {
         self.slots.contains_key(id)
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = &PageId> {
+        self.order.iter()
+    }
+
     /// Notes what the wiki has under an id. The first reading stays.
     pub fn note_stored(&mut self, id: &PageId, stored: Option<Page>) {
         if !self.knows(id) {

@@ -61,7 +61,7 @@ impl Day {
 fn review_a_day(command: impl Fn() -> Command) {
     let day = Day::start(command);
     let content = "count 0\n\nleft alone\n\ncolour red at the end";
-    let [a, b] = ["Alpha", "Beta"].map(|title| {
+    let [a, b] = ["Руководство по установке и настройке", "Beta"].map(|title| {
         day.server.ok("create_page", json!({"title": title, "content": content}))["page_id"].take()
     });
     blocked_undo(&day, &a);

@@ -196,3 +196,71 @@ fn a_change_is_warned_only_of_the_links_that_it_has_broken() {
     let warns = [1, 2, 3].map(|id| person.page(&format!("change?id={id}")).contains("to look at"));
     assert_eq!(warns, [false, false, true]);
 }
+
+#[test]
+fn a_replacement_is_a_rival_only_where_it_would_do_otherwise() {
+    let project =
+        Project::with_docs(&[("docs/a.md", "Acme\n\nx\n\nother\n"), ("docs/b.md", "text\n")]);
+    let careful = ["--require-approval"];
+    let ids = [("a", "other", "beside it"), ("b", "text", "more of Acme")]
+        .map(|(page, old, new)| edit(&project, page, old, new, &careful)["proposal"].take());
+    assert_eq!(project.run(&["replace", "Acme", "Zenith", "--yes", "--require-approval"]).code, 0);
+    let (_served, person) = start(&project, &[]);
+    let warns = ids.map(|id| {
+        person
+            .page(&format!("proposal?id={}", id.as_str().unwrap()))
+            .contains("other proposal stale")
+    });
+    assert_eq!(warns, [false, true]);
+}
+
+#[test]
+fn nothing_is_decided_or_written_on_an_empty_mount_point() {
+    let project = Project::with_docs(&[("docs/a.md", "one\n")]);
+    edit(&project, "a", "one", "two", &[]);
+    let (served, person) = start(&project, &["--require-approval"]);
+    let ids = [
+        edit(&project, "a", "two", "three", &["--require-approval"])["proposal"].take(),
+        served.ok("create_page", json!({"title": "New", "content": "text"}))["proposal"].take(),
+    ];
+    let approve = || {
+        ids.each_ref()
+            .map(|id| person.send("approve", &[("id", id.as_str().unwrap())]).status().as_u16())
+    };
+    let [docs, away] = ["docs", "away"].map(|name| project.root().join(name));
+    std::fs::rename(&docs, &away).unwrap();
+    std::fs::create_dir(&docs).unwrap();
+    assert_eq!(approve(), [503; 2]);
+    std::fs::remove_dir(&docs).unwrap();
+    std::fs::rename(&away, &docs).unwrap();
+    // Sent once more, the same decision is still a success.
+    assert_eq!([approve(), approve()], [[303; 2]; 2]);
+    assert!(project.text("docs/a.md") == "three\n" && docs.join("new.md").exists());
+}
+
+#[test]
+fn an_undo_names_all_that_is_in_its_way_and_a_reviewers_own_sitting_is_undone_once() {
+    let project = Project::with_docs(&[("docs/a.md", "n 0\n")]);
+    let (_served, person) = start(&project, &["--author", "ann"]);
+    for n in 0..3 {
+        edit(&project, "a", &format!("n {n}"), &format!("n {}", n + 1), &["--author", "ann"]);
+    }
+    let together = Reviewer::link(&person.page("undo?change=1"), "undo them as well");
+    assert!(person.page(&together).contains("Undo 3 changes?"));
+    let preview = person.page(&Reviewer::link(&person.page("changes"), "Undo all…"));
+    assert!(person.submit(&preview, "Confirm").contains("Saved."));
+    assert!(person.submit(&preview, "Confirm").contains("Undone already"));
+    assert_eq!(project.text("docs/a.md"), "n 0\n");
+}
+
+#[test]
+fn a_shared_server_shows_a_picture_beside_the_wiki_only_if_a_page_does() {
+    let project = Project::with_docs(&[
+        ("docs/a.md", "![a](../shown.png)\n"),
+        ("shown.png", "png"),
+        ("private.png", "png"),
+    ]);
+    let (_served, person) = start(&project, &[]);
+    let status = |name| person.get(&format!("file?path=../{name}.png")).send().unwrap().status();
+    assert_eq!([status("shown"), status("private")], [200, 404]);
+}
