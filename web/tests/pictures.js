@@ -11,7 +11,7 @@ for (const colorScheme of ["light", "dark"]) {
   for (const width of folder ? [1100, 375] : [1000]) {
     const page = await stage.visit({
       colorScheme,
-      viewport: { width, height: folder ? 700 : 420 },
+      viewport: { width, height: folder ? 700 : 600 },
     });
     for (const name of folder ? Object.keys(views) : forDocs[colorScheme]) {
       await page.goto(new URL(views[name], page.url()).href);
