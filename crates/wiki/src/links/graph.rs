@@ -1,6 +1,6 @@
 //! Following a link to its page or file.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashMapExt};
 
@@ -123,11 +123,13 @@ pub(crate) struct CatalogGraph<'a> {
     pub pages: &'a Pages,
     pub namesakes: Namesakes<'a>,
     files: Files<'a>,
+    /// The first answer about each file stands, since another program may move it between two looks.
+    seen_files: Mutex<HashMap<String, bool>>,
 }
 
 impl<'a> CatalogGraph<'a> {
     pub fn new(pages: &'a Pages, files: Files<'a>) -> Self {
-        Self { pages, namesakes: Namesakes::of(pages), files }
+        Self { pages, namesakes: Namesakes::of(pages), files, seen_files: Mutex::default() }
     }
 }
 
@@ -138,7 +140,8 @@ impl Graph for CatalogGraph<'_> {
     }
 
     fn has_file(&self, path: &str) -> bool {
-        self.files.has(path)
+        let mut seen = self.seen_files.lock().unwrap_or_else(PoisonError::into_inner);
+        *seen.entry(path.to_owned()).or_insert_with(|| self.files.has(path))
     }
 
     fn files_named_like(&self, path: &str) -> Vec<String> {
