@@ -10,6 +10,7 @@ mod heading;
 mod meaning;
 mod old_text;
 mod operation;
+mod split;
 mod structure;
 mod target;
 mod verify;
@@ -68,6 +69,8 @@ impl Target<'_> {
             Operation::Move { side, target } => self.move_beside(side, target),
             Operation::SetLevel { level } => self.set_level(level),
             Operation::Delete => self.delete(),
+            Operation::Split { before, text } => self.split(before, text),
+            Operation::Set { .. } | Operation::Unset { .. } => Err(EditError::HasNoKeys),
         }
     }
 }

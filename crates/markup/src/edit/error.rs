@@ -39,6 +39,16 @@ pub enum EditError {
     BadFrontMatter(String),
     #[error("The front matter has no heading, and no place among the sections")]
     FrontMatterHasNoHeading,
+    #[error("Only the front matter has keys to set or unset")]
+    HasNoKeys,
+    #[error(transparent)]
+    Keys(#[from] crate::front_matter::KeysError),
+    #[error(
+        "A heading before `old_text` would stand inside a line, list item, table, quote or code"
+    )]
+    SplitsBlock,
+    #[error("The subsection {0:?} would go to the new heading")]
+    SplitAdopts(String),
     #[error("The edit would change what `[{0}]` stands for in other sections")]
     ShadowsDefinition(String),
     #[error("The edit would remove the definition of `[{0}]`, which other sections use")]

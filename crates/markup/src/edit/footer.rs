@@ -19,6 +19,9 @@ impl Target<'_> {
             // `replace_text` names the very words that it changes, so it may change the footer.
             Operation::ReplaceText { .. }
             | Operation::Rename { .. }
+            | Operation::Split { .. }
+            | Operation::Set { .. }
+            | Operation::Unset { .. }
             | Operation::SetLevel { .. } => false,
         };
         let Some(footer) = may_reach_the_end.then(|| self.page.footer()).flatten() else {

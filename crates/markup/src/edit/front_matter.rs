@@ -4,7 +4,7 @@ use super::error::EditError;
 use super::operation::{Edited, Operation};
 use super::target::Target;
 use crate::lines::{bom_len, trimmed, with_line_ending};
-use crate::{Outline, Reach};
+use crate::{Outline, Reach, front_matter};
 
 impl Target<'_> {
     pub(super) fn edit_front_matter(&self, operation: Operation<'_>) -> Result<Edited, EditError> {
@@ -21,6 +21,7 @@ impl Target<'_> {
             }
         };
         let old = &self.text[span.clone()];
+        let lines_of = |page: String| page[front_matter::lines(&page)].to_owned();
         let lines = match operation {
             Operation::Replace { text } if as_lines(text) == as_lines(old) => old.to_owned(),
             Operation::Replace { text } => as_lines(text),
@@ -28,6 +29,10 @@ impl Target<'_> {
                 self.with_text_replaced(span.clone(), old, new)?
             }
             Operation::Append { text } => [old, &as_lines(text)].concat(),
+            Operation::Set { entries } => {
+                lines_of(front_matter::set_keys(self.text, &as_lines(entries))?)
+            }
+            Operation::Unset { keys } => lines_of(front_matter::unset_keys(self.text, keys)?),
             _ => return Err(EditError::FrontMatterHasNoHeading),
         };
         if lines == old {

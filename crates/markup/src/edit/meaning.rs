@@ -98,7 +98,9 @@ impl Target<'_> {
             return Ok(());
         }
         let (text, at) = match operation {
-            Operation::Insert { text, .. } | Operation::Append { text } => (text, start),
+            Operation::Insert { text, .. }
+            | Operation::Split { text, .. }
+            | Operation::Append { text } => (text, start),
             Operation::Move { side, target } => (
                 &self.text[self.page.movable_span(self.section)],
                 self.offset_beside(side, target)?,
@@ -127,6 +129,7 @@ impl Target<'_> {
         let (Operation::Replace { text }
         | Operation::ReplaceText { new: text, .. }
         | Operation::Append { text }
+        | Operation::Split { text, .. }
         | Operation::Insert { text, .. }) = operation
         else {
             return Ok(());

@@ -1,4 +1,4 @@
-//! Finding the text that `replace_text` names, and saying how to do better when that fails.
+//! Finding the text that `old_text` names, and saying how to do better when that fails.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -19,6 +19,22 @@ impl Target<'_> {
         old: &str,
         new: &str,
     ) -> Result<String, EditError> {
+        let (body, found) = (&self.text[lines.clone()], self.only_place(lines.clone(), old)?);
+        let at = found.start - lines.start;
+        let change = narrowest(at, &self.text[found], &with_line_ending(new, self.eol));
+        let mut text = self.page.syntax().splice(body, &[change]);
+        if body.ends_with(['\n', '\r']) && !text.is_empty() && !text.ends_with(['\n', '\r']) {
+            text.push_str(self.eol);
+        }
+        Ok(text)
+    }
+
+    /// Where in the page the one occurrence of `old` within `lines` is.
+    pub(super) fn only_place(
+        &self,
+        lines: Range<usize>,
+        old: &str,
+    ) -> Result<Range<usize>, EditError> {
         if old.is_empty() {
             return Err(EditError::EmptyOldText);
         }
@@ -36,12 +52,7 @@ impl Target<'_> {
             numbers.dedup();
             return Err(EditError::OldTextRepeated(numbers));
         }
-        let change = narrowest(at, found, &with_line_ending(new, self.eol));
-        let mut text = self.page.syntax().splice(body, &[change]);
-        if body.ends_with(['\n', '\r']) && !text.is_empty() && !text.ends_with(['\n', '\r']) {
-            text.push_str(self.eol);
-        }
-        Ok(text)
+        Ok(lines.start + at..lines.start + at + found.len())
     }
 
     /// The very text elsewhere on the page, or else the most similar lines of the body.

@@ -13,14 +13,43 @@ pub enum Side {
 /// `Target` names the section that a move goes beside: an anchor at first, then a [`SectionId`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operation<'a, Target = SectionId> {
-    Replace { text: &'a str },
-    ReplaceText { old: &'a str, new: &'a str },
-    Append { text: &'a str },
-    Insert { side: Side, text: &'a str },
-    Rename { text: &'a str },
-    Move { side: Side, target: Target },
-    SetLevel { level: usize },
+    Replace {
+        text: &'a str,
+    },
+    ReplaceText {
+        old: &'a str,
+        new: &'a str,
+    },
+    Append {
+        text: &'a str,
+    },
+    Insert {
+        side: Side,
+        text: &'a str,
+    },
+    /// The text starts with a heading, which takes over the body from `before` on.
+    Split {
+        before: &'a str,
+        text: &'a str,
+    },
+    Rename {
+        text: &'a str,
+    },
+    Move {
+        side: Side,
+        target: Target,
+    },
+    SetLevel {
+        level: usize,
+    },
     Delete,
+    /// Lines of `key: value`, for the front matter.
+    Set {
+        entries: &'a str,
+    },
+    Unset {
+        keys: &'a str,
+    },
 }
 
 impl<'a, Target> Operation<'a, Target> {
@@ -37,6 +66,9 @@ impl<'a, Target> Operation<'a, Target> {
             Self::Move { side, target } => Operation::Move { side, target: find(target)? },
             Self::SetLevel { level } => Operation::SetLevel { level },
             Self::Delete => Operation::Delete,
+            Self::Split { before, text } => Operation::Split { before, text },
+            Self::Set { entries } => Operation::Set { entries },
+            Self::Unset { keys } => Operation::Unset { keys },
         })
     }
 }

@@ -12,7 +12,16 @@ use crate::{Heading, Reach, SectionId, TOP};
 
 impl Target<'_> {
     pub(super) fn insert(&self, side: Side, text: &str) -> Result<Edited, EditError> {
-        let at = self.offset_beside(side, self.section)?;
+        let spliced = self.insert_at(self.offset_beside(side, self.section)?, text)?;
+        if self.section != SectionId::TOP {
+            check_adoption(spliced.fresh_headings(), spliced.page.sections.get(spliced.fresh.end))?;
+        }
+        let shift = if side == Side::Before { spliced.fresh.len() } else { 0 };
+        Ok(spliced.edited(Some(SectionId(self.section.0 + shift))))
+    }
+
+    /// Puts new sections at the start of a line.
+    pub(super) fn insert_at(&self, at: usize, text: &str) -> Result<Spliced, EditError> {
         let text = with_line_ending(trimmed(text), self.eol);
         let level = self.page.heading(self.section).level;
         let text = self.page.syntax().dialect().beside(&text, self.text, level);
@@ -34,12 +43,7 @@ impl Target<'_> {
                 _ => Err(EditError::DamagesHeading(own[0].text.clone())),
             }
         })?;
-        check_siblings(&spliced)?;
-        if self.section != SectionId::TOP {
-            check_adoption(spliced.fresh_headings(), spliced.page.sections.get(spliced.fresh.end))?;
-        }
-        let shift = if side == Side::Before { spliced.fresh.len() } else { 0 };
-        Ok(spliced.edited(Some(SectionId(self.section.0 + shift))))
+        check_siblings(&spliced).map(|()| spliced)
     }
 
     pub(super) fn move_beside(&self, side: Side, target: SectionId) -> Result<Edited, EditError> {
@@ -120,7 +124,7 @@ fn check_siblings(spliced: &Spliced) -> Result<(), EditError> {
 }
 
 /// Sections put above a deeper heading would take it from its parent.
-fn check_adoption(placed: &[Heading], next: Option<&Heading>) -> Result<(), EditError> {
+pub(super) fn check_adoption(placed: &[Heading], next: Option<&Heading>) -> Result<(), EditError> {
     match next {
         Some(next) if placed.iter().any(|heading| heading.level < next.level) => {
             Err(EditError::Adopts(next.text.clone()))

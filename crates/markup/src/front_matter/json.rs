@@ -28,3 +28,18 @@ pub(super) fn set(source: &str, key: &str, value: &serde_json::Value) -> Option<
     let gap = &inside[..inside.len() - inside.trim_start().len()];
     Some(format!("{{{gap}{}: {value},{inside}", serde_json::Value::from(key)))
 }
+
+/// The object without `key`.
+pub(super) fn unset(source: &str, key: &str) -> Option<String> {
+    let object: Object<'_> = serde_json::from_str(source).ok()?;
+    let end_of =
+        |value: &RawValue| value.get().as_ptr().addr() - source.as_ptr().addr() + value.get().len();
+    let end = end_of(object.iter().find(|(own, _)| own.eq_ignore_ascii_case(key))?.1);
+    let earlier = object.values().map(|value| end_of(value)).filter(|other| *other < end).max();
+    // A member takes the comma before it along, and the first one takes the comma after it.
+    let (start, rest) = match earlier {
+        Some(start) => (start, &source[end..]),
+        None => (1, source[end..].trim_start().strip_prefix(',').unwrap_or(&source[end..])),
+    };
+    Some([&source[..start], rest].concat())
+}

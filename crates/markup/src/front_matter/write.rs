@@ -9,7 +9,7 @@ use super::metadata::Metadata;
 use super::{json, toml};
 use crate::lines::{bom_len, line_end, line_ending, next_line, with_line_ending};
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("The front matter is laid out in a way that does not let `{0}` be changed alone")]
 pub struct Unwritable(pub String);
 
@@ -109,7 +109,7 @@ fn reads_as(page: &str, key: &str, wanted: &Metadata) -> bool {
 }
 
 /// A key's value: from after the colon to the end of its last line.
-fn value_span(page: &str, block: Range<usize>, key: &str) -> Option<Range<usize>> {
+pub(super) fn value_span(page: &str, block: Range<usize>, key: &str) -> Option<Range<usize>> {
     let starts = std::iter::successors(Some(block.start), |&at| Some(next_line(page, at)));
     let lines: Vec<(usize, &str)> = starts
         .take_while(|&at| at < block.end)
@@ -180,7 +180,7 @@ fn rewritten(page: &str, span: Range<usize>, value: Value<'_>) -> String {
 }
 
 /// Cuts a line before the blanks that lead to its comment.
-fn split_comment(line: &str) -> (&str, &str) {
+pub(super) fn split_comment(line: &str) -> (&str, &str) {
     let (mut open_quote, mut previous) = (None, ' ');
     for (at, c) in line.char_indices() {
         match (open_quote, c) {
