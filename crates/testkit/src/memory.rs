@@ -8,9 +8,10 @@ use wikismith_markup::front_matter::Metadata;
 use wikismith_markup::{Link, Syntax};
 use wikismith_wiki::{
     Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, Changed, Commit, Destination,
-    Error, ErrorKind, Feed, History, LinkRules, LinkTarget, Loaded, Lookup, Names, Node, Outcome,
-    Page, PageId, PageOrFile, PageRef, PageState, Provider, Queries, Reader, Result, Revision,
-    RevisionId, Saved, SavedPage, Space, Spelling, Stamp, Store, Touched, Version, Writer, digest,
+    Error, ErrorKind, Feed, History, LinkRules, LinkTarget, ListedPage, Loaded, Lookup, Names,
+    Node, Outcome, Page, PageId, PageOrFile, PageRef, PageState, Provider, Queries, Reader, Result,
+    Revision, RevisionId, Saved, SavedPage, Space, Spelling, Stamp, Store, Touched, Version,
+    Writer, digest,
 };
 
 use crate::behaviour::Subject;
@@ -59,10 +60,10 @@ impl Reader for MemoryStore {
 }
 
 impl Queries for MemoryStore {
-    fn list(&self, space: &Space) -> Result<Vec<PageRef>> {
+    fn list(&self, space: &Space) -> Result<Vec<ListedPage>> {
         let pages = self.pages();
         let ids = pages.keys().filter(|id| space.contains(id));
-        Ok(ids.filter_map(|id| current(&pages, id)).map(Page::to_ref).collect())
+        Ok(ids.filter_map(|id| current(&pages, id)).map(|page| page.to_ref().into()).collect())
     }
 }
 
@@ -206,7 +207,7 @@ impl Feed for MemoryStore {
     }
 
     fn ids(&self) -> Result<Vec<PageId>> {
-        Ok(self.list(Space::TOP)?.into_iter().map(|page| page.id).collect())
+        Ok(self.list(Space::TOP)?.into_iter().map(|page| page.page.id).collect())
     }
 }
 

@@ -7,8 +7,15 @@ use wikismith_wiki::{ChangeSet, Error, Result};
 use crate::call::Call;
 use crate::paging::{Cursor, bad_cursor};
 
+/// The diff of a write that is saved or proposed comes whole up to this length.
+const WHOLE_BYTES: usize = 2_048;
 /// Enough to see what kind of change it is.
 pub(crate) const SAMPLE_BYTES: usize = 1_200;
+/// A sample shrinks, down to this, so that its reply stays within [`BRIEF_REPLY_BYTES`].
+const LEAST_SAMPLE_BYTES: usize = 400;
+const BRIEF_REPLY_BYTES: usize = 2_800;
+/// Starts the cursor that follows the sample of a plan.
+pub(crate) const AFTER_SAMPLE: &str = "more:";
 /// Room for the keys that say how to go on.
 const MORE_BYTES: usize = 100;
 /// The lists in a reply may be cut, so they never leave a diff less than this part of the room.
@@ -90,23 +97,28 @@ impl Call<'_> {
         shown: Shown<'_>,
         rest: &impl Serialize,
     ) -> Result<Option<DiffPart>> {
-        let (cursor, is_sample) = match shown {
+        let only_creates =
+            !changes.is_empty() && changes.pages().iter().all(|change| change.old().is_none());
+        let (cursor, is_brief) = match shown {
             Shown::Nothing => return Ok(None),
-            Shown::Edits
-                if changes.pages().iter().all(|change| change.old().is_none())
-                    && !changes.is_empty() =>
-            {
-                return Ok(None);
-            }
-            Shown::Whole | Shown::Edits => (None, false),
-            Shown::Sample => (None, true),
+            Shown::Edits if only_creates => return Ok(None),
+            Shown::Brief | Shown::Edits => (None, true),
+            Shown::Whole => (None, false),
             Shown::Plan(cursor) => (Some(cursor), cursor.is_none()),
             Shown::Preview(cursor) => (Some(cursor), false),
         };
-        let most = if is_sample && self.client.budget.is_paged { SAMPLE_BYTES } else { usize::MAX };
-        let part =
-            self.piece_of(&changes.diff(), cursor.flatten(), self.room_beside(rest).min(most))?;
-        Ok(Some(DiffPart { next_cursor: cursor.and(part.next_cursor), ..part }))
+        let (diff, mut room) = (changes.diff(), self.room_beside(rest));
+        let left = BRIEF_REPLY_BYTES.saturating_sub(wikismith_reply::size(rest));
+        let whole = if cursor.is_some() { left.min(WHOLE_BYTES) } else { WHOLE_BYTES };
+        if is_brief && self.client.budget.is_paged && diff.len() > whole {
+            room = room.min(left.clamp(LEAST_SAMPLE_BYTES, SAMPLE_BYTES));
+        }
+        let place = cursor.flatten().map(|cursor| cursor.trim_start_matches(AFTER_SAMPLE));
+        let part = self.piece_of(&diff, place, room)?;
+        let mark = if is_brief { AFTER_SAMPLE } else { "" };
+        let next_cursor =
+            cursor.and(part.next_cursor).map(|next| Whole(format!("{mark}{}", *next)));
+        Ok(Some(DiffPart { next_cursor, ..part }))
     }
 }
 
@@ -114,10 +126,11 @@ impl Call<'_> {
 #[derive(Clone, Copy)]
 pub enum Shown<'a> {
     Nothing,
-    Sample,
+    /// All of a short one, and a sample of a longer one.
+    Brief,
     /// As much as fits.
     Whole,
-    /// The same, unless it only repeats the caller's own text for a new page.
+    /// As [`Shown::Brief`], unless it only repeats the caller's own text for a new page.
     Edits,
     /// A sample at first, and from the caller's cursor on as much as fits.
     Plan(Option<&'a str>),
@@ -126,11 +139,15 @@ pub enum Shown<'a> {
 }
 
 impl<'a> Shown<'a> {
+    pub(crate) fn of_write(is_dry_run: bool) -> Self {
+        if is_dry_run { Self::Whole } else { Self::Brief }
+    }
+
     /// For a job on several pages. One that is saved must not be made again for the sake of a piece.
     pub(crate) fn of_job(is_dry_run: bool, cursor: Option<&'a str>) -> Result<Self> {
         match cursor.filter(|cursor| !cursor.is_empty()) {
             cursor if is_dry_run => Ok(Self::Preview(cursor)),
-            None => Ok(Self::Sample),
+            None => Ok(Self::Brief),
             Some(_) => Err(Error::invalid(
                 "`cursor` goes only with a preview or a plan",
                 "For the diff of a saved change, use get_diff.",

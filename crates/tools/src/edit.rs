@@ -31,6 +31,8 @@ pub enum OperationName {
     SetLevel,
     Delete,
     Extract,
+    Set,
+    Unset,
 }
 
 impl std::fmt::Display for OperationName {
@@ -50,7 +52,8 @@ impl OperationName {
             Self::Replace => &["include_subsections", "allow_shrink"],
             Self::ReplaceText => &["old_text", "include_subsections"],
             Self::Append | Self::Delete => &["include_subsections"],
-            Self::InsertBefore | Self::InsertAfter | Self::Extract => &[],
+            Self::InsertBefore => &["old_text"],
+            Self::InsertAfter | Self::Extract | Self::Set | Self::Unset => &[],
             Self::Rename => &["repair_links"],
             Self::MoveBefore | Self::MoveAfter => &["target_anchor", "target_page"],
             Self::SetLevel => &["level"],
@@ -60,18 +63,24 @@ impl OperationName {
 
 #[derive(Debug, Clone, Default, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct EditOptions {
-    /// Default: replace (the body), or replace_text if old_text is given. Inserted text starts
-    /// with a heading. move_*, set_level and delete take no text. extract makes the section a new
-    /// page, titled new_text, and leaves a link
+    /// Default: replace (the body), or replace_text if old_text is given. Inserted text starts with
+    /// a heading; insert_before with old_text splits the section there. move_*, set_level and
+    /// delete take no text. extract makes the section a new page, titled new_text, and leaves a
+    /// link. In (front matter), set takes lines of key: value, and unset takes keys
+    #[schemars(
+        title = "Default: replace, or replace_text with old_text. insert_* text starts with a heading; insert_before with old_text splits there. extract makes a page titled new_text. set takes key: value lines, unset keys"
+    )]
     #[arg(short, long, help = "[default: replace, or replace_text with --old-text]")]
     pub operation: Option<OperationName>,
     /// Literal text that occurs once in the body
+    #[schemars(title = "Occurs once in the body")]
     #[arg(long, visible_alias = "old", allow_hyphen_values = true, value_name = "TEXT")]
     pub old_text: Option<String>,
     /// For move_*
     #[arg(long = "target", value_name = "SECTION", help = "The section to move beside")]
     pub target_anchor: Option<String>,
     /// For move_*: the page to move it to. Links follow
+    #[schemars(title = "For move_*")]
     #[arg(long, value_name = "PAGE", help = "The page to move the section to")]
     pub target_page: Option<String>,
     /// For set_level
@@ -113,7 +122,7 @@ impl EditOptions {
         options.into_iter().filter_map(|(name, is_given)| is_given.then_some(name))
     }
 
-    pub(crate) fn is_transfer(&self) -> bool {
+    fn is_transfer(&self) -> bool {
         self.operation == Some(OperationName::Extract) || self.target_page.is_some()
     }
 
@@ -152,11 +161,12 @@ impl EditOptions {
             let message = format!("The operation \"{name}\" {problem} `{argument}`");
             Error::invalid(message, Hint::Takes(takes))
         };
-        // Subsections always go along, so it is no fault to ask for that.
+        // Subsections always go along with a transfer, so it is no fault to ask for that.
+        let splits = name == Name::InsertBefore && self.old_text.is_some();
         let is_taken = |option: &&str| {
             ["operation", "repair_links"].contains(option)
                 || name.options().contains(option)
-                || self.is_transfer() && *option == "include_subsections"
+                || (splits || self.is_transfer()) && *option == "include_subsections"
         };
         let ignored = self.given().find(|option| !is_taken(option));
         if let Some(ignored) = ignored.or(text.filter(|_| !name.takes_text()).map(|_| text_name)) {
@@ -182,7 +192,12 @@ impl EditOptions {
                 new: text()?,
             },
             Name::Append => Operation::Append { text: text()? },
-            Name::InsertBefore => Operation::Insert { side: Side::Before, text: text()? },
+            Name::InsertBefore => match &self.old_text {
+                Some(before) => Operation::Split { before, text: text()? },
+                None => Operation::Insert { side: Side::Before, text: text()? },
+            },
+            Name::Set => Operation::Set { entries: text()? },
+            Name::Unset => Operation::Unset { keys: text()? },
             Name::InsertAfter => Operation::Insert { side: Side::After, text: text()? },
             Name::Rename => Operation::Rename { text: text()? },
             Name::MoveBefore => Operation::Move { side: Side::Before, target: target()? },

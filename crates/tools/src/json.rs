@@ -8,4 +8,5 @@ mod tool;
 
 pub use arguments::edits_in;
 pub use reference::reference;
+pub(crate) use schema::without_titles;
 pub use tool::{ALL, Tool, find};

@@ -12,6 +12,8 @@ pub const SEARCH_LIMIT: usize = 10;
 /// For the lists that are as long as the budget allows.
 pub const NO_LIMIT: usize = usize::MAX;
 const MOST: usize = 50;
+/// The room for a list that only shows what kind of pages a write has touched.
+const SHORT_LIST_BYTES: usize = 500;
 const AFTER: &str = "after:";
 
 pub type Cursor = Whole<String>;
@@ -55,6 +57,21 @@ pub(crate) fn cursor_after(name: &str) -> Cursor {
 /// The cursor for [`Paging::skip`], once `count` more items have been seen.
 pub(crate) fn counting_from<T>(skip: usize) -> impl Fn(usize, &T) -> Cursor {
     move |count, _| Whole((skip + count).to_string())
+}
+
+/// Cuts a list to its first few items. Returns the flag that says so.
+pub(crate) fn keep_start<T: Serialize>(items: &mut Vec<T>) -> Option<bool> {
+    keep_within(items, SHORT_LIST_BYTES)
+}
+
+pub(crate) fn keep_within<T: Serialize>(items: &mut Vec<T>, room: usize) -> Option<bool> {
+    let mut used = 0;
+    let fitting = items.iter().position(|item| {
+        used += size(item) + 1;
+        used > room
+    })?;
+    items.truncate(fitting);
+    Some(true)
 }
 
 impl Call<'_> {

@@ -11,6 +11,7 @@ use wikismith_markup::{Outline, Reach, SectionId};
 use wikismith_reply::{Rows, Whole, size, size_when_cut, start_within};
 use wikismith_wiki::{
     Error, Extent, Page, Result, Section, SectionVersion, StaleSource, Version, Wiki, find_section,
+    section_of_fragment,
 };
 
 use super::content::{Content, More, select};
@@ -34,6 +35,7 @@ pub struct View {
     #[arg(long = "outline", visible_alias = "outline-only", help = "Only the outline")]
     pub outline_only: bool,
     /// Literal text; returns the matching lines
+    #[schemars(title = "Only lines with this text")]
     #[arg(long, allow_hyphen_values = true)]
     pub find: Option<String>,
     /// 1-based; counted within the section, if one is given
@@ -47,6 +49,10 @@ pub struct View {
     /// Read this old revision
     #[arg(long)]
     pub revision: Option<String>,
+    /// The anchor in the page's name, which stands for `section`.
+    #[serde(skip)]
+    #[arg(skip)]
+    pub fragment: Option<String>,
 }
 
 /// `About` is what the tool says about the page as a whole.
@@ -116,7 +122,9 @@ pub struct Match {
 }
 
 impl View {
-    pub(crate) fn page(&self, wiki: &Wiki, name: &str) -> Result<Page> {
+    pub(crate) fn page(&mut self, wiki: &Wiki, name: &str) -> Result<Page> {
+        let (name, anchor) = wiki.split_anchor(name);
+        self.fragment = anchor.filter(|_| !self.outline_only).map(str::to_owned);
         if let Some(message) = self.ignored_argument() {
             return Err(Error::invalid(message, "Leave that argument out, then retry."));
         }
@@ -127,7 +135,7 @@ impl View {
     }
 
     fn ignored_argument(&self) -> Option<&'static str> {
-        if self.include_subsections && self.section.is_none() {
+        if self.include_subsections && self.section.is_none() && self.fragment.is_none() {
             Some("`include_subsections` needs `section`")
         } else if self.outline_only && (self.section.is_some() || self.find.is_some()) {
             Some("`outline_only` goes with neither `section` nor `find`")
@@ -147,8 +155,11 @@ impl View {
         about: About,
     ) -> Result<Reading<About>> {
         let outline = page.outline();
-        let section =
-            self.section.as_deref().map(|name| find_section(&outline, name)).transpose()?;
+        let section = match (&self.section, &self.fragment) {
+            (Some(name), _) => Some(find_section(&outline, name)?),
+            (None, Some(fragment)) => Some(section_of_fragment(&outline, fragment)?),
+            (None, None) => None,
+        };
         let mut head = Head {
             about,
             version: page.version.clone(),

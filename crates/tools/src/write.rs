@@ -12,6 +12,7 @@ use wikismith_wiki::{
 use crate::call::Call;
 use crate::diff::{DiffPart, Shown};
 use crate::operation::{Operation, Rerun};
+use crate::paging::keep_start;
 use crate::toolset::{Effect, Toolset};
 
 /// How the notice of a proposal ends.
@@ -40,11 +41,14 @@ pub trait Write: Serialize + DeserializeOwned {
 
     fn keys(&self, planned: Self::Planned, done: &Done, shared: &mut Shared) -> Self::Keys;
 
+    /// Cuts the lists that the caller can do without, for one who pays for each byte.
+    fn shorten(&self, _keys: &mut Self::Keys) {}
+
     fn is_dry_run(&self) -> bool {
         false
     }
 
-    /// How much of the diff the reply shows. A proposal shows all that fits.
+    /// How much of the diff the reply shows. A proposal always shows some.
     fn diff(&self) -> Result<Shown<'_>> {
         Ok(Shown::Nothing)
     }
@@ -77,6 +81,9 @@ pub struct Shared {
     pub change: Option<ChangeId>,
     pub notice: Option<String>,
     pub links_repaired: Option<Vec<PageId>>,
+    pub links_repaired_count: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    links_repaired_truncated: Option<bool>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub link_warnings: Vec<LinkWarning>,
     pub unrepaired: Option<Vec<Mention>>,
@@ -117,7 +124,7 @@ impl<W: Write> Operation for W {
         }
         let proposal = propose(call, &self, &mut done)?;
         let is_saved = mode != Mode::Preview && proposal.is_none();
-        let shown = if proposal.is_some() { Shown::Whole } else { shown };
+        let shown = if proposal.is_some() { Shown::Brief } else { shown };
         let mut shared = Shared {
             changed: !done.changes.is_empty() && proposal.is_none(),
             dry_run: (mode == Mode::Preview).then_some(true),
@@ -128,12 +135,22 @@ impl<W: Write> Operation for W {
             change: done.change.clone(),
             notice: done.notice.text(),
             links_repaired: Some(done.links_repaired.clone()).filter(|pages| !pages.is_empty()),
+            links_repaired_count: Some(done.links_repaired.len()).filter(|count| *count > 0),
+            links_repaired_truncated: None,
             link_warnings: std::mem::take(&mut done.link_warnings),
             unrepaired_count: done.unrepaired.as_ref().map(|found| found.count),
             unrepaired: done.unrepaired.take().map(|found| found.lines),
             diff: None,
         };
         let mut reply = WriteReply { keys: self.keys(planned, &done, &mut shared), shared };
+        if call.client.budget.is_paged {
+            self.shorten(&mut reply.keys);
+            // A preview has no change whose diff would name the rest.
+            if matches!(shown, Shown::Brief | Shown::Edits | Shown::Plan(None)) {
+                let repaired = reply.shared.links_repaired.as_mut();
+                reply.shared.links_repaired_truncated = repaired.and_then(keep_start);
+            }
+        }
         reply.shared.diff = call.diff_of_write(&done.changes, shown, &reply)?;
         Ok(reply)
     }

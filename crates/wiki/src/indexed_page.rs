@@ -128,7 +128,8 @@ impl Indexed for IndexedPage {
 }
 
 /// The short values of a page's front matter, in lower case. They are one string of
-/// `key NUL value NUL` pairs, since a large wiki has hundreds of thousands of them.
+/// `key NUL value NUL` pairs, since a large wiki has hundreds of thousands of them. A key
+/// whose values are not kept has an empty one.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Properties(Box<str>);
 
@@ -143,19 +144,35 @@ impl Properties {
         for (key, _) in metadata.iter() {
             let values = metadata.list(key);
             let key = key.to_lowercase();
-            if Self::KEPT_ELSEWHERE.contains(&&*key) || key.contains('\0') {
+            if key.contains('\0') {
                 continue;
             }
-            let is_kept =
-                |value: &&String| value.len() <= Self::LONGEST_VALUE && !value.contains('\0');
+            let is_kept = |value: &&String| {
+                value.len() <= Self::LONGEST_VALUE
+                    && !value.contains('\0')
+                    && !Self::KEPT_ELSEWHERE.contains(&&*key)
+            };
+            let before = packed.len();
             for value in values.iter().filter(is_kept).take(Self::MOST_VALUES) {
                 packed.extend([&key, "\0", &value.trim().to_lowercase(), "\0"]);
+            }
+            if packed.len() == before {
+                packed.extend([&key, "\0\0"]);
             }
         }
         Self(packed.into())
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.pairs().filter(|(_, value)| !value.is_empty())
+    }
+
+    /// Whether the front matter has this key, which is given in lower case, with any value or none.
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.pairs().any(|(own, _)| own == key)
+    }
+
+    fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
         let mut pieces = self.0.split_terminator('\0');
         std::iter::from_fn(move || pieces.next().zip(pieces.next()))
     }

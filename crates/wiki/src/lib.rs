@@ -83,12 +83,12 @@ pub use names::{
 };
 pub use naming::{Lookup, Names};
 pub use notice::Notice;
-pub use page::{InBin, Page, PageFacts, PageFile, PageRef, Revision, sections_changed};
+pub use page::{InBin, ListedPage, Page, PageFacts, PageFile, PageRef, Revision, sections_changed};
 pub use pattern::{Pattern, PatternOptions};
 pub use permissions::{Permissions, Readable, Writable};
 pub use record::{ChangeRecord, PageState, Touched};
 pub use refusal::check_shrink;
-pub use section::find_section;
+pub use section::{find_section, section_of_fragment};
 pub use selection::{Condition, Order, Selection};
 pub use store::{
     Capabilities, Changed, Commit, Feed, FileState, FolderMove, History, Listed, Listing, Loaded,

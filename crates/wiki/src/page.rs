@@ -12,6 +12,21 @@ pub struct PageRef {
     pub title: String,
 }
 
+/// A row of a list of pages.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct ListedPage {
+    #[serde(flatten)]
+    pub page: PageRef,
+    /// `None` where it would cost a request of its own.
+    pub version: Option<Version>,
+}
+
+impl From<PageRef> for ListedPage {
+    fn from(page: PageRef) -> Self {
+        Self { page, version: None }
+    }
+}
+
 /// The file that holds a page, in a wiki of files. An id does not tell its extension, nor always
 /// its folder.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

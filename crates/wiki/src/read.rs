@@ -24,7 +24,7 @@ pub(crate) use grep::scan;
 pub use grep::{Grep, GrepLine, grep};
 pub use links::{Backlink, Neighbours, backlinks, neighbours};
 pub use lint::{LintReport, ReferenceCounts, lint, why_no_pages};
-pub use list::{Listing, list};
+pub use list::{Listing, list, with_versions};
 pub use revisions::{
     compare_revisions, diff_revisions, revision, revisions, revisions_and_commits,
 };

@@ -1,6 +1,7 @@
 //! Why an edit is refused, and what to do instead.
 
 use wikismith_markup::edit::EditError;
+use wikismith_markup::front_matter::KeysError;
 
 use crate::{Detail, Error, ErrorKind, Hint, Result};
 
@@ -89,9 +90,26 @@ pub(crate) fn refusal(error: EditError) -> Error {
             UnsafeEdit,
             "Read the section (front matter), and give lines in its format, each key once.",
         ),
-        EditError::FrontMatterHasNoHeading => {
-            (InvalidArgument, "Use the operation replace, replace_text or append on it.")
+        EditError::FrontMatterHasNoHeading => (
+            InvalidArgument,
+            "Use the operation set, unset, replace, replace_text or append on it.",
+        ),
+        EditError::HasNoKeys => (InvalidArgument, "Name (front matter) as the section."),
+        EditError::Keys(KeysError::Unwritable(_)) => {
+            (UnsafeEdit, "Read the section (front matter), and change it with replace_text.")
         }
+        EditError::Keys(_) => (
+            InvalidArgument,
+            "For set, give YAML lines such as `status: draft`. For unset, give the keys alone.",
+        ),
+        EditError::SplitsBlock => (
+            UnsafeEdit,
+            "Give the first words of a paragraph, list or other whole block as `{old_text}`.",
+        ),
+        EditError::SplitAdopts(_) => (
+            UnsafeEdit,
+            "Make the new heading as deep as that one. Or read with {include_subsections} and set it here too.",
+        ),
         EditError::ShadowsDefinition(_) => (
             UnsafeEdit,
             "Choose another label. To change the definition itself, use replace_text on it.",

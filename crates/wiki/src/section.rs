@@ -24,3 +24,13 @@ pub fn find_section(outline: &Outline<'_>, name: &str) -> Result<SectionId> {
         }
     })
 }
+
+/// The section that a link with this fragment leads into. That may name a place in its body too.
+pub fn section_of_fragment(outline: &Outline<'_>, fragment: &str) -> Result<SectionId> {
+    let fragment = percent_encoding::percent_decode_str(fragment).decode_utf8_lossy();
+    find_section(outline, &fragment).or_else(|miss| {
+        let anchors = outline.syntax().survey(outline.text()).anchors;
+        let named = anchors.iter().find(|anchor| anchor.id == fragment && anchor.offset > 0);
+        named.map(|anchor| outline.section_at(anchor.offset)).ok_or(miss)
+    })
+}

@@ -8,11 +8,19 @@ use jiff::Timestamp;
 use crate::wiki::dates::Dates;
 use crate::{Error, IndexedPage, PageRef, Result, Space, Wiki};
 
-/// `key=value`, in any letter case. A list needs only one such item.
+/// `key=value`, `key` or `!key`, in any letter case.
 #[derive(Debug, Clone)]
 pub struct Condition {
     key: String,
-    value: String,
+    test: Test,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Test {
+    /// A list needs only one such item.
+    Equals(String),
+    Present,
+    Absent,
 }
 
 impl FromStr for Condition {
@@ -20,19 +28,21 @@ impl FromStr for Condition {
 
     fn from_str(text: &str) -> Result<Self> {
         let plain = |part: &str| part.trim().trim_matches(['"', '\'']).to_lowercase();
-        let parts =
-            text.split_once('=').map(|(key, value)| Self { key: plain(key), value: plain(value) });
-        // `a!=b` and `a>=b` would otherwise find nothing, and look like an answer.
-        let is_sound = |Self { key, value }: &Self| {
-            !key.is_empty()
-                && !key.ends_with(['!', '<', '>', '~'])
-                && !value.is_empty()
-                && !value.starts_with('=')
+        let (key, test) = match (text.split_once('='), text.trim().strip_prefix('!')) {
+            (Some((key, value)), _) => (plain(key), Test::Equals(plain(value))),
+            (None, Some(key)) => (plain(key), Test::Absent),
+            (None, None) => (plain(text), Test::Present),
         };
-        parts.filter(is_sound).ok_or_else(|| {
-            let hint = "Write each as key=value, such as tag=ops or status=draft.";
-            Error::invalid(format!("{text:?} is no condition"), hint)
-        })
+        // `a!=b`, `a>b` and `a: b` would otherwise find nothing, and look like an answer.
+        let is_sound = match &test {
+            Test::Equals(value) => !value.is_empty() && !value.starts_with('='),
+            Test::Present | Test::Absent => !key.contains(": ") && !key.starts_with("tag:"),
+        };
+        if !is_sound || key.is_empty() || key.contains(['!', '<', '>', '~']) {
+            let hint = "Write each as key=value, such as tag=ops or status=draft. `status` takes the pages that have that key, and `!status` those that lack it.";
+            return Err(Error::invalid(format!("{text:?} is no condition"), hint));
+        }
+        Ok(Self { key, test })
     }
 }
 
@@ -43,17 +53,20 @@ impl Condition {
 
     /// `project/alpha` lies within the tag `project`.
     fn takes_tag(&self, tag: &str) -> bool {
+        let Test::Equals(wanted) = &self.test else { return true };
         let tag = tag.trim_start_matches('#').to_lowercase();
-        let rest = tag.strip_prefix(self.value.trim_start_matches('#'));
+        let rest = tag.strip_prefix(wanted.trim_start_matches('#'));
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
     fn holds_for(&self, page: &IndexedPage) -> bool {
-        match &*self.key {
+        let is_found = match (&*self.key, &self.test) {
             _ if self.is_about_tags() => page.tags.iter().any(|tag| self.takes_tag(tag)),
-            "title" => page.title.to_lowercase() == self.value,
-            _ => page.properties.iter().any(|(key, value)| key == self.key && value == self.value),
-        }
+            ("title", Test::Equals(wanted)) => page.title.to_lowercase() == *wanted,
+            (key, Test::Equals(wanted)) => page.properties.iter().any(|pair| pair == (key, wanted)),
+            (key, Test::Present | Test::Absent) => page.properties.has(key),
+        };
+        is_found != (self.test == Test::Absent)
     }
 }
 
@@ -97,7 +110,8 @@ impl Selection {
     /// it takes all.
     pub(crate) fn on_server(&self, wiki: &Wiki, space: &Space) -> Result<Option<Vec<PageRef>>> {
         let uses_dates = self.updated_since.is_some() || self.order == Some(Order::Updated);
-        if uses_dates || !self.conditions.iter().all(Condition::is_about_tags) {
+        let can_be_asked = |one: &Condition| one.is_about_tags() && one.test != Test::Absent;
+        if uses_dates || !self.conditions.iter().all(can_be_asked) {
             return Err(cannot_select());
         }
         let mut taken: Option<Vec<PageRef>> = None;
@@ -134,6 +148,6 @@ impl Order {
 
 /// For a wiki of whose pages we keep nothing.
 pub(crate) fn cannot_select() -> Error {
-    let hint = "Leave out `updated_since`, `sort`, and each `where` but those for tags.";
+    let hint = "Leave out `updated_since`, `sort`, and each `where` but `tag=NAME`.";
     Error::unsupported("choose or sort pages by what they hold").with_hint(hint)
 }

@@ -25,7 +25,7 @@ pub use import::{Imported, import};
 pub(crate) use move_folder::move_contents;
 pub use move_folder::move_folder;
 pub use move_page::{MoveTo, move_page};
-pub use replace::{Replace, Replaced, Skipped, replace};
+pub use replace::{Replace, Replaced, Skipped, Use, replace};
 pub use restore::{Restore, restore};
 pub use transfer::{Transfer, merge, transfer};
 pub use undo::undo;

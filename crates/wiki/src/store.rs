@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use wikismith_markup::Syntax;
 
 use crate::{
-    Author, ChangeId, ChangeRecord, ChangeSet, Deadline, Error, FilePath, Issue, Note, Notice,
-    Page, PageId, PageOrFile, PageRef, PageState, Place, Result, Revision, RevisionId, Space,
-    Version,
+    Author, ChangeId, ChangeRecord, ChangeSet, Deadline, Error, FilePath, Issue, ListedPage, Note,
+    Notice, Page, PageId, PageOrFile, PageRef, PageState, Place, Result, Revision, RevisionId,
+    Space, Version,
 };
 
 /// What a store can do. Callers ask this, and never what the store is called.
@@ -163,7 +163,7 @@ pub struct FolderMove {
 /// [`Capabilities`] names [`Provider::Store`] for it.
 pub trait Queries {
     /// The pages in `space` and below it, in any order.
-    fn list(&self, _space: &Space) -> Result<Vec<PageRef>> {
+    fn list(&self, _space: &Space) -> Result<Vec<ListedPage>> {
         Err(Error::unsupported("list pages"))
     }
 

@@ -8,10 +8,10 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use wikismith_wiki::{
     Backend, Capabilities, Catalog, Change, ChangeId, ChangeRecord, ChangeSet, Commit, Deadline,
-    Error, ErrorKind, FileChange, FilePath, FolderMove, History, LinkRules, Notice, Outcome, Page,
-    PageFile, PageId, PageOrFile, PageRef, PageState, Person, Provider, Queries, Reader, Result,
-    Revision, RevisionId, Saved, SavedPage, Space, Store, Version, WRITE_TIMEOUT, Writer, digest,
-    limits, paths,
+    Error, ErrorKind, FileChange, FilePath, FolderMove, History, LinkRules, ListedPage, Notice,
+    Outcome, Page, PageFile, PageId, PageOrFile, PageRef, PageState, Person, Provider, Queries,
+    Reader, Result, Revision, RevisionId, Saved, SavedPage, Space, Store, Version, WRITE_TIMEOUT,
+    Writer, digest, limits, paths,
 };
 
 use crate::contents::{Base, Contents, Write};
@@ -265,10 +265,9 @@ impl Reader for GitStore {
 }
 
 impl Queries for GitStore {
-    fn list(&self, space: &Space) -> Result<Vec<PageRef>> {
-        let mut pages = self.mirror.tree().list();
-        pages.retain(|page| space.contains(&page.id));
-        Ok(pages)
+    fn list(&self, space: &Space) -> Result<Vec<ListedPage>> {
+        let pages = self.mirror.tree().list().into_iter();
+        Ok(pages.filter(|page| space.contains(&page.id)).map(ListedPage::from).collect())
     }
 }
 

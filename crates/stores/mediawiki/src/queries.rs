@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use wikismith_wiki::{
-    Error, ErrorKind, Issue, PageId, PageRef, Queries, Result, ScoredPage, Space,
+    Error, ErrorKind, Issue, ListedPage, PageId, Queries, Result, ScoredPage, Space,
 };
 
 use crate::lint;
-use crate::model::{Pages, Titled, page_ref};
+use crate::model::{PageInfo, Pages, Titled, page_ref};
 use crate::store::MediaWikiStore;
 
 /// A list comes 500 pages at a time, and a wiki can have millions.
@@ -26,27 +27,43 @@ struct List {
 impl MediaWikiStore {
     /// The titles in `space` that a list module gives. `prefix` starts its parameters' names.
     pub(crate) fn titles(&self, module: &str, prefix: &str, space: &Space) -> Result<Vec<String>> {
-        let (mut titles, limit) = (Vec::new(), format!("{prefix}limit"));
+        let pages = self.in_namespaces(&[("list", module)], prefix, space, |list: List| list.items);
+        Ok(pages?.into_iter().map(|page| page.title).collect())
+    }
+
+    /// What `items` takes from the replies to `query`, which is asked for each namespace in `space`.
+    fn in_namespaces<Reply: DeserializeOwned, T>(
+        &self,
+        query: &[(&str, &str)],
+        prefix: &str,
+        space: &Space,
+        items: impl Fn(Reply) -> Vec<T> + Copy,
+    ) -> Result<Vec<T>> {
+        let (mut found, limit) = (Vec::new(), format!("{prefix}limit"));
         for namespace in self.client.site()?.namespaces_in(space)? {
             let (key, number) = (format!("{prefix}namespace"), namespace.number.to_string());
-            let parameters = [("list", module), (&limit, "max"), (&key, &number)];
-            let room = MOST_LISTED + 1 - titles.len();
-            let found =
-                self.client.collect(&parameters, "list pages", room, |list: List| list.items);
-            titles.extend(found?.into_iter().map(|page| page.title));
-            if titles.len() > MOST_LISTED {
+            let parameters = [query, &[(&limit, "max"), (&key, &number)]].concat();
+            let room = MOST_LISTED + 1 - found.len();
+            found.extend(self.client.collect(&parameters, "list pages", room, items)?);
+            if found.len() > MOST_LISTED {
                 let message = format!("There are more than {MOST_LISTED} pages to list");
                 let hint = "Name a smaller namespace as `space`, or search the wiki.";
                 return Err(Error::new(ErrorKind::TooLarge, message, hint));
             }
         }
-        Ok(titles)
+        Ok(found)
     }
 }
 
 impl Queries for MediaWikiStore {
-    fn list(&self, space: &Space) -> Result<Vec<PageRef>> {
-        self.titles("allpages", "ap", space)?.into_iter().map(page_ref).collect()
+    fn list(&self, space: &Space) -> Result<Vec<ListedPage>> {
+        let query = [("generator", "allpages"), ("prop", "info")];
+        let pages = |reply: Option<Pages>| reply.unwrap_or_default().pages;
+        let row = |page: PageInfo| {
+            let version = page.lastrevid.map(|number| number.version());
+            Ok(ListedPage { page: page_ref(page.title)?, version })
+        };
+        self.in_namespaces(&query, "gap", space, pages)?.into_iter().map(row).collect()
     }
 
     /// MediaWiki gives no scores, so a hit's score stands for its rank.

@@ -1,6 +1,8 @@
 //! Lists, search, tags and backlinks, from XWiki's Solr index.
 
-use wikismith_wiki::{Error, ErrorKind, PageId, PageRef, Queries, Result, ScoredPage, Space};
+use wikismith_wiki::{
+    Error, ErrorKind, ListedPage, PageId, PageRef, Queries, Result, ScoredPage, Space,
+};
 
 use crate::client::{MOST_QUERY_BYTES, quoted};
 use crate::model::{Batch, Summary, Tag};
@@ -24,9 +26,10 @@ impl Queries for XWikiStore {
         sources.iter().filter(|source| **source != page).map(Reference::id).collect()
     }
 
-    fn list(&self, space: &Space) -> Result<Vec<PageRef>> {
+    /// The index may lag behind a page, so it is not asked for versions.
+    fn list(&self, space: &Space) -> Result<Vec<ListedPage>> {
         let pages = self.client.list(&self.space(space.as_str())?, None)?;
-        pages.iter().map(|(page, summary)| page_ref(page, &summary.title)).collect()
+        pages.iter().map(|(page, summary)| Ok(page_ref(page, &summary.title)?.into())).collect()
     }
 
     fn tagged(&self, is_wanted: &dyn Fn(&str) -> bool, space: &Space) -> Result<Vec<PageRef>> {

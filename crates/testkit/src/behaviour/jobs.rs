@@ -48,11 +48,17 @@ pub fn a_replacement_is_what_was_planned(subject: &Subject) {
     });
     let pattern = Pattern::new("okapi", PatternOptions::default()).unwrap();
     assert_eq!(
-        read::grep(&subject.wiki(), &pattern, &subject.space, None, 9).unwrap().total_lines,
+        read::grep(&subject.wiki(), &pattern, &subject.space, None, 9, 0).unwrap().total_lines,
         2
     );
-    let replace =
-        Replace { pattern, new_text: "zebra", include_code: false, space: subject.space.clone() };
+    let replace = Replace {
+        keep_case: false,
+        exclude: &[],
+        pattern,
+        new_text: "zebra",
+        include_code: false,
+        space: subject.space.clone(),
+    };
     let plan = || {
         write(&subject.wiki(), Mode::Preview, |draft| steps::replace(draft, &replace, None))
             .unwrap()

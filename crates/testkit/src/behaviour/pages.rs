@@ -14,7 +14,7 @@ fn ids(wiki: &Wiki, space: &Space, deleted: bool) -> Vec<String> {
         .unwrap()
         .pages
         .iter()
-        .map(|page| page.id.to_string())
+        .map(|row| row.page.id.to_string())
         .collect()
 }
 

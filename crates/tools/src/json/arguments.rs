@@ -7,7 +7,7 @@ use wikismith_markup::lines::one_line;
 use wikismith_wiki::{Error, Result, limits};
 
 use super::blanks;
-use super::schema::{Definition, properties, required};
+use super::schema::{Definition, Length, properties, required};
 use crate::operation::Operation;
 use crate::pages::{ApplyEdit, EditPages};
 
@@ -142,7 +142,7 @@ pub fn edits_in(text: &str) -> Result<Vec<ApplyEdit>> {
         list => list,
     };
     let mut schema =
-        Definition::of::<EditPages>(EditPages::TOOLSET).schema["properties"]["edits"].clone();
+        Definition::of::<EditPages>(EditPages::TOOLSET, Length::Brief).schema["properties"]["edits"].clone();
     if let Some(required) = schema["items"]["required"].as_array_mut() {
         required.retain(|name| name != "expected_version");
     }

@@ -20,7 +20,7 @@ pub fn reference() -> String {
 }
 
 fn section(tool: &Tool) -> String {
-    let definition = tool.definition();
+    let definition = tool.full_definition();
     let rows = properties(&definition.schema).map(|(name, field)| {
         let bold = if required(&definition.schema).any(|own| own == name) { "**" } else { "" };
         let kind = match field["enum"].as_array() {

@@ -9,7 +9,7 @@ use wikismith_reply::{failure, success};
 use wikismith_wiki::{Error, Result};
 
 use super::arguments;
-use super::schema::Definition;
+use super::schema::{Definition, Length};
 use crate::app::App;
 use crate::call::{Address, Client};
 use crate::operation::{Operation, Picture, Rerun};
@@ -69,7 +69,7 @@ pub struct Tool {
     pub toolset: Toolset,
     pub effect: Effect,
     pub(crate) rerun: Option<Rerun>,
-    define: fn(Toolset) -> Definition,
+    define: fn(Toolset, Length) -> Definition,
     definition: OnceLock<Definition>,
     run: fn(&App, &Client, &Address, Result<Arguments>) -> Result<Success>,
 }
@@ -87,8 +87,13 @@ impl Tool {
         }
     }
 
+    /// As it is listed.
     pub fn definition(&self) -> &Definition {
-        self.definition.get_or_init(|| (self.define)(self.toolset))
+        self.definition.get_or_init(|| (self.define)(self.toolset, Length::Brief))
+    }
+
+    pub(super) fn full_definition(&self) -> Definition {
+        (self.define)(self.toolset, Length::Full)
     }
 
     /// Whether a call has to wait for a server.

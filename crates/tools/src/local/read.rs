@@ -78,7 +78,7 @@ impl Operation for WikiRead {
     const EFFECT: Effect = Effect::Reads;
     type Reply = Reading<AboutFile>;
 
-    fn run(self, call: &Call<'_>) -> Result<Self::Reply> {
+    fn run(mut self, call: &Call<'_>) -> Result<Self::Reply> {
         let local = call.local()?;
         let wiki = local.wiki;
         let page = self

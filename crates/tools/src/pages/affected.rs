@@ -19,12 +19,15 @@ use crate::toolset::Effect;
 /// How many sections outside the wiki a reply within a budget names.
 const MOST_OUTSIDE: usize = 10;
 
-/// After changing code: list the sections that the git diff may have made untrue, best first. Check
-/// those that are likely and not edited; each section_version permits replace_text and append.
-/// Bounded by limit (10, at most 50) and cursor.
+/// After changing code: list the sections that the git diff may have made untrue. Check the likely
+/// ones; edit as after grep_pages.
+///
+/// The best come first. Each section_version permits replace_text and append. Bounded by limit (10,
+/// at most 50) and cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct ListAffected {
     /// A git revision, such as origin/main. Default: HEAD
+    #[schemars(title = "Git revision; default HEAD")]
     #[arg(long, value_name = "REVISION")]
     pub since: Option<String>,
     /// Only the changes to these files, folders or globs

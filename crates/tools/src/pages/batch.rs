@@ -9,9 +9,12 @@ use wikismith_wiki::{
 
 use super::edit::ApplyEdit;
 use crate::diff::Shown;
+use crate::paging::keep_within;
 use crate::write::{Shared, Write};
 
 const MOST_EDITS: usize = 100;
+/// Room for some twenty pages. The caller of an undo has named none, so it seldom goes on with them.
+const UNDONE_PAGES_BYTES: usize = 1_200;
 
 #[derive(Debug, Serialize)]
 pub struct PageVersion {
@@ -25,6 +28,8 @@ pub struct PageVersion {
 pub struct PagesChanged {
     pub page_count: usize,
     pub pages: Vec<PageVersion>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pages_truncated: Option<bool>,
 }
 
 impl PagesChanged {
@@ -38,12 +43,14 @@ impl PagesChanged {
             deleted: change.new_text().is_none().then_some(true),
         };
         let pages: Vec<_> = done.changes.pages().iter().enumerate().map(page).collect();
-        Self { page_count: pages.len(), pages }
+        Self { page_count: pages.len(), pages, pages_truncated: None }
     }
 }
 
-/// Make up to 100 edits, on one page or many, as one change: all or none. They run in order, and
-/// each version is that of the page before the first. Returns a sample of the diff.
+/// Make up to 100 edits like apply_edit's as one change: all or none. Use the versions from before
+/// the first.
+///
+/// They run in order, on one page or many. Returns the diff, or a sample of a long one.
 #[derive(Debug, Deserialize, Serialize, JsonSchema)]
 pub struct EditPages {
     /// Each has apply_edit's arguments
@@ -94,8 +101,10 @@ fn with_position(error: Error, position: usize) -> Error {
         .with(Detail::Edit(position))
 }
 
-/// Take changes back, as one new change: edits, creates, deletes and moves. Later edits to other
-/// lines are kept; if one overlaps, nothing is written. Returns a sample of the diff.
+/// Take back changes of any kind, by their ids. Later edits stay.
+///
+/// The undo is one new change. If a later edit overlaps, nothing is written. Returns the diff, or a
+/// sample of a long one.
 #[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct UndoChanges {
     /// Ids from writes or list_changes, in any order
@@ -131,6 +140,12 @@ impl Write for UndoChanges {
 
     fn keys(&self, (): (), done: &Done, _: &mut Shared) -> PagesChanged {
         PagesChanged::of(done)
+    }
+
+    fn shorten(&self, keys: &mut PagesChanged) {
+        if !self.dry_run {
+            keys.pages_truncated = keep_within(&mut keys.pages, UNDONE_PAGES_BYTES);
+        }
     }
 
     fn is_dry_run(&self) -> bool {

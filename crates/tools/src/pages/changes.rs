@@ -20,11 +20,13 @@ use crate::toolset::{Effect, Toolset};
 /// A change to more pages than this names only the first of them.
 const PAGES_NAMED: usize = 100;
 
-/// List the wiki's changes, newest first, each with its author and pages. Bounded by limit (30, at
-/// most 50) and cursor.
+/// List the wiki's changes or proposals, newest first.
+///
+/// Each has its author and pages. Bounded by limit (30, at most 50) and cursor.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct ListChanges {
     /// A date or time in UTC, or a span such as 2h or 3d
+    #[schemars(title = "A date, 2h or 7d")]
     #[arg(long, value_name = "WHEN")]
     pub since: Option<String>,
     /// A whole author, or its client or user alone
@@ -185,7 +187,9 @@ impl Operation for ListChanges {
     }
 }
 
-/// Show the diff of a change or a proposal, or between two revisions of a page. Bounded by cursor.
+/// Show the whole diff of a change, a proposal, or two of a page's revisions.
+///
+/// Bounded by cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct GetDiff {
     #[arg(help = "An id from `log`")]

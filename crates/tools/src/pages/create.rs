@@ -10,7 +10,9 @@ use super::space::or_top;
 use crate::toolset::Effect;
 use crate::write::{Shared, Write};
 
-/// Create a page. Never overwrites. Search first; the reply names up to three similar pages.
+/// Create a page. Never overwrites; search first.
+///
+/// The reply names up to three similar pages.
 #[derive(Debug, Default, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct CreatePage {
     #[arg(help = "The new page's title")]

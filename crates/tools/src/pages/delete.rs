@@ -11,8 +11,10 @@ use crate::diff::Shown;
 use crate::edit::{PAGE_HELP, VERSION_HELP};
 use crate::write::{Shared, Write};
 
-/// Delete a page, or merge it into another. Returns a change for undo_changes, and the pages whose links break, as
-/// far as they fit; lint_pages lists them all.
+/// Delete a page, or append it to merge_into, where its links follow.
+///
+/// Returns a change for undo_changes, and the pages whose links break, as far as they fit;
+/// lint_pages lists them all.
 #[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct DeletePage {
     #[arg(value_name = "PAGE", help = PAGE_HELP)]
@@ -66,7 +68,7 @@ impl Write for DeletePage {
     }
 
     fn diff(&self) -> Result<Shown<'_>> {
-        Ok(if self.merge_into.is_some() { Shown::Sample } else { Shown::Nothing })
+        Ok(if self.merge_into.is_some() { Shown::Brief } else { Shown::Nothing })
     }
 
     fn audit_entry(&self) -> AuditEntry {

@@ -16,9 +16,11 @@ pub struct SectionEdit {
     #[arg(value_name = "PAGE", help = PAGE_HELP)]
     pub page_id: String,
     /// An anchor from the outline, a unique heading, (top) or (front matter)
+    #[schemars(title = "Anchor, heading, (top) or (front matter)")]
     #[arg(short, long = "section", value_name = "SECTION")]
     pub section_anchor: String,
     /// In the page's own syntax, without the section's heading
+    #[schemars(title = "Without the section's heading")]
     #[arg(skip)]
     pub new_text: Option<String>,
     #[serde(flatten)]
@@ -76,9 +78,11 @@ impl PageEdited {
     }
 }
 
-/// Show the diff that apply_edit would make with the same arguments. Writes nothing. The diff
-/// grows with the change, and long lines are clipped.
+/// Show the diff that apply_edit would make with the same arguments.
+///
+/// Writes nothing. Long lines are clipped. Bounded by cursor.
 #[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[schemars(transform = crate::json::without_titles)]
 pub struct PreviewEdit {
     #[serde(flatten)]
     pub edit: SectionEdit,
@@ -110,15 +114,17 @@ impl Write for PreviewEdit {
     }
 }
 
-/// Change one section and no other byte. Prefer old_text with new_text for a small fix. The result
-/// is checked before it is saved; a stale version writes nothing and returns the current text.
-/// Returns a diff that grows with the change, and a change for undo_changes.
+/// Change one section and no other byte. For a small fix give old_text and new_text.
+///
+/// The result is checked before it is saved; a stale version writes nothing and returns the current
+/// text. Returns the diff, or a sample of a long one, and a change for undo_changes.
 #[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct ApplyEdit {
     #[serde(flatten)]
     #[command(flatten)]
     pub edit: SectionEdit,
     /// A read's section_version (edits to other sections are then no conflict) or version
+    #[schemars(title = "A section_version or the page's version")]
     #[schemars(with = "String")]
     #[arg(long, value_name = "VERSION", help = VERSION_HELP)]
     pub expected_version: Option<ExpectedVersion>,
@@ -142,7 +148,7 @@ impl Write for ApplyEdit {
     }
 
     fn diff(&self) -> Result<Shown<'_>> {
-        Ok(if self.edit.options.is_transfer() { Shown::Sample } else { Shown::Whole })
+        Ok(Shown::Brief)
     }
 
     fn audit_entry(&self) -> AuditEntry {
@@ -150,8 +156,9 @@ impl Write for ApplyEdit {
     }
 }
 
-/// Undo: save an old revision, or one section of it, as a new revision. Also brings back a deleted
-/// page. Returns a diff that grows with the change.
+/// Bring back an old revision, one section of it, or a deleted page.
+///
+/// It is saved as a new revision. Returns the diff, or a sample of a long one.
 #[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct RestorePage {
     #[arg(value_name = "PAGE", help = PAGE_HELP)]
@@ -194,7 +201,7 @@ impl Write for RestorePage {
     }
 
     fn diff(&self) -> Result<Shown<'_>> {
-        Ok(Shown::Whole)
+        Ok(Shown::of_write(self.dry_run))
     }
 
     fn audit_entry(&self) -> AuditEntry {

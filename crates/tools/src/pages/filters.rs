@@ -8,11 +8,14 @@ use crate::since::parse_since;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::Args)]
 pub struct Filters {
-    /// Only pages with all of these in their tags or front matter, such as tag=ops or status=draft
+    /// Only pages for which all of these hold: key=value in the front matter or tag=ops, key for
+    /// those that have it, !key for those that lack it
+    #[schemars(title = "Front matter: key=value, tag=x, key, !key")]
     #[serde(default, rename = "where")]
     #[arg(long = "where", value_name = "KEY=VALUE")]
     pub conditions: Vec<String>,
     /// A date, or a time ago such as 2h or 7d
+    #[schemars(title = "A date, 2h or 7d")]
     #[arg(long, value_name = "WHEN")]
     pub updated_since: Option<String>,
     /// updated is newest first

@@ -10,12 +10,13 @@ use crate::operation::Operation;
 use crate::read::{Reading, View};
 use crate::toolset::Effect;
 
-/// Read a page's source with its outline and version, or one section of it. To change a page, read
-/// only the section (or find the text) and pass the version on to apply_edit. Bounded by section,
-/// outline_only, find, start_line and end_line; a cut reply says how to go on.
+/// Read a page's source and outline, or better one section, with the version that an edit needs.
+///
+/// Bounded by section, outline_only, find, start_line and end_line; a cut reply says how to go on.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct GetPage {
-    /// An id, or a unique title
+    /// An id or a unique title; PAGE#anchor reads that section
+    #[schemars(title = "Id, title or PAGE#anchor")]
     #[arg(value_name = "PAGE")]
     pub page_id: String,
     #[serde(flatten)]
@@ -43,7 +44,7 @@ impl Operation for GetPage {
     const EFFECT: Effect = Effect::Reads;
     type Reply = Reading<AboutPage>;
 
-    fn run(self, call: &Call<'_>) -> Result<Self::Reply> {
+    fn run(mut self, call: &Call<'_>) -> Result<Self::Reply> {
         let wiki = call.wiki()?;
         let page = self.view.page(wiki, &self.page_id)?;
         let backlinks = self.backlinks.then(|| read::backlinks(wiki, &page.id)).transpose()?;

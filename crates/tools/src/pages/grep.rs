@@ -13,8 +13,11 @@ use crate::paging::{Cursor, LIST_LIMIT, Paging, bad_cursor, cursor_after};
 use crate::read::around;
 use crate::toolset::Effect;
 
-/// Find the lines that hold a text, in all pages. Each section_version permits replace_text and
-/// append with no read. Bounded by limit (30, at most 50) and cursor.
+const MOST_CONTEXT: usize = 20;
+
+/// Find the lines that hold an exact text. Each section_version permits an edit by old_text.
+///
+/// It permits append too. Bounded by limit (30, at most 50) and cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct GrepPages {
     /// Literal unless regex is set
@@ -26,6 +29,10 @@ pub struct GrepPages {
     #[serde(default)]
     #[arg(short, long, help = "In any letter case")]
     pub ignore_case: bool,
+    /// How many lines to add above and below each match, up to 20
+    #[schemars(title = "Lines around each")]
+    #[arg(short = 'C', long, value_name = "LINES")]
+    pub context: Option<usize>,
     #[serde(flatten)]
     #[command(flatten)]
     pub within: Within,
@@ -39,7 +46,11 @@ pub struct GrepMatch {
     pub page_id: PageId,
     pub section: String,
     pub line: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub before: Vec<String>,
     pub text: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<String>,
     pub section_version: SectionVersion,
 }
 
@@ -76,19 +87,31 @@ impl Operation for GrepPages {
                 .ok_or_else(bad_cursor)
         });
         let (wiki, space) = (call.wiki()?, self.within.space()?);
+        let context = self.context.unwrap_or_default();
+        if context > MOST_CONTEXT {
+            let hint = format!("Ask for up to {MOST_CONTEXT} lines, or read the section.");
+            return Err(Error::invalid(format!("`context` is {context}"), hint));
+        }
         // One line beyond the limit tells whether there are more.
-        let found =
-            read::grep(wiki, &pattern, &space, after.transpose()?, limit.saturating_add(1))?;
+        let wanted = limit.saturating_add(1);
+        let found = read::grep(wiki, &pattern, &space, after.transpose()?, wanted, context)?;
         let reply = Matches {
             total_matches: found.total_lines,
             total_pages: found.total_pages,
             notice: found.notice.text(),
             ..Matches::default()
         };
-        let row = |GrepLine { page, section, section_version, line, text, found }| {
-            let text = if call.client.budget.is_paged { around(&text, found) } else { text };
-            GrepMatch { page_id: page, section, line, text, section_version }
+        let clipped = |line: String, found| {
+            if call.client.budget.is_paged { around(&line, found) } else { line }
         };
+        let row =
+            |GrepLine { page, section, section_version, line, text, found, before, after }| {
+                let [before, after] = [before, after].map(|lines: Vec<String>| {
+                    lines.into_iter().map(|line| clipped(line, 0..usize::MAX)).collect()
+                });
+                let text = clipped(text, found);
+                GrepMatch { page_id: page, section, line, before, text, after, section_version }
+            };
         let cursor = |_, last: &GrepMatch| cursor_after(&format!("{}:{}", last.page_id, last.line));
         let (matches, next_cursor) =
             call.rows(found.lines.into_iter().map(row), limit, &reply, cursor);

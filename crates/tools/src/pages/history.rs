@@ -14,8 +14,10 @@ use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from};
 use crate::toolset::Effect;
 
-/// List a page's revisions and git commits, newest first, across moves and for a deleted page too. Bounded by
-/// limit (30, at most 50) and cursor.
+/// List one page's revisions and git commits, newest first.
+///
+/// It goes across moves, and works for a deleted page too. Bounded by limit (30, at most 50) and
+/// cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct PageHistory {
     #[arg(value_name = "PAGE", help = PAGE_HELP)]

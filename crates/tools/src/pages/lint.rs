@@ -21,8 +21,10 @@ use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from};
 use crate::toolset::Effect;
 use crate::write::{Shared, Write};
 
-/// Report broken links, anchors and files with their lines and a suggestion, and other findings,
-/// errors first. Bounded by type, severity, limit (30, at most 50) and cursor.
+/// Report broken links, anchors and files, and other faults.
+///
+/// Errors come first, each with its line and any suggestion. Bounded by type, severity, limit (30,
+/// at most 50) and cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct LintPages {
     /// Only this folder and those below it
@@ -204,6 +206,6 @@ impl Write for FixLinks {
     }
 
     fn diff(&self) -> Result<Shown<'_>> {
-        Ok(Shown::Whole)
+        Ok(Shown::of_write(self.dry_run))
     }
 }

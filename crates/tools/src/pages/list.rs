@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wikismith_reply::Rows;
 use wikismith_wiki::read::Listing;
-use wikismith_wiki::{Order, PageRef, Result, read};
+use wikismith_wiki::{ListedPage, Order, Result, read};
 
 use super::filters::Filters;
 use super::space::Within;
@@ -13,7 +13,9 @@ use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from, cursor_after};
 use crate::toolset::Effect;
 
-/// List a wiki's pages, by id unless sorted otherwise. Bounded by limit (30, at most 50) and cursor.
+/// List pages, with their versions.
+///
+/// They come by id unless sorted otherwise. Bounded by limit (30, at most 50) and cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
 pub struct ListPages {
     #[serde(flatten)]
@@ -33,7 +35,7 @@ pub struct ListPages {
 
 #[derive(Debug, Default, Serialize)]
 pub struct PageList {
-    pub pages: Rows<PageRef>,
+    pub pages: Rows<ListedPage>,
     pub total_count: usize,
     pub notice: Option<String>,
     pub next_cursor: Option<Cursor>,
@@ -52,13 +54,18 @@ impl Operation for ListPages {
             read::list(wiki, &self.within.space()?, self.deleted, &selection)?;
         let notice = all.is_empty().then(|| call.docs_notice(wiki)).flatten().or(notice);
         let reply = PageList { total_count: all.len(), notice, ..PageList::default() };
+        // One row beyond the limit tells whether there are more.
+        let shown = |skip: usize| {
+            let rows = all.iter().skip(skip).take(limit.saturating_add(1)).cloned().collect();
+            if self.deleted { rows } else { read::with_versions(wiki, rows) }
+        };
         let (pages, next_cursor) = if selection.order.is_none_or(|order| order == Order::Id) {
             let after = self.paging.after()?;
-            let rest = all.into_iter().skip_while(|page| page.id.as_str() <= after);
-            call.rows(rest, limit, &reply, |_, last| cursor_after(last.id.as_str()))
+            let skip = all.iter().take_while(|row| row.page.id.as_str() <= after).count();
+            call.rows(shown(skip), limit, &reply, |_, last| cursor_after(last.page.id.as_str()))
         } else {
             let skip = self.paging.skip()?;
-            call.rows(all.into_iter().skip(skip), limit, &reply, counting_from(skip))
+            call.rows(shown(skip), limit, &reply, counting_from(skip))
         };
         Ok(PageList { pages, next_cursor, ..reply })
     }

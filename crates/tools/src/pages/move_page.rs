@@ -11,9 +11,10 @@ use crate::diff::Shown;
 use crate::edit::{PAGE_HELP, VERSION_HELP};
 use crate::write::{Shared, Write};
 
-/// Give a page another title, space or exact id, and repair the links that would break. Ids that
-/// end in / move a folder; its dry_run gives the expected_version. Returns a diff that grows with
-/// the change, and the pages repaired, as far as they fit.
+/// Rename or move a page by new_title or new_id, and repair links. Ids that end in / move a folder;
+/// its dry_run gives the expected_version.
+///
+/// Returns the diff, or a sample of a long one, and the first of the pages that were repaired.
 #[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct MovePage {
     #[arg(value_name = "PAGE", help = PAGE_HELP)]
@@ -32,6 +33,7 @@ pub struct MovePage {
     #[arg(long)]
     pub space: Option<String>,
     /// Keep the old address working
+    #[schemars(title = "Keep the old address")]
     #[serde(default)]
     #[arg(long)]
     pub redirect: bool,
@@ -44,7 +46,6 @@ pub struct MovePage {
 pub struct PageMoved {
     /// The new id of the page or folder.
     pub page_id: Whole<String>,
-    pub links_repaired_count: usize,
 }
 
 impl Write for MovePage {
@@ -84,10 +85,8 @@ impl Write for MovePage {
             // A folder has no version, so its move goes by that of the plan.
             shared.version = Some(done.changes.version());
         }
-        PageMoved {
-            page_id: Whole(id),
-            links_repaired_count: shared.links_repaired.get_or_insert_default().len(),
-        }
+        shared.links_repaired_count = Some(shared.links_repaired.get_or_insert_default().len());
+        PageMoved { page_id: Whole(id) }
     }
 
     fn is_dry_run(&self) -> bool {
@@ -95,7 +94,7 @@ impl Write for MovePage {
     }
 
     fn diff(&self) -> Result<Shown<'_>> {
-        Ok(Shown::Whole)
+        Ok(Shown::of_write(self.dry_run))
     }
 
     fn audit_entry(&self) -> AuditEntry {

@@ -2,21 +2,29 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_wiki::steps::{Replace, Replaced, Skipped};
+use wikismith_reply::size;
+use wikismith_wiki::steps::{Replace, Replaced, Skipped, Use};
 use wikismith_wiki::{Done, Draft, PageId, Pattern, PatternOptions, Result, Version, steps};
 
 use super::space::Within;
-use crate::diff::Shown;
+use crate::diff::{AFTER_SAMPLE, Shown};
+use crate::paging::{keep_start, keep_within};
 use crate::write::{Shared, Write};
 
-/// Replace a text in all pages, as one change. Without expected_version it only returns the plan
-/// and its version. Skips link targets, dates and code, and lists what it skipped. Links to changed
-/// headings are repaired. Returns counts and a sample of the diff.
+const USES_BYTES: usize = 1_600;
+const DETAILED_USES_BYTES: usize = 8_000;
+
+/// Replace a text in all pages, but for link targets and code. Returns a plan with each use; repeat
+/// with its version as expected_version to save.
+///
+/// Dates are skipped too, and `skipped` lists the lines. Links to changed headings are repaired.
+/// The cursor leads to the whole lists and the whole diff.
 #[derive(Debug, Clone, Deserialize, Serialize, JsonSchema, clap::Args)]
 pub struct ReplaceInPages {
     #[arg(value_name = "OLD", help = "The text to replace")]
     pub old_text: String,
     /// With regex, ${1} is a group
+    #[schemars(title = "With regex, ${1} is a group")]
     #[arg(value_name = "NEW", help = "What takes its place; with --regex, ${1} is a group")]
     pub new_text: String,
     #[serde(default)]
@@ -25,6 +33,11 @@ pub struct ReplaceInPages {
     #[serde(default)]
     #[arg(short, long, help = "In any letter case")]
     pub ignore_case: bool,
+    /// Match any letter case, and write Zenith, ZENITH or zenith to fit each match
+    #[serde(default)]
+    #[schemars(title = "Match any case, and write the same")]
+    #[arg(short, long)]
+    pub keep_case: bool,
     #[serde(default)]
     #[arg(short, long, help = "Not inside a longer word")]
     pub whole_words: bool,
@@ -34,6 +47,11 @@ pub struct ReplaceInPages {
     #[serde(flatten)]
     #[command(flatten)]
     pub within: Within,
+    /// Leave alone the pages that these ids, folders or globs name
+    #[serde(default)]
+    #[schemars(title = "Page globs")]
+    #[arg(short = 'x', long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
     /// The plan's version
     #[arg(
         long,
@@ -56,13 +74,40 @@ pub struct PageCount {
 #[derive(Debug, Serialize)]
 pub struct Replacements {
     pub replacements: usize,
+    /// Only a plan has them.
+    pub uses: Option<Vec<Use>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    uses_truncated: Option<bool>,
     pub page_count: usize,
     pub pages: Vec<PageCount>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pages_truncated: Option<bool>,
     pub skipped_count: usize,
     pub skipped: Vec<Skipped>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skipped_truncated: Option<bool>,
+}
+
+/// The replies by which a plan is read, each with the cursor of the one before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    /// The uses, and the start of all else.
+    Summary,
+    /// The lists as far as they fit, and more of the diff.
+    Details,
+    /// Yet more of the diff.
+    Diff,
 }
 
 impl ReplaceInPages {
+    fn part(&self) -> Part {
+        match self.cursor.as_deref().unwrap_or_default() {
+            "" => Part::Summary,
+            cursor if cursor.starts_with(AFTER_SAMPLE) => Part::Details,
+            _ => Part::Diff,
+        }
+    }
+
     fn plan_version(&self) -> Option<Version> {
         self.expected_version
             .as_deref()
@@ -80,13 +125,15 @@ impl Write for ReplaceInPages {
     fn steps(&self, draft: &mut Draft<'_>) -> Result<Replaced> {
         let options = PatternOptions {
             is_regex: self.regex,
-            ignore_case: self.ignore_case,
+            ignore_case: self.ignore_case || self.keep_case,
             whole_words: self.whole_words,
         };
         let replace = Replace {
             pattern: Pattern::new(&self.old_text, options)?,
             new_text: &self.new_text,
+            keep_case: self.keep_case,
             include_code: self.include_code,
+            exclude: &self.exclude,
             space: self.within.space()?,
         };
         draft.set_message(self.message.as_deref());
@@ -99,7 +146,16 @@ impl Write for ReplaceInPages {
         if self.is_dry_run() {
             (shared.changed, shared.version) = (false, Some(plan.version));
         }
+        let room = match self.part() {
+            Part::Summary if self.is_dry_run() => Some(USES_BYTES),
+            Part::Details => Some(DETAILED_USES_BYTES),
+            Part::Summary | Part::Diff => None,
+        };
         Replacements {
+            uses: room.map(|room| plan.uses.grouped(|uses| size(&uses) <= room)),
+            uses_truncated: None,
+            pages_truncated: None,
+            skipped_truncated: None,
             replacements: plan.pages.iter().map(|(_, count)| count).sum(),
             page_count: plan.pages.len(),
             pages: plan
@@ -109,6 +165,14 @@ impl Write for ReplaceInPages {
                 .collect(),
             skipped_count: plan.skipped.len(),
             skipped: plan.skipped,
+        }
+    }
+
+    fn shorten(&self, keys: &mut Replacements) {
+        if self.part() != Part::Details {
+            keys.uses_truncated = keys.uses.as_mut().and_then(|uses| keep_within(uses, USES_BYTES));
+            keys.pages_truncated = keep_start(&mut keys.pages);
+            keys.skipped_truncated = keep_start(&mut keys.skipped);
         }
     }
 

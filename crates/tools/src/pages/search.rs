@@ -13,9 +13,12 @@ use crate::operation::Operation;
 use crate::paging::{Cursor, Paging, SEARCH_LIMIT, counting_from};
 use crate::toolset::Effect;
 
-/// Search a wiki. Each hit names its best section, ready for get_page. Any word may match,
-/// and typos are forgiven; "a phrase" and word* are the only syntax. Bounded by limit (10, at most 50) and cursor.
+/// Find pages by their words, best first, each with its best section. Forgives typos; takes "a
+/// phrase" and word*. Filters as in list_pages.
+///
+/// Any word may match. Bounded by limit (10, at most 50) and cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]
+#[schemars(transform = crate::json::without_titles)]
 pub struct SearchPages {
     #[arg(skip)]
     pub query: String,

@@ -25,6 +25,9 @@ pub struct GrepLine {
     pub text: String,
     /// The first match in `text`.
     pub found: Range<usize>,
+    /// The lines above and below it.
+    pub before: Vec<String>,
+    pub after: Vec<String>,
 }
 
 /// Each line with a match: its number, its offset, its text, and the first match in that.
@@ -51,13 +54,23 @@ fn matching_lines<'a>(
     })
 }
 
-/// Up to `limit` lines after `after`, which is a page and a line, and the totals of all.
+/// Up to `count` lines above the one that starts at `at`, and as many below it.
+fn lines_around(text: &str, at: usize, count: usize) -> (Vec<String>, Vec<String>) {
+    let above = text[..at].trim_start_matches('\u{feff}').lines().rev();
+    let mut above: Vec<String> = above.take(count).map(str::to_owned).collect();
+    above.reverse();
+    (above, text[at..].lines().skip(1).take(count).map(str::to_owned).collect())
+}
+
+/// Up to `limit` lines after `after`, which is a page and a line, and the totals of all. Each has
+/// up to `context` lines on either side.
 pub fn grep(
     wiki: &Wiki,
     pattern: &Pattern,
     space: &Space,
     after: Option<(&str, usize)>,
     limit: usize,
+    context: usize,
 ) -> Result<Grep> {
     wiki.read_together(|| {
         let count =
@@ -87,7 +100,10 @@ pub fn grep(
                     last.take().filter(|(last, _)| *last == section).unwrap_or_else(version);
                 let (section, section_version) =
                     (outline.anchor(section).to_owned(), last.insert(known).1.clone());
+                let (before, after) = lines_around(&page.text, at, context);
                 grep.lines.push(GrepLine {
+                    before,
+                    after,
                     page: id.clone(),
                     section,
                     section_version,

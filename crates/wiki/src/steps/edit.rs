@@ -135,7 +135,15 @@ pub fn edit(
 
 fn check_enough_was_read(operation: Operation<'_>, extent: Extent) -> Result<()> {
     let hint = match (operation, extent) {
-        (Operation::ReplaceText { .. } | Operation::Append { .. }, _) => return Ok(()),
+        // These change only what they name.
+        (
+            Operation::ReplaceText { .. }
+            | Operation::Append { .. }
+            | Operation::Split { .. }
+            | Operation::Set { .. }
+            | Operation::Unset { .. },
+            _,
+        ) => return Ok(()),
         (_, Extent::Line) => "Use replace_text or append, or read the section first.",
         (Operation::Delete, Extent::Part) => PARTLY_READ,
         _ => return Ok(()),

@@ -1,6 +1,9 @@
 //! Replacing a text in all pages: first as a plan, and then as just that plan.
 
+mod case;
+mod exclusions;
 mod template;
+mod uses;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -13,7 +16,10 @@ use crate::links::relocations::MovedAnchor;
 use crate::read::scan;
 use crate::text::digest;
 use crate::{Draft, Error, ErrorKind, Page, PageId, Pattern, Result, Space, Version, Wiki, limits};
+use exclusions::Exclusions;
 use template::Template;
+pub use uses::Use;
+use uses::{Occurrence, Uses};
 
 /// How many pages are planned between two reports of progress.
 const BATCH: usize = 256;
@@ -23,8 +29,12 @@ pub struct Replace<'a> {
     pub pattern: Pattern,
     /// With a regular expression, `$1` and `${name}` stand for its groups.
     pub new_text: &'a str,
+    /// Whether each replacement gets the letter case of its match.
+    pub keep_case: bool,
     pub include_code: bool,
     pub space: Space,
+    /// Globs for the pages that are left alone.
+    pub exclude: &'a [String],
 }
 
 #[derive(Debug)]
@@ -32,6 +42,7 @@ pub struct Replaced {
     /// The pages with replacements, and how many each has.
     pub pages: Vec<(PageId, usize)>,
     pub skipped: Vec<Skipped>,
+    pub uses: Uses,
     /// Stands for exactly these replacements.
     pub version: Version,
 }
@@ -55,7 +66,7 @@ pub enum Cause {
 struct PagePlan {
     page: Page,
     text: String,
-    count: usize,
+    occurrences: Vec<Occurrence>,
     skipped: Vec<Skipped>,
     moved_anchors: Vec<MovedAnchor>,
     /// The digest of each replacement together with its line.
@@ -78,23 +89,28 @@ pub fn replace(
     found.extend(
         known.keys().filter(|id| wiki.names().is_in(&replace.space, id)).map(|id| (id.clone(), ())),
     );
+    let mut exclusions = Exclusions::new(replace.exclude)?;
+    found.retain(|(id, ())| !exclusions.take(wiki, id));
+    draft.notice.extend(exclusions.notice());
     let plan = |(id, ()): &(PageId, ())| {
         let page = known.get(id).map_or_else(|| wiki.read_if_there(id), |page| Ok(page.clone()))?;
         page.map(|page| plan_page(wiki, page, replace, &template)).transpose()
     };
     let (mut pages, mut skipped, mut facts, mut anchors) =
         (Vec::new(), Vec::new(), String::new(), Vec::new());
+    let mut uses = Uses::default();
     for (done, batch) in (0..).step_by(BATCH).zip(found.chunks(BATCH)) {
         for plan in wiki.workers().map(batch, 1, plan).into_iter().filter_map(Result::transpose) {
             let plan = plan?;
             skipped.extend(plan.skipped);
-            if plan.count > 0 {
+            if !plan.occurrences.is_empty() {
                 let id = plan.page.id.clone();
                 facts += &format!("{id:?} {}\n", plan.digest);
                 anchors.extend(plan.moved_anchors);
                 draft.note_stored(plan.page);
                 draft.set_text(&id, plan.text);
-                pages.push((id, plan.count));
+                pages.push((id.clone(), plan.occurrences.len()));
+                uses.add(id, plan.occurrences);
             }
         }
         draft.report_progress(done + batch.len(), found.len())?;
@@ -107,7 +123,7 @@ pub fn replace(
         let hint = "Nothing was written. Plan again without a version, check the plan, and pass its `version`.";
         return Err(Error::new(ErrorKind::VersionConflict, message, hint));
     }
-    Ok(Replaced { pages, skipped, version })
+    Ok(Replaced { pages, skipped, uses, version })
 }
 
 fn plan_page(
@@ -128,7 +144,10 @@ fn plan_page(
     let (mut splices, mut skipped) = (Vec::new(), Vec::new());
     let (eol, mut added) = (line_ending(text), 0);
     for found in replace.pattern.matches(text).filter(|found| !found.span.is_empty()) {
-        let new = template.fill(&found, eol);
+        let mut new = template.fill(&found, eol);
+        if replace.keep_case {
+            new = case::in_case_of(found.group(0), &new);
+        }
         added += new.len() as u64;
         limits::check_page("The new text of a page", added)?;
         // Code has no emphasis, so there the underscores of `__init__` are a part of the name.
@@ -174,7 +193,7 @@ fn plan_page(
     Ok(PagePlan {
         moved_anchors: MovedAnchor::between((&page.id, &before), (&page.id, &after)),
         text: new,
-        count: kept.len(),
+        occurrences: kept.iter().map(|splice| Occurrence::at(text, &splice.span)).collect(),
         skipped,
         digest: digest(facts),
         page,

@@ -16,6 +16,29 @@ impl Wiki {
         Ok(self.look_up(name)?.map(|(id, _)| id))
     }
 
+    /// The page's name and the anchor in `Page#anchor` or `[[Page#anchor|label]]`. A name that is
+    /// all a page's own, such as `C#`, has no anchor.
+    pub fn split_anchor<'n>(&self, name: &'n str) -> (&'n str, Option<&'n str>) {
+        let inner = in_brackets(name).unwrap_or(name);
+        let Some((page, anchor)) = inner.rsplit_once('#') else { return (name, None) };
+        let ending = inner[page.len()..].trim().to_lowercase();
+        let has_ending = |own: &str| own.to_lowercase().contains(&ending);
+        let is_whole = |found: Page| {
+            has_ending(found.id.as_str())
+                || has_ending(&found.title)
+                || matches!(self.find(page), Ok(None))
+        };
+        // If the whole name finds nothing, the error to show is the one about its page.
+        if page.trim().is_empty()
+            || anchor.is_empty()
+            || anchor.starts_with(' ')
+            || self.get(inner).is_ok_and(is_whole)
+        {
+            return (name, None);
+        }
+        (page, Some(anchor))
+    }
+
     /// The id that `name` means, with the page itself where finding it has read it.
     pub(crate) fn look_up(&self, name: &str) -> Result<Option<(PageId, Option<Page>)>> {
         if name.trim().is_empty() {
@@ -106,9 +129,8 @@ impl Wiki {
 
 /// The page's name in `[[Page|label]]` or `Page#anchor`, which people copy from links.
 fn page_in_link(name: &str) -> Option<&str> {
-    let bracketed = name.trim().strip_prefix("[[").and_then(|rest| rest.strip_suffix("]]"));
-    let inner = match bracketed {
-        Some(inside) => inside.split('|').next()?,
+    let inner = match in_brackets(name) {
+        Some(inside) => inside,
         None => {
             name.split_once('#')
                 .filter(|(_, anchor)| anchor.starts_with(|c: char| c != ' ' && c != '#'))?
@@ -116,4 +138,9 @@ fn page_in_link(name: &str) -> Option<&str> {
         }
     };
     Some(inner).filter(|inner| !inner.trim().is_empty())
+}
+
+/// The target of `[[Page|label]]`.
+fn in_brackets(name: &str) -> Option<&str> {
+    name.trim().strip_prefix("[[")?.strip_suffix("]]")?.split('|').next()
 }

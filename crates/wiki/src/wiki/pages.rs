@@ -9,8 +9,8 @@ use wikismith_search::{Query, Ranking};
 use super::Wiki;
 use crate::links::served::fetched::PAGES_FROM_A_SERVER;
 use crate::{
-    Error, ErrorKind, FileState, FolderMove, IndexedPage, Issue, Loaded, Page, PageId, PageRef,
-    Provider, Result, ScoredPage, Space,
+    Error, ErrorKind, FileState, FolderMove, IndexedPage, Issue, ListedPage, Loaded, Page, PageId,
+    PageRef, Provider, Result, ScoredPage, Space,
 };
 
 /// How many hits of a wiki's own engine are looked through for some that are in scope.
@@ -49,11 +49,21 @@ impl VisiblePages<'_> {
 
     /// The pages in `space` and below it, by id.
     pub fn list(self, space: &Space) -> Result<Vec<PageRef>> {
+        Ok(self.list_with_versions(space)?.into_iter().map(|row| row.page).collect())
+    }
+
+    /// The same, with the versions that the wiki's own list tells.
+    pub(crate) fn list_with_versions(self, space: &Space) -> Result<Vec<ListedPage>> {
         self.check_space(space)?;
-        Ok(self.by_id(match self.0.capabilities().list {
-            Provider::Catalog => self.entries(space)?.iter().map(|entry| entry.to_ref()).collect(),
+        let rows: Vec<ListedPage> = match self.0.capabilities().list {
+            Provider::Catalog => {
+                self.entries(space)?.iter().map(|entry| entry.to_ref().into()).collect()
+            }
             Provider::Store | Provider::PageByPage => self.0.store().list(space)?,
-        }))
+        };
+        let mut rows = self.only(rows, |row| &row.page.id);
+        rows.sort_unstable_by(|a, b| a.page.id.cmp(&b.page.id));
+        Ok(rows)
     }
 
     /// The deleted pages in `space` and below it, by id.

@@ -17,7 +17,7 @@ use crate::turns::Turn;
 use crate::write::checks::{check_change, check_new_file};
 use crate::{
     Change, ChangeId, ChangeSet, Deadline, Error, ErrorKind, ExpectedVersion, FileChange, FilePath,
-    Notice, OlderLink, Page, PageId, PageOrFile, PageRef, Place, Provider, Result, Version,
+    Hint, Notice, OlderLink, Page, PageId, PageOrFile, PageRef, Place, Provider, Result, Version,
     WRITE_TIMEOUT, Wiki, WriteContext,
 };
 
@@ -186,10 +186,14 @@ impl<'a> Draft<'a> {
     }
 
     /// Like [`Draft::open`], for a step that takes the page away. That must not hit another page
-    /// than the caller has in mind, so a symbolic link is not followed.
+    /// than the caller has in mind, so a symbolic link is not followed, and an anchor is refused.
     pub fn open_to_remove(&mut self, name: &str) -> Result<Arc<Page>> {
         let page = self.open(name)?;
-        if self.wiki.linked_file(&page.id).is_some() {
+        if self.wiki.split_anchor(name).1.is_some() {
+            let message = format!("{name:?} names a section, and this works on a whole page");
+            let hint = "Name the page alone, or change the section with {apply_edit}.";
+            return Err(Error::invalid(message, Hint::Naming(hint)));
+        } else if self.wiki.linked_file(&page.id).is_some() {
             return Err(Error::only_a_symlink(page.id.as_str()));
         } else if !self.wiki.names().is_link(name) {
             return Ok(page);

@@ -1,12 +1,13 @@
 //! Whole server processes, measured over standard input and output.
 //!
 //! `cargo bench --bench speed -- PART`, where PART is `peers`, `growth`, `corners`, `hooks`,
-//! `jobs`, `project`, `affected`, `review` or `relevance`. `WIKISMITH_BASELINE` may name another
-//! build, which the first and third then measure too.
+//! `everyday`, `jobs`, `project`, `affected`, `review` or `relevance`. `WIKISMITH_BASELINE` may name
+//! another build, which `peers`, `growth`, `corners` and `everyday` then measure too.
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
 mod affected;
 mod corners;
+mod everyday;
 mod growth;
 mod hooks;
 mod jobs;
@@ -27,6 +28,7 @@ fn main() {
         ("growth", growth::run),
         ("corners", corners::run),
         ("hooks", hooks::run),
+        ("everyday", everyday::run),
         ("jobs", jobs::run),
         ("project", project::run),
         ("affected", affected::run),

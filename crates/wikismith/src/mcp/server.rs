@@ -113,9 +113,11 @@ impl Server {
             let (names, default) =
                 (self.app.wikis.names().join(", "), self.app.wikis.default_name());
             text += " Short paths: to fix a known word, grep_pages, then apply_edit with old_text. For several \
-                edits, edit_pages. To rename a term everywhere, replace_in_pages. To split or merge pages, extract, \
+                edits, edit_pages. To set a key on many pages, list_pages, then edit_pages. To rename a term everywhere, replace_in_pages. To split or merge pages, extract, \
                 target_page or merge_into, and never retype the text. undo_changes takes back any write's change.";
             text += &format!(" Tools that take `wiki` work on: {names}. The default is {default}.");
+            text += " `space` is a folder or namespace, and `workingDirectory` another project. A list has 10 or 30 \
+                rows, or up to 50 with `limit`. Go on with next_cursor as `cursor`.";
         }
         if self.client.needs_approval {
             text += " Each write is kept as a proposal, until a person approves it.";
@@ -132,7 +134,8 @@ impl Server {
     }
 }
 
-fn describe(tool: &Tool, wikis: &str) -> rmcp::model::Tool {
+/// `wikis` are named in the description of the argument `wiki`.
+fn describe(tool: &Tool, wikis: Option<&str>) -> rmcp::model::Tool {
     let definition = tool.definition();
     let mut annotations = ToolAnnotations::new()
         .read_only(!tool.effect.writes())
@@ -143,7 +146,7 @@ fn describe(tool: &Tool, wikis: &str) -> rmcp::model::Tool {
     rmcp::model::Tool::new(
         tool.name,
         definition.description.clone(),
-        definition.schema_naming(wikis),
+        wikis.map_or_else(|| Arc::clone(&definition.schema), |all| definition.schema_naming(all)),
     )
     .with_annotations(annotations)
 }
@@ -166,10 +169,12 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let wikis = self.app.wikis.names().join(", ");
-        Ok(ListToolsResult::with_all_items(
-            self.listed().map(|tool| describe(tool, &wikis)).collect(),
-        ))
+        // The instructions name them too, but not every client shows those. Once is enough.
+        let names = self.app.wikis.names().join(", ");
+        let mut wikis = Some(&*names);
+        let tools =
+            self.listed().map(|tool| describe(tool, wikis.take_if(|_| tool.toolset.takes_wiki())));
+        Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
     async fn list_resource_templates(

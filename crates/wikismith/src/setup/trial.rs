@@ -139,7 +139,7 @@ impl Trial<'_> {
 
     fn is_listed(&self, id: &PageId) -> Result<bool> {
         let list = self.call(ListPages { within: self.within(), ..ListPages::default() })?;
-        Ok(list.pages.iter().any(|page| page.id == *id))
+        Ok(list.pages.iter().any(|page| page.page.id == *id))
     }
 
     fn is_found(&self, id: &PageId) -> Result<bool> {

@@ -1,5 +1,6 @@
 //! Jobs that span pages, through MCP and the command line.
 
+mod cheaper;
 #[cfg(unix)]
 mod crashes;
 mod trees;

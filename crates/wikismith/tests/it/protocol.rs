@@ -47,14 +47,10 @@ fn the_seven_local_tools_fit_in_8_kb() {
 }
 
 #[test]
-fn the_pages_toolset_fits_in_16_kb() {
-    let tools = Project::new().serve_with(&["--toolsets", "pages"]).tools();
-    let size = |tool: &Value| {
-        json!([tool["name"], tool["description"], tool["inputSchema"]]).to_string().len()
-    };
-    let bytes: usize = tools.iter().map(size).sum();
-    println!("{} tools take {bytes} bytes", tools.len());
-    assert!(bytes <= 16_000, "{bytes}");
+fn the_pages_toolset_fits_in_13_kb() {
+    let tools = Project::with_docs(&[]).serve_with(&["--toolsets", "pages"]).tools();
+    let bytes = json!(tools).to_string().len();
+    assert!(bytes <= 13_000, "{bytes}");
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn pages_are_chosen_and_sorted_by_their_front_matter_and_age() {
         client.ok("list_pages", json!({"sort": "title", "limit": 2}))["next_cursor"].take();
     assert_eq!(listed(client, json!({"sort": "title", "cursor": cursor})), "a");
     for wrong in
-        [json!({"where": ["draft"]}), json!({"where": ["a!=b"]}), json!({"updated_since": "soon"})]
+        [json!({"where": ["draft="]}), json!({"where": ["a!=b"]}), json!({"updated_since": "soon"})]
     {
         client.fails("invalid_argument", "list_pages", wrong);
     }

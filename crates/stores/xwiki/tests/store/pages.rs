@@ -98,7 +98,7 @@ fn a_list_is_whole_past_short_batches_and_holds_only_its_space() {
     }
     xwiki.wiki().no_view.insert("P.A.Secret".into());
     let ids: Vec<String> =
-        store.list(&space("P.A")).unwrap().iter().map(|page| page.id.to_string()).collect();
+        store.list(&space("P.A")).unwrap().iter().map(|page| page.page.id.to_string()).collect();
     assert_eq!(ids, visible);
 }
 
@@ -162,7 +162,7 @@ fn a_list_has_no_hidden_page_and_takes_any_name_for_a_space() {
     }
     xwiki.wiki().edit("Projects.Alpha.Code", false, |page| page.hidden = true);
     let titles = |within| -> Vec<String> {
-        store.list(&space(within)).unwrap().into_iter().map(|page| page.title).collect()
+        store.list(&space(within)).unwrap().into_iter().map(|page| page.page.title).collect()
     };
     assert_eq!(titles("Projects.Alpha"), ["Plan"]);
     assert_eq!(titles("C++"), ["Notes"]);

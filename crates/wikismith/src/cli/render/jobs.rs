@@ -1,11 +1,14 @@
 //! Matches, plans, changes and diffs.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use wikismith_tools::Shared;
 use wikismith_tools::pages::{
     ChangeList, ChangeRow, Diff, Exported, GrepMatch, Matches, PagesChanged, Replacements,
 };
-use wikismith_wiki::steps::Skipped;
+use wikismith_wiki::PageId;
+use wikismith_wiki::steps::{Skipped, Use};
 
 use super::readable::{Readable, Rendered};
 use super::writes::{WriteText, coloured, diff, diff_and, undo_line};
@@ -16,14 +19,23 @@ const PAGES_NAMED: usize = 5;
 
 impl Readable for Matches {
     fn render(&self, _wiki: &str) -> Rendered<'_> {
-        let line = |found: &GrepMatch| {
-            let (page, text) = (plain(&found.page_id), printable(&found.text));
-            format!("{BOLD}{page}{BOLD:#}:{CYAN}{}{CYAN:#}:{text}\n", found.line)
+        // As grep does, this shows each line once, with `:` for a match and `-` for one beside it.
+        let mut lines = BTreeMap::new();
+        for GrepMatch { page_id, line, before, text, after, .. } in &*self.matches {
+            let beside = (line - before.len()..).zip(before).chain((line + 1..).zip(after));
+            for (number, text) in beside {
+                lines.entry((page_id, number)).or_insert(('-', text));
+            }
+            lines.insert((page_id, *line), (':', text));
+        }
+        let line = |((page, number), (mark, text)): &((&PageId, usize), (char, &String))| {
+            let (page, text) = (plain(page), printable(text));
+            format!("{BOLD}{page}{BOLD:#}{mark}{CYAN}{number}{CYAN:#}{mark}{text}\n")
         };
         Rendered {
             notice: self.notice.as_deref(),
             next_cursor: self.next_cursor.as_deref(),
-            ..Rendered::of(each_or(&self.matches, line, "No match.\n"))
+            ..Rendered::of(each_or(&Vec::from_iter(lines), line, "No match.\n"))
         }
     }
 }
@@ -47,7 +59,9 @@ impl WriteText for Replacements {
             ),
             None => format!("Made {counts}.\n{}", undo_line(shared)),
         };
-        diff(shared) + &skipped + &ending
+        let line = |Use { text, count, .. }: &Use| format!("{count:>5}  {}\n", printable(text));
+        let uses: String = self.uses.iter().flat_map(|uses| uses.iter()).map(line).collect();
+        diff(shared) + &uses + &skipped + &ending
     }
 }
 

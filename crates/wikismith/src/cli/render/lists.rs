@@ -76,7 +76,7 @@ impl<H: HitLines> Readable for Hits<H> {
 impl Readable for PageList {
     fn render(&self, _wiki: &str) -> Rendered<'_> {
         let line = |id, title| format!("{BOLD}{id}{BOLD:#}  {title}\n");
-        let lines = self.pages.iter().map(|page| line(plain(&page.id), plain(&page.title)));
+        let lines = self.pages.iter().map(|row| line(plain(&row.page.id), plain(&row.page.title)));
         Rendered {
             notice: self.notice.as_deref(),
             next_cursor: self.next_cursor.as_deref(),

@@ -1,0 +1,60 @@
+//! The pages that a replacement is told to leave alone.
+
+use globset::{GlobBuilder, GlobMatcher};
+use wikismith_markup::lines::one_line;
+
+use crate::{Error, PageId, Result, Wiki};
+
+const PATTERN_CHARS: usize = 80;
+
+pub(super) struct Exclusions<'a>(Vec<Exclusion<'a>>);
+
+struct Exclusion<'a> {
+    pattern: &'a str,
+    glob: GlobMatcher,
+    was_used: bool,
+}
+
+impl<'a> Exclusions<'a> {
+    pub fn new(patterns: &'a [String]) -> Result<Self> {
+        let exclusion = |pattern: &'a String| {
+            let plain = pattern.trim().trim_start_matches("./").trim_matches('/');
+            let glob = GlobBuilder::new(plain).case_insensitive(true).build().map_err(|cause| {
+                let hint = "Give page ids, folders or globs, such as `changelog` or `blog/*`.";
+                Error::invalid(format!("`exclude`: {cause}"), hint)
+            })?;
+            Ok(Exclusion { pattern, glob: glob.compile_matcher(), was_used: false })
+        };
+        patterns.iter().map(exclusion).collect::<Result<_>>().map(Self)
+    }
+
+    /// Whether a pattern names the page, its file or a folder above it.
+    pub fn take(&mut self, wiki: &Wiki, page: &PageId) -> bool {
+        if self.0.is_empty() {
+            return false;
+        }
+        let (id, file) =
+            (page.as_str(), wiki.catalog().ok().map(|all| all.feed().path_of(page, None)));
+        let folders = id.match_indices('/').map(|(at, _)| &id[..at]);
+        let names: Vec<&str> = folders.chain([id]).chain(file.as_deref()).collect();
+        let mut is_excluded = false;
+        for exclusion in &mut self.0 {
+            // An id may have brackets in it, and is then no glob for itself.
+            if names.iter().any(|name| exclusion.glob.is_match(name) || *name == exclusion.pattern)
+            {
+                (exclusion.was_used, is_excluded) = (true, true);
+            }
+        }
+        is_excluded
+    }
+
+    /// A misspelt pattern must not pass for one that has protected its pages.
+    pub fn notice(&self) -> Option<String> {
+        let unused = self.0.iter().filter(|exclusion| !exclusion.was_used);
+        let unused: Vec<String> =
+            unused.map(|one| format!("{:?}", one_line(one.pattern, PATTERN_CHARS))).collect();
+        (!unused.is_empty()).then(|| {
+            format!("In `exclude`, no page with a match is named by {}.", unused.join(", "))
+        })
+    }
+}
