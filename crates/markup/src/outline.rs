@@ -79,7 +79,17 @@ impl<'a> Outline<'a> {
     pub fn parse(text: impl Into<Cow<'a, str>>, syntax: Syntax) -> Self {
         let text = text.into();
         let at = syntax.body_start(&text);
-        let mut sections = syntax.dialect().headings(&text, at);
+        let headings = syntax.dialect().headings(&text, at);
+        Self::with_headings(text, syntax, at, headings)
+    }
+
+    /// For a page that has been parsed already. Its text starts at `at`, after any front matter.
+    pub fn with_headings(
+        text: Cow<'a, str>,
+        syntax: Syntax,
+        at: usize,
+        mut sections: Vec<Heading>,
+    ) -> Self {
         // The `=======` of an unfinished merge reads as a heading, and its two sides may repeat one.
         let conflicts = conflicts(&text, syntax);
         for heading in &mut sections {

@@ -27,6 +27,8 @@ pub struct Survey {
     pub title: Option<String>,
     /// The text of all headings, a line each.
     pub headings: String,
+    /// What [`Outline::with_headings`](crate::Outline::with_headings) needs, if this pass has it.
+    pub parsed_headings: Option<Vec<Heading>>,
     /// The first sentence of the first paragraph or list item.
     pub summary: String,
 }

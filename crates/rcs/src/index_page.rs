@@ -22,20 +22,36 @@ const START_BYTES: usize = 8 << 10;
 pub(crate) const HAND_WRITTEN: &str = "index.md was written by hand, so it is left alone and lists no new pages. \
     `wikismith refresh` replaces it with the generated one, and keeps a copy.";
 
+/// A page's line in the index. The lines sort by category, and then by file.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Line {
+    category: Box<str>,
+    file: Box<str>,
+    text: Box<str>,
+}
+
+impl Line {
+    fn of(page: &IndexedPage) -> Self {
+        let (file, title, summary) =
+            (file_name(page.id.as_str()), escape(&page.title), escape(&page.summary));
+        let dash = if summary.is_empty() { "" } else { " — " };
+        let text = ["- [", &title, "](", &paths::encode(&file), ")", dash, &summary, "\n"].concat();
+        Self { category: category_of(page).into(), file: file.into(), text: text.into() }
+    }
+}
+
 /// The text of an index of `pages`, in a wiki that has `total`.
 pub fn render_index(pages: &[Arc<IndexedPage>], total: usize) -> String {
-    let mut lines: Vec<_> =
-        pages.iter().map(|page| (category_of(page), file_name(page.id.as_str()), page)).collect();
-    lines.sort_unstable_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
+    render(pages.iter().map(|page| Line::of(page)).collect(), total)
+}
+
+fn render(mut lines: Vec<Line>, total: usize) -> String {
+    lines.sort_unstable();
     let now = timestamp(jiff::Timestamp::now());
     let mut text = format!("{HEADING}\n\n> {total} pages | Last updated: {now}\n");
-    for category in lines.chunk_by(|a, b| a.0 == b.0) {
-        text.extend(["\n## ", &escape(category[0].0), "\n\n"]);
-        for (_, file, page) in category {
-            let (title, summary) = (escape(&page.title), escape(&page.summary));
-            let dash = if summary.is_empty() { "" } else { " — " };
-            text.extend(["- [", &title, "](", &paths::encode(file), ")", dash, &summary, "\n"]);
-        }
+    for category in lines.chunk_by(|a, b| a.category == b.category) {
+        text.extend(["\n## ", &escape(&category[0].category), "\n\n"]);
+        text.extend(category.iter().map(|line| &*line.text));
     }
     text
 }
@@ -120,9 +136,11 @@ pub(crate) fn write(
 ) -> Result<usize> {
     // The pages are listed under the lock, so an older list never replaces a newer one.
     let lock = store.state().lock("index", &Deadline::after(store.options().lock_wait))?;
-    let mut pages: Vec<_> = catalog.pages()?.entries().cloned().collect();
-    pages.retain(|page| !store.is_private(&page.id));
-    let (text, path) = (render_index(&pages, pages.len()), store.path().join(FILE));
+    let mut lines: Vec<_> =
+        catalog.pages()?.scan().map(|page| (page.id.clone(), Line::of(&page))).collect();
+    lines.retain(|(id, _)| !store.is_private(id));
+    let (count, lines) = (lines.len(), lines.into_iter().map(|(_, line)| line).collect());
+    let (text, path) = (render(lines, count), store.path().join(FILE));
     let write = || {
         match find(&path)? {
             // A new time alone would only make git see a change.
@@ -138,7 +156,7 @@ pub(crate) fn write(
         }
         lock.stage(text.as_bytes(), FileAccess::LikeFile(&path))?.rename_to(&path)
     };
-    write().map(|()| pages.len()).map_err(|cause| Error::io("write index.md", &cause))
+    write().map(|()| count).map_err(|cause| Error::io("write index.md", &cause))
 }
 
 fn without_time(index: &str) -> impl Iterator<Item = &str> {

@@ -43,13 +43,13 @@ pub(crate) fn save(state: &State, catalog: &Catalog) -> Result<()> {
     if is_recent && load(state).page_count.abs_diff(count) * 100 < count {
         return Ok(());
     }
-    let mut ranked = catalog.pages()?.with_incoming_counts();
+    let mut ranked = catalog.pages()?.with_incoming_counts(|page| (page.id.clone(), page.updated));
     let page_count = ranked.len();
-    ranked.retain(|(page, _)| !page.id.as_str().starts_with(SESSION_LOG));
-    ranked.sort_by_cached_key(|(page, incoming)| {
-        (Reverse((*incoming, page.updated)), page.id.clone())
+    ranked.retain(|((id, _), _)| !id.as_str().starts_with(SESSION_LOG));
+    ranked.sort_by_cached_key(|((id, updated), incoming)| {
+        (Reverse((*incoming, *updated)), id.clone())
     });
-    let pages = ranked.iter().take(KEPT_PAGES).map(|(page, _)| page.id.to_string());
+    let pages = ranked.iter().take(KEPT_PAGES).map(|((id, _), _)| id.to_string());
     let saved = SavedOverview { page_count, pages: pages.collect() };
     let lock = state.lock("index", &Deadline::after(Duration::ZERO))?;
     let write = || {

@@ -3,6 +3,9 @@
 //! Nearly every word fits in that. Words have lengths that no processor can predict, so looking at
 //! all of their bytes at once is several times as quick as a loop over them.
 
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
 use xxhash_rust::xxh3::xxh3_64;
 
 const BYTES: usize = 16;
@@ -57,12 +60,12 @@ pub(crate) fn has_inner_capital(bytes: &[u8], length: usize) -> bool {
 }
 
 /// A hash of the first `length` bytes, of which none is zero.
-#[inline]
+#[inline(always)]
 pub(crate) fn hash_of_start(bytes: &[u8], length: usize) -> u64 {
     if length >= BYTES {
         return xxh3_64(&bytes[..length]);
     }
-    xxh3_64(&short_start(bytes, length).to_le_bytes())
+    FixedState::default().hash_one(short_start(bytes, length))
 }
 
 #[cfg(test)]

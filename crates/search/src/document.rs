@@ -7,6 +7,7 @@ use parking_lot::{Mutex, RwLock};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::chunk::hash_of_start;
 use crate::forms::Spelling;
 use crate::ids::Term;
 use crate::known::{FREE, Known, KnownWords};
@@ -23,8 +24,16 @@ const WORDS_AT_ONCE: usize = 64;
 
 /// What the index's user keeps of a page. It is saved with the index, and comes back in hits.
 pub trait Indexed: Serialize + DeserializeOwned + Send + Sync {
+    /// The little that is known of every page without reading its entry.
+    type Status: Copy + Serialize + DeserializeOwned + Send + Sync;
+
     /// Unique among the pages of one index.
     fn id(&self) -> &str;
+
+    fn status(&self) -> Self::Status;
+
+    /// The numbers by which [`Index::with_key`](crate::Index::with_key) finds it.
+    fn keys(&self) -> Vec<u32>;
 }
 
 /// The parts of a page that are searched.
@@ -121,7 +130,7 @@ impl Pass<'_> {
     fn add(&mut self, text: &str, weight: u16) {
         let (text, mut words) = (composed(text), Vec::with_capacity(WORDS_AT_ONCE));
         for_each_word(&text, |word| {
-            words.push(word);
+            words.push((hash_of_start(&text.as_bytes()[word.span.start..], word.text.len()), word));
             if words.len() == WORDS_AT_ONCE {
                 self.add_words(&words, weight);
                 words.clear();
@@ -131,15 +140,16 @@ impl Pass<'_> {
         varint::push(&mut self.sequence, Term::GAP.0);
     }
 
-    fn add_words(&mut self, words: &[Word<'_>], weight: u16) {
+    /// Each word comes with its hash.
+    fn add_words(&mut self, words: &[(u64, Word<'_>)], weight: u16) {
         let mut places = [FREE; WORDS_AT_ONCE];
-        for (place, word) in places.iter_mut().zip(words) {
-            *place = self.memory.known.first_place(word.hash);
+        for (place, (hash, _)) in places.iter_mut().zip(words) {
+            *place = self.memory.known.first_place(*hash);
         }
-        for ((hash, known), word) in places.into_iter().zip(words) {
-            let is_there = hash == word.hash && known != FREE.1;
-            let known = if is_there { Some(known) } else { self.memory.known.get(word.hash) };
-            let known = known.unwrap_or_else(|| self.add_parts(word, weight));
+        for (&(found, known), (hash, word)) in places.iter().zip(words) {
+            let is_there = found == *hash && known != FREE.1;
+            let known = if is_there { Some(known) } else { self.memory.known.get(*hash) };
+            let known = known.unwrap_or_else(|| self.add_parts(*hash, word, weight));
             self.count(known.term, weight);
             if word.shape != Shape::Pair {
                 self.length = self.length.saturating_add(weight.into());
@@ -162,14 +172,14 @@ impl Pass<'_> {
 
     /// Counts the parts of a word that is new or an identifier, and returns the word's own terms.
     #[cold]
-    fn add_parts(&mut self, word: &Word<'_>, weight: u16) -> Known {
+    fn add_parts(&mut self, hash: u64, word: &Word<'_>, weight: u16) -> Known {
         let (known, parts) =
-            self.memory.identifiers.remove(&word.hash).unwrap_or_else(|| self.learn(word));
+            self.memory.identifiers.remove(&hash).unwrap_or_else(|| self.learn(word));
         parts.iter().for_each(|&part| self.count(part, weight));
         if parts.is_empty() {
-            self.memory.known.insert(word.hash, known);
+            self.memory.known.insert(hash, known);
         } else {
-            self.memory.identifiers.insert(word.hash, (known, parts));
+            self.memory.identifiers.insert(hash, (known, parts));
         }
         known
     }

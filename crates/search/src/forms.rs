@@ -60,13 +60,18 @@ impl Spelling {
         self.marked.as_ref().unwrap_or(&self.plain)
     }
 
-    /// The script picks the stemmer, so that a page may mix languages. Those that share a script
-    /// with another, as German does with English, rely on the stems that begin alike.
+    /// The script picks the stemmer, so that a page may mix languages. For those that share a
+    /// script with English, see [`crate::languages`].
     pub fn stem(&self) -> String {
         let algorithm = match self.plain.chars().next() {
             Some('\u{370}'..='\u{3ff}') => Algorithm::Greek,
             Some('\u{400}'..='\u{52f}') => Algorithm::Russian,
             Some('\u{600}'..='\u{6ff}') => Algorithm::Arabic,
+            Some('\u{900}'..='\u{97f}') => {
+                // The other library has no Hindi.
+                let hindi = pagefind_stem::Stemmer::create(pagefind_stem::Algorithm::Hindi);
+                return hindi.stem(&self.plain).into_owned();
+            }
             Some('\u{b80}'..='\u{bff}') => Algorithm::Tamil,
             _ => return Stemmer::create(Algorithm::English).stem(&self.plain).into_owned(),
         };
@@ -76,7 +81,7 @@ impl Spelling {
     }
 }
 
-fn without_accents(word: &str) -> String {
+pub(crate) fn without_accents(word: &str) -> String {
     let mut plain = String::with_capacity(word.len());
     for c in word.nfd() {
         match c {

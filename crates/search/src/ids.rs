@@ -1,13 +1,11 @@
 //! The numbers that stand for words and pages.
 
-use serde::{Deserialize, Serialize};
-
 /// A page's place in the index. It holds until the page is replaced or removed, or the index is
 /// compacted.
 pub type Slot = u32;
 
 /// The number of one spelling of a word, or of a label. It never changes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Term(pub u32);
 
 impl Term {

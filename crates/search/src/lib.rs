@@ -6,28 +6,35 @@
 mod chunk;
 mod dictionary;
 mod document;
+mod file;
 mod forms;
 mod ids;
 mod index;
+mod keys;
 mod known;
+mod languages;
 mod matcher;
 mod plan;
 mod postings;
 mod query;
 mod rank;
+mod records;
+mod roster;
 mod sequence;
 mod snapshot;
 mod substitutes;
 #[cfg(test)]
 mod tests;
+mod texts;
 mod titles;
 mod varint;
 mod vocabulary;
 mod words;
 
 pub use document::{Analyser, Document, Indexed, Text};
+pub use file::Damaged;
 pub use ids::Slot;
-pub use index::Index;
+pub use index::{Index, Recover};
 pub use matcher::{Match, Matcher};
 pub use query::Query;
 pub use rank::{Hit, Ranking};

@@ -2,15 +2,20 @@
 
 use crate::forms::Spelling;
 use crate::ids::{Slot, Term};
-use crate::index::Words;
+use crate::languages::Languages;
 use crate::matcher::Matcher;
 use crate::query::{Phrase, Query, QueryWord};
 use crate::substitutes::{Candidate, Substitution, completions, guesses, relatives};
+use crate::texts::Texts;
 use crate::vocabulary::{Label, Vocabulary};
 use crate::words::Shape;
 
 /// What a word that differs in its accents is worth, beside the exact form.
 const OTHER_ACCENTS: f32 = 0.5;
+/// The same in Vietnamese, where those make it another word.
+const OTHER_TONE: f32 = 0.1;
+/// What another form of a word is worth, in a language that the index does not stem.
+const OTHER_FORM: f32 = 0.75;
 /// The share of a word's weight that the stems which are like its own can earn too.
 const RELATIVES: f32 = 1.0 / 3.0;
 /// What a word that is matched in place of another is worth.
@@ -41,15 +46,18 @@ pub(crate) struct Plan {
     pub tags: Vec<Term>,
     /// The stems of the loose words in order, for a page in which they stand close together.
     pub stems: Vec<Term>,
+    /// Whether neighbours are likely to be the syllables of one word.
+    pub has_syllables: bool,
     pub substitutions: Vec<Substitution>,
     pub matcher: Matcher,
 }
 
 pub(crate) struct Planner<'a> {
     vocabulary: &'a Vocabulary,
-    words: &'a Words,
+    texts: Texts<'a>,
     /// Pages that are not searched neither keep a word from being guessed, nor supply a guess.
     is_searched: &'a dyn Fn(Slot) -> bool,
+    languages: Languages,
     guesses: usize,
     plan: Plan,
 }
@@ -58,11 +66,13 @@ impl<'a> Planner<'a> {
     pub fn plan(
         query: &Query,
         vocabulary: &'a Vocabulary,
-        words: &'a Words,
+        texts: Texts<'a>,
+        page_count: usize,
         is_searched: &'a dyn Fn(Slot) -> bool,
     ) -> Plan {
         let plan = Plan { matcher: Matcher::new(query), ..Plan::default() };
-        let mut planner = Self { vocabulary, words, is_searched, guesses: 0, plan };
+        let languages = Languages::of(vocabulary, texts, page_count);
+        let mut planner = Self { vocabulary, texts, is_searched, languages, guesses: 0, plan };
         for (part, word) in query.words.iter().enumerate() {
             planner.add_word(part, word, word.weight);
         }
@@ -90,7 +100,7 @@ impl<'a> Planner<'a> {
             Shape::Word => self.vocabulary.stems.get(&word.stem),
             Shape::Character | Shape::Pair => self.vocabulary.labels.get(&word.stem),
         }?;
-        let mut pages = self.vocabulary.spellings(stem).flat_map(|term| self.words.holding(term));
+        let mut pages = self.vocabulary.spellings(stem).flat_map(|term| self.texts.holding(term));
         pages.any(|(slot, _)| (self.is_searched)(slot)).then_some(stem)
     }
 
@@ -105,16 +115,35 @@ impl<'a> Planner<'a> {
             (Shape::Word, _) if word.is_prefix => self.add_prefix(part, word, stem, weight),
             (Shape::Word, Some(stem)) => {
                 self.plan.stems.push(stem);
-                self.add_known(part, word, stem, weight);
+                match self.vietnamese_syllable(word) {
+                    Some(exact) => self.add_syllable(exact, weight),
+                    None => self.add_known(part, word, stem, weight),
+                }
             }
             (Shape::Word, None) => self.add_unknown(part, word, weight * GUESSED),
             (_, term) => self.add(Vec::from_iter(term.map(|term| (term, 1.0))), weight),
         }
     }
 
+    /// One that is typed without its accents is matched like any other word.
+    fn vietnamese_syllable(&self, word: &QueryWord) -> Option<Term> {
+        let is_syllable = self.languages.has_vietnamese && word.spelling.marked.is_some();
+        is_syllable.then(|| self.vocabulary.words.get(&word.spelling.key()))?
+    }
+
+    fn add_syllable(&mut self, exact: Term, weight: f32) {
+        self.plan.has_syllables = true;
+        self.add(vec![(exact, 1.0)], weight * (1.0 - OTHER_TONE));
+        self.add(self.spellings(exact, 1.0).collect(), weight * OTHER_TONE);
+    }
+
     fn add_known(&mut self, part: usize, word: &QueryWord, stem: Term, weight: f32) {
         let own = weight * (1.0 - RELATIVES);
         let mut terms: Vec<(Term, f32)> = self.spellings(stem, 1.0).collect();
+        for form in self.languages.forms_of(self.vocabulary, &word.spelling) {
+            terms.push((form.term, OTHER_FORM));
+            self.plan.matcher.add_stem(&form.spelling.stem(), part, 1.0);
+        }
         if word.spelling.marked.is_some() {
             let exact = self.vocabulary.words.get(&word.spelling.key());
             let share = if exact.is_some() { 1.0 - OTHER_ACCENTS } else { 0.0 };
@@ -171,7 +200,7 @@ impl<'a> Planner<'a> {
         }
         self.guesses += 1;
         let pages_with =
-            |term| self.words.holding(term).filter(|(slot, _)| (self.is_searched)(*slot)).count();
+            |term| self.texts.holding(term).filter(|(slot, _)| (self.is_searched)(*slot)).count();
         guesses(self.vocabulary, word, &pages_with)
     }
 

@@ -7,38 +7,42 @@
 use crate::ids::{Slot, Term};
 use crate::varint::{self, Numbers};
 
+/// Most lists never outgrow this.
+const FIRST_BYTES: usize = 32;
+/// Up to this many pages are not worth sorting by term.
+const FEW_PAGES: usize = 16;
 const COUNT_BITS: u32 = 2;
 const LARGEST_SMALL_COUNT: u32 = (1 << COUNT_BITS) - 1;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Postings {
-    /// The lists of the last snapshot or compaction, one after the other.
-    pub packed: Vec<u8>,
-    /// Where each term's list ends in those bytes.
-    pub ends: Vec<usize>,
-    /// By term, what has been added since.
-    added: Vec<List>,
+    /// By term, the position of its list, counted from 1. A few new pages use few of the terms.
+    positions: Vec<u32>,
+    lists: Vec<List>,
 }
 
 #[derive(Clone, Default)]
-struct List {
-    bytes: Vec<u8>,
+pub(crate) struct List {
+    pub bytes: Vec<u8>,
     last: Slot,
 }
 
 impl List {
+    /// These lists as one, in which each slot has its new number. Those without one are left out.
+    pub fn renumbered(lists: &[&[u8]], new_slots: &[Option<Slot>]) -> Self {
+        let length = lists.iter().map(|list| list.len()).sum();
+        let mut all = Self { bytes: Vec::with_capacity(length), last: 0 };
+        for (slot, count) in lists.iter().flat_map(|list| decode(list)) {
+            if let Some(slot) = new_slots[slot as usize] {
+                all.push(slot, count);
+            }
+        }
+        all
+    }
+
+    #[inline]
     fn push(&mut self, slot: Slot, count: u32) {
-        let step = self.step_to(slot);
-        self.write(step, count);
-    }
-
-    #[inline]
-    fn step_to(&mut self, slot: Slot) -> u32 {
-        slot - std::mem::replace(&mut self.last, slot)
-    }
-
-    #[inline]
-    fn write(&mut self, step: u32, count: u32) {
+        let step = slot - std::mem::replace(&mut self.last, slot);
         let small_count = if count <= LARGEST_SMALL_COUNT { count } else { 0 };
         varint::push(&mut self.bytes, step << COUNT_BITS | small_count);
         if small_count == 0 {
@@ -47,7 +51,8 @@ impl List {
     }
 }
 
-fn decode(bytes: &[u8]) -> impl Iterator<Item = (Slot, u32)> {
+/// The slots in a list, in order and each with its count. Some may be empty by now.
+pub(crate) fn decode(bytes: &[u8]) -> impl Iterator<Item = (Slot, u32)> {
     let (mut numbers, mut slot) = (Numbers::of(bytes), 0);
     std::iter::from_fn(move || {
         let number = numbers.next()?;
@@ -60,57 +65,60 @@ fn decode(bytes: &[u8]) -> impl Iterator<Item = (Slot, u32)> {
 }
 
 impl Postings {
-    pub fn new(packed: Vec<u8>, ends: Vec<usize>) -> Self {
-        Self { packed, ends, added: Vec::new() }
-    }
-
-    /// Adds a page, which has each of these terms once.
-    pub fn add(&mut self, slot: Slot, counts: &[(Term, u32)]) {
-        let needed = counts.iter().map(|(term, _)| term.index() + 1).max().unwrap_or_default();
-        if self.added.len() < needed {
-            self.added.resize(needed, List::default());
+    /// Adds pages at the slots from `first` on. Each has each of its terms once.
+    pub fn add(&mut self, first: Slot, pages: &[&[(Term, u32)]]) {
+        let terms = || pages.iter().flat_map(|counts| counts.iter().map(|(term, _)| term.index()));
+        let needed = terms().max().map_or(0, |last| last + 1);
+        if self.positions.len() < needed {
+            self.positions.resize(needed, 0);
         }
-        // The lists lie all over the memory. In a loop that does little else, their reads overlap.
-        let step = |(term, _): &(Term, u32)| self.added[term.index()].step_to(slot);
-        let steps: Vec<u32> = counts.iter().map(step).collect();
-        for (&(term, count), step) in counts.iter().zip(steps) {
-            self.added[term.index()].write(step, count);
+        if pages.len() <= FEW_PAGES {
+            for (slot, counts) in (first..).zip(pages) {
+                counts.iter().for_each(|&(term, count)| self.list_mut(term).push(slot, count));
+            }
+            return;
+        }
+        // The lists lie all over the memory. After a counting sort, each is visited only once.
+        let mut places = vec![0_u32; needed];
+        terms().for_each(|term| places[term] += 1);
+        let mut total = 0;
+        for place in &mut places {
+            total += std::mem::replace(place, total);
+        }
+        let mut sorted = vec![(0, 0); total as usize];
+        for (slot, counts) in (first..).zip(pages) {
+            for &(term, count) in *counts {
+                sorted[places[term.index()] as usize] = (slot, count);
+                places[term.index()] += 1;
+            }
+        }
+        let mut start = 0;
+        for (term, end) in (0..).map(Term).zip(places) {
+            let own = &sorted[std::mem::replace(&mut start, end) as usize..end as usize];
+            if !own.is_empty() {
+                let list = self.list_mut(term);
+                own.iter().for_each(|&(slot, count)| list.push(slot, count));
+            }
         }
     }
 
-    /// The slots that hold `term`, in order and with its count. Some may be empty by now.
-    pub fn of(&self, term: Term) -> impl Iterator<Item = (Slot, u32)> {
-        let [packed, added] = self.lists_of(term);
-        decode(packed).chain(decode(added))
+    #[inline]
+    fn list_mut(&mut self, term: Term) -> &mut List {
+        let position = &mut self.positions[term.index()];
+        if *position == 0 {
+            self.lists.push(List { bytes: Vec::with_capacity(FIRST_BYTES), last: 0 });
+            *position = self.lists.len() as u32;
+        }
+        &mut self.lists[*position as usize - 1]
     }
 
-    /// How long the list of `term` is, which tells how common it is without reading it.
-    pub fn bytes_of(&self, term: Term) -> usize {
-        self.lists_of(term).iter().map(|list| list.len()).sum()
+    pub fn list(&self, term: Term) -> &[u8] {
+        let position = self.positions.get(term.index()).and_then(|at| at.checked_sub(1));
+        position.map_or(&[], |at| &self.lists[at as usize].bytes)
     }
 
-    fn lists_of(&self, term: Term) -> [&[u8]; 2] {
-        let at = term.index();
-        let start = self.ends.get(at.wrapping_sub(1)).copied().unwrap_or(0);
-        let packed = self.ends.get(at).map_or(&[][..], |&end| &self.packed[start..end]);
-        [packed, self.added.get(at).map_or(&[], |list| &list.bytes)]
-    }
-
-    /// A packed copy in which each slot has its new number, and those without one are left out.
     pub fn renumbered(&self, new_slots: &[Option<Slot>]) -> Self {
-        let added: usize = self.added.iter().map(|list| list.bytes.len()).sum();
-        let mut all = List { bytes: Vec::with_capacity(self.packed.len() + added), last: 0 };
-        let terms = (0..self.ends.len().max(self.added.len())).map(|at| Term(at as u32));
-        let ends = terms.map(|term| {
-            all.last = 0;
-            self.of(term).for_each(|(slot, count)| {
-                if let Some(slot) = new_slots[slot as usize] {
-                    all.push(slot, count);
-                }
-            });
-            all.bytes.len()
-        });
-        let ends = ends.collect();
-        Self::new(all.bytes, ends)
+        let lists = self.lists.iter().map(|list| List::renumbered(&[&list.bytes], new_slots));
+        Self { positions: self.positions.clone(), lists: lists.collect() }
     }
 }

@@ -1,19 +1,21 @@
 //! BM25 over weighted fields, and a bonus for words that stand close together.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use crate::document::Indexed;
+use crate::file::Damaged;
 use crate::ids::{Slot, Term};
-use crate::index::{Index, Words};
+use crate::index::Index;
 use crate::matcher::Matcher;
 use crate::plan::{Clause, Plan, PlannedPhrase, Planner};
 use crate::query::Query;
 use crate::sequence::{PhraseFinder, closeness};
 use crate::substitutes::Substitution;
+use crate::texts::Texts;
 use crate::vocabulary::Vocabulary;
 
 const K1: f32 = 1.5;
@@ -22,6 +24,8 @@ const B: f32 = 0.75;
 const TAG_SCORE: f32 = 3.0;
 /// What two words side by side add, beside what the commoner of them earns alone.
 const CLOSENESS: f32 = 0.3;
+/// The same for two syllables, in a language that writes a space between those of one word.
+const SYLLABLE_CLOSENESS: f32 = 0.6;
 /// Only this many of the best pages are read for words that stand close together.
 const CLOSELY_READ: usize = 30;
 /// The words of a longer query are no one expression, so only its first ones count for that.
@@ -43,25 +47,32 @@ pub struct Ranking<P> {
 }
 
 impl<P: Indexed> Index<P> {
-    /// The best `limit` pages that `wanted` accepts.
-    pub fn search(&self, query: &Query, limit: usize, wanted: impl Fn(&P) -> bool) -> Ranking<P> {
-        let is_searched = |slot| self.entry(slot).is_some_and(|entry| wanted(entry));
+    /// The best `limit` pages among the slots that `wanted` accepts.
+    pub fn search(
+        &self,
+        query: &Query,
+        limit: usize,
+        wanted: impl Fn(Slot) -> bool,
+    ) -> Result<Ranking<P>, Damaged> {
+        let is_searched = |slot| self.roster.columns.is_filled(slot) && wanted(slot);
         let vocabulary = self.analyser.vocabulary.read();
-        let plan = Planner::plan(query, &vocabulary, &self.words, &is_searched);
-        let mut scorer = Scorer::new(&self.words, self.len(), self.total_length);
+        let plan = Planner::plan(query, &vocabulary, self.texts(), self.len(), &is_searched);
+        let mut scorer = Scorer::new(self.texts(), self.len(), self.roster.total_length);
         let scores = scorer.scores(&plan);
         let mut best = self.best(&scores, limit.max(CLOSELY_READ), query.is_blank, &is_searched);
         let closely_read = best.len().min(CLOSELY_READ);
-        scorer.add_closeness(&vocabulary, &plan.stems, &mut best[..closely_read]);
-        let hits = best
-            .into_iter()
-            .filter_map(|(slot, score)| Some(Hit { entry: Arc::clone(self.entry(slot)?), score }));
-        let mut hits: Vec<Hit<P>> = hits.collect();
-        hits.sort_by(|a, b| {
-            b.score.total_cmp(&a.score).then_with(|| a.entry.id().cmp(b.entry.id()))
-        });
-        hits.truncate(limit);
-        Ranking { hits, substitutions: plan.substitutions, matcher: plan.matcher }
+        scorer.add_closeness(&vocabulary, &plan, &mut best[..closely_read]);
+        best.sort_by(|a, b| self.order(a, b));
+        let hit = |&(slot, score)| Some(Hit { entry: Arc::clone(self.entry(slot)?), score });
+        let hits = best.iter().take(limit).filter_map(hit).collect();
+        if self.is_damaged() {
+            return Err(Damaged);
+        }
+        Ok(Ranking { hits, substitutions: plan.substitutions, matcher: plan.matcher })
+    }
+
+    fn order(&self, one: &(Slot, f32), other: &(Slot, f32)) -> Ordering {
+        other.1.total_cmp(&one.1).then_with(|| self.id(one.0).cmp(self.id(other.0)))
     }
 
     /// The `limit` highest scores with their slots, best first and equals by id.
@@ -88,11 +99,7 @@ impl<P: Indexed> Index<P> {
             }
         }
         best.retain(|(_, score)| *score >= least);
-        // Ids lie all over the memory, so they are looked at only to break a tie.
-        let id = |slot: Slot| self.entry(slot).map(|entry| entry.id());
-        let order = |a: &(Slot, f32), b: &(Slot, f32)| {
-            b.1.total_cmp(&a.1).then_with(|| id(a.0).cmp(&id(b.0)))
-        };
+        let order = |a: &_, b: &_| self.order(a, b);
         if best.len() > limit {
             best.select_nth_unstable_by(limit, order);
             best.truncate(limit);
@@ -103,7 +110,7 @@ impl<P: Indexed> Index<P> {
 }
 
 struct Scorer<'a> {
-    words: &'a Words,
+    texts: Texts<'a>,
     pages: f32,
     /// What each word of a page adds to the count that earns half of a term's weight.
     per_word: f32,
@@ -116,11 +123,11 @@ struct Scorer<'a> {
 }
 
 impl<'a> Scorer<'a> {
-    fn new(words: &'a Words, pages: usize, total_length: u64) -> Self {
-        let (pages, counts) = (pages as f32, vec![0.0; words.lengths.len()]);
+    fn new(texts: Texts<'a>, pages: usize, total_length: u64) -> Self {
+        let (pages, counts) = (pages as f32, vec![0.0; texts.lengths.len()]);
         let per_word = K1 * B * pages / total_length.max(1) as f32;
         let touched = vec![0; counts.len() + 1];
-        Self { words, pages, per_word, counts, touched, pages_holding: HashMap::default() }
+        Self { texts, pages, per_word, counts, touched, pages_holding: HashMap::default() }
     }
 
     /// The most that a term can earn if this many pages hold it.
@@ -132,7 +139,7 @@ impl<'a> Scorer<'a> {
     /// The share of that which `count` occurrences earn.
     #[inline]
     fn saturated(&self, slot: Slot, count: f32) -> f32 {
-        count / (count + K1 * (1.0 - B) + self.per_word * self.words.lengths[slot as usize])
+        count / (count + K1 * (1.0 - B) + self.per_word * self.texts.lengths[slot as usize])
     }
 
     /// By slot.
@@ -142,7 +149,7 @@ impl<'a> Scorer<'a> {
             self.score(clause, |slot, score| scores[slot as usize] += score);
         }
         for &tag in &plan.tags {
-            self.words.holding(tag).for_each(|(slot, _)| scores[slot as usize] += TAG_SCORE);
+            self.texts.holding(tag).for_each(|(slot, _)| scores[slot as usize] += TAG_SCORE);
         }
         plan.phrases.iter().for_each(|phrase| self.add_phrase(phrase, &mut scores));
         scores
@@ -153,7 +160,7 @@ impl<'a> Scorer<'a> {
         let (counts, touched, mut in_use) = (&mut self.counts[..], &mut self.touched[..], 0);
         for &(term, share) in &clause.terms {
             let mut pages = 0;
-            self.words.holding(term).for_each(|(slot, count)| {
+            self.texts.holding(term).for_each(|(slot, count)| {
                 let sum = &mut counts[slot as usize];
                 // Writing the slot in any case is quicker than a branch on whether it is new.
                 touched[in_use] = slot;
@@ -186,27 +193,28 @@ impl<'a> Scorer<'a> {
 
     /// Each with how often it has the phrase. Only the pages that hold its rarest word are read.
     fn pages_with_phrase(&mut self, phrase: &PlannedPhrase) -> Vec<(Slot, u32)> {
-        let words = self.words;
+        let texts = self.texts;
         let commonness = |clause: &&Clause| -> usize {
-            clause.terms.iter().map(|&(term, _)| words.postings.bytes_of(term)).sum()
+            clause.terms.iter().map(|&(term, _)| texts.commonness(term)).sum()
         };
         let Some(rarest) = phrase.clauses.iter().min_by_key(commonness) else { return Vec::new() };
         let (finder, mut found) = (PhraseFinder::new(&phrase.stems), Vec::new());
         self.score(rarest, |slot, _| {
-            let count = finder.count_in(words.sequence(slot));
+            let count = finder.count_in(texts.kept_sequence(slot));
             found.extend((count > 0).then_some((slot, count)));
         });
         found
     }
 
-    fn add_closeness(&self, vocabulary: &Vocabulary, stems: &[Term], pages: &mut [(Slot, f32)]) {
-        let stems = &stems[..stems.len().min(MOST_CLOSE_WORDS)];
+    fn add_closeness(&self, vocabulary: &Vocabulary, plan: &Plan, pages: &mut [(Slot, f32)]) {
+        let stems = &plan.stems[..plan.stems.len().min(MOST_CLOSE_WORDS)];
+        let weight = if plan.has_syllables { SYLLABLE_CLOSENESS } else { CLOSENESS };
         if stems.len() < 2 {
             return;
         }
         let pages_holding = |term: Term| {
             let known = self.pages_holding.get(&term).copied();
-            known.unwrap_or_else(|| self.words.holding(term).count())
+            known.unwrap_or_else(|| self.texts.holding(term).count())
         };
         let holding = |stem: &Term| vocabulary.spellings(*stem).map(pages_holding).max();
         let rarities: Vec<f32> =
@@ -214,12 +222,12 @@ impl<'a> Scorer<'a> {
         let finders: Vec<PhraseFinder> =
             stems.iter().map(|&stem| PhraseFinder::new(&[stem])).collect();
         for (slot, score) in pages {
-            let pairs = closeness(self.words.sequence(*slot), &finders)
+            let pairs = closeness(&self.texts.sequence(*slot), &finders)
                 .into_iter()
                 .zip(rarities.windows(2));
             let earned =
                 pairs.map(|(count, pair)| pair[0].min(pair[1]) * self.saturated(*slot, count));
-            *score += CLOSENESS * earned.sum::<f32>();
+            *score += weight * earned.sum::<f32>();
         }
     }
 }

@@ -1,28 +1,41 @@
 //! The index as a whole.
 
-use std::sync::Arc;
+use std::path::Path;
 
-use crate::{Index, Indexed, Matcher, Query, Ranking, Text};
+use crate::{Damaged, Index, Indexed, Matcher, Query, Ranking, Text};
 
 impl Indexed for String {
+    type Status = usize;
+
     fn id(&self) -> &str {
         self
+    }
+
+    fn status(&self) -> usize {
+        self.len()
+    }
+
+    fn keys(&self) -> Vec<u32> {
+        vec![(self.parse::<u32>().unwrap() % 2) << 31]
     }
 }
 
 fn put(index: &mut Index<String>, id: usize, body: &str) {
     let document = index.analyser().analyse(Text { body, ..Text::default() });
-    index.put(Arc::new(id.to_string()), &document);
+    index.put_all(vec![(id.to_string().into(), document)]);
 }
 
 fn index_of(texts: &[&str]) -> Index<String> {
     let mut index = Index::default();
-    texts.iter().enumerate().for_each(|(id, text)| put(&mut index, id, text));
+    let page = |(id, body): (usize, &&str)| {
+        (id.to_string().into(), index.analyser().analyse(Text { body, ..Text::default() }))
+    };
+    index.put_all(texts.iter().enumerate().map(page).collect());
     index
 }
 
 fn search(index: &Index<String>, query: &str) -> Ranking<String> {
-    index.search(&Query::parse(query, &[]), 10, |_| true)
+    index.search(&Query::parse(query, &[]), 10, |_| true).unwrap()
 }
 
 fn ranked(index: &Index<String>, query: &str) -> Vec<(usize, f32)> {
@@ -32,7 +45,17 @@ fn ranked(index: &Index<String>, query: &str) -> Vec<(usize, f32)> {
 fn reopened(index: &Index<String>) -> Index<String> {
     let folder = tempfile::tempdir().unwrap();
     index.snapshot().write(folder.path()).unwrap();
-    Index::read(folder.path()).unwrap()
+    open(folder.path()).unwrap()
+}
+
+fn open(folder: &Path) -> Option<Index<String>> {
+    Index::open(folder, Box::new(|id| Some(id.to_owned()))).ok()
+}
+
+fn with_odd_ids(index: &Index<String>) -> Vec<String> {
+    let mut ids: Vec<String> = index.with_key(1 << 31).map(|id| id.to_string()).collect();
+    ids.sort();
+    ids
 }
 
 /// New words and saved ones are looked up in different ways, so both are tried.
@@ -77,6 +100,25 @@ fn inflected_words_match_in_a_wiki_that_mixes_languages() {
 }
 
 #[test]
+fn a_wikis_common_words_tell_which_stemmer_its_queries_need() {
+    check(&["Tag", "Tagen", "der die und"], "Tag", &[0, 1]);
+    check(&["Tag", "Tagen", "other words"], "Tag", &[0]);
+    check(&["घरों", "पानी"], "घर", &[0]);
+}
+
+#[test]
+fn in_vietnamese_another_accent_is_nearly_another_word() {
+    let often = "bàn ".repeat(6);
+    check(&[&often, "bán x y z a b", "của và các"], "bán", &[1, 0]);
+    check(&[&often, "bán x y z a b", "của và các"], "ban", &[0, 1]);
+    let lead = |other| {
+        let scores = ranked(&index_of(&[&often, "bán x y z a b", other]), "bán");
+        scores[0].1 / scores[1].1
+    };
+    assert!(lead("của và các") > 2.0 * lead("one two three"));
+}
+
+#[test]
 fn unspaced_scripts_match_down_to_one_character() {
     check(&["毎晩バックアップを確認する", "正確"], "確認", &[0]);
     check(&["毎晩バックアップ", "朝"], "晩", &[0]);
@@ -111,7 +153,8 @@ fn a_word_that_is_there_is_not_guessed_at() {
 #[test]
 fn only_the_searched_pages_supply_a_guess() {
     let mut index = index_of(&["secret", "public"]);
-    let hidden = index.search(&Query::parse("secrte", &[]), 10, |id| id == "1");
+    let hidden =
+        index.search(&Query::parse("secrte", &[]), 10, |slot| index.id(slot) == "1").unwrap();
     assert!(hidden.hits.is_empty() && hidden.substitutions.is_empty());
     index.remove("0");
     assert_eq!(search(&index, "secrte").substitutions, []);
@@ -158,13 +201,12 @@ fn words_that_stand_close_rank_higher() {
 fn a_page_ranks_the_same_however_the_index_came_to_hold_it() {
     let texts = ["red red fish", "blue fish", "red wine", "one red fish"];
     let mut changed = reopened(&index_of(&["red herring"; 5]));
-    let mut compactions = 0;
-    for round in 0..400 {
-        put(&mut changed, round % 4, texts[round % 4]);
-        compactions += usize::from(changed.compact_if_wasteful());
-    }
+    assert_eq!(with_odd_ids(&changed), ["1", "3"]);
+    (0..400).for_each(|round| put(&mut changed, round % 4, texts[round % 4]));
     changed.remove("4");
-    assert_eq!(compactions, 1);
+    assert!(changed.entries.len() < 200, "it was never compacted");
+    assert_eq!(with_odd_ids(&changed), ["1", "3"]);
+    assert_eq!(with_odd_ids(&reopened(&changed)), ["1", "3"]);
     for query in ["red fish", "\"red fish\"", "fisch herring", "wi*"] {
         let expected = ranked(&index_of(&texts), query);
         assert_eq!(ranked(&changed, query), expected);
@@ -181,4 +223,47 @@ fn a_match_is_placed_whatever_its_case_accents_or_ending() {
     let matcher = Matcher::new(&Query::parse("école die 確認", &[]));
     assert_eq!(places(matcher), ["Écoles", "ecole", "DYING", "確認", "myEcole"]);
     assert_eq!(places(search(&index_of(&[text]), "kuberentes").matcher), ["kubernetes"]);
+}
+
+#[test]
+fn a_save_keeps_the_saved_pages_that_were_never_read() {
+    let texts: Vec<String> = (0..300).map(|n| format!("fish w{n} {}", "red ".repeat(n))).collect();
+    let mut texts: Vec<&str> = texts.iter().map(String::as_str).collect();
+    let mut changed = reopened(&index_of(&texts));
+    texts[7] = "blue fish";
+    put(&mut changed, 7, texts[7]);
+    changed.remove("299");
+    let (again, fresh) = (reopened(&changed), index_of(&texts[..299]));
+    for query in ["fish red", "\"blue fish\"", "w7", "w8", "\"w298 red\"", "w299"] {
+        assert_eq!(ranked(&again, query), ranked(&fresh, query), "{query}");
+    }
+    assert_eq!(with_odd_ids(&again), with_odd_ids(&fresh));
+    assert_eq!(again.status(again.slot_of("298").unwrap()), 3);
+}
+
+/// The file is damaged before it is opened, and also after.
+#[test]
+fn damage_at_any_byte_is_noticed_and_never_changes_an_answer() {
+    let (folder, index) = (tempfile::tempdir().unwrap(), index_of(&["red fish", "blue fish", "x"]));
+    index.snapshot().write(folder.path()).unwrap();
+    let path = folder.path().join("snapshot");
+    let (whole, query) = (std::fs::read(&path).unwrap(), Query::parse("red fish", &[]));
+    let answer = |index: &Index<String>| -> Result<Vec<(String, f32)>, Damaged> {
+        assert_eq!(with_odd_ids(index), ["1"]);
+        assert_eq!(index.scan().count(), 3);
+        let hits = index.search(&query, 10, |_| true)?.hits;
+        Ok(hits.iter().map(|hit| (hit.entry.to_string(), hit.score)).collect())
+    };
+    for at in 0..whole.len() {
+        let mut garbled = whole.clone();
+        garbled[at] ^= 0x81;
+        for damaged in [&garbled, &whole[..at]] {
+            std::fs::write(&path, &whole).unwrap();
+            let running = open(folder.path()).unwrap();
+            std::fs::write(&path, damaged).unwrap();
+            let found = answer(&running);
+            assert!(found == answer(&index) || found == Err(Damaged), "at {at}");
+            assert!(open(folder.path()).is_none_or(|later| answer(&later).is_err()), "at {at}");
+        }
+    }
 }

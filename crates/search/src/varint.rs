@@ -19,6 +19,11 @@ impl<'a> Numbers<'a> {
     pub fn of(bytes: &'a [u8]) -> Self {
         Self(bytes.iter())
     }
+
+    /// The bytes that have not been read.
+    pub fn rest(&self) -> &'a [u8] {
+        self.0.as_slice()
+    }
 }
 
 impl Iterator for Numbers<'_> {

@@ -1,7 +1,5 @@
 //! Every word that an index has met, each with a number.
 
-use serde::{Deserialize, Serialize};
-
 use crate::dictionary::Dictionary;
 use crate::forms::Spelling;
 use crate::ids::Term;
@@ -26,12 +24,58 @@ impl Label {
 }
 
 /// The spellings that share a stem are a chain, and the first of them stands for the stem.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Link {
+#[derive(Debug, Clone, Copy)]
+struct Link {
     first: Term,
     /// [`Term::GAP`] ends the chain.
     next: Term,
     is_marked: bool,
+}
+
+const LINK_BYTES: usize = 9;
+
+/// One for each term. They are kept as they lie in the file, so that opening it decodes none.
+#[derive(Clone, Default)]
+pub(crate) struct Links {
+    saved: Vec<u8>,
+    recent: Vec<u8>,
+}
+
+impl Links {
+    pub fn from_bytes(saved: Vec<u8>) -> Self {
+        Self { saved, recent: Vec::new() }
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        [&self.saved[..], &self.recent].concat()
+    }
+
+    pub fn count(&self) -> usize {
+        (self.saved.len() + self.recent.len()) / LINK_BYTES
+    }
+
+    fn get(&self, term: Term) -> Link {
+        let [saved, recent] = [&self.saved, &self.recent].map(|part| part.as_chunks().0);
+        let bytes = saved.get(term.index()).unwrap_or_else(|| &recent[term.index() - saved.len()]);
+        let [a, b, c, d, e, f, g, h, mark]: [u8; LINK_BYTES] = *bytes;
+        let [first, next] = [[a, b, c, d], [e, f, g, h]].map(u32::from_le_bytes).map(Term);
+        Link { first, next, is_marked: mark == 1 }
+    }
+
+    fn set(&mut self, term: Term, Link { first, next, is_marked }: Link) {
+        let [[a, b, c, d], [e, f, g, h]] = [first.0, next.0].map(u32::to_le_bytes);
+        let (saved, recent) = (self.saved.as_chunks_mut().0, self.recent.as_chunks_mut().0);
+        let bytes = match term.index().checked_sub(saved.len()) {
+            Some(at) => &mut recent[at],
+            None => &mut saved[term.index()],
+        };
+        *bytes = [a, b, c, d, e, f, g, h, is_marked.into()];
+    }
+
+    fn push(&mut self, link: Link) {
+        self.recent.extend([0; LINK_BYTES]);
+        self.set(Term(self.count() as u32 - 1), link);
+    }
 }
 
 #[derive(Clone)]
@@ -41,37 +85,36 @@ pub(crate) struct Vocabulary {
     /// For each stem its first spelling.
     pub stems: Dictionary,
     pub labels: Dictionary,
-    /// One for each term.
-    pub links: Vec<Link>,
+    pub links: Links,
 }
 
 impl Default for Vocabulary {
     fn default() -> Self {
         let [words, stems, labels] = Default::default();
-        let gap = Link { first: Term::GAP, next: Term::GAP, is_marked: false };
-        Self { words, stems, labels, links: vec![gap] }
+        let mut links = Links::default();
+        links.push(Link { first: Term::GAP, next: Term::GAP, is_marked: false });
+        Self { words, stems, labels, links }
     }
 }
 
 impl Vocabulary {
     /// The number that the next new term will get.
     pub fn next_term(&self) -> Term {
-        Term(self.links.len() as u32)
+        Term(self.links.count() as u32)
     }
 
     /// The term that stands for the stem of `term`.
     pub fn stem_of(&self, term: Term) -> Term {
-        self.links[term.index()].first
+        self.links.get(term).first
     }
 
     pub fn is_marked(&self, term: Term) -> bool {
-        self.links[term.index()].is_marked
+        self.links.get(term).is_marked
     }
 
     /// All spellings that have the same stem as `term`.
     pub fn spellings(&self, term: Term) -> impl Iterator<Item = Term> {
-        let next =
-            |term: &Term| Some(self.links[term.index()].next).filter(|next| *next != Term::GAP);
+        let next = |term: &Term| Some(self.links.get(*term).next).filter(|next| *next != Term::GAP);
         std::iter::successors(Some(self.stem_of(term)), next)
     }
 
@@ -82,7 +125,11 @@ impl Vocabulary {
         }
         self.words.insert(&key, term);
         let (first, next) = match self.stems.get(stem) {
-            Some(first) => (first, std::mem::replace(&mut self.links[first.index()].next, term)),
+            Some(first) => {
+                let link = self.links.get(first);
+                self.links.set(first, Link { next: term, ..link });
+                (first, link.next)
+            }
             None => {
                 self.stems.insert(stem, term);
                 (term, Term::GAP)

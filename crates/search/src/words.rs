@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::chunk::{ascii_word_length, hash_of_start};
+use crate::chunk::ascii_word_length;
 
 /// Longer runs of letters are data, not words; only their start counts.
 const WORD_BYTES: usize = 128;
@@ -26,8 +26,6 @@ pub(crate) struct Word<'a> {
     pub text: &'a str,
     pub span: Range<usize>,
     pub shape: Shape,
-    /// Of `text`.
-    pub hash: u64,
 }
 
 impl<'a> Word<'a> {
@@ -38,8 +36,7 @@ impl<'a> Word<'a> {
         } else {
             span.end
         };
-        let hash = hash_of_start(&whole.as_bytes()[span.start..], end - span.start);
-        Self { text: &whole[span.start..end], span, shape, hash }
+        Self { text: &whole[span.start..end], span, shape }
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod analyse;
 pub(crate) mod cache;
-mod key_index;
 pub(crate) mod pages;
 
 use std::collections::HashSet;
@@ -11,16 +10,16 @@ use std::thread::JoinHandle;
 
 use parking_lot::{Mutex, RwLockReadGuard};
 use wikismith_markup::front_matter::Metadata;
-use wikismith_markup::{Link, Survey, Syntax};
-use wikismith_search::Document;
+use wikismith_markup::{Link, Outline, SectionMap, Survey, Syntax};
+use wikismith_search::{Damaged, Document};
 
 use self::analyse::{Analysis, describe, under_rules};
 use self::cache::{Cache, IndexFolder};
 use self::pages::Pages;
-use crate::workers::Workers;
+use crate::workers::{Workers, drop_later};
 use crate::{
-    Change, Changed, Error, Feed, IndexedPage, LinkRules, Listed, Listing, OnProgress, PageId,
-    Result, SourceFile, Stamp, Symlink,
+    Change, Changed, Error, Feed, IndexedPage, LinkRules, Listed, Listing, Loaded, OnProgress,
+    PageId, Result, SourceFile, Stamp, Symlink,
 };
 
 /// How many pages are analysed between two reports of progress.
@@ -47,6 +46,14 @@ struct Updates {
     saver: Option<JoinHandle<()>>,
 }
 
+impl Updates {
+    fn wait_for_saver(&mut self) {
+        if self.saver.take().is_some_and(|saver| saver.join().is_err()) {
+            tracing::warn!("saving the search index failed");
+        }
+    }
+}
+
 impl Catalog {
     /// The index is kept in `folder` whenever that can be made.
     pub fn new(
@@ -54,7 +61,7 @@ impl Catalog {
         rules: Arc<dyn LinkRules>,
         folder: Option<IndexFolder>,
     ) -> Self {
-        let cache = Arc::new(Cache::new(folder));
+        let cache = Arc::new(Cache::new(folder, Arc::clone(&feed), Arc::clone(&rules)));
         Self { feed, rules, cache, progress: OnceLock::new(), updates: Mutex::default() }
     }
 
@@ -88,31 +95,70 @@ impl Catalog {
     /// The pages as they are now. Drop the result before calling this again.
     pub fn pages(&self) -> Result<RwLockReadGuard<'_, Pages>> {
         let mut updates = self.updates.lock();
+        self.clear_if_damaged(&mut updates);
         let list_all = !std::mem::take(&mut updates.is_in_step);
-        let changed = std::thread::scope(|threads| {
-            if !self.cache.is_loaded() {
-                // The snapshot is read while the store lists its pages.
-                threads.spawn(|| self.cache.pages());
-            }
-            self.feed.changed(list_all)
-        })?;
-        self.reload(&match changed {
-            Changed::Pages(ids) => ids,
-            Changed::Listing(listing) => self.compare_with(listing),
-        })?;
+        let changed = if self.is_new() {
+            self.cache.start_empty();
+            self.feed.first_listing()?
+        } else {
+            self.changed(list_all)?
+        };
+        self.reload(&changed)?;
         updates.is_in_step = true;
         let is_saving = updates.saver.as_ref().is_some_and(|saver| !saver.is_finished());
         if !is_saving && self.cache.is_worth_saving_now() {
             let cache = Arc::clone(&self.cache);
             updates.saver = Some(std::thread::spawn(move || cache.save()));
         }
-        drop(updates);
+        // Taken before the next update can start, which may begin by clearing the pages.
         Ok(self.cache.pages().read())
+    }
+
+    /// Whether no process has indexed the pages yet.
+    fn is_new(&self) -> bool {
+        !self.cache.is_loaded() && !self.cache.is_stored()
+    }
+
+    /// The pages that have to be read again.
+    fn changed(&self, list_all: bool) -> Result<Vec<Listed>> {
+        let changed = std::thread::scope(|threads| {
+            if !self.cache.is_loaded() {
+                // The snapshot is opened while the store lists its pages.
+                threads.spawn(|| self.cache.pages());
+            }
+            self.feed.changed(list_all)
+        })?;
+        let ids = match changed {
+            Changed::Pages(ids) => ids,
+            Changed::Listing(listing) => self.compare_with(listing),
+        };
+        Ok(ids.into_iter().map(Listed::from).collect())
+    }
+
+    /// What `search` finds in the pages as they are now. If it comes upon damage in the saved
+    /// index, it runs again on one that is built anew.
+    pub(crate) fn search<T>(
+        &self,
+        search: impl Fn(&Pages) -> std::result::Result<T, Damaged>,
+    ) -> Result<T> {
+        if let Ok(found) = search(&*self.pages()?) {
+            return Ok(found);
+        }
+        search(&*self.pages()?)
+            .map_err(|cause| Error::io("read the search index", &std::io::Error::other(cause)))
+    }
+
+    fn clear_if_damaged(&self, updates: &mut Updates) {
+        if self.cache.is_damaged() {
+            updates.wait_for_saver();
+            updates.is_in_step = false;
+            self.cache.clear();
+        }
     }
 
     /// The entries of all pages as they are now, for a job that needs no search.
     pub fn entries(&self) -> Result<Listing<Arc<IndexedPage>>> {
-        if !self.cache.is_loaded() && !self.cache.is_stored() {
+        if self.is_new() {
             let Listing { pages, files } = self.feed.listing()?;
             if pages.len() <= SMALL_WIKI {
                 // Pages differ widely in size, so each is handed out by itself.
@@ -126,9 +172,25 @@ impl Catalog {
     }
 
     fn entry_of(&self, page: &Listed) -> Result<Option<Arc<IndexedPage>>> {
-        let path = page.plain_file.clone().unwrap_or_else(|| self.feed.path_of(&page.id, None));
-        let analysis = Analysis::of(&*self.rules, &page.id, &path, self.feed.load_listed(page)?);
-        Ok(analysis.map(|page| Arc::new(page.entry)))
+        Ok(self.analyse(page)?.map(|page| Arc::new(page.entry)))
+    }
+
+    /// The text of a page that [`Catalog::pages`] has just shown. `None` if it is gone.
+    pub(crate) fn text_with_sections(
+        &self,
+        entry: &IndexedPage,
+    ) -> Result<Option<(String, SectionMap)>> {
+        let listed = Listed { id: entry.id.clone(), plain_file: Some(entry.path.clone()) };
+        let (stamp, syntax, text) = match self.feed.load_listed(&listed)? {
+            Loaded::Gone => return Ok(None),
+            Loaded::Unreadable { cause, .. } => return Err(cause),
+            Loaded::Text { stamp, syntax, text } => (stamp, syntax, text),
+        };
+        let is_same =
+            stamp != Stamp::UNKNOWN && under_rules(stamp, self.rules.fingerprint()) == entry.stamp;
+        let known = entry.sections.as_ref().filter(|map| is_same && map.fits(&text)).cloned();
+        let map = known.unwrap_or_else(|| SectionMap::of(&Outline::parse(&*text, syntax)));
+        Ok(Some((text, map)))
     }
 
     /// The symbolic links in and around the wiki, as they are now.
@@ -179,66 +241,67 @@ impl Catalog {
         Ok(!is_hidden && self.rules.is_published(path, metadata))
     }
 
-    fn analyse(&self, id: &PageId) -> Result<Option<Analysis>> {
-        Ok(Analysis::of(&*self.rules, id, &self.feed.path_of(id, None), self.feed.load(id)?))
+    fn analyse(&self, page: &Listed) -> Result<Option<Analysis>> {
+        let path = page.plain_file.clone().unwrap_or_else(|| self.feed.path_of(&page.id, None));
+        Ok(Analysis::of(&*self.rules, &page.id, &path, self.feed.load_listed(page)?))
     }
 
     /// Saves the index if that is worth the time.
     pub(crate) fn close(&self) {
         let mut updates = self.updates.lock();
-        if updates.saver.take().is_some_and(|saver| saver.join().is_err()) {
-            tracing::warn!("saving the search index failed");
-        }
+        updates.wait_for_saver();
         if self.cache.is_worth_saving_at_exit() {
             self.cache.save();
         }
+        self.clear_if_damaged(&mut updates);
     }
 
     /// Drops the pages that `listing` lacks, and returns those whose stamp differs.
     fn compare_with(&self, listing: Vec<(PageId, Stamp)>) -> Vec<PageId> {
-        let pages = self.cache.pages().read();
-        let mut gone = Vec::new();
-        if listing.iter().filter(|(id, _)| pages.get(id).is_some()).count() != pages.count() {
-            let listed: HashSet<&PageId> = listing.iter().map(|(id, _)| id).collect();
-            let ids = pages.entries().map(|entry| &entry.id);
-            gone.extend(ids.filter(|id| !listed.contains(id)).cloned());
+        let (pages, fingerprint) = (self.cache.pages().read(), self.rules.fingerprint());
+        let (index, mut known, mut changed) = (&pages.index, 0, Vec::new());
+        for (id, stamp) in &listing {
+            let status = index.slot_of(id.as_str()).map(|slot| index.status(slot));
+            known += usize::from(status.is_some());
+            let is_current = *stamp != Stamp::UNKNOWN
+                && status.is_some_and(|status| status.stamp() == under_rules(*stamp, fingerprint));
+            changed.extend((!is_current).then(|| id.clone()));
         }
-        let is_current = |(id, stamp): &(PageId, Stamp)| {
-            *stamp != Stamp::UNKNOWN
-                && pages
-                    .get(id)
-                    .is_some_and(|entry| entry.stamp == under_rules(*stamp, &*self.rules))
-        };
-        let changed =
-            listing.into_iter().filter(|page| !is_current(page)).map(|(id, _)| id).collect();
+        let mut gone = Vec::new();
+        if known != pages.count() {
+            let listed: HashSet<&str> = listing.iter().map(|(id, _)| id.as_str()).collect();
+            let ids = index.slots().map(|slot| index.id(slot));
+            gone.extend(ids.filter(|id| !listed.contains(id)).map(str::to_owned));
+        }
         drop(pages);
+        drop_later(listing);
         for id in gone {
             self.cache.pages().write().remove(&id);
         }
         changed
     }
 
-    fn reload(&self, ids: &[PageId]) -> Result<()> {
+    fn reload(&self, listed: &[Listed]) -> Result<()> {
         let analyser = self.cache.pages().read().index.analyser();
-        let load = |id: &PageId| {
-            Ok(self.analyse(id)?.map(|page| page.with_words(&*self.rules, &analyser)))
+        let load = |page: &Listed| {
+            Ok(self.analyse(page)?.map(|page| page.with_words(&*self.rules, &analyser)))
         };
-        if ids.len() < SMALL_BATCH {
-            self.put(ids, ids.iter().map(load).collect::<Result<_>>()?);
+        if listed.len() < SMALL_BATCH {
+            self.put(listed, listed.iter().map(load).collect::<Result<_>>()?);
             return Ok(());
         }
         std::thread::scope(|threads| {
             // Only one thread can fill the index, so it does that while the next batch is analysed.
-            let (analysed, waiting) = std::sync::mpsc::sync_channel::<(&[PageId], _)>(1);
+            let (analysed, waiting) = std::sync::mpsc::sync_channel::<(&[Listed], _)>(1);
             threads.spawn(move || {
                 for (done, (batch, pages)) in (0..).step_by(BATCH).zip(waiting) {
                     self.put(batch, pages);
-                    if let Some(progress) = self.progress.get().filter(|_| ids.len() > BATCH) {
-                        progress(done + batch.len(), ids.len());
+                    if let Some(progress) = self.progress.get().filter(|_| listed.len() > BATCH) {
+                        progress(done + batch.len(), listed.len());
                     }
                 }
             });
-            ids.chunks(BATCH).try_for_each(move |batch| {
+            listed.chunks(BATCH).try_for_each(move |batch| {
                 let pages =
                     self.workers().map(batch, 4, load).into_iter().collect::<Result<_>>()?;
                 analysed.send((batch, pages)).map_err(|cause| {
@@ -249,16 +312,14 @@ impl Catalog {
     }
 
     /// `None` stands for a page that is gone.
-    fn put(&self, ids: &[PageId], analysed: Vec<Option<(IndexedPage, Document)>>) {
-        if ids.is_empty() {
+    fn put(&self, listed: &[Listed], analysed: Vec<Option<(Arc<IndexedPage>, Document)>>) {
+        if listed.is_empty() {
             return;
         }
         let mut pages = self.cache.pages().write();
-        for (id, page) in ids.iter().zip(analysed) {
-            match page {
-                Some((entry, document)) => pages.put(entry, &document),
-                None => pages.remove(id),
-            }
+        for (gone, _) in listed.iter().zip(&analysed).filter(|(_, page)| page.is_none()) {
+            pages.remove(gone.id.as_str());
         }
+        pages.put_all(analysed.into_iter().flatten().collect());
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use wikismith_markup::front_matter::Metadata;
-use wikismith_markup::{Link, LinkRole, LinkStyle};
+use wikismith_markup::{Link, LinkRole, LinkStyle, SectionMap};
 use wikismith_search::Indexed;
 
 use crate::packed::Packed;
@@ -91,6 +91,8 @@ pub struct IndexedPage {
     /// Seconds since 1970.
     pub updated: Option<i64>,
     pub summary: String,
+    /// For the hits of a search. `None` where finding them would take another pass over the page.
+    pub sections: Option<SectionMap>,
     pub body_bytes: u64,
     pub problem: Option<Problem>,
 }
@@ -121,9 +123,51 @@ impl IndexedPage {
     }
 }
 
+/// What is known of every page without reading its entry from the saved index.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Status {
+    #[serde(with = "postcard::fixint::le")]
+    stamp: u64,
+    pub is_unreadable: bool,
+}
+
+impl Status {
+    pub fn stamp(self) -> Stamp {
+        Stamp(self.stamp)
+    }
+}
+
+/// How a page has a key.
+#[derive(Clone, Copy)]
+pub(crate) enum KeyUse {
+    AnswersTo,
+    LinksTo,
+}
+
+impl KeyUse {
+    /// The number under which the index lists such pages. Other keys may share it.
+    pub fn number(self, key: LinkKey) -> u32 {
+        key.shortened() << 1 | self as u32
+    }
+}
+
 impl Indexed for IndexedPage {
+    type Status = Status;
+
     fn id(&self) -> &str {
         self.id.as_str()
+    }
+
+    fn status(&self) -> Status {
+        let is_unreadable = matches!(self.problem, Some(Problem::Unreadable(_)));
+        Status { stamp: self.stamp.0, is_unreadable }
+    }
+
+    fn keys(&self) -> Vec<u32> {
+        let links = self.links.peek();
+        let asked = links.iter().flat_map(|link| &link.parsed.keys);
+        let own = self.keys.iter().map(|&key| KeyUse::AnswersTo.number(key));
+        own.chain(asked.map(|&key| KeyUse::LinksTo.number(key))).collect()
     }
 }
 

@@ -120,8 +120,9 @@ impl Space {
     }
 
     /// Whether a page is in this folder or below it, where ids are paths.
-    pub fn contains(&self, page: &PageId) -> bool {
-        self.is_top() || page.0.strip_prefix(&self.0).is_some_and(|rest| rest.starts_with('/'))
+    pub fn contains(&self, page: impl AsRef<str>) -> bool {
+        self.is_top()
+            || page.as_ref().strip_prefix(&self.0).is_some_and(|rest| rest.starts_with('/'))
     }
 
     /// What to tell a caller who has found no page in it, since it may be misspelt.
@@ -276,7 +277,7 @@ mod tests {
     #[test]
     fn a_space_holds_the_pages_below_it_and_no_namesake() {
         let space = Space::new(" guides/ ").unwrap();
-        let holds = |id| space.contains(&PageId::new(id).unwrap());
+        let holds = |id| space.contains(PageId::new(id).unwrap());
         assert!(holds("guides/a/b") && !holds("guides") && !holds("guides-old/a"));
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use wikismith_markup::lines::one_line;
-use wikismith_markup::{Outline, Reach, SectionId};
+use wikismith_markup::{SectionId, SectionMap};
 use wikismith_search::{Match, Matcher};
 
 const SNIPPET_BYTES: usize = 180;
@@ -12,24 +12,24 @@ const SNIPPET_BYTES: usize = 180;
 const SNIPPET_LEAD: usize = 50;
 
 /// The section that matches the most of the query, and a line of its text.
-pub(crate) fn best_passage(outline: &Outline<'_>, matcher: &Matcher) -> (SectionId, String) {
-    let (text, body_start) = (outline.text(), outline.heading(SectionId::TOP).start);
+pub(crate) fn best_passage(text: &str, map: &SectionMap, matcher: &Matcher) -> (SectionId, String) {
+    let body_start = map.body_start();
     let mut matches = matcher.matches(&text[body_start..]);
     for found in &mut matches {
         found.span = found.span.start + body_start..found.span.end + body_start;
     }
     weigh_by_rarity(&mut matches);
-    let section_of = |found: &Match| outline.section_at(found.span.start);
-    let has_text = |section: SectionId| !outline.body(section, Reach::Body).is_empty();
+    let section_of = |found: &Match| map.section_at(found.span.start);
+    let has_text = |section: SectionId| !map.body(section).is_empty();
     let by_section = matches.chunk_by(|a, b| section_of(a) == section_of(b));
     // A title that matches is no reason to point to the empty section under it.
     let best = best_of(by_section.filter(|run| has_text(section_of(&run[0])))).unwrap_or_default();
     let section = best.first().map(section_of).or_else(|| {
         let first = matches.first().map_or(SectionId::TOP, section_of);
-        outline.ids().find(|&section| section >= first && has_text(section)).or(Some(first))
+        map.ids().find(|&section| section >= first && has_text(section)).or(Some(first))
     });
     let section = section.unwrap_or(SectionId::TOP);
-    let body = outline.body_span(section, Reach::Body);
+    let body = map.body(section);
     let in_body = &best[best.partition_point(|found| found.span.start < body.start)..];
     let focus = focus(in_body).unwrap_or(body.start..body.start);
     let in_text = |at: usize| at.min(body.end) - body.start;
@@ -111,17 +111,14 @@ fn snippet(text: &str, focus: Range<usize>) -> String {
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
-    use wikismith_markup::Syntax;
+    use wikismith_markup::{Outline, Syntax};
     use wikismith_search::Query;
 
     use super::*;
 
     fn snippet_for(body: &str, query: &str) -> String {
-        best_passage(
-            &Outline::parse(body, Syntax::Markdown),
-            &Matcher::new(&Query::parse(query, &[])),
-        )
-        .1
+        let map = SectionMap::of(&Outline::parse(body, Syntax::Markdown));
+        best_passage(body, &map, &Matcher::new(&Query::parse(query, &[]))).1
     }
 
     #[test]

@@ -344,6 +344,15 @@ pub trait Feed: Send + Sync {
     /// What has changed since the last call. With `list_all`, the answer is [`Changed::Listing`].
     fn changed(&self, list_all: bool) -> Result<Changed>;
 
+    /// In place of [`Feed::changed`] for one who knows no page yet, and so needs no stamps.
+    fn first_listing(&self) -> Result<Vec<Listed>> {
+        let ids = match self.changed(true)? {
+            Changed::Pages(ids) => ids,
+            Changed::Listing(pages) => pages.into_iter().map(|(id, _)| id).collect(),
+        };
+        Ok(ids.into_iter().map(Listed::from).collect())
+    }
+
     /// An error means that the store itself has failed. It fails the call, and is not remembered.
     fn load(&self, id: &PageId) -> Result<Loaded>;
 
@@ -369,7 +378,7 @@ pub trait Feed: Send + Sync {
 
     /// Every page, for one who is going to read them all with [`Feed::load_listed`].
     fn listing(&self) -> Result<Listing<Listed>> {
-        let pages = self.ids()?.into_iter().map(|id| Listed { id, plain_file: None });
+        let pages = self.ids()?.into_iter().map(Listed::from);
         Ok(Listing { pages: pages.collect(), files: None })
     }
 
@@ -422,6 +431,12 @@ pub struct Listed {
     pub id: PageId,
     /// The path of its file, where the listing has shown that no link leads to it.
     pub plain_file: Option<String>,
+}
+
+impl From<PageId> for Listed {
+    fn from(id: PageId) -> Self {
+        Self { id, plain_file: None }
+    }
 }
 
 #[derive(Debug)]

@@ -1,6 +1,7 @@
 //! Which threads work on many pages at once. All wikis share one pool, so work that may wait for a
 //! server stays off it: one slow server must not hold up the other wikis.
 
+use parking_lot::Mutex;
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
@@ -54,6 +55,31 @@ impl Workers {
                 .map_or_else(|_| one_by_one(), |pool| pool.install(in_parallel)),
             Self::CallingThread => one_by_one(),
         }
+    }
+
+    /// Like [`Workers::map`], for so little work that waking a thread counts. The calling thread
+    /// starts at once, and others join it as they wake.
+    pub fn map_few<'a, T: Sync, U: Send>(
+        self,
+        items: &'a [T],
+        work: impl Fn(&'a T) -> U + Sync,
+    ) -> Vec<U> {
+        let Self::SharedPool = self else { return self.map(items, 1, work) };
+        let (left, done) = (Mutex::new(items.iter().enumerate()), Mutex::new(Vec::new()));
+        let work_on = || {
+            for (position, item) in std::iter::from_fn(|| left.lock().next()) {
+                let result = work(item);
+                done.lock().push((position, result));
+            }
+        };
+        rayon::in_place_scope(|pool| {
+            let threads = rayon::current_num_threads().min(items.len() / 2);
+            (1..threads).for_each(|_| pool.spawn(|_| work_on()));
+            work_on();
+        });
+        let mut done = done.into_inner();
+        done.sort_unstable_by_key(|(position, _)| *position);
+        done.into_iter().map(|(_, result)| result).collect()
     }
 }
 

@@ -130,6 +130,7 @@ fn pass(
         title: title(&headings),
         headings: lines_of(&headings),
         summary: summary_of(&summary.prose),
+        parsed_headings: Some(headings),
     };
     (survey, code)
 }

@@ -27,6 +27,8 @@ fn misses(cases: &[Value], syntax: Syntax) -> usize {
     for case in cases {
         let text = case["text"].as_str().unwrap();
         let expected = case["headings"].as_array().unwrap();
+        let surveyed = syntax.survey(text).parsed_headings;
+        assert!(surveyed.is_none_or(|found| found == syntax.headings(text)), "{}", case["id"]);
         let found = syntax.headings(text).into_iter().enumerate().map(|(at, heading)| {
             let mut found = json!({"level": heading.level, "text": heading.text, "id": heading.anchor, "nested": heading.nested});
             if expected.get(at).is_some_and(|heading| heading.get("line").is_some()) {

@@ -13,7 +13,7 @@ use crate::operation::Operation;
 use crate::paging::{Cursor, LIST_LIMIT, Paging, counting_from, cursor_after};
 use crate::toolset::Effect;
 
-/// List pages, with their versions.
+/// List pages, each with its version for edits.
 ///
 /// They come by id unless sorted otherwise. Bounded by limit (30, at most 50) and cursor.
 #[derive(Debug, Default, Deserialize, JsonSchema, clap::Args)]

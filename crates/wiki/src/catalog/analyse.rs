@@ -1,10 +1,13 @@
 //! A page's text, turned into its entry and its searchable words.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use wikismith_markup::front_matter::{Metadata, parse_date};
 use wikismith_markup::lines::{line_number, total_lines};
-use wikismith_markup::{FRONT_MATTER, LinkRole, LinkStyle, Survey, Syntax, TOP};
+use wikismith_markup::{
+    FRONT_MATTER, Heading, LinkRole, LinkStyle, Outline, SectionMap, Survey, Syntax, TOP,
+};
 use wikismith_search::{Analyser, Document, Text};
 
 use crate::indexed_page::{LinkRef, Problem};
@@ -20,9 +23,16 @@ use wikismith_markup::markdown::github_ids;
 pub(super) struct Analysis {
     pub entry: IndexedPage,
     metadata: Metadata,
-    headings: String,
+    headings: Headings,
+    syntax: Syntax,
     text: String,
-    body_start: usize,
+}
+
+/// What a survey has found of a page's headings.
+pub(super) struct Headings {
+    /// A line for each.
+    text: String,
+    parsed: Option<Vec<Heading>>,
 }
 
 impl Analysis {
@@ -38,13 +48,21 @@ impl Analysis {
         };
         let metadata = syntax.metadata(&text);
         let (mut entry, headings) = describe(rules, id, path, syntax, &text, &metadata);
-        entry.stamp = under_rules(stamp, rules);
+        entry.stamp = under_rules(stamp, rules.fingerprint());
         entry.problem = unreadable.or(entry.problem);
-        Some(Self { entry, metadata, headings, body_start: syntax.body_start(&text), text })
+        Some(Self { entry, metadata, headings, syntax, text })
     }
 
-    pub fn with_words(self, rules: &dyn LinkRules, analyser: &Analyser) -> (IndexedPage, Document) {
-        let Self { mut entry, metadata, headings, text, body_start } = self;
+    pub fn with_words(
+        self,
+        rules: &dyn LinkRules,
+        analyser: &Analyser,
+    ) -> (Arc<IndexedPage>, Document) {
+        let Self { mut entry, metadata, headings, syntax, text } = self;
+        let body_start = text.len() - entry.body_bytes as usize;
+        let outline =
+            |parsed| Outline::with_headings(text.as_str().into(), syntax, body_start, parsed);
+        entry.sections = headings.parsed.map(|parsed| SectionMap::of(&outline(parsed)));
         entry.links.pack();
         entry.anchors.pack();
         let (file_name, mut names, mut properties) =
@@ -68,10 +86,10 @@ impl Analysis {
             names: &names,
             tags: &entry.tags,
             properties: &properties,
-            headings: &headings,
+            headings: &headings.text,
             body: &text[body_start..],
         });
-        (entry, document)
+        (Arc::new(entry), document)
     }
 }
 
@@ -86,11 +104,10 @@ fn has_words(value: &str) -> bool {
 }
 
 /// An entry is out of date when its page has changed, and also when the rules have.
-pub(super) fn under_rules(stamp: Stamp, rules: &dyn LinkRules) -> Stamp {
-    if stamp == Stamp::UNKNOWN { stamp } else { Stamp(stamp.0 ^ rules.fingerprint()) }
+pub(super) fn under_rules(stamp: Stamp, fingerprint: u64) -> Stamp {
+    if stamp == Stamp::UNKNOWN { stamp } else { Stamp(stamp.0 ^ fingerprint) }
 }
 
-/// The page's entry, and the text of its headings.
 pub(super) fn describe(
     rules: &dyn LinkRules,
     id: &PageId,
@@ -98,7 +115,7 @@ pub(super) fn describe(
     syntax: Syntax,
     text: &str,
     metadata: &Metadata,
-) -> (IndexedPage, String) {
+) -> (IndexedPage, Headings) {
     let survey = syntax.survey(text);
     let title = rules.title(id, metadata.text("title"), survey.title.as_deref());
     let address = rules.address(path, metadata);
@@ -138,10 +155,11 @@ pub(super) fn describe(
         sources: metadata.list("sources").into(),
         updated: metadata.text("updated").and_then(parse_date).map(|date| date.as_second()),
         summary: survey.summary,
+        sections: None,
         body_bytes: (text.len() - syntax.body_start(text)) as u64,
         problem: problem(metadata, rules.strictness()).map(Problem::FrontMatter),
     };
-    (entry, survey.headings)
+    (entry, Headings { text: survey.headings, parsed: survey.parsed_headings })
 }
 
 /// What lets lint say that a page's links are not checked.

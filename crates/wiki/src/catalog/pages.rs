@@ -4,80 +4,60 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use wikismith_markup::lines::one_line;
-use wikismith_search::{Document, Index, Query, is_similar_title};
+use wikismith_search::{Damaged, Document, Index, Indexed, Query, is_similar_title};
 
-use super::key_index::KeyIndex;
-use crate::indexed_page::Problem;
+use crate::indexed_page::KeyUse;
 use crate::{IndexedPage, LinkKey, PageId, PageRef, limits};
 
 const SIMILAR_PAGES: usize = 3;
 
 pub struct Pages {
     pub(crate) index: Index<IndexedPage>,
-    by_key: KeyIndex,
-    by_link: KeyIndex,
-    unreadable: BTreeSet<PageId>,
+    unreadable: BTreeSet<String>,
     /// Made when it is asked for, and dropped by any change.
     in_order: OnceLock<Arc<[PageRef]>>,
 }
 
-fn is_unreadable(entry: &IndexedPage) -> bool {
-    matches!(entry.problem, Some(Problem::Unreadable(_)))
-}
-
 impl Pages {
     pub(crate) fn new(index: Index<IndexedPage>) -> Self {
-        let asked = |entry: &IndexedPage| {
-            entry.links.peek().iter().flat_map(|link| &link.parsed.keys).copied().collect()
-        };
-        let unreadable = index.entries().filter(|(_, entry)| is_unreadable(entry));
+        let unreadable = index.slots().filter(|&slot| index.status(slot).is_unreadable);
         Self {
-            unreadable: unreadable.map(|(_, entry)| entry.id.clone()).collect(),
+            unreadable: unreadable.map(|slot| index.id(slot).to_owned()).collect(),
             index,
-            by_key: KeyIndex::new(|entry| entry.keys.clone()),
-            by_link: KeyIndex::new(asked),
             in_order: OnceLock::new(),
         }
     }
 
-    pub(crate) fn put(&mut self, entry: IndexedPage, document: &Document) {
-        if is_unreadable(&entry) {
-            self.unreadable.insert(entry.id.clone());
-        } else {
-            self.unreadable.remove(&entry.id);
+    pub(crate) fn put_all(&mut self, pages: Vec<(Arc<IndexedPage>, Document)>) {
+        for (entry, _) in &pages {
+            if entry.status().is_unreadable {
+                self.unreadable.insert(entry.id.to_string());
+            } else {
+                self.unreadable.remove(entry.id.as_str());
+            }
         }
-        let entry = Arc::new(entry);
-        let slot = self.index.put(Arc::clone(&entry), document);
-        self.by_key.add(slot, &entry);
-        self.by_link.add(slot, &entry);
-        self.tidy();
-    }
-
-    pub(crate) fn remove(&mut self, id: &PageId) {
-        self.unreadable.remove(id);
-        self.index.remove(id.as_str());
-        self.tidy();
-    }
-
-    fn tidy(&mut self) {
+        self.index.put_all(pages);
         self.in_order.take();
-        if self.index.compact_if_wasteful() {
-            *self = Self::new(std::mem::take(&mut self.index));
-        }
+    }
+
+    pub(crate) fn remove(&mut self, id: &str) {
+        self.unreadable.remove(id);
+        self.index.remove(id);
+        self.in_order.take();
     }
 
     /// By id.
     pub(crate) fn in_order(&self) -> Arc<[PageRef]> {
         Arc::clone(self.in_order.get_or_init(|| {
-            let mut pages: Vec<PageRef> = self.entries().map(|entry| entry.to_ref()).collect();
+            let mut pages: Vec<PageRef> = self.scan().map(|entry| entry.to_ref()).collect();
             pages.sort_unstable_by(|a, b| a.id.cmp(&b.id));
             pages.into()
         }))
     }
 
     /// The pages whose text cannot be read, by id.
-    pub(crate) fn unreadable(&self) -> impl Iterator<Item = &PageId> {
-        self.unreadable.iter()
+    pub(crate) fn unreadable(&self) -> impl Iterator<Item = &str> {
+        self.unreadable.iter().map(String::as_str)
     }
 
     pub fn count(&self) -> usize {
@@ -93,18 +73,21 @@ impl Pages {
         self.index.entries().map(|(_, entry)| entry)
     }
 
+    /// The same, for a pass over all pages that should not leave them all in memory.
+    pub fn scan(&self) -> impl Iterator<Item = Arc<IndexedPage>> {
+        self.index.scan().map(|(_, entry)| entry)
+    }
+
     /// The pages that answer to `key`.
     pub fn named(&self, key: LinkKey) -> impl Iterator<Item = &Arc<IndexedPage>> {
-        let slots = self.by_key.candidates(&self.index, key);
-        slots
-            .filter_map(|slot| self.index.entry(slot))
-            .filter(move |entry| entry.keys.contains(&key))
+        let listed = self.index.with_key(KeyUse::AnswersTo.number(key));
+        listed.filter(move |entry| entry.keys.contains(&key))
     }
 
     /// The pages with a link that asks for `key`, whether or not it leads by that one, and perhaps
     /// a few others.
     pub(crate) fn asking_for(&self, key: LinkKey) -> impl Iterator<Item = &Arc<IndexedPage>> {
-        self.by_link.candidates(&self.index, key).filter_map(|slot| self.index.entry(slot))
+        self.index.with_key(KeyUse::LinksTo.number(key))
     }
 
     /// The pages whose front matter gives them this other name, in any letter case.
@@ -114,16 +97,16 @@ impl Pages {
         named.map(|entry| entry.id.clone()).collect()
     }
 
-    /// A few pages whose titles are close to `title`, among those that `is_wanted` accepts.
-    pub fn titled_like(
+    /// A few pages whose titles are close to `title`, among the ids that `is_wanted` accepts.
+    pub(crate) fn titled_like(
         &self,
         title: &str,
-        is_wanted: impl Fn(&IndexedPage) -> bool,
-    ) -> Vec<PageRef> {
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<PageRef>, Damaged> {
         let title = one_line(title, limits::TITLE_CHARS);
-        let query = Query::titles_like(&title);
-        let hits = self.index.search(&query, 4 * SIMILAR_PAGES, is_wanted).hits;
+        let (query, index) = (Query::titles_like(&title), &self.index);
+        let hits = index.search(&query, 4 * SIMILAR_PAGES, |slot| is_wanted(index.id(slot)))?.hits;
         let similar = hits.iter().filter(|hit| is_similar_title(&title, &hit.entry.title));
-        similar.take(SIMILAR_PAGES).map(|hit| hit.entry.to_ref()).collect()
+        Ok(similar.take(SIMILAR_PAGES).map(|hit| hit.entry.to_ref()).collect())
     }
 }

@@ -1,10 +1,9 @@
 //! The links that lead to a page.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use foldhash::HashMap;
 
-use super::namesakes::Namesakes;
-use crate::{IndexedPage, PageId, Pages};
+use super::namesakes::{Namesakes, precedence};
+use crate::{IndexedPage, LinkKey, PageId, Pages};
 
 impl Pages {
     /// The other pages that link to this one, by id.
@@ -22,16 +21,30 @@ impl Pages {
         asking.into_iter().map(|entry| entry.id.clone()).collect()
     }
 
-    /// Each page, with the number of links that lead to it.
-    pub fn with_incoming_counts(&self) -> Vec<(Arc<IndexedPage>, usize)> {
-        let mut counts: HashMap<&PageId, usize> = HashMap::new();
-        let namesakes = Namesakes::of(self);
-        for links in self.entries().map(|entry| entry.links.peek()) {
-            for target in links.iter().filter_map(|link| namesakes.resolve(&link.parsed.keys)) {
-                *counts.entry(&target.id).or_default() += 1;
+    /// What `describe` makes of each page, with the number of links that lead to it. It holds only
+    /// one entry at a time.
+    pub fn with_incoming_counts<T>(&self, describe: impl Fn(&IndexedPage) -> T) -> Vec<(T, usize)> {
+        let (mut counted, mut precedences) = (Vec::new(), Vec::new());
+        // By key, the position of the page that a link prefers.
+        let mut targets: HashMap<LinkKey, usize> = HashMap::default();
+        for (position, entry) in self.scan().enumerate() {
+            let (is_unpublished, id) = precedence(&&*entry);
+            precedences.push((is_unpublished, id.clone()));
+            counted.push((describe(&entry), 0));
+            for &key in &entry.keys {
+                let target = targets.entry(key).or_insert(position);
+                if precedences[position] < precedences[*target] {
+                    *target = position;
+                }
             }
         }
-        let count = |entry: &IndexedPage| counts.get(&entry.id).copied().unwrap_or_default();
-        self.entries().map(|entry| (Arc::clone(entry), count(entry))).collect()
+        for entry in self.scan() {
+            for link in entry.links.peek().iter() {
+                if let Some(&target) = link.parsed.keys.iter().find_map(|key| targets.get(key)) {
+                    counted[target].1 += 1;
+                }
+            }
+        }
+        counted
     }
 }

@@ -1,16 +1,17 @@
 //! Search, with the best section and a snippet for each hit.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use wikismith_markup::lines::one_line;
-use wikismith_markup::{Reach, SectionId};
+use wikismith_markup::{Reach, SectionMap};
 use wikismith_search::{Matcher, Query, Ranking, Substitution};
 
 use crate::selection::cannot_select;
 use crate::snippet::{best_line, best_passage, marked};
 use crate::{
-    IndexedPage, LinkRules, Notice, PageId, PageRef, Provider, Result, ScoredPage, Selection,
-    Space, StaleSource, Wiki, limits,
+    IndexedPage, LinkRules, Notice, PageRef, Provider, Result, ScoredPage, Selection, Space,
+    StaleSource, Wiki, limits,
 };
 
 const NAME_CHARS: usize = 100;
@@ -70,9 +71,16 @@ pub struct SearchResults {
     pub matcher: Matcher,
 }
 
-/// The hits up to the last that is asked for, before their pages are read.
+/// A hit before its page is read.
+struct Found {
+    scored: ScoredPage,
+    /// `None` for a hit of the wiki's own engine.
+    entry: Option<Arc<IndexedPage>>,
+}
+
+/// The hits up to the last that is asked for.
 struct Ranked {
-    found: Vec<ScoredPage>,
+    found: Vec<Found>,
     matcher: Matcher,
     /// All of the answer but its hits.
     results: SearchResults,
@@ -97,8 +105,8 @@ pub fn search(wiki: &Wiki, search: &Search<'_>) -> Result<SearchResults> {
         notice.extend(search.space.emptiness());
     }
     let has_more = found.len() > end;
-    let shown: Vec<ScoredPage> = found.into_iter().take(end).skip(search.skip).collect();
-    let described = wiki.workers().map(&shown, 1, |found| describe(wiki, found.clone(), &matcher));
+    let shown: Vec<Found> = found.into_iter().take(end).skip(search.skip).collect();
+    let described = wiki.workers().map_few(&shown, |found| describe(wiki, found, &matcher));
     let stale =
         wiki.stale_sources(described.iter().map(|(hit, sources)| (&hit.page.id, &sources[..])));
     notice.extend(stale.notice);
@@ -125,8 +133,8 @@ pub fn excerpt(wiki: &Wiki, hit: &Hit, matcher: &Matcher) -> Vec<(bool, String)>
     marked(&words.unwrap_or_else(|| hit.snippet.clone()), matcher)
 }
 
-fn unreadable_notice(pages: &[PageId]) -> Option<String> {
-    let first = one_line(pages.first()?.as_str(), NAME_CHARS);
+fn unreadable_notice(pages: &[String]) -> Option<String> {
+    let first = one_line(pages.first()?, NAME_CHARS);
     let which = match pages.len() {
         1 => first,
         count => format!("{count} pages, such as {first},"),
@@ -142,6 +150,7 @@ fn search_store(wiki: &Wiki, search: &Search<'_>, query: &Query, limit: usize) -
     }
     let among = search.selection.on_server(wiki, search.space)?;
     let found = wiki.pages().search_store(search.query, search.space, limit, among.as_deref())?;
+    let found = found.into_iter().map(|scored| Found { scored, entry: None }).collect();
     Ok(Ranked { found, matcher: Matcher::new(query), results: SearchResults::default() })
 }
 
@@ -165,10 +174,10 @@ fn search_catalog(wiki: &Wiki, search: &Search<'_>, query: &Query, limit: usize)
     if let Some(order) = selection.order {
         order.sort(&dates, &mut hits, |hit| &hit.entry);
     }
-    let found = hits
-        .iter()
-        .take(limit)
-        .map(|hit| ScoredPage { page: hit.entry.to_ref(), score: hit.score });
+    let found = hits.into_iter().take(limit).map(|Scored { entry, score }| Found {
+        scored: ScoredPage { page: entry.to_ref(), score },
+        entry: Some(entry),
+    });
     let results = SearchResults {
         pages_searched: Some(searched),
         substitutions,
@@ -197,23 +206,30 @@ fn one_for_all_languages(rules: &dyn LinkRules, hits: Vec<Scored>) -> Vec<Scored
 }
 
 /// The hit, and the sources that its page names.
-fn describe(
-    wiki: &Wiki,
-    ScoredPage { page, score }: ScoredPage,
-    matcher: &Matcher,
-) -> (Hit, Vec<String>) {
+fn describe(wiki: &Wiki, found: &Found, matcher: &Matcher) -> (Hit, Vec<String>) {
     let mut sources = Vec::new();
-    let (front_matter, section, snippet) = match wiki.read_if_there(&page.id) {
-        Ok(Some(page)) => {
-            let outline = page.outline();
-            sources = page.sources();
-            let (section, snippet) = best_passage(&outline, matcher);
-            let front_matter = &page.text[..outline.heading(SectionId::TOP).start];
-            (front_matter.to_owned(), outline.anchor(section).to_owned(), snippet)
+    let (front_matter, section, snippet) = match read(wiki, found) {
+        Ok(Some((text, map, named))) => {
+            sources = named;
+            let (section, snippet) = best_passage(&text, &map, matcher);
+            (text[..map.body_start()].to_owned(), map.anchor(section).to_owned(), snippet)
         }
         Ok(None) => (String::new(), String::new(), "(This page has just been deleted.)".into()),
         // One bad page must not hide the others.
         Err(error) => (String::new(), String::new(), format!("({error}.)")),
     };
+    let ScoredPage { page, score } = found.scored.clone();
     (Hit { page, front_matter, section, snippet, score, stale_sources: Vec::new() }, sources)
+}
+
+/// The page's text, its sections and its sources. `None` if it is gone.
+fn read(wiki: &Wiki, found: &Found) -> Result<Option<(String, SectionMap, Vec<String>)>> {
+    let Some(entry) = &found.entry else {
+        return Ok(wiki.read_if_there(&found.scored.page.id)?.map(|page| {
+            let (map, sources) = (SectionMap::of(&page.outline()), page.sources());
+            (page.text, map, sources)
+        }));
+    };
+    let page = wiki.pages().text_with_sections(entry)?;
+    Ok(page.map(|(text, map)| (text, map, entry.sources.to_vec())))
 }

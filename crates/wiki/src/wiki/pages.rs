@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use wikismith_markup::Syntax;
-use wikismith_search::{Query, Ranking};
+use wikismith_markup::{SectionMap, Syntax};
+use wikismith_search::{Query, Ranking, Slot};
 
 use super::Wiki;
 use crate::links::served::fetched::PAGES_FROM_A_SERVER;
@@ -38,8 +38,8 @@ impl VisiblePages<'_> {
         paths
     }
 
-    fn has_in(self, space: &Space, id: &PageId) -> bool {
-        space.contains(id) && self.0.permissions.sees(id)
+    fn has_in(self, space: &Space, id: impl AsRef<str>) -> bool {
+        space.contains(&id) && self.0.permissions.sees(id)
     }
 
     pub(crate) fn check_space(self, space: &Space) -> Result<()> {
@@ -105,9 +105,14 @@ impl VisiblePages<'_> {
     }
 
     /// The pages in `space` whose text cannot be read, by id.
-    pub(crate) fn unreadable(self, space: &Space) -> Result<Vec<PageId>> {
+    pub(crate) fn unreadable(self, space: &Space) -> Result<Vec<String>> {
         let Ok(catalog) = self.0.catalog() else { return Ok(Vec::new()) };
-        Ok(catalog.pages()?.unreadable().filter(|id| self.has_in(space, id)).cloned().collect())
+        Ok(catalog
+            .pages()?
+            .unreadable()
+            .filter(|id| self.has_in(space, id))
+            .map(String::from)
+            .collect())
     }
 
     /// A page's text alone, which is quicker than a read. `None` if it is hidden, gone or unreadable.
@@ -117,6 +122,15 @@ impl VisiblePages<'_> {
             Some(Loaded::Text { syntax, text, .. }) => Some((syntax, text)),
             _ => None,
         })
+    }
+
+    /// For a page that the catalog has just shown. `None` if it is gone.
+    pub(crate) fn text_with_sections(
+        self,
+        entry: &IndexedPage,
+    ) -> Result<Option<(String, SectionMap)>> {
+        self.0.permissions.check(&entry.id)?;
+        self.0.catalog()?.text_with_sections(entry)
     }
 
     /// `None` for a page that is hidden, missing, or no file.
@@ -143,8 +157,7 @@ impl VisiblePages<'_> {
         if self.0.capabilities().search != Provider::Catalog {
             return Ok(Vec::new());
         }
-        let pages = self.0.catalog()?.pages()?;
-        Ok(pages.titled_like(title, |entry| self.0.permissions.sees(&entry.id)))
+        self.0.catalog()?.search(|pages| pages.titled_like(title, |id| self.0.permissions.sees(id)))
     }
 
     /// Ranks the pages in `space` that `filter` accepts by our own index, and counts them.
@@ -155,16 +168,22 @@ impl VisiblePages<'_> {
         space: &Space,
         filter: Option<impl Fn(&IndexedPage) -> bool>,
     ) -> Result<(Ranking<IndexedPage>, usize)> {
-        let pages = self.0.catalog()?.pages()?;
-        if space.is_top() && filter.is_none() && self.0.permissions.sees_all() {
-            return Ok((pages.index.search(query, limit, |_| true), pages.count()));
-        }
-        let is_wanted = |entry: &&Arc<IndexedPage>| {
-            self.has_in(space, &entry.id) && filter.as_ref().is_none_or(|accepts| accepts(entry))
-        };
-        let ids: HashSet<&PageId> =
-            pages.entries().filter(is_wanted).map(|entry| &entry.id).collect();
-        Ok((pages.index.search(query, limit, |entry| ids.contains(&entry.id)), ids.len()))
+        self.0.catalog()?.search(|pages| {
+            let index = &pages.index;
+            if space.is_top() && filter.is_none() && self.0.permissions.sees_all() {
+                return Ok((index.search(query, limit, |_| true)?, pages.count()));
+            }
+            let is_inside = |slot: &Slot| self.has_in(space, index.id(*slot));
+            let slots: HashSet<Slot> = match &filter {
+                None => index.slots().filter(is_inside).collect(),
+                Some(accepts) => {
+                    let entries = index.entries();
+                    let wanted = entries.filter(|(slot, entry)| is_inside(slot) && accepts(entry));
+                    wanted.map(|(slot, _)| slot).collect()
+                }
+            };
+            Ok((index.search(query, limit, |slot| slots.contains(&slot))?, slots.len()))
+        })
     }
 
     /// The hits of the wiki's own search engine, if need be only those `among` certain pages.

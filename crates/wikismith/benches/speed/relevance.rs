@@ -22,6 +22,9 @@ const SETS: [(&str, f64); 7] = [
 /// The scores to reach in inflected languages.
 const LANGUAGES: [(&str, f64); 3] = [("xquad-de", 0.940), ("xquad-ru", 0.952), ("xquad-tr", 0.937)];
 
+const MORE_LANGUAGES: [(&str, f64); 4] =
+    [("xquad-ar", 0.934), ("xquad-hi", 0.956), ("xquad-el", 0.949), ("xquad-ro", 0.966)];
+
 /// Each docs tree with the folder of its pages, and the least score that it must keep.
 const TREES: [(&str, &str, f64); 2] =
     [("rustc-dev-guide", "src", 0.74), ("mkdocs-material", "docs", 0.81)];
@@ -95,16 +98,19 @@ pub fn run() {
     };
     println!("| Set | Wikismith | BM25 |\n|---|--:|--:|");
     let mut is_good = true;
-    let mut row = |folder: &str, (name, bm25): (&str, f64), may_lack: f64| {
+    let mut row = |folder: &str, (name, bm25): (&str, f64)| {
         let ours = score(&data.join(folder).join(name));
         println!("| {name} | {ours:.3} | {bm25:.3} |");
-        is_good &= ours >= bm25 - may_lack;
+        is_good &= ours >= bm25;
         ours
     };
-    let ours = mean(SETS.into_iter().map(|set| row("relevance", set, 0.005)));
+    let ours = mean(SETS.into_iter().map(|set| row("relevance", set)));
     println!("| Mean | {ours:.4} | {:.3} |", mean(SETS.iter().map(|set| set.1)));
     for set in LANGUAGES {
-        row("languages", set, 0.0);
+        row("languages", set);
+    }
+    for set in MORE_LANGUAGES {
+        row("more-languages", set);
     }
     println!("\n| Tree | As written | With a typo |\n|---|--:|--:|");
     for (name, folder, least) in TREES {

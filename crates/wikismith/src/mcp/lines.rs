@@ -1,79 +1,112 @@
-//! Standard input and output, with an answer to each line that is no request. The protocol's
-//! library drops such a line in silence, and its client would wait for ever.
+//! Messages as lines of standard input and output. A line that is no request gets an answer too.
+//! The protocol library's own transport drops it in silence, and its client would wait for ever.
 
 use std::io::{self, BufRead, Write};
 
-use rmcp::model::{CallToolRequest, ClientJsonRpcMessage, ErrorCode, JsonRpcRequest};
+use rmcp::RoleServer;
+use rmcp::model::{
+    CallToolRequest, ClientJsonRpcMessage, ErrorCode, JsonRpcRequest, ServerJsonRpcMessage,
+};
+use rmcp::transport::Transport;
+use serde::Serialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use wikismith_markup::lines::one_line;
 
-const BUFFER_BYTES: usize = 1 << 16;
 const ID_BYTES: usize = 200;
 const ERROR_BYTES: usize = 30_000;
+/// Room for a usual reply.
+const LINE_BYTES: usize = 1 << 14;
 
-/// The library's end of the connection, and the work of passing its answers on.
-pub fn connect() -> (DuplexStream, impl Future<Output = io::Result<()>>) {
-    let (library, ours) = tokio::io::duplex(BUFFER_BYTES);
-    let (answers, mut requests) = tokio::io::split(ours);
-    let runtime = tokio::runtime::Handle::current();
-    std::thread::spawn(move || {
-        let passed = io::stdin().lock().split(b'\n').try_for_each(|line| {
-            let mut line = line?;
-            match refusal(&line) {
-                Some(answer) => print(answer.to_string().as_bytes()),
-                None => {
-                    line.push(b'\n');
-                    runtime.block_on(requests.write_all(&line))
-                }
+/// Sending blocks while the client does not read.
+pub struct Lines {
+    /// It has no bound, since a client may write many requests before it reads any answer.
+    input: UnboundedReceiver<Line>,
+}
+
+enum Line {
+    Message(Box<ClientJsonRpcMessage>),
+    /// With its answer.
+    Refused(Value),
+}
+
+impl Lines {
+    pub fn connect() -> Self {
+        let (sender, input) = unbounded_channel();
+        std::thread::spawn(move || {
+            let passed = io::stdin().lock().split(b'\n').try_for_each(|line| match parse(&line?) {
+                Some(line) => sender.send(line).map_err(|_| io::ErrorKind::BrokenPipe.into()),
+                None => io::Result::Ok(()),
+            });
+            if let Err(cause) = passed {
+                tracing::debug!("the connection has ended: {cause}");
             }
         });
-        if let Err(cause) = passed.and(runtime.block_on(requests.shutdown())) {
-            tracing::debug!("the connection has ended: {cause}");
+        Self { input }
+    }
+}
+
+impl Transport<RoleServer> for Lines {
+    type Error = io::Error;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        std::future::ready(print(&bounded(message)))
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        loop {
+            match self.input.recv().await? {
+                Line::Message(message) => return Some(*message),
+                Line::Refused(answer) => print(&answer).ok()?,
+            }
         }
-    });
-    let pass_answers = async move {
-        let mut lines = BufReader::with_capacity(BUFFER_BYTES, answers).split(b'\n');
-        while let Some(line) = lines.next_segment().await? {
-            tokio::task::spawn_blocking(move || print(&bounded(line))).await??;
-        }
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
         Ok(())
-    };
-    (library, pass_answers)
+    }
 }
 
 /// The library's own errors quote what they were given, however long that is.
-fn bounded(line: Vec<u8>) -> Vec<u8> {
-    let is_error =
-        |start: &[u8]| start.windows(b"\"error\":{".len()).any(|key| key == b"\"error\":{");
-    if line.len() <= ERROR_BYTES || !is_error(&line[..2 * ID_BYTES]) {
-        return line;
+fn bounded(mut message: ServerJsonRpcMessage) -> ServerJsonRpcMessage {
+    if let ServerJsonRpcMessage::Error(failure) = &mut message
+        && serde_json::to_vec(failure).is_ok_and(|bytes| bytes.len() > ERROR_BYTES)
+    {
+        failure.error.message = one_line(&failure.error.message, 500).into();
+        failure.error.data = None;
     }
-    let Some(mut answer) =
-        serde_json::from_slice::<Value>(&line).ok().filter(|answer| answer["error"].is_object())
-    else {
-        return line;
-    };
-    let message = one_line(answer["error"]["message"].as_str().unwrap_or_default(), 500);
-    answer["error"] = json!({"code": answer["error"]["code"], "message": message});
-    answer.to_string().into_bytes()
+    message
 }
 
-fn print(line: &[u8]) -> io::Result<()> {
+fn print(message: &impl Serialize) -> io::Result<()> {
+    let mut line = Vec::with_capacity(LINE_BYTES);
+    serde_json::to_writer(&mut line, message)?;
+    line.push(b'\n');
     let mut output = io::stdout().lock();
-    output.write_all(&[line, b"\n"].concat()).and_then(|()| output.flush())
+    output.write_all(&line).and_then(|()| output.flush())
 }
 
-/// The answer to a line that the library cannot read.
-fn refusal(line: &[u8]) -> Option<Value> {
+/// `None` for a line that is passed over.
+fn parse(line: &[u8]) -> Option<Line> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
     // Nearly every line is a call, and trying that alone is much quicker than trying every message.
-    if serde_json::from_slice::<JsonRpcRequest<CallToolRequest>>(line).is_ok() {
-        return None;
+    let message = match serde_json::from_slice::<JsonRpcRequest<CallToolRequest>>(line) {
+        Ok(call) => Ok(ClientJsonRpcMessage::request(call.request.into(), call.id)),
+        Err(_) if line.is_empty() => return None,
+        Err(_) => serde_json::from_slice(line),
+    };
+    match message {
+        Ok(message) => Some(Line::Message(Box::new(message))),
+        Err(fault) => refusal(line, &fault).map(Line::Refused),
     }
-    let fault =
-        serde_json::from_slice::<ClientJsonRpcMessage>(line).err().filter(|_| !line.is_empty())?;
+}
+
+/// The answer to a line that is no message of the protocol.
+fn refusal(line: &[u8], fault: &serde_json::Error) -> Option<Value> {
     let (code, what) = match serde_json::from_slice::<Value>(line) {
         // A notification or a response gets no answer, however odd it is.
         Ok(message)

@@ -1,45 +1,62 @@
 //! MCP over standard input and output.
 
+use std::fmt::Display;
+
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
+use tokio::runtime::Builder;
+use tokio::sync::oneshot;
 use wikismith_wiki::{Error, ErrorKind, Result};
 
-use super::lines;
+use super::lines::Lines;
 use super::server::Server;
 use super::signal::stop_signal;
 
-/// Serves until the input ends or the process is asked to stop.
+fn failed(cause: impl Display) -> Error {
+    let hint = "Start `wikismith serve` from an MCP client, which speaks to it on standard input.";
+    Error::new(ErrorKind::Unavailable, format!("The MCP connection failed: {cause}"), hint)
+}
+
+/// Serves until the input ends or the process is asked to stop. The session has a thread of its
+/// own, so that a signal is heard even while it waits for the client to read.
 pub fn serve(server: Server) -> Result<()> {
-    let failed = |cause: &dyn std::fmt::Display| {
-        let hint =
-            "Start `wikismith serve` from an MCP client, which speaks to it on standard input.";
-        Error::new(ErrorKind::Unavailable, format!("The MCP connection failed: {cause}"), hint)
-    };
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .map_err(|cause| failed(&cause))?;
+    let runtime = Builder::new_current_thread().enable_io().build().map_err(failed)?;
     let session = async {
-        let (connection, pass_answers) = lines::connect();
-        let passing = tokio::spawn(pass_answers);
-        let served = match server.serve(connection).await {
-            Ok(running) => running.waiting().await.map(drop).map_err(|cause| failed(&cause)),
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(cause) => Err(failed(&cause)),
-        };
-        // The last answers are still on their way.
-        if let Ok(Err(cause)) = passing.await {
-            tracing::debug!("the client is not listening: {cause}");
-        }
-        served
+        let (report, outcome) = oneshot::channel();
+        std::thread::spawn(move || run_session(server, report));
+        outcome.await.map_err(failed)?
     };
-    let served = runtime.block_on(async {
+    runtime.block_on(async {
         tokio::select! {
+            biased;
+            stopped = stop_signal() => stopped.map_err(failed),
             served = session => served,
-            stopped = stop_signal() => stopped.map_err(|cause| failed(&cause)),
         }
+    })
+}
+
+/// Ends early once nobody waits for its `report`.
+fn run_session(server: Server, mut report: oneshot::Sender<Result<()>>) {
+    let session = async {
+        match server.serve(Lines::connect()).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(failed),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(cause) => Err(failed(cause)),
+        }
+    };
+    let runtime = Builder::new_current_thread().enable_time().build().map_err(failed);
+    let served = runtime.and_then(|runtime| {
+        let served = runtime.block_on(async {
+            tokio::select! {
+                served = session => served,
+                () = report.closed() => Ok(()),
+            }
+        });
+        // A call that waits for a server is not waited for.
+        runtime.shutdown_background();
+        served
     });
-    // The thread that reads standard input cannot be woken, so it is not waited for.
-    runtime.shutdown_background();
-    served
+    if report.send(served).is_err() {
+        tracing::debug!("the session was stopped by a signal");
+    }
 }

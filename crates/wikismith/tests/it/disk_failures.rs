@@ -111,6 +111,35 @@ fn a_truncated_or_garbled_index() {
     }
 }
 
+/// Most of the index is read only when a call needs it, so damage can show at any time.
+#[test]
+fn an_index_that_is_damaged_under_a_running_server_changes_no_answer() {
+    let project = Project::new();
+    for n in 0..80 {
+        project
+            .write(&format!("p{n}.md"), format!("# Title {n}\n\nokapi w{n} [[Title {}]]\n", n / 2));
+    }
+    let calls = [
+        ("search_pages", json!({"query": "okapi w7"})),
+        ("get_page", json!({"page_id": "Title 9", "backlinks": true})),
+        ("list_pages", json!({"limit": 50})),
+        ("lint_pages", json!({})),
+    ];
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    let mut first = project.serve();
+    let expected = calls.clone().map(|(tool, arguments)| first.ok(tool, arguments));
+    drop(first);
+    let path = project.path(".wikismith/index/snapshot");
+    let whole = fs::read(&path).unwrap();
+    for ((tool, arguments), expected) in calls.into_iter().zip(expected) {
+        fs::write(&path, &whole).unwrap();
+        let mut running = project.serve();
+        assert_finds(&mut running, "w79", &["p79"]);
+        fs::write(&path, vec![0; whole.len()]).unwrap();
+        assert_eq!(running.ok(tool, arguments), expected, "{tool}");
+    }
+}
+
 #[test]
 fn a_truncated_history() {
     let project = Project::new();

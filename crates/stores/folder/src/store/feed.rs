@@ -22,7 +22,10 @@ use crate::watch::Watcher;
 
 impl FolderStore {
     /// Lists every page, and watches each folder from before it is read.
-    fn list_and_watch(&self) -> Result<(Changed, Option<Watcher>)> {
+    fn list_and_watch<T: Send>(
+        &self,
+        describe: impl Fn(PageId, &DirEntry) -> T + Sync,
+    ) -> Result<(Vec<T>, Option<Watcher>)> {
         let (watcher, links) = (Mutex::new(Watcher::new(self.path())), Mutex::new(BTreeMap::new()));
         let watch = |path: &Path, folder: &str| {
             let mut watcher = watcher.lock();
@@ -33,10 +36,7 @@ impl FolderStore {
                 links.lock().insert(path.to_owned(), self.stamp_behind(path));
             }
         };
-        let listing = self.tree.survey(&watch, &note_link, |id, entry| {
-            let file = if is_file(entry) { entry.metadata() } else { entry.path().metadata() };
-            (id, file.map_or(Stamp::UNKNOWN, |file| stamp(&file)))
-        })?;
+        let listing = self.tree.survey(&watch, &note_link, describe)?;
         *self.symlinks.lock() = links.into_inner();
         if !self.options.is_read_only
             && self.state.is_inside()
@@ -45,7 +45,25 @@ impl FolderStore {
         {
             tracing::debug!("the search index stays in memory: {error}");
         }
-        Ok((Changed::Listing(listing), watcher.into_inner()))
+        Ok((listing, watcher.into_inner()))
+    }
+
+    fn listed(&self, id: PageId, entry: &DirEntry) -> Listed {
+        // Where two files could be the page, the first one is.
+        let first = self.tree.layout.files_of(&id).into_iter().next();
+        let is_this = |path: &String| Path::new(path).file_name() == Some(&entry.file_name());
+        Listed { plain_file: first.filter(|path| is_file(entry) && is_this(path)), id }
+    }
+
+    fn note_if_unread(&self, id: &PageId, loaded: Loaded) -> Loaded {
+        if matches!(&loaded, Loaded::Unreadable { cause, .. } if cause.kind == ErrorKind::Unavailable)
+        {
+            let mut unread = self.unread.lock();
+            if !unread.contains(id) {
+                unread.push(id.clone());
+            }
+        }
+        loaded
     }
 
     /// The stamp of the file that the link at `path` leads to, if that could be a page.
@@ -106,21 +124,25 @@ impl Feed for FolderStore {
             return Ok(Changed::Pages(pages.filter(is_shown).chain(unread).collect()));
         }
         *watcher = None;
-        let (listing, new_watcher) = self.list_and_watch()?;
+        let (listing, new_watcher) = self.list_and_watch(|id, entry| {
+            let file = if is_file(entry) { entry.metadata() } else { entry.path().metadata() };
+            (id, file.map_or(Stamp::UNKNOWN, |file| stamp(&file)))
+        })?;
+        *watcher = new_watcher;
+        Ok(Changed::Listing(listing))
+    }
+
+    fn first_listing(&self) -> Result<Vec<Listed>> {
+        let mut watcher = self.watcher.lock();
+        self.is_listing_due.store(false, Ordering::SeqCst);
+        self.has_new_patterns.store(false, Ordering::SeqCst);
+        let (listing, new_watcher) = self.list_and_watch(|id, entry| self.listed(id, entry))?;
         *watcher = new_watcher;
         Ok(listing)
     }
 
     fn load(&self, id: &PageId) -> Result<Loaded> {
-        let loaded = self.tree.load(id);
-        if matches!(&loaded, Loaded::Unreadable { cause, .. } if cause.kind == ErrorKind::Unavailable)
-        {
-            let mut unread = self.unread.lock();
-            if !unread.contains(id) {
-                unread.push(id.clone());
-            }
-        }
-        Ok(loaded)
+        Ok(self.note_if_unread(id, self.tree.load(id)))
     }
 
     /// A listing has just shown each file, so this leaves out the checks that a read by id needs.
@@ -155,18 +177,13 @@ impl Feed for FolderStore {
     fn listing(&self) -> Result<Listing<Listed>> {
         let files = Mutex::new(Vec::new());
         let note = |path: &str, _: &DirEntry| files.lock().push(path.to_owned());
-        let pages = self.tree.survey(&|_, _| {}, &note, |id, entry| {
-            // Where two files could be the page, the first one is.
-            let first = self.tree.layout.files_of(&id).into_iter().next();
-            let is_this = |path: &String| Path::new(path).file_name() == Some(&entry.file_name());
-            Listed { plain_file: first.filter(|path| is_file(entry) && is_this(path)), id }
-        })?;
+        let pages = self.tree.survey(&|_, _| {}, &note, |id, entry| self.listed(id, entry))?;
         Ok(Listing { pages, files: Some(files.into_inner()) })
     }
 
     fn load_listed(&self, page: &Listed) -> Result<Loaded> {
-        let plain = page.plain_file.as_ref().map(|path| self.tree.load_plain_file(path));
-        plain.map_or_else(|| self.load(&page.id), Ok)
+        let Some(path) = &page.plain_file else { return self.load(&page.id) };
+        Ok(self.note_if_unread(&page.id, self.tree.load_plain_file(path)))
     }
 
     fn path_of(&self, id: &PageId, old_id: Option<&PageId>) -> String {

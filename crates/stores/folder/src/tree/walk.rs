@@ -67,7 +67,7 @@ impl Tree {
     ) -> Result<Vec<T>> {
         let path = self.path.join(folder);
         entering(&path, folder);
-        let entries =
+        let mut entries =
             match if_found(fs::read_dir(&path).and_then(Iterator::collect::<io::Result<Vec<_>>>)) {
                 Ok(entries) => entries.unwrap_or_default(),
                 // Another user's folder holds no pages for this one. Any other failure may pass.
@@ -87,7 +87,8 @@ impl Tree {
             ignored.as_ref().is_some_and(|ignored| ignored.has(path, is_folder))
         };
         let is_folder = |entry: &DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
-        let (subfolders, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_folder);
+        let subfolders: Vec<_> = entries.extract_if(.., |entry| is_folder(entry)).collect();
+        let files = entries;
         let names = subfolders.iter().filter_map(|entry| entry.file_name().into_string().ok());
         let visible = names.filter(|name| !name.starts_with('.')).map(|name| join(folder, &name));
         let subfolders: Vec<String> = visible.filter(|path| !is_ignored(path, true)).collect();

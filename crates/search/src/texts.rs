@@ -1,0 +1,103 @@
+//! The words of all pages, whether they lie in the saved file or in memory.
+
+use std::borrow::Cow;
+
+use crate::document::Document;
+use crate::ids::{Slot, Term};
+use crate::postings::{self, Postings};
+use crate::snapshot::Saved;
+
+/// The words of the pages that were put since the file was read. Their slots follow the saved ones.
+#[derive(Clone, Default)]
+pub(crate) struct RecentTexts {
+    pub postings: Postings,
+    /// Their [sequences](crate::sequence), and where each ends.
+    sequences: Vec<u8>,
+    sequence_ends: Vec<usize>,
+}
+
+impl RecentTexts {
+    /// The documents get the slots from `first` on.
+    pub fn add(&mut self, first: Slot, documents: &[Document]) {
+        let counts = Vec::from_iter(documents.iter().map(|document| &*document.counts));
+        self.postings.add(first, &counts);
+        documents.iter().for_each(|document| self.push(&document.sequence));
+    }
+
+    fn push(&mut self, sequence: &[u8]) {
+        self.sequences.extend_from_slice(sequence);
+        self.sequence_ends.push(self.sequences.len());
+    }
+
+    /// `at` counts from the first recent page.
+    pub fn sequence(&self, at: usize) -> &[u8] {
+        let start = at.checked_sub(1).map_or(0, |before| self.sequence_ends[before]);
+        &self.sequences[start..self.sequence_ends[at]]
+    }
+
+    pub fn sequence_bytes(&self) -> usize {
+        self.sequences.len()
+    }
+
+    /// A copy in which each slot has its new number, and those without one are left out.
+    pub fn renumbered(&self, new_slots: &[Option<Slot>]) -> Self {
+        let mut copy = Self { postings: self.postings.renumbered(new_slots), ..Self::default() };
+        let own = &new_slots[new_slots.len() - self.sequence_ends.len()..];
+        for (at, _) in own.iter().enumerate().filter(|(_, slot)| slot.is_some()) {
+            copy.push(self.sequence(at));
+        }
+        copy
+    }
+}
+
+/// What cannot be read counts as empty here. The file remembers that, and the search then fails.
+#[derive(Clone, Copy)]
+pub(crate) struct Texts<'a> {
+    pub saved: Option<&'a Saved>,
+    pub recent: &'a RecentTexts,
+    /// By slot, the weighted number of words. It is negative for an empty slot.
+    pub lengths: &'a [f32],
+}
+
+impl<'a> Texts<'a> {
+    /// The pages that hold `term`, in order and with its count.
+    pub fn holding(self, term: Term) -> impl Iterator<Item = (Slot, u32)> {
+        let [saved, recent] = self.lists_of(term).map(postings::decode);
+        saved.chain(recent).filter(move |&(slot, _)| self.lengths[slot as usize] >= 0.0)
+    }
+
+    /// How long the list of `term` is, which tells how common it is without decoding it.
+    pub fn commonness(self, term: Term) -> usize {
+        self.lists_of(term).iter().map(|list| list.len()).sum()
+    }
+
+    fn lists_of(self, term: Term) -> [&'a [u8]; 2] {
+        let saved = self.saved.filter(|saved| term.index() < saved.postings.count());
+        let saved = saved.and_then(|saved| saved.postings.get(term.0).ok());
+        [saved.unwrap_or_default(), self.recent.postings.list(term)]
+    }
+
+    /// For one of thousands of pages, which would be slow to read again for the next query.
+    pub fn kept_sequence(self, slot: Slot) -> &'a [u8] {
+        match self.file_of(slot) {
+            Some(saved) => saved.sequences.get(slot).unwrap_or_default(),
+            None => self.recent_sequence(slot),
+        }
+    }
+
+    /// For one of a few pages.
+    pub fn sequence(self, slot: Slot) -> Cow<'a, [u8]> {
+        match self.file_of(slot) {
+            Some(saved) => saved.sequences.cursor().get(slot).unwrap_or_default().to_vec().into(),
+            None => self.recent_sequence(slot).into(),
+        }
+    }
+
+    fn file_of(self, slot: Slot) -> Option<&'a Saved> {
+        self.saved.filter(|saved| (slot as usize) < saved.page_count())
+    }
+
+    fn recent_sequence(self, slot: Slot) -> &'a [u8] {
+        self.recent.sequence(slot as usize - self.saved.map_or(0, Saved::page_count))
+    }
+}
