@@ -56,7 +56,7 @@ pub struct Document {
     /// Each term once, with its weighted count.
     pub(crate) counts: Vec<(Term, u32)>,
     /// See [`crate::sequence`].
-    pub(crate) sequence: Vec<u8>,
+    pub(crate) sequence: Arc<[u8]>,
     /// Its weighted number of words.
     pub(crate) length: u32,
 }
@@ -113,7 +113,7 @@ impl Analyser {
         let mut take = |term: Term| std::mem::take(&mut memory.counts[term.index()]);
         let counts = terms.into_iter().map(|term| (term, take(term).into())).collect();
         self.idle.lock().push(memory);
-        Document { counts, sequence, length }
+        Document { counts, sequence: sequence.into(), length }
     }
 }
 
@@ -129,18 +129,26 @@ struct Pass<'a> {
 impl Pass<'_> {
     fn add(&mut self, text: &str, weight: u16) {
         let (text, mut words) = (composed(text), Vec::with_capacity(WORDS_AT_ONCE));
-        for_each_word(&text, |word| {
-            words.push((hash_of_start(&text.as_bytes()[word.span.start..], word.text.len()), word));
-            if words.len() == WORDS_AT_ONCE {
-                self.add_words(&words, weight);
-                words.clear();
-            }
-        });
+        for_each_word(
+            &text,
+            #[inline(always)]
+            |word| {
+                words.push((
+                    hash_of_start(&text.as_bytes()[word.span.start..], word.text.len()),
+                    word,
+                ));
+                if words.len() == WORDS_AT_ONCE {
+                    self.add_words(&words, weight);
+                    words.clear();
+                }
+            },
+        );
         self.add_words(&words, weight);
         varint::push(&mut self.sequence, Term::GAP.0);
     }
 
     /// Each word comes with its hash.
+    #[inline(never)]
     fn add_words(&mut self, words: &[(u64, Word<'_>)], weight: u16) {
         let mut places = [FREE; WORDS_AT_ONCE];
         for (place, (hash, _)) in places.iter_mut().zip(words) {

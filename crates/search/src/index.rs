@@ -186,8 +186,8 @@ impl<P: Indexed> Index<P> {
             self.entries.push(entry.into());
             documents.push(document);
         }
-        self.recent.add(first, &documents);
         self.changes += documents.len();
+        self.recent.add(first, documents);
         self.compact_if_wasteful();
     }
 
@@ -212,7 +212,7 @@ impl<P: Indexed> Index<P> {
         // A word takes at most four bytes of a sequence, so anything beyond that is waste.
         let needed_bytes = 4 * self.roster.total_length as usize + (1 << 20);
         let is_wasteful = self.empty_recent_slots > FEW_EMPTY_SLOTS + self.len() / 2
-            || self.empty_recent_slots > 0 && self.recent.sequence_bytes() > needed_bytes;
+            || self.empty_recent_slots > 0 && self.recent.sequence_bytes > needed_bytes;
         if !is_wasteful {
             return;
         }

@@ -59,6 +59,7 @@ impl Beginnings {
         }
     }
 
+    #[inline]
     fn may_begin(&self, word: &str) -> bool {
         let [first, second] = [0, 1].map(|at| word.as_bytes().get(at).copied().unwrap_or_default());
         !(first | second).is_ascii() || self.0[Self::place(first)] >> Self::place(second) & 1 == 1
@@ -105,13 +106,9 @@ impl Matcher {
             })
         };
         let (mut found, mut in_order) = (Vec::new(), Vec::new());
-        for_each_word(whole, |Word { text, span, shape, .. }| {
+        let mut look_at = |Word { text, span, shape }: Word<'_>, may_have_parts: bool| {
             if !self.phrases.is_empty() && shape != Shape::Pair {
                 in_order.push((stem_of(text, shape), span.clone()));
-            }
-            let may_have_parts = has_inner_capital(&whole.as_bytes()[span.start..], text.len());
-            if !may_have_parts && !self.beginnings.may_begin(text) {
-                return;
             }
             let parts = if may_have_parts { parts(text) } else { Vec::new() };
             let mut pieces =
@@ -121,7 +118,21 @@ impl Matcher {
             {
                 found.push(Match { span, part, weight });
             }
-        });
+        };
+        for_each_word(
+            whole,
+            #[inline(always)]
+            |word| {
+                let bytes = &whole.as_bytes()[word.span.start..];
+                let may_have_parts = has_inner_capital(bytes, word.text.len());
+                if may_have_parts
+                    || self.beginnings.may_begin(word.text)
+                    || !self.phrases.is_empty()
+                {
+                    look_at(word, may_have_parts);
+                }
+            },
+        );
         STEMS.set(memory);
         for (part, stems) in &self.phrases {
             let runs = in_order.windows(stems.len());

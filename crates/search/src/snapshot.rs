@@ -210,26 +210,25 @@ impl<P: Indexed> Snapshot<P> {
 
     fn write_sequences(&self, file: &mut ChunkWriter<'_>) -> Written<Table> {
         let mut records = RecordWriter::new(file);
-        let saved_count = self.copy_saved(|saved| &saved.sequences, &mut records)?;
-        let recent = self.new_slots[saved_count..].iter().enumerate();
-        for (at, _) in recent.filter(|(_, slot)| slot.is_some()) {
-            records.push(self.recent_texts.sequence(at))?;
+        self.copy_saved(|saved| &saved.sequences, &mut records)?;
+        for sequence in self.recent_texts.kept_sequences(&self.new_slots) {
+            records.push(sequence)?;
         }
         Ok(records.finish()?)
     }
 
-    /// Copies the records of the saved pages that are still there. Returns how many there were.
+    /// Copies the records of the saved pages that are still there.
     fn copy_saved(
         &self,
         part: fn(&Saved) -> &Records,
         records: &mut RecordWriter<'_, '_>,
-    ) -> Written<usize> {
-        let Some(saved) = self.saved.as_deref().map(part) else { return Ok(0) };
+    ) -> Written<()> {
+        let Some(saved) = self.saved.as_deref().map(part) else { return Ok(()) };
         let mut cursor = saved.cursor();
         for slot in (0..saved.count()).filter(|&slot| self.new_slots[slot].is_some()) {
             records.push(cursor.get(slot as Slot)?)?;
         }
-        Ok(saved.count())
+        Ok(())
     }
 
     fn write_keys(&self, file: &mut ChunkWriter<'_>) -> Written<Table> {

@@ -1,6 +1,7 @@
 //! The words of all pages, whether they lie in the saved file or in memory.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use crate::document::Document;
 use crate::ids::{Slot, Term};
@@ -11,41 +12,34 @@ use crate::snapshot::Saved;
 #[derive(Clone, Default)]
 pub(crate) struct RecentTexts {
     pub postings: Postings,
-    /// Their [sequences](crate::sequence), and where each ends.
-    sequences: Vec<u8>,
-    sequence_ends: Vec<usize>,
+    /// Their [sequences](crate::sequence), from the first recent page on.
+    pub sequences: Vec<Arc<[u8]>>,
+    pub sequence_bytes: usize,
 }
 
 impl RecentTexts {
     /// The documents get the slots from `first` on.
-    pub fn add(&mut self, first: Slot, documents: &[Document]) {
+    pub fn add(&mut self, first: Slot, documents: Vec<Document>) {
         let counts = Vec::from_iter(documents.iter().map(|document| &*document.counts));
         self.postings.add(first, &counts);
-        documents.iter().for_each(|document| self.push(&document.sequence));
+        documents.into_iter().for_each(|document| self.push(document.sequence));
     }
 
-    fn push(&mut self, sequence: &[u8]) {
-        self.sequences.extend_from_slice(sequence);
-        self.sequence_ends.push(self.sequences.len());
+    fn push(&mut self, sequence: Arc<[u8]>) {
+        self.sequence_bytes += sequence.len();
+        self.sequences.push(sequence);
     }
 
-    /// `at` counts from the first recent page.
-    pub fn sequence(&self, at: usize) -> &[u8] {
-        let start = at.checked_sub(1).map_or(0, |before| self.sequence_ends[before]);
-        &self.sequences[start..self.sequence_ends[at]]
-    }
-
-    pub fn sequence_bytes(&self) -> usize {
-        self.sequences.len()
+    /// The sequences of the pages that have a new slot.
+    pub fn kept_sequences(&self, new_slots: &[Option<Slot>]) -> impl Iterator<Item = &Arc<[u8]>> {
+        let own = &new_slots[new_slots.len() - self.sequences.len()..];
+        self.sequences.iter().zip(own).filter_map(|(sequence, slot)| slot.and(Some(sequence)))
     }
 
     /// A copy in which each slot has its new number, and those without one are left out.
     pub fn renumbered(&self, new_slots: &[Option<Slot>]) -> Self {
         let mut copy = Self { postings: self.postings.renumbered(new_slots), ..Self::default() };
-        let own = &new_slots[new_slots.len() - self.sequence_ends.len()..];
-        for (at, _) in own.iter().enumerate().filter(|(_, slot)| slot.is_some()) {
-            copy.push(self.sequence(at));
-        }
+        self.kept_sequences(new_slots).for_each(|sequence| copy.push(Arc::clone(sequence)));
         copy
     }
 }
@@ -98,6 +92,6 @@ impl<'a> Texts<'a> {
     }
 
     fn recent_sequence(self, slot: Slot) -> &'a [u8] {
-        self.recent.sequence(slot as usize - self.saved.map_or(0, Saved::page_count))
+        &self.recent.sequences[slot as usize - self.saved.map_or(0, Saved::page_count)]
     }
 }

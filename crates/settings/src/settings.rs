@@ -26,6 +26,8 @@ pub struct Settings {
     pub lock_wait: Duration,
     /// Whether this process is a client's hook, which alone may write the hooks' own pages.
     pub is_hook: bool,
+    /// Whether this process goes on serving calls, unlike a command.
+    pub is_server: bool,
     pub ca_file: Option<PathBuf>,
     pub tokens: Option<PathBuf>,
     pub xwiki: XWikiFlags,
@@ -50,6 +52,7 @@ impl Settings {
             audit_log: flags.limits.audit_log.clone(),
             lock_wait: wikismith_folder::Options::default().lock_wait,
             is_hook: false,
+            is_server: false,
             ca_file: flags.ca_file.clone(),
             tokens: flags.tokens.clone(),
             xwiki: flags.xwiki.clone(),
@@ -61,7 +64,11 @@ impl Settings {
         self.ca_file.as_deref().map(CaFile::read).transpose()
     }
     pub fn folder_options(&self) -> wikismith_folder::Options {
-        wikismith_folder::Options { lock_wait: self.lock_wait, is_read_only: self.access.read_only }
+        wikismith_folder::Options {
+            lock_wait: self.lock_wait,
+            is_read_only: self.access.read_only,
+            watches: self.is_server,
+        }
     }
 
     /// Who makes the changes that come in through `program`, such as `cli` or an MCP client.

@@ -306,8 +306,8 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
         Command::Man => done(print(&manual::man_page(&COMMAND_LINE)?)),
         Command::Tools => done(print(&json::reference())),
         Command::Flavours => done(print(&wikismith_registry::flavour_reference())),
-        Command::Serve(serve) => done(with_app(settings()?, |app| serve.run(app))),
-        Command::Review(review) => done(with_app(settings()?, |app| review.run(app))),
+        Command::Serve(serve) => done(with_app(for_server(settings()?), |app| serve.run(app))),
+        Command::Review(review) => done(with_app(for_server(settings()?), |app| review.run(app))),
         Command::Jobs(command) => {
             let mut settings = settings()?;
             let author = settings.author.take_if(|_| command.picks_by_author());
@@ -332,6 +332,10 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
 }
 
 /// Closes the wikis after `work`, however that ends.
+fn for_server(settings: Settings) -> Settings {
+    Settings { is_server: true, ..settings }
+}
+
 fn with_app<T>(settings: Settings, work: impl FnOnce(&Arc<App>) -> Result<T>) -> Result<T> {
     let app = Arc::new(App::new(settings)?);
     let outcome = work(&app);

@@ -37,11 +37,13 @@ pub struct Options {
     pub lock_wait: Duration,
     /// Then no read creates the state folder, or rolls back an interrupted change.
     pub is_read_only: bool,
+    /// Whether to watch the folder for changes, which pays only in a process that serves many calls.
+    pub watches: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { lock_wait: Duration::from_secs(20), is_read_only: false }
+        Self { lock_wait: Duration::from_secs(20), is_read_only: false, watches: true }
     }
 }
 

@@ -26,7 +26,8 @@ impl FolderStore {
         &self,
         describe: impl Fn(PageId, &DirEntry) -> T + Sync,
     ) -> Result<(Vec<T>, Option<Watcher>)> {
-        let (watcher, links) = (Mutex::new(Watcher::new(self.path())), Mutex::new(BTreeMap::new()));
+        let watcher = self.options.watches.then(|| Watcher::new(self.path())).flatten();
+        let (watcher, links) = (Mutex::new(watcher), Mutex::new(BTreeMap::new()));
         let watch = |path: &Path, folder: &str| {
             let mut watcher = watcher.lock();
             *watcher = watcher.take().and_then(|watcher| watcher.watching(path, folder));
