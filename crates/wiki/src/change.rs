@@ -193,6 +193,15 @@ impl ChangeSet {
         &self.files
     }
 
+    /// The files that are no pages, and stay where they are with another text.
+    pub fn edited_files(&self) -> Vec<FilePath> {
+        let edited = |change: &FileChange| match change {
+            FileChange::Write { path, old: Some(_), new: Some(_), .. } => Some(path.clone()),
+            _ => None,
+        };
+        self.files.iter().filter_map(edited).collect()
+    }
+
     /// The old and the new path of a folder that moves as a whole. Its files are among the changes,
     /// but a store that has folders of their own takes along their modes, and the empty ones.
     pub fn moved_folder(&self) -> Option<&(FilePath, FilePath)> {

@@ -142,7 +142,7 @@ impl Setup {
                 "The wiki's pages, and any wikismith.toml, were left as they are.",
             );
         } else if !self.no_local {
-            report.say("Wikismith", "note", git::tracking(root));
+            report.say(git::SUBJECT, "note", git::tracking(root));
         }
         if self.dry_run {
             report.say("Wikismith", "note", "This was a dry run: nothing was written.");

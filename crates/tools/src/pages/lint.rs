@@ -9,8 +9,8 @@ use wikismith_registry::find_docs;
 use wikismith_reply::Rows;
 use wikismith_wiki::read::LintReport;
 use wikismith_wiki::{
-    Done, Draft, Error, Issue, IssueKind, PageId, Provider, Result, Severity, Space, Wiki, read,
-    steps,
+    Done, Draft, Error, FilePath, Issue, IssueKind, PageId, Provider, Result, Severity, Space,
+    Wiki, read, steps,
 };
 
 use super::space::or_top;
@@ -178,6 +178,8 @@ pub struct FixLinks {
 pub struct LinksFixed {
     pub links_fixed: usize,
     pub pages: Vec<PageId>,
+    /// The others, such as the README or the navigation.
+    pub files: Vec<FilePath>,
 }
 
 impl Write for FixLinks {
@@ -198,7 +200,11 @@ impl Write for FixLinks {
     }
 
     fn keys(&self, links_fixed: usize, done: &Done, _: &mut Shared) -> LinksFixed {
-        LinksFixed { links_fixed, pages: done.changes.ids().cloned().collect() }
+        LinksFixed {
+            links_fixed,
+            pages: done.changes.ids().cloned().collect(),
+            files: done.changes.edited_files(),
+        }
     }
 
     fn is_dry_run(&self) -> bool {

@@ -1,8 +1,9 @@
 //! Following a link to its page or file.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
+use parking_lot::Mutex;
 
 use super::files::{Files, ends_with, is_served_at};
 use super::namesakes::{Namesakes, precedence};
@@ -140,7 +141,7 @@ impl Graph for CatalogGraph<'_> {
     }
 
     fn has_file(&self, path: &str) -> bool {
-        let mut seen = self.seen_files.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut seen = self.seen_files.lock();
         *seen.entry(path.to_owned()).or_insert_with(|| self.files.has(path))
     }
 

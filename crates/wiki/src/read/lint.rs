@@ -288,8 +288,16 @@ impl<'a> Checker<'a> {
     ) -> Result<Vec<Issue>> {
         let name = self.wiki.name_of_file(&file.path)?;
         let issues = self.links((file, &name), followed).into_iter();
-        let of_file =
-            |issue| Issue { page: name.clone(), section: None, is_fixable: false, ..issue };
+        // A repair must not list a page twice.
+        let is_listed = |target: &String| {
+            file.links.iter().any(|link| link.role == LinkRole::Entry && link.target == *target)
+        };
+        let of_file = |issue: Issue| Issue {
+            page: name.clone(),
+            section: None,
+            is_fixable: issue.is_fixable && !issue.suggestion.as_ref().is_some_and(is_listed),
+            ..issue
+        };
         Ok(issues.map(of_file).collect())
     }
 

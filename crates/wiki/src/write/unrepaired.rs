@@ -59,6 +59,10 @@ pub(super) fn still_there(
     if !wiki.conventions().surroundings.is_project() {
         return Ok(None);
     }
+    let gone = gone(wiki, changed, left_files);
+    if gone.is_empty() {
+        return Ok(None);
+    }
     // A redirect is meant to have the old address. In a builder's file, it is a reference of its own kind.
     let mut redirects = HashSet::new();
     for Referrer { file, entry, .. } in Referrer::all(wiki)? {
@@ -77,13 +81,7 @@ pub(super) fn still_there(
         let has_alias = |alias: &&str| line.to_lowercase().contains(*alias) && !line.contains("](");
         redirects.contains(line) || aliases.iter().any(has_alias)
     };
-    mentions(
-        wiki,
-        (&gone(wiki, changed, left_files), &Texts::new()),
-        warnings,
-        &is_redirect,
-        notice,
-    )
+    mentions(wiki, (&gone, &Texts::new()), warnings, &is_redirect, notice)
 }
 
 /// The lines that name what is `gone`, but for those that `warnings` name and those that redirect.

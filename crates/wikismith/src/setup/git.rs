@@ -10,6 +10,7 @@ use wikismith_worktree::WorkTree;
 use super::file::{self, Effect};
 use super::report::Report;
 
+pub const SUBJECT: &str = "The local wiki";
 const PATIENCE: Duration = Duration::from_secs(30);
 const NOT_IN_GIT: &str = "The project is not in git, so the wiki stays on this machine. To share \
     it: git init, then git add .rcs/wiki";
@@ -58,10 +59,10 @@ pub fn merge_attributes(root: &Path, is_wanted: bool, is_dry_run: bool, report: 
     match file::update(&root.join(&name), is_dry_run || !is_wanted, with_ours) {
         Ok(Effect::Unchanged) => {}
         _ if !is_wanted && root.ancestors().any(|folder| folder.join(".git").exists()) => {
-            report.say("Wikismith", "note", OFFER)
+            report.say(SUBJECT, "note", OFFER)
         }
         _ if !is_wanted => {}
-        Ok(_) => report.say("Wikismith", if is_dry_run { "to update" } else { "updated" }, name),
-        Err(error) => report.left_alone("Wikismith", &name, error),
+        Ok(_) => report.say(SUBJECT, if is_dry_run { "to update" } else { "updated" }, name),
+        Err(error) => report.left_alone(SUBJECT, &name, error),
     }
 }

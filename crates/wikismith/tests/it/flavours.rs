@@ -162,6 +162,23 @@ fn a_vault_links_by_name_and_keeps_its_titles_and_tags() {
 }
 
 #[test]
+fn lint_fixes_the_navigation_and_the_readme_but_lists_no_page_twice() {
+    let config = "site_name: s\nnav:\n  - One: a.md # first\n  - b.md\n  - new/b.md\n";
+    let site = Site::new(&[
+        ("mkdocs.yml", config),
+        ("README.md", "[a](docs/a.md#a)\r\n"),
+        ("docs/new/a.md", "# A\n"),
+        ("docs/new/b.md", "# B\n"),
+    ]);
+    let fixed = site.run(&["lint", "--fix"]).stdout;
+    assert!(fixed.contains("Repaired 2 links in 2 files") && fixed.contains("1 error"), "{fixed}");
+    assert_eq!(site.read("mkdocs.yml"), config.replace("a.md", "new/a.md"));
+    assert_eq!(site.read("README.md"), "[a](docs/new/a.md#a)\r\n");
+    assert_eq!(site.run(&["undo", "--since", "1h"]).code, 0);
+    assert_eq!(site.read("mkdocs.yml"), config);
+}
+
+#[test]
 fn mkdocs_has_its_nav_repaired() {
     let config =
         "site_name: s # mine\nx: !ENV KEY\nnav:\n  - Home: index.md\n  - 'Set up': \"setup.md\"\n";

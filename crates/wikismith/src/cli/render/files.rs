@@ -5,7 +5,7 @@ use wikismith_tools::files::{AttachmentAdded, AttachmentList, PagesImported};
 use wikismith_wiki::PageId;
 
 use super::readable::{Readable, Rendered};
-use super::writes::{WriteText, diff};
+use super::writes::{WriteText, diff, undo_line};
 use crate::cli::output::{counted, plain};
 
 impl Readable for AttachmentList {
@@ -43,7 +43,7 @@ impl WriteText for PagesImported {
                 counted(self.attachments.len(), "attachment")
             ),
         };
-        format!("{}{}{}\n", diff(shared), self.remarks(), plain(summary))
+        format!("{}{}{}\n{}", diff(shared), self.remarks(), plain(summary), undo_line(shared))
     }
 
     fn remarks(&self) -> String {

@@ -61,7 +61,8 @@ impl WriteText for Replacements {
         };
         let line = |Use { text, count, .. }: &Use| format!("{count:>5}  {}\n", printable(text));
         let uses: String = self.uses.iter().flat_map(|uses| uses.iter()).map(line).collect();
-        diff(shared) + &uses + &skipped + &ending
+        let heading = if uses.is_empty() { "" } else { "How it is used:\n" };
+        diff(shared) + heading + &uses + &skipped + &ending
     }
 }
 

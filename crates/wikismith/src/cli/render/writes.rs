@@ -165,13 +165,18 @@ impl WriteText for PageMoved {
             return diff(shared) + "Nothing was written.\n";
         }
         let repaired = listed("Links repaired in", shared.links_repaired.iter().flatten());
-        format!("Moved to {BOLD}{}{BOLD:#}\n{repaired}{}", plain(&*self.page_id), undo_line(shared))
+        let (id, files) = (plain(&*self.page_id), listed("Also updated", self.edited_files.iter()));
+        format!("Moved to {BOLD}{id}{BOLD:#}\n{repaired}{files}{}", undo_line(shared))
     }
 }
 
 impl WriteText for LinksFixed {
     fn text(&self, shared: &Shared, _wiki: &str) -> String {
-        let (links, pages) = (counted(self.links_fixed, "link"), counted(self.pages.len(), "page"));
+        let links = counted(self.links_fixed, "link");
+        let pages = match self.files.len() {
+            0 => counted(self.pages.len(), "page"),
+            files => counted(self.pages.len() + files, "file"),
+        };
         let verb = if shared.dry_run.is_some() { "Would repair" } else { "Repaired" };
         format!("{}{verb} {links} in {pages}.\n{}", diff(shared), undo_line(shared))
     }
