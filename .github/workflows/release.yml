@@ -35,7 +35,7 @@ jobs:
       - uses: PyO3/maturin-action@v1
         with:
           target: ${{ matrix.target }}
-          args: --release --out dist
+          args: --profile dist --out dist
           manylinux: 2_28
           rust-toolchain: stable
       - name: Try the wheel, and pack its binary
