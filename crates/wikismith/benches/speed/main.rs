@@ -1,13 +1,14 @@
 //! Whole server processes, measured over standard input and output.
 //!
-//! `cargo bench --bench speed -- PART`, where PART is `peers`, `growth`, `corners`, `hooks`,
+//! `cargo bench --profile dist --bench speed -- PART`, where PART is `peers`, `growth`, `corners`, `hooks`,
 //! `everyday`, `jobs`, `project`, `affected`, `review` or `relevance`. `WIKISMITH_BASELINE` may name
-//! another build, which `peers`, `growth`, `corners` and `everyday` then measure too.
+//! another build, which `peers`, `corners` and `everyday` then measure too.
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
 mod affected;
 mod corners;
 mod everyday;
+mod floors;
 mod growth;
 mod hooks;
 mod jobs;

@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 use wikismith_testkit::generated::Generator;
 use wikismith_testkit::mcp::Client;
 
-use crate::{PROGRAM, baseline, figure, median, serve, settle, timed};
+use crate::{PROGRAM, baseline, figure, floors, median, serve, settle, timed};
 
 const PAGES: usize = 10_000;
+const MANY_PAGES: usize = 100_000;
 const STARTS: usize = 3;
 const ROUNDS: usize = 5;
 const ROWS: [&str; 7] = [
@@ -102,10 +103,10 @@ impl Server<'_> {
     }
 
     /// The figures of [`ROWS`], each a median.
-    fn measure(self) -> [f64; 7] {
+    fn measure(self, pages: usize) -> [f64; 7] {
         let (scratch, mut generator) = (tempfile::tempdir().unwrap(), Generator::default());
         let root = &scratch.path().join("project");
-        generator.write_wiki(&self.wiki(root), PAGES);
+        generator.write_wiki(&self.wiki(root), pages);
         let mut start = |is_first: bool| {
             let state = self.wiki(root).join(".wikismith");
             if is_first && state.exists() {
@@ -129,7 +130,7 @@ impl Server<'_> {
         let adds: Vec<(f64, f64)> = (0..calls)
             .map(|n| {
                 let (name, word) = (format!("added-{n}-page"), format!("zqx{n}j"));
-                let content = format!("{word}\n\n{}", generator.content(PAGES));
+                let content = format!("{word}\n\n{}", generator.content(pages));
                 let add = timed(|| self.add(&mut client, &name, &content)).0;
                 let (find, found) = timed(|| self.query(&mut client, &word));
                 assert!(found.contains(&name), "the page just added was not found: {found}");
@@ -151,28 +152,44 @@ fn call(client: &mut Client, tool: &str, arguments: Value) -> String {
     result["content"][0]["text"].take().as_str().unwrap().to_owned()
 }
 
-/// The medians of each server. They take turns, so that all meet the same machine.
-fn in_turns(servers: &[Server<'_>]) -> Vec<[f64; 7]> {
-    let mut runs = vec![Vec::new(); servers.len()];
+fn medians<const ROWS: usize>(runs: Vec<[f64; ROWS]>) -> [f64; ROWS] {
+    from_fn(|row| median(runs.iter().map(|run| run[row])))
+}
+
+/// The medians of each server, and of the [floors]. They take turns, so that all meet the same machine.
+fn in_turns(servers: &[Server<'_>]) -> (Vec<[f64; 7]>, [f64; 2]) {
+    let (mut runs, mut bare_runs) = (vec![Vec::new(); servers.len()], Vec::new());
     for round in 0..ROUNDS {
         for (server, runs) in servers.iter().zip(&mut runs) {
             // One round of IWE takes longer than all else together.
             if round == 0 || *server != Server::Iwe {
-                runs.push(server.measure());
+                runs.push(server.measure(PAGES));
             }
         }
+        let wiki = tempfile::tempdir().unwrap();
+        Generator::default().write_wiki(wiki.path(), PAGES);
+        settle();
+        bare_runs.push(floors::measure(wiki.path()));
     }
-    let medians = |runs: Vec<[f64; 7]>| from_fn(|row| median(runs.iter().map(|run| run[row])));
-    runs.into_iter().map(medians).collect()
+    (runs.into_iter().map(medians).collect(), medians(bare_runs))
+}
+
+/// How much of a program a process maps depends on how its file was written, so all are copied.
+fn copy_of(program: &str, folder: &Path, name: &str) -> String {
+    std::fs::copy(program, folder.join(name)).unwrap();
+    folder.join(name).into_os_string().into_string().unwrap()
 }
 
 pub fn run() {
-    let (old, wants_iwe) = (baseline(), !std::env::args().any(|word| word == "without-iwe"));
-    let mut servers = vec![Server::Wikismith(PROGRAM), Server::OhMyCodex];
+    let (programs, wants_iwe) =
+        (tempfile::tempdir().unwrap(), !std::env::args().any(|word| word == "without-iwe"));
+    let new = copy_of(PROGRAM, programs.path(), "new");
+    let old = baseline().map(|program| copy_of(&program, programs.path(), "old"));
+    let mut servers = vec![Server::Wikismith(&new), Server::OhMyCodex];
     servers.extend(old.as_deref().map(Server::Wikismith));
     servers.extend(wants_iwe.then_some(Server::Iwe));
     servers.iter().copied().for_each(Server::install);
-    let figures = in_turns(&servers);
+    let (figures, bare) = in_turns(&servers);
     let (ours, one) = (figures[0], figures[1]);
     let other = if wants_iwe { figures[servers.len() - 1] } else { [f64::NAN; 7] };
     println!(
@@ -198,11 +215,17 @@ pub fn run() {
         <text x=\"10\" y=\"20\" font-weight=\"bold\">Better peer ÷ Wikismith on 10,000 pages (logarithmic; bars start at 1×)</text>\n";
     std::fs::write(&chart, format!("{head}{bars}</svg>\n")).unwrap();
     println!("\nThe chart is in {}\n", chart.display());
-    if old.is_some() {
-        println!("| Work | This build | Baseline | Ratio |\n|---|--:|--:|--:|");
-        for (row, (ours, old)) in ROWS.iter().zip(ours.into_iter().zip(figures[2])) {
-            println!("| {row} | {} |", [ours, old, ours / old].map(figure).join(" | "));
-        }
-        println!();
+    println!("| The system alone | |\n|---|--:|");
+    floors::ROWS.iter().zip(bare).for_each(|(row, time)| println!("| {row} | {} |", figure(time)));
+    if let Some(old) = &old {
+        println!("\n| Work | This build | Baseline | Baseline ÷ this build |\n|---|--:|--:|--:|");
+        let print = |row: &str, ours: f64, old: f64| {
+            println!("| {row} | {} |", [ours, old, old / ours].map(figure).join(" | "))
+        };
+        (0..ROWS.len()).for_each(|at| print(ROWS[at], ours[at], figures[2][at]));
+        let [ours, old] = [&new, old].map(|program| Server::Wikismith(program).measure(MANY_PAGES));
+        print("First answer on 100,000 pages, index on disk, ms", ours[4], old[4]);
+        print("Peak memory on 100,000 pages, MB", ours[6], old[6]);
     }
+    println!();
 }

@@ -1,0 +1,42 @@
+//! What the system itself takes for a piece of work, with no program around it.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::Write;
+use std::path::Path;
+
+use crate::{median, timed};
+
+pub const ROWS: [&str; 2] = [
+    "List the files and ask for their times, on all cores, ms",
+    "Write a new page, its history and two logs, with two syncs, ms",
+];
+
+/// The figures of [`ROWS`], for the wiki in this folder.
+pub fn measure(wiki: &Path) -> [f64; 2] {
+    let listing = median((0..5).map(|_| timed(|| list(wiki)).0));
+    fs::create_dir(wiki.join(".history")).unwrap();
+    [listing, median((0..101).map(|n| timed(|| add(wiki, n)).0))]
+}
+
+fn list(wiki: &Path) {
+    let files: Vec<_> = fs::read_dir(wiki).unwrap().map(Result::unwrap).collect();
+    let share = files.len().div_ceil(std::thread::available_parallelism().unwrap().get());
+    std::thread::scope(|threads| {
+        for files in files.chunks(share) {
+            threads.spawn(|| files.iter().map(|file| file.metadata().unwrap().len()).sum::<u64>());
+        }
+    });
+}
+
+fn add(wiki: &Path, number: usize) {
+    let (staged, text) = (wiki.join(".history/staged"), [b'x'; 3_000]);
+    let mut file = File::create_new(&staged).unwrap();
+    file.write_all(&text).and_then(|()| file.sync_all()).unwrap();
+    fs::rename(staged, wiki.join(format!("bare-{number}.md"))).unwrap();
+    File::open(wiki).and_then(|folder| folder.sync_all()).unwrap();
+    fs::write(wiki.join(format!(".history/{number}")), &text[..2_000]).unwrap();
+    for log in ["log.md", ".history/changes"] {
+        let file = OpenOptions::new().create(true).append(true).open(wiki.join(log));
+        file.and_then(|mut file| file.write_all(&text[..200])).unwrap();
+    }
+}
