@@ -17,7 +17,7 @@ for (const colorScheme of ["light", "dark"]) {
       await page.goto(new URL(views[name], page.url()).href);
       const path = folder
         ? `${folder}/${name}-${colorScheme}-${width}.png`
-        : `docs/review-${name}.png`;
+        : `docs/guide/review-${name}.png`;
       await page.screenshot({ path, fullPage: !folder });
     }
   }

@@ -39,7 +39,7 @@ fn the_table_in_the_docs_is_current() {
     let head = "| Wiki | A write is conditional | Several pages at once | Spaces | Restores deleted pages | \
                 Attachments | Search | Backlinks | Lint | Move |\n|---|---|---|---|---|---|---|---|---|---|\n";
     let rows: String = kinds().into_iter().map(|(name, can)| row(name, can)).collect();
-    let (path, page) = (source("docs/wikis.md"), [START, head, &rows].concat());
+    let (path, page) = (source("docs/reference/wikis.md"), [START, head, &rows].concat());
     if std::env::var_os("WIKISMITH_UPDATE_DOCS").is_some() {
         std::fs::write(&path, &page).unwrap();
     }

@@ -1,68 +1,38 @@
 //! The docs say what the product does.
 
-use std::path::Path;
+#[cfg(target_os = "linux")]
+mod examples;
 
-use crate::support::{BINARY, Project, files_in, run, source};
+use crate::support::{Project, files_in, source};
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(source(path)).unwrap()
 }
 
-/// Runs each `$ ` line of the README in an empty folder, and expects the lines below it.
-#[cfg(unix)]
+/// The paths of the manual's pages, and of those beside it.
+fn pages() -> Vec<String> {
+    let in_docs = files_in(&source("docs")).into_keys();
+    let in_docs = in_docs.map(|name| format!("docs/{}", name.display()).replace('\\', "/"));
+    let beside = ["README.md", "ARCHITECTURE.md", "AGENTS.md", "CHANGELOG.md"].map(String::from);
+    in_docs.filter(|name| name.ends_with(".md")).chain(beside).collect()
+}
+
 #[test]
-fn the_readme_works_word_for_word() {
-    let (project, readme) = (Project::new(), read("README.md"));
-    std::fs::remove_dir(project.root().join(".git")).unwrap();
-    let path = format!("{}:/usr/bin:/bin", Path::new(BINARY).parent().unwrap().display());
-    let blocks = readme.split("```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0);
-    let steps: Vec<&str> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
-    assert!(steps.len() > 5);
-    for step in steps {
-        let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
-        let output = run(project.program("sh").env("PATH", &path).args(["-c", command]), b"");
-        let lines = |text: &str| {
-            text.trim_end().lines().map(|line| line.trim_end().to_owned()).collect::<Vec<_>>()
-        };
-        assert_eq!(
-            (output.code, lines(&output.stdout)),
-            (0, lines(expected)),
-            "{command}\n{}{}",
-            output.stdout,
-            output.stderr
-        );
+fn the_generated_pages_are_current() {
+    for (command, page) in [("tools", "tools"), ("flavours", "builders")] {
+        let path = format!("docs/reference/{page}.md");
+        let is_current = Project::new().run(&[command]).stdout == read(&path);
+        assert!(is_current, "run: cargo run -- {command} > {path}");
     }
 }
 
 #[test]
-fn the_tool_reference_is_current() {
-    assert!(
-        Project::new().run(&["tools"]).stdout == read("docs/tools.md"),
-        "run: cargo run -- tools > docs/tools.md"
-    );
-}
-
-#[test]
-fn the_page_on_builders_is_current() {
-    assert!(
-        Project::new().run(&["flavours"]).stdout == read("docs/builders.md"),
-        "run: cargo run -- flavours > docs/builders.md"
-    );
-}
-
-#[test]
-fn every_page_is_in_the_readme_and_every_link_leads_somewhere() {
-    let pages = files_in(&source("docs"))
-        .into_keys()
-        .map(|name| format!("docs/{}", name.display()))
-        .filter(|name| name.ends_with(".md"));
-    for page in
-        pages.chain(["README.md", "ARCHITECTURE.md", "AGENTS.md", "CHANGELOG.md"].map(String::from))
-    {
-        assert!(
-            page == "README.md" || read("README.md").contains(&format!("]({page})")),
-            "the README lacks {page}"
-        );
+fn every_page_is_in_the_contents_and_every_link_leads_somewhere() {
+    let contents = read("docs/README.md");
+    for page in pages() {
+        if let Some(name) = page.strip_prefix("docs/").filter(|name| *name != "README.md") {
+            assert!(contents.contains(&format!("]({name})")), "docs/README.md lacks {name}");
+        }
         for link in wikismith_markup::markdown::survey(&read(&page)).links.iter().filter(|link| {
             link.style == wikismith_markup::LinkStyle::Markdown && !link.target.contains(':')
         }) {
@@ -70,4 +40,14 @@ fn every_page_is_in_the_readme_and_every_link_leads_somewhere() {
             assert!(target.exists(), "{page} links to {}", link.target);
         }
     }
+}
+
+#[test]
+fn lint_finds_nothing() {
+    let (project, root) = (Project::new(), source(""));
+    let docs = root.join("docs");
+    let flags = ["--root", root.to_str().unwrap(), "--folder", docs.to_str().unwrap()];
+    let report = project.run(&[&flags[..], &["lint", "--json"]].concat());
+    let report: serde_json::Value = serde_json::from_str(&report.stdout).unwrap();
+    assert_eq!(report["issues"], serde_json::json!([]));
 }

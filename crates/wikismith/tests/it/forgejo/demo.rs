@@ -1,4 +1,4 @@
-//! Makes docs/forgejo-demo.md from real calls, and fails when the committed page is out of date.
+//! Makes docs/reference/forgejo-demo.md from real calls, and fails when the committed page is out of date.
 
 use serde_json::{Value, json};
 use wikismith_testkit::gitea::Gitea;
@@ -107,7 +107,7 @@ fn the_demo_page_is_current() {
     demo.call("Undo the edit", "restore_page", undo);
     assert_eq!(site.repo.page_text(name), content);
 
-    let path = source("docs/forgejo-demo.md");
+    let path = source("docs/reference/forgejo-demo.md");
     if std::env::var_os("WIKISMITH_UPDATE_DOCS").is_some() {
         std::fs::write(&path, &demo.page).unwrap();
     }
