@@ -3,14 +3,12 @@
 use wikismith_markup::Outline;
 
 /// A file or folder of such a name holds records.
-const RECORDS: [&str; 14] = [
+const RECORDS: [&str; 12] = [
     "changelog",
     "changelogs",
     "releasenotes",
     "relnotes",
     "whatsnew",
-    "blog",
-    "blogs",
     "adr",
     "adrs",
     "decisions",
@@ -20,7 +18,7 @@ const RECORDS: [&str; 14] = [
     "rfcs",
 ];
 /// So does such a folder, whereas a page of that name may be about a feature.
-const RECORD_FOLDERS: [&str; 4] = ["changes", "releases", "news", "posts"];
+const RECORD_FOLDERS: [&str; 6] = ["blog", "blogs", "changes", "releases", "news", "posts"];
 const FEWEST_RELEASES: usize = 3;
 
 /// Whether by its path the page is a changelog, release notes, a blog's post or the record of a decision.
@@ -60,4 +58,15 @@ fn names_release(heading: &str) -> bool {
     let number = &rest[..rest.len() - after.len()];
     number.trim_matches(['.', '-']).contains(['.', '-'])
         && !after.trim_start().starts_with(char::is_alphabetic)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_named_blog_holds_posts_but_a_page_of_that_name_may_describe_a_feature() {
+        assert!(is_record("blog/2026/hello.md") && is_record("CHANGELOG.md"));
+        assert!(!is_record("plugins/blog.md"));
+    }
 }

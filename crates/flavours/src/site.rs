@@ -160,6 +160,10 @@ impl Layout for Site {
         self.builder.extensions().iter().map(|extension| format!("{id}.{extension}")).collect()
     }
 
+    fn is_first_file(&self, path: &str) -> bool {
+        self.builder.extensions().first() == Some(&paths::extension(path))
+    }
+
     fn syntax(&self, path: &str) -> Syntax {
         if !self.is_own_page(path) && has_extension(path, &OTHER_SYNTAXES) {
             return if has_extension(path, &["rst"]) { Syntax::Rst } else { Syntax::Other };

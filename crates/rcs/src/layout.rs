@@ -20,6 +20,10 @@ impl Layout for LocalLayout {
         if is_generated { Vec::new() } else { vec![file_name(id.as_str())] }
     }
 
+    fn is_first_file(&self, _path: &str) -> bool {
+        true
+    }
+
     fn syntax(&self, _path: &str) -> Syntax {
         Syntax::Markdown
     }

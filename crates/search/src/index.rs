@@ -122,13 +122,15 @@ impl<P: Indexed> Index<P> {
     /// The same, for a pass over all pages that should not leave them all in memory.
     pub fn scan(&self) -> impl Iterator<Item = (Slot, Arc<P>)> {
         let mut cursor = self.cursor();
-        self.slots().filter_map(move |slot| {
-            let kept = self.entries[slot as usize].get().cloned();
-            Some((slot, kept.or_else(|| self.load(slot, &mut cursor))?))
-        })
+        self.slots().filter_map(move |slot| Some((slot, self.peek(slot, &mut cursor)?)))
     }
 
-    fn cursor(&self) -> Option<Cursor<'_>> {
+    /// An entry that is not in memory does not stay there.
+    pub(crate) fn peek(&self, slot: Slot, cursor: &mut Option<Cursor<'_>>) -> Option<Arc<P>> {
+        self.entries[slot as usize].get().cloned().or_else(|| self.load(slot, cursor))
+    }
+
+    pub(crate) fn cursor(&self) -> Option<Cursor<'_>> {
         self.saved.as_ref().map(|saved| saved.entries.cursor())
     }
 
@@ -165,7 +167,7 @@ impl<P: Indexed> Index<P> {
             .get_or_init(|| KeyTable::of(saved.map(|(slot, page)| (slot, page.keys()))))
     }
 
-    fn first_recent_slot(&self) -> usize {
+    pub(crate) fn first_recent_slot(&self) -> usize {
         self.saved.as_ref().map_or(0, |saved| saved.page_count())
     }
 

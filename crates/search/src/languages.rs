@@ -16,25 +16,26 @@ const ONE_PAGE_IN: usize = 20;
 /// Too many words begin like a shorter one.
 const SHORTEST_STEM: usize = 3;
 
-/// Words that nearly every text of a language has, and that no other language has together.
+/// Words that nearly every text of a language has, and that no other language has together. They
+/// are written as their [keys](Spelling::key), since every query looks them up.
 type CommonWords = [&'static str; 3];
 
 const STEMMED: [(Algorithm, CommonWords); 13] = [
     (Algorithm::Danish, ["af", "og", "til"]),
     (Algorithm::Dutch, ["het", "een", "van"]),
-    (Algorithm::Finnish, ["että", "ja", "ovat"]),
+    (Algorithm::Finnish, ["etta\0että", "ja", "ovat"]),
     (Algorithm::French, ["les", "est", "une"]),
     (Algorithm::German, ["und", "der", "die"]),
-    (Algorithm::Hungarian, ["és", "az", "egy"]),
+    (Algorithm::Hungarian, ["es\0és", "az", "egy"]),
     (Algorithm::Italian, ["che", "il", "della"]),
     (Algorithm::Norwegian, ["og", "av", "til"]),
     (Algorithm::Portuguese, ["uma", "em", "os"]),
-    (Algorithm::Romanian, ["în", "cu", "pe"]),
+    (Algorithm::Romanian, ["in\0în", "cu", "pe"]),
     (Algorithm::Spanish, ["los", "el", "del"]),
-    (Algorithm::Swedish, ["och", "att", "är"]),
-    (Algorithm::Turkish, ["bir", "ve", "için"]),
+    (Algorithm::Swedish, ["och", "att", "ar\0är"]),
+    (Algorithm::Turkish, ["bir", "ve", "icin\0için"]),
 ];
-const VIETNAMESE: CommonWords = ["của", "và", "các"];
+const VIETNAMESE: CommonWords = ["cua\0của", "va\0và", "cac\0các"];
 
 pub(crate) struct Languages {
     stemmers: Vec<Stemmer>,
@@ -45,7 +46,7 @@ pub(crate) struct Languages {
 impl Languages {
     pub fn of(vocabulary: &Vocabulary, texts: Texts<'_>, page_count: usize) -> Self {
         let is_common = |word: &str| {
-            let term = vocabulary.words.get(&Spelling::of(word).key());
+            let term = vocabulary.words.get(word);
             term.is_some_and(|term| texts.holding(term).nth(page_count / ONE_PAGE_IN).is_some())
         };
         let is_written = |words: CommonWords| words.into_iter().all(is_common);
@@ -68,5 +69,17 @@ impl Languages {
             }
         }
         forms
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_common_words_are_written_as_their_keys() {
+        for key in STEMMED.iter().flat_map(|(_, words)| words).chain(&VIETNAMESE) {
+            assert_eq!(Spelling::of(Spelling::from_key(key).exact()).key(), *key);
+        }
     }
 }

@@ -63,7 +63,8 @@ impl<P: Indexed> Index<P> {
         let closely_read = best.len().min(CLOSELY_READ);
         scorer.add_closeness(&vocabulary, &plan, &mut best[..closely_read]);
         best.sort_by(|a, b| self.order(a, b));
-        let hit = |&(slot, score)| Some(Hit { entry: Arc::clone(self.entry(slot)?), score });
+        let mut cursor = self.cursor();
+        let hit = |&(slot, score)| Some(Hit { entry: self.peek(slot, &mut cursor)?, score });
         let hits = best.iter().take(limit).filter_map(hit).collect();
         if self.is_damaged() {
             return Err(Damaged);
@@ -222,9 +223,8 @@ impl<'a> Scorer<'a> {
         let finders: Vec<PhraseFinder> =
             stems.iter().map(|&stem| PhraseFinder::new(&[stem])).collect();
         for (slot, score) in pages {
-            let pairs = closeness(&self.texts.sequence(*slot), &finders)
-                .into_iter()
-                .zip(rarities.windows(2));
+            let pairs = self.texts.with_sequence(*slot, |sequence| closeness(sequence, &finders));
+            let pairs = pairs.into_iter().zip(rarities.windows(2));
             let earned =
                 pairs.map(|(count, pair)| pair[0].min(pair[1]) * self.saturated(*slot, count));
             *score += weight * earned.sum::<f32>();

@@ -114,7 +114,7 @@ impl<P: Indexed> Index<P> {
 
     pub fn snapshot(&self) -> Snapshot<P> {
         let (columns, new_slots) = self.roster.columns.compacted(0);
-        let recent = &self.entries[self.saved.as_ref().map_or(0, |saved| saved.page_count())..];
+        let recent = &self.entries[self.first_recent_slot()..];
         Snapshot {
             saved: self.saved.clone(),
             columns,

@@ -1,6 +1,5 @@
 //! The words of all pages, whether they lie in the saved file or in memory.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::document::Document;
@@ -79,11 +78,11 @@ impl<'a> Texts<'a> {
         }
     }
 
-    /// For one of a few pages.
-    pub fn sequence(self, slot: Slot) -> Cow<'a, [u8]> {
+    /// What `read` makes of the sequence of one of a few pages.
+    pub fn with_sequence<T>(self, slot: Slot, read: impl FnOnce(&[u8]) -> T) -> T {
         match self.file_of(slot) {
-            Some(saved) => saved.sequences.cursor().get(slot).unwrap_or_default().to_vec().into(),
-            None => self.recent_sequence(slot).into(),
+            Some(saved) => read(saved.sequences.cursor().get(slot).unwrap_or_default()),
+            None => read(self.recent_sequence(slot)),
         }
     }
 

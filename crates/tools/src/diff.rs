@@ -16,6 +16,8 @@ const LEAST_SAMPLE_BYTES: usize = 400;
 const BRIEF_REPLY_BYTES: usize = 2_800;
 /// Starts the cursor that follows the sample of a plan.
 pub(crate) const AFTER_SAMPLE: &str = "more:";
+/// The place after the last piece of a diff that is at hand.
+pub(crate) const END_OF_DIFF: &str = "1.0";
 /// Room for the keys that say how to go on.
 const MORE_BYTES: usize = 100;
 /// The lists in a reply may be cut, so they never leave a diff less than this part of the room.

@@ -13,7 +13,7 @@ pub const SEARCH_LIMIT: usize = 10;
 pub const NO_LIMIT: usize = usize::MAX;
 const MOST: usize = 50;
 /// The room for a list that only shows what kind of pages a write has touched.
-const SHORT_LIST_BYTES: usize = 500;
+pub(crate) const SHORT_LIST_BYTES: usize = 500;
 const AFTER: &str = "after:";
 
 pub type Cursor = Whole<String>;

@@ -41,8 +41,12 @@ pub trait Write: Serialize + DeserializeOwned {
 
     fn keys(&self, planned: Self::Planned, done: &Done, shared: &mut Shared) -> Self::Keys;
 
-    /// Cuts the lists that the caller can do without, for one who pays for each byte.
-    fn shorten(&self, _keys: &mut Self::Keys) {}
+    /// Cuts the lists that the caller can do without, for one who pays for each byte. The whole
+    /// reply may have `room` bytes.
+    fn shorten(&self, _keys: &mut Self::Keys, _room: usize) {}
+
+    /// Makes the diff's cursor lead to the rest of those lists too.
+    fn go_on(&self, _keys: &Self::Keys, _diff: &mut DiffPart) {}
 
     fn is_dry_run(&self) -> bool {
         false
@@ -144,7 +148,7 @@ impl<W: Write> Operation for W {
         };
         let mut reply = WriteReply { keys: self.keys(planned, &done, &mut shared), shared };
         if call.client.budget.is_paged {
-            self.shorten(&mut reply.keys);
+            self.shorten(&mut reply.keys, call.room());
             // A preview has no change whose diff would name the rest.
             if matches!(shown, Shown::Brief | Shown::Edits | Shown::Plan(None)) {
                 let repaired = reply.shared.links_repaired.as_mut();
@@ -152,6 +156,7 @@ impl<W: Write> Operation for W {
             }
         }
         reply.shared.diff = call.diff_of_write(&done.changes, shown, &reply)?;
+        reply.shared.diff.iter_mut().for_each(|diff| self.go_on(&reply.keys, diff));
         Ok(reply)
     }
 

@@ -7,6 +7,7 @@ pub(crate) mod pages;
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use parking_lot::{Mutex, RwLockReadGuard};
 use wikismith_markup::front_matter::Metadata;
@@ -26,6 +27,9 @@ use crate::{
 const BATCH: usize = 1_024;
 /// Fewer pages than this are not worth handing to other threads.
 const SMALL_BATCH: usize = 16;
+
+/// Lets the call that has filled the index answer first.
+const PAUSE_BEFORE_SAVING: Duration = Duration::from_millis(20);
 
 /// Up to this many pages, following their links is quicker without building the search index.
 const SMALL_WIKI: usize = 5_000;
@@ -48,7 +52,8 @@ struct Updates {
 
 impl Updates {
     fn wait_for_saver(&mut self) {
-        if self.saver.take().is_some_and(|saver| saver.join().is_err()) {
+        let saver = self.saver.take().inspect(|saver| saver.thread().unpark());
+        if saver.is_some_and(|saver| saver.join().is_err()) {
             tracing::warn!("saving the search index failed");
         }
     }
@@ -108,7 +113,10 @@ impl Catalog {
         let is_saving = updates.saver.as_ref().is_some_and(|saver| !saver.is_finished());
         if !is_saving && self.cache.is_worth_saving_now() {
             let cache = Arc::clone(&self.cache);
-            updates.saver = Some(std::thread::spawn(move || cache.save()));
+            updates.saver = Some(std::thread::spawn(move || {
+                std::thread::park_timeout(PAUSE_BEFORE_SAVING);
+                cache.save();
+            }));
         }
         // Taken before the next update can start, which may begin by clearing the pages.
         Ok(self.cache.pages().read())

@@ -14,6 +14,12 @@ pub trait Layout: Send + Sync {
     /// none for an id that cannot be a page.
     fn files_of(&self, id: &PageId) -> Vec<String>;
 
+    /// Whether a page's file is known to be the first of its [`Layout::files_of`]. That spares a
+    /// listing from making them for each page.
+    fn is_first_file(&self, _path: &str) -> bool {
+        false
+    }
+
     /// The path that a page gets which was in the file `old`. It keeps its kind of file.
     fn file_after_move(&self, id: &PageId, old: &str) -> Option<String> {
         let mut files = self.files_of(id);

@@ -95,12 +95,15 @@ pub(crate) fn refusal(error: EditError) -> Error {
             "Use the operation set, unset, replace, replace_text or append on it.",
         ),
         EditError::HasNoKeys => (InvalidArgument, "Name (front matter) as the section."),
+        EditError::Keys(KeysError::Nested(_)) => {
+            (InvalidArgument, "Set the outer key as a whole, or change the line with replace_text.")
+        }
         EditError::Keys(KeysError::Unwritable(_)) => {
             (UnsafeEdit, "Read the section (front matter), and change it with replace_text.")
         }
         EditError::Keys(_) => (
             InvalidArgument,
-            "For set, give YAML lines such as `status: draft`. For unset, give the keys alone.",
+            "For set, give YAML lines such as `status: draft`. For unset, give the keys alone, with commas between them.",
         ),
         EditError::SplitsBlock => (
             UnsafeEdit,

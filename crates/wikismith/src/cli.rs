@@ -331,11 +331,11 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
     }
 }
 
-/// Closes the wikis after `work`, however that ends.
 fn for_server(settings: Settings) -> Settings {
     Settings { is_server: true, ..settings }
 }
 
+/// Closes the wikis after `work`, however that ends.
 fn with_app<T>(settings: Settings, work: impl FnOnce(&Arc<App>) -> Result<T>) -> Result<T> {
     let app = Arc::new(App::new(settings)?);
     let outcome = work(&app);

@@ -44,7 +44,7 @@ pub enum EditError {
     #[error(transparent)]
     Keys(#[from] crate::front_matter::KeysError),
     #[error(
-        "A heading before `old_text` would stand inside a line, list item, table, quote or code"
+        "A heading before `old_text` would stand inside a paragraph, list item, table, quote or code"
     )]
     SplitsBlock,
     #[error("The subsection {0:?} would go to the new heading")]

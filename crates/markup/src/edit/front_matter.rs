@@ -4,7 +4,8 @@ use super::error::EditError;
 use super::operation::{Edited, Operation};
 use super::target::Target;
 use crate::lines::{bom_len, trimmed, with_line_ending};
-use crate::{Outline, Reach, front_matter};
+use crate::markdown::Extension;
+use crate::{Outline, Reach, Syntax, front_matter};
 
 impl Target<'_> {
     pub(super) fn edit_front_matter(&self, operation: Operation<'_>) -> Result<Edited, EditError> {
@@ -39,6 +40,16 @@ impl Target<'_> {
             return Ok(self.unchanged());
         }
         let body_start = syntax.body_start(self.text);
+        if lines.trim().is_empty()
+            && let Some(text) = self.without_front_matter(body_start)
+        {
+            let start = bom_len(self.text);
+            return Ok(Edited::new(
+                Outline::parse(text, syntax),
+                Some(self.section),
+                start..body_start,
+            ));
+        }
         let is_missing = body_start == bom_len(self.text);
         let new = if is_missing { format!("---{eol}{lines}---{eol}") } else { lines };
         let text = [&self.text[..span.start], &new, &self.text[span.end..]].concat();
@@ -49,5 +60,14 @@ impl Target<'_> {
             return Err(EditError::BadFrontMatter(problem));
         }
         Ok(Edited::new(Outline::parse(text, syntax), Some(self.section), span))
+    }
+
+    /// MkDocs shows an empty block as text, so it goes. `None` where it has to stay: Jekyll builds no
+    /// page without one, and a body that starts with a rule would become the block.
+    fn without_front_matter(&self, body_start: usize) -> Option<String> {
+        let (syntax, start) = (self.page.syntax(), bom_len(self.text));
+        let is_jekyll = matches!(syntax, Syntax::MarkdownWith(markdown) if markdown.extension == Extension::Liquid);
+        let text = [&self.text[..start], &self.text[body_start..]].concat();
+        (!is_jekyll && syntax.body_start(&text) == start).then_some(text)
     }
 }

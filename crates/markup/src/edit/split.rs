@@ -10,10 +10,10 @@ use crate::{Reach, SectionId};
 impl Target<'_> {
     pub(super) fn split(&self, before: &str, text: &str) -> Result<Edited, EditError> {
         let body = self.page.body_span(self.section, self.reach);
-        let found = self.only_place(body, before)?;
+        let found = self.only_place(body.clone(), before)?;
         let first_word = found.end - self.text[found].trim_start().len();
         let at = line_start(self.text, first_word);
-        if !starts_a_block(self.text, at, first_word) {
+        if !starts_a_block(self.text, body.start, at, first_word) {
             return Err(EditError::SplitsBlock);
         }
         let spliced = self.insert_at(at, text).map_err(|refusal| match refusal {
@@ -40,12 +40,14 @@ impl Target<'_> {
 }
 
 /// Whether a heading can go before the line at `line`, whose text from `first_word` on was named.
-/// Markup may come before that text, but an indented line or a later row belongs to what is above.
-fn starts_a_block(page: &str, line: usize, first_word: usize) -> bool {
-    let above = page[..line].lines().next_back().unwrap_or_default();
-    let goes_on =
-        ['|', '>'].iter().any(|&mark| above.starts_with(mark) && page[line..].starts_with(mark));
-    !page[line..first_word].contains(char::is_alphabetic)
-        && !page[line..].starts_with([' ', '\t'])
-        && !goes_on
+/// Markup may come before that text. A line that follows another may go on with its sentence, link
+/// or table, unless it starts an item of a list.
+fn starts_a_block(page: &str, body_start: usize, line: usize, first_word: usize) -> bool {
+    let (above, own) = (page[..line].lines().next_back().unwrap_or_default(), &page[line..]);
+    let after_number = own.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_item = ["- ", "* ", "+ "].iter().any(|marker| own.starts_with(marker))
+        || after_number.len() < own.len() && after_number.starts_with(". ");
+    (line <= body_start || above.trim().is_empty() || is_item)
+        && !page[line..first_word].contains(char::is_alphabetic)
+        && !own.starts_with([' ', '\t'])
 }

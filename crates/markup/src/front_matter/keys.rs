@@ -17,6 +17,8 @@ pub enum KeysError {
     NotAnEntry(String),
     #[error("{0:?} is no key")]
     NotAKey(String),
+    #[error("`{0}` lies within another key, and only whole keys are set or unset")]
+    Nested(String),
     #[error("The key `{0}` is given twice")]
     Repeated(String),
     #[error("The value of `{0}` is no YAML: {1}")]
@@ -40,12 +42,13 @@ impl Entry {
     }
 
     /// Quotes a value of plain words that YAML would refuse or take for a comment, such as
-    /// `Deploy: a guide` or `#fff`.
+    /// `Deploy: a guide` or `Fix issue #12`.
     fn checked(mut self) -> Result<Self, KeysError> {
         let value = self.value_source.trim();
         let is_plain =
             !self.value_source.contains('\n') && !value.starts_with(['"', '\'', '[', '{']);
-        if is_plain && (value.starts_with('#') || yaml::read(&self.source()).is_err()) {
+        let has_hash = self.value_source.contains(" #") || self.value_source.contains("\t#");
+        if is_plain && (has_hash || yaml::read(&self.source()).is_err()) {
             self.value_source = format!(" {}", quote(value));
         }
         match yaml::read(&self.source()) {
@@ -103,11 +106,18 @@ fn entries(given: &str) -> Result<Vec<Entry>, KeysError> {
 /// The page with each `key: value` of `given` in its front matter, which is added if need be.
 pub fn set_keys(page: &str, given: &str) -> Result<String, KeysError> {
     entries(given)?.iter().try_fold(page.to_owned(), |page, entry| {
+        check_not_nested(&Metadata::parse(&page), &entry.key)?;
         let new = with_entry(&page, entry).filter(|new| {
             Metadata::parse(new).has(&entry.key) && keeps_the_rest(&page, new, &entry.key)
         });
         Ok(new.ok_or_else(|| Unwritable(entry.key.clone()))?)
     })
+}
+
+/// A key may have a dot in it, but beside `author` nobody means a key `author.name`.
+fn check_not_nested(metadata: &Metadata, key: &str) -> Result<(), KeysError> {
+    let is_nested = key.split_once('.').is_some_and(|(outer, _)| metadata.has(outer));
+    if is_nested && !metadata.has(key) { Err(KeysError::Nested(one_line(key, 80))) } else { Ok(()) }
 }
 
 fn with_entry(page: &str, entry: &Entry) -> Option<String> {
@@ -124,7 +134,11 @@ fn with_entry(page: &str, entry: &Entry) -> Option<String> {
             Some(span) => {
                 let old_comment = split_comment(page[span.clone()].lines().next().unwrap_or("")).1;
                 let first = entry.value_source.lines().next().unwrap_or("");
-                let comment = if split_comment(first).1.is_empty() { old_comment } else { "" };
+                // Within a text that goes on below, it would become a part of the value.
+                let has_room =
+                    first == entry.value_source || ["", "|", ">"].contains(&first.trim());
+                let has_own = !split_comment(first).1.is_empty();
+                let comment = if has_room && !has_own { old_comment } else { "" };
                 (span, [first, comment, &entry.value_source[first.len()..]].concat())
             }
         },
@@ -133,8 +147,7 @@ fn with_entry(page: &str, entry: &Entry) -> Option<String> {
     Some([&page[..span.start], &text, &page[span.end..]].concat())
 }
 
-/// The page without the keys in `given`, which has one on each line, or commas between them. An
-/// emptied block stays, since Jekyll builds no page that lacks one.
+/// The page without the keys in `given`, which has one on each line, or commas between them.
 pub fn unset_keys(page: &str, given: &str) -> Result<String, KeysError> {
     let keys = given.split([',', '\n']).map(|key| key.trim().trim_end_matches(':'));
     let keys: Vec<String> = keys.filter(|key| !key.is_empty()).map(unquote).collect();
@@ -143,17 +156,14 @@ pub fn unset_keys(page: &str, given: &str) -> Result<String, KeysError> {
     }
     let metadata = Metadata::parse(page);
     let mut page = page.to_owned();
-    for name in &keys {
-        // A key may have blanks in it. Otherwise they stand between keys.
-        let words = if metadata.has(name) { vec![&**name] } else { name.split(' ').collect() };
-        if words.iter().any(|word| word.ends_with(':') || word.contains('=')) {
-            return Err(KeysError::NotAKey(one_line(name, 80)));
+    for key in &keys {
+        if !metadata.has(key) && (key.contains(": ") || key.contains('=')) {
+            return Err(KeysError::NotAKey(one_line(key, 80)));
         }
-        for key in words {
-            while Metadata::parse(&page).has(key) {
-                let new = without_key(&page, key).filter(|new| keeps_the_rest(&page, new, key));
-                page = new.ok_or_else(|| Unwritable(key.to_owned()))?;
-            }
+        check_not_nested(&metadata, key)?;
+        while Metadata::parse(&page).has(key) {
+            let new = without_key(&page, key).filter(|new| keeps_the_rest(&page, new, key));
+            page = new.ok_or_else(|| Unwritable(key.clone()))?;
         }
     }
     Ok(page)

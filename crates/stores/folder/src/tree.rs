@@ -84,6 +84,9 @@ impl Tree {
     /// page `b`, and the second has its whole path for an id.
     pub fn page_of(&self, path: &str) -> Option<PageId> {
         let id = self.layout.page_of(paths::inside(path).ok()?)?;
+        if self.layout.is_first_file(path) {
+            return Some(id);
+        }
         let files = self.layout.files_of(&id);
         let before = &files[..files.iter().position(|file| file == path).unwrap_or(0)];
         if before.iter().any(|file| self.has_exactly(file)) {

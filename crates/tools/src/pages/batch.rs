@@ -142,7 +142,7 @@ impl Write for UndoChanges {
         PagesChanged::of(done)
     }
 
-    fn shorten(&self, keys: &mut PagesChanged) {
+    fn shorten(&self, keys: &mut PagesChanged, _room: usize) {
         if !self.dry_run {
             keys.pages_truncated = keep_within(&mut keys.pages, UNDONE_PAGES_BYTES);
         }

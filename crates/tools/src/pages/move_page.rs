@@ -11,8 +11,8 @@ use crate::diff::Shown;
 use crate::edit::{PAGE_HELP, VERSION_HELP};
 use crate::write::{Shared, Write};
 
-/// Rename or move a page by new_title or new_id, and repair links. Ids that end in / move a folder;
-/// its dry_run gives the expected_version.
+/// Rename or move a page by new_title or new_id, and repair links. Needs its version; for a folder,
+/// end both ids in / and take that from a dry_run.
 ///
 /// Returns the diff, or a sample of a long one, and the first of the pages that were repaired.
 #[derive(Debug, Deserialize, Serialize, JsonSchema, clap::Args)]

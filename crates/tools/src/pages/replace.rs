@@ -2,17 +2,19 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wikismith_reply::size;
+use wikismith_reply::{Rows, Whole, size};
 use wikismith_wiki::steps::{Replace, Replaced, Skipped, Use};
 use wikismith_wiki::{Done, Draft, PageId, Pattern, PatternOptions, Result, Version, steps};
 
 use super::space::Within;
-use crate::diff::{AFTER_SAMPLE, Shown};
-use crate::paging::{keep_start, keep_within};
+use crate::diff::{AFTER_SAMPLE, DiffPart, END_OF_DIFF, Shown};
+use crate::paging::{SHORT_LIST_BYTES, bad_cursor, keep_within};
 use crate::write::{Shared, Write};
 
 const USES_BYTES: usize = 1_600;
-const DETAILED_USES_BYTES: usize = 8_000;
+const DETAILED_USES_BYTES: usize = 6_000;
+/// Stands between the two parts of a cursor.
+const ROWS_SHOWN: char = '+';
 
 /// Replace a text in all pages, but for link targets and code. Returns a plan with each use; repeat
 /// with its version as expected_version to save.
@@ -79,11 +81,11 @@ pub struct Replacements {
     #[serde(skip_serializing_if = "Option::is_none")]
     uses_truncated: Option<bool>,
     pub page_count: usize,
-    pub pages: Vec<PageCount>,
+    pub pages: Rows<PageCount>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pages_truncated: Option<bool>,
     pub skipped_count: usize,
-    pub skipped: Vec<Skipped>,
+    pub skipped: Rows<Skipped>,
     #[serde(skip_serializing_if = "Option::is_none")]
     skipped_truncated: Option<bool>,
 }
@@ -93,10 +95,10 @@ pub struct Replacements {
 enum Part {
     /// The uses, and the start of all else.
     Summary,
-    /// The lists as far as they fit, and more of the diff.
+    /// The uses in more detail, the lists as far as they fit, and more of the diff.
     Details,
-    /// Yet more of the diff.
-    Diff,
+    /// Yet more of the lists and the diff.
+    Rest,
 }
 
 impl ReplaceInPages {
@@ -104,8 +106,20 @@ impl ReplaceInPages {
         match self.cursor.as_deref().unwrap_or_default() {
             "" => Part::Summary,
             cursor if cursor.starts_with(AFTER_SAMPLE) => Part::Details,
-            _ => Part::Diff,
+            _ => Part::Rest,
         }
+    }
+
+    /// Where the diff goes on, and how many rows of `pages` and then `skipped` have been shown.
+    fn position(&self) -> Result<(Option<&str>, usize)> {
+        match self.cursor.as_deref().and_then(|cursor| cursor.split_once(ROWS_SHOWN)) {
+            Some((place, rows)) => Ok((Some(place), rows.parse().map_err(|_| bad_cursor())?)),
+            None => Ok((self.cursor.as_deref(), 0)),
+        }
+    }
+
+    fn rows_shown(&self) -> usize {
+        self.position().map_or(0, |(_, rows)| rows)
     }
 
     fn plan_version(&self) -> Option<Version> {
@@ -149,31 +163,57 @@ impl Write for ReplaceInPages {
         let room = match self.part() {
             Part::Summary if self.is_dry_run() => Some(USES_BYTES),
             Part::Details => Some(DETAILED_USES_BYTES),
-            Part::Summary | Part::Diff => None,
+            Part::Summary | Part::Rest => None,
         };
+        let (seen, page_count) = (self.rows_shown(), plan.pages.len());
+        let replacements = plan.pages.iter().map(|(_, count)| count).sum();
+        let pages = plan.pages.into_iter().skip(seen);
         Replacements {
             uses: room.map(|room| plan.uses.grouped(|uses| size(&uses) <= room)),
             uses_truncated: None,
             pages_truncated: None,
             skipped_truncated: None,
-            replacements: plan.pages.iter().map(|(_, count)| count).sum(),
-            page_count: plan.pages.len(),
-            pages: plan
-                .pages
-                .into_iter()
-                .map(|(page_id, count)| PageCount { page_id, count })
-                .collect(),
+            replacements,
+            page_count,
+            pages: Rows(pages.map(|(page_id, count)| PageCount { page_id, count }).collect()),
             skipped_count: plan.skipped.len(),
-            skipped: plan.skipped,
+            skipped: Rows(plan.skipped.into_iter().skip(seen.saturating_sub(page_count)).collect()),
         }
     }
 
-    fn shorten(&self, keys: &mut Replacements) {
-        if self.part() != Part::Details {
+    fn shorten(&self, keys: &mut Replacements, room: usize) {
+        let (Rows(pages), Rows(skipped)) = (&mut keys.pages, &mut keys.skipped);
+        if self.part() == Part::Summary {
+            let room = SHORT_LIST_BYTES.min(room / 8);
             keys.uses_truncated = keys.uses.as_mut().and_then(|uses| keep_within(uses, USES_BYTES));
-            keys.pages_truncated = keep_start(&mut keys.pages);
-            keys.skipped_truncated = keep_start(&mut keys.skipped);
+            keys.pages_truncated = keep_within(pages, room);
+            keys.skipped_truncated = keep_within(skipped, room);
+            return;
         }
+        // A reply has at least one row, so that following the cursor reaches the end.
+        let first_row = pages.first().map(size).or_else(|| skipped.first().map(size));
+        let room = (room / 4).max(first_row.unwrap_or_default() + 1);
+        keys.pages_truncated = keep_within(pages, room);
+        let used = pages.iter().map(|row| size(row) + 1).sum::<usize>();
+        keys.skipped_truncated =
+            keep_within(skipped, if keys.pages_truncated.is_some() { 0 } else { room - used });
+    }
+
+    fn go_on(&self, keys: &Replacements, diff: &mut DiffPart) {
+        let is_cut =
+            keys.pages_truncated.or(keys.skipped_truncated).or(keys.uses_truncated).is_some();
+        if !self.is_dry_run() || !is_cut && diff.next_cursor.is_none() {
+            return;
+        }
+        let place = diff
+            .next_cursor
+            .as_ref()
+            .map_or(END_OF_DIFF, |next| next.trim_start_matches(AFTER_SAMPLE));
+        let rows = self.rows_shown() + keys.pages.len() + keys.skipped.len();
+        diff.next_cursor = Some(Whole(match self.part() {
+            Part::Summary => format!("{AFTER_SAMPLE}{place}"),
+            Part::Details | Part::Rest => format!("{place}{ROWS_SHOWN}{rows}"),
+        }));
     }
 
     fn is_dry_run(&self) -> bool {
@@ -181,7 +221,7 @@ impl Write for ReplaceInPages {
     }
 
     fn diff(&self) -> Result<Shown<'_>> {
-        Ok(match Shown::of_job(self.is_dry_run(), self.cursor.as_deref())? {
+        Ok(match Shown::of_job(self.is_dry_run(), self.position()?.0)? {
             Shown::Preview(cursor) => Shown::Plan(cursor),
             saved => saved,
         })

@@ -73,6 +73,8 @@ enum Form {
     Name,
     /// Without an extension. It has a `/`, and so is more than a word.
     Stem,
+    /// A folder with `/*` after it, which starts a glob.
+    Glob,
     Address,
 }
 
@@ -102,6 +104,7 @@ impl<'a> Finder<'a> {
                 forms.extend(
                     own.contains('.').then(|| (Form::Name, format!("/{}", paths::name(own)))),
                 );
+                forms.extend((!own.contains('.')).then(|| (Form::Glob, format!("{own}/*"))));
                 let stems = stems.into_iter().filter(|stem| stem.contains('/'));
                 forms.extend(stems.map(|stem| (Form::Stem, stem.to_owned())));
             }
@@ -165,10 +168,13 @@ impl<'a> Finder<'a> {
             return is_here && ["", "/", ".html", "/index.html"].contains(&ending);
         }
         let Some((whole, _)) = &gone.paths else { return false };
-        let written = paths::decode(&[before, word].concat());
+        let written = paths::decode(&[before, word.trim_end_matches("/*")].concat());
         let (whole, is_ended) = match form {
             Form::File | Form::Name => (&**whole, ending.is_empty()),
-            _ => (paths::without_extension(whole), ["", "/", ".html"].contains(&ending)),
+            Form::Glob => (&**whole, true),
+            Form::Stem | Form::Address => {
+                (paths::without_extension(whole), ["", "/", ".html"].contains(&ending))
+            }
         };
         let from_here = paths::join(paths::folder(file), &written);
         if form == Form::Name {

@@ -289,14 +289,14 @@ impl<'a> Checker<'a> {
         let name = self.wiki.name_of_file(&file.path)?;
         let issues = self.links((file, &name), followed).into_iter();
         // A repair must not list a page twice.
-        let is_listed = |target: &String| {
-            file.links.iter().any(|link| link.role == LinkRole::Entry && link.target == *target)
-        };
-        let of_file = |issue: Issue| Issue {
-            page: name.clone(),
-            section: None,
-            is_fixable: issue.is_fixable && !issue.suggestion.as_ref().is_some_and(is_listed),
-            ..issue
+        let entries = file.links.iter().filter(|link| link.role == LinkRole::Entry);
+        let mut listed: HashSet<String> = entries.map(|link| link.target.clone()).collect();
+        let of_file = |issue: Issue| {
+            let is_entry = issue.target.as_ref().is_some_and(|target| listed.contains(target));
+            let is_new = |target: &String| listed.insert(target.clone());
+            let is_fixable =
+                issue.is_fixable && (!is_entry || issue.suggestion.as_ref().is_some_and(is_new));
+            Issue { page: name.clone(), section: None, is_fixable, ..issue }
         };
         Ok(issues.map(of_file).collect())
     }

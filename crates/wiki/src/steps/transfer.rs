@@ -20,7 +20,7 @@ use crate::steps::link_to::link_to;
 use crate::write::privacy::{check_stays_hidden, create_as_hidden_as};
 use crate::{
     Draft, Error, ErrorKind, ExpectedVersion, FilePath, LinkEnd, Page, PageFile, PageId, PageRef,
-    Result, Wiki,
+    Result, Strictness, Wiki,
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -98,7 +98,7 @@ pub fn merge(
     let page = labels::pin(draft, &page, &|reference| namesakes.contains(reference.name))?;
     let outline = page.outline();
     check_no_conflict(&outline, SectionId::TOP, Reach::Subsections)?;
-    let parcel = Parcel::of_page(&outline, &page.title).map_err(refusal)?;
+    let parcel = Parcel::of_page(&outline, &heading_for(draft.wiki, &page)).map_err(refusal)?;
     // A reference to a whole page has to become one to a label.
     let catalog = draft.wiki.catalog().ok().filter(|all| all.rules().has_labels());
     let name =
@@ -323,4 +323,15 @@ fn place_in(outline: &Outline<'_>, side: Side, beside: Option<&str>) -> Result<(
     let level = outline.heading(section).level;
     let is_below_title = level == 1 && has_title && side == Side::After;
     Ok((section, if level == 0 || is_below_title { usual } else { level }))
+}
+
+/// A site's page without a title goes by its file's name, which makes a poor heading as it is.
+fn heading_for(wiki: &Wiki, page: &Page) -> String {
+    let is_site = wiki.catalog().is_ok_and(|all| all.rules().strictness() == Strictness::Site);
+    if !is_site || page.title != paths::name(page.id.as_str()) {
+        return page.title.clone();
+    }
+    let words = page.title.replace(['-', '_'], " ");
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

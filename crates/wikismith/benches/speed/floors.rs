@@ -4,21 +4,29 @@ use std::fs::{self, File, OpenOptions};
 use std::io::Write;
 use std::path::Path;
 
-use crate::{median, timed};
+use crate::{median, settle, timed};
 
 pub const ROWS: [&str; 2] = [
-    "List the files and ask for their times, on all cores, ms",
+    "Watch the folder, list its files and ask for their times, on all cores, ms",
     "Write a new page, its history and two logs, with two syncs, ms",
 ];
 
 /// The figures of [`ROWS`], for the wiki in this folder.
 pub fn measure(wiki: &Path) -> [f64; 2] {
-    let listing = median((0..5).map(|_| timed(|| list(wiki)).0));
+    let listing = median((0..5).inspect(|_| settle()).map(|_| timed(|| list(wiki)).0));
     fs::create_dir(wiki.join(".history")).unwrap();
     [listing, median((0..101).map(|n| timed(|| add(wiki, n)).0))]
 }
 
-fn list(wiki: &Path) {
+/// Returns the watcher, since closing that takes long too.
+fn list(wiki: &Path) -> impl Sized {
+    #[cfg(target_os = "linux")]
+    let watcher = {
+        use rustix::fs::inotify::{CreateFlags, WatchFlags, add_watch, init};
+        let queue = init(CreateFlags::empty()).unwrap();
+        add_watch(&queue, wiki, WatchFlags::MODIFY).unwrap();
+        queue
+    };
     let files: Vec<_> = fs::read_dir(wiki).unwrap().map(Result::unwrap).collect();
     let share = files.len().div_ceil(std::thread::available_parallelism().unwrap().get());
     std::thread::scope(|threads| {
@@ -26,6 +34,8 @@ fn list(wiki: &Path) {
             threads.spawn(|| files.iter().map(|file| file.metadata().unwrap().len()).sum::<u64>());
         }
     });
+    #[cfg(target_os = "linux")]
+    watcher
 }
 
 fn add(wiki: &Path, number: usize) {

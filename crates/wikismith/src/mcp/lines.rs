@@ -1,11 +1,13 @@
 //! Messages as lines of standard input and output. A line that is no request gets an answer too.
 //! The protocol library's own transport drops it in silence, and its client would wait for ever.
 
+use std::collections::HashSet;
 use std::io::{self, BufRead, Write};
 
 use rmcp::RoleServer;
 use rmcp::model::{
-    CallToolRequest, ClientJsonRpcMessage, ErrorCode, JsonRpcRequest, ServerJsonRpcMessage,
+    CallToolRequest, ClientJsonRpcMessage, ClientNotification, ErrorCode, JsonRpcRequest,
+    RequestId, ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
 use serde::Serialize;
@@ -23,6 +25,7 @@ const LINE_BYTES: usize = 1 << 14;
 pub struct Lines {
     /// It has no bound, since a client may write many requests before it reads any answer.
     input: UnboundedReceiver<Line>,
+    unanswered: HashSet<RequestId>,
 }
 
 enum Line {
@@ -43,7 +46,19 @@ impl Lines {
                 tracing::debug!("the connection has ended: {cause}");
             }
         });
-        Self { input }
+        Self { input, unanswered: HashSet::new() }
+    }
+
+    fn note(&mut self, message: &ClientJsonRpcMessage) {
+        match message {
+            ClientJsonRpcMessage::Request(request) => self.unanswered.extend([request.id.clone()]),
+            ClientJsonRpcMessage::Notification(message) => {
+                if let ClientNotification::CancelledNotification(cancel) = &message.notification {
+                    self.unanswered.retain(|id| Some(id) != cancel.params.request_id.as_ref());
+                }
+            }
+            ClientJsonRpcMessage::Response(_) | ClientJsonRpcMessage::Error(_) => {}
+        }
     }
 }
 
@@ -54,16 +69,28 @@ impl Transport<RoleServer> for Lines {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        let answered = match &message {
+            ServerJsonRpcMessage::Response(response) => Some(&response.id),
+            ServerJsonRpcMessage::Error(failure) => failure.id.as_ref(),
+            ServerJsonRpcMessage::Request(_) | ServerJsonRpcMessage::Notification(_) => None,
+        };
+        answered.map(|id| self.unanswered.remove(id));
         std::future::ready(print(&bounded(message)))
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        loop {
-            match self.input.recv().await? {
-                Line::Message(message) => return Some(*message),
+        while let Some(line) = self.input.recv().await {
+            match line {
+                Line::Message(message) => {
+                    self.note(&message);
+                    return Some(*message);
+                }
                 Line::Refused(answer) => print(&answer).ok()?,
             }
         }
+        // Once it hears that the input has ended, the library waits only a few seconds for answers.
+        // It asks again after each one that it sends.
+        if self.unanswered.is_empty() { None } else { std::future::pending().await }
     }
 
     async fn close(&mut self) -> io::Result<()> {

@@ -179,6 +179,26 @@ fn lint_fixes_the_navigation_and_the_readme_but_lists_no_page_twice() {
 }
 
 #[test]
+fn of_two_entries_for_one_page_lint_fixes_only_the_first() {
+    let config = "site_name: s\nnav:\n  - a.md\n  - old/a.md\n";
+    let site = Site::new(&[("mkdocs.yml", config), ("docs/new/a.md", "# A\n")]);
+    assert_eq!(site.run(&["lint", "--fix"]).code, 1);
+    assert_eq!(site.read("mkdocs.yml"), config.replace("- a.md", "- new/a.md"));
+}
+
+#[test]
+fn a_glob_over_a_moved_folder_is_named_and_a_merged_file_name_reads_as_a_heading() {
+    let config = "site_name: s\nextra:\n  pages:\n    - ideas/*.md\n    - other/ideas/*.md\n";
+    let pages = [("docs/ideas/first-steps.md", "Text\n"), ("docs/index.md", "# Home\n\nHello\n")];
+    let site = Site::new(&[("mkdocs.yml", config), pages[0], pages[1]]);
+    let moved = site.run(&["move", "ideas/", "--to", "topics/"]);
+    let printed = moved.stdout + &moved.stderr;
+    assert!(printed.contains("mkdocs.yml:4") && !printed.contains("mkdocs.yml:5"), "{printed}");
+    site.run(&["delete", "topics/first-steps", "--merge-into", "index"]);
+    assert_eq!(site.read("docs/index.md"), "# Home\n\nHello\n\n## First steps\n\nText\n");
+}
+
+#[test]
 fn mkdocs_has_its_nav_repaired() {
     let config =
         "site_name: s # mine\nx: !ENV KEY\nnav:\n  - Home: index.md\n  - 'Set up': \"setup.md\"\n";

@@ -166,3 +166,32 @@ fn a_line_that_cannot_be_read_is_answered() {
         );
     }
 }
+
+/// The protocol's library gives up on answers five seconds after the input has ended.
+#[test]
+fn every_call_is_answered_however_late_the_client_reads() {
+    use std::io::Write;
+    use std::process::Stdio;
+
+    let project = Project::with(&[("a.md", &"word ".repeat(4_000))]);
+    let mut command = project.command();
+    let mut server =
+        command.arg("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = server.stdin.take().unwrap();
+    let greeting = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    let call = json!({"name": "get_page", "arguments": {"page_id": "a"}});
+    for id in 0..60 {
+        let (method, params) =
+            if id == 0 { ("initialize", &greeting) } else { ("tools/call", &call) };
+        writeln!(
+            input,
+            "{}",
+            json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
+        )
+        .unwrap();
+    }
+    drop(input);
+    std::thread::sleep(std::time::Duration::from_secs(6));
+    let output = server.wait_with_output().unwrap();
+    assert_eq!(String::from_utf8(output.stdout).unwrap().lines().count(), 60);
+}

@@ -92,13 +92,13 @@ impl Tree {
         let names = subfolders.iter().filter_map(|entry| entry.file_name().into_string().ok());
         let visible = names.filter(|name| !name.starts_with('.')).map(|name| join(folder, &name));
         let subfolders: Vec<String> = visible.filter(|path| !is_ignored(path, true)).collect();
-        let found = files.par_iter().with_min_len(512).filter_map(|entry| {
-            let path = join(folder, entry.file_name().to_str()?);
-            describe(&path, entry).filter(|_| !skips_ignored_files || !is_ignored(&path, false))
+        // An entry keeps its folder open, so these are used up before the folders below are opened.
+        let found = files.into_par_iter().with_min_len(512).filter_map(|entry| {
+            let name = entry.file_name().into_string().ok()?;
+            let path = if folder.is_empty() { name } else { join(folder, &name) };
+            describe(&path, &entry).filter(|_| !skips_ignored_files || !is_ignored(&path, false))
         });
         let mut found: Vec<T> = found.collect();
-        // Each open entry keeps its folder's descriptor, and there may be many folders below.
-        drop(files);
         let below = subfolders
             .par_iter()
             .map(|folder| self.walk(folder, entering, describe, skips_ignored_files));

@@ -28,15 +28,19 @@ impl<'a> Exclusions<'a> {
         patterns.iter().map(exclusion).collect::<Result<_>>().map(Self)
     }
 
-    /// Whether a pattern names the page, its file or a folder above it.
+    /// Whether a pattern names the page, its file or a folder above it, in the wiki or the project.
     pub fn take(&mut self, wiki: &Wiki, page: &PageId) -> bool {
         if self.0.is_empty() {
             return false;
         }
         let (id, file) =
             (page.as_str(), wiki.catalog().ok().map(|all| all.feed().path_of(page, None)));
-        let folders = id.match_indices('/').map(|(at, _)| &id[..at]);
-        let names: Vec<&str> = folders.chain([id]).chain(file.as_deref()).collect();
+        let around = &wiki.conventions().surroundings;
+        let in_project = file.as_ref().map(|file| around.project_path(file));
+        // Its first folder is left out, since the wiki may have one of the same name.
+        let from_project = in_project.iter().flat_map(|path| with_folders(path).skip(1));
+        let names: Vec<&str> =
+            with_folders(id).chain(file.as_deref()).chain(from_project).collect();
         let mut is_excluded = false;
         for exclusion in &mut self.0 {
             // An id may have brackets in it, and is then no glob for itself.
@@ -57,4 +61,9 @@ impl<'a> Exclusions<'a> {
             format!("In `exclude`, no page with a match is named by {}.", unused.join(", "))
         })
     }
+}
+
+/// The folders above `path`, the outermost first, and then itself.
+fn with_folders(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at]).chain([path])
 }

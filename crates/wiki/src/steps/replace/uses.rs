@@ -119,7 +119,10 @@ impl Uses {
             for words in occurrences.iter().map(&words_of) {
                 let text = words.join(" ").trim().to_owned();
                 let new = || Use { text: text.clone(), count: 0, page_id: Some(page.clone()) };
-                let group = groups.entry(with_numbers_alike(&text)).or_insert_with(new);
+                let group = groups.entry(without_numbers(&text)).or_insert_with(new);
+                if group.text != text {
+                    group.text = without_numbers(&text);
+                }
                 group.count += 1;
                 group.page_id.take_if(|own| own != page);
             }
@@ -131,9 +134,9 @@ impl Uses {
 }
 
 /// `step 1` and `step 27` are one use.
-fn with_numbers_alike(text: &str) -> String {
+fn without_numbers(text: &str) -> String {
     let mut chars: Vec<char> =
         text.chars().map(|c| if c.is_ascii_digit() { '0' } else { c }).collect();
     chars.dedup_by(|a, b| *a == '0' && *b == '0');
-    chars.into_iter().collect()
+    String::from_iter(chars).replace('0', VARIOUS)
 }

@@ -105,7 +105,7 @@ fn refusal(record: &ChangeRecord, touched: &Touched, later: Option<&ChangeRecord
         ),
         None => (
             "an edit that was made outside Wikismith".to_owned(),
-            "Nothing was written. Edit the page by hand, or restore a revision from its history.",
+            "Nothing was written. If its file was moved or deleted by hand, put that back. Or else edit the page, or restore a revision from its history.",
         ),
     };
     let message = format!(

@@ -41,6 +41,10 @@ fn set_changes_its_keys_and_keeps_the_others_with_their_comments() {
         (yaml, "weight: One: two", yaml.replace('3', "\"One: two\"")),
         (yaml, "weight: #fff", yaml.replace('3', "\"#fff\"")),
         ("\u{feff}Text\r\n", "a: 1\nb: 2", "\u{feff}---\r\na: 1\r\nb: 2\r\n---\r\nText\r\n".into()),
+        (yaml, "weight: Fix #12 now", yaml.replace('3', "\"Fix #12 now\"")),
+        (toml, "owner: Fix #12 now", toml.replace("ann", "Fix #12 now")),
+        (yaml, "owner: \"b\n  c\"", yaml.replace("ann # for now", "\"b\n  c\"")),
+        (toml, "extra.x: 2", "invalid_argument".into()),
         (toml, "owner: no", toml.replace("ann", "no")),
         (
             toml,
@@ -70,15 +74,26 @@ fn unset_removes_its_keys_alone() {
     for (page, given, wanted) in [
         (yaml, "TAGS, owner", yaml.replace("owner: ann\r\ntags:\r\n- a\r\n", "")),
         (yaml, "missing", yaml.to_owned()),
-        ("---\na: 1\n---\nText\n", "a", "---\n---\nText\n".into()),
+        ("---\na: 1\n---\nText\n", "a", "Text\n".into()),
+        ("---\na: 1\n---\n---\nb: 2\n---\n", "a", "---\n---\n---\nb: 2\n---\n".into()),
+        (yaml, "old owner", yaml.to_owned()),
         (toml, "owner\nn", toml.replace("owner = \"ann\"\nn = [\n  1,\n]\n", "")),
         (toml, "extra", toml.replace("\n[extra]\nx = 1\n", "")),
-        (json, "a b", "{\n  \"title\": \"A\"\n}\nText\n".into()),
+        (json, "a, b", "{\n  \"title\": \"A\"\n}\nText\n".into()),
         (yaml, "owner: ann", "invalid_argument".into()),
         ("---\na: &x 1\nb: *x\n---\nText\n", "a", "unsafe_edit".into()),
     ] {
         assert_eq!(with_keys(page, "unset", given), wanted, "{given}");
     }
+}
+
+#[test]
+fn jekyll_keeps_a_block_that_has_lost_its_last_key() {
+    let config = "default = \"docs\"\n[wikis.docs]\nfolder = \"docs\"\nflavour = \"jekyll\"\n";
+    let project =
+        Project::with_docs(&[("docs/a.md", "---\na: 1\n---\nText\n"), ("wikismith.toml", config)]);
+    assert_eq!(project.run(&["edit", "a", "-s", "(front matter)", "-o", "unset", "a"]).code, 0);
+    assert_eq!(project.text("docs/a.md"), "---\n---\nText\n");
 }
 
 #[test]
@@ -107,7 +122,7 @@ fn a_key_is_set_on_the_pages_that_lack_it_in_two_calls() {
 
 #[test]
 fn a_heading_before_a_text_splits_its_section() {
-    let page = "## A\n\nOne. More.\n\n**Two** here\n\n| x |\n|---|\n| row |\n\n```\ncode\n```\n\n- item\n\n  inner\n\n### Sub\n\n## Z\n";
+    let page = "## A\n\nOne. More. [long\nlabel](a.md)\n\n**Two** here\n\n| x |\n|---|\n| row |\n\n```\ncode\n```\n\n- item\n\n  inner\n\n### Sub\n\n## Z\n";
     let split = |old: &str, heading: &str, with_subsections: bool| {
         let project = Project::with_docs(&[("docs/a.md", page)]);
         let request = json!({"section_anchor": "a", "operation": "insert_before", "old_text": old, "new_text": heading, "include_subsections": with_subsections});
@@ -121,6 +136,7 @@ fn a_heading_before_a_text_splits_its_section() {
     for (old, heading, kind) in [
         ("Two", "## New", "unsafe_edit"),
         ("More", "### New", "unsafe_edit"),
+        ("label", "### New", "unsafe_edit"),
         ("| row", "### New", "unsafe_edit"),
         ("code", "### New", "unsafe_edit"),
         ("inner", "### New", "unsafe_edit"),
@@ -166,7 +182,7 @@ fn a_replacement_keeps_case_and_leaves_excluded_pages_alone() {
     let text = "Acme, ACME and acme.\n";
     let files = ["docs/a.md", "docs/CHANGELOG.md", "docs/blog/b.md", "docs/old/c.md"];
     let project = Project::with_docs(&files.map(|file| (file, text)));
-    let exclude = ["changelog.md", "blog/", "old/*", "blgo"];
+    let exclude = ["changelog.md", "docs/blog/", "old/*", "blgo"];
     let request =
         json!({"old_text": "acme", "new_text": "Zenith", "keep_case": true, "exclude": exclude});
     let done = super::replace(&mut project.serve(), request);
@@ -207,15 +223,21 @@ fn the_plan_of_a_rename_on_200_pages_fits_4_kb_and_leads_to_the_rest() {
         {"text": "… acme-cli …", "count": 1, "page_id": "hub"},
     ]);
     assert_eq!((&plan["uses"], &plan["pages_truncated"]), (&uses, &json!(true)));
-    let (mut piece, mut diff) = (plan, String::new());
-    for call in 0.. {
-        diff += piece["diff"].as_str().unwrap();
-        assert_eq!(piece["skipped"].as_array().unwrap().len() > 20, call == 1);
-        let Some(cursor) = piece.get("next_cursor") else { break };
-        request["cursor"] = cursor.clone();
-        piece = client.ok("replace_in_pages", request.clone());
+    for budget in ["30000", "2000"] {
+        let mut client = project.serve_with(&["--max-output-bytes", budget]);
+        request["cursor"] = Value::Null;
+        let mut piece = client.ok("replace_in_pages", request.clone());
+        let (mut diff, mut rows) = (piece["diff"].as_str().unwrap().to_owned(), [0, 0]);
+        while let Some(cursor) = piece.get("next_cursor") {
+            request["cursor"] = cursor.clone();
+            piece = client.ok("replace_in_pages", request.clone());
+            assert!(piece.to_string().len() <= budget.parse::<usize>().unwrap());
+            diff += piece["diff"].as_str().unwrap();
+            rows[0] += piece["pages"].as_array().unwrap().len();
+            rows[1] += piece["skipped"].as_array().unwrap().len();
+        }
+        assert_eq!((diff.matches("\n+Start the Zenith").count(), rows), (200, [201, 200]));
     }
-    assert_eq!(diff.matches("\n+Start the Zenith").count(), 200);
 }
 
 #[test]
