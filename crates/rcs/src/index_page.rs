@@ -9,10 +9,12 @@ use wikismith_folder::files::{if_found, open};
 use wikismith_folder::{FileAccess, FolderStore};
 use wikismith_markup::Syntax;
 use wikismith_markup::markdown::escape;
-use wikismith_wiki::{Catalog, Change, Deadline, Error, IndexedPage, Result, digest, paths};
+use wikismith_wiki::{
+    Catalog, Change, Deadline, Error, IndexedPage, PageId, Result, digest, paths,
+};
 
 use crate::front_matter::{category_of, timestamp};
-use crate::names::file_name;
+use crate::names::{file_name, id_of_file};
 
 const HEADING: &str = "# Wiki Index";
 const FILE: &str = "index.md";
@@ -48,12 +50,18 @@ pub fn render_index(pages: &[Arc<IndexedPage>], total: usize) -> String {
 fn render(mut lines: Vec<Line>, total: usize) -> String {
     lines.sort_unstable();
     let now = timestamp(jiff::Timestamp::now());
-    let mut text = format!("{HEADING}\n\n> {total} pages | Last updated: {now}\n");
-    for category in lines.chunk_by(|a, b| a.category == b.category) {
-        text.extend(["\n## ", &escape(&category[0].category), "\n\n"]);
-        text.extend(category.iter().map(|line| &*line.text));
+    let start = format!("{HEADING}\n\n> {total} pages | Last updated: {now}\n");
+    let categories = Vec::from_iter(lines.chunk_by(|a, b| a.category == b.category));
+    let headings =
+        categories.iter().map(|lines| format!("\n## {}\n\n", escape(&lines[0].category)));
+    let headings: Vec<String> = headings.collect();
+    // Joined at once, so that a large index is never copied as it grows.
+    let mut pieces = vec![&*start];
+    for (heading, lines) in headings.iter().zip(categories) {
+        pieces.push(heading);
+        pieces.extend(lines.iter().map(|line| &*line.text));
     }
-    text
+    pieces.concat()
 }
 
 /// Whether a change shows in the index, as far as the start of its page tells.
@@ -136,10 +144,9 @@ pub(crate) fn write(
 ) -> Result<usize> {
     // The pages are listed under the lock, so an older list never replaces a newer one.
     let lock = store.state().lock("index", &Deadline::after(store.options().lock_wait))?;
-    let mut lines: Vec<_> =
-        catalog.pages()?.scan().map(|page| (page.id.clone(), Line::of(&page))).collect();
-    lines.retain(|(id, _)| !store.is_private(id));
-    let (count, lines) = (lines.len(), lines.into_iter().map(|(_, line)| line).collect());
+    let mut lines: Vec<_> = catalog.pages()?.scan().map(|page| Line::of(&page)).collect();
+    lines.retain(|line| !PageId::new(id_of_file(&line.file)).is_ok_and(|id| store.is_private(&id)));
+    let count = lines.len();
     let (text, path) = (render(lines, count), store.path().join(FILE));
     let write = || {
         match find(&path)? {

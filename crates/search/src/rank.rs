@@ -61,7 +61,7 @@ impl<P: Indexed> Index<P> {
         let scores = scorer.scores(&plan);
         let mut best = self.best(&scores, limit.max(CLOSELY_READ), query.is_blank, &is_searched);
         let closely_read = best.len().min(CLOSELY_READ);
-        scorer.add_closeness(&vocabulary, &plan, &mut best[..closely_read]);
+        scorer.add_closeness(&vocabulary, &plan, limit, &mut best[..closely_read]);
         best.sort_by(|a, b| self.order(a, b));
         let mut cursor = self.cursor();
         let hit = |&(slot, score)| Some(Hit { entry: self.peek(slot, &mut cursor)?, score });
@@ -207,7 +207,14 @@ impl<'a> Scorer<'a> {
         found
     }
 
-    fn add_closeness(&self, vocabulary: &Vocabulary, plan: &Plan, pages: &mut [(Slot, f32)]) {
+    /// `pages` come best first. Those that cannot get among the first `limit` are not read.
+    fn add_closeness(
+        &self,
+        vocabulary: &Vocabulary,
+        plan: &Plan,
+        limit: usize,
+        pages: &mut [(Slot, f32)],
+    ) {
         let stems = &plan.stems[..plan.stems.len().min(MOST_CLOSE_WORDS)];
         let weight = if plan.has_syllables { SYLLABLE_CLOSENESS } else { CLOSENESS };
         if stems.len() < 2 {
@@ -222,12 +229,19 @@ impl<'a> Scorer<'a> {
             stems.iter().map(|stem| self.rarity(holding(stem).unwrap_or_default())).collect();
         let finders: Vec<PhraseFinder> =
             stems.iter().map(|&stem| PhraseFinder::new(&[stem])).collect();
+        let most_earned: Vec<f32> = rarities.windows(2).map(|pair| pair[0].min(pair[1])).collect();
+        let most = weight * most_earned.iter().sum::<f32>();
+        let mut first_scores = Vec::new();
         for (slot, score) in pages {
-            let pairs = self.texts.with_sequence(*slot, |sequence| closeness(sequence, &finders));
-            let pairs = pairs.into_iter().zip(rarities.windows(2));
-            let earned =
-                pairs.map(|(count, pair)| pair[0].min(pair[1]) * self.saturated(*slot, count));
+            let last = limit.checked_sub(1).and_then(|at| first_scores.get(at));
+            if last.is_some_and(|last| *score + most < *last) {
+                return;
+            }
+            let counts = self.texts.with_sequence(*slot, |sequence| closeness(sequence, &finders));
+            let pairs = counts.into_iter().zip(&most_earned);
+            let earned = pairs.map(|(count, most)| most * self.saturated(*slot, count));
             *score += weight * earned.sum::<f32>();
+            first_scores.insert(first_scores.partition_point(|other| other > score), *score);
         }
     }
 }

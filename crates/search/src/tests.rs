@@ -198,6 +198,24 @@ fn words_that_stand_close_rank_higher() {
 }
 
 #[test]
+fn a_smaller_limit_gives_the_start_of_the_same_ranking() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut words = |count| {
+        Vec::from_iter((0..count).map(|_| format!("w{}", random.u8(..6) * random.u8(..6))))
+            .join(" ")
+    };
+    let texts: Vec<String> = (0..200).map(|n| words(5 + n % 20)).collect();
+    let index = index_of(&Vec::from_iter(texts.iter().map(String::as_str)));
+    for query in (0..100).map(|_| Query::parse(&words(3), &[])) {
+        let [few, all] = [3, 30].map(|limit| {
+            let hits = index.search(&query, limit, |_| true).unwrap().hits;
+            Vec::from_iter(hits.into_iter().take(3).map(|hit| (hit.entry, hit.score)))
+        });
+        assert_eq!(few, all);
+    }
+}
+
+#[test]
 fn a_page_ranks_the_same_however_the_index_came_to_hold_it() {
     let texts = ["red red fish", "blue fish", "red wine", "one red fish"];
     let mut changed = reopened(&index_of(&["red herring"; 5]));

@@ -165,6 +165,7 @@ fn find_what_was_changed(agent: &mut Agent) {
 
 fn undo_it_all(agent: &mut Agent) {
     agent.write("undo_changes", json!({"changes": agent.changes}));
+    git(&agent.root, "add --all");
     assert_eq!(git(&agent.root, "diff --stat start -- docs mkdocs.yml"), "");
 }
 

@@ -13,7 +13,7 @@ use crate::{PROGRAM, baseline, figure, floors, median, serve, settle, timed};
 const PAGES: usize = 10_000;
 const MANY_PAGES: usize = 100_000;
 const STARTS: usize = 3;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 15;
 const ROWS: [&str; 7] = [
     "Query, ms",
     "Add a page, ms",
@@ -63,6 +63,15 @@ impl Server<'_> {
                     .unwrap()
                     .success()
             );
+        }
+    }
+
+    /// The peers' rounds take long, and their figures are too far off to need many.
+    fn takes_part_in(self, round: usize) -> bool {
+        match self {
+            Self::Wikismith(_) => true,
+            Self::OhMyCodex => round.is_multiple_of(5),
+            Self::Iwe => round == 0,
         }
     }
 
@@ -160,11 +169,12 @@ fn medians<const ROWS: usize>(runs: Vec<[f64; ROWS]>) -> [f64; ROWS] {
 fn in_turns(servers: &[Server<'_>]) -> (Vec<[f64; 7]>, [f64; 2]) {
     let (mut runs, mut bare_runs) = (vec![Vec::new(); servers.len()], Vec::new());
     for round in 0..ROUNDS {
-        for (server, runs) in servers.iter().zip(&mut runs) {
-            // One round of IWE takes longer than all else together.
-            if round == 0 || *server != Server::Iwe {
-                runs.push(server.measure(PAGES));
-            }
+        let mut turns: Vec<_> = servers.iter().zip(&mut runs).collect();
+        if round % 2 == 1 {
+            turns.reverse();
+        }
+        for (server, runs) in turns.into_iter().filter(|(server, _)| server.takes_part_in(round)) {
+            runs.push(server.measure(PAGES));
         }
         let wiki = tempfile::tempdir().unwrap();
         Generator::default().write_wiki(wiki.path(), PAGES);
