@@ -12,7 +12,7 @@ use crate::ids::Slot;
 use crate::keys::{self, KeyTable};
 use crate::records::Cursor;
 use crate::roster::{Columns, Roster};
-use crate::snapshot::Saved;
+use crate::saved::Saved;
 use crate::texts::{RecentTexts, Texts};
 
 /// Fewer empty slots than this are never worth a compaction.

@@ -20,6 +20,7 @@ mod query;
 mod rank;
 mod records;
 mod roster;
+mod saved;
 mod sequence;
 mod snapshot;
 mod substitutes;

@@ -20,6 +20,7 @@ use crate::keys::{self, Pair};
 use crate::postings::List;
 use crate::records::{RecordWriter, Records, Table};
 use crate::roster::Columns;
+use crate::saved::Saved;
 use crate::texts::RecentTexts;
 use crate::vocabulary::{Links, Vocabulary};
 
@@ -55,21 +56,6 @@ struct Contents {
     columns: Extent,
     links: Extent,
     dictionaries: [Extent; 3],
-}
-
-/// The parts of the file that are read when they are needed.
-pub(crate) struct Saved {
-    pub file: Arc<ChunkReader>,
-    pub entries: Records,
-    pub sequences: Records,
-    pub postings: Records,
-    pub keys: Records,
-}
-
-impl Saved {
-    pub fn page_count(&self) -> usize {
-        self.entries.count()
-    }
 }
 
 /// A copy of an index. Writing it takes long, and needs no access to the index.

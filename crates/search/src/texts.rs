@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::document::Document;
 use crate::ids::{Slot, Term};
 use crate::postings::{self, Postings};
-use crate::snapshot::Saved;
+use crate::saved::Saved;
 
 /// The words of the pages that were put since the file was read. Their slots follow the saved ones.
 #[derive(Clone, Default)]

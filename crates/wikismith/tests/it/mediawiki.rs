@@ -109,7 +109,9 @@ fn a_title_is_spelled_as_the_wiki_does_and_never_means_another_page() {
     let made = client.ok("create_page", json!({"title": "a_b/c", "space": "help", "content": "x"}));
     assert_eq!(made["page_id"], "Help:A b/c");
     assert_eq!(client.ok("get_page", json!({"page_id": "HELP:a__b/c"}))["content"], "x");
-    for title in ["Home#One", "Home|Other", "Home&num;One", "Special:Version", "a[b]", "mw:Home"] {
+    assert_eq!(client.ok("get_page", json!({"page_id": "Home#One"}))["section"], "One");
+    client.fails("invalid_argument", "create_page", json!({"title": "Home#One", "content": "x"}));
+    for title in ["Home|Other", "Home&num;One", "Special:Version", "a[b]", "mw:Home"] {
         client.fails("invalid_argument", "get_page", json!({"page_id": title}));
         client.fails("invalid_argument", "create_page", json!({"title": title, "content": "x"}));
     }

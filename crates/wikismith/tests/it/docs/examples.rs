@@ -41,10 +41,12 @@ fn commands(block: &str) -> Vec<String> {
     commands
 }
 
-/// Times, tokens and ids of commits differ from run to run.
+/// Times, tokens and ids of commits and changes differ from run to run.
 fn steady(text: &str) -> String {
     let time = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:[\d.]+)?Z?)?";
-    let varying = format!(r"{time}|wks_\S+|\b(p|wikismith-test)-[0-9a-f]+|\b[0-9a-f]{{12,40}}\b");
+    let varying = format!(
+        r"{time}|wks_\S+|\b\d+-[0-9a-f]{{6}}\b|\b(p|wikismith-test)-[0-9a-f]+|\b[0-9a-f]{{12,40}}\b"
+    );
     Regex::new(&varying).unwrap().replace_all(text, "…").into_owned()
 }
 
