@@ -153,6 +153,11 @@ pub trait Dialect {
         false
     }
 
+    /// Whether a page needs its block of front matter even when that has no keys.
+    fn needs_empty_front_matter(&self) -> bool {
+        false
+    }
+
     /// A heading of the first level, whose text is the source `title`.
     fn heading(&self, _title: &str) -> Option<String> {
         None

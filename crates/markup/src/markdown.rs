@@ -56,6 +56,11 @@ impl Dialect for Markdown {
         Some(front_matter::lines(page))
     }
 
+    /// Jekyll builds no page without one.
+    fn needs_empty_front_matter(&self) -> bool {
+        self.extension == Extension::Liquid
+    }
+
     fn metadata(&self, page: &str) -> Metadata {
         Metadata::parse(page)
     }

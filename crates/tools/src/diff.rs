@@ -14,8 +14,6 @@ pub(crate) const SAMPLE_BYTES: usize = 1_200;
 /// A sample shrinks, down to this, so that its reply stays within [`BRIEF_REPLY_BYTES`].
 const LEAST_SAMPLE_BYTES: usize = 400;
 const BRIEF_REPLY_BYTES: usize = 2_800;
-/// Starts the cursor that follows the sample of a plan.
-pub(crate) const AFTER_SAMPLE: &str = "more:";
 /// The place after the last piece of a diff that is at hand.
 pub(crate) const END_OF_DIFF: &str = "1.0";
 /// Room for the keys that say how to go on.
@@ -115,12 +113,8 @@ impl Call<'_> {
         if is_brief && self.client.budget.is_paged && diff.len() > whole {
             room = room.min(left.clamp(LEAST_SAMPLE_BYTES, SAMPLE_BYTES));
         }
-        let place = cursor.flatten().map(|cursor| cursor.trim_start_matches(AFTER_SAMPLE));
-        let part = self.piece_of(&diff, place, room)?;
-        let mark = if is_brief { AFTER_SAMPLE } else { "" };
-        let next_cursor =
-            cursor.and(part.next_cursor).map(|next| Whole(format!("{mark}{}", *next)));
-        Ok(Some(DiffPart { next_cursor, ..part }))
+        let part = self.piece_of(&diff, cursor.flatten(), room)?;
+        Ok(Some(DiffPart { next_cursor: cursor.and(part.next_cursor), ..part }))
     }
 }
 

@@ -1,4 +1,4 @@
-//! A stored page's bytes: as text, and as a short digest.
+//! Small things that are done with text: decoding it, its digest, and its first capital.
 
 use sha2::{Digest, Sha256};
 
@@ -23,4 +23,12 @@ pub(crate) fn digest_of_parts(parts: &[&[u8]]) -> String {
     let hash = parts.iter().fold(Sha256::new(), Sha256::chain_update).finalize();
     let start = hash[..8].iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
     format!("{start:016x}")
+}
+
+/// `word` with its first letter as a capital.
+pub(crate) fn capitalised(word: &str) -> String {
+    let Some((at, first)) = word.char_indices().find(|(_, c)| c.is_alphanumeric()) else {
+        return word.to_owned();
+    };
+    format!("{}{}{}", &word[..at], first.to_uppercase(), &word[at + first.len_utf8()..])
 }

@@ -4,8 +4,7 @@ use super::error::EditError;
 use super::operation::{Edited, Operation};
 use super::target::Target;
 use crate::lines::{bom_len, trimmed, with_line_ending};
-use crate::markdown::Extension;
-use crate::{Outline, Reach, Syntax, front_matter};
+use crate::{Outline, Reach, front_matter};
 
 impl Target<'_> {
     pub(super) fn edit_front_matter(&self, operation: Operation<'_>) -> Result<Edited, EditError> {
@@ -62,12 +61,12 @@ impl Target<'_> {
         Ok(Edited::new(Outline::parse(text, syntax), Some(self.section), span))
     }
 
-    /// MkDocs shows an empty block as text, so it goes. `None` where it has to stay: Jekyll builds no
-    /// page without one, and a body that starts with a rule would become the block.
+    /// MkDocs shows an empty block as text, so it goes. `None` where it has to stay, as it must
+    /// before a body that starts with a rule, which would become the block.
     fn without_front_matter(&self, body_start: usize) -> Option<String> {
         let (syntax, start) = (self.page.syntax(), bom_len(self.text));
-        let is_jekyll = matches!(syntax, Syntax::MarkdownWith(markdown) if markdown.extension == Extension::Liquid);
+        let is_needed = syntax.dialect().needs_empty_front_matter();
         let text = [&self.text[..start], &self.text[body_start..]].concat();
-        (!is_jekyll && syntax.body_start(&text) == start).then_some(text)
+        (!is_needed && syntax.body_start(&text) == start).then_some(text)
     }
 }

@@ -2,7 +2,9 @@
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use wikismith_markup::edit::Operation::{Append, Delete, Insert, Move, Replace, ReplaceText};
+use wikismith_markup::edit::Operation::{
+    Append, Delete, Insert, Move, Replace, ReplaceText, Split,
+};
 use wikismith_markup::edit::{EditError, Side, apply, leave_heading};
 use wikismith_markup::wikitext::Wikitext;
 use wikismith_markup::{Outline, Reach, Syntax};
@@ -51,6 +53,19 @@ fn a_named_footnote_goes_along_under_a_free_name() {
     let renamed =
         "<ref name=\"day-2\">Daybook</ref><ref name=day-2/><ref group=n name=day>n</ref>\n";
     assert!(deliver("<ref name=day>Other</ref>").ends_with(renamed));
+}
+
+#[test]
+fn a_section_can_be_split_before_an_item_but_not_inside_one() {
+    let page = "== A ==\n#one\n#two\n##inner\n#:rest\n*three\n;term\n:meaning\n";
+    let split = |before| PAGES.edit(page, "A", Split { before, text: "== B ==" });
+    for (before, item) in [("two", "#two"), ("three", "*three"), ("term", ";term")] {
+        let text = split(before).unwrap();
+        assert!(text.split_once("== B ==").unwrap().1.trim_start().starts_with(item), "{text}");
+    }
+    for inside in ["inner", "rest", "meaning"] {
+        assert_eq!(split(inside), Err(EditError::SplitsBlock));
+    }
 }
 
 #[test]

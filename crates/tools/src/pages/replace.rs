@@ -7,12 +7,14 @@ use wikismith_wiki::steps::{Replace, Replaced, Skipped, Use};
 use wikismith_wiki::{Done, Draft, PageId, Pattern, PatternOptions, Result, Version, steps};
 
 use super::space::Within;
-use crate::diff::{AFTER_SAMPLE, DiffPart, END_OF_DIFF, Shown};
+use crate::diff::{DiffPart, END_OF_DIFF, Shown};
 use crate::paging::{SHORT_LIST_BYTES, bad_cursor, keep_within};
 use crate::write::{Shared, Write};
 
 const USES_BYTES: usize = 1_600;
 const DETAILED_USES_BYTES: usize = 6_000;
+/// Starts the cursor that follows the summary.
+const AFTER_SUMMARY: &str = "more:";
 /// Stands between the two parts of a cursor.
 const ROWS_SHOWN: char = '+';
 
@@ -105,7 +107,7 @@ impl ReplaceInPages {
     fn part(&self) -> Part {
         match self.cursor.as_deref().unwrap_or_default() {
             "" => Part::Summary,
-            cursor if cursor.starts_with(AFTER_SAMPLE) => Part::Details,
+            cursor if cursor.starts_with(AFTER_SUMMARY) => Part::Details,
             _ => Part::Rest,
         }
     }
@@ -114,7 +116,9 @@ impl ReplaceInPages {
     fn position(&self) -> Result<(Option<&str>, usize)> {
         match self.cursor.as_deref().and_then(|cursor| cursor.split_once(ROWS_SHOWN)) {
             Some((place, rows)) => Ok((Some(place), rows.parse().map_err(|_| bad_cursor())?)),
-            None => Ok((self.cursor.as_deref(), 0)),
+            None => {
+                Ok((self.cursor.as_deref().map(|all| all.trim_start_matches(AFTER_SUMMARY)), 0))
+            }
         }
     }
 
@@ -205,13 +209,10 @@ impl Write for ReplaceInPages {
         if !self.is_dry_run() || !is_cut && diff.next_cursor.is_none() {
             return;
         }
-        let place = diff
-            .next_cursor
-            .as_ref()
-            .map_or(END_OF_DIFF, |next| next.trim_start_matches(AFTER_SAMPLE));
+        let place = diff.next_cursor.as_ref().map_or(END_OF_DIFF, |next| next.as_str());
         let rows = self.rows_shown() + keys.pages.len() + keys.skipped.len();
         diff.next_cursor = Some(Whole(match self.part() {
-            Part::Summary => format!("{AFTER_SAMPLE}{place}"),
+            Part::Summary => format!("{AFTER_SUMMARY}{place}"),
             Part::Details | Part::Rest => format!("{place}{ROWS_SHOWN}{rows}"),
         }));
     }

@@ -17,6 +17,7 @@ use crate::section::find_section;
 use crate::steps::edit::check_no_conflict;
 use crate::steps::labels;
 use crate::steps::link_to::link_to;
+use crate::text::capitalised;
 use crate::write::privacy::{check_stays_hidden, create_as_hidden_as};
 use crate::{
     Draft, Error, ErrorKind, ExpectedVersion, FilePath, LinkEnd, Page, PageFile, PageId, PageRef,
@@ -331,7 +332,5 @@ fn heading_for(wiki: &Wiki, page: &Page) -> String {
     if !is_site || page.title != paths::name(page.id.as_str()) {
         return page.title.clone();
     }
-    let words = page.title.replace(['-', '_'], " ");
-    let mut letters = words.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    capitalised(&page.title.replace(['-', '_'], " "))
 }

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::text::capitalised;
+
 /// Code, a link's target and an address mean something else in another case.
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"`[^`]*`|\]\([^)]*\)|\w+://\S+").expect("the expression is valid")
@@ -18,13 +20,6 @@ fn in_prose(text: &str, change: impl Fn(&str, bool) -> String) -> String {
 
 fn is_all_capitals(text: &str) -> bool {
     !text.contains(char::is_lowercase) && text.matches(char::is_uppercase).count() > 1
-}
-
-fn capitalised(word: &str) -> String {
-    let Some((at, first)) = word.char_indices().find(|(_, c)| c.is_alphanumeric()) else {
-        return word.to_owned();
-    };
-    format!("{}{}{}", &word[..at], first.to_uppercase(), &word[at + first.len_utf8()..])
 }
 
 /// `new` as `zenith`, `Zenith` or `ZENITH`, as `old` is written. Beside an `old` such as `iPhone` it

@@ -122,7 +122,7 @@ fn a_key_is_set_on_the_pages_that_lack_it_in_two_calls() {
 
 #[test]
 fn a_heading_before_a_text_splits_its_section() {
-    let page = "## A\n\nOne. More. [long\nlabel](a.md)\n\n**Two** here\n\n| x |\n|---|\n| row |\n\n```\ncode\n```\n\n- item\n\n  inner\n\n### Sub\n\n## Z\n";
+    let page = "## A\n\nOne. More. [long\nlabel](a.md)\n-- dash (RFC\n2616) bracket\n\n**Two** here\n\n| x |\n|---|\n| row |\n\n```\ncode\n```\n\n- item\n\n  inner\n\n### Sub\n\n## Z\n";
     let split = |old: &str, heading: &str, with_subsections: bool| {
         let project = Project::with_docs(&[("docs/a.md", page)]);
         let request = json!({"section_anchor": "a", "operation": "insert_before", "old_text": old, "new_text": heading, "include_subsections": with_subsections});
@@ -137,6 +137,8 @@ fn a_heading_before_a_text_splits_its_section() {
         ("Two", "## New", "unsafe_edit"),
         ("More", "### New", "unsafe_edit"),
         ("label", "### New", "unsafe_edit"),
+        ("dash", "### New", "unsafe_edit"),
+        ("bracket", "### New", "unsafe_edit"),
         ("| row", "### New", "unsafe_edit"),
         ("code", "### New", "unsafe_edit"),
         ("inner", "### New", "unsafe_edit"),
