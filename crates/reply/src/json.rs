@@ -45,7 +45,7 @@ pub fn success(
     reply: &impl Serialize,
     notice: &Notice,
     budget: Budget,
-) -> Value {
+) -> String {
     let mut node = Node::of(&Success { wiki, reply });
     if let (Ok(Node::Object(members)), Some(text)) = (&mut node, notice.text()) {
         match members.iter_mut().find(|(key, _)| key == "notice").map(|(_, own)| own) {
@@ -56,7 +56,15 @@ pub fn success(
             None => members.push(("notice".to_owned(), Node::Text(text))),
         }
     }
-    within(node, budget)
+    let text = node.and_then(|mut node| {
+        let whole = serde_json::to_string(&node)?;
+        if whole.len() <= budget.bytes {
+            return Ok(whole);
+        }
+        cut(&mut node, budget.bytes);
+        serde_json::to_string(&node)
+    });
+    text.unwrap_or_else(|cause| unwritable(&cause, budget).to_string())
 }
 
 pub fn failure(error: &Error, budget: Budget) -> Value {
@@ -83,7 +91,11 @@ pub fn failure(error: &Error, budget: Budget) -> Value {
             "Use an anchor from `sections`. Read the page with outline_only for the rest of them."
                 .into();
     }
-    within(Node::of(&failure), budget)
+    let fitted = Node::of(&failure).map(|mut node| {
+        cut(&mut node, budget.bytes);
+        node.into_value()
+    });
+    fitted.unwrap_or_else(|cause| unwritable(&cause, budget))
 }
 
 /// The word that stands for a case of an enum in replies, such as `not_found`.
@@ -91,15 +103,9 @@ pub fn word(case: &impl Serialize) -> String {
     if let Ok(Node::Text(word)) = Node::of(case) { word } else { String::new() }
 }
 
-fn within(reply: serde_json::Result<Node>, budget: Budget) -> Value {
-    let fitted = reply.map(|mut node| {
-        cut(&mut node, budget.bytes);
-        node.into_value()
-    });
-    fitted.unwrap_or_else(|cause| {
-        let message = format!("The reply cannot be written as JSON: {cause}");
-        failure(&Error::new(ErrorKind::Internal, message, "Please report this."), budget)
-    })
+fn unwritable(cause: &serde_json::Error, budget: Budget) -> Value {
+    let message = format!("The reply cannot be written as JSON: {cause}");
+    failure(&Error::new(ErrorKind::Internal, message, "Please report this."), budget)
 }
 
 #[cfg(test)]
@@ -109,6 +115,10 @@ mod tests {
 
     use super::*;
     use crate::{Rows, Whole};
+
+    fn fitted(reply: &impl Serialize, bytes: usize) -> Value {
+        success(None, reply, &Notice::default(), Budget::of(bytes)).parse().unwrap()
+    }
 
     #[derive(Serialize)]
     struct Reply {
@@ -127,7 +137,7 @@ mod tests {
             diff: String,
         }
         let reply = Written { change: ChangeId::new("c".repeat(700)), diff: "d".repeat(700) };
-        let within = |bytes| success(None, &reply, &Notice::default(), Budget::of(bytes));
+        let within = |bytes| fitted(&reply, bytes);
         assert_eq!(within(1_000)["change"], "c".repeat(700));
         assert_eq!(within(800), json!({"diff": "d".repeat(700), "change_truncated": true}));
     }
@@ -144,7 +154,7 @@ mod tests {
         };
         let cut = "x".repeat(95) + "…";
         assert_eq!(
-            success(None, &reply, &Notice::default(), Budget::of(100)),
+            fitted(&reply, 100),
             json!({"id": long(), "kept": long(), "rows": [long(), long()], "other": cut, "other_truncated": true})
         );
     }

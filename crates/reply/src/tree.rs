@@ -1,6 +1,8 @@
 //! A reply as a tree that remembers which of its parts may be cut. A `serde_json::Value` cannot,
 //! since it forgets the types that it was made from.
 
+use std::collections::HashSet;
+
 use serde::ser::{Error as _, Impossible, SerializeMap, SerializeSeq, SerializeStruct};
 use serde::{Serialize, Serializer};
 use serde_json::{Error, Value};
@@ -194,6 +196,12 @@ impl SerializeMap for ObjectBuilder {
     }
 
     fn end(self) -> Result<Node, Error> {
+        let keys = || self.members.iter().map(|(key, _)| key);
+        debug_assert_eq!(
+            HashSet::<&String>::from_iter(keys()).len(),
+            keys().len(),
+            "a key is repeated"
+        );
         Ok(Node::Object(self.members))
     }
 }

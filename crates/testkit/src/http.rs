@@ -71,7 +71,11 @@ impl Served {
         let answer = request.bearer_auth(token).send().unwrap().error_for_status().unwrap();
         let result = &answer.json::<Value>().unwrap()["result"];
         let reply = serde_json::from_str(result["content"][0]["text"].as_str().unwrap()).unwrap();
-        if result["isError"] == true { Err(reply) } else { Ok(reply) }
+        if result["isError"] == true {
+            return Err(reply);
+        }
+        assert_eq!(result["structuredContent"], reply);
+        Ok(reply)
     }
 
     #[track_caller]

@@ -24,7 +24,7 @@ mod write;
 
 pub use app::App;
 pub use call::{Address, Call, Client};
-pub use operation::Operation;
+pub use operation::{Operation, Picture};
 pub use paging::Paging;
 pub use since::parse_since;
 pub use toolset::{Effect, Toolset};

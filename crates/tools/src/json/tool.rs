@@ -61,7 +61,8 @@ pub fn find(name: &str) -> Option<&'static Tool> {
     ALL.iter().find(|tool| tool.name == name)
 }
 
-type Success = (Value, Option<Picture>);
+/// The reply as JSON, and any picture that goes with it.
+type Success = (String, Option<Picture>);
 type Arguments = Map<String, Value>;
 
 pub struct Tool {

@@ -6,12 +6,13 @@ use std::io::{self, BufRead, Write};
 
 use rmcp::RoleServer;
 use rmcp::model::{
-    CallToolRequest, ClientJsonRpcMessage, ClientNotification, ErrorCode, JsonRpcRequest,
-    RequestId, ServerJsonRpcMessage,
+    CallToolRequest, CallToolResult, ClientJsonRpcMessage, ClientNotification, ErrorCode,
+    JsonRpcRequest, JsonRpcResponse, RequestId, ServerJsonRpcMessage, ServerResult,
 };
 use rmcp::transport::Transport;
 use serde::Serialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use wikismith_markup::lines::one_line;
@@ -75,7 +76,8 @@ impl Transport<RoleServer> for Lines {
             ServerJsonRpcMessage::Request(_) | ServerJsonRpcMessage::Notification(_) => None,
         };
         answered.map(|id| self.unanswered.remove(id));
-        std::future::ready(print(&bounded(message)))
+        let printed = with_structured_content(&message).map(|whole| print(&whole));
+        std::future::ready(printed.unwrap_or_else(|| print(&bounded(message))))
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
@@ -96,6 +98,28 @@ impl Transport<RoleServer> for Lines {
     async fn close(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// For a tool's success, the same with its text once more as structured content.
+fn with_structured_content(message: &ServerJsonRpcMessage) -> Option<impl Serialize> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Structured<'a> {
+        #[serde(flatten)]
+        result: &'a CallToolResult,
+        structured_content: &'a RawValue,
+    }
+
+    let ServerJsonRpcMessage::Response(JsonRpcResponse { jsonrpc, id, result }) = message else {
+        return None;
+    };
+    let result = match result {
+        ServerResult::CallToolResult(result) if result.is_error != Some(true) => result,
+        _ => return None,
+    };
+    let structured_content = serde_json::from_str(&result.content.first()?.as_text()?.text).ok()?;
+    let result = Structured { result, structured_content };
+    Some(JsonRpcResponse { jsonrpc: *jsonrpc, id: id.clone(), result })
 }
 
 /// The library's own errors quote what they were given, however long that is.

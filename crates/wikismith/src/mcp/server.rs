@@ -14,7 +14,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use wikismith_auth::Identity;
 use wikismith_markup::lines::one_line;
 use wikismith_tools::json::{self, Tool};
-use wikismith_tools::{App, Client, Effect, Toolset};
+use wikismith_tools::{App, Client, Effect, Picture, Toolset};
 use wikismith_wiki::Cancel;
 
 use super::{progress, resource};
@@ -151,7 +151,22 @@ fn describe(tool: &Tool, wikis: Option<&str>) -> rmcp::model::Tool {
     .with_annotations(annotations)
 }
 
-fn internal_error(cause: tokio::task::JoinError) -> ErrorData {
+/// A success has its reply twice: as text, and as structured content. On standard output the
+/// [transport](super::lines) copies that from the text, which is much quicker than parsing it.
+fn success(
+    (reply, picture): (String, Option<Picture>),
+    is_over_http: bool,
+) -> Result<CallToolResult, ErrorData> {
+    let structured = is_over_http.then(|| reply.parse()).transpose().map_err(internal_error)?;
+    let mut result = CallToolResult::success(vec![ContentBlock::text(reply)]);
+    result.structured_content = structured;
+    result.content.extend(picture.map(|picture| {
+        ContentBlock::image(BASE64_STANDARD.encode(picture.bytes), picture.media_type)
+    }));
+    Ok(result)
+}
+
+fn internal_error(cause: impl ToString) -> ErrorData {
     ErrorData::internal_error(cause.to_string(), None)
 }
 
@@ -240,13 +255,7 @@ impl ServerHandler for Server {
             }
         };
         let result = match reply.map_err(internal_error)? {
-            Ok((reply, picture)) => {
-                let mut result = CallToolResult::structured(reply);
-                result.content.extend(picture.map(|picture| {
-                    ContentBlock::image(BASE64_STANDARD.encode(picture.bytes), picture.media_type)
-                }));
-                result
-            }
+            Ok(reply) => success(reply, self.caller.is_some())?,
             Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.to_string())]),
         };
         Ok(CallToolResponse::Complete(result))
