@@ -155,11 +155,16 @@ pub fn trimmed(text: &str) -> &str {
 /// `text` as one line of at most `most` characters, with `…` where it was cut.
 pub fn one_line(text: &str, most: usize) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty());
-    let mut chars = words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
-    let mut line: String = chars.by_ref().take(most).collect();
-    if chars.next().is_some() {
-        line.pop();
-        line.push('…');
+    let (mut line, mut room) = (String::with_capacity(text.len().min(most)), most);
+    for word in words {
+        let gap = if line.is_empty() { "" } else { " " };
+        let Some(left) = room.checked_sub(gap.len() + word.chars().count()) else {
+            line.extend(gap.chars().chain(word.chars()).take(room));
+            line.pop();
+            return line + "…";
+        };
+        line.extend([gap, word]);
+        room = left;
     }
     line
 }

@@ -83,7 +83,7 @@ pub(crate) fn set(text: &str, key: &str, value: Value<'_>) -> Result<String> {
 pub(crate) fn unique(items: impl Iterator<Item = String>) -> Vec<String> {
     // Nearly all lists are short, and need no set.
     const SHORT: usize = 16;
-    let (mut kept, mut later) = (Vec::with_capacity(SHORT), HashSet::new());
+    let (mut kept, mut later) = (Vec::with_capacity(items.size_hint().0), HashSet::new());
     for item in items {
         let is_known = kept[..kept.len().min(SHORT)].contains(&item);
         if !is_known && (kept.len() < SHORT || later.insert(item.clone())) {

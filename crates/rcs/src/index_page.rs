@@ -24,13 +24,10 @@ const START_BYTES: usize = 8 << 10;
 pub(crate) const HAND_WRITTEN: &str = "index.md was written by hand, so it is left alone and lists no new pages. \
     `wikismith refresh` replaces it with the generated one, and keeps a copy.";
 
-/// A page's line in the index. The lines sort by category, and then by file.
+/// A page's line in the index, after its category and its file, by which the lines sort. A large
+/// wiki has many, so the three are one string with NUL between them.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Line {
-    category: Box<str>,
-    file: Box<str>,
-    text: Box<str>,
-}
+struct Line(Box<str>);
 
 impl Line {
     fn of(page: &IndexedPage) -> Self {
@@ -38,7 +35,23 @@ impl Line {
             (file_name(page.id.as_str()), escape(&page.title), escape(&page.summary));
         let dash = if summary.is_empty() { "" } else { " — " };
         let text = ["- [", &title, "](", &paths::encode(&file), ")", dash, &summary, "\n"].concat();
-        Self { category: category_of(page).into(), file: file.into(), text: text.into() }
+        Self([category_of(page), &file, &text].join("\0").into())
+    }
+
+    fn part(&self, position: usize) -> &str {
+        self.0.splitn(3, '\0').nth(position).unwrap_or_default()
+    }
+
+    fn category(&self) -> &str {
+        self.part(0)
+    }
+
+    fn file(&self) -> &str {
+        self.part(1)
+    }
+
+    fn text(&self) -> &str {
+        self.part(2)
     }
 }
 
@@ -50,18 +63,14 @@ pub fn render_index(pages: &[Arc<IndexedPage>], total: usize) -> String {
 fn render(mut lines: Vec<Line>, total: usize) -> String {
     lines.sort_unstable();
     let now = timestamp(jiff::Timestamp::now());
-    let start = format!("{HEADING}\n\n> {total} pages | Last updated: {now}\n");
-    let categories = Vec::from_iter(lines.chunk_by(|a, b| a.category == b.category));
-    let headings =
-        categories.iter().map(|lines| format!("\n## {}\n\n", escape(&lines[0].category)));
-    let headings: Vec<String> = headings.collect();
-    // Joined at once, so that a large index is never copied as it grows.
-    let mut pieces = vec![&*start];
-    for (heading, lines) in headings.iter().zip(categories) {
-        pieces.push(heading);
-        pieces.extend(lines.iter().map(|line| &*line.text));
+    let mut text = format!("{HEADING}\n\n> {total} pages | Last updated: {now}\n");
+    // So that a large index is never copied as it grows.
+    text.reserve(lines.iter().map(|line| line.0.len()).sum());
+    for category in lines.chunk_by(|a, b| a.category() == b.category()) {
+        text.extend(["\n## ", &escape(category[0].category()), "\n\n"]);
+        text.extend(category.iter().map(Line::text));
     }
-    pieces.concat()
+    text
 }
 
 /// Whether a change shows in the index, as far as the start of its page tells.
@@ -145,7 +154,8 @@ pub(crate) fn write(
     // The pages are listed under the lock, so an older list never replaces a newer one.
     let lock = store.state().lock("index", &Deadline::after(store.options().lock_wait))?;
     let mut lines: Vec<_> = catalog.pages()?.scan().map(|page| Line::of(&page)).collect();
-    lines.retain(|line| !PageId::new(id_of_file(&line.file)).is_ok_and(|id| store.is_private(&id)));
+    lines
+        .retain(|line| !PageId::new(id_of_file(line.file())).is_ok_and(|id| store.is_private(&id)));
     let count = lines.len();
     let (text, path) = (render(lines, count), store.path().join(FILE));
     let write = || {

@@ -169,7 +169,8 @@ fn parse_wiki_link(folder: &str, inside: &str) -> Option<LinkTarget> {
     if paths::is_attachment(id) {
         return Some(LinkTarget { kind: TargetKind::File, ..parsed });
     }
-    parsed.wanted = Some(file_name(&slug(id)));
+    let slug = slug(id);
+    parsed.wanted = Some(file_name(&slug));
     if let Some(from_the_top) = id.strip_prefix('/') {
         return Some(LinkTarget {
             keys: vec![path_key(from_the_top), name_key(None, &normalise(name))],
@@ -184,7 +185,7 @@ fn parse_wiki_link(folder: &str, inside: &str) -> Option<LinkTarget> {
     let with_hash = unique((whole != name).then(|| by_name(whole)).into_iter().flatten());
     let by_path = [path_key(&join(folder, id)), path_key(id)];
     let with_extension = (id != name).then(|| by_name(name)).into_iter().flatten();
-    let loosely = [path_key(&lower(id)), path_key(&slug(id))];
+    let loosely = [path_key(&lower(id)), path_key(&slug)];
     let keys_with_hash = with_hash.len();
     let keys = with_hash
         .into_iter()

@@ -15,10 +15,11 @@ const RESERVED: [&str; 3] = ["index", "log", ENVIRONMENT];
 const SLUG_UNITS: usize = 64;
 
 pub(crate) fn is_markdown(name: &str) -> bool {
-    let known = |extension: &str| {
-        ["md", "markdown"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    let ends_in = |ending: &str| {
+        let start = name.len().saturating_sub(ending.len());
+        name.as_bytes()[start..].eq_ignore_ascii_case(ending.as_bytes())
     };
-    name.rsplit_once('.').is_some_and(|(_, extension)| known(extension))
+    ends_in(".md") || ends_in(".markdown")
 }
 
 /// A file's path without `.md`. Any other spelling of the extension stays, so that no two files
@@ -29,17 +30,22 @@ pub(crate) fn id_of_file(path: &str) -> &str {
 
 /// The path of a page's file within the wiki folder.
 pub fn file_name(id: &str) -> String {
-    if is_markdown(id) { id.to_owned() } else { format!("{id}.md") }
+    if is_markdown(id) { id.to_owned() } else { [id, ".md"].concat() }
 }
 
 /// A page's folder, empty at the top, and its file's name without the extension.
 pub(crate) fn split(id: &str) -> (&str, &str) {
     let (folder, name) = id.rsplit_once('/').unwrap_or(("", id));
-    (folder, name.rsplit_once('.').filter(|_| is_markdown(name)).map_or(name, |(stem, _)| stem))
+    (folder, without_extension(name))
+}
+
+fn without_extension(name: &str) -> &str {
+    is_markdown(name).then(|| name.rsplit_once('.')).flatten().map_or(name, |(stem, _)| stem)
 }
 
 pub(crate) fn is_reserved(id: &str) -> bool {
-    matches!(split(id), ("", stem) if RESERVED.iter().any(|name| stem.eq_ignore_ascii_case(name)))
+    let stem = without_extension(id);
+    RESERVED.iter().any(|name| stem.eq_ignore_ascii_case(name))
 }
 
 pub(crate) fn check_not_reserved(id: &str) -> Result<()> {
@@ -69,9 +75,18 @@ pub(crate) fn lower(text: &str) -> String {
 pub(crate) fn normalise(title: &str) -> String {
     let title = lower(title);
     let is_mark = |c: char| !c.is_ascii_alphanumeric() && "-_\"'‘’“”.,:;!?".contains(c);
-    let words = title.split(|c: char| c.is_whitespace() || is_mark(c));
-    let plain = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    let plain = words_joined(&title, |c| !(c.is_whitespace() || is_mark(c)), ' ');
     if plain.is_empty() { title.trim().to_owned() } else { plain }
+}
+
+/// The runs of characters that `is_kept` accepts, with `between` between them.
+fn words_joined(text: &str, is_kept: impl Fn(char) -> bool, between: char) -> String {
+    let mut joined = String::with_capacity(text.len());
+    for word in text.split(|c| !is_kept(c)).filter(|word| !word.is_empty()) {
+        joined.extend((!joined.is_empty()).then_some(between));
+        joined += word;
+    }
+    joined
 }
 
 /// RCS's file name for a title, without `.md`.
@@ -81,20 +96,19 @@ pub(crate) fn slug(title: &str) -> String {
             || (!c.is_ascii()
                 && matches!(c.general_category_group(), Group::Letter | Group::Number))
     };
-    let lower = lower(title);
-    let words: Vec<&str> = lower.split(|c| !is_kept(c)).filter(|word| !word.is_empty()).collect();
-    if words.is_empty() {
+    let mut slug = words_joined(&lower(title), is_kept, '-');
+    if slug.is_empty() {
         let hash = title
             .encode_utf16()
             .fold(0_i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
         return format!("page-{:08x}", hash.unsigned_abs());
     }
     let mut units = 0;
-    let fits = |c: &char| {
+    slug.retain(|c| {
         units += c.len_utf16();
         units <= SLUG_UNITS
-    };
-    words.join("-").chars().take_while(fits).collect()
+    });
+    slug
 }
 
 /// The file name of a title whose slug another page has.

@@ -1,6 +1,5 @@
 //! The best-linked pages, as the last process that held the index left them. It is a cache.
 
-use std::cmp::Reverse;
 use std::fs::OpenOptions;
 use std::io;
 use std::time::Duration;
@@ -43,14 +42,8 @@ pub(crate) fn save(state: &State, catalog: &Catalog) -> Result<()> {
     if is_recent && load(state).page_count.abs_diff(count) * 100 < count {
         return Ok(());
     }
-    let mut ranked = catalog.pages()?.with_incoming_counts(|page| (page.id.clone(), page.updated));
-    let page_count = ranked.len();
-    ranked.retain(|((id, _), _)| !id.as_str().starts_with(SESSION_LOG));
-    ranked.sort_by_cached_key(|((id, updated), incoming)| {
-        (Reverse((*incoming, *updated)), id.clone())
-    });
-    let pages = ranked.iter().take(KEPT_PAGES).map(|((id, _), _)| id.to_string());
-    let saved = SavedOverview { page_count, pages: pages.collect() };
+    let pages = catalog.pages()?.most_linked(KEPT_PAGES, |id| !id.starts_with(SESSION_LOG));
+    let saved = SavedOverview { page_count: count, pages };
     let lock = state.lock("index", &Deadline::after(Duration::ZERO))?;
     let write = || {
         lock.stage(&serde_json::to_vec(&saved)?, FileAccess::Private(&state.path))?.rename_to(&path)

@@ -14,7 +14,7 @@ use crate::known::{FREE, Known, KnownWords};
 use crate::titles::title_labels;
 use crate::varint;
 use crate::vocabulary::{Label, Vocabulary};
-use crate::words::{Shape, Word, composed, for_each_word, parts};
+use crate::words::{Shape, composed, for_each_word, parts};
 
 /// How many occurrences in the body one in a title, name or tag is worth.
 const TITLE_WEIGHT: u16 = 3;
@@ -107,7 +107,7 @@ impl Analyser {
         }
         for label in text.tags.iter().map(|tag| Label::tag(tag)).chain(title_labels(text.title)) {
             let term = pass.term_of_label(&label);
-            pass.count(term, 1);
+            pass.count(&[term], 1);
         }
         let Pass { mut memory, terms, sequence, length, .. } = pass;
         let mut take = |term: Term| std::mem::take(&mut memory.counts[term.index()]);
@@ -115,6 +115,18 @@ impl Analyser {
         self.idle.lock().push(memory);
         Document { counts, sequence: sequence.into(), length }
     }
+}
+
+/// A word of a page, before it is looked up.
+#[derive(Clone, Copy)]
+struct Met<'a> {
+    hash: u64,
+    text: &'a str,
+    shape: Shape,
+}
+
+impl Met<'_> {
+    const NONE: Self = Self { hash: 0, text: "", shape: Shape::Word };
 }
 
 /// One page, while it is read.
@@ -128,62 +140,76 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     fn add(&mut self, text: &str, weight: u16) {
-        let (text, mut words) = (composed(text), Vec::with_capacity(WORDS_AT_ONCE));
+        let (text, mut words, mut count) = (composed(text), [Met::NONE; WORDS_AT_ONCE], 0);
         for_each_word(
             &text,
             #[inline(always)]
             |word| {
-                words.push((
-                    hash_of_start(&text.as_bytes()[word.span.start..], word.text.len()),
-                    word,
-                ));
-                if words.len() == WORDS_AT_ONCE {
+                let hash = hash_of_start(&text.as_bytes()[word.span.start..], word.text.len());
+                words[count] = Met { hash, text: word.text, shape: word.shape };
+                count += 1;
+                if count == WORDS_AT_ONCE {
                     self.add_words(&words, weight);
-                    words.clear();
+                    count = 0;
                 }
             },
         );
-        self.add_words(&words, weight);
+        self.add_words(&words[..count], weight);
         varint::push(&mut self.sequence, Term::GAP.0);
     }
 
-    /// Each word comes with its hash.
+    /// Every step is done for all words before the next, so that no read from memory has to wait for
+    /// the one before it.
     #[inline(never)]
-    fn add_words(&mut self, words: &[(u64, Word<'_>)], weight: u16) {
+    fn add_words(&mut self, words: &[Met<'_>], weight: u16) {
         let mut places = [FREE; WORDS_AT_ONCE];
-        for (place, (hash, _)) in places.iter_mut().zip(words) {
-            *place = self.memory.known.first_place(*hash);
+        for (place, word) in places.iter_mut().zip(words) {
+            *place = self.memory.known.first_place(word.hash);
         }
-        for (&(found, known), (hash, word)) in places.iter().zip(words) {
-            let is_there = found == *hash && known != FREE.1;
-            let known = if is_there { Some(known) } else { self.memory.known.get(*hash) };
-            let known = known.unwrap_or_else(|| self.add_parts(*hash, word, weight));
-            self.count(known.term, weight);
+        let mut terms = [Term::GAP; WORDS_AT_ONCE];
+        let (mut sequence, mut end, mut length) = ([0; WORDS_AT_ONCE * varint::ROOM], 0, 0);
+        for ((term, &(found, known)), word) in terms.iter_mut().zip(&places).zip(words) {
+            let is_there = found == word.hash && known != FREE.1;
+            let known = if is_there { Some(known) } else { self.memory.known.get(word.hash) };
+            let known = known.unwrap_or_else(|| self.add_parts(word, weight));
+            *term = known.term;
             if word.shape != Shape::Pair {
-                self.length = self.length.saturating_add(weight.into());
-                varint::push(&mut self.sequence, known.stem.0);
+                length += u32::from(weight);
+                end += varint::write(&mut sequence[end..], known.stem.0);
             }
         }
+        self.sequence.extend_from_slice(&sequence[..end]);
+        self.length = self.length.saturating_add(length);
+        self.count(&terms[..words.len()], weight);
     }
 
-    #[inline]
-    fn count(&mut self, term: Term, weight: u16) {
-        if self.memory.counts.len() <= term.index() {
-            self.memory.counts.resize(term.index() + 1, 0);
+    /// There are no more `terms` than [`WORDS_AT_ONCE`].
+    fn count(&mut self, terms: &[Term], weight: u16) {
+        let needed = terms.iter().max().map_or(0, |last| last.index() + 1);
+        if self.memory.counts.len() < needed {
+            self.memory.counts.resize(needed, 0);
         }
-        let count = &mut self.memory.counts[term.index()];
-        // Taking the term off again is quicker than a branch on whether it is new.
-        self.terms.push(term);
-        self.terms.truncate(self.terms.len() - usize::from(*count > 0));
-        *count = count.saturating_add(weight);
+        let (counts, mut are_new) = (&mut self.memory.counts[..], [false; WORDS_AT_ONCE]);
+        for (is_new, term) in are_new.iter_mut().zip(terms) {
+            let count = &mut counts[term.index()];
+            (*is_new, *count) = (*count == 0, count.saturating_add(weight));
+        }
+        let (mut new, mut end) = ([Term::GAP; WORDS_AT_ONCE], 0);
+        for (&is_new, &term) in are_new.iter().zip(terms) {
+            // Writing the term in any case is quicker than a branch on whether it is new.
+            new[end] = term;
+            end += usize::from(is_new);
+        }
+        self.terms.extend_from_slice(&new[..end]);
     }
 
     /// Counts the parts of a word that is new or an identifier, and returns the word's own terms.
     #[cold]
-    fn add_parts(&mut self, hash: u64, word: &Word<'_>, weight: u16) -> Known {
+    fn add_parts(&mut self, word: &Met<'_>, weight: u16) -> Known {
+        let hash = word.hash;
         let (known, parts) =
             self.memory.identifiers.remove(&hash).unwrap_or_else(|| self.learn(word));
-        parts.iter().for_each(|&part| self.count(part, weight));
+        self.count(&parts, weight);
         if parts.is_empty() {
             self.memory.known.insert(hash, known);
         } else {
@@ -192,14 +218,15 @@ impl Pass<'_> {
         known
     }
 
-    fn learn(&self, word: &Word<'_>) -> (Known, Vec<Term>) {
-        let term = match word.shape {
-            Shape::Word => self.term_of(word.text),
-            _ => self.term_of_label(&Label::characters(word.text)),
+    fn learn(&self, word: &Met<'_>) -> (Known, Vec<Term>) {
+        let known = match word.shape {
+            Shape::Word => self.terms_of(word.text),
+            _ => {
+                let term = self.term_of_label(&Label::characters(word.text));
+                Known { term, stem: term }
+            }
         };
-        let stem = self.vocabulary.read().stem_of(term);
-        let parts = parts(word.text).into_iter().map(|part| self.term_of(part));
-        (Known { term, stem }, parts.collect())
+        (known, parts(word.text).into_iter().map(|part| self.terms_of(part).term).collect())
     }
 
     fn term_of_label(&self, label: &Label) -> Term {
@@ -207,13 +234,18 @@ impl Pass<'_> {
         known.unwrap_or_else(|| self.vocabulary.write().add_label(label))
     }
 
-    fn term_of(&self, word: &str) -> Term {
+    fn terms_of(&self, word: &str) -> Known {
         let spelling = Spelling::of(word);
-        let known = self.vocabulary.read().words.get(&spelling.key());
-        known.unwrap_or_else(|| {
-            // Stemming is slow, so it is done before the lock is taken.
-            let stem = spelling.stem();
-            self.vocabulary.write().add_word(&spelling, &stem)
-        })
+        let with_stem = |all: &Vocabulary, term| Known { term, stem: all.stem_of(term) };
+        let all = self.vocabulary.read();
+        if let Some(term) = all.words.get(&spelling.key()) {
+            return with_stem(&all, term);
+        }
+        drop(all);
+        // Stemming is slow, so it is done before the lock is taken.
+        let stem = spelling.stem();
+        let mut all = self.vocabulary.write();
+        let term = all.add_word(&spelling, &stem);
+        with_stem(&all, term)
     }
 }

@@ -1,7 +1,9 @@
 //! The forms under which a word is found.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
@@ -13,8 +15,8 @@ const STOP_WORDS: &str = "\
     where which who whom why will with would you your";
 
 pub(crate) fn is_stop_word(word: &str) -> bool {
-    static LIST: LazyLock<Vec<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
-    LIST.iter().any(|stop| stop.eq_ignore_ascii_case(word))
+    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
+    ALL.contains(&*word.to_ascii_lowercase())
 }
 
 /// A word as it is spelled, in lower case.
@@ -42,10 +44,10 @@ impl Spelling {
     }
 
     /// Its key in the dictionary of words, where marked forms sort right after the plain one.
-    pub fn key(&self) -> String {
+    pub fn key(&self) -> Cow<'_, str> {
         match &self.marked {
-            Some(marked) => format!("{}\0{marked}", self.plain),
-            None => self.plain.clone(),
+            Some(marked) => format!("{}\0{marked}", self.plain).into(),
+            None => Cow::Borrowed(&self.plain),
         }
     }
 

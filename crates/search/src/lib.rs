@@ -41,4 +41,4 @@ pub use query::Query;
 pub use rank::{Hit, Ranking};
 pub use snapshot::{Snapshot, SnapshotError};
 pub use substitutes::Substitution;
-pub use titles::is_similar_title;
+pub use titles::{letters, similar_to_title};

@@ -7,7 +7,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::chunk::has_inner_capital;
+use crate::chunk::first_chunk;
 use crate::forms::Spelling;
 use crate::query::Query;
 use crate::words::{Shape, Word, for_each_word, parts};
@@ -40,29 +40,47 @@ pub struct Matcher {
     beginnings: Beginnings,
 }
 
-/// The first two letters of some stems, as a table of bits. It rules out most words before they
+/// The first three letters of some stems, as a table of bits. It rules out most words before they
 /// are stemmed.
-#[derive(Debug, Clone, Default)]
-struct Beginnings([u32; 32]);
+#[derive(Debug, Clone)]
+struct Beginnings(Box<[[u32; 32]; 32]>);
+
+impl Default for Beginnings {
+    fn default() -> Self {
+        Self(Box::new([[0; 32]; 32]))
+    }
+}
 
 impl Beginnings {
-    /// It is the same in both letter cases. `y` counts as `i`, since the stem of `dying` is `die`.
+    /// It is the same in both letter cases.
     fn place(byte: u8) -> usize {
-        usize::from(if byte | 0x20 == b'y' { b'i' } else { byte }) % 32
+        usize::from(byte % 32)
     }
 
+    /// The places of what a word may have where its stem has `byte`. The stem of `dying` is `die`.
+    fn places(byte: u8) -> impl Iterator<Item = usize> {
+        [Some(byte), (byte == b'i').then_some(b'y')].into_iter().flatten().map(Self::place)
+    }
+
+    /// A stem's last two letters need not be those of its words.
     fn add(&mut self, stem: &str) {
-        match *stem.as_bytes() {
-            [] => {}
-            [only] => self.0[Self::place(only)] = u32::MAX,
-            [first, second, ..] => self.0[Self::place(first)] |= 1 << Self::place(second),
+        let (first, second, thirds) = match *stem.as_bytes() {
+            [] => return,
+            [only] => return Self::places(only).for_each(|only| self.0[only] = [u32::MAX; 32]),
+            [first, second, third, _, _, ..] => (first, second, 1 << Self::place(third)),
+            [first, second, ..] => (first, second, u32::MAX),
+        };
+        for first in Self::places(first) {
+            Self::places(second).for_each(|second| self.0[first][second] |= thirds);
         }
     }
 
-    #[inline]
-    fn may_begin(&self, word: &str) -> bool {
-        let [first, second] = [0, 1].map(|at| word.as_bytes().get(at).copied().unwrap_or_default());
-        !(first | second).is_ascii() || self.0[Self::place(first)] >> Self::place(second) & 1 == 1
+    /// `text` starts with the word, and may go on beyond it.
+    #[inline(always)]
+    fn may_begin(&self, text: &[u8]) -> bool {
+        let [first, second, third] = first_chunk(text);
+        let thirds = self.0[Self::place(first)][Self::place(second)];
+        !(first | second | third).is_ascii() || thirds >> Self::place(third) & 1 == 1
     }
 }
 
@@ -106,13 +124,15 @@ impl Matcher {
             })
         };
         let (mut found, mut in_order) = (Vec::new(), Vec::new());
-        let mut look_at = |Word { text, span, shape }: Word<'_>, may_have_parts: bool| {
+        let mut look_at = |Word { text, span, shape, has_inner_capital }: Word<'_>| {
             if !self.phrases.is_empty() && shape != Shape::Pair {
                 in_order.push((stem_of(text, shape), span.clone()));
             }
-            let parts = if may_have_parts { parts(text) } else { Vec::new() };
-            let mut pieces =
-                [text].into_iter().chain(parts).filter(|piece| self.beginnings.may_begin(piece));
+            let parts = if has_inner_capital { parts(text) } else { Vec::new() };
+            let mut pieces = [text]
+                .into_iter()
+                .chain(parts)
+                .filter(|piece| self.beginnings.may_begin(piece.as_bytes()));
             if let Some(&(part, weight)) =
                 pieces.find_map(|piece| self.stems.get(&stem_of(piece, shape)))
             {
@@ -123,13 +143,11 @@ impl Matcher {
             whole,
             #[inline(always)]
             |word| {
-                let bytes = &whole.as_bytes()[word.span.start..];
-                let may_have_parts = has_inner_capital(bytes, word.text.len());
-                if may_have_parts
-                    || self.beginnings.may_begin(word.text)
+                if word.has_inner_capital
+                    || self.beginnings.may_begin(&whole.as_bytes()[word.span.start..])
                     || !self.phrases.is_empty()
                 {
-                    look_at(word, may_have_parts);
+                    look_at(word);
                 }
             },
         );
@@ -145,5 +163,25 @@ impl Matcher {
         }
         found.sort_by_key(|found| found.span.start);
         found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_word_is_ruled_out_by_its_own_stem() {
+        let starts =
+            ["", "a", "y", "d", "sk", "fl", "by", "ab", "tid", "rel", "hop", "sens", "Use"];
+        let endings = "y ies ied ying yed ing ed ily ility ibility ational ization iness ly ely s e \
+            encies ancy ousli fulness alism icate ative ping";
+        for start in starts {
+            for word in endings.split(' ').map(|ending| format!("{start}{ending}")) {
+                let mut beginnings = Beginnings::default();
+                beginnings.add(&Spelling::of(&word).stem());
+                assert!(beginnings.may_begin(word.as_bytes()), "{word}");
+            }
+        }
     }
 }

@@ -11,6 +11,7 @@ use crate::varint::{self, Numbers};
 const FIRST_BYTES: usize = 32;
 /// Up to this many pages are not worth sorting by term.
 const FEW_PAGES: usize = 16;
+const BUFFER_BYTES: usize = 128;
 const COUNT_BITS: u32 = 2;
 const LARGEST_SMALL_COUNT: u32 = (1 << COUNT_BITS) - 1;
 
@@ -30,24 +31,32 @@ pub(crate) struct List {
 impl List {
     /// These lists as one, in which each slot has its new number. Those without one are left out.
     pub fn renumbered(lists: &[&[u8]], new_slots: &[Option<Slot>]) -> Self {
-        let length = lists.iter().map(|list| list.len()).sum();
-        let mut all = Self { bytes: Vec::with_capacity(length), last: 0 };
-        for (slot, count) in lists.iter().flat_map(|list| decode(list)) {
-            if let Some(slot) = new_slots[slot as usize] {
-                all.push(slot, count);
-            }
-        }
+        let mut all = Self::default();
+        let pages = lists.iter().flat_map(|list| decode(list));
+        let kept = pages.filter_map(|(slot, count)| Some((new_slots[slot as usize]?, count)));
+        all.bytes.reserve(lists.iter().map(|list| list.len()).sum());
+        all.extend(kept);
         all
     }
 
+    /// Each page comes with its count. They go through a buffer, which is quicker than growing the
+    /// list for each.
     #[inline]
-    fn push(&mut self, slot: Slot, count: u32) {
-        let step = slot - std::mem::replace(&mut self.last, slot);
-        let small_count = if count <= LARGEST_SMALL_COUNT { count } else { 0 };
-        varint::push(&mut self.bytes, step << COUNT_BITS | small_count);
-        if small_count == 0 {
-            varint::push(&mut self.bytes, count);
-        }
+    fn extend(&mut self, pages: impl IntoIterator<Item = (Slot, u32)>) {
+        let (mut buffer, mut end, mut last) = ([0; BUFFER_BYTES], 0, self.last);
+        pages.into_iter().for_each(|(slot, count)| {
+            if end + 2 * varint::ROOM > BUFFER_BYTES {
+                self.bytes.extend_from_slice(&buffer[..std::mem::take(&mut end)]);
+            }
+            let step = slot - std::mem::replace(&mut last, slot);
+            let small_count = if count <= LARGEST_SMALL_COUNT { count } else { 0 };
+            end += varint::write(&mut buffer[end..], step << COUNT_BITS | small_count);
+            if small_count == 0 {
+                end += varint::write(&mut buffer[end..], count);
+            }
+        });
+        self.bytes.extend_from_slice(&buffer[..end]);
+        self.last = last;
     }
 }
 
@@ -74,7 +83,9 @@ impl Postings {
         }
         if pages.len() <= FEW_PAGES {
             for (slot, counts) in (first..).zip(pages) {
-                counts.iter().for_each(|&(term, count)| self.list_mut(term).push(slot, count));
+                counts
+                    .iter()
+                    .for_each(|&(term, count)| self.list_mut(term).extend([(slot, count)]));
             }
             return;
         }
@@ -96,8 +107,7 @@ impl Postings {
         for (term, end) in (0..).map(Term).zip(places) {
             let own = &sorted[std::mem::replace(&mut start, end) as usize..end as usize];
             if !own.is_empty() {
-                let list = self.list_mut(term);
-                own.iter().for_each(|&(slot, count)| list.push(slot, count));
+                self.list_mut(term).extend(own.iter().copied());
             }
         }
     }

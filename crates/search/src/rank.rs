@@ -1,7 +1,6 @@
 //! BM25 over weighted fields, and a bonus for words that stand close together.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -30,6 +29,8 @@ const SYLLABLE_CLOSENESS: f32 = 0.6;
 const CLOSELY_READ: usize = 30;
 /// The words of a longer query are no one expression, so only its first ones count for that.
 const MOST_CLOSE_WORDS: usize = 32;
+/// A processor finds the highest of a run of this many scores in a few steps.
+const SCORES_AT_ONCE: usize = 32;
 
 #[derive(Debug, Clone)]
 pub struct Hit<P> {
@@ -58,7 +59,7 @@ impl<P: Indexed> Index<P> {
         let vocabulary = self.analyser.vocabulary.read();
         let plan = Planner::plan(query, &vocabulary, self.texts(), self.len(), &is_searched);
         let mut scorer = Scorer::new(self.texts(), self.len(), self.roster.total_length);
-        let scores = scorer.scores(&plan);
+        let scores = scorer.scores(&vocabulary, &plan);
         let mut best = self.best(&scores, limit.max(CLOSELY_READ), query.is_blank, &is_searched);
         let closely_read = best.len().min(CLOSELY_READ);
         scorer.add_closeness(&vocabulary, &plan, limit, &mut best[..closely_read]);
@@ -85,21 +86,22 @@ impl<P: Indexed> Index<P> {
         is_searched: &dyn Fn(Slot) -> bool,
     ) -> Vec<(Slot, f32)> {
         // Scores are never negative, so their bits sort as they do.
-        let mut worst_first: BinaryHeap<Reverse<u32>> = BinaryHeap::new();
-        let mut least = if takes_zero { 0.0 } else { f32::MIN_POSITIVE };
-        let mut best = Vec::new();
-        for (slot, &score) in (0..).zip(scores) {
-            if score < least || !is_searched(slot) {
-                continue;
-            }
-            best.push((slot, score));
-            worst_first.push(Reverse(score.to_bits()));
-            if worst_first.len() > limit {
-                worst_first.pop();
-                least = worst_first.peek().map_or(least, |worst| f32::from_bits(worst.0));
-            }
-        }
-        best.retain(|(_, score)| *score >= least);
+        let runs = scores.chunks(SCORES_AT_ONCE);
+        let highest =
+            runs.clone().map(|run| run.iter().map(|score| score.to_bits()).fold(0, u32::max));
+        let highest: Vec<u32> = highest.collect();
+        let from = |least: u32| -> Vec<(Slot, f32)> {
+            let runs = (0..).step_by(SCORES_AT_ONCE).zip(runs.clone()).zip(&highest);
+            let good_runs = runs.filter(|(_, highest)| **highest >= least);
+            let pages = good_runs.flat_map(|((first, run), _)| (first..).zip(run.iter().copied()));
+            pages.filter(|&(slot, score)| score.to_bits() >= least && is_searched(slot)).collect()
+        };
+        // If `limit` runs reach a score, then so do that many pages, unless some are not searched.
+        let any = u32::from(!takes_zero);
+        let high = (limit < highest.len())
+            .then(|| *highest.clone().select_nth_unstable_by_key(limit, |bits| Reverse(*bits)).1);
+        let enough = high.filter(|high| *high > any).map(from).filter(|best| best.len() >= limit);
+        let mut best = enough.unwrap_or_else(|| from(any));
         let order = |a: &_, b: &_| self.order(a, b);
         if best.len() > limit {
             best.select_nth_unstable_by(limit, order);
@@ -110,25 +112,37 @@ impl<P: Indexed> Index<P> {
     }
 }
 
+/// The stems of the words that earn more where they stand close together.
+fn close_words(plan: &Plan) -> &[Term] {
+    &plan.stems[..plan.stems.len().min(MOST_CLOSE_WORDS)]
+}
+
+/// The bit for a position among those. The words of a long query share them.
+fn word_bit(position: usize) -> u8 {
+    1 << (position % u8::BITS as usize)
+}
+
 struct Scorer<'a> {
     texts: Texts<'a>,
     pages: f32,
     /// What each word of a page adds to the count that earns half of a term's weight.
     per_word: f32,
-    /// By slot. All are zero between clauses.
+    /// By slot, once a clause has had several terms. All are zero between clauses.
     counts: Vec<f32>,
     /// Room for the slots whose counts are not zero, and for one more.
     touched: Vec<Slot>,
+    /// By slot, the [`word_bit`] of each word of the query that the page may have.
+    words_held: Vec<u8>,
     /// How many pages hold each of the terms that have been scored.
     pages_holding: HashMap<Term, usize>,
 }
 
 impl<'a> Scorer<'a> {
     fn new(texts: Texts<'a>, pages: usize, total_length: u64) -> Self {
-        let (pages, counts) = (pages as f32, vec![0.0; texts.lengths.len()]);
+        let pages = pages as f32;
         let per_word = K1 * B * pages / total_length.max(1) as f32;
-        let touched = vec![0; counts.len() + 1];
-        Self { texts, pages, per_word, counts, touched, pages_holding: HashMap::default() }
+        let (counts, touched, words_held, pages_holding) = Default::default();
+        Self { texts, pages, per_word, counts, touched, words_held, pages_holding }
     }
 
     /// The most that a term can earn if this many pages hold it.
@@ -144,11 +158,20 @@ impl<'a> Scorer<'a> {
     }
 
     /// By slot.
-    fn scores(&mut self, plan: &Plan) -> Vec<f32> {
-        let mut scores = vec![0.0; self.counts.len()];
+    fn scores(&mut self, vocabulary: &Vocabulary, plan: &Plan) -> Vec<f32> {
+        let slots = self.texts.lengths.len();
+        let (mut scores, mut words_held) = (vec![0.0; slots], vec![0; slots]);
         for clause in &plan.clauses {
-            self.score(clause, |slot, score| scores[slot as usize] += score);
+            let is_of =
+                |stem: Term| clause.terms.iter().any(|(term, _)| vocabulary.stem_of(*term) == stem);
+            let words = close_words(plan).iter().enumerate().filter(|(_, stem)| is_of(**stem));
+            let bits = words.fold(0, |bits, (position, _)| bits | word_bit(position));
+            self.score(clause, |slot, score| {
+                scores[slot as usize] += score;
+                words_held[slot as usize] |= bits;
+            });
         }
+        self.words_held = words_held;
         for &tag in &plan.tags {
             self.texts.holding(tag).for_each(|(slot, _)| scores[slot as usize] += TAG_SCORE);
         }
@@ -156,8 +179,26 @@ impl<'a> Scorer<'a> {
         scores
     }
 
+    /// No more pages than this match the clause.
+    fn commonness(&self, clause: &Clause) -> usize {
+        clause.terms.iter().map(|&(term, _)| self.texts.commonness(term)).sum()
+    }
+
     /// Returns the most that the clause can earn.
     fn score(&mut self, clause: &Clause, mut found: impl FnMut(Slot, f32)) -> f32 {
+        // One term needs no adding up.
+        if let [(term, share)] = clause.terms[..] {
+            let mut pages = Vec::with_capacity(self.commonness(clause));
+            self.texts.holding(term).for_each(|page| pages.push(page));
+            self.pages_holding.insert(term, pages.len());
+            let weight = clause.weight * self.rarity(pages.len());
+            for (slot, count) in pages {
+                found(slot, weight * self.saturated(slot, share * count as f32));
+            }
+            return weight;
+        }
+        self.counts.resize(self.texts.lengths.len(), 0.0);
+        self.touched.resize(self.counts.len() + 1, 0);
         let (counts, touched, mut in_use) = (&mut self.counts[..], &mut self.touched[..], 0);
         for &(term, share) in &clause.terms {
             let mut pages = 0;
@@ -195,10 +236,8 @@ impl<'a> Scorer<'a> {
     /// Each with how often it has the phrase. Only the pages that hold its rarest word are read.
     fn pages_with_phrase(&mut self, phrase: &PlannedPhrase) -> Vec<(Slot, u32)> {
         let texts = self.texts;
-        let commonness = |clause: &&Clause| -> usize {
-            clause.terms.iter().map(|&(term, _)| texts.commonness(term)).sum()
-        };
-        let Some(rarest) = phrase.clauses.iter().min_by_key(commonness) else { return Vec::new() };
+        let rarest = phrase.clauses.iter().min_by_key(|clause| self.commonness(clause));
+        let Some(rarest) = rarest else { return Vec::new() };
         let (finder, mut found) = (PhraseFinder::new(&phrase.stems), Vec::new());
         self.score(rarest, |slot, _| {
             let count = finder.count_in(texts.kept_sequence(slot));
@@ -207,7 +246,8 @@ impl<'a> Scorer<'a> {
         found
     }
 
-    /// `pages` come best first. Those that cannot get among the first `limit` are not read.
+    /// `pages` come best first. Those that have no two neighbouring words of the query, or cannot get
+    /// among the first `limit`, are not read.
     fn add_closeness(
         &self,
         vocabulary: &Vocabulary,
@@ -215,7 +255,7 @@ impl<'a> Scorer<'a> {
         limit: usize,
         pages: &mut [(Slot, f32)],
     ) {
-        let stems = &plan.stems[..plan.stems.len().min(MOST_CLOSE_WORDS)];
+        let stems = close_words(plan);
         let weight = if plan.has_syllables { SYLLABLE_CLOSENESS } else { CLOSENESS };
         if stems.len() < 2 {
             return;
@@ -230,17 +270,19 @@ impl<'a> Scorer<'a> {
         let finders: Vec<PhraseFinder> =
             stems.iter().map(|&stem| PhraseFinder::new(&[stem])).collect();
         let most_earned: Vec<f32> = rarities.windows(2).map(|pair| pair[0].min(pair[1])).collect();
-        let most = weight * most_earned.iter().sum::<f32>();
         let mut first_scores = Vec::new();
         for (slot, score) in pages {
+            let has = |position| self.words_held[*slot as usize] & word_bit(position) != 0;
+            let pairs = most_earned.iter().enumerate().filter(|(at, _)| has(*at) && has(at + 1));
+            let most = weight * pairs.map(|(_, most)| most).sum::<f32>();
             let last = limit.checked_sub(1).and_then(|at| first_scores.get(at));
-            if last.is_some_and(|last| *score + most < *last) {
-                return;
+            if most > 0.0 && last.is_none_or(|last| *score + most >= *last) {
+                let counts =
+                    self.texts.with_sequence(*slot, |sequence| closeness(sequence, &finders));
+                let pairs = counts.into_iter().zip(&most_earned);
+                let earned = pairs.map(|(count, most)| most * self.saturated(*slot, count));
+                *score += weight * earned.sum::<f32>();
             }
-            let counts = self.texts.with_sequence(*slot, |sequence| closeness(sequence, &finders));
-            let pairs = counts.into_iter().zip(&most_earned);
-            let earned = pairs.map(|(count, most)| most * self.saturated(*slot, count));
-            *score += weight * earned.sum::<f32>();
             first_scores.insert(first_scores.partition_point(|other| other > score), *score);
         }
     }

@@ -34,6 +34,9 @@ pub(crate) struct Table {
 pub(crate) struct Records {
     file: Arc<ChunkReader>,
     table: Table,
+    /// The block of every [`BLOCK_RECORDS`]th record. A search of the whole table would wait for
+    /// memory at each step.
+    signposts: Vec<u32>,
     /// By block. The list is made when the first one is kept.
     kept: OnceLock<Box<[KeptBlock]>>,
 }
@@ -42,7 +45,13 @@ type KeptBlock = OnceLock<Box<[u8]>>;
 
 impl Records {
     pub fn new(file: &Arc<ChunkReader>, table: Table) -> Self {
-        Self { file: Arc::clone(file), table, kept: OnceLock::new() }
+        let mut signposts = Vec::new();
+        for (at, block) in (0..).zip(&table.blocks) {
+            if signposts.len() < block.end.div_ceil(BLOCK_RECORDS) as usize {
+                signposts.push(at);
+            }
+        }
+        Self { file: Arc::clone(file), table, signposts, kept: OnceLock::new() }
     }
 
     pub fn count(&self) -> usize {
@@ -70,7 +79,10 @@ impl Records {
     }
 
     fn block_of(&self, number: u32) -> usize {
-        self.table.blocks.partition_point(|block| block.end <= number)
+        let blocks = &self.table.blocks;
+        let signpost = self.signposts.get((number / BLOCK_RECORDS) as usize);
+        let from = signpost.map_or(blocks.len(), |&at| at as usize);
+        from + blocks[from..].iter().take_while(|block| block.end <= number).count()
     }
 
     fn before(&self, at: usize) -> Block {

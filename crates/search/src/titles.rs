@@ -12,17 +12,27 @@ pub(crate) fn title_labels(title: &str) -> Vec<Label> {
     let mut stems: Vec<String> = telling.map(|word| Spelling::of(word.text).stem()).collect();
     stems.sort_unstable();
     stems.dedup();
-    let letters = title.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    stems.push(format!("={letters}"));
+    stems.push(["=", &letters(title)].concat());
     stems.iter().map(|stem| Label::in_title(stem)).collect()
 }
 
-/// Whether two titles have the same letters, or share at least half of their words.
-pub fn is_similar_title(one: &str, other: &str) -> bool {
-    let (mut one, mut other) = (title_labels(one), title_labels(other));
-    if one.pop() == other.pop() {
-        return true;
+/// The letters and digits of a title, in lower case.
+pub fn letters(title: &str) -> String {
+    let mut letters = title.to_lowercase();
+    letters.retain(char::is_alphanumeric);
+    letters
+}
+
+/// A test for the titles that have the same letters as `title`, or share at least half of their words.
+pub fn similar_to_title(title: &str) -> impl Fn(&str) -> bool {
+    let mut words = title_labels(title);
+    let all_letters = words.pop();
+    move |other| {
+        let mut other = title_labels(other);
+        if other.pop() == all_letters {
+            return true;
+        }
+        let shared = words.iter().filter(|label| other.contains(label)).count();
+        shared > 0 && 4 * shared >= words.len() + other.len()
     }
-    let shared = one.iter().filter(|label| other.contains(label)).count();
-    shared > 0 && 4 * shared >= one.len() + other.len()
 }

@@ -1,14 +1,25 @@
 //! Numbers in seven bits a byte. The high bit is set in every byte of a number but its last.
 
-/// The lengths of numbers follow no pattern, so this is written without a branch on them.
-#[inline]
-pub(crate) fn push(bytes: &mut Vec<u8>, number: u32) {
+/// The room that [`write`] needs.
+pub(crate) const ROOM: usize = 8;
+
+/// Writes at the start of `buffer`, and returns how many of its bytes count. The lengths of numbers
+/// follow no pattern, so this has no branch on them.
+#[inline(always)]
+pub(crate) fn write(buffer: &mut [u8], number: u32) -> usize {
     let length = (number | 1).ilog2() as usize / 7 + 1;
     let group = |at: u32| u64::from((number >> (7 * at)) & 0x7f) << (8 * at);
     let high_bits = 0x8080_8080 >> (8 * (5 - length));
     let encoded = group(0) | group(1) | group(2) | group(3) | group(4) | high_bits;
-    let end = bytes.len() + length;
-    bytes.extend_from_slice(&encoded.to_le_bytes());
+    buffer[..ROOM].copy_from_slice(&encoded.to_le_bytes());
+    length
+}
+
+#[inline]
+pub(crate) fn push(bytes: &mut Vec<u8>, number: u32) {
+    let mut buffer = [0; ROOM];
+    let end = bytes.len() + write(&mut buffer, number);
+    bytes.extend_from_slice(&buffer);
     bytes.truncate(end);
 }
 

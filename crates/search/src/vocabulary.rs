@@ -15,11 +15,11 @@ impl Label {
     }
 
     pub fn tag(tag: &str) -> Self {
-        Self(format!("#{}", Spelling::of(tag.trim()).exact()))
+        Self(["#", Spelling::of(tag.trim()).exact()].concat())
     }
 
     pub fn in_title(stem: &str) -> Self {
-        Self(format!("={stem}"))
+        Self(["=", stem].concat())
     }
 }
 

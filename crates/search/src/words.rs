@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::chunk::ascii_word_length;
+use crate::chunk::Block;
 
 /// Longer runs of letters are data, not words; only their start counts.
 const WORD_BYTES: usize = 128;
@@ -26,6 +26,8 @@ pub(crate) struct Word<'a> {
     pub text: &'a str,
     pub span: Range<usize>,
     pub shape: Shape,
+    /// Whether an ASCII capital follows its first byte, as in an identifier.
+    pub has_inner_capital: bool,
 }
 
 impl<'a> Word<'a> {
@@ -36,7 +38,7 @@ impl<'a> Word<'a> {
         } else {
             span.end
         };
-        Self { text: &whole[span.start..end], span, shape }
+        Self { text: &whole[span.start..end], span, shape, has_inner_capital: false }
     }
 }
 
@@ -47,36 +49,52 @@ pub(crate) fn for_each_word<'a>(text: &'a str, mut found: impl FnMut(Word<'a>)) 
     while let Some(&byte) = bytes.get(at) {
         let start = at;
         if byte.is_ascii() {
-            last_character = None;
-            at += ascii_word_length(&bytes[at..]);
-            if at == start {
-                at += 1;
-                continue;
-            }
-        } else {
-            let first = char_at(text, at);
-            at += first.len_utf8();
-            if is_unspaced(first) {
-                at += run_length(&text[at..], |c| is_combining_mark(c) || matches!(c, 'ﾞ' | 'ﾟ'));
-                found(Word::new(text, start..at, Shape::Character));
-                if let Some(previous) = last_character.replace(start) {
-                    found(Word::new(text, previous..at, Shape::Pair));
-                }
-                continue;
-            }
-            last_character = None;
-            if !first.is_alphanumeric() {
-                continue;
-            }
-            at += ascii_word_length(&bytes[at..]);
+            at = ascii_words(text, start, &mut found);
         }
-        // Most words end at a space, and then nothing else needs a look.
-        let is_spaced = bytes.get(at) == Some(&b' ');
-        if !is_spaced {
+        if at > start {
+            last_character = None;
+            continue;
+        }
+        let first = char_at(text, at);
+        at += first.len_utf8();
+        if is_unspaced(first) {
+            at += run_length(&text[at..], |c| is_combining_mark(c) || matches!(c, 'ﾞ' | 'ﾟ'));
+            found(Word::new(text, start..at, Shape::Character));
+            if let Some(previous) = last_character.replace(start) {
+                found(Word::new(text, previous..at, Shape::Pair));
+            }
+            continue;
+        }
+        last_character = None;
+        if first.is_alphanumeric() {
+            at += bytes[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
             at = word_end(text, start..at);
+            let word = Word::new(text, start..at, Shape::Word);
+            let has_inner_capital = word.text.bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
+            found(Word { has_inner_capital, ..word });
+            at += usize::from(bytes.get(at) == Some(&b' '));
         }
-        found(Word::new(text, start..at, Shape::Word));
-        at += usize::from(is_spaced);
+    }
+}
+
+/// The quick way through the next [`Block`]. It stops before any word that may go on with a sign, in
+/// another alphabet or in the next block, and returns how far it has come.
+#[inline(always)]
+fn ascii_words<'a>(text: &'a str, from: usize, found: &mut impl FnMut(Word<'a>)) -> usize {
+    let bytes = &text.as_bytes()[from..];
+    let Block { ascii_letters_and_digits: inside, ascii_capitals, beyond_ascii } =
+        Block::starting(bytes);
+    let stop = beyond_ascii.trailing_zeros() as usize;
+    let (mut starts, mut ends) = (inside & !(inside << 1), !inside & (inside << 1));
+    loop {
+        let (start, end) = (starts.trailing_zeros() as usize, ends.trailing_zeros() as usize);
+        if end >= stop || matches!(bytes.get(end), Some(b'+' | b'#')) {
+            return from + start.min(stop);
+        }
+        let has_inner_capital =
+            start + 1 + ((ascii_capitals >> start >> 1).trailing_zeros() as usize) < end;
+        found(Word { has_inner_capital, ..Word::new(text, from + start..from + end, Shape::Word) });
+        (starts, ends) = (starts & (starts - 1), ends & (ends - 1));
     }
 }
 
@@ -140,4 +158,26 @@ fn is_unspaced(c: char) -> bool {
 pub(crate) fn composed(text: &str) -> std::borrow::Cow<'_, str> {
     let has_jamo = !text.is_ascii() && text.contains(|c| ('\u{1100}'..='\u{11ff}').contains(&c));
     if has_jamo { text.nfc().collect::<String>().into() } else { text.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_the_same_wherever_a_block_ends() {
+        let long = "x".repeat(70);
+        let text = format!("C++ or C#, a_b 42 naïve été+x {long} 設定 ok設 定 end");
+        let expected = [
+            "C++", "or", "C#", "a", "b", "42", "naïve", "été", "x", &long, "設", "定", "設定",
+            "ok", "設", "定", "end",
+        ];
+        for lead in 0..130 {
+            let shifted = ".".repeat(lead) + &text;
+            assert_eq!(Vec::from_iter(words(&shifted).iter().map(|word| word.text)), expected);
+            let shifted = ".".repeat(lead) + "Aa aA a Bé éB";
+            let inner = words(&shifted).into_iter().filter(|word| word.has_inner_capital);
+            assert_eq!(Vec::from_iter(inner.map(|word| word.text)), ["aA", "éB"]);
+        }
+    }
 }

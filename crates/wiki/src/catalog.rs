@@ -4,6 +4,7 @@ mod analyse;
 pub(crate) mod cache;
 pub(crate) mod pages;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
@@ -184,10 +185,10 @@ impl Catalog {
     }
 
     /// The text of a page that [`Catalog::pages`] has just shown. `None` if it is gone.
-    pub(crate) fn text_with_sections(
+    pub(crate) fn text_with_sections<'a>(
         &self,
-        entry: &IndexedPage,
-    ) -> Result<Option<(String, SectionMap)>> {
+        entry: &'a IndexedPage,
+    ) -> Result<Option<(String, Cow<'a, SectionMap>)>> {
         let listed = Listed { id: entry.id.clone(), plain_file: Some(entry.path.clone()) };
         let (stamp, syntax, text) = match self.feed.load_listed(&listed)? {
             Loaded::Gone => return Ok(None),
@@ -196,8 +197,9 @@ impl Catalog {
         };
         let is_same =
             stamp != Stamp::UNKNOWN && under_rules(stamp, self.rules.fingerprint()) == entry.stamp;
-        let known = entry.sections.as_ref().filter(|map| is_same && map.fits(&text)).cloned();
-        let map = known.unwrap_or_else(|| SectionMap::of(&Outline::parse(&*text, syntax)));
+        let known = entry.sections.as_ref().filter(|map| is_same && map.fits(&text));
+        let parsed = || Cow::Owned(SectionMap::of(&Outline::parse(&*text, syntax)));
+        let map = known.map_or_else(parsed, Cow::Borrowed);
         Ok(Some((text, map)))
     }
 

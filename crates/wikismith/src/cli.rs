@@ -65,11 +65,17 @@ struct Global {
 }
 
 #[derive(Debug, Subcommand)]
-enum Command {
+enum Servers {
     /// Serve MCP on standard input and output, or over HTTP
     Serve(Box<serve::Serve>),
     /// Serve a web page for seeing, approving and undoing changes, and print its address
     Review(review::Review),
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Servers(Servers),
     #[command(flatten)]
     Pages(Box<commands::Command>),
     #[command(flatten)]
@@ -143,6 +149,7 @@ fn named_command() -> Option<clap::Command> {
         among::<checks::Command>,
         among::<jobs::Command>,
         among::<commands::Command>,
+        among::<Servers>,
         among::<Command>,
     ];
     std::env::args_os().find_map(|word| groups.iter().find_map(|among| among(word.to_str()?)))
@@ -306,8 +313,12 @@ fn run(cli: Cli, given: &ArgMatches) -> Result<ExitCode> {
         Command::Man => done(print(&manual::man_page(&COMMAND_LINE)?)),
         Command::Tools => done(print(&json::reference())),
         Command::Flavours => done(print(&wikismith_registry::flavour_reference())),
-        Command::Serve(serve) => done(with_app(for_server(settings()?), |app| serve.run(app))),
-        Command::Review(review) => done(with_app(for_server(settings()?), |app| review.run(app))),
+        Command::Servers(Servers::Serve(serve)) => {
+            done(with_app(for_server(settings()?), |app| serve.run(app)))
+        }
+        Command::Servers(Servers::Review(review)) => {
+            done(with_app(for_server(settings()?), |app| review.run(app)))
+        }
         Command::Jobs(command) => {
             let mut settings = settings()?;
             let author = settings.author.take_if(|_| command.picks_by_author());

@@ -46,8 +46,9 @@ impl Block {
         };
         let start = next_line(page, 0);
         let starts = std::iter::successors(Some(start), |&at| Some(next_line(page, at)));
-        let fence =
-            starts.take_while(|&at| at < page.len()).find(|&at| closers.contains(&line(at)))?;
+        let is_fence =
+            |&at: &usize| page[at..].starts_with(['-', '.', '+']) && closers.contains(&line(at));
+        let fence = starts.take_while(|&at| at < page.len()).find(is_fence)?;
         let block = Self { format, lines: start..fence, end: next_line(page, fence) };
         (format == Format::Toml || !is_prose(&page[start..fence])).then_some(block)
     }

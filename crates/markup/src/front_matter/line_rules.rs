@@ -7,7 +7,8 @@ use super::fields::Fields;
 pub(super) fn read_exact(lines: &str) -> Option<Fields> {
     let mut fields = Fields::default();
     for line in lines.lines() {
-        let (key, value) = line.split_once(": ")?;
+        let colon = line.as_bytes().windows(2).position(|pair| pair == b": ")?;
+        let (key, value) = (&line[..colon], &line[colon + 2..]);
         if !is_bare(key) || fields.get(key).is_some() {
             return None;
         }
@@ -26,7 +27,7 @@ pub(super) fn is_bare(value: &str) -> bool {
     let is_edge = |c: char| c.is_ascii_alphanumeric();
     value.starts_with(is_edge)
         && value.ends_with(is_edge)
-        && value.chars().all(|c| is_edge(c) || "-_.:".contains(c))
+        && value.chars().all(|c| is_edge(c) || matches!(c, '-' | '_' | '.' | ':'))
         && !value.eq_ignore_ascii_case("null")
 }
 
@@ -89,6 +90,9 @@ pub(super) fn quote(text: &str) -> String {
 
 /// Removes the escapes in one pass, so that `\\n` is a backslash and an `n`.
 fn unescape(text: &str) -> String {
+    if !text.contains('\\') {
+        return text.to_owned();
+    }
     let mut plain = String::with_capacity(text.len());
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {

@@ -71,7 +71,7 @@ impl Metadata {
 
     /// Each key as the page spells it, with its values, in the page's order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &[String])> {
-        let fields = self.fields.in_page_order().into_iter();
+        let fields = self.fields.in_page_order().iter();
         fields.map(|field| (field.key.as_str(), field.values.as_slice()))
     }
 }

@@ -1,6 +1,6 @@
 //! Small file operations that the store, and what is derived from its pages, have in common.
 
-use std::fs::{File, OpenOptions};
+use std::fs::{File, Metadata, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -30,6 +30,28 @@ pub fn open(path: &Path, options: &OpenOptions) -> io::Result<File> {
     }
     #[cfg(not(unix))]
     refuse_link(path).and_then(|()| options.open(path))
+}
+
+/// Opens a file for reading. `None` if there is none, or something else such as a folder or a pipe.
+pub(crate) fn open_plain_file(path: &Path) -> io::Result<Option<(File, Metadata)>> {
+    let mut options = OpenOptions::new();
+    // Opening a pipe would block, and a terminal would become ours.
+    #[cfg(unix)]
+    {
+        use rustix::fs::OFlags;
+        let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits() as i32;
+        std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, flags);
+    }
+    let file = match options.read(true).open(path) {
+        Ok(file) => Some(file),
+        // That way of opening does not wait for a file that is lent to a network client.
+        Err(_) if if_found(path.metadata())?.is_some_and(|found| found.is_file()) => {
+            if_found(File::open(path))?
+        }
+        Err(_) => None,
+    };
+    let Some(file) = file else { return Ok(None) };
+    file.metadata().map(|state| state.is_file().then_some((file, state)))
 }
 
 pub(crate) fn refuse_link(path: &Path) -> io::Result<()> {

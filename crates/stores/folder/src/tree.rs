@@ -19,7 +19,7 @@ mod reach;
 mod symlinks;
 mod walk;
 
-use crate::files::if_found;
+use crate::files::{if_found, open_plain_file};
 use crate::history::TEXT_BYTES;
 use crate::ignored::Ignored;
 use crate::item::{Item, Side};
@@ -156,13 +156,9 @@ impl Tree {
     ) -> Result<Option<(Vec<u8>, Metadata)>> {
         let path = self.path.join(name);
         let failed = |cause| Error::io(format_args!("read {name}"), &cause);
-        // Opening a pipe would block.
-        let found = if_found(fs::metadata(&path)).map_err(failed)?;
-        let Some(state) = found.filter(Metadata::is_file) else { return Ok(None) };
+        let Some((file, state)) = open_plain_file(&path).map_err(failed)? else { return Ok(None) };
         check_size(name, state.len())?;
-        let Some(file) = if_found(File::open(&path)).map_err(failed)? else { return Ok(None) };
-        let mut bytes = Vec::with_capacity(state.len() as usize + 1);
-        file.take(TEXT_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
+        let bytes = read_to_end(file, state.len()).map_err(failed)?;
         check_size(name, bytes.len() as u64).map(|()| Some((bytes, state)))
     }
 
@@ -233,4 +229,18 @@ impl Tree {
             Err(cause) => Loaded::Unreadable { stamp: Stamp::UNKNOWN, cause },
         }
     }
+}
+
+/// Reads a file that had `length` bytes a moment ago. If it still has, one call is enough.
+fn read_to_end(mut file: File, length: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; length as usize + 1];
+    let read = match file.read(&mut bytes) {
+        Err(cause) if cause.kind() == io::ErrorKind::Interrupted => 0,
+        read => read?,
+    };
+    bytes.truncate(read);
+    if read == 0 || read as u64 != length {
+        file.take((TEXT_BYTES + 1).saturating_sub(read as u64)).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
 }

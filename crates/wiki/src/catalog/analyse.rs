@@ -8,7 +8,7 @@ use wikismith_markup::lines::{line_number, total_lines};
 use wikismith_markup::{
     FRONT_MATTER, Heading, LinkRole, LinkStyle, Outline, SectionMap, Survey, Syntax, TOP,
 };
-use wikismith_search::{Analyser, Document, Text};
+use wikismith_search::{Analyser, Document, Text, letters};
 
 use crate::indexed_page::{LinkRef, Problem};
 use crate::links::faults::ON_HOST;
@@ -91,10 +91,6 @@ impl Analysis {
         });
         (Arc::new(entry), document)
     }
-}
-
-fn letters(text: &str) -> String {
-    text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 /// Switches and dates are found with a filter. As words they would only add noise.

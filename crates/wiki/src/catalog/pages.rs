@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use wikismith_markup::lines::one_line;
-use wikismith_search::{Damaged, Document, Index, Indexed, Query, is_similar_title};
+use wikismith_search::{Damaged, Document, Index, Indexed, Query, similar_to_title};
 
 use crate::indexed_page::KeyUse;
 use crate::{IndexedPage, LinkKey, PageId, PageRef, limits};
@@ -106,7 +106,8 @@ impl Pages {
         let title = one_line(title, limits::TITLE_CHARS);
         let (query, index) = (Query::titles_like(&title), &self.index);
         let hits = index.search(&query, 4 * SIMILAR_PAGES, |slot| is_wanted(index.id(slot)))?.hits;
-        let similar = hits.iter().filter(|hit| is_similar_title(&title, &hit.entry.title));
+        let is_similar = similar_to_title(&title);
+        let similar = hits.iter().filter(|hit| is_similar(&hit.entry.title));
         Ok(similar.take(SIMILAR_PAGES).map(|hit| hit.entry.to_ref()).collect())
     }
 }

@@ -6,11 +6,15 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::target::LinkKey;
-use crate::{IndexedPage, PageId, Pages};
+use crate::{IndexedPage, Pages};
 
 /// Sorts lowest for the page that a link prefers: a published one, and then the first by id.
-pub(crate) fn precedence<'a>(entry: &&'a IndexedPage) -> (bool, &'a PageId) {
-    (!entry.is_published, &entry.id)
+pub(crate) fn precedence<'a>(entry: &&'a IndexedPage) -> (bool, &'a str) {
+    precedence_of(entry.is_published, entry.id.as_str())
+}
+
+pub(super) fn precedence_of(is_published: bool, id: &str) -> (bool, &str) {
+    (!is_published, id)
 }
 
 /// Thousands of pages may share a title and thousands of links ask for it, so each key's pages are

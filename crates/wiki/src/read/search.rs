@@ -1,5 +1,6 @@
 //! Search, with the best section and a snippet for each hit.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -9,12 +10,14 @@ use wikismith_search::{Matcher, Query, Ranking, Substitution};
 
 use crate::selection::cannot_select;
 use crate::snippet::{best_line, best_passage, marked};
+use crate::workers::Workers;
 use crate::{
     IndexedPage, LinkRules, Notice, PageRef, Provider, Result, ScoredPage, Selection, Space,
     StaleSource, Wiki, limits,
 };
 
 const NAME_CHARS: usize = 100;
+const LITTLE_TEXT_BYTES: u64 = 128 << 10;
 /// A word that is the same in all languages scores higher where the text is shorter. So a score
 /// that is this share of another counts as equal to it.
 const TIE: f32 = 0.8;
@@ -106,7 +109,8 @@ pub fn search(wiki: &Wiki, search: &Search<'_>) -> Result<SearchResults> {
     }
     let has_more = found.len() > end;
     let shown: Vec<Found> = found.into_iter().take(end).skip(search.skip).collect();
-    let described = wiki.workers().map_few(&shown, |found| describe(wiki, found, &matcher));
+    let workers = if is_little_to_read(&shown) { Workers::CallingThread } else { wiki.workers() };
+    let described = workers.map_few(&shown, |found| describe(wiki, found, &matcher));
     let stale =
         wiki.stale_sources(described.iter().map(|(hit, sources)| (&hit.page.id, &sources[..])));
     notice.extend(stale.notice);
@@ -115,6 +119,14 @@ pub fn search(wiki: &Wiki, search: &Search<'_>) -> Result<SearchResults> {
         .zip(stale.of_pages)
         .map(|((hit, _), stale_sources)| Hit { stale_sources, ..hit });
     Ok(SearchResults { hits: hits.collect(), has_more, notice: notice.text(), matcher, ..results })
+}
+
+/// Whether these hits are described sooner than another thread wakes.
+fn is_little_to_read(hits: &[Found]) -> bool {
+    let bytes = |found: &Found| {
+        found.entry.as_ref().filter(|entry| entry.sections.is_some()).map(|entry| entry.body_bytes)
+    };
+    hits.iter().map(bytes).sum::<Option<u64>>().is_some_and(|all| all <= LITTLE_TEXT_BYTES)
 }
 
 /// A hit's snippet as its readers see it, without markup. Each piece comes with whether it matches.
@@ -222,12 +234,15 @@ fn describe(wiki: &Wiki, found: &Found, matcher: &Matcher) -> (Hit, Vec<String>)
     (Hit { page, front_matter, section, snippet, score, stale_sources: Vec::new() }, sources)
 }
 
-/// The page's text, its sections and its sources. `None` if it is gone.
-fn read(wiki: &Wiki, found: &Found) -> Result<Option<(String, SectionMap, Vec<String>)>> {
+/// A page's text, its sections and its sources.
+type Read<'a> = (String, Cow<'a, SectionMap>, Vec<String>);
+
+/// `None` if the page is gone.
+fn read<'a>(wiki: &Wiki, found: &'a Found) -> Result<Option<Read<'a>>> {
     let Some(entry) = &found.entry else {
         return Ok(wiki.read_if_there(&found.scored.page.id)?.map(|page| {
             let (map, sources) = (SectionMap::of(&page.outline()), page.sources());
-            (page.text, map, sources)
+            (page.text, Cow::Owned(map), sources)
         }));
     };
     let page = wiki.pages().text_with_sections(entry)?;

@@ -1,5 +1,6 @@
 //! The pages that a caller sees, taken together.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -128,7 +129,7 @@ impl VisiblePages<'_> {
     pub(crate) fn text_with_sections(
         self,
         entry: &IndexedPage,
-    ) -> Result<Option<(String, SectionMap)>> {
+    ) -> Result<Option<(String, Cow<'_, SectionMap>)>> {
         self.0.permissions.check(&entry.id)?;
         self.0.catalog()?.text_with_sections(entry)
     }

@@ -24,7 +24,7 @@ impl FolderStore {
     /// Lists every page, and watches each folder from before it is read.
     fn list_and_watch<T: Send>(
         &self,
-        describe: impl Fn(PageId, &DirEntry) -> T + Sync,
+        describe: impl Fn(PageId, &str, &DirEntry) -> T + Sync,
     ) -> Result<(Vec<T>, Option<Watcher>)> {
         let watcher = self.options.watches.then(|| Watcher::new(self.path())).flatten();
         let (watcher, links) = (Mutex::new(watcher), Mutex::new(BTreeMap::new()));
@@ -49,11 +49,12 @@ impl FolderStore {
         Ok((listing, watcher.into_inner()))
     }
 
-    fn listed(&self, id: PageId, entry: &DirEntry) -> Listed {
+    fn listed(&self, id: PageId, path: &str, entry: &DirEntry) -> Listed {
         // Where two files could be the page, the first one is.
-        let first = self.tree.layout.files_of(&id).into_iter().next();
-        let is_this = |path: &String| Path::new(path).file_name() == Some(&entry.file_name());
-        Listed { plain_file: first.filter(|path| is_file(entry) && is_this(path)), id }
+        let layout = &self.tree.layout;
+        let is_first = layout.is_first_file(path)
+            || layout.files_of(&id).first().is_some_and(|first| first == path);
+        Listed { plain_file: (is_first && is_file(entry)).then(|| path.to_owned()), id }
     }
 
     fn note_if_unread(&self, id: &PageId, loaded: Loaded) -> Loaded {
@@ -125,7 +126,7 @@ impl Feed for FolderStore {
             return Ok(Changed::Pages(pages.filter(is_shown).chain(unread).collect()));
         }
         *watcher = None;
-        let (listing, new_watcher) = self.list_and_watch(|id, entry| {
+        let (listing, new_watcher) = self.list_and_watch(|id, _, entry| {
             let file = if is_file(entry) { entry.metadata() } else { entry.path().metadata() };
             (id, file.map_or(Stamp::UNKNOWN, |file| stamp(&file)))
         })?;
@@ -137,7 +138,8 @@ impl Feed for FolderStore {
         let mut watcher = self.watcher.lock();
         self.is_listing_due.store(false, Ordering::SeqCst);
         self.has_new_patterns.store(false, Ordering::SeqCst);
-        let (listing, new_watcher) = self.list_and_watch(|id, entry| self.listed(id, entry))?;
+        let (listing, new_watcher) =
+            self.list_and_watch(|id, path, entry| self.listed(id, path, entry))?;
         *watcher = new_watcher;
         Ok(listing)
     }
@@ -178,7 +180,8 @@ impl Feed for FolderStore {
     fn listing(&self) -> Result<Listing<Listed>> {
         let files = Mutex::new(Vec::new());
         let note = |path: &str, _: &DirEntry| files.lock().push(path.to_owned());
-        let pages = self.tree.survey(&|_, _| {}, &note, |id, entry| self.listed(id, entry))?;
+        let pages =
+            self.tree.survey(&|_, _| {}, &note, |id, path, entry| self.listed(id, path, entry))?;
         Ok(Listing { pages, files: Some(files.into_inner()) })
     }
 

@@ -14,6 +14,9 @@ use super::Tree;
 use crate::files::if_found;
 use crate::paths::join;
 
+/// Fewer files than this are not worth handing to another thread.
+const FILES_AT_ONCE: usize = 512;
+
 /// Is told of each folder before it is read, by its whole path and by its path in the wiki.
 type Entering<'a> = &'a (dyn Fn(&Path, &str) + Sync);
 
@@ -23,15 +26,15 @@ impl Tree {
         &self,
         describe: impl Fn(PageId, &DirEntry) -> T + Sync,
     ) -> Result<Vec<T>> {
-        self.survey(&|_, _| {}, &|_, _| {}, describe)
+        self.survey(&|_, _| {}, &|_, _| {}, |id, _, file| describe(id, file))
     }
 
-    /// The same, and `on_file` is told of each file and symbolic link, page or not.
+    /// The same with each page's path, and `on_file` is told of each file and symbolic link, page or not.
     pub fn survey<T: Send>(
         &self,
         entering: Entering<'_>,
         on_file: &(dyn Fn(&str, &DirEntry) + Sync),
-        describe: impl Fn(PageId, &DirEntry) -> T + Sync,
+        describe: impl Fn(PageId, &str, &DirEntry) -> T + Sync,
     ) -> Result<Vec<T>> {
         self.ignored.iter().for_each(|ignored| ignored.forget_tracked());
         let page = |path: &str, file: &DirEntry| {
@@ -39,7 +42,7 @@ impl Tree {
             if file.file_type().is_ok_and(|kind| kind.is_symlink()) {
                 self.linked_file(path)?;
             }
-            Some(describe(self.page_of(path)?, file))
+            Some(describe(self.page_of(path)?, path, file))
         };
         self.walk("", entering, &page, true)
     }
@@ -67,42 +70,78 @@ impl Tree {
     ) -> Result<Vec<T>> {
         let path = self.path.join(folder);
         entering(&path, folder);
-        let mut entries =
-            match if_found(fs::read_dir(&path).and_then(Iterator::collect::<io::Result<Vec<_>>>)) {
-                Ok(entries) => entries.unwrap_or_default(),
-                // Another user's folder holds no pages for this one. Any other failure may pass.
-                Err(cause)
-                    if !folder.is_empty() && cause.kind() == io::ErrorKind::PermissionDenied =>
-                {
-                    tracing::warn!("cannot list {}: {cause}", path.display());
-                    Vec::new()
-                }
-                Err(cause) => {
-                    return Err(Error::io(format_args!("list {}", path.display()), &cause));
-                }
-            };
         // Finding the patterns takes a look into each folder above, which not every folder needs.
         let ignored = LazyLock::new(|| self.ignored.as_ref().map(|all| all.in_folder(folder)));
         let is_ignored = |path: &str, is_folder| {
             ignored.as_ref().is_some_and(|ignored| ignored.has(path, is_folder))
         };
-        let is_folder = |entry: &DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
-        let subfolders: Vec<_> = entries.extract_if(.., |entry| is_folder(entry)).collect();
-        let files = entries;
-        let names = subfolders.iter().filter_map(|entry| entry.file_name().into_string().ok());
-        let visible = names.filter(|name| !name.starts_with('.')).map(|name| join(folder, &name));
-        let subfolders: Vec<String> = visible.filter(|path| !is_ignored(path, true)).collect();
-        // An entry keeps its folder open, so these are used up before the folders below are opened.
-        let found = files.into_par_iter().with_min_len(512).filter_map(|entry| {
+        let listing = list(&path, |entry| {
             let name = entry.file_name().into_string().ok()?;
             let path = if folder.is_empty() { name } else { join(folder, &name) };
-            describe(&path, &entry).filter(|_| !skips_ignored_files || !is_ignored(&path, false))
+            describe(&path, entry).filter(|_| !skips_ignored_files || !is_ignored(&path, false))
         });
-        let mut found: Vec<T> = found.collect();
+        let (mut found, names) = match if_found(listing) {
+            Ok(listing) => listing.unwrap_or_default(),
+            // Another user's folder holds no pages for this one. Any other failure may pass.
+            Err(cause) if !folder.is_empty() && cause.kind() == io::ErrorKind::PermissionDenied => {
+                tracing::warn!("cannot list {}: {cause}", path.display());
+                Default::default()
+            }
+            Err(cause) => return Err(Error::io(format_args!("list {}", path.display()), &cause)),
+        };
+        let visible = names.iter().filter(|name| !name.starts_with('.'));
+        let subfolders = visible.map(|name| join(folder, name));
+        let subfolders: Vec<String> = subfolders.filter(|path| !is_ignored(path, true)).collect();
         let below = subfolders
             .par_iter()
             .map(|folder| self.walk(folder, entering, describe, skips_ignored_files));
         found.extend(below.collect::<Result<Vec<_>>>()?.into_iter().flatten());
         Ok(found)
     }
+}
+
+/// What `describe` makes of the files in a folder, and the names of the folders in it. Only one
+/// thread can read a folder, so others describe the first files of a large one meanwhile.
+fn list<T: Send>(
+    folder: &Path,
+    describe: impl Fn(&DirEntry) -> Option<T> + Sync,
+) -> io::Result<(Vec<T>, Vec<String>)> {
+    let (mut entries, mut folders) = (fs::read_dir(folder)?, Vec::new());
+    let mut next_files = || {
+        let mut files = Vec::new();
+        while files.len() < FILES_AT_ONCE
+            && let Some(entry) = entries.next().transpose()?
+        {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.extend(entry.file_name().into_string().ok());
+            } else {
+                files.push(entry);
+            }
+        }
+        io::Result::Ok(files)
+    };
+    let found = Mutex::new(Vec::new());
+    let work_on = |position: usize, files: Vec<DirEntry>| {
+        let mut described = Vec::with_capacity(files.len());
+        described.extend(files.iter().filter_map(&describe));
+        found.lock().push((position, described));
+    };
+    let (mut files, mut position) = (next_files()?, 0);
+    if files.len() < FILES_AT_ONCE {
+        work_on(position, files);
+    } else {
+        rayon::in_place_scope(|pool| {
+            while !files.is_empty() {
+                let work_on = &work_on;
+                pool.spawn(move |_| work_on(position, files));
+                (files, position) = (next_files()?, position + 1);
+            }
+            io::Result::Ok(())
+        })?;
+    }
+    let mut found = found.into_inner();
+    found.sort_unstable_by_key(|(position, _)| *position);
+    let mut all = Vec::with_capacity(found.iter().map(|(_, described)| described.len()).sum());
+    found.into_iter().for_each(|(_, described)| all.extend(described));
+    Ok((all, folders))
 }

@@ -236,6 +236,7 @@ impl LinkRules for HostWiki {
     }
 
     fn fingerprint(&self) -> u64 {
-        xxhash_rust::xxh3::xxh3_64(format!("{:?}", (&self.addresses, &self.redirects)).as_bytes())
+        let all = || format!("{:?}", (&self.addresses, &self.redirects));
+        *self.fingerprint.get_or_init(|| xxhash_rust::xxh3::xxh3_64(all().as_bytes()))
     }
 }

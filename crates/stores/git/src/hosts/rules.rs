@@ -2,6 +2,7 @@
 //! the extension, and a dash in it stands for a space.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use wikismith_markup::lines::line_ending;
 use wikismith_markup::markdown::{HostSyntax, Markdown};
@@ -65,6 +66,8 @@ pub(super) struct HostWiki {
     pub addresses: Vec<String>,
     /// The old ids of moved pages and folders, with their new ones.
     pub redirects: BTreeMap<String, String>,
+    /// Of those two. Each page that is read asks for it.
+    pub fingerprint: OnceLock<u64>,
 }
 
 impl HostWiki {
@@ -72,7 +75,8 @@ impl HostWiki {
         let (server, project) = (url.server_address(), url.project());
         let routes = rules.routes.iter().map(|[before, after]| format!("{before}{project}{after}"));
         let addresses = routes.flat_map(|path| [format!("{server}{path}"), path]).collect();
-        Self { rules, project: project.to_owned(), addresses, redirects: BTreeMap::new() }
+        let (redirects, fingerprint) = Default::default();
+        Self { rules, project: project.to_owned(), addresses, redirects, fingerprint }
     }
 
     fn extensions(&self) -> impl Iterator<Item = &'static str> {
