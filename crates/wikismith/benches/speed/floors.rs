@@ -1,10 +1,17 @@
 //! What the system itself takes for a piece of work, with no program around it.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, DirEntry, File, OpenOptions};
+use std::hint::black_box;
 use std::io::Write;
+use std::iter::from_fn;
 use std::path::Path;
+use std::sync::Mutex;
+use std::sync::mpsc::channel;
+use std::thread::available_parallelism;
 
 use crate::{median, settle, timed};
+
+const FILES_AT_ONCE: usize = 512;
 
 pub const ROWS: [&str; 2] = [
     "Watch the folder, list its files and ask for their times, on all cores, ms",
@@ -27,12 +34,24 @@ fn list(wiki: &Path) -> impl Sized {
         add_watch(&queue, wiki, WatchFlags::MODIFY).unwrap();
         queue
     };
-    let files: Vec<_> = fs::read_dir(wiki).unwrap().map(Result::unwrap).collect();
-    let share = files.len().div_ceil(std::thread::available_parallelism().unwrap().get());
-    std::thread::scope(|threads| {
-        for files in files.chunks(share) {
-            threads.spawn(|| files.iter().map(|file| file.metadata().unwrap().len()).sum::<u64>());
+    let (mut entries, cores) = (fs::read_dir(wiki).unwrap(), available_parallelism().unwrap());
+    let (sender, batches) = channel::<Vec<DirEntry>>();
+    let batches = Mutex::new(batches);
+    let ask_for_times = || {
+        for file in from_fn(|| batches.lock().unwrap().recv().ok()).flatten() {
+            black_box(file.metadata().unwrap());
         }
+    };
+    std::thread::scope(|threads| {
+        for _ in 1..cores.get() {
+            threads.spawn(ask_for_times);
+        }
+        let next = || Some(Vec::from_iter(entries.by_ref().take(FILES_AT_ONCE).flatten()));
+        from_fn(next)
+            .take_while(|batch| !batch.is_empty())
+            .for_each(|batch| sender.send(batch).unwrap());
+        drop(sender);
+        ask_for_times();
     });
     #[cfg(target_os = "linux")]
     watcher

@@ -3,6 +3,7 @@
 use std::array::from_fn;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use wikismith_testkit::generated::Generator;
@@ -14,6 +15,9 @@ const PAGES: usize = 10_000;
 const MANY_PAGES: usize = 100_000;
 const STARTS: usize = 3;
 const ROUNDS: usize = 15;
+/// Longer than any server puts off its work.
+const PAUSE: Duration = Duration::from_millis(700);
+const MOST_PAUSES: usize = 30;
 const ROWS: [&str; 7] = [
     "Query, ms",
     "Add a page, ms",
@@ -23,6 +27,9 @@ const ROWS: [&str; 7] = [
     "The same, first time ever, ms",
     "Peak memory, index on disk, MB",
 ];
+
+const LEAST_ADDS: [&str; 2] =
+    ["An add that is refused at once, ms", "An add of a page with one letter, ms"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Server<'a> {
@@ -112,9 +119,8 @@ impl Server<'_> {
     }
 
     /// The figures of [`ROWS`], each a median.
-    fn measure(self, pages: usize) -> [f64; 7] {
-        let (scratch, mut generator) = (tempfile::tempdir().unwrap(), Generator::default());
-        let root = &scratch.path().join("project");
+    fn measure(self, scratch: &Path, pages: usize) -> [f64; 7] {
+        let (root, mut generator) = (&folder_in(scratch).join("project"), Generator::default());
         generator.write_wiki(&self.wiki(root), pages);
         let mut start = |is_first: bool| {
             let state = self.wiki(root).join(".wikismith");
@@ -150,7 +156,29 @@ impl Server<'_> {
             (median(adds.iter().map(|times| times.0)), median(adds.iter().map(|times| times.1)));
         let (handshake, first_answer) =
             (median(later.map(|times| times.0)), median(later.map(|times| times.1)));
+        wait_until_idle(&client);
         [query, add, add_and_find, handshake, first_answer, first_ever, client.peak_memory() / 1e6]
+    }
+}
+
+/// A new folder. It stays until `scratch` goes, since some disks are slow to create files after
+/// many were deleted.
+fn folder_in(scratch: &Path) -> PathBuf {
+    tempfile::tempdir_in(scratch).unwrap().keep()
+}
+
+/// So that the peak of memory includes what a server does after its answers.
+fn wait_until_idle(client: &Client) {
+    let cpu_time = || {
+        let status = std::fs::read_to_string(format!("/proc/{}/stat", client.pid())).unwrap();
+        status.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum::<u64>()
+    };
+    for _ in 0..MOST_PAUSES {
+        let before = cpu_time();
+        std::thread::sleep(PAUSE);
+        if cpu_time() == before {
+            return;
+        }
     }
 }
 
@@ -165,8 +193,25 @@ fn medians<const ROWS: usize>(runs: Vec<[f64; ROWS]>) -> [f64; ROWS] {
     from_fn(|row| median(runs.iter().map(|run| run[row])))
 }
 
+/// This build's time for an add that it refuses at once, and for one of a page with a single letter.
+fn least_adds(scratch: &Path, program: &str) -> [f64; 2] {
+    let (server, mut generator) = (Server::Wikismith(program), Generator::default());
+    let root = &folder_in(scratch).join("project");
+    generator.write_wiki(&server.wiki(root), PAGES);
+    server.query(&mut server.start(root), "a");
+    settle();
+    let mut client = server.start(root);
+    let untitled = json!({"content": generator.content(PAGES)});
+    let times = Vec::from_iter((0..101).map(|n| {
+        server.query(&mut client, &format!("zqx{n}j"));
+        let refused = timed(|| client.fails("invalid_argument", "wiki_add", untitled.clone())).0;
+        [refused, timed(|| server.add(&mut client, &format!("x{n}"), "x")).0]
+    }));
+    medians(times)
+}
+
 /// The medians of each server, and of the [floors]. They take turns, so that all meet the same machine.
-fn in_turns(servers: &[Server<'_>]) -> (Vec<[f64; 7]>, [f64; 2]) {
+fn in_turns(servers: &[Server<'_>], scratch: &Path, ours: &str) -> (Vec<[f64; 7]>, [f64; 4]) {
     let (mut runs, mut bare_runs) = (vec![Vec::new(); servers.len()], Vec::new());
     for round in 0..ROUNDS {
         let mut turns: Vec<_> = servers.iter().zip(&mut runs).collect();
@@ -174,12 +219,14 @@ fn in_turns(servers: &[Server<'_>]) -> (Vec<[f64; 7]>, [f64; 2]) {
             turns.reverse();
         }
         for (server, runs) in turns.into_iter().filter(|(server, _)| server.takes_part_in(round)) {
-            runs.push(server.measure(PAGES));
+            runs.push(server.measure(scratch, PAGES));
         }
-        let wiki = tempfile::tempdir().unwrap();
-        Generator::default().write_wiki(wiki.path(), PAGES);
+        let wiki = folder_in(scratch);
+        Generator::default().write_wiki(&wiki, PAGES);
         settle();
-        bare_runs.push(floors::measure(wiki.path()));
+        let ([listing, writing], [refused, tiny]) =
+            (floors::measure(&wiki), least_adds(scratch, ours));
+        bare_runs.push([listing, writing, refused, tiny]);
     }
     (runs.into_iter().map(medians).collect(), medians(bare_runs))
 }
@@ -191,15 +238,15 @@ fn copy_of(program: &str, folder: &Path, name: &str) -> String {
 }
 
 pub fn run() {
-    let (programs, wants_iwe) =
+    let (scratch, wants_iwe) =
         (tempfile::tempdir().unwrap(), !std::env::args().any(|word| word == "without-iwe"));
-    let new = copy_of(PROGRAM, programs.path(), "new");
-    let old = baseline().map(|program| copy_of(&program, programs.path(), "old"));
+    let new = copy_of(PROGRAM, scratch.path(), "new");
+    let old = baseline().map(|program| copy_of(&program, scratch.path(), "old"));
     let mut servers = vec![Server::Wikismith(&new), Server::OhMyCodex];
     servers.extend(old.as_deref().map(Server::Wikismith));
     servers.extend(wants_iwe.then_some(Server::Iwe));
     servers.iter().copied().for_each(Server::install);
-    let (figures, bare) = in_turns(&servers);
+    let (figures, bare) = in_turns(&servers, scratch.path(), &new);
     let (ours, one) = (figures[0], figures[1]);
     let other = if wants_iwe { figures[servers.len() - 1] } else { [f64::NAN; 7] };
     println!(
@@ -225,15 +272,20 @@ pub fn run() {
         <text x=\"10\" y=\"20\" font-weight=\"bold\">Better peer ÷ Wikismith on 10,000 pages (logarithmic; bars start at 1×)</text>\n";
     std::fs::write(&chart, format!("{head}{bars}</svg>\n")).unwrap();
     println!("\nThe chart is in {}\n", chart.display());
-    println!("| The system alone | |\n|---|--:|");
-    floors::ROWS.iter().zip(bare).for_each(|(row, time)| println!("| {row} | {} |", figure(time)));
+    println!("| Floor | |\n|---|--:|");
+    floors::ROWS
+        .iter()
+        .chain(&LEAST_ADDS)
+        .zip(bare)
+        .for_each(|(row, time)| println!("| {row} | {} |", figure(time)));
     if let Some(old) = &old {
         println!("\n| Work | This build | Baseline | Baseline ÷ this build |\n|---|--:|--:|--:|");
         let print = |row: &str, ours: f64, old: f64| {
             println!("| {row} | {} |", [ours, old, old / ours].map(figure).join(" | "))
         };
         (0..ROWS.len()).for_each(|at| print(ROWS[at], ours[at], figures[2][at]));
-        let [ours, old] = [&new, old].map(|program| Server::Wikismith(program).measure(MANY_PAGES));
+        let [ours, old] = [&new, old]
+            .map(|program| Server::Wikismith(program).measure(scratch.path(), MANY_PAGES));
         print("First answer on 100,000 pages, index on disk, ms", ours[4], old[4]);
         print("Peak memory on 100,000 pages, MB", ours[6], old[6]);
     }
