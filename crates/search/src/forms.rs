@@ -62,6 +62,11 @@ impl Spelling {
         self.marked.as_ref().unwrap_or(&self.plain)
     }
 
+    /// Whether it ends like `C++` or `C#`.
+    pub fn has_sign(&self) -> bool {
+        self.exact().ends_with(['+', '#'])
+    }
+
     /// The script picks the stemmer, so that a page may mix languages. For those that share a
     /// script with English, see [`crate::languages`].
     pub fn stem(&self) -> String {

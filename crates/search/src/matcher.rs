@@ -13,6 +13,8 @@ use crate::query::Query;
 use crate::words::{Shape, Word, for_each_word, parts};
 
 const REMEMBERED_WORDS: usize = 50_000;
+/// What `C` is worth where `C++` was asked for.
+const OTHER_SIGN: f32 = 0.5;
 
 /// The hash of a stem.
 type Stem = u64;
@@ -38,6 +40,8 @@ pub struct Matcher {
     /// By their parts.
     phrases: BTreeMap<usize, Vec<Stem>>,
     beginnings: Beginnings,
+    /// By their parts, the words such as `C++`, whose stem is also that of `C`.
+    signed: BTreeMap<usize, String>,
 }
 
 /// The first three letters of some stems, as a table of bits. It rules out most words before they
@@ -90,6 +94,9 @@ impl Matcher {
         let mut matcher = Self::default();
         for (part, word) in query.words.iter().enumerate() {
             matcher.add_stem(&word.stem, part, word.weight);
+            if word.spelling.has_sign() {
+                matcher.signed.insert(part, word.spelling.exact().to_owned());
+            }
         }
         for (part, phrase) in (query.words.len()..).zip(&query.phrases) {
             matcher.add_phrase(part, phrase.words.iter().map(|word| &*word.stem));
@@ -136,7 +143,10 @@ impl Matcher {
             if let Some(&(part, weight)) =
                 pieces.find_map(|piece| self.stems.get(&stem_of(piece, shape)))
             {
-                found.push(Match { span, part, weight });
+                let is_other = |own: &String| !own.eq_ignore_ascii_case(text);
+                let share =
+                    if self.signed.get(&part).is_some_and(is_other) { OTHER_SIGN } else { 1.0 };
+                found.push(Match { span, part, weight: share * weight });
             }
         };
         for_each_word(

@@ -48,6 +48,9 @@ pub(crate) struct Plan {
     pub stems: Vec<Term>,
     /// Whether neighbours are likely to be the syllables of one word.
     pub has_syllables: bool,
+    /// For a query of one word that also matches look-alikes, the word's own terms. A page with one
+    /// of them comes before any without, however long it is.
+    pub leading_terms: Vec<Term>,
     pub substitutions: Vec<Substitution>,
     pub matcher: Matcher,
 }
@@ -78,6 +81,9 @@ impl<'a> Planner<'a> {
         }
         for (part, phrase) in (query.words.len()..).zip(&query.phrases) {
             planner.add_phrase(part, phrase);
+        }
+        if !query.is_one_word() {
+            planner.plan.leading_terms.clear();
         }
         let known = |Label(label): &Label| vocabulary.labels.get(label);
         query.title.iter().filter_map(known).for_each(|term| planner.add(vec![(term, 1.0)], 1.0));
@@ -154,7 +160,15 @@ impl<'a> Planner<'a> {
             marked.for_each(|(_, share)| *share = OTHER_ACCENTS);
             self.add(terms.clone(), own);
         }
-        terms.extend(self.relatives(part, &word.stem));
+        let relatives = self.relatives(part, &word.stem);
+        let signed =
+            self.vocabulary.words.get(&word.spelling.key()).filter(|_| word.spelling.has_sign());
+        if let Some(term) = signed {
+            self.plan.leading_terms = vec![term];
+        } else if !relatives.is_empty() {
+            self.plan.leading_terms = terms.iter().map(|(term, _)| *term).collect();
+        }
+        terms.extend(relatives);
         self.add(terms, weight * RELATIVES);
     }
 

@@ -62,7 +62,8 @@ impl Query {
         let pieces: Vec<&str> = text.split(['"', '“', '”']).collect();
         let (mut loose, mut phrases) = (String::new(), Vec::new());
         for (at, piece) in pieces.iter().enumerate() {
-            let is_quoted = at % 2 == 1 && at + 1 < pieces.len();
+            // A phrase is a run of whole words, so one that ends in a prefix counts as loose words.
+            let is_quoted = at % 2 == 1 && at + 1 < pieces.len() && !ends_in_prefix(piece);
             match is_quoted.then(|| Phrase::new(&words(piece), false)).flatten() {
                 Some(phrase) => phrases.push(phrase),
                 None => loose.extend([piece, " "]),
@@ -88,10 +89,19 @@ impl Query {
         }
     }
 
+    pub(crate) fn is_one_word(&self) -> bool {
+        self.words.len() == 1 && self.phrases.is_empty() && self.tags.is_empty()
+    }
+
     /// Finds pages whose titles share words with `title`.
     pub fn titles_like(title: &str) -> Self {
         Self { title: title_labels(title), ..Self::default() }
     }
+}
+
+fn ends_in_prefix(text: &str) -> bool {
+    let start = text.trim_end().strip_suffix('*');
+    start.is_some_and(|start| start.ends_with(char::is_alphanumeric))
 }
 
 /// The names that punctuation cuts into several words, such as `OPS-77` and `max_size`.

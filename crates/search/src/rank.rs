@@ -29,6 +29,8 @@ const SYLLABLE_CLOSENESS: f32 = 0.6;
 const CLOSELY_READ: usize = 30;
 /// The words of a longer query are no one expression, so only its first ones count for that.
 const MOST_CLOSE_WORDS: usize = 32;
+/// The most that a look-alike earns, beside the last page that has the word itself.
+const JUST_BELOW: f32 = 0.9;
 /// A processor finds the highest of a run of this many scores in a few steps.
 const SCORES_AT_ONCE: usize = 32;
 
@@ -85,11 +87,8 @@ impl<P: Indexed> Index<P> {
         takes_zero: bool,
         is_searched: &dyn Fn(Slot) -> bool,
     ) -> Vec<(Slot, f32)> {
-        // Scores are never negative, so their bits sort as they do.
         let runs = scores.chunks(SCORES_AT_ONCE);
-        let highest =
-            runs.clone().map(|run| run.iter().map(|score| score.to_bits()).fold(0, u32::max));
-        let highest: Vec<u32> = highest.collect();
+        let highest: Vec<u32> = runs.clone().map(highest_bits).collect();
         let from = |least: u32| -> Vec<(Slot, f32)> {
             let runs = (0..).step_by(SCORES_AT_ONCE).zip(runs.clone()).zip(&highest);
             let good_runs = runs.filter(|(_, highest)| **highest >= least);
@@ -110,6 +109,11 @@ impl<P: Indexed> Index<P> {
         best.sort_unstable_by(order);
         best
     }
+}
+
+/// The highest score as its bits. Scores are never negative, so their bits sort as they do.
+fn highest_bits(scores: &[f32]) -> u32 {
+    scores.iter().map(|score| score.to_bits()).fold(0, u32::max)
 }
 
 /// The stems of the words that earn more where they stand close together.
@@ -176,7 +180,21 @@ impl<'a> Scorer<'a> {
             self.texts.holding(tag).for_each(|(slot, _)| scores[slot as usize] += TAG_SCORE);
         }
         plan.phrases.iter().for_each(|phrase| self.add_phrase(phrase, &mut scores));
+        self.put_first(&plan.leading_terms, &mut scores);
         scores
+    }
+
+    /// Scales down the scores of the pages that have none of `terms`, below those of the others.
+    fn put_first(&self, terms: &[Term], scores: &mut [f32]) {
+        let pages = terms.iter().flat_map(|term| self.texts.holding(*term));
+        let taken = pages.map(|(slot, _)| (slot, std::mem::take(&mut scores[slot as usize])));
+        let leading: Vec<(Slot, f32)> = taken.filter(|(_, score)| *score > 0.0).collect();
+        let Some(last) = leading.iter().map(|(_, score)| *score).reduce(f32::min) else { return };
+        let scale = JUST_BELOW * last / f32::from_bits(highest_bits(scores));
+        if scale < 1.0 {
+            scores.iter_mut().for_each(|score| *score *= scale);
+        }
+        leading.into_iter().for_each(|(slot, score)| scores[slot as usize] = score);
     }
 
     /// No more pages than this match the clause.

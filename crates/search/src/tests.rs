@@ -75,6 +75,18 @@ fn english_is_stemmed_and_punctuation_is_no_operator() {
 }
 
 #[test]
+fn a_long_page_with_the_word_comes_before_any_with_a_look_alike() {
+    let long = |word: &str| format!("{word} {}", "filler ".repeat(2_000));
+    check(&["appropriate appropriate", &long("approaches"), "other"], "approach", &[1, 0]);
+    check(&["C C C", &long("C++"), "other"], "C++", &[1, 0]);
+}
+
+#[test]
+fn a_prefix_in_quotes_still_matches() {
+    check(&["progress", "progress bar", "other"], "\"progress ba*\"", &[1, 0]);
+}
+
+#[test]
 fn accents_are_folded_and_the_exact_form_ranks_higher() {
     check(&["cafe", "café"], "CAFE\u{301}", &[1, 0]);
     check(&["café", "cafe"], "cafe", &[1, 0]);

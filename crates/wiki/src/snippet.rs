@@ -74,16 +74,17 @@ fn weigh_by_rarity(matches: &mut [Match]) {
 
 /// The first of the runs that match the most of the query. Repeats count for little.
 fn best_of<'a>(runs: impl Iterator<Item = &'a [Match]>) -> Option<&'a [Match]> {
-    let mut parts = Vec::new();
+    let mut parts: Vec<(usize, f32)> = Vec::new();
     let scored = runs.map(|run| {
         parts.clear();
-        let mut score = 0.01 * (run.len() as f32).ln();
         for found in run {
-            if !parts.contains(&found.part) {
-                parts.push(found.part);
-                score += found.weight;
+            match parts.iter_mut().find(|(part, _)| *part == found.part) {
+                Some((_, weight)) => *weight = found.weight.max(*weight),
+                None => parts.push((found.part, found.weight)),
             }
         }
+        let repeats = 0.01 * (run.len() as f32).ln();
+        let score = parts.iter().fold(repeats, |score, (_, weight)| score + weight);
         (score, run)
     });
     scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, run)| run)
@@ -126,6 +127,12 @@ mod tests {
         for end in ["の上限は 5", "の上限は5"] {
             assert!(snippet_for(&("設定".repeat(60) + end), "5").ends_with(end));
         }
+    }
+
+    #[test]
+    fn the_word_itself_is_shown_rather_than_its_look_alikes() {
+        let page = "## A\n\nC# and C, and C again.\n\n## B\n\nFrom C to C++.\n";
+        assert_eq!(snippet_for(page, "c++"), "From C to C++.");
     }
 
     /// Letters of one to four bytes, with and without spaces, and marks that join them.
