@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use wikismith_audit::AuditEntry;
 use wikismith_proposals::{Contents, ProposerSettings, Request};
 use wikismith_wiki::{
-    ChangeId, Done, Draft, Error, ErrorKind, LinkWarning, Mention, Mode, PageId, Result,
+    ChangeId, Done, Draft, Error, ErrorKind, FilePath, LinkWarning, Mention, Mode, PageId, Result,
     RevisionId, Version,
 };
 
@@ -92,6 +92,9 @@ pub struct Shared {
     pub link_warnings: Vec<LinkWarning>,
     pub unrepaired: Option<Vec<Mention>>,
     pub unrepaired_count: Option<usize>,
+    /// Such as the navigation. It is for the command line, which prints no diff of some writes.
+    #[serde(skip)]
+    pub edited_files: Vec<FilePath>,
     #[serde(flatten)]
     pub diff: Option<DiffPart>,
 }
@@ -144,6 +147,7 @@ impl<W: Write> Operation for W {
             link_warnings: std::mem::take(&mut done.link_warnings),
             unrepaired_count: done.unrepaired.as_ref().map(|found| found.count),
             unrepaired: done.unrepaired.take().map(|found| found.lines),
+            edited_files: done.changes.edited_files(),
             diff: None,
         };
         let mut reply = WriteReply { keys: self.keys(planned, &done, &mut shared), shared };

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use wikismith_audit::AuditEntry;
 use wikismith_reply::Whole;
 use wikismith_wiki::steps::MoveTo;
-use wikismith_wiki::{Done, Draft, Error, ExpectedVersion, FilePath, Result, Space, steps};
+use wikismith_wiki::{Done, Draft, Error, ExpectedVersion, Result, Space, steps};
 
 use crate::diff::Shown;
 use crate::edit::{PAGE_HELP, VERSION_HELP};
@@ -46,9 +46,6 @@ pub struct MovePage {
 pub struct PageMoved {
     /// The new id of the page or folder.
     pub page_id: Whole<String>,
-    /// Such as the README. It is for the command line, which prints no diff of a move.
-    #[serde(skip)]
-    pub edited_files: Vec<FilePath>,
 }
 
 impl Write for MovePage {
@@ -89,7 +86,7 @@ impl Write for MovePage {
             shared.version = Some(done.changes.version());
         }
         shared.links_repaired_count = Some(shared.links_repaired.get_or_insert_default().len());
-        PageMoved { page_id: Whole(id), edited_files: done.changes.edited_files() }
+        PageMoved { page_id: Whole(id) }
     }
 
     fn is_dry_run(&self) -> bool {

@@ -8,7 +8,7 @@ use wikismith_tools::json;
 use wikismith_tools::pages::{
     EditPages, GetDiff, GrepPages, ListChanges, ListProposals, ReplaceInPages, UndoChanges,
 };
-use wikismith_wiki::{ChangeId, ExpectedVersion, Result, read};
+use wikismith_wiki::{ChangeId, Error, ExpectedVersion, Result, read};
 
 use super::input::Text;
 use super::session::Session;
@@ -105,5 +105,14 @@ fn still_in_force(
     let own = session.ask(ListChanges { since, author, ..ListChanges::default() })?.saved();
     let ids: Vec<ChangeId> = own.into_iter().map(|row| row.summary.change).collect();
     let changes = session.look(|wiki| read::selected_changes(wiki, &ids))?.into_iter();
-    Ok(changes.filter(|one| one.undone_by.is_none()).map(|one| one.change.to_string()).collect())
+    let in_force = changes.filter(|one| one.undone_by.is_none());
+    let ids: Vec<String> = in_force.map(|one| one.change.to_string()).collect();
+    if ids.is_empty() {
+        let message = "No change in that time is left to undo";
+        return Err(Error::invalid(
+            message,
+            "Run `wikismith log` to see the changes and their times.",
+        ));
+    }
+    Ok(ids)
 }

@@ -255,6 +255,8 @@ fn the_command_line_tells_the_agent_from_the_person_and_undoes_either() {
         "a:1:one\na:2:person\na:3:bot\n"
     );
     assert_eq!(project.run(&["log", "--author", "cli"]).stdout.lines().count(), 4);
+    let again = project.run(&["undo", "--since", "1h", "--author", "test"]);
+    assert!(again.code == 1 && again.stderr.contains("left to undo"), "{again:?}");
 }
 
 #[test]

@@ -111,13 +111,24 @@ pub(super) fn diff_and(shared: &Shared, saved: String) -> String {
     }
 }
 
+/// What a write has changed beside its own page, for one whose diff is not printed.
+fn also_changed(shared: &Shared) -> String {
+    listed("Links repaired in", shared.links_repaired.iter().flatten())
+        + &listed("Also updated", &shared.edited_files)
+}
+
 fn created(
     page: &str,
     similar: impl IntoIterator<Item = impl ToString>,
     shared: &Shared,
 ) -> String {
     let similar = listed("Similar pages", similar);
-    format!("Created {BOLD}{}{BOLD:#}\n{similar}{}", plain(page), undo_line(shared))
+    format!(
+        "Created {BOLD}{}{BOLD:#}\n{similar}{}{}",
+        plain(page),
+        also_changed(shared),
+        undo_line(shared)
+    )
 }
 
 impl WriteText for PageEdited {
@@ -152,8 +163,9 @@ impl WriteText for PageDeleted {
         let broken = listed("Links now broken in", &self.broken_links);
         let page = self.page_id.as_ref().map_or("", PageId::as_str);
         format!(
-            "Deleted {BOLD}{}{BOLD:#}\n{merged}{broken}{}",
+            "Deleted {BOLD}{}{BOLD:#}\n{merged}{}{broken}{}",
             plain(page),
+            also_changed(shared),
             undo_or_restore(shared, page)
         )
     }
@@ -164,9 +176,8 @@ impl WriteText for PageMoved {
         if shared.dry_run.is_some() {
             return diff(shared) + "Nothing was written.\n";
         }
-        let repaired = listed("Links repaired in", shared.links_repaired.iter().flatten());
-        let (id, files) = (plain(&*self.page_id), listed("Also updated", self.edited_files.iter()));
-        format!("Moved to {BOLD}{id}{BOLD:#}\n{repaired}{files}{}", undo_line(shared))
+        let (id, others) = (plain(&*self.page_id), also_changed(shared));
+        format!("Moved to {BOLD}{id}{BOLD:#}\n{others}{}", undo_line(shared))
     }
 }
 
