@@ -11,9 +11,28 @@ const FINE_TICK: Duration = Duration::from_millis(50);
 const COARSE_TICK: Duration = Duration::from_millis(2_100);
 
 pub(crate) fn stamp(file: &Metadata) -> Stamp {
-    let parts =
-        [changed(file).as_nanos(), since_1970(file.modified()).as_nanos(), file.len().into()];
+    stamp_of(changed(file), since_1970(file.modified()), file.len())
+}
+
+fn stamp_of(changed: Duration, modified: Duration, bytes: u64) -> Stamp {
+    let parts = [changed.as_nanos(), modified.as_nanos(), bytes.into()];
     Stamp(xxhash_rust::xxh3::xxh3_64(parts.map(u128::to_le_bytes).as_flattened()))
+}
+
+/// The [`stamp`] of a file in an open folder. A new process asks for that of every page, and this
+/// is a tenth quicker than getting all of a file's [`Metadata`].
+#[cfg(unix)]
+pub(crate) fn stamp_in(folder: &std::fs::File, name: &str) -> Option<Stamp> {
+    let file = rustix::fs::statat(folder, name, rustix::fs::AtFlags::empty()).ok()?;
+    let changed = Duration::new(file.st_ctime.unsigned_abs() as _, file.st_ctime_nsec as u32);
+    let modified = u64::try_from(file.st_mtime)
+        .map_or(Duration::ZERO, |seconds| Duration::new(seconds, file.st_mtime_nsec as u32));
+    Some(stamp_of(changed, modified, file.st_size as u64))
+}
+
+#[cfg(not(unix))]
+pub(crate) fn stamp_in(_folder: &std::fs::File, _name: &str) -> Option<Stamp> {
+    None
 }
 
 /// The stamp for a text that was read at `read_at`. A second change within the same tick would
@@ -43,4 +62,22 @@ fn changed(file: &Metadata) -> Duration {
 #[cfg(not(unix))]
 fn changed(file: &Metadata) -> Duration {
     since_1970(file.modified())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs::File;
+
+    use super::*;
+
+    #[test]
+    fn both_ways_give_a_file_the_same_stamp() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a"), "text").unwrap();
+        let [folder, file] = ["", "a"].map(|name| File::open(folder.path().join(name)).unwrap());
+        for time in [SystemTime::now(), UNIX_EPOCH - Duration::from_millis(1_500)] {
+            file.set_modified(time).unwrap();
+            assert_eq!(stamp_in(&folder, "a"), Some(stamp(&file.metadata().unwrap())));
+        }
+    }
 }

@@ -14,6 +14,7 @@ use wikismith_wiki::{
 
 use crate::ownership::{lies_in_private_folder, mode_of, owner_of};
 
+pub(crate) mod listing;
 mod moving;
 mod reach;
 mod symlinks;

@@ -20,10 +20,12 @@ fn failed(cause: impl Display) -> Error {
 /// Serves until the input ends or the process is asked to stop. The session has a thread of its
 /// own, so that a signal is heard even while it waits for the client to read.
 pub fn serve(server: Server) -> Result<()> {
+    // Its thread starts while the others do.
+    let lines = Lines::connect();
     let runtime = Builder::new_current_thread().enable_io().build().map_err(failed)?;
     let session = async {
         let (report, outcome) = oneshot::channel();
-        std::thread::spawn(move || run_session(server, report));
+        std::thread::spawn(move || run_session(server, lines, report));
         outcome.await.map_err(failed)?
     };
     runtime.block_on(async {
@@ -36,9 +38,9 @@ pub fn serve(server: Server) -> Result<()> {
 }
 
 /// Ends early once nobody waits for its `report`.
-fn run_session(server: Server, mut report: oneshot::Sender<Result<()>>) {
+fn run_session(server: Server, lines: Lines, mut report: oneshot::Sender<Result<()>>) {
     let session = async {
-        match server.serve(Lines::connect()).await {
+        match server.serve(lines).await {
             Ok(running) => running.waiting().await.map(drop).map_err(failed),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(cause) => Err(failed(cause)),

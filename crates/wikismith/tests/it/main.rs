@@ -31,6 +31,8 @@ mod http;
 mod jobs;
 #[cfg(unix)]
 mod kills;
+#[cfg(unix)]
+mod large_folder;
 mod links;
 mod local_store;
 mod mediawiki;

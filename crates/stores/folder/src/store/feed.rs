@@ -1,7 +1,7 @@
 //! Telling the catalog which pages may have changed, and loading them.
 
 use std::collections::BTreeMap;
-use std::fs::{DirEntry, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::atomic::Ordering;
@@ -17,14 +17,15 @@ use wikismith_wiki::{
 
 use super::FolderStore;
 use crate::files::if_found;
-use crate::stamp::{settled_stamp, stamp};
+use crate::stamp::settled_stamp;
+use crate::tree::listing::Entry;
 use crate::watch::Watcher;
 
 impl FolderStore {
     /// Lists every page, and watches each folder from before it is read.
     fn list_and_watch<T: Send>(
         &self,
-        describe: impl Fn(PageId, &str, &DirEntry) -> T + Sync,
+        describe: impl Fn(PageId, &str, &Entry<'_>) -> T + Sync,
     ) -> Result<(Vec<T>, Option<Watcher>)> {
         let watcher = self.options.watches.then(|| Watcher::new(self.path())).flatten();
         let (watcher, links) = (Mutex::new(watcher), Mutex::new(BTreeMap::new()));
@@ -32,8 +33,8 @@ impl FolderStore {
             let mut watcher = watcher.lock();
             *watcher = watcher.take().and_then(|watcher| watcher.watching(path, folder));
         };
-        let note_link = |path: &str, file: &DirEntry| {
-            if file.file_type().is_ok_and(|kind| kind.is_symlink()) {
+        let note_link = |path: &str, file: &Entry<'_>| {
+            if file.is_symlink() {
                 links.lock().insert(path.to_owned(), self.stamp_behind(path));
             }
         };
@@ -49,12 +50,12 @@ impl FolderStore {
         Ok((listing, watcher.into_inner()))
     }
 
-    fn listed(&self, id: PageId, path: &str, entry: &DirEntry) -> Listed {
+    fn listed(&self, id: PageId, path: &str, entry: &Entry<'_>) -> Listed {
         // Where two files could be the page, the first one is.
         let layout = &self.tree.layout;
         let is_first = layout.is_first_file(path)
             || layout.files_of(&id).first().is_some_and(|first| first == path);
-        Listed { plain_file: (is_first && is_file(entry)).then(|| path.to_owned()), id }
+        Listed { plain_file: (is_first && entry.is_file()).then(|| path.to_owned()), id }
     }
 
     fn note_if_unread(&self, id: &PageId, loaded: Loaded) -> Loaded {
@@ -126,10 +127,7 @@ impl Feed for FolderStore {
             return Ok(Changed::Pages(pages.filter(is_shown).chain(unread).collect()));
         }
         *watcher = None;
-        let (listing, new_watcher) = self.list_and_watch(|id, _, entry| {
-            let file = if is_file(entry) { entry.metadata() } else { entry.path().metadata() };
-            (id, file.map_or(Stamp::UNKNOWN, |file| stamp(&file)))
-        })?;
+        let (listing, new_watcher) = self.list_and_watch(|id, _, entry| (id, entry.stamp()))?;
         *watcher = new_watcher;
         Ok(Changed::Listing(listing))
     }
@@ -155,8 +153,7 @@ impl Feed for FolderStore {
         visit: &(dyn Fn(PageId, Option<&str>) + Sync),
     ) -> Result<()> {
         let files = self.tree.pages(|id, entry| {
-            (is_wanted(&id) && (is_file(entry) || entry.path().is_file()))
-                .then(|| (id, entry.path()))
+            (is_wanted(&id) && entry.leads_to_a_file()).then(|| (id, entry.path()))
         })?;
         files.into_par_iter().flatten().for_each_init(Vec::new, |bytes, (id, path)| {
             bytes.clear();
@@ -174,12 +171,17 @@ impl Feed for FolderStore {
     }
 
     fn ids(&self) -> Result<Vec<PageId>> {
-        self.tree.pages(|id, _| id)
+        Ok(self
+            .tree
+            .pages(|id, entry| entry.leads_to_a_file().then_some(id))?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     fn listing(&self) -> Result<Listing<Listed>> {
         let files = Mutex::new(Vec::new());
-        let note = |path: &str, _: &DirEntry| files.lock().push(path.to_owned());
+        let note = |path: &str, _: &Entry<'_>| files.lock().push(path.to_owned());
         let pages =
             self.tree.survey(&|_, _| {}, &note, |id, path, entry| self.listed(id, path, entry))?;
         Ok(Listing { pages, files: Some(files.into_inner()) })
@@ -207,8 +209,4 @@ impl Feed for FolderStore {
     fn file_state(&self, id: &PageId) -> Option<FileState> {
         self.tree.file_state(id)
     }
-}
-
-fn is_file(entry: &DirEntry) -> bool {
-    entry.file_type().is_ok_and(|kind| kind.is_file())
 }

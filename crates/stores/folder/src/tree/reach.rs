@@ -134,7 +134,9 @@ impl Tree {
         if let Some(page) = self.page_of(&there).filter(|_| self.state_of(path).is_some()) {
             return Error::already_exists(&page);
         }
-        let message = format!("{there} already exists");
+        let is_no_file = self.path.join(&*there).metadata().is_ok_and(|found| !found.is_file());
+        let what = if is_no_file { ", as a folder or a special file" } else { "" };
+        let message = format!("{there} already exists{what}");
         Error::new(ErrorKind::AlreadyExists, message, "Choose another name.")
     }
 }

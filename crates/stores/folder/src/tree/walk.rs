@@ -1,7 +1,7 @@
 //! Listing the files of the wiki's folder.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::fs::{self, DirEntry};
 use std::io;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -11,11 +11,9 @@ use rayon::prelude::*;
 use wikismith_wiki::{Error, PageId, Result};
 
 use super::Tree;
+use super::listing::{Entry, list};
 use crate::files::if_found;
 use crate::paths::join;
-
-/// Fewer files than this are not worth handing to another thread.
-const FILES_AT_ONCE: usize = 512;
 
 /// Is told of each folder before it is read, by its whole path and by its path in the wiki.
 type Entering<'a> = &'a (dyn Fn(&Path, &str) + Sync);
@@ -24,7 +22,7 @@ impl Tree {
     /// What `describe` makes of each page's id and file.
     pub fn pages<T: Send>(
         &self,
-        describe: impl Fn(PageId, &DirEntry) -> T + Sync,
+        describe: impl Fn(PageId, &Entry<'_>) -> T + Sync,
     ) -> Result<Vec<T>> {
         self.survey(&|_, _| {}, &|_, _| {}, |id, _, file| describe(id, file))
     }
@@ -33,13 +31,13 @@ impl Tree {
     pub fn survey<T: Send>(
         &self,
         entering: Entering<'_>,
-        on_file: &(dyn Fn(&str, &DirEntry) + Sync),
-        describe: impl Fn(PageId, &str, &DirEntry) -> T + Sync,
+        on_file: &(dyn Fn(&str, &Entry<'_>) + Sync),
+        describe: impl Fn(PageId, &str, &Entry<'_>) -> T + Sync,
     ) -> Result<Vec<T>> {
         self.ignored.iter().for_each(|ignored| ignored.forget_tracked());
-        let page = |path: &str, file: &DirEntry| {
+        let page = |path: &str, file: &Entry<'_>| {
             on_file(path, file);
-            if file.file_type().is_ok_and(|kind| kind.is_symlink()) {
+            if file.is_symlink() {
                 self.linked_file(path)?;
             }
             Some(describe(self.page_of(path)?, path, file))
@@ -65,7 +63,7 @@ impl Tree {
         &self,
         folder: &str,
         entering: Entering<'_>,
-        describe: &(impl Fn(&str, &DirEntry) -> Option<T> + Sync),
+        describe: &(impl Fn(&str, &Entry<'_>) -> Option<T> + Sync),
         skips_ignored_files: bool,
     ) -> Result<Vec<T>> {
         let path = self.path.join(folder);
@@ -76,8 +74,11 @@ impl Tree {
             ignored.as_ref().is_some_and(|ignored| ignored.has(path, is_folder))
         };
         let listing = list(&path, |entry| {
-            let name = entry.file_name().into_string().ok()?;
-            let path = if folder.is_empty() { name } else { join(folder, &name) };
+            let path = if folder.is_empty() {
+                Cow::from(entry.name)
+            } else {
+                join(folder, entry.name).into()
+            };
             describe(&path, entry).filter(|_| !skips_ignored_files || !is_ignored(&path, false))
         });
         let (mut found, names) = match if_found(listing) {
@@ -98,50 +99,4 @@ impl Tree {
         found.extend(below.collect::<Result<Vec<_>>>()?.into_iter().flatten());
         Ok(found)
     }
-}
-
-/// What `describe` makes of the files in a folder, and the names of the folders in it. Only one
-/// thread can read a folder, so others describe the first files of a large one meanwhile.
-fn list<T: Send>(
-    folder: &Path,
-    describe: impl Fn(&DirEntry) -> Option<T> + Sync,
-) -> io::Result<(Vec<T>, Vec<String>)> {
-    let (mut entries, mut folders) = (fs::read_dir(folder)?, Vec::new());
-    let mut next_files = || {
-        let mut files = Vec::new();
-        while files.len() < FILES_AT_ONCE
-            && let Some(entry) = entries.next().transpose()?
-        {
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.extend(entry.file_name().into_string().ok());
-            } else {
-                files.push(entry);
-            }
-        }
-        io::Result::Ok(files)
-    };
-    let found = Mutex::new(Vec::new());
-    let work_on = |position: usize, files: Vec<DirEntry>| {
-        let mut described = Vec::with_capacity(files.len());
-        described.extend(files.iter().filter_map(&describe));
-        found.lock().push((position, described));
-    };
-    let (mut files, mut position) = (next_files()?, 0);
-    if files.len() < FILES_AT_ONCE {
-        work_on(position, files);
-    } else {
-        rayon::in_place_scope(|pool| {
-            while !files.is_empty() {
-                let work_on = &work_on;
-                pool.spawn(move |_| work_on(position, files));
-                (files, position) = (next_files()?, position + 1);
-            }
-            io::Result::Ok(())
-        })?;
-    }
-    let mut found = found.into_inner();
-    found.sort_unstable_by_key(|(position, _)| *position);
-    let mut all = Vec::with_capacity(found.iter().map(|(_, described)| described.len()).sum());
-    found.into_iter().for_each(|(_, described)| all.extend(described));
-    Ok((all, folders))
 }
