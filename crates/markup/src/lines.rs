@@ -154,6 +154,11 @@ pub fn trimmed(text: &str) -> &str {
 
 /// `text` as one line of at most `most` characters, with `…` where it was cut.
 pub fn one_line(text: &str, most: usize) -> String {
+    // Most texts are so already.
+    let is_plain = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    if is_plain && text.len() <= most && !text.contains("  ") {
+        return text.trim().to_owned();
+    }
     let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty());
     let (mut line, mut room) = (String::with_capacity(text.len().min(most)), most);
     for word in words {

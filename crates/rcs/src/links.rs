@@ -179,13 +179,17 @@ fn parse_wiki_link(folder: &str, inside: &str) -> Option<LinkTarget> {
     }
     let by_name = |name: &str| {
         let name = normalise(name);
-        [name_key(Some(folder), &name), name_key(Some(""), &name), name_key(None, &name)]
+        let own_folder = (!folder.is_empty()).then(|| name_key(Some(folder), &name));
+        own_folder.into_iter().chain([name_key(Some(""), &name), name_key(None, &name)])
     };
     // A `#` may belong to the title, as in `C# notes`, and so may `.md`.
     let with_hash = unique((whole != name).then(|| by_name(whole)).into_iter().flatten());
-    let by_path = [path_key(&join(folder, id)), path_key(id)];
+    let by_path = (!folder.is_empty()).then(|| path_key(&join(folder, id)));
+    let by_path = by_path.into_iter().chain([path_key(id)]);
     let with_extension = (id != name).then(|| by_name(name)).into_iter().flatten();
-    let loosely = [path_key(&lower(id)), path_key(&slug)];
+    let lower = lower(id);
+    let loosely =
+        [&lower, &slug].into_iter().filter(|other| *other != id).map(|other| path_key(other));
     let keys_with_hash = with_hash.len();
     let keys = with_hash
         .into_iter()

@@ -12,6 +12,8 @@ pub(crate) const ENVIRONMENT: &str = "environment";
 /// What the names of the pages start with that the session-end hook writes.
 pub(crate) const SESSION_LOG: &str = "session-log";
 const RESERVED: [&str; 3] = ["index", "log", ENVIRONMENT];
+/// Punctuation that makes no difference to a title.
+const MARKS: [char; 14] = ['-', '_', '"', '\'', '‘', '’', '“', '”', '.', ',', ':', ';', '!', '?'];
 const SLUG_UNITS: usize = 64;
 
 pub(crate) fn is_markdown(name: &str) -> bool {
@@ -67,14 +69,13 @@ pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
 }
 
 pub(crate) fn lower(text: &str) -> String {
-    let lower = text.to_lowercase();
-    if lower.is_ascii() { lower } else { lower.nfc().collect() }
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase().nfc().collect() }
 }
 
 /// Titles that are equal in this form are one page.
 pub(crate) fn normalise(title: &str) -> String {
     let title = lower(title);
-    let is_mark = |c: char| !c.is_ascii_alphanumeric() && "-_\"'‘’“”.,:;!?".contains(c);
+    let is_mark = |c: char| !c.is_ascii_alphanumeric() && MARKS.contains(&c);
     let plain = words_joined(&title, |c| !(c.is_whitespace() || is_mark(c)), ' ');
     if plain.is_empty() { title.trim().to_owned() } else { plain }
 }
@@ -104,10 +105,13 @@ pub(crate) fn slug(title: &str) -> String {
         return format!("page-{:08x}", hash.unsigned_abs());
     }
     let mut units = 0;
-    slug.retain(|c| {
-        units += c.len_utf16();
-        units <= SLUG_UNITS
-    });
+    // No character has more units than bytes.
+    if slug.len() > SLUG_UNITS {
+        slug.retain(|c| {
+            units += c.len_utf16();
+            units <= SLUG_UNITS
+        });
+    }
     slug
 }
 

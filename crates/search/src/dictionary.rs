@@ -48,7 +48,8 @@ impl Dictionary {
 
     pub fn get(&self, key: &str) -> Option<Term> {
         let recent = self.recent.by_hash.get(&xxh3_64(key.as_bytes())).copied();
-        recent.or_else(|| self.saved.get(key).map(|term| Term(term as u32)))
+        let saved = || self.saved.get(key).map(|term| Term(term as u32));
+        recent.or_else(|| (!self.saved.is_empty()).then(saved)?)
     }
 
     /// The key must be new.

@@ -11,7 +11,7 @@ use crate::chunk::hash_of_start;
 use crate::forms::Spelling;
 use crate::ids::Term;
 use crate::known::{FREE, Known, KnownWords};
-use crate::titles::title_labels;
+use crate::titles::{letters_label, telling_words, word_label};
 use crate::varint;
 use crate::vocabulary::{Label, Vocabulary};
 use crate::words::{Shape, composed, for_each_word, parts};
@@ -75,6 +75,8 @@ struct Memory {
     known: KnownWords,
     /// The words that have parts, by their hash, with the terms of those parts.
     identifiers: HashMap<u64, (Known, Vec<Term>)>,
+    /// The labels of the words that titles have had, by the hash of the word.
+    title_words: HashMap<u64, Term>,
     /// By term. All are zero between pages.
     counts: Vec<u16>,
 }
@@ -105,10 +107,7 @@ impl Analyser {
         for name in [text.title].into_iter().chain(text.names.iter().copied()).chain(tags) {
             pass.add(name, TITLE_WEIGHT);
         }
-        for label in text.tags.iter().map(|tag| Label::tag(tag)).chain(title_labels(text.title)) {
-            let term = pass.term_of_label(&label);
-            pass.count(&[term], 1);
-        }
+        pass.add_labels(&text);
         let Pass { mut memory, terms, sequence, length, .. } = pass;
         let mut take = |term: Term| std::mem::take(&mut memory.counts[term.index()]);
         let counts = terms.into_iter().map(|term| (term, take(term).into())).collect();
@@ -156,6 +155,20 @@ impl Pass<'_> {
         );
         self.add_words(&words[..count], weight);
         varint::push(&mut self.sequence, Term::GAP.0);
+    }
+
+    fn add_labels(&mut self, text: &Text<'_>) {
+        let all = self.vocabulary;
+        let of_word = |word: &str| {
+            let known = self.memory.title_words.entry(hash_of_start(word.as_bytes(), word.len()));
+            *known.or_insert_with(|| term_of_label(all, &word_label(word)))
+        };
+        let mut terms: Vec<Term> = telling_words(text.title).map(of_word).collect();
+        terms.sort_unstable();
+        terms.dedup();
+        let others = text.tags.iter().map(|tag| Label::tag(tag)).chain([letters_label(text.title)]);
+        terms.extend(others.map(|label| term_of_label(all, &label)));
+        terms.chunks(WORDS_AT_ONCE).for_each(|terms| self.count(terms, 1));
     }
 
     /// Every step is done for all words before the next, so that no read from memory has to wait for
@@ -209,10 +222,10 @@ impl Pass<'_> {
         let hash = word.hash;
         let (known, parts) =
             self.memory.identifiers.remove(&hash).unwrap_or_else(|| self.learn(word));
-        self.count(&parts, weight);
         if parts.is_empty() {
             self.memory.known.insert(hash, known);
         } else {
+            self.count(&parts, weight);
             self.memory.identifiers.insert(hash, (known, parts));
         }
         known
@@ -222,16 +235,11 @@ impl Pass<'_> {
         let known = match word.shape {
             Shape::Word => self.terms_of(word.text),
             _ => {
-                let term = self.term_of_label(&Label::characters(word.text));
+                let term = term_of_label(self.vocabulary, &Label::characters(word.text));
                 Known { term, stem: term }
             }
         };
         (known, parts(word.text).into_iter().map(|part| self.terms_of(part).term).collect())
-    }
-
-    fn term_of_label(&self, label: &Label) -> Term {
-        let known = self.vocabulary.read().labels.get(&label.0);
-        known.unwrap_or_else(|| self.vocabulary.write().add_label(label))
     }
 
     fn terms_of(&self, word: &str) -> Known {
@@ -248,4 +256,9 @@ impl Pass<'_> {
         let term = all.add_word(&spelling, &stem);
         with_stem(&all, term)
     }
+}
+
+fn term_of_label(vocabulary: &RwLock<Vocabulary>, label: &Label) -> Term {
+    let known = vocabulary.read().labels.get(&label.0);
+    known.unwrap_or_else(|| vocabulary.write().add_label(label))
 }

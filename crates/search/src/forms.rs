@@ -30,6 +30,9 @@ pub(crate) struct Spelling {
 
 impl Spelling {
     pub fn of(word: &str) -> Self {
+        if word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return Self { plain: word.to_ascii_lowercase(), marked: None };
+        }
         let exact = if word.is_ascii() {
             word.to_ascii_lowercase()
         } else {
@@ -80,6 +83,8 @@ impl Spelling {
                 return hindi.stem(&self.plain).into_owned();
             }
             Some('\u{b80}'..='\u{bff}') => Algorithm::Tamil,
+            // No English ending has a digit.
+            _ if self.plain.ends_with(|c: char| c.is_ascii_digit()) => return self.plain.clone(),
             _ => return Stemmer::create(Algorithm::English).stem(&self.plain).into_owned(),
         };
         let stem =

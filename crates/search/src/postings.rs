@@ -77,7 +77,9 @@ impl Postings {
     /// Adds pages at the slots from `first` on. Each has each of its terms once.
     pub fn add(&mut self, first: Slot, pages: &[&[(Term, u32)]]) {
         let terms = || pages.iter().flat_map(|counts| counts.iter().map(|(term, _)| term.index()));
-        let needed = terms().max().map_or(0, |last| last + 1);
+        let last =
+            pages.iter().map(|counts| counts.iter().map(|(term, _)| term.0).fold(0, u32::max));
+        let needed = last.max().map_or(0, |last| last as usize + 1);
         if self.positions.len() < needed {
             self.positions.resize(needed, 0);
         }

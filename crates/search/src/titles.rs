@@ -6,14 +6,24 @@ use crate::words::{Shape, words};
 
 /// The telling words of a title, and last all of its letters as one.
 pub(crate) fn title_labels(title: &str) -> Vec<Label> {
-    let telling = words(title)
-        .into_iter()
-        .filter(|word| word.shape != Shape::Character && !is_stop_word(word.text));
-    let mut stems: Vec<String> = telling.map(|word| Spelling::of(word.text).stem()).collect();
-    stems.sort_unstable();
-    stems.dedup();
-    stems.push(["=", &letters(title)].concat());
-    stems.iter().map(|stem| Label::in_title(stem)).collect()
+    let mut labels: Vec<Label> = telling_words(title).map(word_label).collect();
+    labels.sort_unstable();
+    labels.dedup();
+    labels.push(letters_label(title));
+    labels
+}
+
+pub(crate) fn telling_words(title: &str) -> impl Iterator<Item = &str> {
+    let all = words(title).into_iter().filter(|word| word.shape != Shape::Character);
+    all.map(|word| word.text).filter(|word| !is_stop_word(word))
+}
+
+pub(crate) fn word_label(word: &str) -> Label {
+    Label::in_title(&Spelling::of(word).stem())
+}
+
+pub(crate) fn letters_label(title: &str) -> Label {
+    Label::in_title(&["=", &letters(title)].concat())
 }
 
 /// The letters and digits of a title, in lower case.

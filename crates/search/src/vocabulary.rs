@@ -5,7 +5,7 @@ use crate::forms::Spelling;
 use crate::ids::Term;
 
 /// A term that is matched only as it is.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Label(pub String);
 
 impl Label {

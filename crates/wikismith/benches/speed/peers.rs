@@ -290,4 +290,6 @@ pub fn run() {
         print("Peak memory on 100,000 pages, MB", ours[6], old[6]);
     }
     println!();
+    drop(scratch);
+    settle();
 }
