@@ -64,7 +64,8 @@ fn changed(file: &Metadata) -> Duration {
     since_1970(file.modified())
 }
 
-#[cfg(all(test, unix))]
+#[cfg(unix)]
+#[cfg(test)]
 mod tests {
     use std::fs::File;
 
