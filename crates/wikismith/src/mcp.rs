@@ -5,5 +5,6 @@ mod lines;
 mod progress;
 mod resource;
 pub mod server;
+mod session_thread;
 pub mod signal;
 pub mod stdio;

@@ -46,6 +46,7 @@ impl Serve {
             app: Arc::clone(app),
             toolsets: toolsets.into(),
             caller: None,
+            session_thread: None,
             // Over HTTP, what one caller has read says nothing of the next.
             client: Client {
                 seen: (!self.http.http).then(Arc::default),

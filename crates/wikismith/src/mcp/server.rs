@@ -1,5 +1,6 @@
 //! The answers to an MCP client, whatever the transport.
 
+use std::pin::pin;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -17,6 +18,7 @@ use wikismith_tools::json::{self, Tool};
 use wikismith_tools::{App, Client, Effect, Picture, Toolset};
 use wikismith_wiki::Cancel;
 
+use super::session_thread::SessionThread;
 use super::{progress, resource};
 
 const PROGRAM_CHARS: usize = 40;
@@ -33,6 +35,8 @@ pub struct Server {
     pub client: Client,
     /// Over HTTP, who has sent the request.
     pub caller: Option<Arc<Identity>>,
+    /// Over standard input and output, where calls are run first.
+    pub session_thread: Option<SessionThread>,
 }
 
 /// Stops a write that has not yet reached its commit.
@@ -54,6 +58,7 @@ impl Server {
             toolsets: Arc::clone(&self.toolsets),
             client,
             caller: Some(caller),
+            session_thread: None,
         }
     }
 
@@ -95,6 +100,14 @@ impl Server {
             cancel: Cancel::default(),
             on_progress: progress::reporter(context),
             ..self.client.clone()
+        }
+    }
+
+    /// Runs a call that blocks. `None` if it panics.
+    async fn run<T: Send + 'static>(&self, call: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+        match &self.session_thread {
+            Some(thread) => thread.run(call).await,
+            None => tokio::task::spawn_blocking(call).await.ok(),
         }
     }
 
@@ -243,10 +256,10 @@ impl ServerHandler for Server {
         } else {
             None
         };
-        let mut running = tokio::task::spawn_blocking(move || {
+        let mut running = pin!(self.run(move || {
             let _turn = turn;
             tool.call(&app, &client, arguments)
-        });
+        }));
         let reply = tokio::select! {
             reply = &mut running => reply,
             () = context.ct.cancelled() => {
@@ -254,7 +267,7 @@ impl ServerHandler for Server {
                 running.await
             }
         };
-        let result = match reply.map_err(internal_error)? {
+        let result = match reply.ok_or_else(|| internal_error("The call failed unexpectedly"))? {
             Ok(reply) => success(reply, self.caller.is_some())?,
             Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.to_string())]),
         };

@@ -4,12 +4,13 @@ use std::fmt::Display;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
-use tokio::runtime::Builder;
+use tokio::runtime::{Builder, Runtime};
 use tokio::sync::oneshot;
 use wikismith_wiki::{Error, ErrorKind, Result};
 
 use super::lines::Lines;
 use super::server::Server;
+use super::session_thread::SessionThread;
 use super::signal::stop_signal;
 
 fn failed(cause: impl Display) -> Error {
@@ -25,7 +26,8 @@ pub fn serve(server: Server) -> Result<()> {
     let runtime = Builder::new_current_thread().enable_io().build().map_err(failed)?;
     let session = async {
         let (report, outcome) = oneshot::channel();
-        std::thread::spawn(move || run_session(server, lines, report));
+        let runtime = Builder::new_current_thread().enable_time().build().map_err(failed)?;
+        std::thread::spawn(move || run_session(runtime, server, lines, report));
         outcome.await.map_err(failed)?
     };
     runtime.block_on(async {
@@ -38,27 +40,29 @@ pub fn serve(server: Server) -> Result<()> {
 }
 
 /// Ends early once nobody waits for its `report`.
-fn run_session(server: Server, lines: Lines, mut report: oneshot::Sender<Result<()>>) {
+fn run_session(
+    runtime: Runtime,
+    server: Server,
+    lines: Lines,
+    mut report: oneshot::Sender<Result<()>>,
+) {
+    let (thread, calls) = SessionThread::new();
     let session = async {
-        match server.serve(lines).await {
+        match (Server { session_thread: Some(thread), ..server }).serve(lines).await {
             Ok(running) => running.waiting().await.map(drop).map_err(failed),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(cause) => Err(failed(cause)),
         }
     };
-    let runtime = Builder::new_current_thread().enable_time().build().map_err(failed);
-    let served = runtime.and_then(|runtime| {
-        let served = runtime.block_on(async {
-            tokio::select! {
-                served = session => served,
-                () = report.closed() => Ok(()),
-            }
-        });
-        // A call that waits for a server is not waited for.
-        runtime.shutdown_background();
-        served
+    calls.serve(&runtime, async move {
+        let served = tokio::select! {
+            served = session => served,
+            () = report.closed() => Ok(()),
+        };
+        if report.send(served).is_err() {
+            tracing::debug!("the session was stopped by a signal");
+        }
     });
-    if report.send(served).is_err() {
-        tracing::debug!("the session was stopped by a signal");
-    }
+    // A call that waits for a server is not waited for.
+    runtime.shutdown_background();
 }

@@ -138,6 +138,25 @@ fn a_cancelled_write_is_not_made() {
     assert_eq!(project.read("a.md"), "text");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_the_server_while_a_write_waits_for_the_lock() {
+    let project = Project::with(&[("a.md", "text")]);
+    project.run(&["add", "B", "text"]);
+    let lock = fs::File::open(project.path(".wikismith/pages.lock")).unwrap();
+    lock.lock().unwrap();
+    let log = project.root().join("audit.log");
+    let mut server =
+        Piped::of(project.command().arg("serve").arg("--audit-log").arg(&log)).with_handshake();
+    server.send(&json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "wiki_delete", "arguments": {"page": "a"}}}).to_string());
+    server.send(&json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "wiki_read", "arguments": {"page": "a"}}}).to_string());
+    assert_eq!(server.receive()["id"], 2);
+    assert!(server.terminate().success());
+    assert_eq!(project.read("a.md"), "text");
+    let was_left_to_wait = fs::read_to_string(log).unwrap().contains("locked");
+    assert!(!was_left_to_wait);
+}
+
 #[test]
 fn a_line_that_cannot_be_read_is_answered() {
     let mut server = Piped::greeted(&Project::new());

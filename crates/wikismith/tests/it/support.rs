@@ -202,6 +202,15 @@ impl Piped {
     pub fn receive(&mut self) -> Value {
         serde_json::from_str(&self.output.next().unwrap().unwrap()).unwrap()
     }
+
+    /// Sends SIGTERM, and waits for the server's end while its input stays open.
+    #[cfg(unix)]
+    pub fn terminate(&mut self) -> std::process::ExitStatus {
+        use rustix::process::{Pid, Signal, kill_process};
+        let _input = self.child.stdin.take();
+        kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
+        self.child.wait().unwrap()
+    }
 }
 
 /// Ends the server's input, and waits for the calls under way.
