@@ -6,7 +6,7 @@ pub(crate) mod pages;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Barrier, OnceLock};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -130,10 +130,16 @@ impl Catalog {
 
     /// The pages that have to be read again.
     fn changed(&self, list_all: bool) -> Result<Vec<Listed>> {
+        let started = Barrier::new(2);
         let changed = std::thread::scope(|threads| {
             if !self.cache.is_loaded() {
                 // The snapshot is opened while the store lists its pages.
-                threads.spawn(|| self.cache.pages());
+                threads.spawn(|| {
+                    started.wait();
+                    self.cache.pages();
+                });
+                // Or else the new thread often waits for this one's core, while another is idle.
+                started.wait();
             }
             self.feed.changed(list_all)
         })?;
