@@ -60,6 +60,11 @@ impl Pages {
         self.unreadable.iter().map(String::as_str)
     }
 
+    /// In no order. No entry is read for this.
+    pub(crate) fn ids(&self) -> Vec<PageId> {
+        self.index.slots().filter_map(|slot| PageId::new(self.index.id(slot)).ok()).collect()
+    }
+
     pub fn count(&self) -> usize {
         self.index.len()
     }

@@ -12,7 +12,7 @@ use crate::links::paths;
 use crate::links::referrers::Referrer;
 use crate::links::relocations::Relocations;
 use crate::{
-    Change, ChangeSet, FileChange, FilePath, FoundLine, IndexedPage, LinkWarning, Mention,
+    Change, ChangeSet, FileChange, FilePath, FoundLine, IndexedPage, LinkWarning, Loaded, Mention,
     Mentions, Notice, PageId, Result, Wiki,
 };
 
@@ -151,15 +151,15 @@ fn in_unread_pages(
         let line = folded(line);
         names.iter().any(|name| has_name(&line, name))
     };
-    let (feed, found) = (catalog.feed(), Mutex::new(Vec::new()));
     let is_unread = |id: &PageId| wiki.syntax_for(id).is_ok_and(|syntax| syntax == Syntax::Other);
-    feed.scan(&is_unread, &|id, text| {
+    let (ids, mut found, mut mentions) = (catalog.pages()?.ids(), Vec::new(), Mentions::default());
+    for id in ids.into_iter().filter(is_unread) {
+        let Loaded::Text { text, .. } = catalog.feed().load(&id)? else { continue };
         let id = moved.pages.get(&id).unwrap_or(&id);
-        let text = changes.of(id).and_then(Change::new_text).or(text).unwrap_or_default();
+        let text = changes.of(id).and_then(Change::new_text).unwrap_or(&text);
         let lines = text.lines().zip(1..).filter(|(line, _)| names_one(line));
-        found.lock().extend(lines.map(|(line, number)| (id.clone(), number, line.to_owned())));
-    })?;
-    let (mut found, mut mentions) = (found.into_inner(), Mentions::default());
+        found.extend(lines.map(|(line, number)| (id.clone(), number, line.to_owned())));
+    }
     found.sort_unstable();
     for (id, number, line) in &found {
         mentions.add(wiki, id, *number, Some(line));
