@@ -61,6 +61,7 @@ pub(crate) struct Planner<'a> {
     /// Pages that are not searched neither keep a word from being guessed, nor supply a guess.
     is_searched: &'a dyn Fn(Slot) -> bool,
     languages: Languages,
+    is_one_word: bool,
     guesses: usize,
     plan: Plan,
 }
@@ -75,16 +76,22 @@ impl<'a> Planner<'a> {
     ) -> Plan {
         let plan = Plan { matcher: Matcher::new(query), ..Plan::default() };
         let languages = Languages::of(vocabulary, texts, page_count);
-        let mut planner = Self { vocabulary, texts, is_searched, languages, guesses: 0, plan };
+        let mut planner = Self {
+            vocabulary,
+            texts,
+            is_searched,
+            languages,
+            is_one_word: query.is_one_word(),
+            guesses: 0,
+            plan,
+        };
         for (part, word) in query.words.iter().enumerate() {
             planner.add_word(part, word, word.weight);
         }
         for (part, phrase) in (query.words.len()..).zip(&query.phrases) {
             planner.add_phrase(part, phrase);
         }
-        if !query.is_one_word() {
-            planner.plan.leading_terms.clear();
-        }
+
         let known = |Label(label): &Label| vocabulary.labels.get(label);
         query.title.iter().filter_map(known).for_each(|term| planner.add(vec![(term, 1.0)], 1.0));
         Plan { tags: query.tags.iter().filter_map(known).collect(), ..planner.plan }
@@ -161,12 +168,13 @@ impl<'a> Planner<'a> {
             self.add(terms.clone(), own);
         }
         let relatives = self.relatives(part, &word.stem);
-        let signed =
-            self.vocabulary.words.get(&word.spelling.key()).filter(|_| word.spelling.has_sign());
-        if let Some(term) = signed {
-            self.plan.leading_terms = vec![term];
-        } else if !relatives.is_empty() {
-            self.plan.leading_terms = terms.iter().map(|(term, _)| *term).collect();
+        if self.is_one_word {
+            let signed = word.spelling.has_sign().then(|| word.spelling.key());
+            self.plan.leading_terms = match signed.and_then(|key| self.vocabulary.words.get(&key)) {
+                Some(term) => vec![term],
+                None if relatives.is_empty() => Vec::new(),
+                None => terms.iter().map(|(term, _)| *term).collect(),
+            };
         }
         terms.extend(relatives);
         self.add(terms, weight * RELATIVES);

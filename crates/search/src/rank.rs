@@ -62,7 +62,8 @@ impl<P: Indexed> Index<P> {
         let plan = Planner::plan(query, &vocabulary, self.texts(), self.len(), &is_searched);
         let mut scorer = Scorer::new(self.texts(), self.len(), self.roster.total_length);
         let scores = scorer.scores(&vocabulary, &plan);
-        let mut best = self.best(&scores, limit.max(CLOSELY_READ), query.is_blank, &is_searched);
+        let candidates = if close_words(&plan).len() < 2 { limit } else { limit.max(CLOSELY_READ) };
+        let mut best = self.best(&scores, candidates, query.is_blank, &is_searched);
         let closely_read = best.len().min(CLOSELY_READ);
         scorer.add_closeness(&vocabulary, &plan, limit, &mut best[..closely_read]);
         best.sort_by(|a, b| self.order(a, b));

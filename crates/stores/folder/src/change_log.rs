@@ -5,6 +5,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
 
+use serde::Deserialize;
 use wikismith_wiki::ChangeId;
 
 use crate::files::{if_found, open, open_or_create};
@@ -80,14 +81,14 @@ fn visit_where(
     let Some(file) = if_found(open(&state.change_log(), OpenOptions::new().read(true)))? else {
         return Ok(());
     };
-    lines_backwards(file, |line| {
+    lines_backwards(&file, |line| {
         let entry = is_wanted(line).then(|| serde_json::from_slice(line).ok()).flatten();
         entry.map_or(ControlFlow::Continue(()), &mut visit)
     })
 }
 
 fn lines_backwards(
-    mut file: File,
+    mut file: &File,
     mut visit: impl FnMut(&[u8]) -> ControlFlow<()>,
 ) -> io::Result<()> {
     let (mut start, mut rest) = (file.metadata()?.len(), Vec::new());
@@ -97,7 +98,7 @@ fn lines_backwards(
         start -= length;
         let mut chunk = Vec::with_capacity(length as usize + rest.len());
         file.seek(SeekFrom::Start(start))?;
-        (&file).take(length).read_to_end(&mut chunk)?;
+        file.take(length).read_to_end(&mut chunk)?;
         chunk.append(&mut rest);
         rest = chunk;
         while let Some(end) = memchr::memrchr(b'\n', &rest) {
@@ -126,20 +127,33 @@ pub(crate) fn has(state: &State, entry: &LoggedChange) -> io::Result<bool> {
 
 /// The number that the next change gets.
 pub(crate) fn next_number(state: &State) -> io::Result<u64> {
+    let file = if_found(open(&state.change_log(), OpenOptions::new().read(true)))?;
+    file.map_or(Ok(1), |file| next_number_in(&file))
+}
+
+fn next_number_in(file: &File) -> io::Result<u64> {
+    #[derive(Deserialize)]
+    struct Numbered {
+        number: u64,
+    }
+
     let mut last = 0;
-    visit(state, |entry| {
-        last = entry.number;
-        ControlFlow::Break(())
+    lines_backwards(file, |line| match serde_json::from_slice(line) {
+        Ok(Numbered { number }) => {
+            last = number;
+            ControlFlow::Break(())
+        }
+        Err(_) => ControlFlow::Continue(()),
     })?;
     Ok(last + 1)
 }
 
 /// Gives the entry its number.
 pub(crate) fn append(state: &State, mut entry: LoggedChange, _lock: &Lock) -> io::Result<ChangeId> {
-    entry.number = next_number(state)?;
+    let options = OpenOptions::new().read(true).append(true).clone();
+    let mut file = open_or_create(&state.change_log(), &options, state.shared())?;
+    entry.number = next_number_in(&file)?;
     // The line end comes first, so that a line which a crash has torn spoils no other.
     let line = [b"\n".as_slice(), &serde_json::to_vec(&entry)?].concat();
-    let mut file =
-        open_or_create(&state.change_log(), OpenOptions::new().append(true), state.shared())?;
     file.write_all(&line).map(|()| entry.id())
 }

@@ -107,20 +107,29 @@ pub(crate) struct Journal<'a> {
     tree: &'a Tree,
     state: &'a State,
     record: PathBuf,
-    /// Whether the file of its record may serve another afterwards.
-    is_reusable: bool,
+    file: RecordFile,
+}
+
+/// What is on the disk of a journal's record.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum RecordFile {
+    None,
+    /// It is removed once the change is over.
+    Own,
+    /// It may then serve another record.
+    Reusable,
 }
 
 impl<'a> Journal<'a> {
     /// A journal that is not on the disk yet. `writer` starts its name.
     pub fn new(tree: &'a Tree, state: &'a State, writer: &str, stage: Stage) -> Self {
         let name = format!("{writer}-{:08x}.{}", fastrand::u32(..), stage.extension());
-        Self { tree, state, record: state.journals().join(name), is_reusable: false }
+        Self { tree, state, record: state.journals().join(name), file: RecordFile::None }
     }
 
     /// `record` is one of [`State::records`].
     pub fn at(tree: &'a Tree, state: &'a State, record: PathBuf) -> Self {
-        Self { tree, state, record, is_reusable: false }
+        Self { tree, state, record, file: RecordFile::Own }
     }
 
     fn staging(&self) -> PathBuf {
@@ -154,12 +163,13 @@ impl<'a> Journal<'a> {
         bytes.push(b'\n');
         texts.iter().for_each(|text| bytes.extend_from_slice(text));
         let is_shared = self.state.may_share(&entry.items);
-        self.is_reusable = is_shared
+        let is_reusable = is_shared
             && Stage::of(&self.record) == Some(Stage::Single)
             && bytes.len() <= SMALL_RECORD;
+        self.file = if is_reusable { RecordFile::Reusable } else { RecordFile::Own };
         let access =
             if is_shared { self.state.shared() } else { FileAccess::Private(&self.state.path) };
-        let mut file = match self.is_reusable.then(|| self.reuse()).transpose()?.flatten() {
+        let mut file = match is_reusable.then(|| self.reuse()).transpose()?.flatten() {
             Some(file) => file,
             None => ownership::create(&self.record, access)?,
         };
@@ -280,10 +290,10 @@ impl<'a> Journal<'a> {
 
     /// Ends the journal of a change that is listed.
     pub fn end_listed(&mut self) -> io::Result<()> {
-        if self.is_reusable {
-            fs::rename(&self.record, self.state.used_record())
-        } else {
-            self.end()
+        match self.file {
+            RecordFile::None => Ok(()),
+            RecordFile::Own => self.end(),
+            RecordFile::Reusable => fs::rename(&self.record, self.state.used_record()),
         }
     }
 

@@ -199,11 +199,11 @@ impl Write for FixLinks {
         })
     }
 
-    fn keys(&self, links_fixed: usize, done: &Done, _: &mut Shared) -> LinksFixed {
+    fn keys(&self, links_fixed: usize, done: &Done, shared: &mut Shared) -> LinksFixed {
         LinksFixed {
             links_fixed,
             pages: done.changes.ids().cloned().collect(),
-            files: done.changes.edited_files(),
+            files: shared.edited_files.clone(),
         }
     }
 

@@ -152,9 +152,7 @@ impl Feed for FolderStore {
         is_wanted: &(dyn Fn(&PageId) -> bool + Sync),
         visit: &(dyn Fn(PageId, Option<&str>) + Sync),
     ) -> Result<()> {
-        let files = self.tree.pages(|id, entry| {
-            (is_wanted(&id) && entry.leads_to_a_file()).then(|| (id, entry.path()))
-        })?;
+        let files = self.tree.pages(|id, entry| is_wanted(&id).then(|| (id, entry.path())))?;
         files.into_par_iter().flatten().for_each_init(Vec::new, |bytes, (id, path)| {
             bytes.clear();
             let read = File::open(path)
@@ -171,12 +169,7 @@ impl Feed for FolderStore {
     }
 
     fn ids(&self) -> Result<Vec<PageId>> {
-        Ok(self
-            .tree
-            .pages(|id, entry| entry.leads_to_a_file().then_some(id))?
-            .into_iter()
-            .flatten()
-            .collect())
+        self.tree.pages(|id, _| id)
     }
 
     fn listing(&self) -> Result<Listing<Listed>> {

@@ -29,11 +29,6 @@ impl Entry<'_> {
         self.file.file_type().is_ok_and(|kind| kind.is_file())
     }
 
-    /// Whether it is a plain file, or a symbolic link to one.
-    pub fn leads_to_a_file(&self) -> bool {
-        self.is_file() || self.path().is_file()
-    }
-
     pub fn is_symlink(&self) -> bool {
         self.file.file_type().is_ok_and(|kind| kind.is_symlink())
     }

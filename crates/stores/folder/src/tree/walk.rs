@@ -39,6 +39,8 @@ impl Tree {
             on_file(path, file);
             if file.is_symlink() {
                 self.linked_file(path)?;
+            } else if !file.is_file() {
+                return None;
             }
             Some(describe(self.page_of(path)?, path, file))
         };
