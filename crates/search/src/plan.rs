@@ -91,7 +91,6 @@ impl<'a> Planner<'a> {
         for (part, phrase) in (query.words.len()..).zip(&query.phrases) {
             planner.add_phrase(part, phrase);
         }
-
         let known = |Label(label): &Label| vocabulary.labels.get(label);
         query.title.iter().filter_map(known).for_each(|term| planner.add(vec![(term, 1.0)], 1.0));
         Plan { tags: query.tags.iter().filter_map(known).collect(), ..planner.plan }

@@ -138,7 +138,8 @@ impl Catalog {
                     started.wait();
                     self.cache.pages();
                 });
-                // Or else the new thread often waits for this one's core, while another is idle.
+                // Wait until it runs. Otherwise it often queues for this thread's core, while
+                // another core is idle.
                 started.wait();
             }
             self.feed.changed(list_all)

@@ -110,14 +110,13 @@ pub(crate) struct Journal<'a> {
     file: RecordFile,
 }
 
-/// What is on the disk of a journal's record.
+/// Whether a journal's record has a file, and what becomes of that once the change is listed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum RecordFile {
     None,
-    /// It is removed once the change is over.
-    Own,
-    /// It may then serve another record.
-    Reusable,
+    ToRemove,
+    /// It serves the record of the next change.
+    ToReuse,
 }
 
 impl<'a> Journal<'a> {
@@ -129,7 +128,7 @@ impl<'a> Journal<'a> {
 
     /// `record` is one of [`State::records`].
     pub fn at(tree: &'a Tree, state: &'a State, record: PathBuf) -> Self {
-        Self { tree, state, record, file: RecordFile::Own }
+        Self { tree, state, record, file: RecordFile::ToRemove }
     }
 
     fn staging(&self) -> PathBuf {
@@ -166,7 +165,7 @@ impl<'a> Journal<'a> {
         let is_reusable = is_shared
             && Stage::of(&self.record) == Some(Stage::Single)
             && bytes.len() <= SMALL_RECORD;
-        self.file = if is_reusable { RecordFile::Reusable } else { RecordFile::Own };
+        self.file = if is_reusable { RecordFile::ToReuse } else { RecordFile::ToRemove };
         let access =
             if is_shared { self.state.shared() } else { FileAccess::Private(&self.state.path) };
         let mut file = match is_reusable.then(|| self.reuse()).transpose()?.flatten() {
@@ -292,8 +291,8 @@ impl<'a> Journal<'a> {
     pub fn end_listed(&mut self) -> io::Result<()> {
         match self.file {
             RecordFile::None => Ok(()),
-            RecordFile::Own => self.end(),
-            RecordFile::Reusable => fs::rename(&self.record, self.state.used_record()),
+            RecordFile::ToRemove => self.end(),
+            RecordFile::ToReuse => fs::rename(&self.record, self.state.used_record()),
         }
     }
 

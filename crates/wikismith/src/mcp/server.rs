@@ -18,11 +18,13 @@ use wikismith_tools::json::{self, Tool};
 use wikismith_tools::{App, Client, Effect, Picture, Toolset};
 use wikismith_wiki::Cancel;
 
+use super::progress::Progress;
+use super::resource;
 use super::session_thread::SessionThread;
-use super::{progress, resource};
 
 const PROGRAM_CHARS: usize = 40;
 const UNNAMED_PROGRAM: &str = "mcp";
+const PANICKED: &str = "The call failed unexpectedly. This is a fault in Wikismith; please report it, with what the server wrote to standard error.";
 
 /// Half of the runtime's 512 threads for blocking work, so that a remote wiki which has stopped
 /// answering leaves the rest to the local one.
@@ -83,7 +85,7 @@ impl Server {
         self.tools().filter(|tool| !(tool.effect.writes() && self.client.access.read_only))
     }
 
-    /// The terms of one call, which has its own author, cancellation and progress.
+    /// The terms of one call, which has its own author and cancellation.
     fn client_of(&self, context: &RequestContext<RoleServer>) -> Client {
         // Without a session, the library would give its own name for the client's.
         let info =
@@ -95,12 +97,7 @@ impl Server {
             (Some(_), None) => self.client.author.clone(),
             (None, program) => self.app.settings.author_through(program.unwrap_or(UNNAMED_PROGRAM)),
         };
-        Client {
-            author,
-            cancel: Cancel::default(),
-            on_progress: progress::reporter(context),
-            ..self.client.clone()
-        }
+        Client { author, cancel: Cancel::default(), ..self.client.clone() }
     }
 
     /// Runs a call that blocks. `None` if it panics.
@@ -247,7 +244,9 @@ impl ServerHandler for Server {
             );
             return Err(ErrorData::invalid_params(message, None));
         };
-        let (app, client) = (Arc::clone(&self.app), self.client_of(&context));
+        let (progress, on_progress) = Progress::of(&context);
+        let (app, client) =
+            (Arc::clone(&self.app), Client { on_progress, ..self.client_of(&context) });
         // Over HTTP, a client that hangs up has this future dropped.
         let cancel = CancelOnDrop(client.cancel.clone());
         let arguments = request.arguments.unwrap_or_default();
@@ -260,14 +259,16 @@ impl ServerHandler for Server {
             let _turn = turn;
             tool.call(&app, &client, arguments)
         }));
-        let reply = tokio::select! {
-            reply = &mut running => reply,
-            () = context.ct.cancelled() => {
-                drop(cancel);
-                running.await
+        let reply = progress.during(async {
+            tokio::select! {
+                reply = &mut running => reply,
+                () = context.ct.cancelled() => {
+                    drop(cancel);
+                    running.await
+                }
             }
-        };
-        let result = match reply.ok_or_else(|| internal_error("The call failed unexpectedly"))? {
+        });
+        let result = match reply.await.ok_or_else(|| internal_error(PANICKED))? {
             Ok(reply) => success(reply, self.caller.is_some())?,
             Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.to_string())]),
         };

@@ -17,11 +17,11 @@ const PATIENCE: Duration = Duration::from_millis(2);
 
 type Call = Box<dyn FnOnce() + Send>;
 
-/// The way to the session's thread. It is locked while that has a call.
+/// A handle by which calls are sent to the session's thread. It is locked while that runs one.
 #[derive(Clone)]
 pub struct SessionThread(Arc<Mutex<UnboundedSender<Call>>>);
 
-/// The calls that are sent that way.
+/// The other end of a [`SessionThread`], which the thread itself holds.
 pub struct Calls(UnboundedReceiver<Call>);
 
 /// A call on the session's thread.
@@ -124,7 +124,8 @@ mod tests {
     fn the_session_goes_on_while_a_call_waits() {
         let outcomes = served(|thread| async move {
             let ((start, started), (release, released)) = (oneshot::channel(), channel());
-            let waiting = thread.run(move || start.send(()).is_ok() && released.recv().is_ok());
+            let wait = move || released.recv_timeout(Duration::from_secs(60)).is_ok();
+            let waiting = thread.run(move || start.send(()).is_ok() && wait());
             let releasing = async {
                 started.await.unwrap();
                 thread.run(move || release.send(()).is_ok()).await

@@ -39,7 +39,7 @@ pub fn serve(server: Server) -> Result<()> {
     })
 }
 
-/// Ends early once nobody waits for its `report`.
+/// Ends early once nobody waits for its `report`. The protocol library then cancels all calls.
 fn run_session(
     runtime: Runtime,
     server: Server,
@@ -63,6 +63,6 @@ fn run_session(
             tracing::debug!("the session was stopped by a signal");
         }
     });
-    // A call that waits for a server is not waited for.
+    // Calls on other threads are not waited for here, since they may wait for a server.
     runtime.shutdown_background();
 }
