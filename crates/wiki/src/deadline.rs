@@ -12,16 +12,25 @@ pub const WRITE_TIMEOUT: Duration = Duration::from_secs(45);
 
 /// Tells a running call that nobody waits for its answer any more. Clones share one flag.
 #[derive(Debug, Clone, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel {
+    own: Arc<AtomicBool>,
+    parent: Option<Arc<Cancel>>,
+}
 
 impl Cancel {
+    /// A flag that can be set by itself, and is set along with this one.
+    #[must_use]
+    pub fn child(&self) -> Self {
+        Self { own: Arc::default(), parent: Some(Arc::new(self.clone())) }
+    }
+
     pub fn cancel(&self) {
-        self.0.store(true, Ordering::SeqCst);
+        self.own.store(true, Ordering::SeqCst);
     }
 
     pub fn check(&self) -> Result<()> {
-        if !self.0.load(Ordering::SeqCst) {
-            return Ok(());
+        if !self.own.load(Ordering::SeqCst) {
+            return self.parent.as_ref().map_or(Ok(()), |parent| parent.check());
         }
         let message = "The call was cancelled, and nothing was written";
         Err(Error::new(ErrorKind::Unavailable, message, "Make the call again if it is wanted."))

@@ -97,7 +97,7 @@ impl Server {
             (Some(_), None) => self.client.author.clone(),
             (None, program) => self.app.settings.author_through(program.unwrap_or(UNNAMED_PROGRAM)),
         };
-        Client { author, cancel: Cancel::default(), ..self.client.clone() }
+        Client { author, cancel: self.client.cancel.child(), ..self.client.clone() }
     }
 
     /// Runs a call that blocks. `None` if it panics.

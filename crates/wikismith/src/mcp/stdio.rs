@@ -1,6 +1,8 @@
 //! MCP over standard input and output.
 
 use std::fmt::Display;
+use std::sync::Arc;
+use std::time::Duration;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
@@ -13,6 +15,9 @@ use super::server::Server;
 use super::session_thread::SessionThread;
 use super::signal::stop_signal;
 
+/// How long a client has, after a signal, to read the answers of the calls that were under way.
+const LAST_ANSWERS: Duration = Duration::from_secs(2);
+
 fn failed(cause: impl Display) -> Error {
     let hint = "Start `wikismith serve` from an MCP client, which speaks to it on standard input.";
     Error::new(ErrorKind::Unavailable, format!("The MCP connection failed: {cause}"), hint)
@@ -23,46 +28,68 @@ fn failed(cause: impl Display) -> Error {
 pub fn serve(server: Server) -> Result<()> {
     // Its thread starts while the others do.
     let lines = Lines::connect();
-    let runtime = Builder::new_current_thread().enable_io().build().map_err(failed)?;
+    let (app, all_calls) = (Arc::clone(&server.app), server.client.cancel.clone());
+    let ((keep_going, stop), (report, mut outcome)) = (oneshot::channel(), oneshot::channel());
     let session = async {
-        let (report, outcome) = oneshot::channel();
         let runtime = Builder::new_current_thread().enable_time().build().map_err(failed)?;
-        std::thread::spawn(move || run_session(runtime, server, lines, report));
-        outcome.await.map_err(failed)?
+        std::thread::spawn(move || run_session(runtime, server, lines, stop, report));
+        (&mut outcome).await.map_err(failed)?
     };
-    runtime.block_on(async {
+    let runtime = Builder::new_current_thread().enable_all().build().map_err(failed)?;
+    let served = runtime.block_on(async {
         tokio::select! {
             biased;
-            stopped = stop_signal() => stopped.map_err(failed),
-            served = session => served,
+            stopped = stop_signal() => stopped.err().map(|cause| Err(failed(cause))),
+            served = session => Some(served),
         }
+    });
+    served.unwrap_or_else(|| {
+        // A write that has begun its commit is finished, and its client has to hear of that.
+        all_calls.cancel();
+        app.close();
+        drop(keep_going);
+        if runtime.block_on(async { tokio::time::timeout(LAST_ANSWERS, outcome).await }).is_err() {
+            tracing::debug!("the client has not read its last answers");
+        }
+        Ok(())
     })
 }
 
-/// Ends early once nobody waits for its `report`. The protocol library then cancels all calls.
+/// Is closed once the session is to read no more requests.
+type Stop = oneshot::Receiver<()>;
+
 fn run_session(
     runtime: Runtime,
     server: Server,
     lines: Lines,
-    mut report: oneshot::Sender<Result<()>>,
+    stop: Stop,
+    report: oneshot::Sender<Result<()>>,
 ) {
     let (thread, calls) = SessionThread::new();
-    let session = async {
-        match (Server { session_thread: Some(thread), ..server }).serve(lines).await {
-            Ok(running) => running.waiting().await.map(drop).map_err(failed),
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(cause) => Err(failed(cause)),
-        }
-    };
+    let server = Server { session_thread: Some(thread), ..server };
     calls.serve(&runtime, async move {
-        let served = tokio::select! {
-            served = session => served,
-            () = report.closed() => Ok(()),
-        };
-        if report.send(served).is_err() {
-            tracing::debug!("the session was stopped by a signal");
+        if report.send(session(server, lines, stop).await).is_err() {
+            tracing::debug!("the process is ending already");
         }
     });
     // Calls on other threads are not waited for here, since they may wait for a server.
     runtime.shutdown_background();
+}
+
+async fn session(server: Server, lines: Lines, mut stop: Stop) -> Result<()> {
+    let running = tokio::select! {
+        started = server.serve(lines) => match started {
+            Ok(running) => running,
+            Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
+            Err(cause) => return Err(failed(cause)),
+        },
+        _ = &mut stop => return Ok(()),
+    };
+    let token = running.cancellation_token();
+    tokio::spawn(async move {
+        let _closed = stop.await;
+        // The protocol library still sends the answers that are on their way.
+        token.cancel();
+    });
+    running.waiting().await.map(drop).map_err(failed)
 }

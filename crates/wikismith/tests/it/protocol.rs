@@ -140,21 +140,41 @@ fn a_cancelled_write_is_not_made() {
 
 #[cfg(unix)]
 #[test]
-fn a_signal_ends_the_server_while_a_write_waits_for_the_lock() {
+fn after_a_signal_a_waiting_write_is_stopped_and_answered() {
     let project = Project::with(&[("a.md", "text")]);
     project.run(&["add", "B", "text"]);
     let lock = fs::File::open(project.path(".wikismith/pages.lock")).unwrap();
     lock.lock().unwrap();
-    let log = project.root().join("audit.log");
-    let mut server =
-        Piped::of(project.command().arg("serve").arg("--audit-log").arg(&log)).with_handshake();
-    server.send(&json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "wiki_delete", "arguments": {"page": "a"}}}).to_string());
-    server.send(&json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "wiki_read", "arguments": {"page": "a"}}}).to_string());
+    let mut server = Piped::greeted(&project);
+    for (id, tool) in [(1, "wiki_delete"), (2, "wiki_read")] {
+        let params = json!({"name": tool, "arguments": {"page": "a"}});
+        let call = json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params});
+        server.send(&call.to_string());
+    }
     assert_eq!(server.receive()["id"], 2);
     assert!(server.terminate().success());
+    let answer = server.receive();
+    assert!(answer["id"] == 1 && answer.to_string().contains("nothing was written"), "{answer}");
+    assert!(answer.to_string().contains("was cancelled"), "{answer}");
     assert_eq!(project.read("a.md"), "text");
-    let was_left_to_wait = fs::read_to_string(log).unwrap().contains("locked");
-    assert!(!was_left_to_wait);
+}
+
+#[cfg(unix)]
+#[test]
+fn after_a_signal_each_write_that_is_saved_is_answered() {
+    let project = Project::new();
+    let mut server = Piped::greeted(&project);
+    for id in 1..=20 {
+        let arguments = json!({"title": format!("Page {id}"), "content": "text"});
+        let params = json!({"name": "wiki_add", "arguments": arguments});
+        let call = json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params});
+        server.send(&call.to_string());
+    }
+    let first = server.receive();
+    assert!(server.terminate().success());
+    let answers = [first].into_iter().chain(server.remaining());
+    let acknowledged = answers.filter(|answer| answer["result"]["isError"] != true).count();
+    assert_eq!(acknowledged, project.run(&["list"]).stdout.lines().count());
 }
 
 #[test]

@@ -203,6 +203,12 @@ impl Piped {
         serde_json::from_str(&self.output.next().unwrap().unwrap()).unwrap()
     }
 
+    /// The messages up to the end of the output.
+    #[cfg(unix)]
+    pub fn remaining(&mut self) -> Vec<Value> {
+        self.output.by_ref().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect()
+    }
+
     /// Sends SIGTERM, and waits for the server's end while its input stays open.
     #[cfg(unix)]
     pub fn terminate(&mut self) -> std::process::ExitStatus {
