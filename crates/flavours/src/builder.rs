@@ -167,6 +167,11 @@ pub(crate) trait Builder: Debug + Send + Sync {
         None
     }
 
+    /// Folders below the site's address, such as `latest`, in which the pages are served too.
+    fn version_aliases(&self) -> &[String] {
+        &[]
+    }
+
     /// The path of a page's address below that of the site. `None` where pages are only files.
     fn served_path(&self, page: Node<'_>) -> Option<String> {
         Some(shortest_url(page.address).to_owned())

@@ -29,7 +29,7 @@ pub(crate) const COVERAGE: Coverage = Coverage {
     navigation: "`nav`, `not_in_nav`, `.pages`, `.nav.yml`, literate-nav's top file",
     translations: "The plugin `i18n`",
     redirects: "`redirect_maps`, with mkdocs-redirects",
-    unchecked: "A missing page, anchor or file that a plugin or the theme may supply",
+    unchecked: "A missing page, anchor or file that a plugin or the theme may supply, or that lies in one of mike's versions",
     unseen: "mkdocstrings' references, and literate-nav's files in folders",
 };
 pub(crate) const ZENSICAL_COVERAGE: Coverage = Coverage {
@@ -289,6 +289,10 @@ impl Builder for MkDocs {
                     .theme_folder
                     .as_ref()
                     .is_some_and(|folder| self.project.exists(&paths::join(folder, path))));
+        let is_in_a_version = !config.version_aliases.is_empty()
+            && is_address
+            && link.target.starts_with('/')
+            && !self.project.exists(top);
         if link.style.is_include() {
             IfMissing::Broken
         } else if is_address
@@ -300,6 +304,8 @@ impl Builder for MkDocs {
             IfMissing::Unchecked(Doubt::Plugin)
         } else if is_of_theme {
             IfMissing::Unchecked(Doubt::Theme)
+        } else if is_in_a_version {
+            IfMissing::Unchecked(Doubt::LiveSite)
         } else {
             IfMissing::Broken
         }
@@ -336,6 +342,10 @@ impl Builder for MkDocs {
 
     fn site_url(&self) -> Option<&SiteUrl> {
         Some(&self.config.url)
+    }
+
+    fn version_aliases(&self) -> &[String] {
+        &self.config.version_aliases
     }
 
     /// The navigation lists a translation only through its original.

@@ -1,5 +1,7 @@
 //! The project around a site's pages, in the terms of the wiki crate.
 
+use std::collections::BTreeSet;
+
 use wikismith_markup::markdown::Markdown;
 use wikismith_markup::{Link, Syntax};
 use wikismith_wiki::{
@@ -208,8 +210,10 @@ impl Surroundings for Site {
         // The site's own address stands for the site, whichever page is shown there.
         let path = self.builder.served_path(page).filter(|path| !path.is_empty());
         let Some(path) = path else { return Vec::new() };
-        let on_host = self.builder.site_url().map(|url| paths::join(&url.path, &path));
-        on_host.filter(|whole| *whole != path).into_iter().chain([path]).collect()
+        let site = self.builder.site_url().map_or("", |url| &url.path);
+        let versions = self.builder.version_aliases().iter().map(|alias| paths::join(site, alias));
+        let folders: BTreeSet<String> = versions.chain([site.to_owned(), String::new()]).collect();
+        folders.iter().map(|folder| paths::join(folder, &path)).collect()
     }
 
     fn needs_originals(&self) -> bool {

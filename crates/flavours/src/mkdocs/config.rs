@@ -17,6 +17,8 @@ pub(crate) const ZENSICAL_FILES: &[&str] = &["zensical.toml", "mkdocs.yml", "mkd
 const MOST_PARENTS: usize = 10;
 const PAGE_MAKERS: [&str; 7] =
     ["gen-files", "monorepo", "multirepo", "api-autonav", "autoapi", "mkapi", "simple"];
+/// The settings need not name the aliases that a site gives to its versions.
+const USUAL_ALIASES: [&str; 3] = ["latest", "stable", "dev"];
 /// These find a link's target by its name alone.
 const NAME_FINDERS: [&str; 3] = ["autolinks", "ezlinks", "roamlinks"];
 /// The extensions and plugins that include files.
@@ -34,6 +36,8 @@ pub(super) struct Config {
     /// Zensical reads every relative link from the page's source, one in raw HTML too.
     pub is_zensical: bool,
     pub url: SiteUrl,
+    /// With mike, each version has a folder on the site. These names follow the newest ones.
+    pub version_aliases: Vec<String>,
     pub has_directory_urls: bool,
     /// Whether `/a.md` names a source file.
     pub has_absolute_file_links: bool,
@@ -160,6 +164,7 @@ impl Config {
             ),
             is_zensical: names == ZENSICAL_FILES,
             url: SiteUrl::parse(settings.text(&["site_url"]).unwrap_or_default()),
+            version_aliases: version_aliases(&settings, &plugins),
             has_directory_urls: settings.switch(&["use_directory_urls"]) != Some(false),
             has_absolute_file_links: absolute_links
                 .iter()
@@ -188,6 +193,15 @@ impl Config {
             navigation,
         })
     }
+}
+
+/// Empty unless the site is published with mike.
+fn version_aliases(settings: &Layers, plugins: &Parts<'_>) -> Vec<String> {
+    if !plugins.has("mike") && settings.text(&["extra", "version", "provider"]) != Some("mike") {
+        return Vec::new();
+    }
+    let own = settings.at(&["extra", "version", "default"]).map(Node::texts).unwrap_or_default();
+    own.into_iter().chain(USUAL_ALIASES).map(str::to_owned).collect()
 }
 
 /// Zensical `has_defaults` where the settings name no extension.

@@ -58,3 +58,19 @@ fn mentions_outside_the_callers_scope_are_only_counted() {
     let moved = crate::links::write(client, "move_page", "install", json!({"new_id": "setup"}));
     assert_eq!((places(&moved), &moved["unrepaired_count"]), (Vec::new(), &json!(3)));
 }
+
+#[test]
+fn with_mike_an_address_in_a_version_is_not_called_broken_and_one_under_an_alias_is_named() {
+    let config = "site_url: https://example.org\nextra:\n  version:\n    provider: mike\n    default: next\n";
+    let readme = "https://example.org/latest/guide/why/\nhttps://example.org/1.2/guide/why/\nhttps://example.org/next/guide/why/\n";
+    let site = Site::new(&[
+        ("mkdocs.yml", config),
+        ("docs/guide/why.md", "# Why\n"),
+        ("docs/index.md", "[a](/1.2/guide/why/)\n[b](/guide/how/)\n"),
+        ("README.md", readme),
+    ]);
+    let lint = site.run(&["lint"]).stdout;
+    assert!(lint.contains("/guide/how/") && lint.contains("1 error"), "{lint}");
+    let moved = site.write("move_page", "guide/why", json!({"new_id": "about"}));
+    assert_eq!(places(&moved), ["README.md:1", "README.md:3"]);
+}
