@@ -188,9 +188,13 @@ impl<'a> Collector<'a> {
             let written = written_id(heading);
             if written.is_some() {
                 for text in [&mut heading.text, &mut heading.anchor] {
-                    let length =
-                        text.rfind('{').map_or(text.len(), |at| text[..at].trim_end().len());
-                    text.truncate(length);
+                    let mut title = text.rfind('{').map_or(&**text, |at| text[..at].trim_end());
+                    // In Python-Markdown, the closing hashes may stand before the attributes.
+                    let unclosed = title.trim_end_matches('#');
+                    if markdown.extension == Extension::PythonMarkdown && unclosed.ends_with(' ') {
+                        title = unclosed.trim_end();
+                    }
+                    text.truncate(title.len());
                 }
             }
             let in_comment = split_comment(&page[heading.title.clone()], markdown);

@@ -45,3 +45,12 @@ fn a_rename_repairs_links_unless_it_is_told_not_to() {
     assert_eq!(site.write("apply_edit", "pets", plain)["link_warnings"][0]["page"], "a");
     assert_eq!(site.read("docs/a.md"), "[c](pets.md#kitten)");
 }
+
+#[test]
+fn in_mkdocs_closing_hashes_before_an_id_are_no_part_of_the_heading() {
+    let site = Site::new(&[
+        ("mkdocs.yml", "markdown_extensions: [attr_list]\n"),
+        ("docs/a.md", "## Needs ## {: #own }\n"),
+    ]);
+    assert_eq!(site.run(&["read", "a", "--outline"]).stdout.trim(), "1    Needs #own");
+}
