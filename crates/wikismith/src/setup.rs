@@ -107,7 +107,7 @@ impl Setup {
         let clients: Vec<Client> =
             Client::value_variants().iter().filter(is_chosen).copied().collect();
         if clients.is_empty() && !self.remove {
-            let hint = "Name one: --client codex, claude, vscode, cursor or gemini.";
+            let hint = "Name one: --client codex, claude, vscode, cursor or gemini. The other commands need no agent: pass --folder to name your docs.";
             return Err(Error::invalid("No coding agent was found", hint));
         }
         let found = docs::Found::in_project(settings, self.remove);
