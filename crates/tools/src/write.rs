@@ -74,7 +74,7 @@ pub struct WriteReply<Keys> {
 /// What the reply of every write says.
 #[derive(Debug, Serialize)]
 pub struct Shared {
-    /// In the preview of an edit, a move or an undo, whether something would change.
+    /// In the preview of an edit, a move, a delete or an undo, whether something would change.
     pub changed: bool,
     pub dry_run: Option<bool>,
     pending: Option<bool>,

@@ -32,7 +32,11 @@ impl Target<'_> {
             return Err(EditError::NoLeadingHeading);
         }
         let blank_line = self.eol.repeat(2);
-        let gap = if self.text.contains(&blank_line) { self.eol } else { "" };
+        // A page without a heading does not show how it sets them off, so the new text decides.
+        let has_headings = self.page.sections.len() > 1;
+        let is_spaced =
+            self.text.contains(&blank_line) || !has_headings && text.contains(&blank_line);
+        let gap = if is_spaced { self.eol } else { "" };
         let has_gap = at == self.page.sections[0].start || self.text[..at].ends_with(&blank_line);
         let before = if has_gap { "" } else { gap };
         let after = if at < self.text.len() { gap } else { "" };

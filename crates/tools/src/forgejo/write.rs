@@ -202,7 +202,12 @@ impl Operation for DeleteWikiPage {
     fn run(self, call: &Call<'_>) -> Result<Self::Reply> {
         if call.client.needs_approval {
             let expected_version = Some(ExpectedVersion::Latest);
-            let write = DeletePage { page_id: self.page_name, expected_version, merge_into: None };
+            let write = DeletePage {
+                page_id: self.page_name,
+                expected_version,
+                merge_into: None,
+                dry_run: false,
+            };
             return self.repository.propose(call, write);
         }
         let page = self.repository.wiki(call)?.delete(&self.page_name)?;

@@ -26,6 +26,9 @@ pub struct DeletePage {
     /// Append it to this page as a section. Links follow
     #[arg(long, value_name = "PAGE")]
     pub merge_into: Option<String>,
+    #[serde(default)]
+    #[arg(long, help = "Print the diff and write nothing")]
+    pub dry_run: bool,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -67,8 +70,13 @@ impl Write for DeletePage {
         PageDeleted { page_id: done.page.clone(), deleted: shared.is_saved(), ..planned }
     }
 
+    fn is_dry_run(&self) -> bool {
+        self.dry_run
+    }
+
     fn diff(&self) -> Result<Shown<'_>> {
-        Ok(if self.merge_into.is_some() { Shown::Brief } else { Shown::Nothing })
+        let shows_some = self.dry_run || self.merge_into.is_some();
+        Ok(if shows_some { Shown::of_write(self.dry_run) } else { Shown::Nothing })
     }
 
     fn audit_entry(&self) -> AuditEntry {

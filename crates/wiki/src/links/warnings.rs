@@ -321,12 +321,11 @@ impl LinkCheck<'_> {
                 "the link {lost:?} in the included text is followed from here, and no longer works"
             ));
         }
-        let is_followed =
-            self.is_repaired(page) && earlier.is_some_and(|(_, was)| was.target != link.target);
+        let is_rewritten = earlier.is_some_and(|(_, was)| was.target != link.target);
         // A label is meant to lead wherever its text goes.
         let is_label = link.style == LinkStyle::Label
             || link.target.starts_with('#') && key == Some(0) && self.rules.has_labels();
-        if is_followed || is_label {
+        if is_rewritten || is_label {
             return None;
         } else if self.after.successor(&old.id).is_none_or(|successor| successor.id != new.id) {
             let name =

@@ -185,7 +185,12 @@ impl Trial<'_> {
 
     fn delete(&self, id: &PageId) -> Result<String> {
         let expected_version = Some(self.read(id)?.version.as_str().into());
-        self.call(DeletePage { merge_into: None, page_id: id.to_string(), expected_version })?;
+        self.call(DeletePage {
+            merge_into: None,
+            dry_run: false,
+            page_id: id.to_string(),
+            expected_version,
+        })?;
         match self.read(id) {
             Err(error) if error.kind == ErrorKind::NotFound => Ok("the page is gone".to_owned()),
             outcome => outcome.and(Err(failure("the page is still there"))),

@@ -159,6 +159,9 @@ impl WriteText for Ingested {
 
 impl WriteText for PageDeleted {
     fn text(&self, shared: &Shared, _wiki: &str) -> String {
+        if shared.dry_run.is_some() {
+            return diff(shared) + "Nothing was written.\n";
+        }
         let merged = listed("Merged into", &self.merged_into);
         let broken = listed("Links now broken in", &self.broken_links);
         let page = self.page_id.as_ref().map_or("", PageId::as_str);

@@ -313,7 +313,8 @@ impl Request {
                 arguments.as_object_mut().unwrap().remove("expected_version");
                 vec![Self { arguments, ..*self }]
             }
-            "edit_pages" | "restore_page" | "undo_changes" | "move_page" | "import_page" => {
+            "edit_pages" | "restore_page" | "undo_changes" | "move_page" | "delete_page"
+            | "import_page" => {
                 vec![Self { arguments: with(arguments, json!({"dry_run": true})), ..*self }]
             }
             _ => Vec::new(),

@@ -127,3 +127,24 @@ fn backlinks_come_from_the_navigation_and_the_rest_of_the_project() {
     site.rename("gear/pump", "Seal", "Gasket");
     assert!(site.read("tools/a/b/c/NOTES.md").contains("pump.md#gasket)"));
 }
+
+#[test]
+fn a_merge_has_a_dry_run_and_its_undo_warns_of_nothing_after_a_move() {
+    let site = Site::new(&[
+        ("mkdocs.yml", "site_name: s\n"),
+        ("docs/about.md", "# About\n\nText.\n"),
+        ("docs/block.md", "::: plugin\n"),
+        ("docs/a.md", "[about](about.md)\n"),
+    ]);
+    let before = site.0.files();
+    let preview = site.run(&["delete", "about", "--merge-into", "block", "--dry-run"]).stdout;
+    assert!(preview.contains("+[about](block.md#about)"), "{preview}");
+    assert_eq!(site.0.files(), before);
+
+    site.run(&["delete", "about", "--merge-into", "block"]);
+    assert!(site.read("docs/block.md").starts_with("::: plugin\n\n#"));
+    site.run(&["move", "a", "--to", "sub/a"]);
+    let undone = site.run(&["undo", "--since", "1h"]);
+    assert!(!(undone.stdout + &undone.stderr).contains("warning"));
+    assert_eq!(site.read("docs/a.md"), "[about](about.md)\n");
+}
