@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use tokio::sync::mpsc::{UnboundedReceiver, WeakUnboundedSender, unbounded_channel};
 use wikismith_markup::lines::one_line;
 
 const ID_BYTES: usize = 200;
@@ -33,11 +33,26 @@ enum Line {
     Message(Box<ClientJsonRpcMessage>),
     /// With its answer.
     Refused(Value),
+    /// No more lines are to be read.
+    End,
+}
+
+/// Lets another thread end the input of [`Lines`] early.
+pub struct Input(WeakUnboundedSender<Line>);
+
+impl Input {
+    /// The requests that have been read are still answered.
+    pub fn end(self) {
+        if self.0.upgrade().is_none_or(|lines| lines.send(Line::End).is_err()) {
+            tracing::debug!("the input has ended already");
+        }
+    }
 }
 
 impl Lines {
-    pub fn connect() -> Self {
+    pub fn connect() -> (Self, Input) {
         let (sender, input) = unbounded_channel();
+        let handle = Input(sender.downgrade());
         std::thread::spawn(move || {
             let passed = io::stdin().lock().split(b'\n').try_for_each(|line| match parse(&line?) {
                 Some(line) => sender.send(line).map_err(|_| io::ErrorKind::BrokenPipe.into()),
@@ -47,7 +62,7 @@ impl Lines {
                 tracing::debug!("the connection has ended: {cause}");
             }
         });
-        Self { input, unanswered: HashSet::new() }
+        (Self { input, unanswered: HashSet::new() }, handle)
     }
 
     fn note(&mut self, message: &ClientJsonRpcMessage) {
@@ -88,6 +103,7 @@ impl Transport<RoleServer> for Lines {
                     return Some(*message);
                 }
                 Line::Refused(answer) => print(&answer).ok()?,
+                Line::End => self.input.close(),
             }
         }
         // Once it hears that the input has ended, the library waits only a few seconds for answers.

@@ -27,12 +27,12 @@ fn failed(cause: impl Display) -> Error {
 /// own, so that a signal is heard even while it waits for the client to read.
 pub fn serve(server: Server) -> Result<()> {
     // Its thread starts while the others do.
-    let lines = Lines::connect();
+    let (lines, input) = Lines::connect();
     let (app, all_calls) = (Arc::clone(&server.app), server.client.cancel.clone());
-    let ((keep_going, stop), (report, mut outcome)) = (oneshot::channel(), oneshot::channel());
+    let (report, mut outcome) = oneshot::channel();
     let session = async {
         let runtime = Builder::new_current_thread().enable_time().build().map_err(failed)?;
-        std::thread::spawn(move || run_session(runtime, server, lines, stop, report));
+        std::thread::spawn(move || run_session(runtime, server, lines, report));
         (&mut outcome).await.map_err(failed)?
     };
     let runtime = Builder::new_current_thread().enable_all().build().map_err(failed)?;
@@ -46,8 +46,8 @@ pub fn serve(server: Server) -> Result<()> {
     served.unwrap_or_else(|| {
         // A write that has begun its commit is finished, and its client has to hear of that.
         all_calls.cancel();
+        input.end();
         app.close();
-        drop(keep_going);
         if runtime.block_on(async { tokio::time::timeout(LAST_ANSWERS, outcome).await }).is_err() {
             tracing::debug!("the client has not read its last answers");
         }
@@ -55,41 +55,24 @@ pub fn serve(server: Server) -> Result<()> {
     })
 }
 
-/// Is closed once the session is to read no more requests.
-type Stop = oneshot::Receiver<()>;
-
 fn run_session(
     runtime: Runtime,
     server: Server,
     lines: Lines,
-    stop: Stop,
     report: oneshot::Sender<Result<()>>,
 ) {
     let (thread, calls) = SessionThread::new();
     let server = Server { session_thread: Some(thread), ..server };
     calls.serve(&runtime, async move {
-        if report.send(session(server, lines, stop).await).is_err() {
+        let served = match server.serve(lines).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(failed),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(cause) => Err(failed(cause)),
+        };
+        if report.send(served).is_err() {
             tracing::debug!("the process is ending already");
         }
     });
     // Calls on other threads are not waited for here, since they may wait for a server.
     runtime.shutdown_background();
-}
-
-async fn session(server: Server, lines: Lines, mut stop: Stop) -> Result<()> {
-    let running = tokio::select! {
-        started = server.serve(lines) => match started {
-            Ok(running) => running,
-            Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
-            Err(cause) => return Err(failed(cause)),
-        },
-        _ = &mut stop => return Ok(()),
-    };
-    let token = running.cancellation_token();
-    tokio::spawn(async move {
-        let _closed = stop.await;
-        // The protocol library still sends the answers that are on their way.
-        token.cancel();
-    });
-    running.waiting().await.map(drop).map_err(failed)
 }

@@ -177,6 +177,17 @@ fn after_a_signal_each_write_that_is_saved_is_answered() {
     assert_eq!(acknowledged, project.run(&["list"]).stdout.lines().count());
 }
 
+#[cfg(unix)]
+#[test]
+fn a_signal_before_the_handshake_ends_the_server() {
+    let project = Project::new();
+    let mut server = Piped::start(&project);
+    // Its answer shows that the server listens.
+    server.send("{");
+    assert_eq!(server.receive()["error"]["code"], -32700);
+    assert!(server.terminate().success());
+}
+
 #[test]
 fn a_line_that_cannot_be_read_is_answered() {
     let mut server = Piped::greeted(&Project::new());
