@@ -289,10 +289,7 @@ impl Builder for MkDocs {
                     .theme_folder
                     .as_ref()
                     .is_some_and(|folder| self.project.exists(&paths::join(folder, path))));
-        let is_in_a_version = !config.version_aliases.is_empty()
-            && is_address
-            && link.target.starts_with('/')
-            && !self.project.exists(top);
+        let is_in_a_version = is_address && link.target.starts_with('/') && config.is_version(top);
         if link.style.is_include() {
             IfMissing::Broken
         } else if is_address

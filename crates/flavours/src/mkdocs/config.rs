@@ -36,7 +36,7 @@ pub(super) struct Config {
     /// Zensical reads every relative link from the page's source, one in raw HTML too.
     pub is_zensical: bool,
     pub url: SiteUrl,
-    /// With mike, each version has a folder on the site. These names follow the newest ones.
+    /// With mike, each version has a folder on the site, and so has an alias such as `latest`.
     pub version_aliases: Vec<String>,
     pub has_directory_urls: bool,
     /// Whether `/a.md` names a source file.
@@ -123,6 +123,13 @@ impl<'a> Parts<'a> {
 }
 
 impl Config {
+    /// Whether this folder at the top of the published site holds one of mike's versions.
+    pub fn is_version(&self, folder: &str) -> bool {
+        let is_numbered = folder.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+        let aliases = &self.version_aliases;
+        !aliases.is_empty() && (is_numbered || aliases.iter().any(|alias| alias == folder))
+    }
+
     pub fn read(project: &Project, names: &[&str]) -> Result<Self> {
         let documents = documents(&project.files, &project.marker.home, names)?;
         let file_with = |has: &dyn Fn(&Node) -> bool| {

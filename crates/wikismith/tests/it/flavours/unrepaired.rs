@@ -66,11 +66,11 @@ fn with_mike_an_address_in_a_version_is_not_called_broken_and_one_under_an_alias
     let site = Site::new(&[
         ("mkdocs.yml", config),
         ("docs/guide/why.md", "# Why\n"),
-        ("docs/index.md", "[a](/1.2/guide/why/)\n[b](/guide/how/)\n"),
+        ("docs/index.md", "[a](/1.2/guide/why/)\n[b](/guied/why/)\n"),
         ("README.md", readme),
     ]);
     let lint = site.run(&["lint"]).stdout;
-    assert!(lint.contains("/guide/how/") && lint.contains("1 error"), "{lint}");
+    assert!(lint.contains("/guied/why/") && lint.contains("1 error"), "{lint}");
     let moved = site.write("move_page", "guide/why", json!({"new_id": "about"}));
     assert_eq!(places(&moved), ["README.md:1", "README.md:3"]);
 }
