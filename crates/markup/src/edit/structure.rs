@@ -32,7 +32,7 @@ impl Target<'_> {
             return Err(EditError::NoLeadingHeading);
         }
         let blank_line = self.eol.repeat(2);
-        // A page without a heading does not show how it sets them off, so the new text decides.
+        // A page without headings does not show whether it spaces them, so the new text decides.
         let has_headings = self.page.sections.len() > 1;
         let is_spaced =
             self.text.contains(&blank_line) || !has_headings && text.contains(&blank_line);

@@ -187,13 +187,12 @@ impl<'a> Collector<'a> {
             let ids = around.last_mut().map_or(&mut ids, |(_, ids)| ids);
             let written = written_id(heading);
             if written.is_some() {
+                let is_closed = markdown.extension == Extension::PythonMarkdown
+                    && has_hashes_before_attributes(&page[heading.title.clone()]);
                 for text in [&mut heading.text, &mut heading.anchor] {
-                    let mut title = text.rfind('{').map_or(&**text, |at| text[..at].trim_end());
-                    // In Python-Markdown, the closing hashes may stand before the attributes.
-                    let unclosed = title.trim_end_matches('#');
-                    if markdown.extension == Extension::PythonMarkdown && unclosed.ends_with(' ') {
-                        title = unclosed.trim_end();
-                    }
+                    let title = before_attributes(text);
+                    let title =
+                        if is_closed { title.trim_end_matches('#').trim_end() } else { title };
                     text.truncate(title.len());
                 }
             }
@@ -226,6 +225,15 @@ impl<'a> Collector<'a> {
         }
         (self.found, term_ids)
     }
+}
+
+fn before_attributes(title: &str) -> &str {
+    title.rfind('{').map_or(title, |at| title[..at].trim_end())
+}
+
+/// As in `Needs ## {#id}`, where Python-Markdown takes them for the heading's closing hashes.
+fn has_hashes_before_attributes(source: &str) -> bool {
+    before_attributes(source).trim_end_matches('#').ends_with(' ')
 }
 
 fn ends_in_braces(title: &str) -> bool {

@@ -325,12 +325,13 @@ impl LinkCheck<'_> {
         // A label is meant to lead wherever its text goes.
         let is_label = link.style == LinkStyle::Label
             || link.target.starts_with('#') && key == Some(0) && self.rules.has_labels();
-        if is_rewritten || is_label {
+        if is_rewritten && self.is_repaired(page) || is_label {
             return None;
         } else if self.after.successor(&old.id).is_none_or(|successor| successor.id != new.id) {
             let name =
                 if self.permissions.sees(&new.id) { new.id.as_str() } else { "another page" };
-            return Some(format!("it now leads to {name}"));
+            // A link that the change itself has rewritten is meant to lead elsewhere.
+            return (!is_rewritten).then(|| format!("it now leads to {name}"));
         }
         let anchor = (new.id.clone(), link.parsed.anchor(key)?.to_owned());
         self.reassigned.contains(&anchor).then(|| "it now leads to another section".to_owned())

@@ -50,7 +50,18 @@ fn a_rename_repairs_links_unless_it_is_told_not_to() {
 fn in_mkdocs_closing_hashes_before_an_id_are_no_part_of_the_heading() {
     let site = Site::new(&[
         ("mkdocs.yml", "markdown_extensions: [attr_list]\n"),
-        ("docs/a.md", "## Needs ## {: #own }\n"),
+        ("docs/a.md", "## Needs ## {: #own }\n## Use `#` {#sign}\n"),
     ]);
-    assert_eq!(site.run(&["read", "a", "--outline"]).stdout.trim(), "1    Needs #own");
+    let outline = site.run(&["read", "a", "--outline"]).stdout;
+    assert!(outline.contains(" Needs #own") && outline.contains(" Use # #sign"), "{outline}");
+}
+
+#[test]
+fn an_undo_that_also_moves_a_page_warns_of_its_link_to_another_section() {
+    let site = Site::new(&[("docs/pets.md", PETS), ("docs/a.md", "Text\n")]);
+    site.run(&["edit", "pets", "--section", "food", "--operation", "delete"]);
+    site.0.put("docs/a.md", "[dog](pets.md#food)\n");
+    site.run(&["move", "a", "--to", "sub/a"]);
+    let warnings = site.run(&["undo", "--since", "1h"]).stderr;
+    assert!(warnings.contains("it now leads to another section"), "{warnings}");
 }
