@@ -62,9 +62,10 @@ impl<P: Indexed> Index<P> {
         let plan = Planner::plan(query, &vocabulary, self.texts(), self.len(), &is_searched);
         let mut scorer = Scorer::new(self.texts(), self.len(), self.roster.total_length);
         let scores = scorer.scores(&vocabulary, &plan);
-        let candidates = if close_words(&plan).len() < 2 { limit } else { limit.max(CLOSELY_READ) };
-        let mut best = self.best(&scores, candidates, query.is_blank, &is_searched);
-        let closely_read = best.len().min(CLOSELY_READ);
+        // A single word has no neighbour to stand close to.
+        let to_read = if close_words(&plan).len() < 2 { 0 } else { CLOSELY_READ };
+        let mut best = self.best(&scores, limit.max(to_read), query.is_blank, &is_searched);
+        let closely_read = best.len().min(to_read);
         scorer.add_closeness(&vocabulary, &plan, limit, &mut best[..closely_read]);
         best.sort_by(|a, b| self.order(a, b));
         let mut cursor = self.cursor();
@@ -276,7 +277,7 @@ impl<'a> Scorer<'a> {
     ) {
         let stems = close_words(plan);
         let weight = if plan.has_syllables { SYLLABLE_CLOSENESS } else { CLOSENESS };
-        if stems.len() < 2 {
+        if pages.is_empty() {
             return;
         }
         let pages_holding = |term: Term| {

@@ -1,5 +1,5 @@
 //! Running a call on the thread of its session. Waking another thread for the call, and this one
-//! again for the answer, would add a tenth to the time of a search or a small write.
+//! again for the answer, would make a search or a small write some percent slower.
 //!
 //! If a call is slow, a second thread stands in and keeps the session going. So pings, cancellations
 //! and further calls wait no longer than [`PATIENCE`].

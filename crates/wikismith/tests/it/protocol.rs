@@ -119,14 +119,20 @@ fn working_directory_names_another_project_within_the_allowed_roots() {
     assert!(project.files().is_empty());
 }
 
-#[test]
-fn a_cancelled_write_is_not_made() {
+/// A wiki with the page `a`, and its writers' lock, which is held.
+fn locked_project() -> (Project, fs::File) {
     let project = Project::with(&[("a.md", "text")]);
     project.run(&["add", "B", "text"]);
     let lock = fs::File::open(project.path(".wikismith/pages.lock")).unwrap();
     lock.lock().unwrap();
+    (project, lock)
+}
+
+#[test]
+fn a_cancelled_write_is_not_made() {
+    let (project, lock) = locked_project();
     let mut server = Piped::greeted(&project);
-    server.send(&json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "wiki_delete", "arguments": {"page": "a"}}}).to_string());
+    server.send_call(1, "wiki_delete", json!({"page": "a"}));
     server.send(r#"{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}"#);
     // These answers show that the server has acted on what came before.
     for id in [2, 3] {
@@ -141,16 +147,10 @@ fn a_cancelled_write_is_not_made() {
 #[cfg(unix)]
 #[test]
 fn after_a_signal_a_waiting_write_is_stopped_and_answered() {
-    let project = Project::with(&[("a.md", "text")]);
-    project.run(&["add", "B", "text"]);
-    let lock = fs::File::open(project.path(".wikismith/pages.lock")).unwrap();
-    lock.lock().unwrap();
+    let (project, _lock) = locked_project();
     let mut server = Piped::greeted(&project);
-    for (id, tool) in [(1, "wiki_delete"), (2, "wiki_read")] {
-        let params = json!({"name": tool, "arguments": {"page": "a"}});
-        let call = json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params});
-        server.send(&call.to_string());
-    }
+    server.send_call(1, "wiki_delete", json!({"page": "a"}));
+    server.send_call(2, "wiki_read", json!({"page": "a"}));
     assert_eq!(server.receive()["id"], 2);
     assert!(server.terminate().success());
     let answer = server.receive();
@@ -165,10 +165,7 @@ fn after_a_signal_each_write_that_is_saved_is_answered() {
     let project = Project::new();
     let mut server = Piped::greeted(&project);
     for id in 1..=20 {
-        let arguments = json!({"title": format!("Page {id}"), "content": "text"});
-        let params = json!({"name": "wiki_add", "arguments": arguments});
-        let call = json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params});
-        server.send(&call.to_string());
+        server.send_call(id, "wiki_add", json!({"title": format!("Page {id}"), "content": "text"}));
     }
     let first = server.receive();
     assert!(server.terminate().success());

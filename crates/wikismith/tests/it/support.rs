@@ -199,6 +199,13 @@ impl Piped {
         writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
     }
 
+    /// Sends a call, without waiting for its answer.
+    pub fn send_call(&mut self, id: u64, tool: &str, arguments: Value) {
+        let params = serde_json::json!({"name": tool, "arguments": arguments});
+        let call = serde_json::json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params});
+        self.send(&call.to_string());
+    }
+
     pub fn receive(&mut self) -> Value {
         serde_json::from_str(&self.output.next().unwrap().unwrap()).unwrap()
     }

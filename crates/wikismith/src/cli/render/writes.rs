@@ -102,11 +102,15 @@ pub(super) fn diff(shared: &Shared) -> String {
     shared.diff.as_ref().map(|part| coloured(&part.diff)).unwrap_or_default()
 }
 
+fn preview(shared: &Shared) -> String {
+    diff(shared) + "Nothing was written.\n"
+}
+
 /// The diff, and then `saved` unless nothing was.
 pub(super) fn diff_and(shared: &Shared, saved: String) -> String {
     match shared.dry_run {
         _ if !shared.changed => "Unchanged.\n".to_owned(),
-        Some(_) => diff(shared) + "Nothing was written.\n",
+        Some(_) => preview(shared),
         None => diff(shared) + &saved,
     }
 }
@@ -160,7 +164,7 @@ impl WriteText for Ingested {
 impl WriteText for PageDeleted {
     fn text(&self, shared: &Shared, _wiki: &str) -> String {
         if shared.dry_run.is_some() {
-            return diff(shared) + "Nothing was written.\n";
+            return preview(shared);
         }
         let merged = listed("Merged into", &self.merged_into);
         let broken = listed("Links now broken in", &self.broken_links);
@@ -177,7 +181,7 @@ impl WriteText for PageDeleted {
 impl WriteText for PageMoved {
     fn text(&self, shared: &Shared, _wiki: &str) -> String {
         if shared.dry_run.is_some() {
-            return diff(shared) + "Nothing was written.\n";
+            return preview(shared);
         }
         let (id, others) = (plain(&*self.page_id), also_changed(shared));
         format!("Moved to {BOLD}{id}{BOLD:#}\n{others}{}", undo_line(shared))
